@@ -1,0 +1,160 @@
+//! The bot's side of the protocol.
+//!
+//! ```no_run
+//! use tilejudge::bot::{Bot, Connection, Error, Turn};
+//! use tilejudge::games::pipedream::{Move, PipeDream, View};
+//!
+//! struct Hasty;
+//!
+//! impl Bot<PipeDream> for Hasty {
+//!     fn play(&mut self, turn: &Turn<View>) -> Move {
+//!         let ooze = turn.view.ooze;
+//!         Move::Place { x: ooze.x, y: ooze.y }
+//!     }
+//! }
+//!
+//! fn main() -> Result<(), Error> {
+//!     Connection::open()?.play(Hasty)
+//! }
+//! ```
+
+use std::io::{self, BufRead, Write};
+
+use serde::Serialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
+
+use crate::games::Game;
+use crate::protocol::Message;
+pub use crate::protocol::{Clock, End, Limits, MoveError, OnIllegal, Start, Turn};
+
+/// A player of the game `G`.
+pub trait Bot<G: Game> {
+    /// Chooses the move for this turn.
+    fn play(&mut self, turn: &Turn<G::View>) -> G::Move;
+
+    /// A note on the move just chosen, for the log and the replay.
+    fn note(&mut self) -> Option<String> {
+        None
+    }
+
+    /// Hears the result. The process then has a second to exit.
+    fn end(&mut self, _end: &End) {}
+}
+
+/// Why a bot could not talk to the referee.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    #[error("cannot talk to the referee: {0}")]
+    Io(#[from] io::Error),
+    #[error("cannot read the referee's message: {0}")]
+    Malformed(String),
+    #[error("the input had no `start` message; run the bot with `tilejudge play GAME --bot BOT`")]
+    NoStart,
+    #[error("this bot plays {plays}, but the game is {offered}")]
+    WrongGame {
+        plays: &'static str,
+        offered: String,
+    },
+}
+
+/// A game that has started, and waits for the bot to be ready.
+pub struct Connection {
+    input: Box<dyn BufRead>,
+    output: Box<dyn Write>,
+    start: Start,
+}
+
+impl Connection {
+    /// Reads `start` from stdin.
+    pub fn open() -> Result<Self, Error> {
+        Self::over(io::stdin().lock(), io::stdout())
+    }
+
+    /// Reads `start` from any stream, such as the output of `tilejudge replay --input`.
+    pub fn over(
+        mut input: impl BufRead + 'static,
+        output: impl Write + 'static,
+    ) -> Result<Self, Error> {
+        let mut line = String::new();
+        loop {
+            match receive::<IgnoredAny>(&mut input, &mut line)? {
+                Some(Message::Start(start)) => {
+                    let (input, output) = (Box::new(input), Box::new(output));
+                    return Ok(Self {
+                        input,
+                        output,
+                        start,
+                    });
+                }
+                Some(Message::Unknown) => {}
+                _ => return Err(Error::NoStart),
+            }
+        }
+    }
+
+    /// The game, its rules and its limits.
+    pub fn start(&self) -> &Start {
+        &self.start
+    }
+
+    /// Says that the bot is ready, and plays to the end.
+    pub fn play<G: Game>(mut self, mut bot: impl Bot<G>) -> Result<(), Error> {
+        if self.start.game != G::NAME {
+            return Err(Error::WrongGame {
+                plays: G::NAME,
+                offered: self.start.game,
+            });
+        }
+        self.send(&serde_json::json!({"action": "ready"}))?;
+        let mut line = String::new();
+        while let Some(message) = receive(&mut self.input, &mut line)? {
+            match message {
+                Message::Turn(turn) => {
+                    let chosen = bot.play(&turn);
+                    self.send(&Reply {
+                        chosen,
+                        note: bot.note(),
+                    })?;
+                }
+                Message::End(end) => {
+                    bot.end(&end);
+                    break;
+                }
+                Message::Start(_) | Message::Unknown => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn send(&mut self, answer: &impl Serialize) -> io::Result<()> {
+        let mut line = serde_json::to_vec(answer)?;
+        line.push(b'\n');
+        self.output.write_all(&line)?;
+        self.output.flush()
+    }
+}
+
+#[derive(Serialize)]
+struct Reply<Move> {
+    #[serde(flatten)]
+    chosen: Move,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<String>,
+}
+
+/// The next message, or `None` at the end of the input.
+fn receive<View: DeserializeOwned>(
+    input: &mut impl BufRead,
+    line: &mut String,
+) -> Result<Option<Message<View>>, Error> {
+    line.clear();
+    while line.trim_start().is_empty() {
+        if input.read_line(line)? == 0 {
+            return Ok(None);
+        }
+    }
+    serde_json::from_str(line)
+        .map(Some)
+        .map_err(|error| Error::Malformed(error.to_string()))
+}

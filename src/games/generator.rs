@@ -1,0 +1,75 @@
+//! What the built-in generators of every game share.
+
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+/// An endless sequence: each call deals the next item.
+pub type Dealer<Item> = Box<dyn FnMut() -> Item + Send>;
+
+/// A built-in way to turn a seed into items. Once released, it never changes.
+pub struct Generator<Item> {
+    pub name: &'static str,
+    pub about: &'static str,
+    /// False if every seed deals the same.
+    pub seeded: bool,
+    pub start: fn(u64) -> Dealer<Item>,
+}
+
+impl<Item> Generator<Item> {
+    /// The first `count` items that `seed` deals.
+    pub fn take(&self, seed: u64, count: usize) -> Vec<Item> {
+        std::iter::repeat_with((self.start)(seed))
+            .take(count)
+            .collect()
+    }
+}
+
+/// A named set of deals.
+pub struct Suite {
+    pub name: &'static str,
+    pub about: &'static str,
+    pub rules: &'static str,
+    pub generators: &'static [&'static str],
+    pub seeds: &'static [u64],
+}
+
+/// The native stream. It uses raw draws alone, because `rand`'s ranges may change between versions.
+pub struct Draws(Xoshiro256PlusPlus);
+
+impl Draws {
+    pub fn new(seed: u64) -> Self {
+        Self(Xoshiro256PlusPlus::seed_from_u64(seed))
+    }
+
+    pub fn below(&mut self, bound: u64) -> u64 {
+        ((u128::from(self.0.next_u64()) * u128::from(bound)) >> 64) as u64
+    }
+
+    pub fn pick<T: Copy>(&mut self, items: &[T]) -> T {
+        items[self.below(items.len() as u64) as usize]
+    }
+
+    /// An index drawn in proportion to its weight. The weights must not sum to 0.
+    pub fn weighted(&mut self, weights: &[u64]) -> usize {
+        let mut left = self.below(weights.iter().sum());
+        let mut index = 0;
+        while left >= weights[index] {
+            left -= weights[index];
+            index += 1;
+        }
+        index
+    }
+}
+
+/// A dealer that calls `next` with the native stream and the number of items dealt so far.
+pub(crate) fn native<Item>(
+    seed: u64,
+    mut next: impl FnMut(&mut Draws, u64) -> Item + Send + 'static,
+) -> Dealer<Item> {
+    let mut draws = Draws::new(seed);
+    let mut dealt = 0;
+    Box::new(move || {
+        dealt += 1;
+        next(&mut draws, dealt - 1)
+    })
+}

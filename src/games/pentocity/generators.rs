@@ -1,0 +1,140 @@
+//! Pentocity's built-in generators and suites.
+
+use super::columbia::{self, factory, named};
+use super::{Kind, Shape};
+use crate::games::generator::{Dealer, Draws, Generator, Suite, native};
+
+const fn seeded(
+    name: &'static str,
+    about: &'static str,
+    start: fn(u64) -> Dealer<Shape>,
+) -> Generator<Shape> {
+    Generator {
+        name,
+        about,
+        seeded: true,
+        start,
+    }
+}
+
+const fn fixed(
+    name: &'static str,
+    about: &'static str,
+    start: fn(u64) -> Dealer<Shape>,
+) -> Generator<Shape> {
+    Generator {
+        name,
+        about,
+        seeded: false,
+        start,
+    }
+}
+
+#[rustfmt::skip]
+pub(super) const ALL: &[Generator<Shape>] = &[
+    seeded("uniform", "70% residences and 30% factories, every shape alike", uniform),
+    seeded("residences", "residences only", residences),
+    seeded("factories", "factories only", factories),
+    seeded("skewed", "an uneven mix that the seed picks", skewed),
+    seeded("drift", "from residences to factories over 300 requests", drift),
+    seeded("seasons", "four shapes at a time, changed every 60 requests", seasons),
+    seeded("awkward", "the shapes that pack worst, and large factories", awkward),
+    seeded("random", "2016: random walks, and factories with sides from 2 to 4", columbia::random),
+    seeded("tailheavy", "2016: random walks, and mostly very large or thin factories", columbia::tailheavy),
+    seeded("industrialization", "2016: ever more and larger factories", columbia::industrialization),
+    seeded("starsandblocks", "2016: X, and one 5x5 in ten", columbia::stars_and_blocks),
+    seeded("misfits", "2016: X, T and 1x5", columbia::misfits),
+    seeded("tanks", "2016: 5x5, P and Pm", columbia::tanks),
+    seeded("g1", "2016: X and I, with tiny factories and later 5x5", columbia::g1),
+    fixed("g2", "2016: a cycle of residences, with 1x1 between them", columbia::g2),
+    seeded("g3", "2016: a cycle of residences mixed with 5x5 and 1x1", columbia::g3),
+    seeded("g4", "2016: square factories, and random walks that turn to X", columbia::g4),
+    seeded("g5", "2016: F, Fm, 1x1 and 5x5", columbia::g5),
+    fixed("g6", "2016: always I", columbia::g6),
+    seeded("g8", "2016: 105 residences, then only factories", columbia::g8),
+    seeded("g9", "2016: I and 1x1", columbia::g9),
+    seeded("g10", "2016: a cycle of square factories, with some X", columbia::g10),
+];
+
+#[rustfmt::skip]
+pub(super) const SUITES: &[Suite] = &[
+    Suite {
+        name: "quick",
+        about: "a first look, in under a minute",
+        rules: "standard",
+        generators: &["uniform", "skewed", "drift"],
+        seeds: &[1, 2, 3],
+    },
+    Suite {
+        name: "columbia-2016",
+        about: "the published tournament of Columbia's COMS W4444",
+        rules: "columbia-2016",
+        generators: &[
+            "g1", "g2", "g3", "g4", "g5", "g6", "g8", "g9", "g10",
+            "random", "tailheavy", "starsandblocks", "industrialization", "misfits",
+        ],
+        seeds: &[869, 84, 400, 260, 800, 431, 911, 182, 264, 146],
+    },
+];
+
+fn any_of(kind: Kind, draws: &mut Draws) -> Shape {
+    match kind {
+        Kind::Residence => draws.pick(Shape::residences()),
+        Kind::Factory => factory(1 + draws.below(5), 1 + draws.below(5)),
+    }
+}
+
+/// A residence `share` times out of `total`, else a factory.
+fn mixed(draws: &mut Draws, share: u64, total: u64) -> Shape {
+    let is_residence = draws.below(total) < share;
+    any_of(
+        if is_residence {
+            Kind::Residence
+        } else {
+            Kind::Factory
+        },
+        draws,
+    )
+}
+
+fn uniform(seed: u64) -> Dealer<Shape> {
+    native(seed, |draws, _| mixed(draws, 7, 10))
+}
+
+fn residences(seed: u64) -> Dealer<Shape> {
+    native(seed, |draws, _| any_of(Kind::Residence, draws))
+}
+
+fn factories(seed: u64) -> Dealer<Shape> {
+    native(seed, |draws, _| any_of(Kind::Factory, draws))
+}
+
+fn skewed(seed: u64) -> Dealer<Shape> {
+    const WEIGHTS: [u64; 12] = [60, 30, 20, 15, 12, 10, 8, 7, 6, 6, 5, 5];
+    let mut favourites = Vec::new();
+    native(seed, move |draws, dealt| {
+        if dealt == 0 {
+            favourites = WEIGHTS.iter().map(|_| mixed(draws, 7, 10)).collect();
+        }
+        favourites[draws.weighted(&WEIGHTS)]
+    })
+}
+
+fn drift(seed: u64) -> Dealer<Shape> {
+    native(seed, |draws, dealt| mixed(draws, 380 - dealt.min(300), 400))
+}
+
+fn seasons(seed: u64) -> Dealer<Shape> {
+    let mut in_season = Vec::new();
+    native(seed, move |draws, dealt| {
+        if dealt % 60 == 0 {
+            in_season = (0..4).map(|_| mixed(draws, 7, 10)).collect();
+        }
+        draws.pick(&in_season)
+    })
+}
+
+fn awkward(seed: u64) -> Dealer<Shape> {
+    let shapes = named("X X W U F Fm T Z Zm 5x5 4x5 1x5");
+    native(seed, move |draws, _| draws.pick(&shapes))
+}

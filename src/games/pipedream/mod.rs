@@ -1,0 +1,234 @@
+//! Pipe Dream: lay pipe ahead of the ooze on a 7 x 7 grid.
+
+mod drawing;
+mod generators;
+#[cfg(test)]
+mod tests;
+mod tile;
+mod wire;
+
+pub use tile::{Side, Tile};
+pub use wire::{Move, Ooze, View};
+
+use super::generator::{Generator, Suite};
+use super::{Game, Refusal};
+
+/// The grid is this many cells each way.
+pub const SIDE: usize = 7;
+/// The `(x, y)` of the source, which points up.
+pub const SOURCE: (i32, i32) = (3, 3);
+/// How many tiles a bot can see.
+pub const QUEUE_LENGTH: usize = 5;
+/// The time at which the ooze enters its first cell.
+pub const FIRST_FLOW: u32 = 9;
+/// The time between entries after that.
+pub const FLOW_PERIOD: u32 = 3;
+/// What each entry of the ooze scores.
+pub const ENTRY_POINTS: i32 = 2;
+/// What the second pass through a cross scores on top of that.
+pub const CROSSING_BONUS: i32 = 5;
+/// What destroying a tile costs.
+pub const DESTROY_COST: i32 = 3;
+
+/// A value for each cell, indexed `[y][x]`.
+pub type Grid<T> = [[T; SIDE]; SIDE];
+
+/// The indices of `(x, y)` in a [`Grid`], as `(x, y)`, or `None` if it is off the grid.
+pub fn on_grid(x: i32, y: i32) -> Option<(usize, usize)> {
+    let index = |value| usize::try_from(value).ok().filter(|&index| index < SIDE);
+    index(x).zip(index(y))
+}
+
+/// The game of Pipe Dream.
+#[derive(Clone)]
+pub struct PipeDream {
+    view: View,
+    /// How much of the queue has been dealt.
+    queued: usize,
+    score: i32,
+    end_reason: Option<&'static str>,
+}
+
+impl PipeDream {
+    /// Does the action, or says which rule stops it and why.
+    fn act(&mut self, chosen: Move) -> Result<(), Refusal> {
+        let (Move::Place { x, y } | Move::Destroy { x, y }) = chosen else {
+            return Ok(());
+        };
+        let refuse = |rule, problem| {
+            Err(Refusal {
+                rule,
+                message: format!("({x}, {y}) {problem}, so the turn was lost"),
+                cells: vec![[y.into(), x.into()]],
+                illegal: false,
+            })
+        };
+        let Some((col, row)) = on_grid(x, y) else {
+            return refuse("out_of_bounds", "is off the grid");
+        };
+        let is_source = (x, y) == SOURCE;
+        let cell = &mut self.view.board[row][col];
+        if let Move::Place { .. } = chosen {
+            if is_source || cell.is_some() {
+                return refuse("occupied", "is not empty");
+            }
+            *cell = Some(self.view.queue[0]);
+            self.view.queue.copy_within(1.., 0);
+            self.queued -= 1;
+        } else if is_source {
+            return refuse("source", "is the source and cannot be destroyed");
+        } else if cell.is_none() {
+            return refuse("empty", "has no tile to destroy");
+        } else if self.view.flooded[row][col] > 0 {
+            return refuse("flooded", "has ooze in it and cannot be destroyed");
+        } else {
+            *cell = None;
+            self.score -= DESTROY_COST;
+        }
+        Ok(())
+    }
+
+    /// Moves the ooze into its next cell, or says why it cannot enter.
+    fn flow(&mut self) -> Result<(), &'static str> {
+        let Ooze { x, y, from, .. } = self.view.ooze;
+        let (col, row) = on_grid(x, y).ok_or("off_grid")?;
+        let closed = if (x, y) == SOURCE {
+            "wrong_pipe"
+        } else {
+            "no_pipe"
+        };
+        let tile = self.view.board[row][col].ok_or(closed)?;
+        let exit = tile.exit(from).ok_or("wrong_pipe")?;
+        let passes = &mut self.view.flooded[row][col];
+        *passes += 1;
+        self.score += ENTRY_POINTS + if *passes == 2 { CROSSING_BONUS } else { 0 };
+        let (x, y) = exit.of(x, y);
+        self.view.ooze = Ooze {
+            x,
+            y,
+            from: exit.opposite(),
+            actions_left: FLOW_PERIOD,
+        };
+        Ok(())
+    }
+
+    fn is_all_flooded(&self) -> bool {
+        let dry = self
+            .view
+            .flooded
+            .as_flattened()
+            .iter()
+            .filter(|&&passes| passes == 0);
+        dry.count() == 1 // The source.
+    }
+}
+
+impl Game for PipeDream {
+    const NAME: &'static str = "pipedream";
+    type View = View;
+    type Move = Move;
+    type Item = Tile;
+    type Answer = wire::Answer;
+
+    const TITLE: &'static str = "Pipe Dream";
+    const RULE_SETS: &'static [(&'static str, &'static str)] =
+        &[("standard", "the published rules")];
+    const GENERATORS: &'static [Generator<Tile>] = generators::ALL;
+    const SUITES: &'static [Suite] = generators::SUITES;
+    // The ooze enters each cell twice at most, and every action until then may use a tile.
+    const LONGEST_DEAL: usize =
+        FIRST_FLOW as usize + FLOW_PERIOD as usize * 2 * (SIDE * SIDE - 1) + QUEUE_LENGTH;
+    const MOVE_FIELDS: &'static [&'static str] = wire::MOVE_FIELDS;
+
+    fn new(rules: &str) -> Option<Self> {
+        let (x, y) = Side::Up.of(SOURCE.0, SOURCE.1);
+        let view = View {
+            time: 0,
+            queue: [Tile::Cross; QUEUE_LENGTH],
+            board: Grid::default(),
+            flooded: Grid::default(),
+            ooze: Ooze {
+                x,
+                y,
+                from: Side::Down,
+                actions_left: FIRST_FLOW,
+            },
+        };
+        (rules == "standard").then_some(Self {
+            view,
+            queued: 0,
+            score: 0,
+            end_reason: None,
+        })
+    }
+
+    #[inline]
+    fn items_wanted(&self) -> usize {
+        QUEUE_LENGTH - self.queued
+    }
+
+    #[inline]
+    fn deal(&mut self, item: Tile) {
+        self.view.queue[self.queued] = item;
+        self.queued += 1;
+    }
+
+    #[inline]
+    fn dealt(&self) -> &[Tile] {
+        &self.view.queue[..self.queued]
+    }
+
+    fn view(&self) -> View {
+        self.view.clone()
+    }
+
+    fn write_view(&self, out: &mut Vec<u8>) {
+        wire::write_view(&self.view, out);
+    }
+
+    fn read_answer(answer: wire::Answer) -> Result<(Move, Option<String>), String> {
+        answer.split()
+    }
+
+    fn play(&mut self, chosen: &Move) -> Result<(), Refusal> {
+        let verdict = self.act(*chosen);
+        self.view.time += 1;
+        self.view.ooze.actions_left -= 1;
+        if self.view.ooze.actions_left == 0
+            && let Err(reason) = self.flow()
+        {
+            self.end_reason = Some(if self.is_all_flooded() {
+                "grid_full"
+            } else {
+                reason
+            });
+        }
+        verdict
+    }
+
+    #[inline]
+    fn score(&self) -> i32 {
+        self.score
+    }
+
+    #[inline]
+    fn end_reason(&self) -> Option<&'static str> {
+        self.end_reason
+    }
+
+    fn write_move_field(chosen: &Move, field: usize, out: &mut Vec<u8>) {
+        wire::write_move_field(*chosen, field, out);
+    }
+
+    fn read_move_fields<'a>(
+        field: impl Fn(usize) -> &'a [u8],
+        into: &mut Move,
+    ) -> Result<(), String> {
+        *into = wire::read_move_fields(field)?;
+        Ok(())
+    }
+
+    fn draw(&self) -> String {
+        drawing::grid(&self.view)
+    }
+}

@@ -1,0 +1,8 @@
+//! A referee for bots that play placement games.
+//!
+//! The public API is what a bot written in Rust needs: the [`games`], and the
+//! [`bot`]'s side of the protocol. Hidden items may change in any release.
+
+pub mod bot;
+pub mod games;
+mod protocol;

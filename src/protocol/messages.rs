@@ -1,0 +1,143 @@
+//! The wire types.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// The version of the protocol that this crate speaks.
+pub const PROTOCOL_VERSION: u32 = 1;
+
+/// A line that the referee sends. A bot ignores, without answering, a type that it does not know.
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "type", rename_all = "lowercase")]
+pub enum Message<View> {
+    Start(Start),
+    Turn(Turn<View>),
+    End(End),
+    #[serde(other)]
+    #[schemars(skip)]
+    Unknown,
+}
+
+/// The first message of a game. The bot answers `{"action":"ready"}`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Start {
+    pub protocol: u32,
+    pub game: String,
+    pub rules: String,
+    /// A seed for the bot's own random choices, the same whenever this deal is played.
+    pub bot_seed: u32,
+    pub limits: Limits,
+}
+
+impl Start {
+    /// A start with no time limits, for testing a bot without a referee.
+    pub fn new(game: &str, rules: &str, bot_seed: u32) -> Self {
+        Self {
+            protocol: PROTOCOL_VERSION,
+            game: game.to_owned(),
+            rules: rules.to_owned(),
+            bot_seed,
+            limits: Limits::default(),
+        }
+    }
+}
+
+/// What a bot is held to. A limit that is off is `null`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Limits {
+    /// The time for one move.
+    pub move_ms: Option<u64>,
+    /// The time for all moves together.
+    pub game_ms: Option<u64>,
+    pub clock: Clock,
+    pub on_illegal: OnIllegal,
+}
+
+/// Which time is charged.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Clock {
+    /// The time from a message to its answer.
+    #[default]
+    Wall,
+    /// The CPU time of all the bot's threads and children.
+    Cpu,
+}
+
+/// What an illegal move costs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum OnIllegal {
+    /// It ends the game.
+    #[default]
+    End,
+    /// It counts as a rejection, and the game goes on.
+    Reject,
+}
+
+impl fmt::Display for Clock {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl fmt::Display for OnIllegal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// A request for a move. It holds the whole state, so a bot need remember nothing.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Turn<View> {
+    /// The turn's number, from 1.
+    pub turn: u32,
+    pub score: i32,
+    /// What is left of the game's time; `null` if that limit is off.
+    pub time_left_ms: Option<u64>,
+    /// The game's own fields.
+    #[serde(flatten)]
+    pub view: View,
+    /// Present when the last move was refused and the game went on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub error: Option<MoveError>,
+}
+
+impl<View> Turn<View> {
+    /// A turn with no time limit, for testing a bot without a referee.
+    pub fn new(turn: u32, score: i32, view: View) -> Self {
+        Self {
+            turn,
+            score,
+            time_left_ms: None,
+            view,
+            error: None,
+        }
+    }
+}
+
+/// Why the last move was refused.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct MoveError {
+    pub rule: String,
+    pub message: String,
+}
+
+/// The last message of a game. It needs no answer.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct End {
+    pub score: i32,
+    /// `ok`, or the bot's fault.
+    pub status: String,
+    /// The end reason, the broken rule, or a short name for the fault.
+    pub reason: String,
+}
