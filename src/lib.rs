@@ -6,3 +6,7 @@
 pub mod bot;
 pub mod games;
 mod protocol;
+#[allow(dead_code, unused_imports)]
+mod records;
+#[allow(dead_code)]
+mod text;

@@ -93,10 +93,10 @@ pub(crate) fn take_number(bytes: &mut &[u8]) -> Option<i64> {
     (rest.len() < digits.len()).then_some(number)
 }
 
-/// Reads a cell that holds one signed number and nothing else.
+/// Reads a cell that holds one whole number, which a data frame may have saved as `3.0`.
 #[inline]
 pub(crate) fn parse_number(mut bytes: &[u8]) -> Option<i64> {
-    take_number(&mut bytes).filter(|_| bytes.is_empty())
+    take_number(&mut bytes).filter(|_| bytes.is_empty() || bytes == b".0")
 }
 
 #[cfg(test)]

@@ -1,0 +1,101 @@
+//! Text and numbers in CSV cells, written so that a spreadsheet neither runs nor changes them.
+
+use std::borrow::Cow;
+
+use crate::text;
+
+/// Puts an apostrophe before text that a spreadsheet would take for a formula.
+/// Text that starts with a quote gets one too, so that reading can tell the two apart.
+pub fn guard(text: &str) -> Cow<'_, str> {
+    let starts_formula = |first: char| "=+-@'\"＝＋－＠".contains(first) || first.is_control();
+    if text.trim_start_matches(' ').starts_with(starts_formula) {
+        format!("'{text}").into()
+    } else {
+        text.into()
+    }
+}
+
+/// Guards free text that a spreadsheet would turn into a number, a date or a truth value, too.
+pub fn guard_note(text: &str) -> Cow<'_, str> {
+    // Three letters allow for an exponent, a month or `PM`.
+    let is_numeric = !text.starts_with(char::is_alphabetic)
+        && text.contains(|c: char| c.is_ascii_digit())
+        && text.chars().filter(|c| c.is_alphabetic()).count() <= 3;
+    if is_numeric || text.eq_ignore_ascii_case("true") || text.eq_ignore_ascii_case("false") {
+        format!("'{text}").into()
+    } else {
+        guard(text)
+    }
+}
+
+/// Undoes [`guard`] and [`guard_note`].
+pub fn unguard(cell: &[u8]) -> Cow<'_, str> {
+    String::from_utf8_lossy(cell.strip_prefix(b"'").unwrap_or(cell))
+}
+
+/// The text on one line, with no control characters, cut to `max_chars`.
+pub fn one_line(text: &str, max_chars: usize) -> String {
+    let tame = |character: char| match character {
+        '\n' | '\r' | '\t' => ' ',
+        _ if text::is_unsafe(character) => char::REPLACEMENT_CHARACTER,
+        _ => character,
+    };
+    let line: String = text.chars().take(max_chars).map(tame).collect();
+    line.trim().to_owned()
+}
+
+/// Reads a seed, and says so if a spreadsheet has rounded it.
+pub fn parse_seed(text: &str) -> Result<u64, String> {
+    let digits = text
+        .strip_suffix(".0")
+        .filter(|whole| whole.len() <= 15)
+        .unwrap_or(text);
+    if let (Ok(seed), false) = (digits.parse(), digits.starts_with('+')) {
+        return Ok(seed);
+    }
+    let shown = text::excerpt(text.as_bytes(), 40);
+    let is_float = text
+        .replace(',', ".")
+        .parse::<f64>()
+        .is_ok_and(f64::is_finite);
+    Err(if is_float && text.contains(['e', 'E']) {
+        format!(
+            "the seed `{shown}` has been rounded, as spreadsheets do to long numbers: \
+             restore its digits, and import that column as text"
+        )
+    } else {
+        format!(
+            "`{shown}` is not a seed: use a whole number from 0 to {}",
+            u64::MAX
+        )
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn formulas_and_values_are_guarded_and_come_back() {
+        for text in [
+            "=1+1", "+", "-x", "@a", " =1", "'quoted", "3,4", "1-2", "1e5", "TRUE",
+        ] {
+            let cell = guard_note(text);
+            assert!(cell.starts_with('\''), "{text}");
+            assert_eq!(unguard(cell.as_bytes()), text);
+        }
+        for text in ["plan A", "3 options left", "x=1", ""] {
+            assert_eq!(guard_note(text), text);
+        }
+    }
+
+    #[test]
+    fn a_rounded_seed_is_named() {
+        assert_eq!(parse_seed("18446744073709551615"), Ok(u64::MAX));
+        assert_eq!(parse_seed("7.0"), Ok(7));
+        for rounded in ["1.2E+17", "1,23457E+14"] {
+            assert!(parse_seed(rounded).unwrap_err().contains("rounded"));
+        }
+        assert!(parse_seed("-1").unwrap_err().contains("not a seed"));
+    }
+}

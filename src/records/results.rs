@@ -1,0 +1,217 @@
+//! `results.csv`: a row a game.
+
+use std::collections::HashSet;
+use std::fmt;
+use std::fs::File;
+use std::io::Write;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+
+use super::cells::guard;
+use super::table::Table;
+use super::{RunFile, write_atomically};
+use crate::text;
+
+const COLUMNS: [&str; 12] = [
+    "game",
+    "rules",
+    "bot",
+    "generator",
+    "seed",
+    "score",
+    "status",
+    "reason",
+    "turns",
+    "time_ms",
+    "cpu_ms",
+    "log",
+];
+
+const MAX_BYTES: u64 = 4096 * text::MIB;
+
+/// How a game ended for the bot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Ok,
+    IllegalMove,
+    ProtocolError,
+    Timeout,
+    Crash,
+    MemoryLimit,
+    LaunchFailed,
+}
+
+impl Status {
+    pub fn is_fault(self) -> bool {
+        self != Self::Ok
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// A row of `results.csv`, less the game and the rules, which a run's rows share.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct GameResult {
+    #[serde(serialize_with = "as_string")]
+    pub bot: Arc<str>,
+    #[serde(serialize_with = "as_string")]
+    pub generator: Arc<str>,
+    #[serde(serialize_with = "as_string")]
+    pub seed: u64,
+    pub score: i32,
+    pub status: Status,
+    #[serde(serialize_with = "as_string")]
+    pub reason: Arc<str>,
+    pub turns: u32,
+    /// Wall time, over all turns.
+    pub time_ms: u64,
+    /// CPU time, from the bot's start to its exit.
+    pub cpu_ms: u64,
+    /// The log's path from the run's folder; empty if none was kept.
+    pub log: String,
+}
+
+fn as_string<S: serde::Serializer>(value: &impl fmt::Display, out: S) -> Result<S::Ok, S::Error> {
+    out.collect_str(value)
+}
+
+impl GameResult {
+    /// What makes a game one of a kind within a run, in the order of a finished `results.csv`.
+    pub fn key(&self) -> (&str, u64, &str) {
+        (&self.generator, self.seed, &self.bot)
+    }
+}
+
+/// Appends rows to `results.csv`, each as soon as its game is over.
+pub struct ResultsWriter {
+    path: PathBuf,
+    game: String,
+    rules: String,
+    rows: csv::Writer<File>,
+}
+
+impl ResultsWriter {
+    /// Writes the file anew with `results`, in one step, and opens it for more.
+    pub(super) fn create(path: PathBuf, run: &RunFile, results: &[GameResult]) -> Result<Self> {
+        let (game, rules) = (run.game.clone(), run.settings.rules.clone());
+        let file = write_atomically(&path, |file| {
+            let mut rows = csv::Writer::from_writer(file);
+            rows.write_record(COLUMNS)?;
+            for result in results {
+                write_row(&mut rows, &game, &rules, result)?;
+            }
+            rows.flush()
+        })?;
+        let rows = csv::Writer::from_writer(file);
+        Ok(Self {
+            path,
+            game,
+            rules,
+            rows,
+        })
+    }
+
+    pub fn append(&mut self, result: &GameResult) -> Result<()> {
+        write_row(&mut self.rows, &self.game, &self.rules, result)
+            .and_then(|()| Ok(self.rows.flush()?))
+            .with_context(|| format!("cannot write {}", self.path.display()))
+    }
+}
+
+fn write_row(
+    rows: &mut csv::Writer<impl Write>,
+    game: &str,
+    rules: &str,
+    row: &GameResult,
+) -> csv::Result<()> {
+    let (bot, generator, reason) = (guard(&row.bot), guard(&row.generator), guard(&row.reason));
+    rows.serialize((
+        (
+            game, rules, bot, generator, row.seed, row.score, row.status, reason,
+        ),
+        (row.turns, row.time_ms, row.cpu_ms, guard(&row.log)),
+    ))
+}
+
+/// Reads every whole row. A last row that a kill cut short is left out.
+pub(super) fn read(path: &Path, run: &RunFile) -> Result<Vec<GameResult>> {
+    let text = text::read(path, MAX_BYTES)?;
+    let mut table = Table::new(path, text, &["bot", "score"], "a run's results")?;
+    let columns = COLUMNS.map(|name| table.column(name));
+    let columns = columns.into_iter().collect::<Result<Vec<_>>>()?;
+    let [
+        game,
+        rules,
+        bot,
+        generator,
+        seed,
+        score,
+        status,
+        reason,
+        turns,
+        time,
+        cpu,
+        log,
+    ] = std::array::from_fn(|index| columns[index]);
+
+    let mut names: HashSet<Arc<str>> = HashSet::new();
+    let mut shared = |name: &str| {
+        names.get(name).cloned().unwrap_or_else(|| {
+            let name: Arc<str> = name.into();
+            names.insert(name.clone());
+            name
+        })
+    };
+    let mut read_row = |table: &Table| {
+        for (column, expected) in [(game, &run.game), (rules, &run.settings.rules)] {
+            if table.text(column) != *expected {
+                return Err(table.bad_cell(column, &format!("`{expected}` as in run.json")));
+            }
+        }
+        let result = GameResult {
+            bot: shared(&table.text(bot)),
+            generator: shared(&table.text(generator)),
+            seed: table.seed(seed)?,
+            score: table.number(score)?,
+            status: table.choice(status)?,
+            reason: shared(&table.text(reason)),
+            turns: table.number(turns)?,
+            time_ms: table.number(time)?,
+            cpu_ms: table.number(cpu)?,
+            log: table.text(log).into_owned(),
+        };
+        if !result.log.is_empty() && !is_log_path(&result.log) {
+            return Err(table.bad_cell(log, "a .csv file under games/"));
+        }
+        Ok(result)
+    };
+
+    let mut results = Vec::new();
+    while table.advance()? {
+        let result = read_row(&table);
+        let is_whole = |result: &GameResult| {
+            !table.lacks(log) && result.log.is_empty() != run.logs.keeps(result.status)
+        };
+        if !result.as_ref().is_ok_and(is_whole) && table.is_unterminated() {
+            break;
+        }
+        results.push(result?);
+    }
+    Ok(results)
+}
+
+/// A row is other people's text, so its path must not lead out of the run.
+fn is_log_path(log: &str) -> bool {
+    let mut parts = Path::new(log).components();
+    log.starts_with("games/")
+        && log.ends_with(".csv")
+        && parts.all(|part| matches!(part, Component::Normal(_)))
+}

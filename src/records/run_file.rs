@@ -1,0 +1,204 @@
+//! `run.json`: what a run plays, and under which settings.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::Path;
+use std::str::FromStr;
+
+use anyhow::{Result, anyhow};
+use serde::{Deserialize, Serialize};
+
+use super::{Status, check_format};
+use crate::protocol::{Clock, Limits, OnIllegal};
+use crate::text;
+
+/// The SHA-256 of each file, by its path.
+pub type Files = BTreeMap<String, String>;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RunFile {
+    pub format: u32,
+    /// The version of the referee that wrote it.
+    pub referee: String,
+    /// The command that made the run.
+    pub command: String,
+    pub game: String,
+    #[serde(flatten)]
+    pub settings: Settings,
+    pub bots: Vec<BotRecord>,
+    pub generators: Vec<GeneratorRecord>,
+    /// As `--seeds` takes them.
+    pub seeds: String,
+    /// Whether the seeds were drawn by `--seeds random:N`.
+    pub random_seeds: bool,
+    pub shard: Option<Shard>,
+    pub logs: KeepLogs,
+    pub jobs: usize,
+    pub pin: bool,
+    pub rank_by: String,
+    pub fault_score: String,
+}
+
+/// Everything besides the bot and the deal that can change a game's result.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Settings {
+    pub rules: String,
+    pub limits: Limits,
+    pub start_ms: Option<u64>,
+    pub memory_bytes: Option<u64>,
+    pub sandbox: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BotRecord {
+    pub label: String,
+    /// As `--bot` takes it, without the label.
+    pub command: String,
+    /// The bot's own files, less what its build or its games wrote.
+    pub files: Files,
+    /// Source files that its build wrote.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub built: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct GeneratorRecord {
+    pub name: String,
+    /// False if every seed deals the same.
+    pub seeded: bool,
+    pub files: Files,
+}
+
+/// Which games' logs are kept.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum KeepLogs {
+    #[default]
+    All,
+    Faults,
+    None,
+}
+
+impl KeepLogs {
+    pub fn keeps(self, status: Status) -> bool {
+        self == Self::All || self == Self::Faults && status.is_fault()
+    }
+}
+
+/// Share `index`, from 1, of `count`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Shard {
+    pub index: usize,
+    pub count: usize,
+}
+
+impl FromStr for Shard {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (index, count) = text.split_once('/').unwrap_or_default();
+        match (index.trim().parse(), count.trim().parse()) {
+            (Ok(index), Ok(count)) if (1..=count).contains(&index) => Ok(Self { index, count }),
+            _ => Err(format!(
+                "`{text}` is not a shard: write K/N with K from 1 to N, such as 2/8"
+            )),
+        }
+    }
+}
+
+impl TryFrom<String> for Shard {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+impl From<Shard> for String {
+    fn from(shard: Shard) -> Self {
+        shard.to_string()
+    }
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.index, self.count)
+    }
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let limits = Limits {
+            move_ms: Some(10_000),
+            game_ms: Some(300_000),
+            clock: Clock::Wall,
+            on_illegal: OnIllegal::End,
+        };
+        Self {
+            rules: "standard".into(),
+            limits,
+            start_ms: Some(10_000),
+            memory_bytes: None,
+            sandbox: false,
+        }
+    }
+}
+
+impl Settings {
+    /// Each setting's flag and value, as the command line takes them.
+    pub fn flags(&self) -> [(&'static str, String); 8] {
+        let time = |limit: Option<u64>| match limit {
+            None => "off".to_owned(),
+            Some(ms) if ms % 1000 == 0 => format!("{}s", ms / 1000),
+            Some(ms) => format!("{ms}ms"),
+        };
+        let size = |bytes: u64| {
+            let units = [(30, "G"), (20, "M"), (10, "K")].into_iter();
+            let mut exact = units.filter(|(shift, _)| bytes.trailing_zeros() >= *shift);
+            let (shift, unit) = exact.next().unwrap_or((0, "B"));
+            format!("{}{unit}", bytes >> shift)
+        };
+        [
+            ("--rules", self.rules.clone()),
+            ("--move-time", time(self.limits.move_ms)),
+            ("--game-time", time(self.limits.game_ms)),
+            ("--start-time", time(self.start_ms)),
+            ("--clock", self.limits.clock.to_string()),
+            ("--on-illegal", self.limits.on_illegal.to_string()),
+            ("--memory", self.memory_bytes.map_or("off".into(), size)),
+            ("--sandbox", if self.sandbox { "on" } else { "off" }.into()),
+        ]
+    }
+
+    /// The settings in which `other` differs: the flag, this value and the other's.
+    pub fn differences(&self, other: &Self) -> Vec<(&'static str, String, String)> {
+        let pairs = self.flags().into_iter().zip(other.flags());
+        pairs
+            .filter(|(ours, theirs)| ours != theirs)
+            .map(|((flag, ours), (_, theirs))| (flag, ours, theirs))
+            .collect()
+    }
+}
+
+impl RunFile {
+    pub(super) fn read(path: &Path) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Version {
+            format: u64,
+        }
+        let text = text::read(path, 256 * text::MIB)?;
+        let damaged = |error| anyhow!("{} is damaged: {error}", path.display());
+        let version: Version = serde_json::from_str(&text).map_err(damaged)?;
+        check_format(version.format).map_err(|problem| anyhow!("{}: {problem}", path.display()))?;
+        serde_json::from_str(&text).map_err(damaged)
+    }
+
+    /// Whether the generator deals differently from seed to seed.
+    pub fn is_seeded(&self, generator: &str) -> bool {
+        let mut records = self.generators.iter();
+        records
+            .find(|record| record.name == generator)
+            .is_none_or(|record| record.seeded)
+    }
+}

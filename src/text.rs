@@ -1,0 +1,204 @@
+//! Other people's text: files as they get saved, and bytes made safe to show.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, bail};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use serde::de::DeserializeOwned;
+
+pub const MIB: u64 = 1 << 20;
+
+/// The most that a list, a mix, a seed list or a settings file may hold.
+pub const MAX_INPUT_BYTES: u64 = 32 * MIB;
+
+/// Reads a text file in any of the usual encodings.
+pub fn read(path: &Path, max_bytes: u64) -> Result<String> {
+    let cannot_read = || format!("cannot read {}", path.display());
+    let file = File::open(path).with_context(cannot_read)?;
+    let size = file.metadata().map_or(0, |metadata| metadata.len());
+    let mut bytes = Vec::with_capacity(size.min(max_bytes) as usize + 1);
+    let mut capped = file.take(max_bytes + 1);
+    capped.read_to_end(&mut bytes).with_context(cannot_read)?;
+    if bytes.len() as u64 > max_bytes {
+        bail!(
+            "{} is over the limit of {} MiB",
+            path.display(),
+            max_bytes / MIB
+        );
+    }
+    if bytes.starts_with(b"PK\x03\x04") {
+        bail!(
+            "{} is a workbook or an archive: save it as CSV or plain text",
+            path.display()
+        );
+    }
+    Ok(decode(bytes))
+}
+
+/// Decodes UTF-8 or UTF-16, with or without a BOM. Anything else is taken for Windows-1252.
+pub fn decode(bytes: Vec<u8>) -> String {
+    let marked = Encoding::for_bom(&bytes).or(match bytes[..] {
+        [1..=255, 0, 1..=255, 0, ..] | [1..=255, 0] => Some((UTF_16LE, 0)),
+        [0, 1..=255, 0, 1..=255, ..] => Some((UTF_16BE, 0)),
+        _ => None,
+    });
+    let convert = |encoding: &'static Encoding, bytes: &[u8]| {
+        encoding.decode_without_bom_handling(bytes).0.into_owned()
+    };
+    let text = match marked {
+        Some((encoding, bom)) => convert(encoding, &bytes[bom..]),
+        None => String::from_utf8(bytes).unwrap_or_else(|bad| {
+            // A file that was cut in the middle of its last character is still UTF-8.
+            let is_cut = bad.utf8_error().error_len().is_none();
+            convert(if is_cut { UTF_8 } else { WINDOWS_1252 }, bad.as_bytes())
+        }),
+    };
+    match memchr::memchr(b'\r', text.as_bytes()) {
+        Some(_) => text.replace("\r\n", "\n").replace('\r', "\n"),
+        None => text,
+    }
+}
+
+/// Reads a TOML file. An error names the file and the line.
+pub fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<(T, String)> {
+    let mut text = read(path, MAX_INPUT_BYTES)?;
+    let parsed = toml::from_str(&text).or_else(|error| {
+        // Word processors curl quotes and harden spaces. Undo that only if it mends the file.
+        let plain = text
+            .replace(['“', '”'], "\"")
+            .replace(['‘', '’'], "'")
+            .replace('\u{a0}', " ");
+        let parsed = toml::from_str(&plain).map_err(|_| error)?;
+        text = plain;
+        Ok(parsed)
+    });
+    match parsed {
+        Ok(value) => Ok((value, text)),
+        Err::<_, toml::de::Error>(error) => {
+            let line = line_at(&text, error.span().map_or(0, |span| span.start));
+            Err(anyhow!(
+                "{}, line {line}: {}",
+                path.display(),
+                error.message()
+            ))
+        }
+    }
+}
+
+/// The number, from 1, of the line that holds byte `offset`.
+pub fn line_at(text: &str, offset: usize) -> usize {
+    1 + memchr::memchr_iter(b'\n', &text.as_bytes()[..offset.min(text.len())]).count()
+}
+
+/// Whether a terminal could take the character for a command, or reorder the text round it.
+pub fn is_unsafe(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// The text with control characters written as escapes, except new lines and tabs.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let is_hidden = |character| is_unsafe(character) && !matches!(character, '\n' | '\t');
+    if !text.contains(is_hidden) {
+        return text.into();
+    }
+    let mut shown = String::with_capacity(text.len());
+    for character in text.replace("\r\n", "\n").chars() {
+        let _ = match character {
+            _ if !is_hidden(character) => write!(shown, "{character}"),
+            '\0'..='\x7f' => write!(shown, "\\x{:02x}", character as u32),
+            _ => write!(shown, "{}", character.escape_unicode()),
+        };
+    }
+    shown.into()
+}
+
+/// The start of some bytes as one printable line of at most `max_chars` characters.
+pub fn excerpt(bytes: &[u8], max_chars: usize) -> String {
+    let text = String::from_utf8_lossy(&bytes[..bytes.len().min(4 * max_chars + 4)]);
+    let text = printable(&text).replace('\n', "\\n").replace('\t', " ");
+    match text.char_indices().nth(max_chars) {
+        Some((end, _)) => format!("{}...", &text[..end]),
+        None => text,
+    }
+}
+
+/// The last few lines of some output, printable and each of a readable length.
+pub fn last_lines(bytes: &[u8], count: usize) -> Vec<String> {
+    let lines = bytes.trim_ascii_end().rsplit(|&byte| byte == b'\n');
+    let lines = lines
+        .map(<[u8]>::trim_ascii_end)
+        .filter(|line| !line.is_empty());
+    let shown = |line: &[u8]| match line.len().checked_sub(200) {
+        Some(start @ 1..) => format!("...{}", excerpt(&line[start..], 800)),
+        _ => excerpt(line, 800),
+    };
+    let mut lines: Vec<String> = lines.take(count).map(shown).collect();
+    lines.reverse();
+    lines
+}
+
+/// The known name that `name` is most likely a misspelling of.
+pub fn closest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let name: String = name.chars().take(64).flat_map(char::to_lowercase).collect();
+    let distances = known
+        .into_iter()
+        .map(|known| (strsim::osa_distance(&name, known), known));
+    let (distance, known) = distances.min()?;
+    (distance <= known.len().div_ceil(4).min(known.len() - 1)).then_some(known)
+}
+
+/// An error for a name that is none of `known`.
+pub fn unknown(what: &str, name: &str, known: &[&str]) -> anyhow::Error {
+    let guess = closest(name, known.iter().copied());
+    let guess = guess.map_or(String::new(), |guess| format!(" (did you mean `{guess}`?)"));
+    anyhow!(
+        "unknown {what} `{name}`{guess}: choose from {}",
+        known.join(", ")
+    )
+}
+
+/// `1 game`, `2 games`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn usual_encodings_read_the_same() {
+        let utf16 = |bom: &[u8], order: fn(u16) -> [u8; 2]| {
+            let units = "3×4\r\nX".encode_utf16().flat_map(order);
+            bom.iter().copied().chain(units).collect::<Vec<u8>>()
+        };
+        for bytes in [
+            "\u{feff}3×4\nX".into(),
+            b"3\xd74\rX".to_vec(),
+            utf16(b"\xff\xfe", u16::to_le_bytes),
+            utf16(b"\xfe\xff", u16::to_be_bytes),
+            utf16(b"", u16::to_le_bytes),
+        ] {
+            assert_eq!(decode(bytes), "3×4\nX");
+        }
+    }
+
+    #[test]
+    fn control_characters_are_escaped() {
+        assert_eq!(printable("a\x1b[2J\u{9b}\r\n"), "a\\x1b[2J\\u{9b}\n");
+        assert_eq!(excerpt(b"\x07bell\xff and more", 9), "\\x07bell\u{fffd}...");
+    }
+
+    #[test]
+    fn a_near_miss_is_named_and_a_far_one_is_not() {
+        let known = ["road", "park", "x"];
+        assert_eq!(closest("Roads", known), Some("road"));
+        assert_eq!(closest("X", known), Some("x"));
+        assert_eq!(closest("z", known), None);
+        assert_eq!(closest("depth", known), None);
+    }
+}
