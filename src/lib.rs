@@ -9,4 +9,8 @@ mod protocol;
 #[allow(dead_code, unused_imports)]
 mod records;
 #[allow(dead_code)]
+mod reports;
+#[allow(dead_code, unused_imports)]
+mod statistics;
+#[allow(dead_code)]
 mod text;

@@ -1,0 +1,267 @@
+//! Who is best, and is anyone fragile?
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use clap::ValueEnum;
+use serde::{Deserialize, Serialize};
+
+use super::round_robin::{HeadToHead, RoundRobin};
+use super::{Entry, Interval, by_generator, interval, mean_score};
+use crate::records::GameResult;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum RankBy {
+    /// Round-robin points: 1 for each rival beaten on a deal, a half for a tie
+    #[default]
+    Points,
+    /// The mean score
+    Mean,
+    /// The worst score
+    Worst,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum FaultScore {
+    /// A bot that faults keeps the points that it had
+    #[default]
+    Keep,
+    /// A faulted game scores 0
+    Zero,
+}
+
+impl FaultScore {
+    /// What `result` counts for.
+    pub fn score(self, result: &GameResult) -> i32 {
+        match self {
+            Self::Zero if result.status.is_fault() => 0,
+            _ => result.score,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RankOptions {
+    pub rank_by: RankBy,
+    pub fault_score: FaultScore,
+}
+
+/// The tables of a run. It serializes as the fields that `--json` adds.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Standings {
+    #[serde(flatten)]
+    pub options: RankOptions,
+    /// The number of deals that any bot played.
+    pub deals: usize,
+    /// In rank order, as are the lists of bots in the other tables.
+    #[serde(rename = "standings")]
+    pub rows: Vec<Standing>,
+    /// In order of name.
+    pub by_generator: Vec<GeneratorScores>,
+    pub head_to_head: Vec<HeadToHead>,
+}
+
+/// One bot's row.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Standing {
+    /// From 1. Bots that are level on what is ranked share a rank: 1, 1, 3.
+    pub rank: usize,
+    pub bot: Arc<str>,
+    pub points: f64,
+    pub wins: u64,
+    pub ties: u64,
+    pub losses: u64,
+    pub mean: f64,
+    /// The mean's 95% interval, given two seeds that deal differently.
+    pub interval: Option<Interval>,
+    pub worst: i32,
+    /// The lower quartile, the median and the upper quartile.
+    pub quartiles: [f64; 3],
+    pub best: i32,
+    pub games: usize,
+    pub faults: usize,
+    /// `None` if the bot never answered a turn.
+    pub ms_per_move: Option<f64>,
+}
+
+/// How each bot did on one generator.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct GeneratorScores {
+    pub generator: Arc<str>,
+    /// False if every seed deals the same.
+    pub seeded: bool,
+    pub bots: Vec<GeneratorScore>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct GeneratorScore {
+    pub bot: Arc<str>,
+    pub games: usize,
+    /// `None` if the bot has no game on this generator.
+    pub mean: Option<f64>,
+    /// The mean over the best bot's mean. `None` too unless that is above 0.
+    pub share: Option<f64>,
+}
+
+impl Standings {
+    /// Ranks the bots in `results`, whose order does not matter. `is_seeded` is false for a
+    /// generator that deals the same on every seed.
+    pub fn new(
+        results: &[GameResult],
+        options: &RankOptions,
+        is_seeded: impl Fn(&str) -> bool,
+    ) -> Self {
+        let bots = Names::new(results.iter().map(|result| &result.bot));
+        let generators = Names::new(results.iter().map(|result| &result.generator));
+        let seeded: Vec<bool> = generators.sorted.iter().map(|g| is_seeded(g)).collect();
+        let mut entries: Vec<Entry> = results
+            .iter()
+            .map(|result| Entry {
+                bot: bots.index[&result.bot],
+                generator: generators.index[&result.generator],
+                seed: result.seed,
+                score: options.fault_score.score(result),
+                faulted: result.status.is_fault(),
+                turns: result.turns,
+                time_ms: result.time_ms,
+            })
+            .collect();
+        entries.sort_unstable();
+
+        let round_robin = RoundRobin::new(&entries, bots.sorted.len());
+        let entries_of: Vec<&[Entry]> = entries.chunk_by(|a, b| a.bot == b.bot).collect();
+        let mut rows: Vec<Standing> = (bots.sorted.iter().zip(&entries_of).enumerate())
+            .map(|(bot, (label, own))| Standing::new(label, own, round_robin.totals(bot), &seeded))
+            .collect();
+        rank(&mut rows, options.rank_by);
+
+        let order: Vec<usize> = rows.iter().map(|row| bots.index[&row.bot]).collect();
+        let head_to_head = (rows.iter().zip(&order))
+            .map(|(row, &bot)| round_robin.record(&row.bot, bot, &order))
+            .collect();
+        let mut tables: Vec<_> = (generators.sorted.iter().zip(seeded))
+            .map(|(generator, seeded)| GeneratorScores::unplayed(generator, seeded, &rows))
+            .collect();
+        for (place, &bot) in order.iter().enumerate() {
+            for games in by_generator(entries_of[bot]) {
+                let cell = &mut tables[games[0].generator].bots[place];
+                (cell.games, cell.mean) = (games.len(), Some(mean_score(games)));
+            }
+        }
+        tables.iter_mut().for_each(GeneratorScores::share_out);
+        Self {
+            options: *options,
+            deals: round_robin.deals,
+            rows,
+            by_generator: tables,
+            head_to_head,
+        }
+    }
+
+    /// False if some bot lacks a deal that another played, which makes the ranking unfair.
+    pub fn is_balanced(&self) -> bool {
+        self.rows.iter().all(|row| row.games == self.deals)
+    }
+}
+
+impl Standing {
+    fn new(bot: &Arc<str>, entries: &[Entry], record: [u64; 3], seeded: &[bool]) -> Self {
+        let [wins, ties, losses] = record;
+        let mut scores: Vec<i32> = entries.iter().map(|entry| entry.score).collect();
+        scores.sort_unstable();
+        let turns: f64 = entries.iter().map(|entry| f64::from(entry.turns)).sum();
+        let time_ms: f64 = entries.iter().map(|entry| entry.time_ms as f64).sum();
+        Self {
+            rank: 0,
+            bot: bot.clone(),
+            points: wins as f64 + ties as f64 / 2.0,
+            wins,
+            ties,
+            losses,
+            mean: mean_score(entries),
+            interval: interval::of_mean(entries, seeded),
+            worst: scores[0],
+            quartiles: [0.25, 0.5, 0.75].map(|share| quantile(&scores, share)),
+            best: scores[scores.len() - 1],
+            games: entries.len(),
+            faults: entries.iter().filter(|entry| entry.faulted).count(),
+            ms_per_move: (turns > 0.0).then(|| time_ms / turns),
+        }
+    }
+
+    fn merit(&self, by: RankBy) -> f64 {
+        match by {
+            RankBy::Points => self.points,
+            RankBy::Mean => self.mean,
+            RankBy::Worst => f64::from(self.worst),
+        }
+    }
+}
+
+impl GeneratorScores {
+    fn unplayed(generator: &Arc<str>, seeded: bool, rows: &[Standing]) -> Self {
+        let blank = |row: &Standing| GeneratorScore {
+            bot: row.bot.clone(),
+            games: 0,
+            mean: None,
+            share: None,
+        };
+        Self {
+            generator: generator.clone(),
+            seeded,
+            bots: rows.iter().map(blank).collect(),
+        }
+    }
+
+    fn share_out(&mut self) {
+        let best = self.bots.iter().filter_map(|b| b.mean).fold(0.0, f64::max);
+        if best > 0.0 {
+            for bot in &mut self.bots {
+                bot.share = bot.mean.map(|mean| mean / best);
+            }
+        }
+    }
+}
+
+/// Sorts and numbers rows that come in order of name. Within a rank, the other measures and
+/// then the name give the order.
+fn rank(rows: &mut [Standing], by: RankBy) {
+    rows.sort_by(|a, b| {
+        [by, RankBy::Points, RankBy::Mean, RankBy::Worst]
+            .into_iter()
+            .map(|measure| b.merit(measure).total_cmp(&a.merit(measure)))
+            .fold(std::cmp::Ordering::Equal, std::cmp::Ordering::then)
+    });
+    let mut above = 0;
+    for level in rows.chunk_by_mut(|a, b| a.merit(by) == b.merit(by)) {
+        level.iter_mut().for_each(|row| row.rank = above + 1);
+        above += level.len();
+    }
+}
+
+/// Interpolates between neighbours, as spreadsheets and pandas do.
+fn quantile(sorted: &[i32], share: f64) -> f64 {
+    let position = share * (sorted.len() - 1) as f64;
+    let [below, above] = [position.floor(), position.ceil()].map(|i| f64::from(sorted[i as usize]));
+    below + (above - below) * position.fract()
+}
+
+/// Distinct names, numbered in order, with `g2` before `g10`.
+struct Names<'a> {
+    sorted: Vec<&'a Arc<str>>,
+    index: BTreeMap<&'a Arc<str>, usize>,
+}
+
+impl<'a> Names<'a> {
+    fn new(names: impl Iterator<Item = &'a Arc<str>>) -> Self {
+        // Collecting would sort every repeat.
+        let mut distinct = BTreeSet::new();
+        distinct.extend(names);
+        let mut sorted = Vec::from_iter(distinct);
+        sorted.sort_by_key(|&name| (name.trim_end_matches(char::is_numeric), name.len()));
+        let index = sorted.iter().copied().zip(0..).collect();
+        Self { sorted, index }
+    }
+}
