@@ -4,6 +4,8 @@
 pub mod generator;
 pub mod pentocity;
 pub mod pipedream;
+#[doc(hidden)]
+pub mod scene;
 pub(crate) mod wire;
 
 use std::fmt::{Debug, Display};
@@ -50,6 +52,9 @@ pub trait Game: Clone + Send + 'static {
     /// An answer as it is read from the wire.
     #[doc(hidden)]
     type Answer: DeserializeOwned + JsonSchema;
+    /// Draws the game for the viewer.
+    #[doc(hidden)]
+    type Artist: scene::Artist<Self>;
 
     #[doc(hidden)]
     const TITLE: &'static str;

@@ -6,6 +6,7 @@ mod drawing;
 mod generators;
 mod land;
 mod rules;
+mod scene;
 mod shape;
 #[cfg(test)]
 mod tests;
@@ -61,6 +62,7 @@ impl Game for Pentocity {
     type Move = Move;
     type Item = Shape;
     type Answer = wire::Answer;
+    type Artist = scene::Artist;
 
     const TITLE: &'static str = "Pentocity";
     const RULE_SETS: &'static [(&'static str, &'static str)] = &[

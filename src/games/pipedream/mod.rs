@@ -2,6 +2,7 @@
 
 mod drawing;
 mod generators;
+mod scene;
 #[cfg(test)]
 mod tests;
 mod tile;
@@ -129,6 +130,7 @@ impl Game for PipeDream {
     type Move = Move;
     type Item = Tile;
     type Answer = wire::Answer;
+    type Artist = scene::Artist;
 
     const TITLE: &'static str = "Pipe Dream";
     const RULE_SETS: &'static [(&'static str, &'static str)] =

@@ -1,0 +1,315 @@
+//! Pentocity in pictures.
+
+use super::{Cell, Kind, Land, MAX_REJECTIONS, Move, Pentocity, Placement, SIDE, Shape};
+use crate::games::scene::{self, CELL, Frame, Look, Piece, Sprite};
+
+// The sprites are the buildings, by `Shape::index`, and then these single cells.
+const RESIDENCE: u16 = Shape::COUNT as u16;
+const FACTORY: u16 = RESIDENCE + 1;
+const ROAD: u16 = RESIDENCE + 2;
+const WATER: u16 = RESIDENCE + 3;
+const POND: u16 = RESIDENCE + 4;
+const PARK: u16 = RESIDENCE + 5;
+const FIELD: u16 = RESIDENCE + 6;
+
+/// The gap between a building's outline and the edge of its cells.
+const INSET: i64 = 11;
+
+#[derive(Default)]
+pub struct Artist {
+    /// Water and park in groups that are still too small.
+    small_water: Vec<Cell>,
+    small_park: Vec<Cell>,
+    score: i32,
+}
+
+impl scene::Artist<Pentocity> for Artist {
+    const LOOK: Look = Look {
+        rows: SIDE as i32,
+        cols: SIDE as i32,
+        margin: 250,
+        coordinates: "[{row},{col}]",
+        offer: "Request",
+        gauge: "Rejections",
+        earnings: &["for cells", "for a pond", "for a field"],
+        tally: &["Buildings", "Road", "Water", "Park"],
+        legend: &[
+            (RESIDENCE, "Residence"),
+            (FACTORY, "Factory"),
+            (ROAD, "Road"),
+            (POND, "Pond"),
+            (WATER, "Water, too small"),
+            (FIELD, "Field"),
+            (PARK, "Park, too small"),
+        ],
+        pace: 10,
+        style: include_str!("scene.css"),
+        controls: include_str!("controls.js"),
+    };
+
+    fn sprites() -> Vec<Sprite> {
+        let singles = [
+            (
+                "Residence",
+                0,
+                "<path class='residence' d='M11 11H89V89H11z'/>",
+            ),
+            ("Factory", 0, "<path class='factory' d='M11 11H89V89H11z'/>"),
+            ("Road", 1, "<path class='road' d='M0 0H100V100H0z'/>"),
+            (
+                "Water",
+                2,
+                "<circle class='puddle' cx='50' cy='50' r='29'/>",
+            ),
+            (
+                "Pond",
+                2,
+                "<path class='pond' d='M0 0H100V100H0z'/><path class='wave' d='M20 50q15-22 30 0t30 0'/>",
+            ),
+            ("Park", 3, "<path class='sapling' d='M50 20L81 78H19z'/>"),
+            (
+                "Field",
+                3,
+                "<path class='field' d='M0 0H100V100H0z'/><path class='tree' d='M50 24L74 72H26z'/>",
+            ),
+        ];
+        let singles = singles.map(|(name, tally, svg)| Sprite::single(name, Some(tally), svg));
+        Shape::all().map(building).chain(singles).collect()
+    }
+
+    fn backdrop() -> String {
+        // The road that runs round the land.
+        let ring = "<rect class='ring' x='-90' y='-90' width='5180' height='5180' rx='60'/>";
+        ring.to_owned() + &scene::squared_paper(SIDE as i32, 5, 175)
+    }
+
+    fn sprite_of(item: Shape) -> u16 {
+        item.index() as u16
+    }
+
+    fn opening(&mut self, frame: &mut Frame) {
+        frame.gauge = Some([0, MAX_REJECTIONS]);
+    }
+
+    fn turn(
+        &mut self,
+        game: &Pentocity,
+        item: Shape,
+        chosen: &Move,
+        refused: bool,
+        frame: &mut Frame,
+    ) {
+        let (Move::Place(placement), false) = (chosen, refused) else {
+            frame.verb = if refused { "Tried" } else { "Rejected" };
+            frame.gauge = Some([game.rejections, MAX_REJECTIONS]);
+            return;
+        };
+        let land = &game.land;
+        frame.verb = "Placed";
+        frame
+            .laid
+            .push(built(land, item, placement, game.score - self.score));
+        self.score = game.score;
+        frame
+            .laid
+            .extend(placement.road.iter().map(|&cell| at(ROAD, cell)));
+        let (water, park) = (&placement.water, &placement.park);
+        grow(
+            &mut self.small_water,
+            water,
+            |cell| land.is_pond(cell),
+            [WATER, POND],
+            frame,
+        );
+        grow(
+            &mut self.small_park,
+            park,
+            |cell| land.is_field(cell),
+            [PARK, FIELD],
+            frame,
+        );
+    }
+
+    fn attempt(item: Shape, chosen: &Move) -> Vec<Piece> {
+        let Move::Place(placement) = chosen else {
+            return Vec::new();
+        };
+        let building = match item.kind() {
+            Kind::Residence => RESIDENCE,
+            Kind::Factory => FACTORY,
+        };
+        let lists = [building, ROAD, WATER, PARK]
+            .into_iter()
+            .zip(placement.lists());
+        lists
+            .flat_map(|(sprite, cells)| cells.iter().map(move |&cell| at(sprite, cell)))
+            .collect()
+    }
+}
+
+fn at(sprite: u16, cell: Cell) -> Piece {
+    Piece::new(sprite, cell.row, cell.col)
+}
+
+/// The building of a legal placement, with its `points` split by what earned them.
+fn built(land: &Land, request: Shape, placement: &Placement, points: i32) -> Piece {
+    let cells = &placement.cells;
+    let corner = cells.iter().fold(cells[0], |corner, cell| {
+        Cell::new(corner.row.min(cell.row), corner.col.min(cell.col))
+    });
+    let mut rotations = request.rotations().iter().copied();
+    let shape = rotations
+        .find(|shape| shape.cells_at(corner).all(|cell| cells.contains(&cell)))
+        .unwrap_or(request);
+    let bonus = points as u8 - cells.len() as u8;
+    let mut around = cells.iter().flat_map(|cell| cell.neighbours());
+    let pond = match bonus {
+        2 if around.any(|cell| land.is_pond(cell)) => 2,
+        2 => 0,
+        both_or_neither => both_or_neither / 2,
+    };
+    Piece {
+        earned: [cells.len() as u8, pond, bonus - pond],
+        ..at(shape.index() as u16, corner)
+    }
+}
+
+/// Draws new water or park, and redraws the `small` groups that it made large enough.
+fn grow(
+    small: &mut Vec<Cell>,
+    laid: &[Cell],
+    is_large: impl Fn(Cell) -> bool,
+    [small_sprite, large_sprite]: [u16; 2],
+    frame: &mut Frame,
+) {
+    if laid.is_empty() {
+        return;
+    }
+    let grown = small.extract_if(.., |cell| is_large(*cell));
+    frame
+        .changed
+        .extend(grown.map(|cell| at(large_sprite, cell)));
+    for &cell in laid {
+        if is_large(cell) {
+            frame.laid.push(at(large_sprite, cell));
+        } else {
+            small.push(cell);
+            frame.laid.push(at(small_sprite, cell));
+        }
+    }
+}
+
+fn building(shape: Shape) -> Sprite {
+    let (title, open, close) = match shape.kind() {
+        Kind::Residence => ("Residence ", "<path class='residence' d='", "z'/>"),
+        Kind::Factory => (
+            "Factory ",
+            "<path class='factory' d='",
+            "z'/><path class='works' d='M28 72V46l16 12V46l16 12V28h12V72z'/>",
+        ),
+    };
+    let mut svg = String::with_capacity(160);
+    svg += open;
+    trace_outline(shape.cells(), &mut svg);
+    svg += close;
+    let rotations = shape.rotations();
+    Sprite {
+        name: [title, shape.name()].concat(),
+        svg,
+        cells: shape.cells().iter().map(|&cell| cell.into()).collect(),
+        tally: Some(0),
+        turned: Some(rotations[1 % rotations.len()].index() as u16),
+    }
+}
+
+/// Appends the path round a building's sorted `cells`, clockwise from the first one's top edge.
+fn trace_outline(cells: &[Cell], path: &mut String) {
+    let left_of = |heading: Cell| Cell::new(-heading.col, heading.row);
+    let right_of = |heading: Cell| Cell::new(heading.col, -heading.row);
+    let start = (cells[0], Cell::new(0, 1));
+    let (mut cell, mut heading) = start;
+    let mut command = 'M';
+    loop {
+        // The wall is on the left. At a corner, the outline passes `reach` ahead of the centre.
+        let (ahead, wall) = (cell.shifted(heading), left_of(heading));
+        let half = i64::from(CELL) / 2;
+        let mut corner = |reach: i64| {
+            let along = |cell: i64, heading: i64, wall: i64| {
+                cell * 2 * half + half + heading * reach + wall * (half - INSET)
+            };
+            let mut digits = itoa::Buffer::new();
+            path.push(std::mem::replace(&mut command, ' '));
+            path.push_str(digits.format(along(cell.col, heading.col, wall.col)));
+            path.push(',');
+            path.push_str(digits.format(along(cell.row, heading.row, wall.row)));
+        };
+        if !cells.contains(&ahead) {
+            corner(half - INSET);
+            heading = right_of(heading);
+        } else if cells.contains(&ahead.shifted(wall)) {
+            corner(half + INSET);
+            (cell, heading) = (ahead.shifted(wall), wall);
+        } else {
+            cell = ahead;
+        }
+        if (cell, heading) == start {
+            return;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::games::scene::Artist as _;
+    use crate::games::{Game, Token};
+
+    fn cells(list: &[(i64, i64)]) -> Vec<Cell> {
+        list.iter().map(|&(row, col)| Cell::new(row, col)).collect()
+    }
+
+    #[test]
+    fn an_outline_has_a_point_at_each_corner() {
+        let outline = |token| {
+            let mut path = String::new();
+            trace_outline(Shape::parse(token).unwrap().cells(), &mut path);
+            path
+        };
+        assert_eq!(outline("1x2"), "M189,11 189,89 11,89 11,11");
+        assert_eq!(outline("V"), "M89,11 89,211 289,211 289,289 11,289 11,11");
+        assert_eq!(outline("X").split(' ').count(), 12);
+    }
+
+    #[test]
+    fn the_fourth_cell_turns_water_into_a_pond_that_pays() {
+        let mut game = Pentocity::new("standard").unwrap();
+        let mut artist = Artist::default();
+        let upright = Shape::parse("I").unwrap();
+        let mut play = |col, water: &[(i64, i64)], park: &[(i64, i64)]| {
+            let chosen = Move::Place(Placement {
+                water: cells(water),
+                park: cells(park),
+                ..Placement::of(upright, Cell::new(0, col))
+            });
+            game.deal(upright);
+            game.play(&chosen).unwrap();
+            let mut frame = Frame::default();
+            artist.turn(&game, upright, &chosen, false, &mut frame);
+            frame
+        };
+        let sprites = |pieces: &[Piece]| pieces.iter().map(|p| p.sprite).collect::<Vec<_>>();
+
+        let first = play(0, &[(0, 1), (1, 1), (2, 1)], &[]);
+        assert_eq!(first.laid[0].earned, [5, 0, 0]);
+        assert_eq!(sprites(&first.laid[1..]), [WATER; 3]);
+
+        let second = play(2, &[(3, 1)], &[]);
+        assert_eq!(second.laid[0].earned, [5, 2, 0]);
+        assert_eq!(sprites(&second.laid[1..]), [POND]);
+        assert_eq!(sprites(&second.changed), [POND; 3]);
+
+        let third = play(9, &[], &[(0, 8), (1, 8), (2, 8), (3, 8)]);
+        assert_eq!(third.laid[0].earned, [5, 0, 2]);
+        assert_eq!(sprites(&third.laid[1..]), [FIELD; 4]);
+    }
+}

@@ -1,0 +1,305 @@
+//! Pipe Dream in pictures.
+
+use super::{
+    CROSSING_BONUS, ENTRY_POINTS, FIRST_FLOW, FLOW_PERIOD, Grid, Move, PipeDream, SIDE, SOURCE,
+    Side, Tile, on_grid,
+};
+use crate::games::scene::{self, Frame, Look, Piece, Sprite};
+
+const SIDES: [Side; 4] = [Side::Up, Side::Right, Side::Down, Side::Left];
+
+// The sprites are the dry tiles, in the order of `Tile::ALL`, and then these.
+const SOURCE_TANK: u16 = Tile::ALL.len() as u16;
+const NEXT_CELL: u16 = SOURCE_TANK + 1;
+const RUBBLE: u16 = NEXT_CELL + 1;
+/// One for each side that the ooze can spill from.
+const SPILL: u16 = RUBBLE + 1;
+/// One for each number from 1.
+const COUNTDOWN: u16 = SPILL + SIDES.len() as u16;
+/// One for each of [`floodings`].
+const FLOODED: u16 = COUNTDOWN + FIRST_FLOW as u16;
+
+/// A tile with ooze in it.
+#[derive(Clone, Copy, PartialEq)]
+struct Flooding {
+    tile: Tile,
+    /// The side by which the ooze last came in.
+    from: Side,
+    /// Whether that was the second pass through a cross.
+    twice: bool,
+}
+
+fn floodings() -> impl Iterator<Item = Flooding> {
+    let once = Tile::ALL.into_iter().map(|tile| (tile, false));
+    once.chain([(Tile::Cross, true)]).flat_map(|(tile, twice)| {
+        let open = SIDES
+            .into_iter()
+            .filter(move |&from| tile.exit(from).is_some());
+        open.map(move |from| Flooding { tile, from, twice })
+    })
+}
+
+pub struct Artist {
+    /// The cell that the ooze has reached, as `(x, y)`, and the side that it will leave by.
+    head: ((i32, i32), Side),
+    board: Grid<Option<Tile>>,
+}
+
+impl Default for Artist {
+    fn default() -> Self {
+        Self {
+            head: (SOURCE, Side::Up),
+            board: Grid::default(),
+        }
+    }
+}
+
+impl Artist {
+    fn count_down(&self, actions_left: u32, frame: &mut Frame) {
+        let ((x, y), exit) = self.head;
+        let next = exit.of(x, y);
+        if on_grid(next.0, next.1).is_some() {
+            frame.overlay.push(at(NEXT_CELL, next));
+        }
+        frame
+            .overlay
+            .push(at(COUNTDOWN + actions_left as u16 - 1, (x, y)));
+        let period = if (x, y) == SOURCE {
+            FIRST_FLOW
+        } else {
+            FLOW_PERIOD
+        };
+        frame.gauge = Some([actions_left, period]);
+    }
+}
+
+impl scene::Artist<PipeDream> for Artist {
+    const LOOK: Look = Look {
+        rows: SIDE as i32,
+        cols: SIDE as i32,
+        margin: 44,
+        coordinates: "({col}, {row})",
+        offer: "Queue",
+        gauge: "Ooze moves in",
+        earnings: &["for ooze", "for crossing"],
+        tally: &["Ooze", "Dry pipe"],
+        legend: &[
+            (SOURCE_TANK, "Source"),
+            (Tile::Vertical as u16, "Dry pipe"),
+            (FLOODED + 4, "Ooze"),
+            (NEXT_CELL, "The ooze's next cell"),
+        ],
+        pace: 4,
+        style: include_str!("scene.css"),
+        controls: include_str!("controls.js"),
+    };
+
+    fn sprites() -> Vec<Sprite> {
+        let mut sprites = Vec::from(Tile::ALL.map(|tile| tile_sprite(tile, None)));
+        let tank = [
+            PLATE,
+            &pipe("M50 50V0", Some("")),
+            "<circle class='tank' cx='50' cy='54' r='31'/><circle class='pool' cx='50' cy='54' r='23'/>",
+        ];
+        sprites.push(Sprite::single("Source", None, tank.concat()));
+        let next = "<rect class='next' x='5' y='5' width='90' height='90' rx='9'/>";
+        sprites.push(Sprite::single("Next cell", None, next));
+        let rubble = "<path class='rubble' d='M50 20l7 17 17-9-8 18 16 8-18 4 6 19-17-11-9 16-3-19-20 4 14-14-13-13 19 1z'/>";
+        sprites.push(Sprite::single("Rubble", None, rubble));
+        sprites.extend([0, 90, 180, 270].map(|angle| {
+            let svg = format!("<g class='spill' transform='rotate({angle} 50 50)'>{PUDDLE}</g>");
+            Sprite::single("Spill", None, svg)
+        }));
+        sprites.extend((1..=FIRST_FLOW).map(|count| {
+            let svg = format!(
+                "<circle class='dial' cx='50' cy='52' r='16'/><text class='count' x='50' y='60'>{count}</text>"
+            );
+            Sprite::single("Countdown", None, svg)
+        }));
+        sprites.extend(floodings().map(|flooding| tile_sprite(flooding.tile, Some(flooding))));
+        sprites
+    }
+
+    fn backdrop() -> String {
+        let frame = "<rect class='rim' x='-5' y='-5' width='710' height='710' rx='9'/>";
+        frame.to_owned() + &scene::squared_paper(SIDE as i32, 1, 24)
+    }
+
+    fn sprite_of(item: Tile) -> u16 {
+        item as u16
+    }
+
+    fn opening(&mut self, frame: &mut Frame) {
+        frame.changed.push(at(SOURCE_TANK, SOURCE));
+        self.count_down(FIRST_FLOW, frame);
+    }
+
+    fn turn(
+        &mut self,
+        game: &PipeDream,
+        item: Tile,
+        chosen: &Move,
+        refused: bool,
+        frame: &mut Frame,
+    ) {
+        frame.verb = match *chosen {
+            Move::Wait => "Waited",
+            _ if refused => "Lost the turn",
+            Move::Place { x, y } => {
+                frame.laid.push(at(item as u16, (x, y)));
+                "Placed"
+            }
+            Move::Destroy { x, y } => {
+                let tile = self.board[y as usize][x as usize];
+                frame
+                    .removed
+                    .extend(tile.map(|tile| at(tile as u16, (x, y))));
+                frame.overlay.push(at(RUBBLE, (x, y)));
+                "Destroyed"
+            }
+        };
+        let view = &game.view;
+        self.board = view.board;
+
+        let (head, exit) = self.head;
+        let (x, y) = exit.of(head.0, head.1);
+        let has_flowed = (view.ooze.x, view.ooze.y) != (x, y);
+        if has_flowed && let Some(tile) = view.board[y as usize][x as usize] {
+            let passes = view.flooded[y as usize][x as usize];
+            let (from, twice) = (exit.opposite(), passes == 2);
+            let index = floodings().take_while(|&other| other != Flooding { tile, from, twice });
+            let crossing = u8::from(twice) * CROSSING_BONUS as u8;
+            frame.changed.push(Piece {
+                earned: [passes * ENTRY_POINTS as u8, crossing, 0],
+                ..at(FLOODED + index.count() as u16, (x, y))
+            });
+            self.head = ((x, y), view.ooze.from.opposite());
+        }
+        if game.end_reason.is_some() {
+            frame.overlay.push(at(SPILL + exit as u16, head));
+            frame.gauge = Some([0, FLOW_PERIOD]);
+        } else {
+            self.count_down(view.ooze.actions_left, frame);
+        }
+    }
+
+    fn attempt(item: Tile, chosen: &Move) -> Vec<Piece> {
+        match *chosen {
+            Move::Place { x, y } => vec![at(item as u16, (x, y))],
+            Move::Destroy { .. } | Move::Wait => Vec::new(),
+        }
+    }
+}
+
+const PLATE: &str = "<rect class='plate' x='2' y='2' width='96' height='96' rx='7'/>";
+const PUDDLE: &str = "<path d='M41 2C40-6 24-3 24-14c0-9 11-8 16-13 6-6 15-5 20 0 5 4 17 3 17 13C77-3 60-6 59 2z'/>\
+    <circle cx='16' cy='-24' r='4'/><circle cx='84' cy='-27' r='3'/>";
+
+fn at(sprite: u16, (x, y): (i32, i32)) -> Piece {
+    Piece::new(sprite, y.into(), x.into())
+}
+
+/// The path from the middle of one side to the middle of another.
+fn course(from: Side, to: Side) -> String {
+    let middle = |side| ["50 0", "100 50", "50 100", "0 50"][side as usize];
+    let (start, end) = (middle(from), middle(to));
+    if to == from.opposite() {
+        return format!("M{start}L{end}");
+    }
+    let sweep = u8::from(SIDES[(to as usize + 1) % SIDES.len()] == from);
+    format!("M{start}A50 50 0 0 {sweep} {end}")
+}
+
+/// A length of pipe, with ooze of the given class in it, or dry.
+fn pipe(course: &str, ooze: Option<&str>) -> String {
+    let mut svg = String::new();
+    for class in ["casing", "wall", "bore"] {
+        svg.extend(["<path class='", class, "' d='", course, "'/>"]);
+    }
+    if let Some(class) = ooze {
+        svg.extend([
+            "<path class='ooze ",
+            class,
+            "' pathLength='1' d='",
+            course,
+            "'/>",
+        ]);
+    }
+    svg
+}
+
+fn tile_sprite(tile: Tile, flooding: Option<Flooding>) -> Sprite {
+    let mut svg = PLATE.to_owned();
+    // Each pipe is found from its first open side, so a cross has its upright one on top.
+    for end in [Side::Left, Side::Down, Side::Right] {
+        let Some(other) = tile.exit(end).filter(|&other| (other as u8) < end as u8) else {
+            continue;
+        };
+        svg += &match flooding {
+            Some(Flooding { from, .. }) if from == end => pipe(&course(end, other), Some("flow")),
+            Some(Flooding { from, .. }) if from == other => pipe(&course(other, end), Some("flow")),
+            Some(Flooding { twice: true, .. }) => pipe(&course(end, other), Some("")),
+            _ => pipe(&course(end, other), None),
+        };
+    }
+    let kind = match tile {
+        Tile::Cross => "Cross",
+        Tile::Vertical | Tile::Horizontal => "Straight",
+        _ => "Bend",
+    };
+    let name = format!("{kind} “{tile}”");
+    Sprite::single(&name, Some(u8::from(flooding.is_none())), svg)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::games::scene::Artist as _;
+    use crate::games::{Game, Token};
+
+    #[test]
+    fn flooded_tiles_are_credited_with_the_whole_score() {
+        let mut game = PipeDream::new("standard").unwrap();
+        let mut artist = Artist::default();
+        let mut tiles = "+czq"
+            .chars()
+            .map(|tile| Tile::parse(&tile.to_string()).unwrap());
+        let mut moves = [(3, 2), (3, 1), (4, 1), (4, 2)]
+            .into_iter()
+            .map(|(x, y)| Move::Place { x, y });
+        let (mut flooded, mut frame) = (Vec::new(), Frame::default());
+        while game.end_reason().is_none() {
+            for _ in 0..game.items_wanted() {
+                game.deal(tiles.next().unwrap_or(Tile::Cross));
+            }
+            let (item, chosen) = (game.dealt()[0], moves.next().unwrap_or_default());
+            game.play(&chosen).unwrap();
+            frame.clear();
+            artist.turn(&game, item, &chosen, false, &mut frame);
+            flooded.extend(
+                frame
+                    .changed
+                    .iter()
+                    .map(|piece| (piece.col, piece.row, piece.earned)),
+            );
+        }
+        let once = [2, 0, 0];
+        let expected = [
+            (3, 2, once),
+            (3, 1, once),
+            (4, 1, once),
+            (4, 2, once),
+            (3, 2, [4, 5, 0]),
+        ];
+        assert_eq!(flooded, expected);
+        assert_eq!(frame.overlay, [at(SPILL + Side::Left as u16, (3, 2))]);
+    }
+
+    #[test]
+    fn a_cross_has_two_pipes_and_any_other_tile_one() {
+        for tile in Tile::ALL {
+            let pipes = tile_sprite(tile, None).svg.matches("casing").count();
+            assert_eq!(pipes, 1 + usize::from(tile == Tile::Cross), "{tile}");
+        }
+    }
+}

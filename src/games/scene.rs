@@ -1,0 +1,210 @@
+//! How a game is pictured. The viewer and the SVG writer know no game: they set down the
+//! [`Sprite`]s that a game's [`Artist`] names, where it says.
+
+use std::fmt::Write;
+
+use serde::ser::{Serialize, SerializeSeq, Serializer};
+
+use super::Refusal;
+
+/// The side of a cell, in the units of all SVG markup.
+pub const CELL: i32 = 100;
+
+/// Turns one game into pictures, turn by turn.
+pub trait Artist<G: super::Game>: Default + Send {
+    const LOOK: Look;
+
+    /// Everything that can stand on the board. A [`Piece`] names one by its index.
+    fn sprites() -> Vec<Sprite>;
+    /// SVG markup for the empty board.
+    fn backdrop() -> String;
+    /// The sprite that shows a dealt item.
+    fn sprite_of(item: G::Item) -> u16;
+    /// Draws the board before the first turn.
+    fn opening(&mut self, frame: &mut Frame);
+    /// Draws what a judged move changed. `item` was the first on offer, and `game` has moved on.
+    fn turn(&mut self, game: &G, item: G::Item, chosen: &G::Move, refused: bool, frame: &mut Frame);
+    /// The pieces of a refused move, where they were tried.
+    fn attempt(item: G::Item, chosen: &G::Move) -> Vec<Piece>;
+}
+
+/// What stays the same in every picture of a game.
+#[derive(serde::Serialize)]
+pub struct Look {
+    pub rows: i32,
+    pub cols: i32,
+    /// The room that the backdrop takes round the cells.
+    pub margin: i32,
+    /// How the game writes a position, with `{row}` and `{col}` to fill in.
+    pub coordinates: &'static str,
+    /// What the dealt items are called.
+    pub offer: &'static str,
+    /// What [`Frame::gauge`] counts.
+    pub gauge: &'static str,
+    /// What each number of [`Piece::earned`] was earned for.
+    pub earnings: &'static [&'static str],
+    /// What cells are used for. [`Sprite::tally`] is an index into this.
+    pub tally: &'static [&'static str],
+    /// One-cell sprites to explain, with their captions.
+    pub legend: &'static [(u16, &'static str)],
+    /// Turns a second in a replay at normal speed.
+    pub pace: u32,
+    /// CSS for the backdrop and sprites. It avoids variables, which many SVG tools ignore.
+    #[serde(skip)]
+    pub style: &'static str,
+    /// JavaScript that calls `playByHand` with the game's controls.
+    #[serde(skip)]
+    pub controls: &'static str,
+}
+
+/// A drawing that covers some cells.
+#[derive(serde::Serialize)]
+pub struct Sprite {
+    pub name: String,
+    /// SVG markup, with the top left of the cells' bounding box at the origin.
+    pub svg: String,
+    /// As `[row, column]`.
+    pub cells: Vec<[i64; 2]>,
+    pub tally: Option<u8>,
+    /// The sprite after a clockwise quarter turn, if a player may turn it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub turned: Option<u16>,
+}
+
+impl Sprite {
+    /// A sprite that covers one cell.
+    pub fn single(name: &str, tally: Option<u8>, svg: impl Into<String>) -> Self {
+        Self {
+            name: name.to_owned(),
+            svg: svg.into(),
+            cells: vec![[0, 0]],
+            tally,
+            turned: None,
+        }
+    }
+}
+
+/// A sprite at a place. It replaces whatever covered its first cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Piece {
+    pub sprite: u16,
+    pub row: i64,
+    pub col: i64,
+    /// Points, by [`Look::earnings`].
+    pub earned: [u8; 3],
+}
+
+impl Piece {
+    pub fn new(sprite: u16, row: i64, col: i64) -> Self {
+        Self {
+            sprite,
+            row,
+            col,
+            earned: [0; 3],
+        }
+    }
+}
+
+/// `[sprite, row, column, earned...]`, because pieces are most of a replay's bytes.
+impl Serialize for Piece {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut numbers = serializer.serialize_seq(None)?;
+        numbers.serialize_element(&self.sprite)?;
+        numbers.serialize_element(&self.row)?;
+        numbers.serialize_element(&self.col)?;
+        let used = self.earned.iter().rposition(|&points| points > 0);
+        for points in &self.earned[..used.map_or(0, |last| last + 1)] {
+            numbers.serialize_element(points)?;
+        }
+        numbers.end()
+    }
+}
+
+/// What one turn does to the picture.
+#[derive(Debug, Default, serde::Serialize)]
+pub struct Frame {
+    /// The move in a word, such as `Placed`.
+    pub verb: &'static str,
+    /// What the move set down, its main piece first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub laid: Vec<Piece>,
+    /// What the move took away.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub removed: Vec<Piece>,
+    /// Pieces whose look then changed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub changed: Vec<Piece>,
+    /// Drawn over the board, on this turn only.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub overlay: Vec<Piece>,
+    /// A count and its most, if it has changed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gauge: Option<[u32; 2]>,
+}
+
+impl Frame {
+    /// Empties the frame, but keeps its buffers.
+    pub fn clear(&mut self) {
+        self.laid.clear();
+        self.removed.clear();
+        self.changed.clear();
+        self.overlay.clear();
+        self.gauge = None;
+    }
+}
+
+/// A refused move as it is drawn.
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct Attempt {
+    pub rule: &'static str,
+    pub message: String,
+    pub illegal: bool,
+    pub tried: Vec<Piece>,
+    /// The cells at fault, as `[row, column]`.
+    pub at_fault: Vec<[i64; 2]>,
+}
+
+impl Attempt {
+    /// Cells off the board are drawn just outside it, and no cell twice.
+    pub fn new<G: super::Game>(item: G::Item, chosen: &G::Move, refusal: &Refusal) -> Self {
+        let Look { rows, cols, .. } = G::Artist::LOOK;
+        let near = |[row, col]: [i64; 2]| [row.clamp(-1, rows.into()), col.clamp(-1, cols.into())];
+        let mut tried = G::Artist::attempt(item, chosen);
+        for piece in &mut tried {
+            [piece.row, piece.col] = near([piece.row, piece.col]);
+        }
+        tried.sort_by_key(|piece| (piece.row, piece.col));
+        tried.dedup_by_key(|piece| (piece.row, piece.col));
+        let mut at_fault: Vec<_> = refusal.cells.iter().copied().map(near).collect();
+        at_fault.sort_unstable();
+        at_fault.dedup();
+        Self {
+            rule: refusal.rule,
+            message: refusal.message.clone(),
+            illegal: refusal.illegal,
+            tried,
+            at_fault,
+        }
+    }
+}
+
+/// Markup for a square board's cells and grid lines, with every `step`th row and column
+/// numbered at `offset` outside it.
+pub(super) fn squared_paper(side: i32, step: usize, offset: i32) -> String {
+    let size = side * CELL;
+    let mut svg =
+        format!("<path class='ground' d='M0 0H{size}V{size}H0z'/><path class='grid' d='M0 0");
+    svg += &format!("m{CELL} 0v{size}m0-{size}").repeat(side as usize - 1);
+    svg += "M0 0";
+    svg += &format!("m0 {CELL}h{size}m-{size} 0").repeat(side as usize - 1);
+    svg += "'/><g class='axis'>";
+    for index in (0..side).step_by(step) {
+        let middle = index * CELL + CELL / 2;
+        let _ = write!(
+            svg,
+            "<text x='{middle}' y='-{offset}' dy='.35em'>{index}</text>\
+             <text x='-{offset}' y='{middle}' dy='.35em'>{index}</text>"
+        );
+    }
+    svg + "</g>"
+}
