@@ -1,0 +1,141 @@
+//! Times a child's answers, by the wall or by its CPU time.
+
+use std::io;
+use std::time::{Duration, Instant};
+
+use rustix::process::Pid;
+
+use super::{cores, tree};
+
+/// The longest that the referee sleeps before it looks at its limits and at Ctrl-C again.
+pub const LONGEST_NAP: Duration = Duration::from_millis(20);
+
+/// A nap that overruns by more than this means that the referee was stopped or starved.
+const STALL: Duration = Duration::from_millis(50);
+
+/// Which time a limit applies to.
+#[derive(Clone, Copy, Debug, Default)]
+pub enum Charge {
+    #[default]
+    Wall,
+    /// `crowding` is the number of jobs a core, which stretches the wall limit behind it.
+    Cpu { crowding: u32 },
+}
+
+/// The time that an answer took.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Spent {
+    /// By the clock that the limit applies to.
+    pub charged: Duration,
+    pub wall: Duration,
+}
+
+pub struct Stopwatch {
+    charge: Charge,
+    keeper: Pid,
+    limit: Duration,
+    last_lap: Instant,
+    spent: Spent,
+    /// The CPU reading when the last answer came, so that work between turns is charged too.
+    cpu_mark: Duration,
+}
+
+impl Stopwatch {
+    pub fn new(charge: Charge, keeper: Pid) -> io::Result<Self> {
+        let cpu_mark = match charge {
+            Charge::Wall => Duration::ZERO,
+            Charge::Cpu { .. } => tree::usage(keeper)?.cpu,
+        };
+        let (limit, spent) = (Duration::MAX, Spent::default());
+        Ok(Self {
+            charge,
+            keeper,
+            limit,
+            last_lap: Instant::now(),
+            spent,
+            cpu_mark,
+        })
+    }
+
+    #[inline]
+    pub fn restart(&mut self, limit: Option<Duration>) {
+        if let Charge::Cpu { .. } = self.charge {
+            self.cpu_mark += self.spent.charged;
+        }
+        self.limit = limit.unwrap_or(Duration::MAX);
+        self.spent = Spent::default();
+        self.last_lap = Instant::now();
+    }
+
+    /// How long the referee may sleep before the limit can be reached.
+    #[inline]
+    pub fn nap(&self) -> Duration {
+        let left = self.limit.saturating_sub(self.spent.charged);
+        match self.charge {
+            Charge::Wall => left.min(LONGEST_NAP),
+            Charge::Cpu { .. } => {
+                (left / cores() as u32).clamp(Duration::from_millis(1), LONGEST_NAP)
+            }
+        }
+    }
+
+    /// Adds the time since the last lap, in which the referee meant to sleep for `nap` at most.
+    #[inline]
+    pub fn lap(&mut self, nap: Duration) -> Instant {
+        let now = Instant::now();
+        let passed = now - std::mem::replace(&mut self.last_lap, now);
+        match self.charge {
+            // Nobody knows when an answer came during a stall, so the bot gets the benefit.
+            Charge::Wall if passed > nap + STALL => {}
+            Charge::Wall => {
+                self.spent.wall += passed;
+                self.spent.charged = self.spent.wall;
+            }
+            Charge::Cpu { .. } => self.spent.wall += passed,
+        }
+        now
+    }
+
+    /// On the CPU clock, brings the charge up to date.
+    #[inline]
+    pub fn read_cpu(&mut self) -> io::Result<()> {
+        if let Charge::Cpu { .. } = self.charge {
+            let used = tree::usage(self.keeper)?.cpu.saturating_sub(self.cpu_mark);
+            self.spent.charged = self.spent.charged.max(used);
+        }
+        Ok(())
+    }
+
+    /// Whether a child that has not answered is out of time.
+    #[inline]
+    pub fn has_run_out(&self) -> io::Result<bool> {
+        let is_over = self.spent.charged >= self.limit;
+        let Charge::Cpu { crowding } = self.charge else {
+            return Ok(is_over);
+        };
+        let backstop = self
+            .limit
+            .saturating_mul(2 * crowding)
+            .saturating_add(Duration::from_secs(1));
+        // One that waits for a core is no sleeper, and will meet its CPU limit in the end.
+        Ok(is_over || self.spent.wall >= backstop && !tree::is_busy(self.keeper)?)
+    }
+
+    /// Whether an answer that has come is still too late. On the wall clock it is not:
+    /// the referee wakes at the deadline, so any excess is its own.
+    #[inline]
+    pub fn is_answer_late(&self) -> bool {
+        match self.charge {
+            Charge::Wall => self.limit.is_zero(),
+            Charge::Cpu { .. } => self.spent.charged > self.limit,
+        }
+    }
+
+    #[inline]
+    pub fn spent(&self) -> Spent {
+        Spent {
+            charged: self.spent.charged.min(self.limit),
+            wall: self.spent.wall,
+        }
+    }
+}
