@@ -4,10 +4,17 @@
 //! [`bot`]'s side of the protocol. Hidden items may change in any release.
 
 pub mod bot;
+#[allow(dead_code, unused_imports)]
+mod deals;
 pub mod games;
+#[allow(dead_code, unused_imports)]
+mod process;
+#[allow(dead_code, unused_imports)]
 mod protocol;
 #[allow(dead_code, unused_imports)]
 mod records;
+#[allow(dead_code, unused_imports)]
+mod referee;
 #[allow(dead_code)]
 mod reports;
 #[allow(dead_code, unused_imports)]

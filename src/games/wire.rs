@@ -1,6 +1,7 @@
 //! Pieces of the wire types and log cells that every game shares.
 
 use std::fmt;
+use std::marker::PhantomData;
 
 use schemars::JsonSchema;
 use serde::de::{self, Deserialize, Deserializer, Visitor};
@@ -70,6 +71,29 @@ impl<'de> Deserialize<'de> for Note {
         // As bytes, so that half a surrogate pair, left by cutting a UTF-16 string, is no fault.
         deserializer.deserialize_bytes(NoteVisitor)
     }
+}
+
+/// Reads an enum from a string alone. Serde would also take `{"variant":null}`.
+pub(crate) fn from_name<'de, D, T>(deserializer: D) -> Result<T, D::Error>
+where
+    D: Deserializer<'de>,
+    T: Deserialize<'de>,
+{
+    struct NameVisitor<T>(PhantomData<T>);
+
+    impl<'de, T: Deserialize<'de>> Visitor<'de> for NameVisitor<T> {
+        type Value = T;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("the name of an action")
+        }
+
+        fn visit_str<E: de::Error>(self, name: &str) -> Result<T, E> {
+            T::deserialize(de::value::StrDeserializer::new(name))
+        }
+    }
+
+    deserializer.deserialize_str(NameVisitor(PhantomData))
 }
 
 pub(crate) fn push_number(out: &mut Vec<u8>, number: impl itoa::Integer) {

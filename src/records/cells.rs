@@ -28,9 +28,12 @@ pub fn guard_note(text: &str) -> Cow<'_, str> {
     }
 }
 
-/// Undoes [`guard`] and [`guard_note`].
+/// Undoes [`guard`] and [`guard_note`]. Control characters, which only an edit can add, are tamed.
 pub fn unguard(cell: &[u8]) -> Cow<'_, str> {
-    String::from_utf8_lossy(cell.strip_prefix(b"'").unwrap_or(cell))
+    match String::from_utf8_lossy(cell.strip_prefix(b"'").unwrap_or(cell)) {
+        edited if edited.contains(text::is_unsafe) => one_line(&edited, usize::MAX).into(),
+        plain => plain,
+    }
 }
 
 /// The text on one line, with no control characters, cut to `max_chars`.

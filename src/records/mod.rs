@@ -12,7 +12,7 @@ pub use folder::{RunFolder, log_path, read_run, write_atomically};
 pub use log::{Ending, LogHeader, LogWriter, TurnRecord};
 pub use log_reader::{LogReader, LogRow};
 pub use results::{GameResult, ResultsWriter, Status};
-pub use run_file::{BotRecord, Files, GeneratorRecord, KeepLogs, RunFile, Settings, Shard};
+pub use run_file::{BotRecord, Fingerprint, GeneratorRecord, KeepLogs, RunFile, Settings, Shard};
 
 /// The version of logs and run folders that this release writes.
 pub const FORMAT_VERSION: u32 = 1;

@@ -1,6 +1,6 @@
 //! `run.json`: what a run plays, and under which settings.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
@@ -12,8 +12,14 @@ use super::{Status, check_format};
 use crate::protocol::{Clock, Limits, OnIllegal};
 use crate::text;
 
-/// The SHA-256 of each file, by its path.
-pub type Files = BTreeMap<String, String>;
+/// The files that a bot or a generator is made of.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fingerprint {
+    /// The SHA-256 of each of its author's files.
+    pub files: BTreeMap<String, String>,
+    /// Files that its build, or the program itself, wrote.
+    pub written: BTreeSet<String>,
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RunFile {
@@ -54,11 +60,10 @@ pub struct BotRecord {
     pub label: String,
     /// As `--bot` takes it, without the label.
     pub command: String,
-    /// The bot's own files, less what its build or its games wrote.
-    pub files: Files,
-    /// Source files that its build wrote.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub built: Vec<String>,
+    /// Whether it came from `--bots-from`, so that a failed build is its own loss.
+    pub submission: bool,
+    #[serde(flatten)]
+    pub fingerprint: Fingerprint,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -66,7 +71,8 @@ pub struct GeneratorRecord {
     pub name: String,
     /// False if every seed deals the same.
     pub seeded: bool,
-    pub files: Files,
+    #[serde(flatten)]
+    pub fingerprint: Fingerprint,
 }
 
 /// Which games' logs are kept.
@@ -169,6 +175,15 @@ impl Settings {
             ("--memory", self.memory_bytes.map_or("off".into(), size)),
             ("--sandbox", if self.sandbox { "on" } else { "off" }.into()),
         ]
+    }
+
+    /// The value of one of [`flags`](Self::flags).
+    pub fn flag(&self, name: &str) -> String {
+        let mut flags = self.flags().into_iter();
+        flags
+            .find(|(flag, _)| *flag == name)
+            .map(|(_, value)| value)
+            .unwrap_or_default()
     }
 
     /// The settings in which `other` differs: the flag, this value and the other's.

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::{Cell, Kind, Land, Move, Placement, SIDE, Shape, Terrain};
-use crate::games::wire::{Note, push_number, take_number};
+use crate::games::wire::{Note, from_name, push_number, take_number};
 
 /// What a bot sees on each turn.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -119,6 +119,7 @@ pub(super) fn write_view(rejections: u32, request: Shape, board: &BoardText, out
 /// A bot's answer to a Pentocity turn. An empty list may be left out or be `null`.
 #[derive(Deserialize, JsonSchema)]
 pub struct Answer {
+    #[serde(deserialize_with = "from_name")]
     action: Action,
     /// The building's cells on the land, in any order.
     cells: Option<Vec<Cell>>,

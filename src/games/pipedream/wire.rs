@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::{Grid, QUEUE_LENGTH, SIDE, SOURCE, Side, Tile};
-use crate::games::wire::{Note, Whole, parse_number, push_number};
+use crate::games::wire::{Note, Whole, from_name, parse_number, push_number};
 
 /// What a bot sees on each turn.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -123,6 +123,7 @@ pub(super) fn write_view(view: &View, out: &mut Vec<u8>) {
 /// A bot's answer to a Pipe Dream turn. `place` and `destroy` need `x` and `y`.
 #[derive(Deserialize, JsonSchema)]
 pub struct Answer {
+    #[serde(deserialize_with = "from_name")]
     action: Action,
     /// The column, from 0 at the left.
     x: Option<Whole>,

@@ -1,0 +1,133 @@
+//! From a generator's name, file or program to the items that it deals.
+
+mod list;
+mod mix;
+mod program;
+mod seeds;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow};
+
+pub use program::Program;
+pub use seeds::{SeedSpec, Seeds, draw_seed};
+
+use crate::games::Game;
+use crate::games::generator::Generator;
+use crate::process::Keeper;
+use crate::text;
+
+/// What comes before the command line of a generator that is a program.
+pub const PROGRAM_PREFIX: &str = "exec:";
+
+/// The items of one game, in order.
+pub type Deal<Item> = Box<dyn FnMut() -> Result<Item> + Send>;
+
+/// A generator that is ready to deal.
+pub struct Source<G: Game> {
+    /// As `--generator` takes it.
+    pub name: String,
+    kind: Kind<G::Item>,
+}
+
+enum Kind<Item: 'static> {
+    BuiltIn(&'static Generator<Item>),
+    List(Arc<[Item]>),
+    Mix(Arc<mix::Mix<Item>>),
+    Program(Box<Program<Item>>),
+}
+
+fn extension(name: &str) -> Option<String> {
+    Some(Path::new(name).extension()?.to_str()?.to_lowercase())
+}
+
+/// Whether the name is that of a list or a mix.
+pub fn is_file(name: &str) -> bool {
+    !name.starts_with(PROGRAM_PREFIX)
+        && matches!(
+            extension(name).as_deref(),
+            Some("txt" | "csv" | "tsv" | "toml")
+        )
+}
+
+/// The built-in generator of that name, or `None` if the name is that of a file or a program.
+pub fn built_in<G: Game>(name: &str) -> Result<Option<&'static Generator<G::Item>>> {
+    let found = G::GENERATORS
+        .iter()
+        .find(|generator| generator.name == name);
+    if found.is_some() || is_file(name) || name.starts_with(PROGRAM_PREFIX) || name.contains('/') {
+        return Ok(found);
+    }
+    let known: Vec<&str> = G::GENERATORS
+        .iter()
+        .map(|generator| generator.name)
+        .collect();
+    let unknown = text::unknown(&format!("{} generator", G::NAME), name, &known);
+    Err(anyhow!(
+        "{unknown}; or give a .txt or .csv list, a .toml mix, or exec:COMMAND"
+    ))
+}
+
+impl<G: Game> Source<G> {
+    /// Opens a built-in generator, a list or a mix. `warn` hears of anything that was passed over.
+    pub fn open(name: &str, warn: impl FnMut(String)) -> Result<Self> {
+        let path = Path::new(name);
+        let kind = match built_in::<G>(name)? {
+            Some(generator) => Kind::BuiltIn(generator),
+            None if !is_file(name) => {
+                let problem = if path.exists() {
+                    "is not a generator"
+                } else {
+                    "does not exist"
+                };
+                return Err(anyhow!(
+                    "{name} {problem}: a list ends in .txt or .csv, a mix ends in .toml, \
+                     and a program is given as exec:COMMAND"
+                ));
+            }
+            None if extension(name).as_deref() == Some("toml") => {
+                Kind::Mix(Arc::new(mix::Mix::read(path)?))
+            }
+            None => Kind::List(list::read(path, warn)?.into()),
+        };
+        Ok(Self {
+            name: name.to_owned(),
+            kind,
+        })
+    }
+
+    pub fn from_program(name: &str, program: Program<G::Item>) -> Self {
+        Self {
+            name: name.to_owned(),
+            kind: Kind::Program(Box::new(program)),
+        }
+    }
+
+    /// False if every seed deals the same.
+    pub fn is_seeded(&self) -> bool {
+        match &self.kind {
+            Kind::BuiltIn(generator) => generator.seeded,
+            Kind::List(_) => false,
+            Kind::Mix(mix) => mix.is_random(),
+            Kind::Program(_) => true,
+        }
+    }
+
+    /// Starts a deal of which at most `count` items will be taken. A program is run by `keeper`.
+    pub fn deal(&self, seed: u64, count: usize, keeper: &mut Keeper) -> Result<Deal<G::Item>> {
+        let mut dealer = match &self.kind {
+            Kind::Program(program) => return program.deal(&self.name, seed, count, keeper),
+            Kind::BuiltIn(generator) => (generator.start)(seed),
+            Kind::Mix(mix) => mix.clone().start(seed),
+            Kind::List(items) => {
+                let (items, mut dealt) = (items.clone(), 0);
+                Box::new(move || {
+                    dealt += 1;
+                    items[(dealt - 1) % items.len()]
+                })
+            }
+        };
+        Ok(Box::new(move || Ok(dealer())))
+    }
+}

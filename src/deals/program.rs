@@ -1,0 +1,148 @@
+//! A generator that is a program: it gets the seed as its last argument and prints tokens.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+
+use super::{Deal, list};
+use crate::games::Token;
+use crate::process::{Keeper, Launch, Process, Trouble, Watch};
+use crate::records::Settings;
+use crate::text;
+
+/// Deals are played in order, so a few are enough to give every bot the very same one.
+const REMEMBERED_DEALS: usize = 256;
+
+/// What a program printed for one seed. Its failure matters only if a game gets that far.
+struct Printed<Item> {
+    items: Vec<Item>,
+    why_no_more: String,
+}
+
+type Slot<Item> = Arc<Mutex<Option<Arc<Printed<Item>>>>>;
+
+pub struct Program<Item> {
+    launch: Launch,
+    settings: Settings,
+    recent: Mutex<VecDeque<(u64, Slot<Item>)>>,
+}
+
+impl<Item: Token> Program<Item> {
+    /// The program has the start time for each line, the game time for all, and the same memory as a bot.
+    pub fn new(launch: Launch, settings: &Settings) -> Self {
+        Self {
+            launch,
+            settings: settings.clone(),
+            recent: Mutex::default(),
+        }
+    }
+
+    /// Runs the program to the end before the game, so that it never competes with a bot on the clock.
+    pub(super) fn deal(
+        &self,
+        name: &str,
+        seed: u64,
+        count: usize,
+        keeper: &mut Keeper,
+    ) -> Result<Deal<Item>> {
+        let culprit = format!("the generator `{name}` failed on seed {seed}");
+        let slot = self.slot(seed);
+        let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
+        let printed = match &*slot {
+            Some(printed) => printed,
+            None => slot.insert(Arc::new(
+                self.run(seed, count, keeper).context(culprit.clone())?,
+            )),
+        };
+        let (printed, mut dealt) = (printed.clone(), 0);
+        Ok(Box::new(move || {
+            dealt += 1;
+            let item = printed.items.get(dealt - 1).copied();
+            item.ok_or_else(|| anyhow!("{culprit}: {}", printed.why_no_more))
+        }))
+    }
+
+    fn slot(&self, seed: u64) -> Slot<Item> {
+        let mut recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, slot)) = recent.iter().find(|(known, _)| *known == seed) {
+            return slot.clone();
+        }
+        recent.truncate(REMEMBERED_DEALS - 1);
+        recent.push_front((seed, Slot::default()));
+        recent[0].1.clone()
+    }
+
+    fn run(&self, seed: u64, count: usize, keeper: &mut Keeper) -> Result<Printed<Item>> {
+        let mut launch = self.launch.clone();
+        launch.args.push(seed.to_string().into());
+        let watch = Watch {
+            memory: self.settings.memory_bytes,
+            ..Watch::default()
+        };
+        let mut process = keeper.spawn(&launch, watch)?;
+        process.close_input();
+        let mut items = Vec::new();
+        let problem = self.read(&mut process, count, &mut items)?;
+        let stderr = process.finish(b"", Duration::ZERO)?.stderr;
+        let mut why_no_more = format!("after {}, {problem}", text::count(items.len(), "token"));
+        for line in text::last_lines(&stderr, 10) {
+            why_no_more += &format!("\n  | {line}");
+        }
+        Ok(Printed { items, why_no_more })
+    }
+
+    /// Reads up to `count` items, and says why there are no more.
+    fn read(
+        &self,
+        process: &mut Process<'_>,
+        count: usize,
+        items: &mut Vec<Item>,
+    ) -> Result<String> {
+        let line_time = self.settings.start_ms.map(Duration::from_millis);
+        let mut time_left = self.settings.limits.game_ms.map(Duration::from_millis);
+        let mut wait_left = line_time;
+        while items.len() < count {
+            let line = match process.exchange(b"", wait_left.into_iter().chain(time_left).min()) {
+                Ok(line) => String::from_utf8_lossy(line),
+                Err(trouble) => return self.describe(trouble, count),
+            };
+            let words = list::words(&line);
+            for word in &words {
+                match list::parse(word) {
+                    Ok(item) => items.push(item),
+                    Err(problem) => return Ok(problem),
+                }
+            }
+            let less_spent = |left: Duration| left.saturating_sub(process.spent().charged);
+            time_left = time_left.map(less_spent);
+            // Endless comments must not keep it alive.
+            wait_left = if words.is_empty() {
+                wait_left.map(less_spent)
+            } else {
+                line_time
+            };
+        }
+        Ok("the game wanted more than any game can".into())
+    }
+
+    fn describe(&self, trouble: Trouble, count: usize) -> Result<String> {
+        let wanted = format!("print tokens without end, or at least {count}");
+        Ok(match trouble {
+            Trouble::Referee(error) => return Err(error),
+            Trouble::Exited(exit) => format!("it {exit}; {wanted}"),
+            Trouble::ClosedOutput => format!("it closed its stdout; {wanted}"),
+            Trouble::LineTooLong(_) => "it printed a line over 1 MiB; print a token a line".into(),
+            Trouble::OverMemory(_) => {
+                format!("it held over --memory {}", self.settings.flag("--memory"))
+            }
+            Trouble::Late(_) => format!(
+                "it timed out: it has --start-time {} for each token and --game-time {} for all; \
+                 flush stdout if it prints slowly",
+                self.settings.flag("--start-time"),
+                self.settings.flag("--game-time"),
+            ),
+        })
+    }
+}

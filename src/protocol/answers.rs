@@ -1,0 +1,212 @@
+//! Reads a bot's lines, and says what is wrong with a bad one.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
+
+use crate::games::Game;
+use crate::games::wire::from_name;
+use crate::text;
+
+/// How deep an answer's arrays and objects may nest.
+const MAX_DEPTH: usize = 128;
+
+/// A line that is not an answer.
+#[derive(Debug, PartialEq, Eq)]
+pub struct BadAnswer {
+    pub reason: &'static str,
+    pub problem: String,
+}
+
+/// A bot's answer to `start`.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Ready {
+    #[expect(dead_code, reason = "reading it is the check")]
+    #[serde(deserialize_with = "from_name")]
+    action: ReadyAction,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum ReadyAction {
+    Ready,
+}
+
+pub fn read_ready(line: &[u8]) -> Result<(), BadAnswer> {
+    parse::<Ready>(line).map(drop).map_err(|mut bad| {
+        bad.problem += r#"; answer `start` with {"action":"ready"}"#;
+        bad
+    })
+}
+
+/// The move and the note.
+#[inline]
+pub fn read_answer<G: Game>(line: &[u8]) -> Result<(G::Move, Option<String>), BadAnswer> {
+    parse(line)
+        .and_then(|answer| G::read_answer(answer).map_err(|problem| bad("bad_answer", problem)))
+        .map_err(|mut bad| {
+            bad.problem
+                .extend(misspelt_fields::<G>(line).map(|hint| format!("; {hint}")));
+            bad
+        })
+}
+
+fn bad(reason: &'static str, problem: impl Into<String>) -> BadAnswer {
+    BadAnswer {
+        reason,
+        problem: problem.into(),
+    }
+}
+
+#[inline]
+fn parse<T: DeserializeOwned>(line: &[u8]) -> Result<T, BadAnswer> {
+    let line = str::from_utf8(line).map_err(|_| bad("bad_utf8", "it is not UTF-8"))?;
+    if line.len() > MAX_DEPTH && is_too_deep(line) {
+        return Err(bad(
+            "too_deep",
+            format!("it nests deeper than {MAX_DEPTH} levels"),
+        ));
+    }
+    // Serde would also fill a struct from an array.
+    let parsed = line
+        .trim_ascii_start()
+        .starts_with('{')
+        .then(|| serde_json::from_str(line));
+    let error = match parsed {
+        Some(Ok(answer)) => return Ok(answer),
+        Some(Err(error)) => error,
+        None if serde_json::from_str::<IgnoredAny>(line).is_ok() => {
+            return Err(bad("bad_answer", "it is not a JSON object"));
+        }
+        None => {
+            return Err(bad(
+                "not_json",
+                "it is not JSON (print debugging text to stderr)",
+            ));
+        }
+    };
+    let detail = error
+        .to_string()
+        .replace(" at line 1 column ", " at column ");
+    let detail = text::excerpt(detail.as_bytes(), 200);
+    Err(match serde_json::from_str::<IgnoredAny>(line) {
+        Ok(_) => bad("bad_answer", detail),
+        Err(_) => bad("not_json", format!("it is not one line of JSON ({detail})")),
+    })
+}
+
+fn is_too_deep(line: &str) -> bool {
+    let (mut depth, mut is_in_string) = (0_usize, false);
+    let mut bytes = line.bytes();
+    while let Some(byte) = bytes.next() {
+        match (byte, is_in_string) {
+            (b'"', _) => is_in_string = !is_in_string,
+            (b'\\', true) => drop(bytes.next()),
+            (b'[' | b'{', false) if depth == MAX_DEPTH => return true,
+            (b'[' | b'{', false) => depth += 1,
+            (b']' | b'}', false) => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    false
+}
+
+/// Points out the fields of an answer that were ignored but look like ones that it lacks.
+pub fn misspelt_fields<G: Game>(line: &[u8]) -> Option<String> {
+    let fields: BTreeMap<String, IgnoredAny> = serde_json::from_slice(line).ok()?;
+    let known = || G::MOVE_FIELDS.iter().copied().chain(["note"]);
+    let hints: Vec<String> = fields
+        .keys()
+        .filter(|field| known().all(|known| known != *field))
+        .filter_map(|field| {
+            let meant = text::closest(field, known().filter(|known| !fields.contains_key(*known)))?;
+            let field = text::excerpt(field.as_bytes(), 20);
+            Some(format!(
+                "the field `{field}` was ignored: did you mean `{meant}`?"
+            ))
+        })
+        .take(4)
+        .collect();
+    (!hints.is_empty()).then(|| hints.join(" "))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::games::pentocity::{Cell, Move, Pentocity, Placement};
+    use crate::games::pipedream::PipeDream;
+
+    fn reason<G: Game>(line: &[u8]) -> &'static str {
+        read_answer::<G>(line).unwrap_err().reason
+    }
+
+    #[test]
+    fn lists_may_be_missing_or_null_and_unknown_fields_are_ignored() {
+        let line =
+            br#" {"x":{"y":[]},"cells":[[2.0,-7]],"road":null,"action":"place","note":"hi"}"#;
+        let placement = Placement {
+            cells: vec![Cell::new(2, -7)],
+            ..Placement::default()
+        };
+        assert_eq!(
+            read_answer::<Pentocity>(line),
+            Ok((Move::Place(placement), Some("hi".into())))
+        );
+    }
+
+    #[test]
+    fn each_kind_of_bad_line_has_its_reason() {
+        for line in [
+            "thinking...",
+            r#"{"action":"reject""#,
+            r#"{"action":"reject"} x"#,
+        ] {
+            assert_eq!(reason::<Pentocity>(line.as_bytes()), "not_json", "{line}");
+        }
+        for line in [
+            "{}",
+            "null",
+            r#"["reject",null,null,null,null,null]"#,
+            r#"{"action":"ready"}"#,
+            r#"{"action":{"reject":null}}"#,
+            r#"{"action":"reject","note":[104]}"#,
+            r#"{"action":"place","cells":[[1,2,3]]}"#,
+            r#"{"action":"place","cells":[["1","2"]]}"#,
+        ] {
+            assert_eq!(reason::<Pentocity>(line.as_bytes()), "bad_answer", "{line}");
+        }
+        assert_eq!(
+            reason::<PipeDream>(br#"{"action":"place","x":1}"#),
+            "bad_answer"
+        );
+        assert_eq!(
+            reason::<PipeDream>(b"{\"action\":\"wait\",\"a\":\"\xff\"}"),
+            "bad_utf8"
+        );
+        let deep = format!(
+            r#"{{"action":"wait","a":{}{}}}"#,
+            "[".repeat(200),
+            "]".repeat(200)
+        );
+        assert_eq!(reason::<PipeDream>(deep.as_bytes()), "too_deep");
+    }
+
+    #[test]
+    fn brackets_in_a_note_are_not_nesting() {
+        let line = format!(r#"{{"action":"wait","note":"\"{}"}}"#, "[".repeat(200));
+        assert!(read_answer::<PipeDream>(line.as_bytes()).is_ok());
+    }
+
+    #[test]
+    fn a_misspelt_field_is_pointed_out() {
+        let hint = misspelt_fields::<Pentocity>(br#"{"action":"place","roads":[],"depth":3}"#);
+        assert_eq!(
+            hint.unwrap(),
+            "the field `roads` was ignored: did you mean `road`?"
+        );
+        let bad = read_answer::<PipeDream>(br#"{"action":"place","X":1,"y":1}"#).unwrap_err();
+        assert!(bad.problem.contains("did you mean `x`"));
+    }
+}

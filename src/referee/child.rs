@@ -1,0 +1,274 @@
+//! A bot in a child process, and the words for each way in which it can fail.
+
+use std::io::Write;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+
+use super::{Fault, Player, Reply, Stop, end_message};
+use crate::games::{Game, Refusal};
+use crate::process::{
+    self, Charge, Echo, Exit, Keeper, Launch, MAX_LINE_BYTES, Overrun, Process, Remains,
+    SpawnError, Trouble, Watch,
+};
+use crate::protocol::{self, BadAnswer, Clock, Prompt, Start};
+use crate::records::{Ending, Settings, Status, cells};
+use crate::text;
+
+/// How long a bot has to exit after `end`.
+const GRACE: Duration = Duration::from_secs(1);
+/// One that has stopped answering is not waited for.
+const SHORT_GRACE: Duration = Duration::from_millis(100);
+const MAX_NOTE_CHARS: usize = 1000;
+
+/// How a bot is run, beyond the game's settings.
+#[derive(Default)]
+pub struct Supervision<'a> {
+    /// How many games are played at once.
+    pub jobs: usize,
+    pub echo: Option<Echo>,
+    /// Gets both sides of the talk.
+    pub transcript: Option<&'a mut dyn Write>,
+}
+
+pub struct ChildPlayer<'a> {
+    /// The running bot, or why it is not running.
+    process: Option<Result<Process<'a>, Fault>>,
+    settings: &'a Settings,
+    transcript: Option<&'a mut dyn Write>,
+    message: Vec<u8>,
+    answer: Vec<u8>,
+    /// The wall time of all turns.
+    pub wall_time: Duration,
+    /// Set when the game has ended, if the bot ever ran.
+    pub remains: Option<Remains>,
+}
+
+/// A time limit, and the reason given when it is broken.
+#[derive(Clone, Copy)]
+enum Limit {
+    Start,
+    Move,
+    Game,
+}
+
+impl<'a> ChildPlayer<'a> {
+    /// Starts the bot. One that has no `launch`, or will not start, faults when its game begins.
+    pub fn spawn(
+        keeper: &'a mut Keeper,
+        launch: Result<&Launch, Fault>,
+        settings: &'a Settings,
+        supervision: Supervision<'a>,
+    ) -> Result<Self> {
+        let crowding = supervision.jobs.div_ceil(process::cores()).max(1) as u32;
+        let watch = Watch {
+            charge: match settings.limits.clock {
+                Clock::Wall => Charge::Wall,
+                Clock::Cpu => Charge::Cpu { crowding },
+            },
+            memory: settings.memory_bytes,
+            echo: supervision.echo,
+            merges_output: false,
+        };
+        let process = match launch.map(|launch| (launch, keeper.spawn(launch, watch))) {
+            Ok((_, Ok(process))) => Ok(process),
+            Ok((launch, Err(SpawnError::Program(error)))) => {
+                let message = format!("cannot run {}: {error}", launch.program.display());
+                Err(Fault::new(Status::LaunchFailed, "cannot_start", &message))
+            }
+            Ok((_, Err(error))) => return Err(error.into()),
+            Err(fault) => Err(fault),
+        };
+        Ok(Self {
+            process: Some(process),
+            settings,
+            transcript: supervision.transcript,
+            message: Vec::with_capacity(4096),
+            answer: Vec::new(),
+            wall_time: Duration::ZERO,
+            remains: None,
+        })
+    }
+
+    /// Sends `self.message` and fills `self.answer`. Gives the time charged.
+    #[inline]
+    fn exchange(&mut self, time: Option<Duration>, limit: Limit) -> Result<Duration, Stop> {
+        let process = match self.process.as_mut().context("the game is over")? {
+            Ok(process) => process,
+            Err(fault) => return Err(Stop::Fault(fault.clone())),
+        };
+        record(&mut self.transcript, '>', &self.message)?;
+        let mut result = process
+            .exchange(&self.message, time)
+            .map(|line| line.clone_into(&mut self.answer));
+        let spent = process.spent();
+        let time = Duration::from_micros(spent.charged.as_micros() as u64);
+        if let Limit::Start = limit {
+            // A short game can be over before the timer looks again.
+            result = result.and_then(|()| process.check_memory());
+        } else {
+            self.wall_time += spent.wall;
+        }
+        match result {
+            Ok(()) => Ok(record(&mut self.transcript, '<', &self.answer).map(|()| time)?),
+            Err(trouble) => Err(Stop::Fault(Fault {
+                time,
+                ..self.fault(trouble, limit)?
+            })),
+        }
+    }
+
+    #[cold]
+    fn fault(&self, trouble: Trouble, limit: Limit) -> Result<Fault> {
+        let (status, reason, message) = match trouble {
+            Trouble::Referee(error) => return Err(error),
+            Trouble::Late(overrun) => {
+                let (reason, flag) = match limit {
+                    Limit::Start => ("start_time", "--start-time"),
+                    Limit::Move => ("move_time", "--move-time"),
+                    Limit::Game => ("game_time", "--game-time"),
+                };
+                let (limit, hint) = (self.settings.flag(flag), self.hint(&overrun, limit));
+                (
+                    Status::Timeout,
+                    reason,
+                    format!("no answer within {flag} {limit}; {hint}"),
+                )
+            }
+            Trouble::LineTooLong(start) => {
+                let (mib, start) = (MAX_LINE_BYTES >> 20, text::excerpt(&start, 60));
+                let message = format!("a line is over {mib} MiB. It starts: {start}");
+                (Status::ProtocolError, "line_too_long", message)
+            }
+            Trouble::Exited(exit) => {
+                let reason = if let Exit::Signal(_) = exit {
+                    "signal"
+                } else {
+                    "exit_status"
+                };
+                (
+                    Status::Crash,
+                    reason,
+                    format!("it {exit} before it answered"),
+                )
+            }
+            Trouble::ClosedOutput => (
+                Status::Crash,
+                "closed_stdout",
+                "it closed its stdout before it answered".into(),
+            ),
+            Trouble::OverMemory(bytes) => {
+                let (mib, limit) = (bytes.div_ceil(text::MIB), self.settings.flag("--memory"));
+                let message = format!("its processes held {mib} MiB, over --memory {limit}");
+                (Status::MemoryLimit, "resident_memory", message)
+            }
+        };
+        Ok(Fault::new(status, reason, &message))
+    }
+
+    fn hint(&self, overrun: &Overrun, limit: Limit) -> String {
+        const FLUSH: &str = "end each answer with a new line, and flush stdout after it";
+        if !overrun.unfinished_line.is_empty() {
+            let partial = text::excerpt(&overrun.unfinished_line, 80);
+            format!("it wrote `{partial}` with no new line: {FLUSH}")
+        } else if overrun.has_unread_input {
+            format!("it has not read its input: read a line at a time, {FLUSH}")
+        } else if overrun.is_busy && !matches!(limit, Limit::Start) {
+            "it was still computing: make it faster, or raise the limit".into()
+        } else {
+            format!("if it did print one, the line may be stuck in a buffer: {FLUSH}")
+        }
+    }
+
+    #[cold]
+    fn protocol_error(&self, bad: BadAnswer, time: Duration) -> Stop {
+        let message = format!(
+            "{}. The line: {}",
+            bad.problem,
+            text::excerpt(&self.answer, 200)
+        );
+        Stop::Fault(Fault {
+            time,
+            ..Fault::new(Status::ProtocolError, bad.reason, &message)
+        })
+    }
+}
+
+impl Fault {
+    pub fn new(status: Status, reason: &str, message: &str) -> Self {
+        let message = cells::one_line(message, 2000);
+        Self {
+            status,
+            reason: reason.into(),
+            message,
+            time: Duration::ZERO,
+        }
+    }
+}
+
+#[inline]
+fn record(transcript: &mut Option<&mut dyn Write>, mark: char, line: &[u8]) -> Result<()> {
+    let Some(transcript) = transcript else {
+        return Ok(());
+    };
+    let line = String::from_utf8_lossy(line.trim_ascii_end());
+    let line = format!("{mark} {}\n", text::printable(&line));
+    transcript
+        .write_all(line.as_bytes())
+        .context("cannot write the transcript")
+}
+
+impl<G: Game> Player<G> for ChildPlayer<'_> {
+    fn start(&mut self, start: &Start) -> Result<(), Stop> {
+        protocol::write_start(&mut self.message, start);
+        let time = self.exchange(
+            self.settings.start_ms.map(Duration::from_millis),
+            Limit::Start,
+        )?;
+        protocol::read_ready(&self.answer).map_err(|bad| self.protocol_error(bad, time))
+    }
+
+    #[inline]
+    fn choose(
+        &mut self,
+        game: &G,
+        prompt: &Prompt<'_>,
+        reply: &mut Reply<G::Move>,
+    ) -> Result<(), Stop> {
+        self.message.clear();
+        protocol::write_turn(&mut self.message, game, prompt);
+        let move_time = self.settings.limits.move_ms.map(Duration::from_millis);
+        reply.time = match prompt.time_left {
+            Some(left) if move_time.is_none_or(|time| left < time) => {
+                self.exchange(Some(left), Limit::Game)?
+            }
+            _ => self.exchange(move_time, Limit::Move)?,
+        };
+        let (chosen, note) = protocol::read_answer::<G>(&self.answer)
+            .map_err(|bad| self.protocol_error(bad, reply.time))?;
+        reply.chosen = chosen;
+        reply.note = note.map_or(String::new(), |note| cells::one_line(&note, MAX_NOTE_CHARS));
+        Ok(())
+    }
+
+    fn explain(&mut self, refusal: &mut Refusal) {
+        let hint = protocol::misspelt_fields::<G>(&self.answer);
+        refusal.message.extend(hint.map(|hint| format!("; {hint}")));
+    }
+
+    fn end(&mut self, _game: &G, ending: &Ending) -> Result<()> {
+        let Some(Ok(process)) = self.process.take() else {
+            return Ok(());
+        };
+        self.message.clear();
+        protocol::write_end(&mut self.message, end_message(ending));
+        record(&mut self.transcript, '>', &self.message)?;
+        let is_unresponsive = matches!(
+            ending.status,
+            Status::Timeout | Status::MemoryLimit | Status::Crash
+        );
+        let grace = if is_unresponsive { SHORT_GRACE } else { GRACE };
+        self.remains = Some(process.finish(&self.message, grace)?);
+        Ok(())
+    }
+}
