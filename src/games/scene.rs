@@ -43,6 +43,8 @@ pub struct Look {
     pub gauge: &'static str,
     /// What each number of [`Piece::earned`] was earned for.
     pub earnings: &'static [&'static str],
+    /// What the cells are called as a whole.
+    pub ground: &'static str,
     /// What cells are used for. [`Sprite::tally`] is an index into this.
     pub tally: &'static [&'static str],
     /// One-cell sprites to explain, with their captions.

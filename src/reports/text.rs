@@ -113,17 +113,21 @@ fn ranking(standings: &Standings) -> String {
         column("faults", |row| row.faults.to_string()),
         column("time a move", |row| move_time(row.ms_per_move)),
     ];
-    let measure = match standings.options.rank_by {
-        RankBy::Points => "round-robin points",
-        RankBy::Mean => "mean score",
-        RankBy::Worst => "worst score",
-    };
+    let measure = measure(standings.options.rank_by);
     let mut lines = vec![format!("Standings, by {measure}"), table(&columns)];
     lines.extend(caveats(standings));
     lines.join("\n")
 }
 
-fn caveats(standings: &Standings) -> Vec<String> {
+pub(super) fn measure(rank_by: RankBy) -> &'static str {
+    match rank_by {
+        RankBy::Points => "round-robin points",
+        RankBy::Mean => "mean score",
+        RankBy::Worst => "worst score",
+    }
+}
+
+pub(super) fn caveats(standings: &Standings) -> Vec<String> {
     let mut lines = Vec::new();
     if standings.options.fault_score == FaultScore::Zero {
         lines.push("A faulted game scores 0.".into());
@@ -147,7 +151,7 @@ fn caveats(standings: &Standings) -> Vec<String> {
     lines
 }
 
-fn move_time(ms: Option<f64>) -> String {
+pub(super) fn move_time(ms: Option<f64>) -> String {
     match ms {
         None => UNKNOWN.into(),
         Some(ms) if ms < 0.01 => "<0.01 ms".into(),

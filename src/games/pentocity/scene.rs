@@ -32,6 +32,7 @@ impl scene::Artist<Pentocity> for Artist {
         offer: "Request",
         gauge: "Rejections",
         earnings: &["for cells", "for a pond", "for a field"],
+        ground: "land",
         tally: &["Buildings", "Road", "Water", "Park"],
         legend: &[
             (RESIDENCE, "Residence"),

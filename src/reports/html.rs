@@ -1,0 +1,169 @@
+//! `report.html`: a run's tables, and replays of the games that are worth a look.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use askama::Template;
+
+use super::page::{Assets, web};
+use super::plot::Axis;
+use super::replays::{self, Faults, Highlights, MOST_FAULTS_OF_A_BOT, MOST_REPLAYS, Replay};
+use super::text::{caveats, measure, move_time};
+use crate::games::Game;
+use crate::records::{GameResult, RunFile};
+use crate::statistics::{GeneratorScore, GeneratorScores, HeadToHead, Standing, Standings};
+use crate::text::{self, count};
+
+// The tables stop at these sizes, so that no run makes the page large. The page says so.
+const MOST_BOTS: usize = 300;
+const MOST_BOTS_HEAD_TO_HEAD: usize = 60;
+const MOST_HEAT_CELLS: usize = 5000;
+const MOST_GENERATORS: usize = 100;
+const MOST_KINDS_OF_FAULT: usize = 200;
+
+/// The report of a run. Logs are read from `folder`; one that is damaged loses only its replay.
+pub fn report<G: Game>(
+    folder: &Path,
+    run: &RunFile,
+    results: &[GameResult],
+    standings: &Standings,
+) -> String {
+    let rows = first(&standings.rows, MOST_BOTS);
+    let highlights = Highlights::of_each(rows, results);
+    let interval_ends = rows.iter().flat_map(|row| match row.interval {
+        Some(interval) => [interval.low, interval.high],
+        None => [row.mean; 2],
+    });
+    let most_generators = MOST_GENERATORS.min(MOST_HEAT_CELLS / rows.len().max(1));
+    let report = Report {
+        title: format!("{} report", G::TITLE),
+        assets: Assets::new::<G>(&[web!("report.css")], &[web!("report.js")]),
+        run,
+        results,
+        standings,
+        rows,
+        rivals: first(rows, MOST_BOTS_HEAD_TO_HEAD),
+        generators: first(&standings.by_generator, most_generators),
+        means: Axis::over(interval_ends),
+        scores: Axis::over(
+            rows.iter()
+                .flat_map(|row| [row.worst, row.best])
+                .map(f64::from),
+        ),
+        replays: replays::gather::<G>(folder, &highlights),
+        highlights,
+    };
+    let mut page = String::with_capacity(1 << 17);
+    report
+        .render_into(&mut page)
+        .expect("a string takes any text");
+    page
+}
+
+fn first<T>(all: &[T], most: usize) -> &[T] {
+    &all[..all.len().min(most)]
+}
+
+#[derive(Template)]
+#[template(path = "report.html")]
+struct Report<'a> {
+    title: String,
+    assets: Assets,
+    run: &'a RunFile,
+    results: &'a [GameResult],
+    standings: &'a Standings,
+    /// The bots that are shown.
+    rows: &'a [Standing],
+    rivals: &'a [Standing],
+    generators: &'a [GeneratorScores],
+    means: Axis,
+    scores: Axis,
+    /// For each of `rows`.
+    highlights: Vec<Highlights<'a>>,
+    replays: BTreeMap<&'a str, Replay>,
+}
+
+/// A cell of the head-to-head table.
+struct Meeting {
+    record: [u32; 3],
+    /// From -100, if every deal was lost, to 100.
+    lead: i64,
+}
+
+impl<'a> Report<'a> {
+    /// The settings that a reader needs, without their dashes.
+    fn settings(&self) -> impl Iterator<Item = (String, String)> {
+        let flags = self.run.settings.flags().into_iter();
+        let set = flags.filter(|(_, value)| value != "off");
+        set.map(|(flag, value)| (flag[2..].replace('-', " "), short(&value)))
+    }
+
+    /// The run's only game, if it has just one.
+    fn only_game(&self) -> Option<&GameResult> {
+        self.results.first().filter(|_| self.results.len() == 1)
+    }
+
+    fn replay_of(&self, game: &GameResult) -> Option<&Replay> {
+        self.replays.get(game.log.as_str())
+    }
+
+    /// Where a bot's whisker, box and median go.
+    fn box_plot(&self, row: &Standing) -> [String; 3] {
+        let [lower, median, upper] = row.quartiles;
+        [
+            self.scores.between(row.worst.into(), row.best.into()),
+            self.scores.between(lower, upper),
+            self.scores.at(median),
+        ]
+    }
+
+    fn kinds_of_fault(&self) -> impl Iterator<Item = &Faults<'a>> {
+        self.highlights.iter().flat_map(|bot| bot.faults.values())
+    }
+
+    /// The examples that have a replay, or else the first.
+    fn examples(&self, faults: &Faults<'a>) -> Vec<&'a GameResult> {
+        let mut games = faults.examples.clone();
+        games.retain(|game| self.replay_of(game).is_some());
+        games.extend(faults.examples.first().filter(|_| games.is_empty()));
+        games
+    }
+
+    fn fault_message(&self, faults: &Faults<'_>) -> String {
+        match self.replay_of(faults.examples[0]) {
+            Some(Replay::Embedded { message, .. }) => sentence(message),
+            _ => String::new(),
+        }
+    }
+
+    fn meetings(&self, own: &HeadToHead) -> impl Iterator<Item = Option<Meeting>> {
+        (0..self.rivals.len()).map(|rival| {
+            let record = [own.wins[rival], own.ties[rival], own.losses[rival]];
+            let [wins, ties, losses] = record.map(i64::from);
+            let lead = (100 * (wins - losses)).checked_div(wins + ties + losses)?;
+            Some(Meeting { record, lead })
+        })
+    }
+}
+
+/// Where a bot stands between the worst mean on a generator, 0, and the best, 100.
+fn heat(generator: &GeneratorScores, score: &GeneratorScore) -> u32 {
+    let means = || generator.bots.iter().filter_map(|bot| bot.mean);
+    let (worst, best) = (
+        means().fold(f64::MAX, f64::min),
+        means().fold(f64::MIN, f64::max),
+    );
+    match score.mean {
+        Some(mean) if mean < best => (99.0 * (mean - worst) / (best - worst)) as u32,
+        _ => 100,
+    }
+}
+
+/// Somebody's name for something, at a length that suits a table.
+fn short(name: &str) -> String {
+    text::excerpt(name.as_bytes(), 64)
+}
+
+fn sentence(message: &str) -> String {
+    text::excerpt(message.as_bytes(), 300)
+}

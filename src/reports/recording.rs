@@ -1,0 +1,179 @@
+//! A game as the viewer takes it: a list of JSON events, for a replay or while it is played.
+//!
+//! An array holds the sprites on offer for the next turn, an object with `verb` is a turn (the
+//! first is the opening position), and one with `status` is the end.
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use serde::Serialize;
+
+use super::page::inert;
+use crate::games::Game;
+use crate::games::scene::{Artist, Attempt, Frame};
+use crate::protocol::Prompt;
+use crate::records::{Ending, LogHeader, LogReader, TurnRecord};
+use crate::referee::{self, Observer};
+use crate::text;
+
+/// Follows a game with its artist, and holds the picture of the latest turn.
+pub struct Easel<G: Game> {
+    artist: G::Artist,
+    pub frame: Frame,
+    pub refused: Option<Attempt>,
+}
+
+impl<G: Game> Easel<G> {
+    pub fn new() -> Self {
+        let (mut artist, mut frame) = (G::Artist::default(), Frame::default());
+        artist.opening(&mut frame);
+        Self {
+            artist,
+            frame,
+            refused: None,
+        }
+    }
+
+    pub fn draw(&mut self, game: &G, record: &TurnRecord<'_, G>) {
+        let (item, chosen, refusal) = (record.dealt[0], record.chosen, record.refusal);
+        self.frame.clear();
+        self.artist
+            .turn(game, item, chosen, refusal.is_some(), &mut self.frame);
+        self.refused = refusal.map(|refusal| Attempt::new::<G>(item, chosen, refusal));
+    }
+}
+
+/// The events of one game so far.
+pub struct Recording<G: Game> {
+    pub header: LogHeader,
+    easel: Easel<G>,
+    /// JSON values, joined by commas.
+    events: Vec<u8>,
+    ending: Option<Ending>,
+}
+
+#[derive(Serialize)]
+struct TurnEvent<'a> {
+    #[serde(flatten)]
+    frame: &'a Frame,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    refused: &'a Option<Attempt>,
+    score: i32,
+    us: u64,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    note: &'a str,
+}
+
+fn append(events: &mut Vec<u8>, event: &impl Serialize) {
+    if !events.is_empty() {
+        events.push(b',');
+    }
+    serde_json::to_writer(events, event).expect("an event is plain data");
+}
+
+impl<G: Game> Recording<G> {
+    pub fn new(header: LogHeader) -> Self {
+        let mut recording = Self {
+            header,
+            easel: Easel::new(),
+            events: Vec::with_capacity(1 << 15),
+            ending: None,
+        };
+        recording.append_turn(0, 0, "");
+        recording
+    }
+
+    /// Judges a log again. One that is damaged is an error.
+    pub fn read(path: &Path) -> Result<Self> {
+        let log = LogReader::open(path)?;
+        let mut recording = Self::new(log.header().clone());
+        check_game::<G>(&log)?;
+        referee::replay(log, &mut recording)?;
+        Ok(recording)
+    }
+
+    pub fn events(&self) -> &str {
+        str::from_utf8(&self.events).expect("JSON is UTF-8")
+    }
+
+    pub fn ending(&self) -> Option<&Ending> {
+        self.ending.as_ref()
+    }
+
+    pub fn into_json(self) -> String {
+        replay_json(&self.header, self.events())
+    }
+
+    fn append_turn(&mut self, score: i32, us: u64, note: &str) {
+        let Easel { frame, refused, .. } = &self.easel;
+        append(
+            &mut self.events,
+            &TurnEvent {
+                frame,
+                refused,
+                score,
+                us,
+                note,
+            },
+        );
+    }
+}
+
+impl<G: Game> Observer<G> for Recording<G> {
+    fn asked(&mut self, game: &G, _prompt: &Prompt<'_>) {
+        let sprites: Vec<u16> = game
+            .dealt()
+            .iter()
+            .map(|&item| G::Artist::sprite_of(item))
+            .collect();
+        append(&mut self.events, &sprites);
+    }
+
+    fn judged(&mut self, game: &G, record: &TurnRecord<'_, G>) {
+        self.easel.draw(game, record);
+        self.append_turn(
+            record.score,
+            record.time.as_micros() as u64,
+            &text::printable(record.note),
+        );
+    }
+
+    fn ended(&mut self, _game: &G, ending: &Ending) {
+        let event = serde_json::json!({
+            "status": ending.status,
+            "reason": text::printable(&ending.reason),
+            "message": text::printable(&ending.message),
+        });
+        append(&mut self.events, &event);
+        self.ending = Some(ending.clone());
+    }
+}
+
+pub fn check_game<G: Game>(log: &LogReader) -> Result<()> {
+    let (path, game) = (log.path().display(), &log.header().game);
+    ensure!(
+        game == G::NAME,
+        "{path} is a game of {game}, not of {}",
+        G::NAME
+    );
+    Ok(())
+}
+
+/// A game's heading and events, as JSON that is safe in a page.
+pub fn replay_json(header: &LogHeader, events: &str) -> String {
+    let heading = serde_json::json!({
+        "bot": text::printable(&header.bot),
+        "generator": text::printable(&header.generator),
+        "seed": header.seed.to_string(),
+        "rules": header.settings.rules,
+    });
+    let heading = heading.to_string();
+    [
+        r#"{"heading":"#,
+        &inert(&heading),
+        r#","events":["#,
+        &inert(events),
+        "]}",
+    ]
+    .concat()
+}

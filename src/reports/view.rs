@@ -1,0 +1,88 @@
+//! One log, or two of one deal, as a page or a picture.
+
+use anyhow::{Result, bail};
+
+use super::page::{Assets, ViewerPage, web};
+use super::recording::{Recording, check_game};
+use super::svg::{self, FinalBoard};
+use crate::games::Game;
+use crate::protocol::Prompt;
+use crate::records::{Ending, LogHeader, LogReader, TurnRecord};
+use crate::referee::{self, Observer};
+use crate::text;
+
+/// A replay that needs nothing beside it.
+pub fn html<G: Game>(logs: Vec<LogReader>) -> Result<String> {
+    let recordings = follow(logs, Recording::<G>::new)?;
+    let bots: Vec<&str> = recordings.iter().map(|each| &*each.header.bot).collect();
+    let title = format!("{}: {}", G::TITLE, text::printable(&bots.join(" and ")));
+    let replays: Vec<String> = recordings.into_iter().map(Recording::into_json).collect();
+    let page = ViewerPage {
+        title: &title,
+        assets: &Assets::new::<G>(&[], &[web!("view.js")]),
+        data_id: "replays",
+        data: &format!("[{}]", replays.join(",")),
+    };
+    Ok(page.to_string())
+}
+
+/// The final boards.
+pub fn svg<G: Game>(logs: Vec<LogReader>) -> Result<String> {
+    Ok(svg::picture(&follow(logs, FinalBoard::<G>::new)?))
+}
+
+/// Replays each log to an observer of its own, and checks that all are of one deal.
+fn follow<G: Game, O: Observer<G>>(
+    logs: Vec<LogReader>,
+    observer: impl Fn(LogHeader) -> O,
+) -> Result<Vec<O>> {
+    let mut followed: Vec<(String, DealNoter<G, O>)> = Vec::new();
+    for log in logs {
+        check_game::<G>(&log)?;
+        let LogHeader {
+            generator, seed, ..
+        } = log.header();
+        let name = format!("{} ({generator}, seed {seed})", log.path().display());
+        let mut noter = DealNoter {
+            deal: Vec::new(),
+            already_noted: 0,
+            next: observer(log.header().clone()),
+        };
+        referee::replay(log, &mut noter)?;
+        if let Some((first_name, first)) = followed.first()
+            && let Some(index) = first.deal.iter().zip(&noter.deal).position(|(a, b)| a != b)
+        {
+            bail!(
+                "{first_name} and {name} are different deals, from item {}: \
+                 view them one at a time, or play both bots on one generator and seed",
+                index + 1
+            );
+        }
+        followed.push((name, noter));
+    }
+    Ok(followed.into_iter().map(|(_, noter)| noter.next).collect())
+}
+
+/// Notes every item that is dealt. Names will not do: a list can hold a seed's very deal.
+struct DealNoter<G: Game, Next> {
+    deal: Vec<G::Item>,
+    /// How many of the next turn's items were there on the last.
+    already_noted: usize,
+    next: Next,
+}
+
+impl<G: Game, Next: Observer<G>> Observer<G> for DealNoter<G, Next> {
+    fn asked(&mut self, game: &G, prompt: &Prompt<'_>) {
+        self.deal.extend(&game.dealt()[self.already_noted..]);
+        self.next.asked(game, prompt);
+    }
+
+    fn judged(&mut self, game: &G, record: &TurnRecord<'_, G>) {
+        self.already_noted = game.dealt().len();
+        self.next.judged(game, record);
+    }
+
+    fn ended(&mut self, game: &G, ending: &Ending) {
+        self.next.ended(game, ending);
+    }
+}

@@ -1,0 +1,198 @@
+/* global html, svg, count */
+/* exported Board, spriteIcon */
+
+const CELL = 100;
+
+/** @type {WeakMap<Sprite, SVGGElement>} */
+const parsedSprites = new WeakMap();
+
+/**
+ * @param {Art} art
+ * @param {Piece} piece
+ */
+function drawPiece(art, [index, row, col]) {
+  const sprite = art.sprites[index];
+  let parsed = parsedSprites.get(sprite);
+  if (!parsed) {
+    parsed = svg("g");
+    // A sprite is the referee's own drawing, with nothing from a log in it.
+    parsed.innerHTML = sprite.svg;
+    parsedSprites.set(sprite, parsed);
+  }
+  const drawn = /** @type {SVGGElement} */ (parsed.cloneNode(true));
+  drawn.setAttribute("transform", `translate(${col * CELL} ${row * CELL})`);
+  return drawn;
+}
+
+/**
+ * A sprite on its own, in the middle of a square at least `side` cells wide.
+ * @param {Art} art
+ * @param {number} index
+ */
+function spriteIcon(art, index, side = 1) {
+  const { cells, name } = art.sprites[index];
+  const [rows, cols] = [0, 1].map((axis) => 1 + Math.max(...cells.map((cell) => cell[axis])));
+  const size = Math.max(side, rows, cols);
+  const box = [(cols - size) / 2, (rows - size) / 2, size, size].map((cells) => cells * CELL);
+  const attributes = { class: "icon", viewBox: box.join(" "), role: "img", "aria-label": name };
+  return svg("svg", attributes, drawPiece(art, [index, 0, 0]));
+}
+
+/**
+ * A line round some cells, with a halo so that it shows on any colour.
+ * @param {Cell[]} cells
+ * @param {string} kind
+ */
+function outline(cells, kind) {
+  const inside = new Set(cells.map(String));
+  let d = "";
+  for (const [row, col] of cells) {
+    const [x, y] = [col * CELL, row * CELL];
+    if (!inside.has(`${row - 1},${col}`)) d += `M${x} ${y}h${CELL}`;
+    if (!inside.has(`${row + 1},${col}`)) d += `M${x} ${y + CELL}h${CELL}`;
+    if (!inside.has(`${row},${col - 1}`)) d += `M${x} ${y}v${CELL}`;
+    if (!inside.has(`${row},${col + 1}`)) d += `M${x + CELL} ${y}v${CELL}`;
+  }
+  return svg("g", { class: `mark ${kind}` }, svg("path", { class: "halo", d }), svg("path", { d }));
+}
+
+/** A recording's board at one position, with a cursor that says what a cell holds. */
+class Board {
+  /** @type {Cell | null} */
+  cursor = null;
+  #position = -1;
+  /** @type {Map<Stay, SVGGElement>} */
+  #shown = new Map();
+  #pieces = svg("g", { class: "pieces" });
+  #marks = svg("g");
+  #sketch = svg("g");
+  #cursorMark = svg("g");
+  #readout = html("p", { class: "readout" });
+
+  /** @param {Recording} recording */
+  constructor(recording) {
+    this.recording = recording;
+    const { art } = recording;
+    const { rows, cols, margin, legend } = art.look;
+    const backdrop = svg("g");
+    backdrop.innerHTML = art.backdrop;
+    const viewBox = [-margin, -margin, cols * CELL + 2 * margin, rows * CELL + 2 * margin].join(" ");
+    const attributes = { class: "board", viewBox, role: "img", "aria-label": `The ${art.title} board` };
+    this.picture = svg("svg", attributes, backdrop, this.#pieces, this.#marks, this.#sketch, this.#cursorMark);
+    const keys = legend.map(([sprite, caption]) => html("li", {}, spriteIcon(art, sprite), caption));
+    this.legend = html("ul", { class: "legend", "aria-label": "Legend" }, ...keys);
+    this.element = html("div", { class: "stage card" }, this.picture, this.#readout);
+    for (const type of /** @type {const} */ (["pointermove", "pointerdown"])) {
+      this.picture.addEventListener(type, (event) => this.pointAt(this.#cellUnder(event)));
+    }
+  }
+
+  /** @param {number} position */
+  show(position) {
+    if (position === this.#position) return;
+    const { art, stays, frames } = this.recording;
+    const isStep = position === this.#position + 1;
+    this.#position = position;
+    for (const stay of stays) {
+      const isOn = stay.from <= position && position < stay.until;
+      if (isOn === this.#shown.has(stay)) continue;
+      if (isOn) {
+        const drawn = drawPiece(art, stay.piece);
+        drawn.classList.toggle("fresh", isStep);
+        this.#pieces.append(drawn);
+        this.#shown.set(stay, drawn);
+      } else {
+        this.#shown.get(stay)?.remove();
+        this.#shown.delete(stay);
+      }
+    }
+    const { laid = [], removed = [], overlay = [], refused } = frames[position];
+    this.#pieces.classList.toggle("veiled", refused?.illegal ?? false);
+    this.#marks.replaceChildren(
+      ...overlay.map((piece) => drawPiece(art, piece)),
+      this.outlinePieces([...laid, ...removed], "last"),
+      ...(refused ? [this.drawPieces(refused.tried, "tried"), this.drawFault(refused)] : []),
+    );
+    this.#describeCursor();
+  }
+
+  /**
+   * Draws what a person is planning, over the board.
+   * @param {SVGElement[]} drawings
+   */
+  sketch(...drawings) {
+    this.#sketch.replaceChildren(...drawings);
+  }
+
+  /**
+   * @param {Piece[]} pieces
+   * @param {string} kind
+   */
+  drawPieces(pieces, kind) {
+    const drawn = pieces.map((piece) => drawPiece(this.recording.art, piece));
+    return svg("g", { class: kind }, ...drawn, this.outlinePieces(pieces, kind));
+  }
+
+  /**
+   * @param {Piece[]} pieces
+   * @param {string} kind
+   */
+  outlinePieces(pieces, kind) {
+    return outline(pieces.flatMap((piece) => this.recording.cellsOf(piece)), kind);
+  }
+
+  /**
+   * A cross on each cell at fault.
+   * @param {Attempt} attempt
+   */
+  drawFault({ at_fault: cells }) {
+    const d = cells.map(([row, col]) => `M${col * CELL + 28} ${row * CELL + 28}l44 44m0-44l-44 44`).join("");
+    return svg("g", { class: "mark fault" }, svg("path", { class: "halo", d }), svg("path", { d }));
+  }
+
+  /** @param {Cell | null} cell */
+  pointAt(cell) {
+    if (String(cell) === String(this.cursor)) return;
+    this.cursor = cell;
+    this.#cursorMark.replaceChildren(outline(cell ? [cell] : [], "cursor"));
+    this.#describeCursor();
+  }
+
+  /** @param {Cell} step */
+  moveCursor([down, right]) {
+    const { rows, cols } = this.recording.art.look;
+    const [row, col] = this.cursor ?? [Math.floor(rows / 2), Math.floor(cols / 2)];
+    this.#readout.setAttribute("aria-live", "polite");
+    this.pointAt([Math.max(0, Math.min(rows - 1, row + down)), Math.max(0, Math.min(cols - 1, col + right))]);
+  }
+
+  /**
+   * @param {PointerEvent} event
+   * @returns {Cell | null}
+   */
+  #cellUnder({ clientX, clientY }) {
+    const { rows, cols } = this.recording.art.look;
+    const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(this.picture.getScreenCTM()?.inverse());
+    const [row, col] = [Math.floor(y / CELL), Math.floor(x / CELL)];
+    return row >= 0 && row < rows && col >= 0 && col < cols ? [row, col] : null;
+  }
+
+  #describeCursor() {
+    if (!this.cursor) {
+      this.#readout.replaceChildren(html("span", { class: "quiet" }, "Point at a cell to see what it earned."));
+      return;
+    }
+    const { art } = this.recording;
+    const stay = this.recording.stayAt(this.cursor, this.#position);
+    let text = "Empty";
+    if (stay) {
+      const [sprite, , , ...earned] = stay.piece;
+      const total = earned.reduce((sum, points) => sum + points, 0);
+      const parts = earned.flatMap((points, index) => (points ? [`${points} ${art.look.earnings[index]}`] : []));
+      const when = stay.laidOn > 0 ? `, turn ${stay.laidOn}` : "";
+      text = `${art.sprites[sprite].name}${when}: ${count(total, "point")}`;
+      if (parts.length > 1) text += ` (${parts.join(", ")})`;
+    }
+    this.#readout.replaceChildren(html("b", {}, this.recording.where(this.cursor)), " ", text);
+  }
+}

@@ -1,0 +1,115 @@
+/* exported Recording */
+
+/**
+ * What the referee sends: see src/games/scene.rs and src/reports/recording.rs.
+ * @typedef {[row: number, col: number]} Cell
+ * @typedef {[sprite: number, row: number, col: number, ...earned: number[]]} Piece
+ * @typedef {{name: string, svg: string, cells: Cell[], tally: number | null, turned?: number}} Sprite
+ * @typedef {{rows: number, cols: number, margin: number, coordinates: string, offer: string, ground: string,
+ *   gauge: string, earnings: string[], tally: string[], legend: [number, string][], pace: number}} Look
+ * @typedef {{title: string, look: Look, sprites: Sprite[], backdrop: string}} Art
+ * @typedef {{rule: string, message: string, illegal: boolean, tried: Piece[], at_fault: Cell[]}} Attempt
+ * @typedef {{verb: string, score: number, us?: number, note?: string, refused?: Attempt,
+ *   laid?: Piece[], removed?: Piece[], changed?: Piece[], overlay?: Piece[], gauge?: number[]}} Frame
+ * @typedef {{status: string, reason: string, message: string}} Ending
+ * @typedef {number[] | Frame | Ending} GameEvent An offer's sprites, a turn, or the end.
+ * @typedef {{bot: string, generator: string, seed: string, rules: string}} Heading
+ * @typedef {{heading: Heading, events: GameEvent[]}} Replay
+ */
+
+/**
+ * A piece's stay on the board, from one position until another.
+ * @typedef {{piece: Piece, from: number, until: number, laidOn: number}} Stay
+ */
+
+/** One game so far. Position `n` is the board after `n` turns. */
+class Recording {
+  /** @type {(Frame & {tally: number[], gauge: number[]})[]} By position. */
+  frames = [];
+  /** @type {number[][]} What was on offer at each position, for the next turn. */
+  offers = [];
+  /** @type {Stay[]} */
+  stays = [];
+  /** @type {Ending | null} */
+  ending = null;
+  /** @type {Map<string, Stay[]>} */
+  #staysByCell = new Map();
+
+  /**
+   * @param {Art} art
+   * @param {Replay} replay
+   */
+  constructor(art, { heading, events }) {
+    this.art = art;
+    this.heading = heading;
+    events.forEach((event) => this.add(event));
+  }
+
+  get turns() {
+    return this.frames.length - 1;
+  }
+
+  /** @param {GameEvent} event */
+  add(event) {
+    if (Array.isArray(event)) this.offers.push(event);
+    else if ("status" in event) this.ending = event;
+    else this.#addFrame(event);
+  }
+
+  /**
+   * @param {Piece} piece
+   * @returns {Cell[]}
+   */
+  cellsOf([sprite, row, col]) {
+    return this.art.sprites[sprite].cells.map(([down, right]) => [row + down, col + right]);
+  }
+
+  /**
+   * @param {Cell} cell
+   * @param {number} position
+   */
+  stayAt(cell, position) {
+    const stays = this.#staysByCell.get(String(cell));
+    return stays?.find(({ from, until }) => from <= position && position < until);
+  }
+
+  /**
+   * A cell as the game writes it.
+   * @param {Cell} cell
+   */
+  where([row, col]) {
+    return this.art.look.coordinates.replace("{row}", String(row)).replace("{col}", String(col));
+  }
+
+  /** @param {Frame} frame */
+  #addFrame(frame) {
+    const position = this.frames.length;
+    const before = this.frames.at(-1);
+    const tally = before?.tally.slice() ?? this.art.look.tally.map(() => 0);
+    /** @type {(piece: Piece, sign: number) => void} */
+    const tallyUp = (piece, sign) => {
+      const sprite = this.art.sprites[piece[0]];
+      if (sprite.tally !== null) tally[sprite.tally] += sign * sprite.cells.length;
+    };
+    /** @param {Piece} piece */
+    const clearUnder = (piece) => {
+      const old = this.stayAt(this.cellsOf(piece)[0], position);
+      if (old) {
+        old.until = position;
+        tallyUp(old.piece, -1);
+      }
+      return old;
+    };
+    frame.removed?.forEach(clearUnder);
+    for (const piece of [...(frame.laid ?? []), ...(frame.changed ?? [])]) {
+      const laidOn = clearUnder(piece)?.laidOn ?? position;
+      const stay = { piece, from: position, until: Infinity, laidOn };
+      this.stays.push(stay);
+      tallyUp(piece, 1);
+      for (const key of this.cellsOf(piece).map(String)) {
+        this.#staysByCell.set(key, [...(this.#staysByCell.get(key) ?? []), stay]);
+      }
+    }
+    this.frames.push({ ...frame, tally, gauge: frame.gauge ?? before?.gauge ?? [] });
+  }
+}

@@ -1,0 +1,163 @@
+/* global html, words, Board, spriteIcon */
+/* exported Seat, refusalNotice */
+
+/** @param {number} points */
+function signed(points) {
+  return points > 0 ? `+${points}` : points < 0 ? `−${-points}` : "";
+}
+
+/** @param {number} microseconds */
+function duration(microseconds) {
+  if (microseconds < 1e3) return `${microseconds} µs`;
+  if (microseconds < 1e6) return `${(microseconds / 1e3).toFixed(1)} ms`;
+  return `${(microseconds / 1e6).toFixed(2)} s`;
+}
+
+/**
+ * @param {string} tone
+ * @param {string} title
+ * @param {string} rule
+ * @param {string} message
+ */
+function notice(tone, title, rule, message) {
+  const heading = html("b", {}, `${title} `, ...(rule ? [html("code", {}, rule)] : []));
+  return html("p", { class: `notice ${tone}` }, heading, html("span", {}, message));
+}
+
+/**
+ * @param {string} title
+ * @param {Attempt} attempt
+ */
+function refusalNotice(title, { illegal, rule, message }) {
+  return notice(illegal ? "bad" : "warn", title, rule, message);
+}
+
+/**
+ * @param {string} title
+ * @param {(Node | string)[]} children
+ */
+function card(title, ...children) {
+  return html("section", { class: "card" }, html("h3", {}, title), ...children);
+}
+
+/** One player's board, and the panel beside it. */
+class Seat {
+  /** Room in the panel for a person's controls. */
+  desk = html("div", { class: "desk", hidden: "" });
+  #score = html("output", { class: "score", "aria-label": "Score", "aria-live": "off" });
+  #points = html("span", { class: "points" });
+  #gauge = html("div", { class: "gauge" });
+  #offer = html("div", { class: "offer" });
+  #move = html("div", { class: "move" });
+  #history = html("div", { class: "history quiet", "aria-hidden": "true" });
+  #tally = html("table", { class: "tally" });
+
+  /**
+   * @param {Recording} recording
+   * @param {number} index Which seat this is, from 0.
+   */
+  constructor(recording, index) {
+    this.recording = recording;
+    this.board = new Board(recording);
+    const name = html("h2", { class: `player series-${index}` }, html("bdi", {}, recording.heading.bot));
+    const score = html("div", {}, this.#score, this.#points);
+    const summary = html("section", { class: "card summary" }, name, score, this.#gauge);
+    const turn = card(recording.art.look.offer, this.#offer, this.desk, this.#move, this.#history);
+    turn.classList.add("turn");
+    const cells = card(`Where the ${recording.art.look.ground} went`, this.#tally, this.board.legend);
+    const panel = html("div", { class: "panel" }, turn, cells);
+    this.element = html("div", { class: "seat" }, summary, this.board.element, panel);
+  }
+
+  /**
+   * @param {number} wanted A position, which may be past this game's end.
+   * @param {boolean} looksAhead Whether to show the offer for the next turn, not for the last.
+   */
+  show(wanted, looksAhead) {
+    const { frames, offers, turns } = this.recording;
+    const position = Math.min(wanted, turns);
+    const { score, gauge, tally } = frames[position];
+    const points = score - (frames[position - 1]?.score ?? 0);
+    this.board.show(position);
+    this.#score.value = String(score);
+    this.#points.textContent = signed(points);
+    this.#points.classList.toggle("lost", points < 0);
+    this.#showGauge(gauge);
+    this.showOffer((looksAhead && offers[position]) || offers[Math.max(position - 1, 0)] || []);
+    this.#move.replaceChildren(...this.#describeTurn(position), ...this.#describeEnd(position));
+    const earlier = Array.from({ length: Math.min(position - 1, 20) }, (_, back) => position - 1 - back);
+    this.#history.replaceChildren(...earlier.map((turn) => this.#moveLine(turn)));
+    this.#showTally(tally);
+  }
+
+  /** @param {number[]} sprites */
+  showOffer(sprites) {
+    const { art } = this.recording;
+    const isAlone = sprites.length === 1;
+    const icons = sprites.map((sprite) => spriteIcon(art, sprite, isAlone ? 5 : 1));
+    const caption = isAlone ? [html("b", {}, art.sprites[sprites[0]].name)] : [];
+    this.#offer.classList.toggle("queue", !isAlone);
+    this.#offer.replaceChildren(...icons, ...caption);
+  }
+
+  /** @param {number[]} gauge */
+  #showGauge([value = 0, most = 0]) {
+    const pips = Array.from({ length: most }, (_, index) => html("i", { class: index < value ? "on" : "" }));
+    const label = html("span", {}, `${this.recording.art.look.gauge} `, html("b", {}, String(value)));
+    this.#gauge.replaceChildren(label, html("span", { class: "pips" }, ...pips));
+  }
+
+  /** @param {number} position */
+  #moveLine(position) {
+    const { frames } = this.recording;
+    const { verb, laid, removed, score, us = 0 } = frames[position];
+    const piece = laid?.[0] ?? removed?.[0];
+    const at = piece ? ` at ${this.recording.where(this.recording.cellsOf(piece)[0])}` : "";
+    const cells = [String(position), verb + at, signed(score - frames[position - 1].score), duration(us)];
+    return html("p", { class: "move-line" }, ...cells.map((text) => html("span", {}, text)));
+  }
+
+  /** @param {number} position */
+  #describeTurn(position) {
+    if (position === 0) return [html("p", { class: "quiet" }, "No move has been made.")];
+    const { refused, note } = this.recording.frames[position];
+    /** @type {HTMLElement[]} */
+    const lines = [this.#moveLine(position)];
+    if (refused) lines.push(refusalNotice(refused.illegal ? "Illegal move" : "Refused", refused));
+    if (note) lines.push(html("blockquote", { class: "note", "aria-label": "The bot's note" }, note));
+    return lines;
+  }
+
+  /** @param {number} position */
+  #describeEnd(position) {
+    const { ending, turns, frames } = this.recording;
+    if (!ending || position < turns) return [];
+    const { status, reason, message } = ending;
+    if (status === "ok") return [notice("end", `Game over: ${words(reason)}`, "", "")];
+    const isExplained = frames[position].refused?.rule === reason;
+    if (isExplained) return [notice("end", `Game over: ${words(status)}`, "", "")];
+    return [notice("bad end", `Game over: ${words(status)}`, reason, message)];
+  }
+
+  /** @param {number[]} tally */
+  #showTally(tally) {
+    const { stays, art } = this.recording;
+    const { rows, cols, tally: names } = art.look;
+    const fixtures = stays.filter(({ piece }) => art.sprites[piece[0]].tally === null).length;
+    const total = rows * cols - fixtures;
+    const counts = [...tally, tally.reduce((left, cells) => left - cells, total)];
+    const lines = [...names, "Empty"].map((name, index) => {
+      const share = (100 * counts[index]) / total;
+      const bar = html("i", { class: `tally-${index < names.length ? index : "empty"}`, style: `width:${share}%` });
+      return html(
+        "tr",
+        {},
+        html("th", { scope: "row" }, name),
+        html("td", { class: "bar" }, bar),
+        html("td", {}, String(counts[index])),
+        html("td", { class: "quiet" }, `${share.toFixed(0)}%`),
+      );
+    });
+    this.#tally.replaceChildren(...lines);
+  }
+}
