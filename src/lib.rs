@@ -7,6 +7,8 @@ pub mod bot;
 #[allow(dead_code, unused_imports)]
 mod deals;
 pub mod games;
+#[allow(dead_code)]
+mod live;
 #[allow(dead_code, unused_imports)]
 mod process;
 #[allow(dead_code, unused_imports)]
