@@ -14,6 +14,10 @@ use crate::records::{GameResult, RunFile};
 use crate::statistics::{GeneratorScore, GeneratorScores, HeadToHead, Standing, Standings};
 use crate::text::{self, count};
 
+const MOST_BYTES: usize = 5_000_000;
+/// The tables of a large class take about this much.
+const USUAL_TABLE_BYTES: usize = 700_000;
+
 // The tables stop at these sizes, so that no run makes the page large. The page says so.
 const MOST_BOTS: usize = 300;
 const MOST_BOTS_HEAD_TO_HEAD: usize = 60;
@@ -35,7 +39,7 @@ pub fn report<G: Game>(
         None => [row.mean; 2],
     });
     let most_generators = MOST_GENERATORS.min(MOST_HEAT_CELLS / rows.len().max(1));
-    let report = Report {
+    let mut report = Report {
         title: format!("{} report", G::TITLE),
         assets: Assets::new::<G>(&[web!("report.css")], &[web!("report.js")]),
         run,
@@ -50,14 +54,21 @@ pub fn report<G: Game>(
                 .flat_map(|row| [row.worst, row.best])
                 .map(f64::from),
         ),
-        replays: replays::gather::<G>(folder, &highlights),
+        replays: BTreeMap::new(),
         highlights,
     };
-    let mut page = String::with_capacity(1 << 17);
-    report
-        .render_into(&mut page)
-        .expect("a string takes any text");
-    page
+    let mut room = MOST_BYTES;
+    loop {
+        room = room.saturating_sub(USUAL_TABLE_BYTES);
+        report.replays = replays::gather::<G>(folder, &report.highlights, room);
+        let mut page = String::with_capacity(1 << 17);
+        report
+            .render_into(&mut page)
+            .expect("a string takes any text");
+        if page.len() < MOST_BYTES || room == 0 {
+            return page;
+        }
+    }
 }
 
 fn first<T>(all: &[T], most: usize) -> &[T] {

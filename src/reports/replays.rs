@@ -10,8 +10,6 @@ use crate::statistics::Standing;
 
 pub const MOST_REPLAYS: usize = 150;
 pub const MOST_FAULTS_OF_A_BOT: usize = 5;
-/// With the largest tables, this keeps a report under 5 MB.
-const MOST_REPLAY_BYTES: usize = 3_400_000;
 
 /// The games of one bot that are worth a look.
 pub struct Highlights<'a> {
@@ -88,13 +86,18 @@ pub enum Replay {
     TooLarge,
 }
 
-/// Replays what each bot wants most, then what each wants next, until a limit is reached.
+/// Replays what each bot wants most, then what each wants next, up to a number of replays
+/// and `room` bytes.
 /// The keys are the logs' paths from `folder`.
-pub fn gather<'a, G: Game>(folder: &Path, bots: &[Highlights<'a>]) -> BTreeMap<&'a str, Replay> {
+pub fn gather<'a, G: Game>(
+    folder: &Path,
+    bots: &[Highlights<'a>],
+    mut room: usize,
+) -> BTreeMap<&'a str, Replay> {
     let wanted: Vec<_> = bots.iter().map(Highlights::wanted).collect();
     let round = |n| wanted.iter().filter_map(move |own| *own.get(n)?);
     let mut replays = BTreeMap::new();
-    let (mut number, mut room) = (0, MOST_REPLAY_BYTES);
+    let mut number = 0;
     for result in (0..MOST_FAULTS_OF_A_BOT + 2).flat_map(round) {
         if replays.len() == MOST_REPLAYS {
             break;
