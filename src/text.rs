@@ -141,6 +141,21 @@ pub fn last_lines(bytes: &[u8], count: usize) -> Vec<String> {
     lines
 }
 
+/// The first and last lines of some output, `count` in all. A compiler's first error matters most.
+pub fn ends(bytes: &[u8], count: usize) -> Vec<String> {
+    let lines = bytes
+        .trim_ascii_end()
+        .split(|&byte| byte == b'\n')
+        .filter(|_| !bytes.is_empty());
+    let mut lines: Vec<String> = lines
+        .map(|line| excerpt(line.trim_ascii_end(), 300))
+        .collect();
+    if lines.len() > count {
+        lines.splice(count * 3 / 4..lines.len() - count / 4, ["...".into()]);
+    }
+    lines
+}
+
 /// The known name that `name` is most likely a misspelling of.
 pub fn closest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let name: String = name.chars().take(64).flat_map(char::to_lowercase).collect();

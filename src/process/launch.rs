@@ -21,6 +21,8 @@ pub struct Launch {
     pub folder: Option<PathBuf>,
     /// Variables to set on top of the referee's.
     pub env: Vec<(OsString, OsString)>,
+    /// Passes on none of the referee's variables.
+    pub clears_env: bool,
 }
 
 impl Launch {

@@ -44,10 +44,11 @@ type Head = [i64; 3];
 const HEAD_BYTES: usize = size_of::<Head>();
 
 const SPAWN: i64 = 0;
-const STOP: i64 = 1;
-const STARTED: i64 = 2;
-const FAILED: i64 = 3;
-const ENDED: i64 = 4;
+const SPAWN_WITHOUT_ENV: i64 = 1;
+const STOP: i64 = 2;
+const STARTED: i64 = 3;
+const FAILED: i64 = 4;
+const ENDED: i64 = 5;
 
 fn pack(head: Head) -> Vec<u8> {
     head.map(i64::to_ne_bytes).concat()
@@ -74,7 +75,12 @@ pub fn send_spawn(
         .map(OsStr::as_bytes)
         .collect();
     let body = words.join(&0);
-    let mut message = pack([SPAWN, body.len() as i64, launch.env.len() as i64]);
+    let kind = if launch.clears_env {
+        SPAWN_WITHOUT_ENV
+    } else {
+        SPAWN
+    };
+    let mut message = pack([kind, body.len() as i64, launch.env.len() as i64]);
     message.extend(body);
 
     let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
@@ -129,6 +135,7 @@ pub fn receive_order(mut socket: &UnixStream) -> io::Result<Order> {
             .filter_map(|_| words.next().zip(words.next()))
             .collect(),
         args: words.collect(),
+        clears_env: kind == SPAWN_WITHOUT_ENV,
     };
     Ok(Order::Spawn(launch, stdio))
 }

@@ -2,6 +2,7 @@
 
 use std::ptr;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use libc::{c_int, sighandler_t};
@@ -13,6 +14,10 @@ static IS_CANCELLED: AtomicBool = AtomicBool::new(false);
 #[derive(Debug, thiserror::Error)]
 #[error("interrupted")]
 pub struct Interrupted;
+
+impl Interrupted {
+    pub const EXIT_CODE: u8 = 130;
+}
 
 #[inline]
 pub fn check_interrupt() -> Result<(), Interrupted> {
@@ -32,8 +37,14 @@ pub fn handle_signals() -> Result<()> {
     // A file size limit should fail a write with a message, as a full disk does.
     survive(libc::SIGXFSZ);
     let is_under_nohup = set_action(libc::SIGHUP, libc::SIG_DFL) == libc::SIG_IGN;
-    ctrlc::set_handler(|| IS_INTERRUPTED.store(true, Ordering::Relaxed))
-        .context("cannot handle Ctrl-C")?;
+    ctrlc::set_handler(|| {
+        IS_INTERRUPTED.store(true, Ordering::Relaxed);
+        // For a referee that is stuck, as on a full stdout. Its keepers still kill the bots.
+        std::thread::sleep(Duration::from_millis(1600));
+        // SAFETY: a run's files are whole at every moment, so nothing needs flushing.
+        unsafe { libc::_exit(Interrupted::EXIT_CODE.into()) }
+    })
+    .context("cannot handle Ctrl-C")?;
     if is_under_nohup {
         set_action(libc::SIGHUP, libc::SIG_IGN);
     }

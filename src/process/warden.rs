@@ -103,6 +103,9 @@ fn close_all_but(keep: RawFd) {
 
 fn spawn(launch: &Launch, [stdin, stdout, stderr]: [OwnedFd; 3]) -> io::Result<Child> {
     let mut command = Command::new(&launch.program);
+    if launch.clears_env {
+        command.env_clear();
+    }
     command.args(&launch.args).envs(launch.env.iter().cloned());
     command
         .stdin(stdin)

@@ -93,6 +93,10 @@ impl RunFolder {
         path.join(RUN_FILE).exists()
     }
 
+    pub fn was_written_here(path: &Path) -> bool {
+        path.join(LOCK).exists()
+    }
+
     pub fn path(&self) -> &Path {
         &self.path
     }
@@ -143,8 +147,7 @@ impl RunFolder {
     }
 }
 
-/// Reads a run's settings and results.
-pub fn read_run(path: &Path) -> Result<(RunFile, Vec<GameResult>)> {
+pub fn read_run_file(path: &Path) -> Result<RunFile> {
     if !RunFolder::holds_run(path) {
         let problem = if path.exists() {
             "it has no run.json"
@@ -153,7 +156,12 @@ pub fn read_run(path: &Path) -> Result<(RunFile, Vec<GameResult>)> {
         };
         bail!("{} is not a run's folder: {problem}", path.display());
     }
-    let run = RunFile::read(&path.join(RUN_FILE))?;
+    RunFile::read(&path.join(RUN_FILE))
+}
+
+/// Reads a run's settings and results. A last row that a kill cut short is left out.
+pub fn read_run(path: &Path) -> Result<(RunFile, Vec<GameResult>)> {
+    let run = read_run_file(path)?;
     // A kill can come between the writing of the two files.
     let is_unstarted = !path.join(RESULTS).exists() && !path.join("games").exists();
     let results = if is_unstarted {
@@ -190,6 +198,11 @@ pub fn log_path(bot: &str, generator: &str, seed: u64) -> String {
         file_name(bot),
         file_name(generator)
     )
+}
+
+/// Where the bot's stderr goes, beside its log.
+pub fn stderr_path(log: &str) -> PathBuf {
+    Path::new(log).with_extension("stderr")
 }
 
 /// A name that is safe on any file system. If that changes the text, a hash keeps it apart from others.

@@ -8,9 +8,9 @@ mod results;
 mod run_file;
 mod table;
 
-pub use folder::{RunFolder, log_path, read_run, write_atomically};
+pub use folder::{RunFolder, log_path, read_run, read_run_file, stderr_path, write_atomically};
 pub use log::{Ending, LogHeader, LogWriter, TurnRecord};
-pub use log_reader::{LogReader, LogRow};
+pub use log_reader::LogReader;
 pub use results::{GameResult, ResultsWriter, Status};
 pub use run_file::{BotRecord, Fingerprint, GeneratorRecord, KeepLogs, RunFile, Settings, Shard};
 

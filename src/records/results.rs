@@ -7,7 +7,7 @@ use std::io::Write;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 
 use super::cells::guard;
@@ -144,6 +144,9 @@ fn write_row(
 /// Reads every whole row. A last row that a kill cut short is left out.
 pub(super) fn read(path: &Path, run: &RunFile) -> Result<Vec<GameResult>> {
     let text = text::read(path, MAX_BYTES)?;
+    if COLUMNS.join(",").starts_with(&text) {
+        return Ok(Vec::new());
+    }
     let mut table = Table::new(path, text, &["bot", "score"], "a run's results")?;
     let columns = COLUMNS.map(|name| table.column(name));
     let columns = columns.into_iter().collect::<Result<Vec<_>>>()?;
@@ -204,6 +207,14 @@ pub(super) fn read(path: &Path, run: &RunFile) -> Result<Vec<GameResult>> {
             break;
         }
         results.push(result?);
+    }
+    let mut keys: Vec<_> = results.iter().map(GameResult::key).collect();
+    keys.sort_unstable();
+    if let Some(&[(generator, seed, bot), _]) = keys.windows(2).find(|pair| pair[0] == pair[1]) {
+        bail!(
+            "{}: the game of {bot} on {generator}, seed {seed}, is doubled: remove one row",
+            path.display()
+        );
     }
     Ok(results)
 }

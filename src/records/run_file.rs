@@ -85,6 +85,33 @@ pub enum KeepLogs {
     None,
 }
 
+impl Fingerprint {
+    /// Stops counting a file as the author's. Its name is kept while there are fewer than `room`.
+    pub fn mark_written(&mut self, name: &str, room: usize) {
+        if self.files.remove(name).is_some() || self.written.len() < room {
+            self.written.insert(name.to_owned());
+        }
+    }
+
+    /// A file that both take for the author's, and that differs.
+    pub fn conflict(&self, other: &Self) -> Option<&str> {
+        let differs = |(name, hash): &(&String, &String)| {
+            other.files.get(*name).is_some_and(|other| other != *hash)
+        };
+        self.files
+            .iter()
+            .find(differs)
+            .map(|(name, _)| name.as_str())
+    }
+}
+
+impl BotRecord {
+    /// A submission is known by its label and its files, wherever the class's folder lies.
+    pub fn has_same_command(&self, other: &Self) -> bool {
+        self.submission && other.submission || Path::new(&self.command) == Path::new(&other.command)
+    }
+}
+
 impl KeepLogs {
     pub fn keeps(self, status: Status) -> bool {
         self == Self::All || self == Self::Faults && status.is_fault()
@@ -207,6 +234,37 @@ impl RunFile {
         let version: Version = serde_json::from_str(&text).map_err(damaged)?;
         check_format(version.format).map_err(|problem| anyhow!("{}: {problem}", path.display()))?;
         serde_json::from_str(&text).map_err(damaged)
+    }
+
+    /// The sorted labels, the sorted generators and the seeds.
+    pub fn plan(&self) -> (Vec<&str>, Vec<&str>, &str) {
+        let mut bots: Vec<&str> = self.bots.iter().map(|bot| bot.label.as_str()).collect();
+        let mut generators: Vec<&str> = self
+            .generators
+            .iter()
+            .map(|each| each.name.as_str())
+            .collect();
+        bots.sort_unstable();
+        generators.sort_unstable();
+        (bots, generators, &self.seeds)
+    }
+
+    /// Adds the bots and generators that only `other` has.
+    pub fn absorb(&mut self, other: &Self) {
+        for bot in &other.bots {
+            if self.bots.iter().all(|known| known.label != bot.label) {
+                self.bots.push(bot.clone());
+            }
+        }
+        for generator in &other.generators {
+            if self
+                .generators
+                .iter()
+                .all(|known| known.name != generator.name)
+            {
+                self.generators.push(generator.clone());
+            }
+        }
     }
 
     /// Whether the generator deals differently from seed to seed.

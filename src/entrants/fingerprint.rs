@@ -1,0 +1,181 @@
+//! Tells a change that an author made to a program from files that its build or its games wrote.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::Read;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use sha2::{Digest, Sha256};
+
+use crate::records::{Fingerprint, RunFolder};
+
+/// Code, which a bot is never taken to have written while it played.
+const SOURCE_EXTENSIONS: &[&str] = &[
+    "py", "js", "mjs", "cjs", "ts", "jar", "java", "kt", "scala", "c", "cc", "cpp", "cxx", "h",
+    "hpp", "rs", "go", "cs", "hs", "ml", "rb", "pl", "php", "lua", "jl", "sh", "toml",
+];
+
+/// Caches and outputs of the usual tools.
+const CLUTTER: &[&str] = &[
+    ".git",
+    "__pycache__",
+    "__MACOSX",
+    ".DS_Store",
+    "node_modules",
+    ".venv",
+    "target",
+    ".mypy_cache",
+    ".ruff_cache",
+];
+
+/// Beyond this, written files are known by their times alone, so that `run.json` stays small.
+const MAX_WRITTEN: usize = 1000;
+/// Of a larger file, this much and its size are hashed.
+const MAX_HASHED_BYTES: u64 = 1 << 30;
+
+pub fn is_source(path: &Path) -> bool {
+    let extension = path.extension().and_then(|extension| extension.to_str());
+    extension.is_some_and(|extension| SOURCE_EXTENSIONS.contains(&extension))
+}
+
+pub fn is_clutter(path: &Path) -> bool {
+    CLUTTER.iter().any(|name| path.ends_with(name)) || RunFolder::holds_run(path)
+}
+
+/// A program's files at one moment, by names that do not depend on where it lies.
+pub struct Survey {
+    sources: Vec<PathBuf>,
+    files: BTreeMap<String, (PathBuf, Option<SystemTime>)>,
+}
+
+impl Survey {
+    pub fn take(sources: &[PathBuf]) -> Self {
+        let mut survey = Self {
+            sources: sources.to_vec(),
+            files: BTreeMap::new(),
+        };
+        for source in sources {
+            if source.is_dir() {
+                survey.add_folder(source, source);
+            } else {
+                survey.add_file(source, source);
+            }
+        }
+        survey
+    }
+
+    fn add_folder(&mut self, folder: &Path, root: &Path) {
+        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+            let path = entry.path();
+            if is_clutter(&path) {
+                continue;
+            } else if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                self.add_folder(&path, root);
+            } else {
+                self.add_file(&path, path.strip_prefix(root).unwrap_or(&path));
+            }
+        }
+    }
+
+    fn add_file(&mut self, path: &Path, name: &Path) {
+        if let Some(metadata) = path.metadata().ok().filter(fs::Metadata::is_file) {
+            self.files.insert(
+                name.to_string_lossy().into(),
+                (path.to_owned(), metadata.modified().ok()),
+            );
+        }
+    }
+
+    /// Takes every file for the author's.
+    pub fn fingerprint(&self) -> Fingerprint {
+        let files = self
+            .files
+            .iter()
+            .map(|(name, (path, _))| (name.clone(), hash(path)));
+        Fingerprint {
+            files: files.collect(),
+            ..Fingerprint::default()
+        }
+    }
+
+    /// Marks what has been written since this survey as not the author's, and surveys again.
+    /// Only a build may have written code that was there before.
+    pub fn settle(&mut self, fingerprint: &mut Fingerprint, was_build: bool) {
+        let now = Self::take(&self.sources);
+        for name in self.files.keys().chain(now.files.keys()) {
+            let is_authors_code = is_source(name.as_ref()) && fingerprint.files.contains_key(name);
+            let is_rewritten_code = || {
+                was_build
+                    && now.files.get(name).map(|file| hash(&file.0)).as_ref()
+                        != fingerprint.files.get(name)
+            };
+            if self.files.get(name) != now.files.get(name)
+                && (!is_authors_code || is_rewritten_code())
+            {
+                fingerprint.mark_written(name, MAX_WRITTEN);
+            }
+        }
+        *self = now;
+    }
+
+    /// Says how the author's files differ from `fingerprint`. A file other than code that was
+    /// last touched before `active_until` is the program's own, and is marked so.
+    pub fn changes(&self, fingerprint: &mut Fingerprint, active_until: SystemTime) -> Vec<String> {
+        let mut differences = Vec::new();
+        for (name, (path, _)) in &self.files {
+            match fingerprint.files.get(name) {
+                None if fingerprint.written.contains(name) => {}
+                None => differences.push((name.clone(), path.clone(), "is new")),
+                Some(known) if *known == hash(path) => {}
+                Some(_) => differences.push((name.clone(), path.clone(), "has changed")),
+            }
+        }
+        let folder = self.sources.iter().find(|source| source.is_dir());
+        for name in fingerprint
+            .files
+            .keys()
+            .filter(|name| !self.files.contains_key(*name))
+        {
+            let path = folder.map_or_else(|| Path::new(".").join(name), |folder| folder.join(name));
+            differences.push((name.clone(), path, "is gone"));
+        }
+        let mut changes = Vec::new();
+        for (name, path, how) in differences {
+            if !is_source(&path) && touched(&path) <= active_until {
+                fingerprint.mark_written(&name, MAX_WRITTEN);
+            } else {
+                changes.push(format!("{name} {how}"));
+            }
+        }
+        changes
+    }
+}
+
+/// When the file, or failing that its folder, last changed. Unlike its mtime, a copy cannot keep this.
+fn touched(path: &Path) -> SystemTime {
+    let metadata = path.ancestors().find_map(|path| path.metadata().ok());
+    metadata.map_or_else(SystemTime::now, |metadata| {
+        SystemTime::UNIX_EPOCH
+            + Duration::new(metadata.ctime() as u64, metadata.ctime_nsec() as u32)
+    })
+}
+
+fn hash(path: &Path) -> String {
+    let digest = File::open(path).and_then(|file| {
+        let (size, mut hasher, mut chunk) =
+            (file.metadata()?.len(), Sha256::new(), vec![0; 1 << 16]);
+        let mut file = file.take(size.min(MAX_HASHED_BYTES));
+        while let count @ 1.. = file.read(&mut chunk)? {
+            hasher.update(&chunk[..count]);
+        }
+        if size > MAX_HASHED_BYTES {
+            hasher.update(size.to_le_bytes());
+        }
+        Ok(hasher.finalize())
+    });
+    digest.map_or("unreadable".into(), |digest| {
+        digest.iter().map(|byte| format!("{byte:02x}")).collect()
+    })
+}

@@ -1,0 +1,124 @@
+//! The text of `--bot`: a label, then a built-in name, a path or a command line.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, bail};
+use sha2::{Digest, Sha256};
+
+use super::Recipe;
+use crate::bot::{self, Connection};
+use crate::process::Launch;
+use crate::records::{Settings, cells};
+use crate::text;
+
+const MAX_LABEL_CHARS: usize = 100;
+
+/// A bot that is compiled into the binary, and started as `tilejudge bot NAME`.
+pub struct BuiltIn {
+    /// Its name, description and arguments.
+    pub command: fn() -> clap::Command,
+    pub play: fn(&clap::ArgMatches, Connection) -> Result<(), bot::Error>,
+}
+
+/// What is needed to tell what a `--bot` means.
+#[derive(Clone, Copy)]
+pub struct Catalogue<'a> {
+    pub built_ins: &'static [BuiltIn],
+    pub game: &'static str,
+    pub settings: &'a Settings,
+}
+
+impl Catalogue<'_> {
+    pub fn built_in_names(&self) -> Vec<String> {
+        self.built_ins
+            .iter()
+            .map(|bot| (bot.command)().get_name().to_owned())
+            .collect()
+    }
+}
+
+fn can_be_label(text: &str) -> bool {
+    !text.contains(|c: char| c.is_whitespace() || c == '"' || c == '\'')
+}
+
+pub fn split_label(spec: &str) -> Result<(Option<&str>, &str)> {
+    match spec.split_once('=') {
+        Some(("", _)) => bail!("the bot `{spec}` has an empty label: write LABEL=BOT"),
+        Some((label, command)) if can_be_label(label) => {
+            if cells::one_line(label, MAX_LABEL_CHARS) != label {
+                bail!(
+                    "the label `{label}` has control characters, or is over {MAX_LABEL_CHARS} long"
+                );
+            }
+            Ok((Some(label), command))
+        }
+        _ => Ok((None, spec)),
+    }
+}
+
+/// What to give `--bot` for this command, under this label if it can be written.
+pub fn with_label(label: &str, command: &str) -> String {
+    if can_be_label(label) && !label.contains('=') && label != command {
+        format!("{label}={command}")
+    } else if matches!(split_label(command), Ok((None, _))) {
+        command.to_owned()
+    } else {
+        format!("bot={command}")
+    }
+}
+
+/// A label from any text. If it has to be changed, a hash keeps it apart from others.
+pub fn tidy_label(name: &str) -> String {
+    if !name.is_empty() && cells::one_line(name, 60) == name {
+        return name.to_owned();
+    }
+    let hash = Sha256::digest(name);
+    format!(
+        "{}~{:02x}{:02x}{:02x}",
+        cells::one_line(name, 40),
+        hash[0],
+        hash[1],
+        hash[2]
+    )
+}
+
+/// How to build and run a bot, and a name for it.
+pub fn resolve(command: &str, catalogue: &Catalogue) -> Result<(Recipe, String)> {
+    let first = command.split_whitespace().next().context("it is empty")?;
+    let mut built_ins = catalogue.built_ins.iter().map(|bot| (bot.command)());
+    let built_in = built_ins.find(|bot| bot.get_name() == first);
+    // A path is taken whole, so that it may have spaces.
+    if built_in.is_none() && Path::new(command).exists() {
+        return Recipe::for_path(Path::new(command), &[], catalogue);
+    }
+    let words = shell_words::split(command).map_err(|error| anyhow!("{error}"))?;
+    let (program, args) = words.split_first().context("it is only a comment")?;
+    if let Some(built_in) = built_in {
+        built_in.try_get_matches_from(&words).map_err(|error| {
+            anyhow!(
+                "{}",
+                error
+                    .render()
+                    .to_string()
+                    .trim_start_matches("error: ")
+                    .trim_end()
+            )
+        })?;
+        let referee = std::env::current_exe().context("cannot find tilejudge's own binary")?;
+        let launch = Launch::new(referee, ["bot".to_owned()].iter().chain(&words));
+        return Ok((Recipe::ready(launch), words.join(" ")));
+    }
+    let path = Path::new(program);
+    let is_bare = !program.contains('/');
+    if is_bare && which::which(program).is_ok() {
+        return Recipe::for_command(program, args);
+    } else if path.exists() {
+        return Recipe::for_path(path, args, catalogue);
+    } else if !is_bare || path.extension().is_some() {
+        bail!("{program} does not exist");
+    }
+    let names = catalogue.built_in_names();
+    let names: Vec<&str> = names.iter().map(String::as_str).collect();
+    let unknown = text::unknown("bot", program, &names);
+    bail!("{unknown}; or give a folder, a script, or a program that is on the PATH")
+}
