@@ -4,22 +4,21 @@
 //! [`bot`]'s side of the protocol. Hidden items may change in any release.
 
 pub mod bot;
-#[allow(dead_code, unused_imports)]
+#[doc(hidden)]
+pub mod cli;
 mod deals;
+mod entrants;
 pub mod games;
 #[allow(dead_code)]
 mod live;
-#[allow(dead_code, unused_imports)]
 mod process;
-#[allow(dead_code, unused_imports)]
 mod protocol;
-#[allow(dead_code, unused_imports)]
 mod records;
-#[allow(dead_code, unused_imports)]
 mod referee;
 #[allow(dead_code)]
 mod reports;
 #[allow(dead_code, unused_imports)]
 mod statistics;
-#[allow(dead_code)]
 mod text;
+mod tournament;
+mod workers;

@@ -96,6 +96,11 @@ pub trait Game: Clone + Send + 'static {
     /// Judges and makes a move. An illegal one changes nothing.
     #[doc(hidden)]
     fn play(&mut self, chosen: &Self::Move) -> Result<(), Refusal>;
+    /// Whether two moves do the same, however they are written.
+    #[doc(hidden)]
+    fn is_same_move(one: &Self::Move, other: &Self::Move) -> bool {
+        one == other
+    }
     #[doc(hidden)]
     fn score(&self) -> i32;
     #[doc(hidden)]

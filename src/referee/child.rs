@@ -54,11 +54,11 @@ enum Limit {
 
 impl<'a> ChildPlayer<'a> {
     /// Starts the bot. One that has no `launch`, or will not start, faults when its game begins.
-    pub fn spawn(
+    pub fn spawn<'t: 'a>(
         keeper: &'a mut Keeper,
         launch: Result<&Launch, Fault>,
         settings: &'a Settings,
-        supervision: Supervision<'a>,
+        supervision: Supervision<'t>,
     ) -> Result<Self> {
         let crowding = supervision.jobs.div_ceil(process::cores()).max(1) as u32;
         let watch = Watch {
@@ -82,7 +82,7 @@ impl<'a> ChildPlayer<'a> {
         Ok(Self {
             process: Some(process),
             settings,
-            transcript: supervision.transcript,
+            transcript: supervision.transcript.map(|transcript| transcript as _),
             message: Vec::with_capacity(4096),
             answer: Vec::new(),
             wall_time: Duration::ZERO,

@@ -19,7 +19,7 @@ pub struct Mismatch(pub String);
 /// Judges a log of the game `G` again. The flag says whether the deal was checked against the seed,
 /// which it cannot be if it came from a user's file or program.
 pub fn replay<G: Game>(
-    log: LogReader,
+    log: &mut LogReader,
     observer: &mut (impl Observer<G> + ?Sized),
 ) -> Result<(Outcome<G>, bool)> {
     let header = log.header().clone();
@@ -72,8 +72,8 @@ fn agree<T: PartialEq + Display>(
     ))
 }
 
-struct LogPlayer<'a> {
-    log: &'a RefCell<LogReader>,
+struct LogPlayer<'a, 'log> {
+    log: &'a RefCell<&'log mut LogReader>,
     generator: Option<&'static str>,
 }
 
@@ -93,7 +93,7 @@ fn logged_fault(log: &LogReader) -> Stop {
     }
 }
 
-impl<G: Game> Player<G> for LogPlayer<'_> {
+impl<G: Game> Player<G> for LogPlayer<'_, '_> {
     fn start(&mut self, _start: &Start) -> Result<(), Stop> {
         let log = self.log.borrow();
         if log.row().is_end && log.row().turn == 0 {

@@ -1,5 +1,6 @@
 //! Results for people to read: text, CSV, HTML and SVG.
 
+pub mod faults;
 pub mod gradebook;
 pub mod html;
 pub mod page;
@@ -9,3 +10,34 @@ mod replays;
 pub mod svg;
 pub mod text;
 pub mod view;
+
+use anyhow::{Result, anyhow};
+use clap::ValueEnum;
+
+use crate::records::{GameResult, RunFile};
+use crate::statistics::{RankOptions, Standings};
+use crate::tournament::Finished;
+
+/// The standings of a run, ranked as its settings say.
+pub fn standings(run: &RunFile, results: &[GameResult]) -> Result<Standings> {
+    let damaged = |problem| anyhow!("run.json is damaged: {problem}");
+    let options = RankOptions {
+        rank_by: ValueEnum::from_str(&run.rank_by, false).map_err(damaged)?,
+        fault_score: ValueEnum::from_str(&run.fault_score, false).map_err(damaged)?,
+    };
+    Ok(Standings::new(results, &options, |generator| {
+        run.is_seeded(generator)
+    }))
+}
+
+/// Writes every report that a run's folder holds.
+pub fn write_all(finished: &Finished) -> Result<Standings> {
+    let Finished {
+        folder,
+        run,
+        results,
+    } = finished;
+    let standings = standings(run, results)?;
+    folder.replace("standings.csv", &gradebook::csv(&standings))?;
+    Ok(standings)
+}

@@ -85,10 +85,10 @@ impl<G: Game> Recording<G> {
 
     /// Judges a log again. One that is damaged is an error.
     pub fn read(path: &Path) -> Result<Self> {
-        let log = LogReader::open(path)?;
+        let mut log = LogReader::open(path)?;
         let mut recording = Self::new(log.header().clone());
         check_game::<G>(&log)?;
-        referee::replay(log, &mut recording)?;
+        referee::replay(&mut log, &mut recording)?;
         Ok(recording)
     }
 

@@ -37,7 +37,7 @@ fn follow<G: Game, O: Observer<G>>(
     observer: impl Fn(LogHeader) -> O,
 ) -> Result<Vec<O>> {
     let mut followed: Vec<(String, DealNoter<G, O>)> = Vec::new();
-    for log in logs {
+    for mut log in logs {
         check_game::<G>(&log)?;
         let LogHeader {
             generator, seed, ..
@@ -48,7 +48,7 @@ fn follow<G: Game, O: Observer<G>>(
             already_noted: 0,
             next: observer(log.header().clone()),
         };
-        referee::replay(log, &mut noter)?;
+        referee::replay(&mut log, &mut noter)?;
         if let Some((first_name, first)) = followed.first()
             && let Some(index) = first.deal.iter().zip(&noter.deal).position(|(a, b)| a != b)
         {

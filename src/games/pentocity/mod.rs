@@ -130,6 +130,18 @@ impl Game for Pentocity {
         Ok(())
     }
 
+    fn is_same_move(one: &Move, other: &Move) -> bool {
+        let sorted = |chosen: &Move| match chosen {
+            Move::Reject => None,
+            Move::Place(placement) => Some(placement.lists().map(|cells| {
+                let mut cells = cells.to_vec();
+                cells.sort_unstable();
+                cells
+            })),
+        };
+        sorted(one) == sorted(other)
+    }
+
     #[inline]
     fn score(&self) -> i32 {
         self.score

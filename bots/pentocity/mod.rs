@@ -1,0 +1,8 @@
+//! Bots for Pentocity.
+
+mod greedy;
+mod random;
+mod siting;
+
+pub use greedy::Greedy;
+pub use random::Random;

@@ -1,0 +1,126 @@
+//! The commands that describe tilejudge itself: `list`, `schema` and `completions`.
+
+use anyhow::Result;
+use serde::Serialize;
+use serde_json::json;
+
+use super::{BuiltIns, Verdict, console, options};
+use crate::games::{Game, each_game};
+use crate::{protocol, text};
+
+/// List the games, rule sets, generators, suites and built-in bots
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  tilejudge list pentocity")]
+pub struct ListArgs {
+    /// Only this game
+    #[arg(value_parser = options::game_names())]
+    game: Option<String>,
+    /// Print one JSON document on stdout, and nothing else
+    #[arg(long)]
+    json: bool,
+}
+
+/// Print the JSON Schema of one kind of protocol line
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  tilejudge schema pentocity-answer")]
+pub struct SchemaArgs {
+    /// GAME-message for the referee's lines; `ready` or GAME-answer for the bot's
+    name: String,
+}
+
+/// Print a script that completes tilejudge's commands and flags in your shell
+#[derive(clap::Args)]
+#[command(after_help = "\
+Example:
+  tilejudge completions bash > ~/.local/share/bash-completion/completions/tilejudge")]
+pub struct CompletionsArgs {
+    shell: clap_complete::Shell,
+}
+
+#[derive(Serialize)]
+struct Item {
+    name: String,
+    about: String,
+}
+
+#[derive(Serialize)]
+struct GameListing {
+    name: &'static str,
+    rules: Vec<Item>,
+    generators: Vec<Item>,
+    suites: Vec<Item>,
+}
+
+fn item(name: &str, about: impl ToString) -> Item {
+    Item {
+        name: name.into(),
+        about: about.to_string(),
+    }
+}
+
+fn listing<G: Game>() -> GameListing {
+    let suites = G::SUITES.iter().map(|suite| {
+        let (generators, seeds) = (suite.generators.len(), suite.seeds.len());
+        item(
+            suite.name,
+            format!("{} ({generators} generators, {seeds} seeds)", suite.about),
+        )
+    });
+    GameListing {
+        name: G::NAME,
+        rules: G::RULE_SETS
+            .iter()
+            .map(|(name, about)| item(name, about))
+            .collect(),
+        generators: G::GENERATORS
+            .iter()
+            .map(|each| item(each.name, each.about))
+            .collect(),
+        suites: suites.collect(),
+    }
+}
+
+pub(super) fn list(args: &ListArgs, built_ins: BuiltIns) -> Result<Verdict> {
+    let mut games = Vec::from(each_game!(G => listing::<G>()));
+    games.retain(|game| args.game.as_ref().is_none_or(|name| name == game.name));
+    let bots = built_ins.iter().map(|bot| (bot.command)());
+    let bots: Vec<Item> = bots
+        .map(|bot| item(bot.get_name(), bot.get_about().cloned().unwrap_or_default()))
+        .collect();
+    if args.json {
+        return console::json(None, json!({"games": games, "bots": bots})).map(|()| Verdict::Good);
+    }
+    let section = |title: &str, items: &[Item]| {
+        let lines = items
+            .iter()
+            .map(|Item { name, about }| format!("    {name:<19}{about}\n"));
+        format!("{title}\n{}", lines.collect::<String>())
+    };
+    let mut text = String::new();
+    for game in &games {
+        text += &format!("{}\n", game.name);
+        text += &section("  rule sets (--rules)", &game.rules);
+        text += &section("  generators (--generator)", &game.generators);
+        text += &(section("  suites (--suite)", &game.suites) + "\n");
+    }
+    text += &section("built-in bots (--bot), for every game", &bots);
+    console::out(&text).map(|()| Verdict::Good)
+}
+
+pub(super) fn schema(args: &SchemaArgs) -> Result<Verdict> {
+    let schemas: std::collections::BTreeMap<_, _> = each_game!(G => protocol::schemas::<G>())
+        .into_iter()
+        .flatten()
+        .collect();
+    let known: Vec<&str> = schemas.keys().map(String::as_str).collect();
+    let schema = schemas
+        .get(&args.name)
+        .ok_or_else(|| text::unknown("schema", &args.name, &known))?;
+    console::out(&(serde_json::to_string_pretty(schema)? + "\n")).map(|()| Verdict::Good)
+}
+
+pub(super) fn completions(args: &CompletionsArgs, mut command: clap::Command) -> Result<Verdict> {
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut command, "tilejudge", &mut script);
+    console::data(|out| out.write_all(&script)).map(|()| Verdict::Good)
+}

@@ -1,0 +1,164 @@
+//! All that the commands print. Results go to stdout; progress, warnings and errors to stderr.
+
+use std::collections::HashMap;
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::sync::Arc;
+
+use anstyle::{AnsiColor, Style};
+use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+
+use crate::games::Game;
+use crate::reports::faults;
+use crate::text;
+use crate::tournament::{Arena, Notice, Played};
+
+const ERROR: Style = AnsiColor::Red.on_default().bold();
+const WARNING: Style = AnsiColor::Yellow.on_default().bold();
+
+/// Of each bot's faults, this many are explained in full.
+const FAULTS_SHOWN: usize = 3;
+
+/// Writes in one piece, without the colours unless a terminal wants them.
+fn write_styled<S: anstream::stream::RawStream>(mut stream: S, text: &str) -> io::Result<()> {
+    if anstream::AutoStream::choice(&stream) == anstream::ColorChoice::Never {
+        let plain: String = anstream::adapter::strip_str(text).collect();
+        stream.write_all(plain.as_bytes())?;
+    } else {
+        stream.write_all(text.as_bytes())?;
+    }
+    stream.flush()
+}
+
+/// Prints text whose only control characters are our own colours.
+pub fn out(text: &str) -> Result<()> {
+    write_styled(io::stdout(), text).context("cannot write to stdout")
+}
+
+/// Prints data for a pipe. A reader that has had enough, such as `head`, is no error.
+pub fn data(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let mut stdout = io::BufWriter::new(io::stdout().lock());
+    match write(&mut stdout).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write to stdout"),
+    }
+}
+
+/// Prints the one document of `--json`: `run`, then the fields of `body`.
+pub fn json(run: Option<&Path>, body: impl Serialize) -> Result<()> {
+    #[derive(Serialize)]
+    struct Document<Body> {
+        run: Option<String>,
+        #[serde(flatten)]
+        body: Body,
+    }
+    let run = run.map(|run| run.to_string_lossy().into());
+    out(&(serde_json::to_string_pretty(&Document { run, body })? + "\n"))
+}
+
+/// There is nowhere to report a failure to write to stderr.
+fn to_stderr(text: &str) {
+    let _ = write_styled(io::stderr(), text);
+}
+
+pub fn note(message: impl Display) {
+    to_stderr(&format!("{}\n", text::printable(&message.to_string())));
+}
+
+pub fn warn(message: impl Display) {
+    to_stderr(&format!(
+        "{WARNING}warning:{WARNING:#} {}\n",
+        text::printable(&message.to_string())
+    ));
+}
+
+pub fn error(error: &anyhow::Error) {
+    let is_out_of_files = |cause: &(dyn std::error::Error + 'static)| {
+        cause
+            .downcast_ref::<io::Error>()
+            .is_some_and(|error| error.raw_os_error() == Some(libc::EMFILE))
+    };
+    let advice = if error.chain().any(is_out_of_files) {
+        "; raise `ulimit -n`"
+    } else {
+        ""
+    };
+    bad_verdict(&text::printable(&format!("{error:#}{advice}\n")));
+}
+
+/// Prints text that is safe already, such as a fault's explanation.
+pub fn bad_verdict(text: &str) {
+    to_stderr(&format!("{ERROR}error:{ERROR:#} {text}"));
+}
+
+pub fn notify(notice: Notice) {
+    match notice {
+        Notice::Building(label) => note(format_args!("building {label}")),
+        Notice::Warning(message) => warn(message),
+    }
+}
+
+/// Shows a piece of a bot's stderr. A character that is split between two pieces is lost.
+pub fn echo(bytes: &[u8]) {
+    let _ = io::stderr().write_all(text::printable(&String::from_utf8_lossy(bytes)).as_bytes());
+}
+
+/// A progress bar, with the first faults of each bot explained above it.
+pub struct Progress {
+    bar: ProgressBar,
+    faults: HashMap<Arc<str>, usize>,
+}
+
+impl Progress {
+    pub fn new(games: usize) -> Self {
+        let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} games, {eta} left {msg}");
+        let bar = ProgressBar::new(games as u64).with_style(style.expect("the template is sound"));
+        bar.tick();
+        Self {
+            bar,
+            faults: HashMap::new(),
+        }
+    }
+
+    pub fn show<G: Game>(&mut self, arena: &Arena<G>, played: &Played) -> ControlFlow<()> {
+        if let Some(fault) = &played.fault {
+            let count = self.faults.entry(played.result.bot.clone()).or_default();
+            *count += 1;
+            // A bot that cannot start fails every game in the same way.
+            let limit = if arena.entrants[played.fixture.bot].built.is_ok() {
+                FAULTS_SHOWN
+            } else {
+                1
+            };
+            if *count <= limit {
+                let explanation =
+                    faults::explain(&arena.run, arena.folder.path(), &played.result, fault);
+                self.bar
+                    .suspend(|| to_stderr(&format!("{WARNING}fault:{WARNING:#} {explanation}\n")));
+            } else if *count == limit + 1 {
+                let bot = &played.result.bot;
+                self.bar.suspend(|| {
+                    note(format_args!(
+                        "{bot} has more faults; results.csv lists them all\n"
+                    ))
+                });
+            }
+            self.bar.set_message(format!(
+                "({})",
+                text::count(self.faults.values().sum(), "fault")
+            ));
+        }
+        self.bar.inc(1);
+        ControlFlow::Continue(())
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}

@@ -1,0 +1,179 @@
+//! The command line: arguments become validated options once, and results are printed.
+
+mod catalogue;
+mod config;
+mod console;
+mod generate;
+mod options;
+mod play;
+mod replay;
+mod report;
+mod rerun;
+mod tournament;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
+
+pub use crate::entrants::BuiltIn;
+
+use crate::bot::Connection;
+use crate::process::{self, Interrupted};
+
+type BuiltIns = &'static [BuiltIn];
+
+/// Evaluates an expression, which gives a `Result`, with `G` as the game of that name.
+macro_rules! with_game {
+    ($name:expr, $G:ident => $body:expr) => {{
+        let name: &str = $name;
+        let games = $crate::games::each_game!($G => (name == <$G as $crate::games::Game>::NAME).then(|| $body));
+        games.into_iter().flatten().next().unwrap_or_else(|| {
+            Err($crate::text::unknown("game", name, $crate::games::GAME_NAMES))
+        })
+    }};
+}
+use with_game;
+
+/// How a command that did its work ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Verdict {
+    Good,
+    /// A bot faulted, or a check found a mismatch.
+    Bad,
+    /// Some input was bad, and the command has said so already.
+    BadInput,
+}
+
+impl Verdict {
+    fn bad_if(is_bad: bool) -> Self {
+        if is_bad { Self::Bad } else { Self::Good }
+    }
+}
+
+/// A referee for bots that play placement games: Pentocity and Pipe Dream
+#[derive(Parser)]
+#[command(
+    name = "tilejudge",
+    version,
+    max_term_width = 100,
+    after_help = "\
+Examples:
+  tilejudge tournament pentocity
+  tilejudge new mybot --game pipedream --lang python
+  tilejudge play pipedream --bot mybot
+
+Exit status: 0 done, 1 a bad verdict, 2 bad usage or the referee failed, 130 interrupted."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Play(play::Args),
+    Tournament(tournament::Args),
+    Replay(replay::Args),
+    Report(report::Args),
+    Generate(generate::Args),
+    Seeds(generate::SeedsArgs),
+    List(catalogue::ListArgs),
+    Schema(catalogue::SchemaArgs),
+    Completions(catalogue::CompletionsArgs),
+}
+
+/// The command that makes this binary one of its own bots.
+fn bot_command(built_ins: BuiltIns) -> clap::Command {
+    clap::Command::new("bot")
+        .bin_name("tilejudge bot")
+        .about("Be a built-in bot on stdin and stdout")
+        .after_help("Example:\n  tilejudge replay game.csv --input | tilejudge bot greedy")
+        .subcommands(built_ins.iter().map(|bot| (bot.command)()))
+        .subcommand_required(true)
+        .subcommand_value_name("NAME")
+        .subcommand_help_heading("Bots")
+        .arg_required_else_help(true)
+        .disable_help_subcommand(true)
+}
+
+fn command(built_ins: BuiltIns) -> clap::Command {
+    Cli::command().subcommand(bot_command(built_ins))
+}
+
+/// Runs the `tilejudge` command, with these bots built in.
+pub fn main(built_ins: BuiltIns) -> ExitCode {
+    let args: Vec<OsString> = std::env::args_os().collect();
+    let outcome = if args.get(1).is_some_and(|command| command == "bot") {
+        // A bot starts for every game, so it does not pay for the other commands.
+        be_bot(
+            &bot_command(built_ins).get_matches_from(&args[1..]),
+            built_ins,
+        )
+    } else {
+        run(args, built_ins)
+    };
+    ExitCode::from(match outcome {
+        Ok(Verdict::Good) => 0,
+        Ok(Verdict::Bad) => 1,
+        Ok(Verdict::BadInput) => 2,
+        Err(error) if error.is::<Interrupted>() => {
+            console::note(format_args!("{error}"));
+            Interrupted::EXIT_CODE
+        }
+        Err(error) => {
+            console::error(&error);
+            2
+        }
+    })
+}
+
+fn be_bot(matches: &ArgMatches, built_ins: BuiltIns) -> Result<Verdict> {
+    for bot in built_ins {
+        if let Some(arguments) = matches.subcommand_matches((bot.command)().get_name()) {
+            (bot.play)(arguments, Connection::open()?)?;
+        }
+    }
+    Ok(Verdict::Good)
+}
+
+fn run(args: Vec<OsString>, built_ins: BuiltIns) -> Result<Verdict> {
+    let matches = config::parse(|| command(built_ins), args)?;
+    let cli = Cli::from_arg_matches(&matches)?;
+    if !process::has_stdout() {
+        bail!("stdout is closed: to drop the output, send it to /dev/null");
+    }
+    process::handle_signals()?;
+    match cli.command {
+        Command::Play(args) => play::run(&args, built_ins),
+        Command::Tournament(args) => tournament::run(&args, built_ins),
+        Command::Replay(args) => replay::run(&args, built_ins),
+        Command::Report(args) => report::run(&args),
+        Command::Generate(args) => generate::run(&args),
+        Command::Seeds(args) => generate::print_seeds(&args),
+        Command::List(args) => catalogue::list(&args, built_ins),
+        Command::Schema(args) => catalogue::schema(&args),
+        Command::Completions(args) => catalogue::completions(&args, command(built_ins)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_command_is_sound_and_has_an_example() {
+        command(&[]).debug_assert();
+        for command in command(&[]).get_subcommands() {
+            let help = command
+                .get_after_help()
+                .map(ToString::to_string)
+                .unwrap_or_default();
+            assert!(
+                help.contains(&format!("tilejudge {} ", command.get_name())),
+                "{command}"
+            );
+        }
+    }
+}

@@ -1,0 +1,346 @@
+//! The flags that several commands share. A flag that is left out takes its value from a lower
+//! layer: the run being resumed, the log being replayed, or the defaults.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use clap::ValueHint;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use super::console;
+use crate::deals::{SeedSpec, Seeds};
+use crate::entrants::BuildOptions;
+use crate::games::generator::Suite;
+use crate::games::{GAME_NAMES, Game};
+use crate::process;
+use crate::protocol::{Clock, OnIllegal};
+use crate::records::{FORMAT_VERSION, KeepLogs, RunFile, Settings, cells};
+use crate::statistics::{FaultScore, RankBy};
+use crate::text;
+
+const MAX_JOBS: u64 = 1024;
+const DEFAULT_BUILD_TIME: Duration = Duration::from_secs(120);
+
+pub fn game_names() -> PossibleValuesParser {
+    PossibleValuesParser::new(GAME_NAMES)
+}
+
+pub fn seed(text: &str) -> Result<u64, String> {
+    cells::parse_seed(text)
+}
+
+/// A time limit in milliseconds, or `off`.
+#[derive(Clone, Copy)]
+pub struct TimeLimit(Option<u64>);
+
+impl FromStr for TimeLimit {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        const YEAR_MS: u128 = 365 * 24 * 3600 * 1000;
+        match humantime::parse_duration(text).map(|time| time.as_millis()) {
+            _ if text.eq_ignore_ascii_case("off") => Ok(Self(None)),
+            Ok(ms @ 1..=YEAR_MS) => Ok(Self(Some(ms as u64))),
+            Ok(_) => Err("a time limit must be from 1ms to a year, or `off`".into()),
+            Err(_) => Err("write a time with its unit, such as 50ms, 1.5s or 5m, or `off`".into()),
+        }
+    }
+}
+
+/// A memory limit in bytes, or `off`.
+#[derive(Clone, Copy)]
+pub struct MemoryLimit(Option<u64>);
+
+impl FromStr for MemoryLimit {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let text = text.to_lowercase();
+        let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+        let shift = match unit.trim_end_matches("ib").trim_end_matches('b') {
+            _ if text == "off" => return Ok(Self(None)),
+            "" => Some(0),
+            prefix => ["k", "m", "g", "t"]
+                .iter()
+                .position(|known| *known == prefix)
+                .map(|at| 10 * (at + 1)),
+        };
+        let bytes = shift
+            .zip(number.trim().parse::<f64>().ok())
+            .map(|(shift, n)| n * (1_u64 << shift) as f64);
+        match bytes {
+            Some(bytes) if (text::MIB as f64..1e15).contains(&bytes) => {
+                Ok(Self(Some(bytes as u64)))
+            }
+            _ => Err(
+                "write a size of at least 1M with its unit, such as 512M or 2G, or `off`".into(),
+            ),
+        }
+    }
+}
+
+/// What decides a game's result.
+#[derive(clap::Args, Default)]
+#[command(next_help_heading = "Rules and limits")]
+pub struct GameFlags {
+    /// The rule set; `tilejudge list` shows them [default: standard]
+    #[arg(long, value_name = "NAME")]
+    pub rules: Option<String>,
+    /// The time for one move, or `off` [default: 10s]
+    #[arg(long, value_name = "TIME")]
+    move_time: Option<TimeLimit>,
+    /// The time for all of a game's moves, or `off` [default: 300s]
+    #[arg(long, value_name = "TIME")]
+    game_time: Option<TimeLimit>,
+    /// The time to start and answer `start`, or `off` [default: 10s]
+    #[arg(long, value_name = "TIME")]
+    start_time: Option<TimeLimit>,
+    /// Charge wall time, or the CPU time of the bot's threads and children [default: wall]
+    #[arg(long, value_parser = PossibleValuesParser::new(["wall", "cpu"])
+        .map(|name| if name == "cpu" { Clock::Cpu } else { Clock::Wall }))]
+    clock: Option<Clock>,
+    /// End the game at an illegal move, or count it as a rejection [default: end]
+    #[arg(long, value_name = "WHAT", value_parser = PossibleValuesParser::new(["end", "reject"])
+        .map(|name| if name == "reject" { OnIllegal::Reject } else { OnIllegal::End }))]
+    on_illegal: Option<OnIllegal>,
+    /// The most resident memory, summed over a bot's processes, such as 512M
+    #[arg(long, value_name = "SIZE")]
+    memory: Option<MemoryLimit>,
+    /// Run each build and game under bubblewrap, with no network and no access to your files
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true",
+        value_name = "BOOL", hide_possible_values = true)]
+    sandbox: Option<bool>,
+    /// The time to build a bot, or `off` [default: 120s]
+    #[arg(long, value_name = "TIME")]
+    build_time: Option<TimeLimit>,
+    /// Skip the build command of each bot.toml, for folders that are built already
+    #[arg(long)]
+    no_build: bool,
+}
+
+impl GameFlags {
+    /// `base`, with the flags that were given.
+    pub fn settings(&self, mut base: Settings) -> Result<Settings> {
+        let time = |flag: Option<TimeLimit>, base| flag.map_or(base, |limit| limit.0);
+        base.rules = self.rules.clone().unwrap_or(base.rules);
+        base.limits.move_ms = time(self.move_time, base.limits.move_ms);
+        base.limits.game_ms = time(self.game_time, base.limits.game_ms);
+        base.limits.clock = self.clock.unwrap_or(base.limits.clock);
+        base.limits.on_illegal = self.on_illegal.unwrap_or(base.limits.on_illegal);
+        base.start_ms = time(self.start_time, base.start_ms);
+        base.memory_bytes = self.memory.map_or(base.memory_bytes, |limit| limit.0);
+        base.sandbox = self.sandbox.unwrap_or(base.sandbox);
+        if !process::CAN_MEASURE && (base.limits.clock == Clock::Cpu || base.memory_bytes.is_some())
+        {
+            bail!("--clock cpu and --memory need Linux");
+        }
+        Ok(base)
+    }
+
+    pub fn build(&self) -> BuildOptions {
+        let given = |limit: TimeLimit| limit.0.map(Duration::from_millis);
+        let time_limit = self.build_time.map_or(Some(DEFAULT_BUILD_TIME), given);
+        BuildOptions {
+            time_limit,
+            is_skipped: self.no_build,
+        }
+    }
+}
+
+/// Where a run goes, and how it uses the machine.
+#[derive(clap::Args)]
+#[command(next_help_heading = "The run")]
+pub struct RunFlags {
+    /// The run's folder [default: a new one under results/]
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub out: Option<PathBuf>,
+    /// Which games' logs to keep [default: all]
+    #[arg(long, value_name = "WHICH")]
+    logs: Option<KeepLogs>,
+    /// How many games to play at once [default: the cores available]
+    #[arg(long, short, value_name = "N", value_parser = jobs_parser())]
+    jobs: Option<usize>,
+    /// Give each job, with its bot, one core
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true",
+        value_name = "BOOL", hide_possible_values = true)]
+    pin: Option<bool>,
+    /// Print one JSON document on stdout, and nothing else
+    #[arg(long)]
+    pub json: bool,
+}
+
+pub fn jobs_parser() -> impl TypedValueParser<Value = usize> {
+    clap::builder::RangedU64ValueParser::new().range(1..=MAX_JOBS)
+}
+
+impl RunFlags {
+    /// A run's record, without its bots, generators and seeds. `earlier` is the run being resumed.
+    pub fn run_file<G: Game>(
+        &self,
+        command: &str,
+        settings: Settings,
+        earlier: Option<&RunFile>,
+    ) -> Result<RunFile> {
+        let is_one_game = command == "play";
+        let mut jobs = if is_one_game {
+            1
+        } else {
+            self.jobs.unwrap_or_else(process::cores)
+        };
+        let room = process::max_jobs();
+        if room == 0 {
+            bail!(
+                "too few file descriptors to play a game: raise the limit on open files with `ulimit -n 64`"
+            );
+        } else if jobs > room {
+            console::warn(format_args!(
+                "the limit on open files (`ulimit -n`) allows {}",
+                text::count(room, "job")
+            ));
+            jobs = room;
+        }
+        if !is_one_game && jobs > process::cores() && settings.limits.clock == Clock::Wall {
+            console::warn(format_args!(
+                "{jobs} jobs share {} on the wall clock, so a sound bot may lose on time: \
+                 use fewer --jobs, or --clock cpu",
+                text::count(process::cores(), "core")
+            ));
+        }
+        Ok(RunFile {
+            format: FORMAT_VERSION,
+            referee: env!("CARGO_PKG_VERSION").into(),
+            command: command.into(),
+            game: G::NAME.into(),
+            settings,
+            bots: Vec::new(),
+            generators: Vec::new(),
+            seeds: String::new(),
+            random_seeds: false,
+            shard: None,
+            logs: self
+                .logs
+                .or(earlier.map(|run| run.logs))
+                .unwrap_or_default(),
+            jobs,
+            pin: self.pin.or(earlier.map(|run| run.pin)).unwrap_or(false),
+            rank_by: earlier.map_or("points", |run| &run.rank_by).into(),
+            fault_score: earlier.map_or("keep", |run| &run.fault_score).into(),
+        })
+    }
+}
+
+/// Which deals to play.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Deals")]
+pub struct DealFlags {
+    /// A built-in name, a .txt or .csv list, a .toml mix, or exec:COMMAND; may be repeated
+    #[arg(long = "generator", value_name = "G", value_hint = ValueHint::AnyPath)]
+    pub generators: Vec<String>,
+    /// Such as 1-100 or 869,84,400; random:N draws N that no bot can guess; file:PATH reads them
+    #[arg(long, alias = "seed")]
+    pub seeds: Option<SeedSpec>,
+    /// A named set of generators, seeds and rules, which --generator and --seeds narrow
+    #[arg(long, value_name = "NAME")]
+    pub suite: Option<String>,
+}
+
+impl DealFlags {
+    pub fn suite<G: Game>(&self) -> Result<Option<&'static Suite>> {
+        let find = |name: &String| {
+            G::SUITES
+                .iter()
+                .find(|suite| suite.name == name)
+                .ok_or_else(|| {
+                    let known: Vec<&str> = G::SUITES.iter().map(|suite| suite.name).collect();
+                    text::unknown(&format!("{} suite", G::NAME), name, &known)
+                })
+        };
+        self.suite.as_ref().map(find).transpose()
+    }
+
+    /// The settings below the flags: `base`, under the suite's rules.
+    pub fn base_settings<G: Game>(&self, mut base: Settings) -> Result<Settings> {
+        if let Some(suite) = self.suite::<G>()? {
+            base.rules = suite.rules.into();
+        }
+        Ok(base)
+    }
+
+    /// The generators given, or else the suite's, or else `fallback`.
+    pub fn generators<G: Game>(&self, fallback: &[&str]) -> Result<Vec<String>> {
+        if !self.generators.is_empty() {
+            return Ok(self.generators.clone());
+        }
+        let names = self
+            .suite::<G>()?
+            .map_or(fallback, |suite| suite.generators);
+        Ok(names.iter().map(|&name| name.to_owned()).collect())
+    }
+
+    /// The seeds given or drawn, or else the suite's. A draw keeps those of `drawn`.
+    pub fn seeds<G: Game>(&self, drawn: Seeds) -> Result<Option<Seeds>> {
+        Ok(match &self.seeds {
+            Some(SeedSpec::Given(seeds)) => Some(seeds.clone()),
+            Some(SeedSpec::Random(count)) => Some(drawn.filled_at_random(*count)?),
+            None => self
+                .suite::<G>()?
+                .map(|suite| Seeds::new(suite.seeds.to_vec())),
+        })
+    }
+
+    pub fn is_random(&self) -> bool {
+        matches!(self.seeds, Some(SeedSpec::Random(_)))
+    }
+}
+
+/// How standings are worked out.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Standings")]
+pub struct RankFlags {
+    /// What orders the standings [default: points]
+    #[arg(long, value_name = "WHAT")]
+    rank_by: Option<RankBy>,
+    /// What a faulted game counts for [default: keep]
+    #[arg(long, value_name = "WHAT")]
+    fault_score: Option<FaultScore>,
+}
+
+impl RankFlags {
+    pub fn apply(&self, run: &mut RunFile) {
+        fn set(name: &mut String, choice: Option<impl clap::ValueEnum>) {
+            if let Some(value) = choice.and_then(|choice| choice.to_possible_value()) {
+                value.get_name().clone_into(name);
+            }
+        }
+        set(&mut run.rank_by, self.rank_by);
+        set(&mut run.fault_score, self.fault_score);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn times_need_a_unit() {
+        let read = |text: &str| text.parse::<TimeLimit>().map(|limit| limit.0).ok();
+        assert_eq!(
+            ["50ms", "1.5s", "5m", "off"].map(read),
+            [Some(50), Some(1500), Some(300_000), None].map(Some)
+        );
+        assert_eq!(["10", "0s", "-1s", "1us", "9999years"].map(read), [None; 5]);
+    }
+
+    #[test]
+    fn sizes_are_binary() {
+        let read = |text: &str| text.parse::<MemoryLimit>().map(|limit| limit.0).ok();
+        let expected = [Some(512 << 20), Some(3 << 29), Some(64 << 20), None];
+        assert_eq!(
+            ["512M", "1.5GiB", "64 mb", "off"].map(read),
+            expected.map(Some)
+        );
+        assert_eq!(["512", "0M", "-1G", "M", "1X", "nan"].map(read), [None; 6]);
+    }
+}

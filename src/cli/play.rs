@@ -1,0 +1,180 @@
+//! `tilejudge play`: one game.
+
+use std::fs::File;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use clap::ValueHint;
+use serde::Serialize;
+
+use super::options::{self, GameFlags, RunFlags};
+use super::{BuiltIns, Verdict, console, with_game};
+use crate::deals::{self, Seeds};
+use crate::entrants::{Catalogue, Entry};
+use crate::games::Game;
+use crate::process::{Echo, Keeper};
+use crate::records::{GameResult, Settings};
+use crate::referee::Supervision;
+use crate::reports::{self, faults};
+use crate::text;
+use crate::tournament::{Finished, Played, Request, Run};
+
+/// A seed that is picked for the user is short enough to type again.
+pub const PICKED_SEED_BOUND: u64 = 1_000_000_000;
+
+/// Play one game
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  tilejudge play pentocity --bot greedy
+  tilejudge play pipedream --bot 'python3 my_bot.py' --seed 7 --show-stderr")]
+pub struct Args {
+    #[arg(value_parser = options::game_names())]
+    game: String,
+    /// [LABEL=] and a built-in name with its arguments, a script, a folder or a command line
+    #[arg(long, value_hint = ValueHint::AnyPath)]
+    bot: String,
+    /// A built-in name, a .txt or .csv list, a .toml mix, or exec:COMMAND [default: uniform]
+    #[arg(long, value_name = "G", value_hint = ValueHint::AnyPath)]
+    generator: Option<String>,
+    /// The deal's seed [default: a new one, which is printed]
+    #[arg(long, value_name = "N", value_parser = options::seed)]
+    seed: Option<u64>,
+    /// Save both sides of the talk to a new file
+    #[arg(long, value_name = "FILE")]
+    transcript: Option<PathBuf>,
+    /// Show the bot's stderr as it comes
+    #[arg(long, alias = "stderr")]
+    show_stderr: bool,
+    #[command(flatten)]
+    flags: GameFlags,
+    #[command(flatten)]
+    run: RunFlags,
+}
+
+pub(super) fn run(args: &Args, built_ins: BuiltIns) -> Result<Verdict> {
+    with_game!(&args.game, G => play::<G>(args, built_ins))
+}
+
+fn play<G: Game>(args: &Args, built_ins: BuiltIns) -> Result<Verdict> {
+    let settings = args.flags.settings(Settings::default())?;
+    let bot = Entry::parse(
+        &args.bot,
+        &Catalogue {
+            built_ins,
+            game: G::NAME,
+            settings: &settings,
+        },
+    )?;
+    let seed = args
+        .seed
+        .map_or_else(|| deals::draw_seed(PICKED_SEED_BOUND), Ok)?;
+    if let Some(path) = args.transcript.as_ref().filter(|path| path.is_file()) {
+        bail!(
+            "{} already exists: remove it, or choose another --transcript",
+            path.display()
+        );
+    }
+    let request = Request {
+        run: args.run.run_file::<G>("play", settings, None)?,
+        bots: vec![bot],
+        generators: vec![
+            args.generator
+                .clone()
+                .unwrap_or_else(|| G::GENERATORS[0].name.into()),
+        ],
+        seeds: Seeds::new(vec![seed]),
+        out: args.run.out.clone(),
+        build: args.flags.build(),
+        secrets: args.transcript.iter().cloned().collect(),
+        earlier: None,
+    };
+    let mut keeper = Keeper::start(request.run.pin.then_some(0))?;
+    let mut run = Run::<G>::open(request, &mut keeper, console::notify)?;
+    let mut transcript = args
+        .transcript
+        .as_deref()
+        .map(open_transcript)
+        .transpose()?;
+    if args.seed.is_none() {
+        console::note(format_args!("seed {seed}"));
+    }
+    let supervision = Supervision {
+        jobs: 1,
+        echo: args.show_stderr.then_some(console::echo as Echo),
+        transcript: transcript.as_mut().map(|file| file as &mut dyn Write),
+    };
+    let (played, outcome) = run
+        .arena
+        .play(&mut keeper, run.fixtures()[0], supervision, &mut ())?;
+    run.add(played.result.clone())?;
+    let finished = run.close()?;
+    reports::write_all(&finished)?;
+    print(args, &finished, &played, &outcome.game)?;
+    Ok(Verdict::bad_if(played.fault.is_some()))
+}
+
+/// Appends, so that a terminal or a pipe will do too.
+fn open_transcript(path: &Path) -> Result<File> {
+    let file = File::options().create(true).append(true).open(path);
+    file.with_context(|| format!("cannot write --transcript {}", path.display()))
+}
+
+fn print<G: Game>(args: &Args, finished: &Finished, played: &Played, game: &G) -> Result<()> {
+    #[derive(Serialize)]
+    struct Json<'a> {
+        game: &'a str,
+        rules: &'a str,
+        #[serde(flatten)]
+        result: &'a GameResult,
+        message: Option<&'a str>,
+    }
+    let (folder, result) = (finished.folder.path(), &played.result);
+    let printed = if args.run.json {
+        let message = played
+            .fault
+            .as_ref()
+            .map(|fault| fault.ending.message.as_str());
+        let rules = &finished.run.settings.rules;
+        console::json(
+            Some(folder),
+            Json {
+                game: G::NAME,
+                rules,
+                result,
+                message,
+            },
+        )
+    } else {
+        let GameResult {
+            bot,
+            generator,
+            seed,
+            score,
+            status,
+            reason,
+            ..
+        } = result;
+        let turns = text::count(result.turns as usize, "turn");
+        let mut summary = format!(
+            "{bot} scored {score} in {turns} on {generator}, seed {seed}: {status} ({reason})\n  \
+             time:   {} ms on moves, {} ms of CPU\n",
+            result.time_ms, result.cpu_ms
+        );
+        summary += &match &*result.log {
+            "" => format!("  run:    {}\n", folder.display()),
+            log => format!("  log:    {}\n", folder.join(log).display()),
+        };
+        let board = if result.turns > 0 {
+            game.draw() + "\n"
+        } else {
+            String::new()
+        };
+        console::out(&(board + &text::printable(&summary)))
+    };
+    if let Some(fault) = &played.fault {
+        console::bad_verdict(&faults::explain(&finished.run, folder, result, fault));
+    }
+    printed
+}

@@ -1,0 +1,289 @@
+//! `tilejudge replay`: judges logs again.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Error, Result, bail};
+use serde::Serialize;
+
+use super::options::{self, GameFlags};
+use super::{BuiltIns, Verdict, console, rerun, with_game};
+use crate::games::Game;
+use crate::records::{self, Ending, GameResult, LogHeader, LogReader, RunFile};
+use crate::referee::{self, InputLines, Mismatch};
+use crate::{process, text, workers};
+
+/// Logs go to workers this many at a time, as one takes only microseconds.
+const BATCH: usize = 64;
+const PROBLEMS_SHOWN: usize = 20;
+
+/// Deal again, judge every logged move again, and name the first row that disagrees
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  tilejudge replay results/exam
+  tilejudge replay game.csv --bot ./mybot
+  tilejudge replay game.csv --input > input.jsonl")]
+pub struct Args {
+    /// A log, or a run's folder
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+    /// Play the same deals with this bot, and show its first move that differs from the log
+    #[arg(long, value_hint = clap::ValueHint::AnyPath)]
+    bot: Option<String>,
+    /// Print the exact lines that the bot was sent
+    #[arg(long, conflicts_with_all = ["bot", "json"])]
+    input: bool,
+    /// How many logs to judge at once [default: the cores available]
+    #[arg(long, short, value_name = "N", value_parser = options::jobs_parser())]
+    jobs: Option<usize>,
+    /// Print one JSON document on stdout, and nothing else
+    #[arg(long)]
+    json: bool,
+    #[command(flatten, next_help_heading = "With --bot, in place of the log's")]
+    flags: GameFlags,
+}
+
+/// A log, and the row of results.csv that it must agree with.
+pub(super) struct Subject<'a> {
+    pub path: PathBuf,
+    row: Option<(&'a RunFile, &'a GameResult)>,
+}
+
+/// What was found in some logs.
+#[derive(Default, Serialize)]
+pub(super) struct Tally {
+    /// Logs that agree.
+    verified: usize,
+    /// Of those, the ones whose deal came from a user's file or program.
+    seed_not_checked: usize,
+    /// Games that have a result and no log.
+    without_log: usize,
+    mismatches: Vec<String>,
+    /// Logs that could not be read.
+    damaged: Vec<String>,
+    #[serde(skip)]
+    last: String,
+}
+
+impl Tally {
+    /// Counts a log, given what to say of it and whether its seed was checked.
+    pub fn count(&mut self, finding: Result<(String, bool)>) {
+        match finding {
+            Ok((summary, is_seed_checked)) => {
+                self.verified += 1;
+                self.seed_not_checked += usize::from(!is_seed_checked);
+                self.last = summary;
+            }
+            Err(error) if error.is::<Mismatch>() => self.mismatches.push(error.to_string()),
+            Err(error) => self.damaged.push(format!("{error:#}")),
+        }
+    }
+
+    fn add(mut self, other: Self) -> Self {
+        self.verified += other.verified;
+        self.seed_not_checked += other.seed_not_checked;
+        self.mismatches.extend(other.mismatches);
+        self.damaged.extend(other.damaged);
+        Self {
+            last: other.last,
+            ..self
+        }
+    }
+}
+
+pub(super) fn run(args: &Args, built_ins: BuiltIns) -> Result<Verdict> {
+    let is_run = |path: &Path| path.is_dir();
+    if args.input {
+        let ([path], false) = (&args.paths[..], is_run(&args.paths[0])) else {
+            bail!("--input takes one log, such as one of the files under a run's games/");
+        };
+        return print_input(path);
+    }
+    let runs = args
+        .paths
+        .iter()
+        .map(|path| is_run(path).then(|| records::read_run(path)).transpose());
+    let runs: Vec<_> = runs.collect::<Result<_>>()?;
+    let (mut subjects, mut without_log) = (Vec::new(), 0);
+    for (path, run) in args.paths.iter().zip(&runs) {
+        let Some((run, results)) = run else {
+            subjects.push(Subject {
+                path: path.clone(),
+                row: None,
+            });
+            continue;
+        };
+        for result in results {
+            match &*result.log {
+                "" => without_log += 1,
+                log => subjects.push(Subject {
+                    path: path.join(log),
+                    row: Some((run, result)),
+                }),
+            }
+        }
+    }
+    let mut tally = match &args.bot {
+        Some(bot) => rerun::compare_all(&subjects, bot, &args.flags, built_ins)?,
+        None => {
+            let verify_batch = |(): &mut (), batch: &[Subject<'_>]| {
+                let mut tally = Tally::default();
+                batch
+                    .iter()
+                    .for_each(|subject| tally.count(verify(subject)));
+                Ok(tally)
+            };
+            let (jobs, batches) = (
+                args.jobs.unwrap_or_else(process::cores),
+                subjects.chunks(BATCH).collect(),
+            );
+            let tallies = workers::map(jobs, batches, |_| Ok(()), verify_batch)?;
+            tallies.into_iter().fold(Tally::default(), Tally::add)
+        }
+    };
+    tally.without_log = without_log;
+    print(args, &tally)
+}
+
+fn print_input(path: &Path) -> Result<Verdict> {
+    let mut log = LogReader::open(path)?;
+    let (game, mut lines) = (log.header().game.clone(), InputLines::default());
+    match with_game!(&game, G => referee::replay::<G>(&mut log, &mut lines).map(drop)) {
+        Err(error) if error.is::<Mismatch>() => {
+            console::error(&error);
+            Ok(Verdict::Bad)
+        }
+        replayed => {
+            replayed?;
+            console::data(|out| out.write_all(&lines.0)).map(|()| Verdict::Good)
+        }
+    }
+}
+
+fn verify(subject: &Subject<'_>) -> Result<(String, bool)> {
+    fn judge<G: Game>(log: &mut LogReader) -> Result<(Ending, bool)> {
+        referee::replay::<G>(log, &mut ()).map(|(outcome, is_checked)| (outcome.ending, is_checked))
+    }
+    let mut log = LogReader::open(&subject.path)?;
+    let header = log.header().clone();
+    let (ending, is_seed_checked) = with_game!(&header.game, G => judge::<G>(&mut log))?;
+    if let Some((run, row)) = subject.row {
+        agree_with_run(&subject.path, &header, &ending, run, row)?;
+        return Ok((String::new(), is_seed_checked));
+    }
+    let (
+        LogHeader {
+            bot,
+            generator,
+            seed,
+            ..
+        },
+        Ending {
+            score,
+            status,
+            reason,
+            ..
+        },
+    ) = (&header, &ending);
+    let turns = text::count(ending.turns as usize, "turn");
+    let summary =
+        format!("{bot} scored {score} in {turns} on {generator}, seed {seed}: {status} ({reason})");
+    Ok((summary, is_seed_checked))
+}
+
+fn agree_with_run(
+    path: &Path,
+    header: &LogHeader,
+    ending: &Ending,
+    run: &RunFile,
+    row: &GameResult,
+) -> Result<()> {
+    let differ =
+        |name: &str, in_log: &dyn std::fmt::Display, in_run: &dyn std::fmt::Display| -> Error {
+            let (generator, seed, bot) = row.key();
+            let problem = format!(
+                "`{name}` is {in_run} there, but {in_log} in {}",
+                path.display()
+            );
+            Mismatch(format!(
+                "results.csv, the row of {bot} on {generator}, seed {seed}: {problem}"
+            ))
+            .into()
+        };
+    macro_rules! agree {
+        ($($name:literal: $in_log:expr, $in_run:expr;)+) => {
+            $(if $in_log != $in_run {
+                return Err(differ($name, &$in_log, &$in_run));
+            })+
+        };
+    }
+    agree! {
+        "game": header.game, run.game;
+        "bot": &*header.bot, &*row.bot;
+        "generator": &*header.generator, &*row.generator;
+        "seed": header.seed, row.seed;
+        "score": ending.score, row.score;
+        "status": ending.status, row.status;
+        "reason": &*ending.reason, &*row.reason;
+        "turns": ending.turns, row.turns;
+    }
+    let logged = records::Settings {
+        sandbox: run.settings.sandbox,
+        ..header.settings.clone()
+    };
+    match (logged != run.settings).then(|| logged.differences(&run.settings).remove(0)) {
+        Some((flag, in_log, in_run)) => Err(Mismatch(format!(
+            "{}: {flag} is {in_log}, but {in_run} in run.json",
+            path.display()
+        ))
+        .into()),
+        None => Ok(()),
+    }
+}
+
+fn print(args: &Args, tally: &Tally) -> Result<Verdict> {
+    let problems = || tally.damaged.iter().chain(&tally.mismatches);
+    for problem in problems().take(PROBLEMS_SHOWN) {
+        console::bad_verdict(&format!("{}\n", text::printable(problem)));
+    }
+    let (bad, logs) = (problems().count(), |number| text::count(number, "log"));
+    let is_one_log = tally.verified + bad == 1;
+    if args.json {
+        let run = args
+            .paths
+            .first()
+            .filter(|path| args.paths.len() == 1 && path.is_dir());
+        console::json(run.map(PathBuf::as_path), tally)?;
+    } else if bad == 0 || !is_one_log {
+        let mut lines = vec![match bad {
+            0 if is_one_log && !tally.last.is_empty() => format!("ok: {}", tally.last),
+            0 if args.bot.is_some() => format!(
+                "ok: the bot played the same moves as in {}",
+                logs(tally.verified)
+            ),
+            0 => format!(
+                "ok: {} replayed, and every row agrees",
+                logs(tally.verified)
+            ),
+            _ => format!("{bad} of {} failed", logs(tally.verified + bad)),
+        }];
+        lines.extend((tally.seed_not_checked > 0).then(|| {
+            let logs = logs(tally.seed_not_checked);
+            format!(
+                "The seed was not checked in {logs}, whose deal came from a user's file or program."
+            )
+        }));
+        lines.extend((tally.without_log > 0).then(|| {
+            format!(
+                "There is no log, and so no check, for {}.",
+                text::count(tally.without_log, "game")
+            )
+        }));
+        console::out(&(text::printable(&lines.join("\n")).into_owned() + "\n"))?;
+    }
+    Ok(if tally.damaged.is_empty() {
+        Verdict::bad_if(bad > 0)
+    } else {
+        Verdict::BadInput
+    })
+}

@@ -1,0 +1,209 @@
+//! `tilejudge tournament`: every bot on every deal.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail};
+use clap::ValueHint;
+
+use super::console::{self, Progress};
+use super::options::{self, DealFlags, GameFlags, RankFlags, RunFlags};
+use super::{BuiltIns, Verdict, report, with_game};
+use crate::deals::Seeds;
+use crate::entrants::{Catalogue, Entry};
+use crate::games::Game;
+use crate::process::{Interrupted, Keeper};
+use crate::records::{RunFile, Settings, Shard};
+use crate::text::count;
+use crate::tournament::{Earlier, Request, Run};
+
+/// Play every bot on every deal, and rank them
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  tilejudge tournament pentocity
+  tilejudge tournament pipedream --bot greedy --bot mine=./mybot --seeds 1-100
+  tilejudge tournament pentocity --bots-from class --seeds random:20 --sandbox --out results/exam
+  tilejudge tournament --out results/exam --resume")]
+pub struct Args {
+    /// It may be left to --config, or to the run being resumed
+    #[arg(value_parser = options::game_names())]
+    game: Option<String>,
+    /// [LABEL=] and a built-in name with its arguments, a script, a folder or a command line;
+    /// may be repeated [default: the built-in bots]
+    #[arg(long = "bot", value_name = "BOT", value_hint = ValueHint::AnyPath)]
+    bots: Vec<String>,
+    /// Enter each submission in this folder; one that fails to build loses only its own games
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    bots_from: Vec<PathBuf>,
+    /// Read these flags from a TOML file; those on the command line override it
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Play only what the run in --out lacks; flags that are left out keep the run's values
+    #[arg(long)]
+    resume: bool,
+    /// Resume, and play this bot's games again; may be repeated
+    #[arg(long, value_name = "LABEL")]
+    redo: Vec<String>,
+    /// Play share K of N; `tilejudge report` merges the shares
+    #[arg(long, value_name = "K/N")]
+    shard: Option<Shard>,
+    #[command(flatten)]
+    deals: DealFlags,
+    #[command(flatten)]
+    flags: GameFlags,
+    #[command(flatten)]
+    rank: RankFlags,
+    #[command(flatten)]
+    run: RunFlags,
+}
+
+pub(super) fn run(args: &Args, built_ins: BuiltIns) -> Result<Verdict> {
+    if args.shard.is_some() && args.deals.is_random() {
+        bail!(
+            "shards must share one draw, and each would make its own with random seeds: draw once with \
+             `tilejudge seeds random:N > seeds.txt`, and give every shard --seeds file:seeds.txt"
+        );
+    }
+    let is_resumed = args.resume || !args.redo.is_empty();
+    let out = match &args.run.out {
+        None if is_resumed => Some(run_to_resume(args)?),
+        out => out.clone(),
+    };
+    let earlier = out
+        .as_ref()
+        .filter(|_| is_resumed)
+        .map(|out| Earlier::open(out, args.redo.clone()));
+    let mut earlier = earlier.transpose()?.flatten();
+    let game = args
+        .game
+        .clone()
+        .or(earlier.as_ref().map(|earlier| earlier.run.game.clone()));
+    let game = game.context("name the game: pentocity or pipedream")?;
+    with_game!(&game, G => play::<G>(args, request::<G>(args, built_ins, out.clone(), earlier.take())?))
+}
+
+/// Without `--out`, the same command made a folder of its own under `results/`.
+fn run_to_resume(args: &Args) -> Result<PathBuf> {
+    let fits = |run: &RunFile| {
+        let is_given = |command: &String| args.bots.iter().any(|spec| spec.ends_with(command));
+        args.game.as_ref().is_none_or(|game| *game == run.game)
+            && args.shard.is_none_or(|shard| Some(shard) == run.shard)
+            && (args.bots.is_empty()
+                || run
+                    .bots
+                    .iter()
+                    .all(|bot| bot.submission || is_given(&bot.command)))
+            && (args.bots_from.is_empty() || run.bots.iter().any(|bot| bot.submission))
+    };
+    Earlier::newest(fits)
+        .context("there is no such tournament under results/ to resume: name its folder with --out")
+}
+
+fn request<G: Game>(
+    args: &Args,
+    built_ins: BuiltIns,
+    out: Option<PathBuf>,
+    earlier: Option<Earlier>,
+) -> Result<Request> {
+    let old = earlier.as_ref().map(|earlier| &earlier.run);
+    let base = match old {
+        Some(old) => old.settings.clone(),
+        None => args.deals.base_settings::<G>(Settings::default())?,
+    };
+    let mut run = args
+        .run
+        .run_file::<G>("tournament", args.flags.settings(base)?, old)?;
+    args.rank.apply(&mut run);
+    run.shard = args.shard.or(old.and_then(|old| old.shard));
+
+    let catalogue = Catalogue {
+        built_ins,
+        game: G::NAME,
+        settings: &run.settings,
+    };
+    let parse = |spec: &String| Entry::parse(spec, &catalogue);
+    let mut bots: Vec<Entry> = args.bots.iter().map(parse).collect::<Result<_>>()?;
+    for folder in &args.bots_from {
+        bots.extend(Entry::submissions(folder, &catalogue, console::warn)?);
+    }
+    if bots.is_empty() {
+        bots = match old {
+            Some(old) => old
+                .bots
+                .iter()
+                .map(|bot| Entry::from_record(bot, &catalogue))
+                .collect(),
+            None => catalogue
+                .built_in_names()
+                .iter()
+                .map(parse)
+                .collect::<Result<_>>(),
+        }?;
+    }
+
+    let quick = &G::SUITES[0];
+    let generators = args.deals.generators::<G>(&match old {
+        Some(old) => old.plan().1,
+        None if args.deals.seeds.is_some() => vec![G::GENERATORS[0].name],
+        None => quick.generators.to_vec(),
+    })?;
+    let old_seeds = earlier.as_ref().map(Earlier::seeds).transpose()?;
+    let was_random = old.is_some_and(|old| old.random_seeds);
+    let drawn = old_seeds.clone().filter(|_| was_random).unwrap_or_default();
+    let seeds = match (args.deals.seeds::<G>(drawn)?, old_seeds) {
+        (Some(seeds), Some(old_seeds)) => seeds.union(&old_seeds),
+        (seeds, old_seeds) => seeds
+            .or(old_seeds)
+            .unwrap_or_else(|| Seeds::new(quick.seeds.to_vec())),
+    };
+    run.random_seeds = was_random || args.deals.is_random();
+    let secrets = args.bots_from.iter().chain(&args.config).cloned().collect();
+    Ok(Request {
+        run,
+        bots,
+        generators,
+        seeds,
+        out,
+        build: args.flags.build(),
+        secrets,
+        earlier,
+    })
+}
+
+fn play<G: Game>(args: &Args, request: Request) -> Result<Verdict> {
+    let deals = format!(
+        "{} on {} and {}",
+        count(request.bots.len(), "bot"),
+        count(request.generators.len(), "generator"),
+        count(request.seeds.as_slice().len(), "seed"),
+    );
+    let mut run = Run::<G>::open(request, &mut Keeper::start(None)?, console::notify)?;
+    let fixtures = run.fixtures();
+    let (games, folder) = (
+        count(fixtures.len(), "game"),
+        run.arena.folder.path().to_owned(),
+    );
+    console::note(format_args!(
+        "{}: {deals}; {games} to play, into {}",
+        G::TITLE,
+        folder.display()
+    ));
+
+    let mut progress = Progress::new(fixtures.len());
+    let played = run.play(fixtures, |arena, played| progress.show(arena, played));
+    drop(progress);
+    let finished = run.close();
+    let how_to_go_on = format!(
+        "The finished games are kept. To go on: tilejudge tournament --resume --out {}",
+        shell_words::quote(&folder.to_string_lossy())
+    );
+    match played {
+        Ok(()) => report::conclude(&finished?, args.run.json).map(|()| Verdict::Good),
+        Err(error) if error.is::<Interrupted>() => {
+            // The interruption is what the exit status must say, whatever else fails.
+            let _ = finished.and_then(|finished| report::conclude(&finished, args.run.json));
+            Err(error.context(format!("Interrupted. {how_to_go_on}")))
+        }
+        Err(error) => bail!("{error:#}\n{how_to_go_on}"),
+    }
+}

@@ -1,0 +1,182 @@
+//! Plays one game of a run, and saves its files.
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::Fixture;
+use crate::deals::{Deal, Source};
+use crate::entrants::Entrant;
+use crate::games::Game;
+use crate::process::{self, Keeper, Remains, Sandbox};
+use crate::records::{
+    self, Ending, GameResult, KeepLogs, LogHeader, LogWriter, RunFile, RunFolder, Status,
+};
+use crate::referee::{self, ChildPlayer, Fault, Observer, Outcome, Player, Supervision};
+use crate::text;
+
+/// All that the workers of a run share.
+pub struct Arena<G: Game> {
+    pub folder: RunFolder,
+    pub run: RunFile,
+    /// Sorted by label.
+    pub entrants: Vec<Entrant>,
+    /// Sorted by name.
+    pub sources: Vec<Source<G>>,
+    pub sandbox: Option<Sandbox>,
+}
+
+/// A game that has been played and saved.
+pub struct Played {
+    pub fixture: Fixture,
+    pub result: GameResult,
+    pub fault: Option<Box<FaultReport>>,
+}
+
+/// What a person needs to see of a fault. All of it is safe to print.
+pub struct FaultReport {
+    pub ending: Ending,
+    /// Where an illegal move was tried; otherwise empty.
+    pub picture: String,
+    /// The end of the bot's stderr, or both ends of its build's output.
+    pub output: Vec<String>,
+}
+
+impl FaultReport {
+    pub fn new<G: Game>(outcome: &Outcome<G>, output: &[u8]) -> Self {
+        let Outcome {
+            game,
+            ending,
+            illegal,
+        } = outcome;
+        let picture = illegal
+            .as_ref()
+            .map(|(chosen, refusal)| game.draw_illegal(chosen, refusal));
+        let output = match ending.status {
+            Status::LaunchFailed if ending.reason == "build_failed" => text::ends(output, 16),
+            Status::LaunchFailed | Status::IllegalMove => Vec::new(),
+            _ => text::last_lines(output, 12),
+        };
+        Self {
+            ending: ending.clone(),
+            picture: picture.unwrap_or_default(),
+            output,
+        }
+    }
+}
+
+impl<G: Game> Arena<G> {
+    /// Plays a fixture with its bot.
+    pub fn play(
+        &self,
+        keeper: &mut Keeper,
+        fixture: Fixture,
+        supervision: Supervision<'_>,
+        observer: &mut (impl Observer<G> + ?Sized),
+    ) -> Result<(Played, Outcome<G>)> {
+        let deal = self.deal(keeper, fixture)?;
+        let built = self.entrants[fixture.bot].built.as_ref();
+        let confined = match built {
+            Ok(built) => Ok(built.launch(self.sandbox.as_ref())?),
+            Err(failure) => Err(Fault::new(
+                Status::LaunchFailed,
+                failure.reason,
+                &failure.message,
+            )),
+        };
+        let launch = confined
+            .as_ref()
+            .map(|confined| &confined.launch)
+            .map_err(Fault::clone);
+        let mut player = ChildPlayer::spawn(keeper, launch, &self.run.settings, supervision)?;
+        let (outcome, log) = self.referee(fixture, deal, &mut player, observer)?;
+        let (stderr, cpu) = match (&player.remains, built) {
+            (Some(Remains { stderr, cpu, .. }), _) => (&stderr[..], *cpu),
+            (None, Err(failure)) => (&failure.output[..], Duration::ZERO),
+            (None, Ok(_)) => (&[][..], Duration::ZERO),
+        };
+        let played = self.save(fixture, &outcome, log, stderr, [player.wall_time, cpu])?;
+        Ok((played, outcome))
+    }
+
+    pub fn deal(&self, keeper: &mut Keeper, fixture: Fixture) -> Result<Deal<G::Item>> {
+        self.sources[fixture.generator].deal(fixture.seed, G::LONGEST_DEAL, keeper)
+    }
+
+    /// Plays a fixture with any player. Gives the log too, if it is to be kept.
+    pub fn referee(
+        &self,
+        fixture: Fixture,
+        mut deal: Deal<G::Item>,
+        player: &mut (impl Player<G> + ?Sized),
+        observer: &mut (impl Observer<G> + ?Sized),
+    ) -> Result<(Outcome<G>, Option<Vec<u8>>)> {
+        let header = LogHeader {
+            game: G::NAME.into(),
+            generator: self.sources[fixture.generator].name.clone(),
+            seed: fixture.seed,
+            bot: self.entrants[fixture.bot].label.to_string(),
+            settings: self.run.settings.clone(),
+        };
+        let writer = (self.run.logs != KeepLogs::None).then(|| LogWriter::new(&header));
+        let mut observers = (writer, observer);
+        let outcome = referee::play(&header, |_| deal(), player, &mut observers)?;
+        if outcome.ending.status.is_fault() {
+            // What stops the referee may have hit the bot first.
+            process::check_interrupt()?;
+        }
+        let writer = observers
+            .0
+            .filter(|_| self.run.logs.keeps(outcome.ending.status));
+        let log = writer.map(|writer| writer.finish(&outcome.game, &outcome.ending));
+        Ok((outcome, log))
+    }
+
+    /// Writes the log and the stderr beside it. The times are wall and CPU.
+    pub fn save(
+        &self,
+        fixture: Fixture,
+        outcome: &Outcome<G>,
+        log: Option<Vec<u8>>,
+        stderr: &[u8],
+        times: [Duration; 2],
+    ) -> Result<Played> {
+        let (bot, generator) = (
+            &self.entrants[fixture.bot].label,
+            &self.sources[fixture.generator].name,
+        );
+        let mut path = String::new();
+        if let Some(log) = log {
+            path = records::log_path(bot, generator, fixture.seed);
+            self.folder.write_game_file(Path::new(&path), &log)?;
+            if !stderr.is_empty() {
+                self.folder
+                    .write_game_file(&records::stderr_path(&path), stderr)?;
+            }
+        }
+        let ending = &outcome.ending;
+        let [time_ms, cpu_ms] = times.map(|time| (time.as_micros() as u64 + 500) / 1000);
+        let result = GameResult {
+            bot: bot.clone(),
+            generator: generator.as_str().into(),
+            seed: fixture.seed,
+            score: ending.score,
+            status: ending.status,
+            reason: ending.reason.as_str().into(),
+            turns: ending.turns,
+            time_ms,
+            cpu_ms,
+            log: path,
+        };
+        let fault = ending
+            .status
+            .is_fault()
+            .then(|| Box::new(FaultReport::new(outcome, stderr)));
+        Ok(Played {
+            fixture,
+            result,
+            fault,
+        })
+    }
+}

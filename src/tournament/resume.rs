@@ -1,0 +1,185 @@
+//! Continues a run, if nothing that decides its results has changed.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+
+use crate::deals::Seeds;
+use crate::entrants::fingerprint::Survey;
+use crate::records::{self, GameResult, ResultsWriter, RunFile, RunFolder};
+
+/// A run as it was left.
+pub struct Earlier {
+    folder: RunFolder,
+    pub run: RunFile,
+    results: Vec<GameResult>,
+    /// The labels of the bots to play again.
+    redo: Vec<String>,
+}
+
+impl Earlier {
+    /// Claims the run in `path`. There is none if a kill came before it had begun.
+    pub fn open(path: &Path, redo: Vec<String>) -> Result<Option<Self>> {
+        if !RunFolder::holds_run(path) {
+            if !redo.is_empty() {
+                bail!(
+                    "{} holds no run, so there is nothing to --redo",
+                    path.display()
+                );
+            }
+            return Ok(None);
+        }
+        let folder = RunFolder::lock(path)?;
+        let (run, results) = records::read_run(path)?;
+        if !["tournament", "report"].contains(&run.command.as_str()) {
+            bail!(
+                "{} was made by `{}`, and only a tournament can be resumed",
+                path.display(),
+                run.command
+            );
+        }
+        Ok(Some(Self {
+            folder,
+            run,
+            results,
+            redo,
+        }))
+    }
+
+    /// The newest tournament under `results/` that `fits`.
+    pub fn newest(fits: impl Fn(&RunFile) -> bool) -> Option<PathBuf> {
+        let paths = fs::read_dir("results")
+            .ok()?
+            .flatten()
+            .map(|entry| entry.path());
+        let is_match = |path: &PathBuf| {
+            // Only a run that was played here has a lock; one that came with a clone does not.
+            RunFolder::was_written_here(path)
+                && records::read_run_file(path)
+                    .is_ok_and(|run| run.command == "tournament" && fits(&run))
+        };
+        paths
+            .filter(is_match)
+            .max_by_key(|path| path.metadata().and_then(|meta| meta.modified()).ok())
+    }
+
+    pub fn seeds(&self) -> Result<Seeds> {
+        self.run
+            .seeds
+            .parse()
+            .map_err(|problem| anyhow::anyhow!("run.json is damaged: {problem}"))
+    }
+
+    /// Names every change that would make old and new results unfit to stand together.
+    /// The surveys are in the order of `run`'s bots and generators, which get their old fingerprints.
+    pub(super) fn reconcile(
+        &mut self,
+        run: &mut RunFile,
+        bots: &[Survey],
+        generators: &[Survey],
+    ) -> Result<()> {
+        let (old, active_until) = (&mut self.run, self.folder.active_until());
+        let mut changes = Vec::new();
+        if old.game != run.game {
+            changes.push(format!(
+                "the game was {}, and is now {}",
+                old.game, run.game
+            ));
+        }
+        for (flag, was, now) in old.settings.differences(&run.settings) {
+            changes.push(format!("{flag} was {was}, and is now {now}"));
+        }
+        if old.shard != run.shard {
+            let [was, now] =
+                [old.shard, run.shard].map(|shard| shard.map_or("not given".into(), String::from));
+            changes.push(format!("--shard was {was}, and is now {now}"));
+        } else if old.shard.is_some() && old.plan() != run.plan() {
+            changes.push(
+                "a shard's bots, generators and seeds cannot change, as its share would".into(),
+            );
+        }
+        for (generator, survey) in run.generators.iter_mut().zip(generators) {
+            if let Some(known) = old
+                .generators
+                .iter_mut()
+                .find(|known| known.name == generator.name)
+            {
+                let files = survey.changes(&mut known.fingerprint, std::time::UNIX_EPOCH);
+                changes.extend(
+                    files
+                        .iter()
+                        .map(|change| format!("the generator `{}`: {change}", known.name)),
+                );
+            }
+        }
+        for (bot, survey) in run.bots.iter_mut().zip(bots) {
+            let known = old.bots.iter_mut().find(|known| known.label == bot.label);
+            let Some(known) = known else { continue };
+            if self.redo.contains(&bot.label) {
+                // What its old build wrote may still be there.
+                let written = known.fingerprint.written.iter();
+                let outputs =
+                    written.filter(|name| !crate::entrants::fingerprint::is_source(name.as_ref()));
+                outputs.for_each(|name| bot.fingerprint.mark_written(name, usize::MAX));
+                continue;
+            }
+            let mut differences = survey.changes(&mut known.fingerprint, active_until);
+            if !known.has_same_command(bot) {
+                differences = vec![format!(
+                    "it was `{}`, and is now `{}`",
+                    known.command, bot.command
+                )];
+            }
+            differences.truncate(5);
+            if !differences.is_empty() {
+                let (label, redo) = (&bot.label, shell_words::quote(&bot.label));
+                let differences = differences.join(", ");
+                changes.push(format!(
+                    "the bot `{label}`: {differences} (to play it anew, add --redo {redo})"
+                ));
+            }
+            bot.fingerprint = known.fingerprint.clone();
+        }
+        if let Some(label) = self
+            .redo
+            .iter()
+            .find(|label| run.bots.iter().all(|bot| bot.label != **label))
+        {
+            let labels: Vec<&str> = run.bots.iter().map(|bot| bot.label.as_str()).collect();
+            return Err(crate::text::unknown("--redo label", label, &labels));
+        }
+        if !changes.is_empty() {
+            let path = self.folder.path().display();
+            bail!(
+                "cannot resume {path}; undo these changes, or use a new --out:\n  - {}",
+                changes.join("\n  - ")
+            );
+        }
+        Ok(())
+    }
+
+    /// Drops the games to be redone and any torn row, and records `run` with whatever it leaves out.
+    pub(super) fn continue_as(
+        self,
+        run: &mut RunFile,
+    ) -> Result<(RunFolder, Vec<GameResult>, ResultsWriter)> {
+        let Self {
+            folder,
+            run: old,
+            mut results,
+            redo,
+        } = self;
+        run.absorb(&old);
+        let is_redone = |result: &mut GameResult| redo.iter().any(|label| **label == *result.bot);
+        let redone: Vec<GameResult> = results.extract_if(.., is_redone).collect();
+        // The rows go first: after a kill in between, old results never pass for the new bot's.
+        let writer = folder.write_results(run, &results)?;
+        folder.write_run_file(run)?;
+        for result in redone.iter().filter(|result| !result.log.is_empty()) {
+            let _ = fs::remove_file(folder.path().join(&result.log));
+            let _ = fs::remove_file(folder.path().join(records::stderr_path(&result.log)));
+        }
+        Ok((folder, results, writer))
+    }
+}
