@@ -9,7 +9,6 @@ pub mod cli;
 mod deals;
 mod entrants;
 pub mod games;
-#[allow(dead_code)]
 mod live;
 mod process;
 mod protocol;

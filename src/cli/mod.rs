@@ -10,6 +10,7 @@ mod replay;
 mod report;
 mod rerun;
 mod tournament;
+mod view;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -77,6 +78,7 @@ enum Command {
     Tournament(tournament::Args),
     Replay(replay::Args),
     Report(report::Args),
+    View(view::Args),
     Generate(generate::Args),
     Seeds(generate::SeedsArgs),
     List(catalogue::ListArgs),
@@ -150,6 +152,7 @@ fn run(args: Vec<OsString>, built_ins: BuiltIns) -> Result<Verdict> {
         Command::Tournament(args) => tournament::run(&args, built_ins),
         Command::Replay(args) => replay::run(&args, built_ins),
         Command::Report(args) => report::run(&args),
+        Command::View(args) => view::run(&args),
         Command::Generate(args) => generate::run(&args),
         Command::Seeds(args) => generate::print_seeds(&args),
         Command::List(args) => catalogue::list(&args, built_ins),

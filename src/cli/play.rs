@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use clap::ValueHint;
@@ -13,7 +14,9 @@ use super::{BuiltIns, Verdict, console, with_game};
 use crate::deals::{self, Seeds};
 use crate::entrants::{Catalogue, Entry};
 use crate::games::Game;
+use crate::live::{Broadcast, WAIT_FOR_PAGE};
 use crate::process::{Echo, Keeper};
+use crate::protocol::Limits;
 use crate::records::{GameResult, Settings};
 use crate::referee::Supervision;
 use crate::reports::{self, faults};
@@ -28,13 +31,21 @@ pub const PICKED_SEED_BOUND: u64 = 1_000_000_000;
 #[command(after_help = "\
 Examples:
   tilejudge play pentocity --bot greedy
-  tilejudge play pipedream --bot 'python3 my_bot.py' --seed 7 --show-stderr")]
+  tilejudge play pipedream --bot 'python3 my_bot.py' --seed 7 --show-stderr
+  tilejudge play pentocity --bot planner --watch
+  tilejudge play pipedream --human --seed 7")]
 pub struct Args {
     #[arg(value_parser = options::game_names())]
     game: String,
     /// [LABEL=] and a built-in name with its arguments, a script, a folder or a command line
-    #[arg(long, value_hint = ValueHint::AnyPath)]
-    bot: String,
+    #[arg(long, value_hint = ValueHint::AnyPath, required_unless_present = "human")]
+    bot: Option<String>,
+    /// Play the game yourself, in a browser, with no time limit
+    #[arg(long, conflicts_with_all = ["bot", "transcript", "show_stderr"])]
+    human: bool,
+    /// Show the game in a browser while the bot plays it
+    #[arg(long)]
+    watch: bool,
     /// A built-in name, a .txt or .csv list, a .toml mix, or exec:COMMAND [default: uniform]
     #[arg(long, value_name = "G", value_hint = ValueHint::AnyPath)]
     generator: Option<String>,
@@ -58,15 +69,21 @@ pub(super) fn run(args: &Args, built_ins: BuiltIns) -> Result<Verdict> {
 }
 
 fn play<G: Game>(args: &Args, built_ins: BuiltIns) -> Result<Verdict> {
-    let settings = args.flags.settings(Settings::default())?;
-    let bot = Entry::parse(
-        &args.bot,
-        &Catalogue {
-            built_ins,
-            game: G::NAME,
-            settings: &settings,
-        },
-    )?;
+    let mut settings = args.flags.settings(Settings::default())?;
+    let bot = match &args.bot {
+        Some(bot) => Entry::parse(
+            bot,
+            &Catalogue {
+                built_ins,
+                game: G::NAME,
+                settings: &settings,
+            },
+        )?,
+        None => {
+            settings = without_limits(settings);
+            Entry::person()
+        }
+    };
     let seed = args
         .seed
         .map_or_else(|| deals::draw_seed(PICKED_SEED_BOUND), Ok)?;
@@ -105,14 +122,50 @@ fn play<G: Game>(args: &Args, built_ins: BuiltIns) -> Result<Verdict> {
         echo: args.show_stderr.then_some(console::echo as Echo),
         transcript: transcript.as_mut().map(|file| file as &mut dyn Write),
     };
-    let (played, outcome) = run
-        .arena
-        .play(&mut keeper, run.fixtures()[0], supervision, &mut ())?;
+    let (arena, fixture) = (&run.arena, run.fixtures()[0]);
+    // It is kept until the results are saved, for it may have to wait for the page.
+    let mut broadcast = None;
+    let (played, outcome) = if args.human {
+        let deal = arena.deal(&mut keeper, fixture)?;
+        let (page, mut person) = Broadcast::to_play(&arena.header(fixture))?;
+        console::note(format_args!("play at {}", page.address()));
+        let (outcome, log) = arena.referee(fixture, deal, &mut person, broadcast.insert(page))?;
+        let times = [person.wall_time, Duration::ZERO];
+        (arena.save(fixture, &outcome, log, &[], times)?, outcome)
+    } else if args.watch {
+        let page = broadcast.insert(Broadcast::to_watch(&arena.header(fixture))?);
+        console::note(format_args!(
+            "watch at {}\nthe game starts when you open that page, or in {} s",
+            page.address(),
+            WAIT_FOR_PAGE.as_secs()
+        ));
+        page.wait_for_page()?;
+        arena.play(&mut keeper, fixture, supervision, page)?
+    } else {
+        arena.play(&mut keeper, fixture, supervision, &mut ())?
+    };
     run.add(played.result.clone())?;
     let finished = run.close()?;
     reports::write_all(&finished)?;
     print(args, &finished, &played, &outcome.game)?;
+    broadcast.into_iter().for_each(Broadcast::finish);
     Ok(Verdict::bad_if(played.fault.is_some()))
+}
+
+/// The settings for a person. Only the rules are left, so the log claims no limit that was not held.
+fn without_limits(given: Settings) -> Settings {
+    for (flag, ..) in given.differences(&Settings::default()) {
+        if flag != "--rules" && given.flag(flag) != "off" {
+            console::warn(format_args!("{flag} does not apply to --human"));
+        }
+    }
+    Settings {
+        rules: given.rules,
+        limits: Limits::default(),
+        start_ms: None,
+        memory_bytes: None,
+        sandbox: false,
+    }
 }
 
 /// Appends, so that a terminal or a pipe will do too.
@@ -166,6 +219,7 @@ fn print<G: Game>(args: &Args, finished: &Finished, played: &Played, game: &G) -
             "" => format!("  run:    {}\n", folder.display()),
             log => format!("  log:    {}\n", folder.join(log).display()),
         };
+        summary += &format!("  report: {}\n", folder.join("report.html").display());
         let board = if result.turns > 0 {
             game.draw() + "\n"
         } else {

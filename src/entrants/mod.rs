@@ -19,7 +19,7 @@ use crate::records::{BotRecord, Fingerprint};
 /// A bot that has been named, and not yet built.
 pub struct Entry {
     pub record: BotRecord,
-    /// Only a submission is entered without one; it then fails every game.
+    /// Only a submission or a person is entered without one. A submission then fails every game.
     pub recipe: Result<Recipe, BuildFailure>,
 }
 
@@ -37,6 +37,12 @@ impl Entry {
             .with_context(|| format!("cannot run the bot `{spec}`"))?;
         let label = label.map_or_else(|| spec::tidy_label(&name), str::to_owned);
         Ok(Self::new(label, command, false, Ok(recipe)))
+    }
+
+    /// Enters a person, who plays in the browser.
+    pub fn person() -> Self {
+        let failure = BuildFailure::unusable(&anyhow::anyhow!("a person is not a program"));
+        Self::new("human".into(), "", false, Err(failure))
     }
 
     /// Enters a bot of an earlier run again.

@@ -2,18 +2,19 @@
 
 pub mod faults;
 pub mod gradebook;
-pub mod html;
+mod html;
 pub mod page;
 mod plot;
 pub mod recording;
 mod replays;
-pub mod svg;
+mod svg;
 pub mod text;
 pub mod view;
 
 use anyhow::{Result, anyhow};
 use clap::ValueEnum;
 
+use crate::games::{GAME_NAMES, Game, each_game};
 use crate::records::{GameResult, RunFile};
 use crate::statistics::{RankOptions, Standings};
 use crate::tournament::Finished;
@@ -39,5 +40,9 @@ pub fn write_all(finished: &Finished) -> Result<Standings> {
     } = finished;
     let standings = standings(run, results)?;
     folder.replace("standings.csv", &gradebook::csv(&standings))?;
+    let pages = each_game!(G => (run.game == G::NAME).then(|| html::report::<G>(folder.path(), run, results, &standings)));
+    let page = pages.into_iter().flatten().next();
+    let page = page.ok_or_else(|| crate::text::unknown("game", &run.game, GAME_NAMES))?;
+    folder.replace("report.html", page.as_bytes())?;
     Ok(standings)
 }

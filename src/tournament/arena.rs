@@ -104,6 +104,16 @@ impl<G: Game> Arena<G> {
         self.sources[fixture.generator].deal(fixture.seed, G::LONGEST_DEAL, keeper)
     }
 
+    pub fn header(&self, fixture: Fixture) -> LogHeader {
+        LogHeader {
+            game: G::NAME.into(),
+            generator: self.sources[fixture.generator].name.clone(),
+            seed: fixture.seed,
+            bot: self.entrants[fixture.bot].label.to_string(),
+            settings: self.run.settings.clone(),
+        }
+    }
+
     /// Plays a fixture with any player. Gives the log too, if it is to be kept.
     pub fn referee(
         &self,
@@ -112,13 +122,7 @@ impl<G: Game> Arena<G> {
         player: &mut (impl Player<G> + ?Sized),
         observer: &mut (impl Observer<G> + ?Sized),
     ) -> Result<(Outcome<G>, Option<Vec<u8>>)> {
-        let header = LogHeader {
-            game: G::NAME.into(),
-            generator: self.sources[fixture.generator].name.clone(),
-            seed: fixture.seed,
-            bot: self.entrants[fixture.bot].label.to_string(),
-            settings: self.run.settings.clone(),
-        };
+        let header = self.header(fixture);
         let writer = (self.run.logs != KeepLogs::None).then(|| LogWriter::new(&header));
         let mut observers = (writer, observer);
         let outcome = referee::play(&header, |_| deal(), player, &mut observers)?;

@@ -168,12 +168,13 @@ fn build_all(
         if needs_build(&bot) {
             notify(Notice::Building(bot.record.label.clone()));
         }
+        let must_build = bot.recipe.is_ok() && !bot.record.submission;
         let built = match bot.recipe {
             Ok(recipe) => recipe.build(keeper, sandbox, options)?,
             Err(failure) => Err(failure),
         };
         match built {
-            Err(failure) if !bot.record.submission => Err(failure.into_error(&bot.record.label)),
+            Err(failure) if must_build => Err(failure.into_error(&bot.record.label)),
             built => Ok(Entrant {
                 label: bot.record.label.into(),
                 built,

@@ -1,0 +1,94 @@
+//! `tilejudge view`.
+
+use std::fs::{self, File};
+use std::io::{ErrorKind, Read, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::{Verdict, console, with_game};
+use crate::records::{LogReader, write_atomically};
+use crate::reports::page::MADE_BY_VIEW;
+use crate::reports::view;
+use crate::text;
+
+/// Write a game's replay as a web page, or its final board as a picture
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  tilejudge view run/games/greedy/uniform-7.csv
+  tilejudge view run/games/greedy/uniform-7.csv run/games/planner/uniform-7.csv
+  tilejudge view run/games/greedy/uniform-7.csv --out board.svg")]
+pub struct Args {
+    /// A game's log, from a run's games/ folder
+    log: PathBuf,
+    /// A second log of the same deal, to show beside the first
+    other_log: Option<PathBuf>,
+    /// A replay to write (.html), or a picture of the final board (.svg) [default: an .html file beside LOG]
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Print one JSON document on stdout, and nothing else
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn run(args: &Args) -> Result<Verdict> {
+    let paths = [&args.log].into_iter().chain(&args.other_log);
+    let logs: Vec<LogReader> = paths.map(|path| open(path)).collect::<Result<_>>()?;
+    let ending = if logs.len() > 1 { "pair.html" } else { "html" };
+    let out = (args.out.clone()).unwrap_or_else(|| args.log.with_extension(ending));
+    let is_picture = match out
+        .extension()
+        .unwrap_or_default()
+        .to_ascii_lowercase()
+        .to_str()
+    {
+        Some("html" | "htm") => false,
+        Some("svg") => true,
+        _ => bail!("--out {} must end in .html or .svg", out.display()),
+    };
+    check_replaceable(&out)?;
+    let game = logs[0].header().game.clone();
+    let [html, svg] = with_game!(&game, G => Ok([view::html::<G>, view::svg::<G>]))?;
+    let contents = if is_picture { svg(logs) } else { html(logs) }?;
+    if let Some(folder) = out.parent() {
+        fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
+    }
+    write_atomically(&out, |file| file.write_all(contents.as_bytes()))?;
+    let out = out.to_string_lossy();
+    if args.json {
+        console::json(None, serde_json::json!({ "file": out }))?;
+    } else {
+        console::out(&format!("{}\n", text::printable(&out)))?;
+    }
+    Ok(Verdict::Good)
+}
+
+fn open(path: &Path) -> Result<LogReader> {
+    ensure!(
+        !path.is_dir(),
+        "{} is a folder: name one game's log, which results.csv gives, or open the run's report.html",
+        path.display()
+    );
+    LogReader::open(path)
+}
+
+/// Only a file that is empty, or that this command wrote, may be replaced.
+fn check_replaceable(out: &Path) -> Result<()> {
+    let is_ours = match fs::metadata(out) {
+        Err(error) if error.kind() == ErrorKind::NotFound => true,
+        Ok(metadata) if !metadata.is_file() => false,
+        _ => {
+            let mut start = Vec::new();
+            let read = File::open(out).and_then(|file| file.take(512).read_to_end(&mut start));
+            read.with_context(|| format!("cannot write {}", out.display()))?;
+            start.is_empty() || String::from_utf8_lossy(&start).contains(MADE_BY_VIEW)
+        }
+    };
+    ensure!(
+        is_ours,
+        "{} exists, and `view` did not write it: remove it, or choose another --out",
+        out.display()
+    );
+    Ok(())
+}
