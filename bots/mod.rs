@@ -3,7 +3,7 @@
 mod pentocity;
 mod pipedream;
 
-use clap::{ArgMatches, Command};
+use clap::{ArgMatches, Command, arg, value_parser};
 use tilejudge::bot::{Bot, Connection, Error, Start};
 use tilejudge::cli::BuiltIn;
 use tilejudge::games::Game;
@@ -19,6 +19,21 @@ pub const ALL: &[BuiltIn] = &[
         command: || Command::new("greedy").about("The first good move, with no plan"),
         play: |_: &ArgMatches, connection| {
             play(connection, pentocity::Greedy::new, |_| pipedream::Greedy)
+        },
+    },
+    BuiltIn {
+        command: || {
+            let effort = arg!(--effort <N> "How much to search, from 1; it counts work, not time");
+            Command::new("planner")
+                .about("The strong one: searches ahead")
+                .arg(effort.value_parser(value_parser!(u32)))
+        },
+        play: |arguments, connection| {
+            let effort = arguments.get_one::<u32>("effort").copied();
+            play(connection, pentocity::Greedy::new, |start| {
+                use pipedream::planner::{DEFAULT_EFFORT, Planner};
+                Planner::new(start, effort.unwrap_or(DEFAULT_EFFORT))
+            })
         },
     },
 ];

@@ -1,6 +1,7 @@
 //! Bots for Pipe Dream.
 
 mod greedy;
+pub mod planner;
 mod random;
 
 pub use greedy::Greedy;

@@ -1,0 +1,155 @@
+//! The Pipe Dream planner. docs/strategy-pipedream.md explains how it works.
+
+pub mod appraisal;
+pub mod features;
+pub mod futures;
+pub mod grid;
+mod hasty;
+mod lattice;
+mod mix;
+mod odds;
+mod pace;
+pub mod position;
+mod prices;
+pub mod random;
+pub mod routes;
+mod sampler;
+pub mod search;
+pub mod vector;
+pub mod weights;
+
+use std::time::Instant;
+
+use tilejudge::bot::{Bot, Start, Turn};
+use tilejudge::games::pipedream::{Move, PipeDream, Side, View, on_grid};
+
+use grid::{Entry, NO_TILE, OUTSIDE, QUEUE, WIDTH, bit};
+use mix::Mix;
+use pace::Pace;
+use position::Position;
+use search::{Search, Size};
+use vector::Instructions;
+use weights::{Schedule, Weights};
+
+pub const DEFAULT_EFFORT: u32 = 8;
+
+pub struct Planner {
+    pub schedule: Schedule,
+    pub instructions: Instructions,
+    pub search: Search,
+    mix: Mix,
+    pace: Pace,
+    /// How many tiles at the end of the queue are new.
+    unseen: usize,
+    /// The cell that the last move cleared for the current tile.
+    cleared: Option<u8>,
+    /// Waiting brings no news, so once it is best, it is best to the end.
+    finished: bool,
+}
+
+impl Planner {
+    /// `effort` counts work, from 1 up.
+    pub fn new(start: &Start, effort: u32) -> Self {
+        let mut planner = Planner {
+            schedule: weights::TUNED,
+            instructions: Instructions::fastest(),
+            search: Search::new(0),
+            mix: Mix::new(),
+            pace: Pace::new(effort.max(1), start.limits.move_ms),
+            unseen: QUEUE,
+            cleared: None,
+            finished: false,
+        };
+        if start.limits.move_ms.or(start.limits.game_ms).is_some() {
+            // Learn this machine's speed before the game's clock runs.
+            for _ in 0..3 {
+                planner.think(&Position::opening(), &[0, 2, 4, 5, 6], 1);
+            }
+        }
+        planner.search = Search::new(start.bot_seed.into());
+        planner
+    }
+
+    fn think(&mut self, position: &Position, queue: &[u8; QUEUE], effort: u32) -> Option<u8> {
+        let started = Instant::now();
+        let weights = Weights::at(&self.schedule, position.empty.count_ones());
+        let (mix, size) = (self.mix.chances(), Size::of(effort));
+        let cell = self.instructions.run(
+            #[inline(always)]
+            || self.search.choose(position, queue, &mix, size, &weights),
+        );
+        self.pace.record(effort, started.elapsed());
+        cell
+    }
+
+    /// The cell for the current tile, or `None` to wait.
+    fn choose(
+        &mut self,
+        position: &Position,
+        queue: &[u8; QUEUE],
+        time_left_ms: Option<u64>,
+    ) -> Option<u8> {
+        if let Some(cell) = self
+            .cleared
+            .take()
+            .filter(|&cell| position.empty & bit(cell) != 0)
+        {
+            return Some(cell);
+        }
+        if self.finished {
+            return None;
+        }
+        let planned = match self.pace.effort(time_left_ms, position.empty.count_ones()) {
+            0 => None,
+            effort => self.think(position, queue, effort),
+        };
+        planned.or_else(|| hasty::choose(position, queue[0]))
+    }
+}
+
+impl Bot<PipeDream> for Planner {
+    fn play(&mut self, turn: &Turn<View>) -> Move {
+        let queue = turn.view.queue.map(|tile| tile as u8);
+        for &tile in &queue[QUEUE - std::mem::take(&mut self.unseen)..] {
+            self.mix.see(tile);
+        }
+        let position = position_of(&turn.view);
+        let Some(cell) = self.choose(&position, &queue, turn.time_left_ms) else {
+            self.finished = true;
+            return Move::Wait;
+        };
+        let (x, y) = (
+            i32::from(cell) % WIDTH as i32,
+            i32::from(cell) / WIDTH as i32,
+        );
+        if position.empty & bit(cell) == 0 {
+            self.cleared = Some(cell);
+            return Move::Destroy { x, y };
+        }
+        self.unseen = 1;
+        Move::Place { x, y }
+    }
+}
+
+pub fn position_of(view: &View) -> Position {
+    let (mut layout, mut flooded) = ([NO_TILE; 64], 0);
+    let cells = view
+        .board
+        .as_flattened()
+        .iter()
+        .zip(view.flooded.as_flattened());
+    for (cell, (tile, &passes)) in cells.enumerate() {
+        layout[cell] = tile.map_or(NO_TILE, |tile| tile as u8);
+        flooded |= u64::from(passes > 0) << cell;
+    }
+    let ooze = Entry {
+        cell: on_grid(view.ooze.x, view.ooze.y).map_or(OUTSIDE, |(x, y)| (y * WIDTH + x) as u8),
+        side: match view.ooze.from {
+            Side::Up => grid::UP,
+            Side::Right => grid::RIGHT,
+            Side::Down => grid::DOWN,
+            Side::Left => grid::LEFT,
+        },
+    };
+    Position::new(layout, flooded, ooze, view.ooze.actions_left.min(9) as i32)
+}

@@ -1,0 +1,131 @@
+//! A route: one complete pipe from the source, and what the board still lacks of it.
+
+use super::grid::{
+    CELLS, CROSS, Cells, Entry, HORIZONTAL, Layout, NO_TILE, OUTSIDE, SOURCE, TILES, VERTICAL, bit,
+};
+use super::lattice::TAIL;
+use super::position::{CROSSING_POINTS, ENTRY_POINTS, Position};
+
+/// How many of the ooze's coming entries have their deadlines checked. Later ones are 48 actions
+/// away, by when nearly every cell is settled.
+pub const HORIZON: usize = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Route {
+    /// The cells that must hold each tile. Every cross is passed twice.
+    pub tiles: [Cells; TILES],
+    /// All of those cells.
+    pub cells: Cells,
+    /// The last entry, into a cell where any open tile will do; `OUTSIDE` if there is none.
+    pub tail: Entry,
+    /// The cells that the ooze enters next and their tiles, as of the last `follow`.
+    pub ahead: [(u8, u8); HORIZON],
+}
+
+/// What a position lacks of a route.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Needs {
+    /// The number of each tile still to be placed.
+    pub counts: [u8; TILES],
+    /// The cells that wait for them.
+    pub cells: Cells,
+    /// How many of those cells hold another tile, which must be destroyed.
+    pub blocked: u8,
+}
+
+impl Route {
+    /// `pieces` has the cells of each lattice piece, and `layout` the tile in each cell.
+    #[inline(always)]
+    pub fn new(pieces: &[Cells], layout: &Layout, ooze: Entry) -> Self {
+        let tiles: [Cells; TILES] = std::array::from_fn(|tile| pieces[tile]);
+        let mut route = Route {
+            tiles,
+            cells: tiles.iter().fold(0, |all, cells| all | cells),
+            tail: Entry {
+                cell: OUTSIDE,
+                side: 0,
+            },
+            ahead: [(OUTSIDE, NO_TILE); HORIZON],
+        };
+        for side in 0..4 {
+            let cells = pieces[usize::from(TAIL + side)] & !bit(SOURCE);
+            if cells != 0 {
+                let cell = cells.trailing_zeros() as u8;
+                route.tail = Entry { cell, side };
+            }
+        }
+        route.follow(layout, ooze);
+        route
+    }
+
+    pub fn layout(&self) -> Layout {
+        let mut layout = [NO_TILE; 64];
+        for (tile, &cells) in self.tiles.iter().enumerate() {
+            super::grid::each(cells).for_each(|cell| layout[cell] = tile as u8);
+        }
+        debug_assert!(layout[CELLS..].iter().all(|&tile| tile == NO_TILE));
+        layout
+    }
+
+    /// Lists the route's next cells from where the ooze stands.
+    #[inline(always)]
+    pub fn follow(&mut self, layout: &Layout, mut ooze: Entry) {
+        self.ahead = [(OUTSIDE, NO_TILE); HORIZON];
+        for step in &mut self.ahead {
+            let Some(next) = ooze.next_on(layout) else {
+                break;
+            };
+            *step = (ooze.cell, layout[usize::from(ooze.cell & 63)]);
+            ooze = next;
+        }
+    }
+
+    /// The score of the finished route, without its tail.
+    #[inline(always)]
+    pub fn points(&self) -> i32 {
+        ENTRY_POINTS * self.cells.count_ones() as i32
+            + CROSSING_POINTS * self.tiles[usize::from(CROSS)].count_ones() as i32
+    }
+
+    /// The cells of the route that `tile` would serve. A cross does for a straight.
+    #[inline(always)]
+    pub fn served_by(&self, tile: u8) -> Cells {
+        let straights = self.tiles[usize::from(VERTICAL)] | self.tiles[usize::from(HORIZONTAL)];
+        self.tiles[usize::from(tile)] | if tile == CROSS { straights } else { 0 }
+    }
+
+    #[inline(always)]
+    pub fn needs(&self, position: &Position) -> Needs {
+        let mut needs = Needs {
+            counts: [0; TILES],
+            cells: 0,
+            blocked: 0,
+        };
+        for tile in 0..TILES {
+            let mut lacking = self.tiles[tile] & !position.tiles[tile];
+            if matches!(tile as u8, VERTICAL | HORIZONTAL) {
+                lacking &= !position.tiles[usize::from(CROSS)];
+            }
+            needs.counts[tile] = lacking.count_ones() as u8;
+            needs.cells |= lacking;
+        }
+        needs.blocked = (needs.cells & !position.empty).count_ones() as u8;
+        needs
+    }
+
+    /// Tells routes apart, all but certainly.
+    #[inline(always)]
+    pub fn fingerprint(&self) -> u64 {
+        (self.tiles.iter()).fold(u64::from(self.tail.cell), |hash, &cells| {
+            (hash.rotate_left(29) ^ cells).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+        })
+    }
+}
+
+/// A route in a weighted sample.
+#[derive(Clone, Copy, Debug)]
+pub struct Sampled {
+    pub route: Route,
+    /// The base-2 logarithm of the number of routes that this one stands for.
+    pub stands_for: f32,
+}

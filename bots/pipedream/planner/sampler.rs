@@ -1,0 +1,193 @@
+//! Draws distinct routes from the lattice, favouring those whose pieces have a large product of
+//! weights.
+//!
+//! A backward pass finds the exact total weight behind every state. A forward pass then extends a
+//! crowd of partial routes cell by cell. When the crowd grows too large, heavy ones stay for certain
+//! and light ones by lot, each then standing for those that were dropped. So the sample holds the
+//! heaviest routes, has no repeats, and estimates any sum over all routes without bias.
+
+use super::grid::{CELLS, Entry, NO_TILE, each};
+use super::lattice::{LATTICE, PIECES, Piece, piece};
+use super::odds;
+use super::random::Random;
+use super::routes::{Route, Sampled};
+
+/// The weight of each piece in each cell; zero forbids it.
+pub type PieceWeights = [[f32; PIECES]; CELLS];
+
+/// No layer has more states. A power of two, so that a mask does for a bounds check.
+const MAX_STATES: usize = 4096;
+/// A chance of 1, in the fixed point that the lottery uses.
+const CERTAIN: u32 = 1 << 16;
+/// `CERTAIN` divided by the golden ratio.
+const GOLDEN_STEP: u32 = 40503;
+/// Routes read back side by side, so that their look-ups overlap.
+const BATCH: usize = 16;
+
+pub struct Sampler {
+    /// For each layer and state, the total weight of all ways to finish a route.
+    finishes: Vec<[f32; MAX_STATES]>,
+    /// For each layer, group and choice, the piece's weight, scaled to keep totals in range.
+    choices: [[[f32; 4]; 4]; CELLS],
+    crowd: Vec<Partial>,
+    offspring: Vec<Partial>,
+    /// For each cell, how each partial route came about.
+    history: Vec<Vec<Link>>,
+}
+
+/// A route that is decided up to some cell.
+#[derive(Clone, Copy, Default)]
+struct Partial {
+    state: u16,
+    /// The product of its pieces' weights and of `stands_for`.
+    weight: f32,
+    stands_for: f32,
+}
+
+/// The index of a partial route's parent, and in the low four bits the piece that it added.
+#[derive(Clone, Copy, Default)]
+struct Link(u32);
+
+impl Sampler {
+    pub fn new() -> Self {
+        assert!(LATTICE.iter().all(|layer| layer.next.len() <= MAX_STATES));
+        let mut finishes = vec![[0.0; MAX_STATES]; CELLS + 1];
+        finishes[CELLS][1] = 1.0;
+        Sampler {
+            finishes,
+            choices: [[[0.0; 4]; 4]; CELLS],
+            crowd: Vec::new(),
+            offspring: Vec::new(),
+            history: vec![Vec::new(); CELLS],
+        }
+    }
+
+    /// Sums the weights of all routes, from the last cell back to the first.
+    #[inline(always)]
+    pub fn weigh(&mut self, weights: &PieceWeights) {
+        let mut scale = 1.0;
+        for (cell, layer) in LATTICE.iter().enumerate().rev() {
+            let (here, later) = self.finishes.split_at_mut(cell + 1);
+            let (here, later) = (&mut here[cell], &later[0]);
+            for group in 0..4 {
+                let choices: [f32; 4] = std::array::from_fn(|choice| {
+                    scale * weights[cell][usize::from(piece(group, choice))]
+                });
+                self.choices[cell][group] = choices;
+                let states = layer.bounds[group]..layer.bounds[group + 1];
+                if choices == [0.0; 4] {
+                    here[states].fill(0.0);
+                    continue;
+                }
+                for (total, next) in here[states.clone()].iter_mut().zip(&layer.next[states]) {
+                    let term = |c: usize| choices[c] * later[usize::from(next[c]) % MAX_STATES];
+                    *total = (term(0) + term(1)) + (term(2) + term(3));
+                }
+            }
+            let largest = here[..layer.next.len()]
+                .iter()
+                .map(|&total| odds::log(total))
+                .max();
+            scale = 1.0 / odds::weight(largest.unwrap_or(0));
+        }
+    }
+
+    /// Hands over about `count` routes, or all that there are.
+    #[inline(always)]
+    pub fn draw(
+        &mut self,
+        count: usize,
+        random: &mut Random,
+        ooze: Entry,
+        mut keep: impl FnMut(Sampled),
+    ) {
+        if self.finishes[0][1] < 1e-25 {
+            return;
+        }
+        self.crowd.clear();
+        self.crowd.push(Partial {
+            state: 1,
+            weight: 1.0 / self.finishes[0][1],
+            stands_for: 1.0,
+        });
+        // A partial route with this many times less than the whole weight is left to chance.
+        let mut reach = 100.0 * count as f32;
+        for cell in 0..CELLS {
+            self.extend(cell, reach, random.fraction());
+            let excess = (self.crowd.len() as f32 / count as f32).max(1.0);
+            reach /= excess * excess.sqrt();
+        }
+
+        for first in (0..self.crowd.len()).step_by(BATCH) {
+            let partials = &self.crowd[first..self.crowd.len().min(first + BATCH)];
+            let mut indices: [usize; BATCH] =
+                std::array::from_fn(|lane| first + lane % partials.len());
+            let mut pieces = [[0; 16]; BATCH];
+            let mut layouts = [[NO_TILE; 64]; BATCH];
+            for (cell, links) in self.history.iter().enumerate().rev() {
+                for lane in 0..BATCH {
+                    let Link(link) = links[indices[lane]];
+                    let piece = (link & 15) as Piece;
+                    indices[lane] = (link >> 4) as usize;
+                    pieces[lane][usize::from(piece)] |= 1 << cell;
+                    layouts[lane][cell % 64] = piece.min(NO_TILE);
+                }
+            }
+            for (lane, partial) in partials.iter().enumerate() {
+                keep(Sampled {
+                    route: Route::new(&pieces[lane], &layouts[lane], ooze),
+                    stands_for: odds::log2(partial.stands_for),
+                });
+            }
+        }
+    }
+
+    /// Fills `cell` in every way whose part of the whole weight is at least `1 / reach`, and in
+    /// other ways by lot.
+    #[inline(always)]
+    fn extend(&mut self, cell: usize, reach: f32, shift: f32) {
+        let (layer, later) = (&LATTICE[cell], &self.finishes[cell + 1]);
+        let links = &mut self.history[cell];
+        links.clear();
+        self.offspring.clear();
+        let mut ticket = (shift * CERTAIN as f32) as u32;
+        for (parent, partial) in (0..).zip(&self.crowd) {
+            let state = usize::from(partial.state);
+            let group = (1..4)
+                .map(|g| usize::from(state >= layer.bounds[g]))
+                .sum::<usize>()
+                & 3;
+            let next = &layer.next[state];
+            let weights = self.choices[cell][group].map(|weight| weight * partial.weight);
+            let finishes = next.map(|state| later[usize::from(state) % MAX_STATES]);
+            let chances: [u32; 4] =
+                std::array::from_fn(|c| chance(weights[c] * finishes[c] * reach));
+
+            // The choices share one ticket, so a light parent has at most one child, and the
+            // parents' tickets are spread evenly.
+            ticket = (ticket + GOLDEN_STEP) % CERTAIN;
+            let (mut due, mut winners) = (ticket, 0);
+            for (choice, chance) in chances.into_iter().enumerate() {
+                due = due % CERTAIN + chance;
+                winners |= u64::from(due / CERTAIN) << choice;
+            }
+            for choice in each(winners).map(|choice| choice & 3) {
+                let boost = CERTAIN as f32 / chances[choice] as f32;
+                self.offspring.push(Partial {
+                    state: next[choice],
+                    weight: weights[choice] * boost,
+                    stands_for: partial.stands_for * boost,
+                });
+                links.push(Link(parent << 4 | u32::from(piece(group, choice))));
+            }
+        }
+        std::mem::swap(&mut self.crowd, &mut self.offspring);
+    }
+}
+
+/// `odds`, at most 1, in fixed point. From 128 up, an `f32` counts in steps of 2^-16.
+#[inline(always)]
+#[allow(clippy::manual_clamp, reason = "`clamp` would let a NaN through")]
+fn chance(odds: f32) -> u32 {
+    (128.0 + odds.max(0.0).min(1.0)).to_bits() - 128.0_f32.to_bits()
+}
