@@ -1,4 +1,10 @@
 //! The real binary against real child processes. One test binary, so that it links once.
 
+mod allocation;
+mod clocks;
+mod faults;
+mod misbehaving;
+mod referee_trouble;
+mod reference;
 #[allow(dead_code)]
 mod support;

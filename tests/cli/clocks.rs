@@ -1,0 +1,93 @@
+//! The CPU clock, the wall clock and pinning.
+
+use crate::misbehaving::{entered, play, stage};
+use crate::support::Workdir;
+
+#[test]
+fn the_cpu_clock_charges_threads_children_and_orphans() {
+    let Some(dir) = stage() else { return };
+    for mode in ["burn-thread 3", "burn-children 3", "burn-orphan 3"] {
+        let result = play(&dir, mode, "--clock cpu --move-time 400ms")
+            .exits(1)
+            .json();
+        assert_eq!(
+            (&result["status"], &result["turns"]),
+            (&"timeout".into(), &2.into()),
+            "{mode}"
+        );
+        assert!(
+            result["cpu_ms"].as_u64().unwrap() >= 350,
+            "{mode}: {result}"
+        );
+    }
+}
+
+#[test]
+fn the_cpu_clock_lets_a_bot_sleep_but_not_for_ever() {
+    let Some(dir) = stage() else { return };
+    let result = play(&dir, "sleep-once 0.3", "--clock cpu --move-time 200ms")
+        .exits(0)
+        .json();
+    assert!(result["time_ms"].as_u64().unwrap() >= 300);
+    assert_eq!(
+        play(&dir, "hang", "--clock cpu --move-time 200ms")
+            .exits(1)
+            .json()["status"],
+        "timeout"
+    );
+}
+
+#[test]
+fn half_the_cpu_limit_is_safe_with_eight_jobs_a_core() {
+    let Some(dir) = stage() else { return };
+    let jobs = 8 * std::thread::available_parallelism().unwrap().get();
+    let flags =
+        format!("--clock cpu --move-time 60ms --jobs {jobs} --seeds 1-{jobs} --out run --json");
+    let ran = dir
+        .run(&format!(
+            "tournament pentocity {} {flags}",
+            entered("burn 0.03")
+        ))
+        .exits(0);
+    assert_eq!(ran.json()["standings"][0]["faults"], 0, "{}", ran.stderr);
+    assert!(!ran.stderr.contains("warning"));
+    assert!(
+        dir.rows("run/results.csv")
+            .iter()
+            .all(|row| row["cpu_ms"].parse::<u32>().unwrap() >= 240)
+    );
+}
+
+#[test]
+fn the_wall_clock_warns_when_jobs_exceed_cores() {
+    let jobs = 1 + std::thread::available_parallelism().unwrap().get();
+    let line = format!("tournament pipedream --bot random --seeds 1 --jobs {jobs}");
+    Workdir::new()
+        .run(&line)
+        .exits(0)
+        .says("warning:")
+        .says("--clock cpu");
+}
+
+#[test]
+fn a_pinned_bot_has_one_core() {
+    let dir = Workdir::new();
+    dir.script(
+        "bot",
+        "grep Cpus_allowed_list /proc/self/status >&2; exec tilejudge bot random",
+    );
+    dir.run("tournament pipedream --bot ./bot --seeds 1-6 --pin --out run")
+        .exits(0);
+    for seed in 1..=6 {
+        let allowed = dir.read(&format!("run/games/bot/uniform-{seed}.stderr"));
+        assert!(
+            allowed
+                .split_whitespace()
+                .nth(1)
+                .unwrap()
+                .parse::<u32>()
+                .is_ok(),
+            "{allowed}"
+        );
+    }
+}

@@ -1,0 +1,314 @@
+//! Each way in which a bot can misbehave.
+
+use std::time::{Duration, Instant};
+
+use crate::misbehaving::{entered, play, stage, survivors};
+use crate::support::{Ran, Workdir};
+
+/// Checks what every fault on turn 3 has in common.
+#[track_caller]
+fn faults(dir: &Workdir, mode: &str, flags: &str, status: &str, reason: &str) -> Ran {
+    let started = Instant::now();
+    let ran = play(dir, mode, flags)
+        .exits(1)
+        .says("on turn 3")
+        .says("again:  tilejudge play");
+    assert!(
+        started.elapsed() < Duration::from_secs(60),
+        "{mode} was not cut short"
+    );
+    let result = ran.json();
+    assert_eq!(
+        (result["status"].as_str(), result["reason"].as_str()),
+        (Some(status), Some(reason)),
+        "{ran:?}"
+    );
+    assert_eq!(result["score"], 2, "a bot keeps its points");
+    assert!(
+        !ran.stderr.contains(['\x1b', '\x07']),
+        "{mode}: {:?}",
+        ran.stderr
+    );
+    assert_eq!(survivors(dir), [""; 0]);
+    dir.run("replay run").exits(0);
+    ran
+}
+
+#[track_caller]
+fn plays_normally(dir: &Workdir, mode: &str, flags: &str) -> serde_json::Value {
+    let result = play(dir, mode, flags).exits(0).json();
+    assert_eq!(
+        (&result["score"], &result["turns"]),
+        (&5.into(), &8.into()),
+        "{mode}"
+    );
+    assert_eq!(survivors(dir), [""; 0]);
+    result
+}
+
+#[test]
+fn a_silent_late_or_dripping_bot_times_out() {
+    let Some(dir) = stage() else { return };
+    let times_out = |mode| faults(&dir, mode, "--move-time 1s", "timeout", "move_time");
+    times_out("hang").says("flush");
+    times_out("late 20");
+    times_out("drip").says("no new line");
+    times_out("endless-blanks");
+    faults(
+        &dir,
+        "hang",
+        "--game-time 1s --move-time off",
+        "timeout",
+        "game_time",
+    );
+}
+
+#[test]
+fn a_bot_that_never_flushes_is_told_to() {
+    let Some(dir) = stage() else { return };
+    let ran = play(&dir, "no-flush", "--start-time 2s")
+        .exits(1)
+        .says("at the start")
+        .says("flush");
+    assert_eq!(ran.json()["reason"], "start_time");
+    dir.run("replay run").exits(0);
+}
+
+#[test]
+fn a_bot_that_never_reads_times_out_when_its_pipe_is_full() {
+    let dir = Workdir::new();
+    dir.write("ones.txt", "1x1");
+    dir.script("bot", r#"echo '{"action":"ready"}'
+        for col in $(seq 0 49); do echo '{"action":"place","cells":[[0,'$col']]}'; done; sleep 300"#);
+    let ran = dir
+        .run("play pentocity --bot ./bot --generator ones.txt --move-time 1s --json")
+        .exits(1);
+    assert_eq!(
+        ran.says("has not read its input").json()["status"],
+        "timeout"
+    );
+}
+
+#[test]
+fn the_game_time_covers_all_moves() {
+    let Some(dir) = stage() else { return };
+    let result = play(&dir, "sleep 0.3", "--game-time 1s").exits(1).json();
+    assert_eq!(result["reason"], "game_time");
+    assert!(result["turns"].as_u64().unwrap() < 8);
+}
+
+#[test]
+fn a_line_that_is_no_answer_is_a_protocol_error_and_is_shown() {
+    let Some(dir) = stage() else { return };
+    for (mode, reason, shown) in [
+        (
+            "debug-text",
+            "not_json",
+            r"thinking about \x1b[31mturn\x07 3",
+        ),
+        ("empty-object", "bad_answer", "missing field `action`"),
+        ("null", "bad_answer", "line:   null"),
+        ("wrong-types", "bad_answer", r#""cells":"0,2""#),
+        ("bad-utf8", "bad_utf8", "not UTF-8"),
+        ("deep", "too_deep", "[[[["),
+        ("deep-field", "too_deep", "128"),
+        ("long-line", "line_too_long", "1 MiB"),
+        ("endless-line", "line_too_long", "xxxx"),
+    ] {
+        let ran = faults(&dir, mode, "", "protocol_error", reason).says(shown);
+        assert!(ran.stderr.len() < 2000);
+    }
+}
+
+#[test]
+fn an_exit_is_a_crash_even_while_a_child_holds_the_pipe() {
+    let Some(dir) = stage() else { return };
+    let crashes = |mode, reason| {
+        faults(
+            &dir,
+            mode,
+            "--move-time off --game-time off",
+            "crash",
+            reason,
+        )
+    };
+    crashes("exit 3", "exit_status")
+        .says("status 3")
+        .says(r"| lost \x1b]0;title\x07 the plot");
+    crashes("exit 0", "exit_status").says("status 0");
+    crashes("signal", "signal").says("SIGSEGV");
+    crashes("close-stdout", "closed_stdout");
+}
+
+#[test]
+fn memory_is_summed_over_a_bots_processes() {
+    let Some(dir) = stage() else { return };
+    faults(
+        &dir,
+        "hog 60",
+        "--memory 150M",
+        "memory_limit",
+        "resident_memory",
+    )
+    .says("--memory 150M");
+    plays_normally(&dir, "hog 60", "--memory 400M");
+}
+
+#[test]
+fn an_illegal_move_is_drawn_and_its_misspelt_field_is_pointed_out() {
+    let Some(dir) = stage() else { return };
+    let ran = faults(&dir, "illegal", "", "illegal_move", "no_road")
+        .says("bad played an illegal move on turn 3: the factory at [7,12] is not beside a road")
+        .says("did you mean `road`?")
+        .says("   7   .  .  .  . [F] .");
+    let again = ran.stderr.split("again:").nth(1).unwrap().trim();
+    dir.shell(again)
+        .exits(1)
+        .says("turn 3: the factory at [7,12]");
+}
+
+#[test]
+fn an_illegal_move_can_count_as_a_rejection() {
+    let Some(dir) = stage() else { return };
+    let result = play(&dir, "illegal", "--on-illegal reject --transcript talk")
+        .exits(0)
+        .json();
+    assert_eq!((&result["score"], &result["turns"]), (&4.into(), &7.into()));
+    let talk = dir.read("talk");
+    let fourth = talk
+        .lines()
+        .find(|line| line.contains(r#""turn":4,"#))
+        .unwrap();
+    assert!(
+        fourth.contains(r#""rejections":1"#) && fourth.contains(r#""error":{"rule":"no_road""#)
+    );
+    let sent: Vec<&str> = talk
+        .lines()
+        .filter_map(|line| line.strip_prefix("> "))
+        .collect();
+    let log = result["log"].as_str().unwrap();
+    assert!(
+        dir.run(&format!("replay run/{log} --input"))
+            .exits(0)
+            .stdout
+            .lines()
+            .eq(sent)
+    );
+}
+
+#[test]
+fn a_bot_that_cannot_run_is_refused_before_any_game() {
+    let dir = Workdir::new();
+    dir.write("plain", "#!/bin/sh\n");
+    dir.script("windows", "");
+    dir.write("windows", "#!/bin/sh\r\n");
+    dir.script("orphan", "");
+    dir.write("orphan", "#!/no/such/interpreter\n");
+    dir.script("headless", "");
+    dir.write("headless", "print('hello')\n");
+    dir.write("folder/notes.txt", "");
+    for (bot, cause) in [
+        ("./missing", "does not exist"),
+        ("sh missing.sh", "missing.sh does not exist"),
+        ("gredy", "did you mean `greedy`"),
+        ("greedy --fast", "unexpected argument"),
+        ("./plain", "chmod +x"),
+        ("./windows", "CRLF"),
+        ("./orphan", "/no/such/interpreter"),
+        ("./headless", "no #! line"),
+        ("folder", "no bot.toml"),
+        ("sh 'unclosed", "quote"),
+        ("", "empty"),
+    ] {
+        dir.run(&format!(
+            "tournament pipedream --bot greedy --bot \"{bot}\" --out run"
+        ))
+        .exits(2)
+        .says(cause);
+        assert!(!dir.path("run").exists(), "{bot}");
+    }
+}
+
+#[test]
+fn crlf_a_bom_and_blank_lines_play_normally() {
+    let Some(dir) = stage() else { return };
+    plays_normally(&dir, "untidy", "");
+}
+
+#[test]
+fn a_flood_of_stderr_keeps_its_head_and_tail() {
+    let Some(dir) = stage() else { return };
+    let result = plays_normally(&dir, "noisy", "--move-time 100s");
+    let saved = dir.read(&format!(
+        "run/{}",
+        result["log"].as_str().unwrap().replace(".csv", ".stderr")
+    ));
+    assert!(saved.starts_with("HEAD\n") && saved.ends_with("\nTAIL\n") && saved.len() < 140_000);
+    assert!(saved.contains("bytes left out"));
+}
+
+#[test]
+fn a_slow_start_is_not_charged_to_the_first_move() {
+    let Some(dir) = stage() else { return };
+    plays_normally(&dir, "slow-start 3", "--move-time 1s --start-time 60s");
+}
+
+#[test]
+fn nothing_after_the_last_move_changes_the_result_or_survives() {
+    let Some(dir) = stage() else { return };
+    plays_normally(&dir, "stubborn", "");
+    assert_eq!(crate::misbehaving::pids(&dir).len(), 2);
+    play(&dir, "slow-exit 0.05", "--show-stderr")
+        .exits(0)
+        .says("saved");
+}
+
+#[test]
+fn answers_written_before_an_exit_count() {
+    let dir = Workdir::new();
+    dir.write(
+        "answers",
+        format!(
+            "{{\"action\":\"ready\"}}{}",
+            "\n{\"action\":\"wait\"}".repeat(9)
+        ),
+    );
+    for _ in 0..20 {
+        dir.run("play pipedream --bot 'cat answers'")
+            .exits(0)
+            .says("ok (no_pipe)");
+    }
+}
+
+#[test]
+fn a_bot_inherits_only_three_descriptors() {
+    let dir = Workdir::new();
+    let ran = dir.shell("tilejudge play pipedream --bot \"sh -c 'exec ls /proc/self/fd >&2'\" 7</dev/null 9</dev/null");
+    // The fourth is the one that `ls` reads the folder through.
+    ran.exits(1).says("ends:\n  | 0\n  | 1\n  | 2\n  | 3\n\n");
+}
+
+#[test]
+fn a_fault_costs_one_game_of_a_tournament() {
+    let Some(dir) = stage() else { return };
+    let line = format!(
+        "tournament pentocity {} --bot 'ok=python3 \"my bots/misbehave.py\" fine' --seeds 1-5",
+        entered("exit 3")
+    );
+    let ran = dir
+        .run(&format!("{line} --logs faults --out run --json"))
+        .exits(0)
+        .says("again:")
+        .says("more faults");
+    let standings = &ran.json()["standings"];
+    assert_eq!([&standings[0]["faults"], &standings[1]["faults"]], [0, 5]);
+    assert!(
+        dir.rows("run/results.csv")
+            .iter()
+            .all(|row| row["log"].is_empty() == (row["bot"] == "ok"))
+    );
+    dir.run("replay run")
+        .exits(0)
+        .says("5 logs")
+        .says("no log, and so no check, for 5 games");
+}

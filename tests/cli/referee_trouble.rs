@@ -1,0 +1,148 @@
+//! The referee's own trouble is never a bot's loss.
+
+use std::process::{Child, Stdio};
+use std::time::Duration;
+
+use rustix::process::{Pid, Signal, kill_process};
+
+use crate::misbehaving::{entered, pids, stage, survivors};
+use crate::support::{Ran, Workdir, eventually};
+
+/// Starts a tournament, and returns when one game is over and the next hangs.
+fn start_and_hang(dir: &Workdir) -> Child {
+    let flags = "--bot a=greedy --seeds 1-3 --jobs 1 --move-time off --game-time off --out run";
+    let mut command = dir.command(&format!("tournament pentocity {} {flags}", entered("hang")));
+    let referee = command
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    eventually("the bot hangs", || pids(dir).len() == 2);
+    referee
+}
+
+fn send(referee: &Child, signal: Signal) {
+    kill_process(Pid::from_child(referee), signal).unwrap();
+}
+
+#[test]
+fn an_interrupt_keeps_finished_games_and_scores_no_cut_one() {
+    for signal in [Signal::INT, Signal::TERM] {
+        let Some(dir) = stage() else { return };
+        let referee = start_and_hang(&dir);
+        send(&referee, signal);
+        Ran::from(referee.wait_with_output().unwrap())
+            .exits(130)
+            .says("--resume");
+        eventually("the bots die", || survivors(&dir).is_empty());
+        let rows = dir.rows("run/results.csv");
+        assert_eq!((rows.len(), rows[0]["bot"].as_str()), (1, "a"));
+        dir.run("replay run").exits(0);
+    }
+}
+
+#[test]
+fn a_signal_that_hits_the_bot_too_is_no_crash() {
+    let Some(dir) = stage() else { return };
+    let referee = start_and_hang(&dir);
+    let bot = Pid::from_raw(pids(&dir)[0].parse().unwrap()).unwrap();
+    kill_process(bot, Signal::TERM).unwrap();
+    send(&referee, Signal::TERM);
+    Ran::from(referee.wait_with_output().unwrap()).exits(130);
+    assert_eq!(dir.rows("run/results.csv").len(), 1);
+}
+
+#[test]
+fn bots_die_with_a_killed_referee() {
+    let Some(dir) = stage() else { return };
+    let mut referee = start_and_hang(&dir);
+    assert_eq!(survivors(&dir).len(), 2);
+    dir.run("tournament --out run --resume")
+        .exits(2)
+        .says("another tilejudge process");
+    referee.kill().unwrap();
+    referee.wait().unwrap();
+    eventually("the bots die", || survivors(&dir).is_empty());
+}
+
+#[test]
+fn a_stopped_referee_charges_no_bot_for_the_pause() {
+    let Some(dir) = stage() else { return };
+    let line = format!(
+        "play pentocity {} --game-time 3s --json",
+        entered("sleep 0.1")
+    );
+    let referee = dir.command(&line).stdout(Stdio::piped()).spawn().unwrap();
+    eventually("the bot starts", || !pids(&dir).is_empty());
+    std::thread::sleep(Duration::from_millis(250));
+    send(&referee, Signal::STOP);
+    std::thread::sleep(Duration::from_secs(4));
+    send(&referee, Signal::CONT);
+    assert_eq!(
+        Ran::from(referee.wait_with_output().unwrap()).json()["status"],
+        "ok"
+    );
+}
+
+#[test]
+fn a_full_disk_is_an_error_and_the_run_can_be_resumed() {
+    let dir = Workdir::new();
+    let line = "tilejudge tournament pipedream --bot random --seeds 1-200 --logs none --out run";
+    dir.shell(&format!("ulimit -f 8; {line}"))
+        .exits(2)
+        .says("cannot write run/results.csv");
+    dir.shell(&format!("{line} --resume")).exits(0);
+    let rows = dir.rows("run/results.csv");
+    assert!(rows.len() == 200 && rows.iter().all(|row| row["status"] == "ok"));
+
+    dir.shell("ulimit -f 8; tilejudge play pentocity --bot greedy --seed 1 --out one")
+        .exits(2)
+        .says("cannot write one/games/greedy/uniform-1.csv");
+    assert_eq!(dir.rows("one/results.csv").len(), 0);
+}
+
+#[test]
+fn a_closed_or_full_stdout_is_an_error() {
+    let dir = Workdir::new();
+    dir.shell("tilejudge play pipedream --bot random >&-")
+        .exits(2)
+        .says("stdout is closed");
+    dir.shell("tilejudge play pipedream --bot random >/dev/full")
+        .exits(2)
+        .says("cannot write to stdout");
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let mut command = dir.command("tournament pipedream --bot random --seeds 1-3 --out run");
+    Ran::from(command.stdout(writer))
+        .exits(2)
+        .says("cannot write to stdout");
+    assert_eq!(dir.rows("run/results.csv").len(), 3);
+    let quiet = dir.shell("tilejudge generate pipedream --seed 1 --count 900000 | head -1");
+    assert_eq!((quiet.stdout.as_str(), quiet.stderr.as_str()), ("c\n", ""));
+}
+
+#[test]
+fn too_few_descriptors_is_an_error_and_64_are_enough() {
+    let dir = Workdir::new();
+    let line = "tilejudge tournament pipedream --bot random --seeds 1-2000 --json";
+    dir.shell(&format!("ulimit -n 10; {line}"))
+        .exits(2)
+        .says("ulimit -n");
+    let ran = dir
+        .shell(&format!("ulimit -n 64; {line} --jobs 16 --clock cpu"))
+        .exits(0);
+    let standing = &ran.json()["standings"][0];
+    assert_eq!([&standing["games"], &standing["faults"]], [2000, 0]);
+}
+
+#[test]
+fn an_inherited_ignore_of_sigchld_does_no_harm() {
+    let Some(dir) = stage() else { return };
+    let ignore = "import os, signal, sys; signal.signal(signal.SIGCHLD, signal.SIG_IGN); os.execvp(sys.argv[1], sys.argv[1:])";
+    dir.shell(&format!(
+        "python3 -c '{ignore}' tilejudge play pentocity {}",
+        entered("exit 3")
+    ))
+    .exits(1)
+    .says("status 3");
+}

@@ -1,0 +1,145 @@
+"""A Pentocity bot whose first argument chooses how it misbehaves.
+
+It puts 1x1 factories along the top edge, misbehaves on turn 3, and starts rejecting on turn 6.
+The ids of its processes go to the file `pids` in its working folder.
+"""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+
+mode = sys.argv[1]
+amount = float(sys.argv[2]) if len(sys.argv) > 2 else 0
+out = sys.stdout.buffer
+
+BAD_LINES = {
+    "debug-text": b"thinking about \x1b[31mturn\x07 3",
+    "empty-object": b"{}",
+    "null": b"null",
+    "wrong-types": b'{"action":"place","cells":"0,2"}',
+    "bad-utf8": b'{"action":"reject","note":"\xff\xfe"}',
+    "deep": b"[" * 200_000,
+    "deep-field": b'{"action":"reject","x":' + b"[" * 999 + b"]" * 999 + b"}",
+    "long-line": b'{"action":"reject","note":"' + b"x" * (1 << 20) + b'"}',
+    "illegal": b'{"action":"place","cells":[[7,12]],"roads":[[0,12]]}',
+}
+
+
+def say(line):
+    if mode == "untidy":
+        line = b"\xef\xbb\xbf" + line + b"\r\n\r\n "
+    out.write(line + b"\n")
+    if mode != "no-flush":
+        out.flush()
+
+
+def note_pid(pid):
+    with open("pids", "a") as pids:
+        pids.write(f"{pid}\n")
+
+
+def leave_child(work=lambda: None, detached=True):
+    """Starts a grandchild that keeps our pipes, ignores SIGTERM, and has no parent."""
+    ready, tell = os.pipe()
+    if (middle := os.fork()) == 0:
+        if detached:
+            os.setsid()
+        if os.fork() == 0:
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)
+            note_pid(os.getpid())
+            _kept = work()
+            os.write(tell, b"!")
+            time.sleep(300)
+        os._exit(0)
+    os.waitpid(middle, 0)
+    os.read(ready, 1)
+
+
+def burn(seconds):
+    until = time.thread_time() + seconds
+    while time.thread_time() < until:
+        pass
+
+
+def misbehave():
+    if mode in BAD_LINES:
+        say(BAD_LINES[mode])
+    elif mode == "hang":
+        leave_child()
+        time.sleep(300)
+    elif mode in ("late", "sleep-once"):
+        time.sleep(amount)
+    elif mode == "drip":
+        while True:
+            os.write(1, b"{")
+            time.sleep(0.02)
+    elif mode == "endless-line":
+        while True:
+            os.write(1, b"x" * 65536)
+    elif mode == "endless-blanks":
+        while True:
+            os.write(1, b"\n" * 65536)
+    elif mode == "exit":
+        leave_child()
+        sys.stderr.write("lost \x1b]0;title\x07 the plot\n")
+        sys.exit(int(amount))
+    elif mode == "signal":
+        leave_child(detached=False)
+        os.kill(os.getpid(), signal.SIGSEGV)
+    elif mode == "close-stdout":
+        os.close(1)
+        time.sleep(300)
+    elif mode == "hog":
+        for _ in range(3):
+            leave_child(lambda: b"x" * (int(amount) << 20))
+        time.sleep(0.5)
+    elif mode == "noisy":
+        sys.stderr.write("HEAD\n" + "n" * 50_000_000 + "\nTAIL\n")
+    elif mode == "burn-thread":
+        thread = threading.Thread(target=burn, args=(amount,))
+        thread.start()
+        thread.join()
+    elif mode == "burn-orphan":
+        leave_child(lambda: burn(amount))
+    elif mode == "burn-children":
+        for _ in range(10):
+            code = f"import time\nwhile time.process_time() < {amount / 10}: pass"
+            subprocess.run([sys.executable, "-c", code], check=True)
+
+
+note_pid(os.getpid())
+if mode == "slow-start":
+    time.sleep(amount)
+if mode == "stubborn":
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    leave_child()
+if mode == "no-flush":
+    out = open(1, "wb", closefd=False)  # noqa: SIM115
+
+for line in sys.stdin:
+    message = json.loads(line)
+    if message["type"] == "start":
+        say(b'{"action":"ready"}')
+    elif message["type"] == "turn":
+        turn = message["turn"]
+        if turn == 3:
+            misbehave()
+            if mode in BAD_LINES:
+                continue
+        if mode == "burn":
+            burn(amount)
+        if mode == "sleep":
+            time.sleep(amount)
+        move = {"action": "place", "cells": [[0, turn]]} if turn < 6 else {"action": "reject"}
+        say(json.dumps(move).encode())
+
+if mode == "stubborn":
+    time.sleep(300)
+if mode == "slow-exit":
+    time.sleep(amount)
+    sys.stderr.write("saved\n")
+    sys.exit(7)
