@@ -16,7 +16,6 @@ mod records;
 mod referee;
 #[allow(dead_code)]
 mod reports;
-#[allow(dead_code, unused_imports)]
 mod statistics;
 mod text;
 mod tournament;

@@ -1,6 +1,7 @@
 //! The command line: arguments become validated options once, and results are printed.
 
 mod catalogue;
+mod compare;
 mod config;
 mod console;
 mod generate;
@@ -78,6 +79,7 @@ enum Command {
     Tournament(tournament::Args),
     Replay(replay::Args),
     Report(report::Args),
+    Compare(compare::Args),
     View(view::Args),
     Generate(generate::Args),
     Seeds(generate::SeedsArgs),
@@ -153,6 +155,7 @@ fn run(args: Vec<OsString>, built_ins: BuiltIns) -> Result<Verdict> {
         Command::Replay(args) => replay::run(&args, built_ins),
         Command::Report(args) => report::run(&args),
         Command::View(args) => view::run(&args),
+        Command::Compare(args) => compare::run(&args, built_ins),
         Command::Generate(args) => generate::run(&args),
         Command::Seeds(args) => generate::print_seeds(&args),
         Command::List(args) => catalogue::list(&args, built_ins),

@@ -1,5 +1,6 @@
 //! Results for people to read: text, CSV, HTML and SVG.
 
+pub mod comparison;
 pub mod faults;
 pub mod gradebook;
 mod html;

@@ -1,5 +1,6 @@
 //! Standings and comparisons, worked out from results. Nothing here does I/O.
 
+mod comparison;
 mod interval;
 mod round_robin;
 mod sequential;
@@ -7,6 +8,7 @@ mod standings;
 #[cfg(test)]
 pub(crate) mod tests;
 
+pub use comparison::{Comparison, PairedDeal};
 pub use interval::Interval;
 pub use round_robin::HeadToHead;
 pub use sequential::{Pair, SequentialTest, Verdict};

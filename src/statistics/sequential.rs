@@ -1,6 +1,6 @@
 //! Is B's mean score above or below A's? A test that may be looked at after every seed.
 //!
-//! It tests by betting (Waudby-Smith and Ramdas). A gambler stakes a fixed share of their wealth
+//! It tests by betting. A gambler stakes a fixed share of their wealth
 //! on each seed's difference. If the true mean is 0 the game is fair, whatever the shape of the
 //! differences, and by Ville's inequality the wealth ever grows 40-fold with a chance of at most
 //! 1 in 40. One gambler backs each bot, which makes 5%.

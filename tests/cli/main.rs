@@ -8,3 +8,6 @@ mod referee_trouble;
 mod reference;
 #[allow(dead_code)]
 mod support;
+
+mod compare;
+mod standings;

@@ -1,5 +1,6 @@
 //! The tests of this layer, and the results that they and the reports' tests are built from.
 
+mod comparison;
 mod sequential;
 mod standings;
 

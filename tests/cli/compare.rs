@@ -1,0 +1,157 @@
+//! `tilejudge compare`.
+
+use serde_json::{Value, json};
+
+use crate::support::{Ran, Workdir, eventually};
+
+fn compare(dir: &Workdir, args: &str) -> Value {
+    dir.run(&format!("compare {args} --json")).exits(0).json()
+}
+
+#[test]
+fn a_clear_difference_stops_early_and_replays() {
+    let dir = Workdir::new();
+    let found = compare(&dir, "pipedream --bot random --bot greedy --out run");
+    assert_eq!(found["verdict"], "b_better");
+    assert_eq!(found["stopped"], "clear");
+    let deals = found["deals"].as_u64().unwrap();
+    assert!(deals < 100, "{deals}");
+
+    let rows = dir.rows("run/results.csv");
+    assert!(rows.len() < 1000, "{} games were played", rows.len());
+    let total = |bot: &str| -> f64 {
+        let tested = rows
+            .iter()
+            .filter(|row| row["seed"].parse::<u64>().unwrap() <= deals);
+        let own = tested.filter(|row| row["bot"] == bot);
+        own.map(|row| row["score"].parse::<f64>().unwrap()).sum()
+    };
+    let difference = (total("greedy") - total("random")) / deals as f64;
+    assert!((found["difference"].as_f64().unwrap() - difference).abs() < 1e-9);
+    let [low, high] = ["low", "high"].map(|end| found["interval"][end].as_f64().unwrap());
+    assert!(0.0 < low && low < difference && difference < high);
+    dir.run("replay run").exits(0);
+    dir.run("report run").exits(0);
+}
+
+#[test]
+fn the_outcome_does_not_depend_on_the_jobs() {
+    let dir = Workdir::new();
+    let with_jobs = |jobs: u32| {
+        let args = format!("pipedream --bot greedy --bot random --logs none --jobs {jobs}");
+        let mut found = compare(&dir, &args);
+        found["run"].take();
+        found
+    };
+    let found = with_jobs(1);
+    assert_eq!(found["verdict"], "a_better");
+    assert_eq!(found, with_jobs(5));
+}
+
+#[test]
+fn equal_bots_play_to_the_limit() {
+    let dir = Workdir::new();
+    dir.run("compare pipedream --bot a=greedy --bot b=greedy --max-games 12 --out run")
+        .exits(0)
+        .says("no clear difference between a and b, after 12 deals (--max-games")
+        .says("B won 0, tied 12 and lost 0");
+    assert_eq!(dir.rows("run/results.csv").len(), 24);
+}
+
+#[test]
+fn the_worst_deals_are_commands_that_play_them_again() {
+    let dir = Workdir::new();
+    let args = "pipedream --bot greedy --bot new=random --seeds 1-8 --move-time 20s";
+    let found = compare(&dir, args);
+    assert_eq!(found["stopped"], "no_more_deals");
+    let deals = found["worst_deals"].as_array().unwrap();
+    assert_eq!(deals.len(), 5);
+    assert!(deals.is_sorted_by_key(|deal| deal["difference"].as_i64()));
+    for side in [&deals[0]["a"], &deals[0]["b"]] {
+        let command = side["command"].as_str().unwrap();
+        assert!(command.contains("--move-time 20s"));
+        let again = dir.shell(&format!("{command} --json")).exits(0).json();
+        assert_eq!(again["score"], side["score"]);
+    }
+    dir.run(&format!("compare {args}"))
+        .says(deals[0]["b"]["command"].as_str().unwrap());
+}
+
+#[test]
+fn a_deal_that_ignores_the_seed_is_played_once() {
+    let dir = Workdir::new();
+    dir.write("tiles.txt", "| | z - c");
+    let bots = "pipedream --bot random --bot greedy --generator tiles.txt";
+    dir.run(&format!("compare {bots} --out alone"))
+        .exits(0)
+        .says("no clear difference")
+        .says("tiles.txt deals the same on every seed");
+    assert_eq!(dir.rows("alone/results.csv").len(), 2);
+    let mixed = compare(&dir, &format!("{bots} --generator uniform --seeds 1-4"));
+    assert_eq!(mixed["deals"], 5);
+}
+
+#[test]
+fn the_limit_falls_between_seeds() {
+    let args = "pentocity --bot random --bot b=random --generator g1 --generator g5 --max-games 5";
+    let found = compare(&Workdir::new(), args);
+    assert_eq!(found["deals"], 4);
+    assert_eq!(found["stopped"], "max_games");
+}
+
+#[test]
+fn faults_are_counted_and_may_score_zero() {
+    let dir = Workdir::new();
+    // Ten turns are enough to score, and then the game goes on without the bot.
+    dir.script("quitter", "sed -u 11q | tilejudge bot greedy");
+    let args = "pentocity --bot random --bot ./quitter --max-games 2";
+    let kept = compare(&dir, args);
+    assert!(kept["b"]["mean"].as_f64().unwrap() > 0.0);
+    let zeroed = compare(&dir, &format!("{args} --fault-score zero"));
+    assert_eq!(
+        zeroed["b"],
+        json!({"bot": "quitter", "mean": 0.0, "faults": 2})
+    );
+}
+
+#[test]
+fn an_interrupted_comparison_reports_what_it_has() {
+    let dir = Workdir::new();
+    dir.script("stuck", "touch started; sleep 100");
+    let mut command =
+        dir.command("compare pipedream --bot greedy --bot ./stuck --start-time off --json");
+    let piped = std::process::Stdio::piped;
+    let child = command.stdout(piped()).stderr(piped()).spawn().unwrap();
+    eventually("the bot starts", || dir.path("started").exists());
+    dir.shell(&format!("kill -INT {}", child.id())).exits(0);
+    let found = Ran::from(child.wait_with_output().unwrap())
+        .exits(130)
+        .json();
+    assert_eq!(found["stopped"], "interrupted");
+    assert_eq!(
+        (&found["deals"], &found["difference"]),
+        (&json!(0), &json!(null))
+    );
+}
+
+#[test]
+fn bad_input_is_refused_before_anything_is_written() {
+    let dir = Workdir::new();
+    let two = "--bot random --bot greedy";
+    for (args, cause) in [
+        ("--bot greedy", "takes two bots, not 1"),
+        (&format!("{two} --bot c=greedy"), "takes two bots, not 3"),
+        ("--bot greedy --bot greedy", "two bots have the label"),
+        (&format!("{two} --max-games 0"), "--max-games"),
+        (&format!("{two} --generator nope"), "nope"),
+        (
+            &format!("{two} --suite columbia-2016 --max-games 3"),
+            "14 generators",
+        ),
+    ] {
+        dir.run(&format!("compare pentocity {args}"))
+            .exits(2)
+            .says(cause);
+    }
+    assert!(!dir.path("results").exists());
+}
