@@ -10,4 +10,7 @@ mod reference;
 mod support;
 
 mod compare;
+mod live;
+mod report_html;
 mod standings;
+mod view;
