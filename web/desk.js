@@ -30,6 +30,8 @@ class Desk {
   #isOpen = true;
   /** @type {Map<string, () => void>} */
   #shortcuts = new Map();
+  /** @type {(() => unknown)[]} Input that came while the referee was judging. */
+  #waiting = [];
   #verdict = html("div", { role: "alert" });
 
   /**
@@ -72,7 +74,7 @@ class Desk {
       this.#refuse(null);
       this.controls.newTurn(offers[turns]);
     }
-    this.#redraw();
+    this.#catchUp();
   }
 
   close() {
@@ -87,13 +89,12 @@ class Desk {
    */
   async play(move) {
     const turn = this.#turn;
-    if (turn === 0) return;
     this.#turn = 0;
     const refusal = await this.send(turn, move);
     if (refusal) {
       this.#turn = turn;
       this.#refuse(refusal);
-      this.#redraw();
+      this.#catchUp();
     }
   }
 
@@ -109,8 +110,7 @@ class Desk {
     const button = html("button", { type: "button", "aria-label": label, "aria-keyshortcuts": key });
     button.append(...icons, label, hint);
     button.addEventListener("click", ({ detail: mouseClicks }) => {
-      act();
-      this.#redraw();
+      this.#take(act);
       // Otherwise Enter and Space would press the button again.
       if (mouseClicks > 0) this.board.picture.focus({ preventScroll: true });
     });
@@ -135,14 +135,21 @@ class Desk {
     this.#verdict.replaceChildren(...(refusal ? [refusalNotice("Not allowed, try again", refusal)] : []));
   }
 
-  #redraw() {
+  #catchUp() {
+    while (this.#isOpen && this.#turn > 0 && this.#waiting.length > 0) this.#waiting.shift()?.();
     if (this.#isOpen && this.#lastTurn > 0) this.controls.draw(this.board.cursor);
+  }
+
+  /** @param {() => unknown} act Is done as soon as a move is wanted. */
+  #take(act) {
+    if (this.#isOpen) this.#waiting.push(act);
+    this.#catchUp();
   }
 
   /** @param {(cell: Cell) => unknown} act */
   #atCursor(act) {
-    if (this.#isOpen && this.#turn > 0 && this.board.cursor) act(this.board.cursor);
-    this.#redraw();
+    const { cursor } = this.board;
+    this.#take(() => cursor && act(cursor));
   }
 
   /** @param {KeyboardEvent} event */
@@ -156,8 +163,8 @@ class Desk {
       this.board.moveCursor(ARROWS[key]);
       this.#atCursor((cell) => shiftKey && from && this.controls.drag?.(cell, from));
     } else if (shortcut) {
-      shortcut();
-      this.#redraw();
+      // A key that is held down must not run ahead of the game.
+      if (!event.repeat || this.#turn > 0) this.#take(shortcut);
     } else if ([" ", "Enter", "Delete", "Backspace"].includes(key)) {
       this.#atCursor((cell) => this.controls.click(cell, key === "Delete" || key === "Backspace"));
     } else {

@@ -123,19 +123,20 @@ class Seat {
     const { refused, note } = this.recording.frames[position];
     /** @type {HTMLElement[]} */
     const lines = [this.#moveLine(position)];
-    if (refused) lines.push(refusalNotice(refused.illegal ? "Illegal move" : "Refused", refused));
+    const { ending, turns } = this.recording;
+    const isFatal = ending?.status === "illegal_move" && position === turns;
+    const title = isFatal ? "Game over: illegal move" : refused?.illegal ? "Illegal move" : "Refused";
+    if (refused) lines.push(refusalNotice(title, refused));
     if (note) lines.push(html("blockquote", { class: "note", "aria-label": "The bot's note" }, note));
     return lines;
   }
 
   /** @param {number} position */
   #describeEnd(position) {
-    const { ending, turns, frames } = this.recording;
-    if (!ending || position < turns) return [];
+    const { ending, turns } = this.recording;
+    if (!ending || position < turns || ending.status === "illegal_move") return [];
     const { status, reason, message } = ending;
     if (status === "ok") return [notice("end", `Game over: ${words(reason)}`, "", "")];
-    const isExplained = frames[position].refused?.rule === reason;
-    if (isExplained) return [notice("end", `Game over: ${words(status)}`, "", "")];
     return [notice("bad end", `Game over: ${words(status)}`, reason, message)];
   }
 

@@ -33,7 +33,7 @@ pub fn report<G: Game>(
     standings: &Standings,
 ) -> String {
     let rows = first(&standings.rows, MOST_BOTS);
-    let highlights = Highlights::of_each(rows, results);
+    let highlights = Highlights::of_each(rows, results, standings.options.fault_score);
     let interval_ends = rows.iter().flat_map(|row| match row.interval {
         Some(interval) => [interval.low, interval.high],
         None => [row.mean; 2],

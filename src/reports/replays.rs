@@ -6,7 +6,7 @@ use std::path::Path;
 use super::recording::Recording;
 use crate::games::Game;
 use crate::records::{GameResult, Status};
-use crate::statistics::Standing;
+use crate::statistics::{FaultScore, Standing};
 
 pub const MOST_REPLAYS: usize = 150;
 pub const MOST_FAULTS_OF_A_BOT: usize = 5;
@@ -28,7 +28,7 @@ pub struct Faults<'a> {
 
 impl<'a> Highlights<'a> {
     /// For each of `rows`, in one pass over `results`.
-    pub fn of_each(rows: &[Standing], results: &'a [GameResult]) -> Vec<Self> {
+    pub fn of_each(rows: &[Standing], results: &'a [GameResult], rule: FaultScore) -> Vec<Self> {
         let mut by_bot = HashMap::<&str, Self>::new();
         for result in results {
             let own = by_bot.entry(&result.bot).or_insert_with(|| Self {
@@ -36,9 +36,9 @@ impl<'a> Highlights<'a> {
                 worst: result,
                 faults: BTreeMap::new(),
             });
-            if result.score > own.best.score {
+            if rule.score(result) > rule.score(own.best) {
                 own.best = result;
-            } else if result.score < own.worst.score {
+            } else if rule.score(result) < rule.score(own.worst) {
                 own.worst = result;
             }
             if result.status.is_fault() {

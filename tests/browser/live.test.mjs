@@ -45,10 +45,7 @@ test("a person plays Pentocity with the mouse and the keys", async (t) => {
   await page.mouse.move(...(await middleOf(page, 0, 20)));
   await press(page, "2", "Shift+ArrowDown", "1", "ArrowDown", "Space", "Enter");
   await untilTurn(page, 2);
-  for (const turn of [3, 4, 5]) {
-    await press(page, "x");
-    await untilTurn(page, turn);
-  }
+  await press(page, "x", "x", "x");
   await untilText(page, ".status", "Finished");
   assert.equal(await exited, 0);
   assert.deepEqual(columns("city", "cells", "road", "water", "park", "score").slice(0, 2), [
