@@ -10,6 +10,7 @@ mod reference;
 mod support;
 
 mod compare;
+mod examples;
 mod live;
 mod report_html;
 mod standings;
