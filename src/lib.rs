@@ -4,11 +4,13 @@
 //! [`bot`]'s side of the protocol. Hidden items may change in any release.
 
 pub mod bot;
+mod check;
 #[doc(hidden)]
 pub mod cli;
 mod deals;
 mod entrants;
 pub mod games;
+mod kits;
 mod live;
 mod process;
 mod protocol;

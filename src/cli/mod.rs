@@ -1,10 +1,12 @@
 //! The command line: arguments become validated options once, and results are printed.
 
 mod catalogue;
+mod check;
 mod compare;
 mod config;
 mod console;
 mod generate;
+mod new;
 mod options;
 mod play;
 mod replay;
@@ -81,6 +83,8 @@ enum Command {
     Report(report::Args),
     Compare(compare::Args),
     View(view::Args),
+    Check(check::Args),
+    New(new::Args),
     Generate(generate::Args),
     Seeds(generate::SeedsArgs),
     List(catalogue::ListArgs),
@@ -156,6 +160,8 @@ fn run(args: Vec<OsString>, built_ins: BuiltIns) -> Result<Verdict> {
         Command::Report(args) => report::run(&args),
         Command::View(args) => view::run(&args),
         Command::Compare(args) => compare::run(&args, built_ins),
+        Command::Check(args) => check::run(&args, built_ins),
+        Command::New(args) => new::run(&args),
         Command::Generate(args) => generate::run(&args),
         Command::Seeds(args) => generate::print_seeds(&args),
         Command::List(args) => catalogue::list(&args, built_ins),

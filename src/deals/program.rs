@@ -1,5 +1,6 @@
 //! A generator that is a program: it gets the seed as its last argument and prints tokens.
 
+use std::any::Any;
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
@@ -27,6 +28,7 @@ pub struct Program<Item> {
     launch: Launch,
     settings: Settings,
     recent: Mutex<VecDeque<(u64, Slot<Item>)>>,
+    _files: Option<Box<dyn Any + Send + Sync>>,
 }
 
 impl<Item: Token> Program<Item> {
@@ -36,6 +38,15 @@ impl<Item: Token> Program<Item> {
             launch,
             settings: settings.clone(),
             recent: Mutex::default(),
+            _files: None,
+        }
+    }
+
+    /// Keeps the owner of the program's temporary files for as long as it may run.
+    pub fn holding(self, files: impl Any + Send + Sync) -> Self {
+        Self {
+            _files: Some(Box::new(files)),
+            ..self
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod build;
 pub mod fingerprint;
+pub mod java;
 mod recipe;
 mod spec;
 
@@ -36,6 +37,7 @@ impl Entry {
         let (recipe, name) = spec::resolve(command, catalogue)
             .with_context(|| format!("cannot run the bot `{spec}`"))?;
         let label = label.map_or_else(|| spec::tidy_label(&name), str::to_owned);
+        let recipe = recipe.fitted(catalogue.settings);
         Ok(Self::new(label, command, false, Ok(recipe)))
     }
 
@@ -114,7 +116,7 @@ impl Entry {
     fn submission(label: String, path: &str, catalogue: &Catalogue) -> Self {
         let recipe = Recipe::for_path(Path::new(path), &[], catalogue);
         let recipe = recipe
-            .map(|(recipe, _)| recipe)
+            .map(|(recipe, _)| recipe.fitted(catalogue.settings))
             .map_err(|error| BuildFailure::unusable(&error));
         Self::new(label, path, true, recipe)
     }

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use tempfile::TempDir;
 use toml::Spanned;
 
-use super::Catalogue;
+use super::{Catalogue, java};
 use crate::process::{self, Launch, Sight};
 use crate::text;
 
@@ -175,11 +175,18 @@ impl Recipe {
 
     /// A folder, a script or a program, and a name for it.
     pub fn for_path(path: &Path, args: &[String], catalogue: &Catalogue) -> Result<(Self, String)> {
-        let _ = (catalogue.game, catalogue.settings);
         if path.join(MANIFEST).is_file() {
             return Self::for_manifest(path, args);
         } else if path.ends_with(MANIFEST) && path.is_file() {
             return Self::for_manifest(Path::new(".").join(path).parent().unwrap_or(path), args);
+        } else if let Some(program) = java::Program::find_bot(path, catalogue.game)? {
+            if !args.is_empty() {
+                bail!(
+                    "{} is a Java class, which takes no arguments",
+                    path.display()
+                );
+            }
+            return Ok((program.recipe(catalogue.settings)?, program.name()));
         } else if path.is_dir() {
             return Self::for_lone_script(path, args);
         }

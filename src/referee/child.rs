@@ -111,11 +111,31 @@ impl<'a> ChildPlayer<'a> {
         }
         match result {
             Ok(()) => Ok(record(&mut self.transcript, '<', &self.answer).map(|()| time)?),
+            Err(Trouble::Exited(_)) if self.has_filled_its_heap()? => {
+                let limit = self.settings.flag("--memory");
+                let message = format!("its Java heap, sized to fit --memory {limit}, is full");
+                Err(Stop::Fault(Fault {
+                    time,
+                    ..Fault::new(Status::MemoryLimit, "java_heap", &message)
+                }))
+            }
             Err(trouble) => Err(Stop::Fault(Fault {
                 time,
                 ..self.fault(trouble, limit)?
             })),
         }
+    }
+
+    /// For a bot that has exited. A JVM whose heap fits the limit dies before it can pass it.
+    #[cold]
+    fn has_filled_its_heap(&mut self) -> Result<bool> {
+        let is_limited = self.settings.memory_bytes.is_some();
+        let Some(Ok(process)) = self.process.take_if(|_| is_limited) else {
+            return Ok(false);
+        };
+        let remains = self.remains.insert(process.finish(b"", Duration::ZERO)?);
+        let symptom = b"java.lang.OutOfMemoryError: Java heap space";
+        Ok(memchr::memmem::find(&remains.stderr, symptom).is_some())
     }
 
     #[cold]

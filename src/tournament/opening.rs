@@ -8,7 +8,7 @@ use super::plan::MAX_GAMES;
 use super::{Arena, Earlier, Run};
 use crate::deals::{self, Program, Seeds, Source};
 use crate::entrants::fingerprint::Survey;
-use crate::entrants::{self, BuildOptions, Built, Entrant, Entry, Recipe};
+use crate::entrants::{self, BuildOptions, Built, Entrant, Entry, Recipe, java};
 use crate::games::Game;
 use crate::process::{Keeper, Sandbox};
 use crate::records::{GeneratorRecord, RunFile, RunFolder, Settings};
@@ -223,9 +223,14 @@ pub fn open_source<G: Game>(
     keeper: &mut Keeper,
     notify: fn(Notice),
 ) -> Result<(Source<G>, Vec<PathBuf>)> {
-    let _ = (build, keeper);
     if name.contains(crate::text::is_unsafe) {
         bail!("the generator `{name}` has a control character in its name");
+    }
+    if G::GENERATORS.iter().all(|built_in| built_in.name != name)
+        && let Some(sequencer) = java::Program::find_generator(name.as_ref(), G::NAME)?
+    {
+        notify(Notice::Building(name.into()));
+        return open_sequencer(name, &sequencer, settings, build, keeper);
     }
     let Some(command) = name.strip_prefix(deals::PROGRAM_PREFIX) else {
         let source = Source::open(name, |warning| notify(Notice::Warning(warning)))?;
@@ -245,4 +250,24 @@ pub fn open_source<G: Game>(
         Source::from_program(name, Program::new(recipe.run, settings)),
         recipe.sources,
     ))
+}
+
+fn open_sequencer<G: Game>(
+    name: &str,
+    sequencer: &java::Program,
+    settings: &Settings,
+    build: BuildOptions,
+    keeper: &mut Keeper,
+) -> Result<(Source<G>, Vec<PathBuf>)> {
+    let recipe = sequencer.recipe(settings)?.fitted(settings);
+    let files = recipe.sources.clone();
+    let sandbox = settings.sandbox.then(|| Sandbox::new(keeper)).transpose()?;
+    let built = recipe.build(keeper, sandbox.as_ref(), build)?;
+    let built = built.map_err(|failure| failure.into_error(name))?;
+    let confined = built.launch(sandbox.as_ref())?;
+    let program = Program::new(confined.launch.clone(), settings).holding((built, confined));
+    // The slash is how a log tells it from a built-in generator.
+    let prefix = if name.contains('/') { "" } else { "./" };
+    let source = Source::from_program(&format!("{prefix}{name}"), program);
+    Ok((source, files))
 }

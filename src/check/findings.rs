@@ -1,0 +1,138 @@
+//! What a check found, a step at a time.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use anstyle::{AnsiColor, Style};
+use serde::{Serialize, Serializer};
+
+/// The steps, in the order in which they are shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Step {
+    Start,
+    Flush,
+    LegalMove,
+    FieldNames,
+    UnknownField,
+    UnknownMessage,
+    End,
+    SecondRun,
+}
+
+impl Step {
+    const ALL: [(Self, &str); 8] = [
+        (Self::Start, "start"),
+        (Self::Flush, "flush"),
+        (Self::LegalMove, "legal move"),
+        (Self::FieldNames, "field names"),
+        (Self::UnknownField, "unknown field"),
+        (Self::UnknownMessage, "unknown message"),
+        (Self::End, "end"),
+        (Self::SecondRun, "second run"),
+    ];
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Ok,
+    Warning,
+    Failed,
+    /// An earlier failure made the step pointless.
+    #[default]
+    Skipped,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Finding {
+    pub verdict: Verdict,
+    /// What happened.
+    pub detail: String,
+    /// What to do about a failure or a warning.
+    pub fix: Option<String>,
+    /// Lines that show it: a part of the board, or the bot's or the compiler's last words.
+    pub evidence: Vec<String>,
+}
+
+impl Finding {
+    pub fn ok(detail: impl Into<String>) -> Self {
+        Self {
+            verdict: Verdict::Ok,
+            detail: detail.into(),
+            ..Self::default()
+        }
+    }
+
+    pub fn failed(detail: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self {
+            verdict: Verdict::Failed,
+            fix: Some(fix.into()),
+            ..Self::ok(detail)
+        }
+    }
+
+    pub fn warning(detail: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self {
+            verdict: Verdict::Warning,
+            ..Self::failed(detail, fix)
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Findings(BTreeMap<Step, Finding>);
+
+impl Findings {
+    pub fn set(&mut self, step: Step, finding: Finding) {
+        self.0.insert(step, finding);
+    }
+
+    pub fn count(&self, verdict: Verdict) -> usize {
+        let steps = self.steps().into_iter();
+        steps.filter(|step| step.finding.verdict == verdict).count()
+    }
+
+    fn steps(&self) -> [Named; Step::ALL.len()] {
+        Step::ALL.map(|(step, name)| Named {
+            step: name,
+            finding: self.0.get(&step).cloned().unwrap_or_default(),
+        })
+    }
+}
+
+#[derive(Serialize)]
+struct Named {
+    step: &'static str,
+    #[serde(flatten)]
+    finding: Finding,
+}
+
+impl Serialize for Findings {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.steps())
+    }
+}
+
+/// A line a step, in colour, with its evidence and its fix below it.
+impl fmt::Display for Findings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const INDENT: &str = "         ";
+        for Named { step, finding } in self.steps() {
+            let (word, style) = match finding.verdict {
+                Verdict::Ok => ("ok", AnsiColor::Green.on_default()),
+                Verdict::Warning => ("warning", AnsiColor::Yellow.on_default()),
+                Verdict::Failed => ("FAILED", AnsiColor::Red.on_default().bold()),
+                Verdict::Skipped => ("skipped", Style::new().dimmed()),
+            };
+            let line = format!("{style}{word:<7}{style:#}  {step:<15}  {}", finding.detail);
+            writeln!(f, "{}", line.trim_end())?;
+            for line in &finding.evidence {
+                writeln!(f, "{INDENT}| {line}")?;
+            }
+            if let Some(fix) = &finding.fix {
+                writeln!(f, "{INDENT}fix: {fix}")?;
+            }
+        }
+        Ok(())
+    }
+}

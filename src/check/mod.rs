@@ -1,0 +1,222 @@
+//! Takes a bot through the protocol, and says how to mend whatever it gets wrong.
+
+mod findings;
+mod probe;
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use findings::{Finding, Step};
+pub use findings::{Findings, Verdict};
+use probe::{Length, Observations, Probe, Twist};
+
+use crate::deals::Source;
+use crate::entrants::Built;
+use crate::games::Game;
+use crate::process::{Keeper, Sandbox, Watch};
+use crate::records::{Ending, LogHeader, TurnRecord};
+use crate::referee::{self, Observer};
+use crate::text;
+
+/// A slow bot's game is cut short after this much thinking.
+const THINKING_TIME: Duration = Duration::from_secs(10);
+/// The length of the runs that try something unknown on the bot.
+const SHORT_RUN: Length = Length::Turns(3);
+const STDERR_LINES: usize = 12;
+
+/// One bot on one deal.
+pub struct Check<'a, G: Game> {
+    pub keeper: &'a mut Keeper,
+    pub built: &'a Built,
+    pub sandbox: Option<&'a Sandbox>,
+    pub source: &'a Source<G>,
+    pub header: &'a LogHeader,
+    /// The `play` command that repeats this game.
+    pub again: &'a str,
+}
+
+/// One game, or the start of one.
+struct Run<Move> {
+    seen: Observations,
+    ending: Ending,
+    trail: Trail<Move>,
+}
+
+/// The moves of a game.
+struct Trail<Move>(Vec<Move>);
+
+impl<G: Game> Observer<G> for Trail<G::Move> {
+    fn judged(&mut self, _game: &G, record: &TurnRecord<'_, G>) {
+        self.0.push(record.chosen.clone());
+    }
+}
+
+impl<G: Game> Check<'_, G> {
+    pub fn findings(mut self) -> Result<Findings> {
+        let first = self.run(Twist::None, Length::Time(THINKING_TIME))?;
+        let mut findings = judge_plain_run(&first);
+        if first.seen.failure.is_none() && first.seen.spare_line.is_none() {
+            let ended_well = end_problem(&first.seen).is_none();
+            findings.set(Step::UnknownField, self.unknown_field(ended_well)?);
+            findings.set(Step::UnknownMessage, self.unknown_message()?);
+            findings.set(Step::SecondRun, self.second_run(&first)?);
+        }
+        Ok(findings)
+    }
+
+    fn run(&mut self, twist: Twist, length: Length) -> Result<Run<G::Move>> {
+        let settings = &self.header.settings;
+        let mut deal = (self.source).deal(self.header.seed, G::LONGEST_DEAL, self.keeper)?;
+        let watch = Watch {
+            memory: settings.memory_bytes,
+            ..Watch::default()
+        };
+        let confined = self.built.launch(self.sandbox)?;
+        let process = self.keeper.spawn(&confined.launch, watch)?;
+        let mut probe = Probe::new(process, settings, twist, length);
+        let mut trail = Trail(Vec::new());
+        let outcome = referee::play::<G>(self.header, |_| deal(), &mut probe, &mut trail)?;
+        let mut seen = probe.seen;
+        let stderr = last_words(&seen);
+        if let Some((_, finding)) = &mut seen.failure {
+            finding.evidence = stderr;
+        } else if let Some((chosen, refusal)) = &outcome.illegal {
+            let (turn, rule) = (outcome.ending.turns, refusal.rule);
+            let remedy = match &seen.misspelling {
+                Some(_) if refusal.message.contains("did you mean") => "rename the field".into(),
+                _ => format!("make each move keep the rule `{rule}`"),
+            };
+            let mut finding = Finding::failed(
+                format!("turn {turn}: {} ({rule})", refusal.message),
+                format!("{remedy}. To play this game again: {}", self.again),
+            );
+            let picture = outcome.game.draw_illegal(chosen, refusal);
+            let picture = anstream::adapter::strip_str(&picture).to_string();
+            finding.evidence = picture.lines().map(str::to_owned).collect();
+            seen.failure = Some((Step::LegalMove, finding));
+        }
+        Ok(Run {
+            seen,
+            ending: outcome.ending,
+            trail,
+        })
+    }
+
+    fn unknown_field(&mut self, ended_well: bool) -> Result<Finding> {
+        let seen = self.run(Twist::UnknownFields, SHORT_RUN)?.seen;
+        let at_end = end_problem(&seen).filter(|_| ended_well);
+        let Some(problem) = seen.failure.map(|failure| failure.1).or(at_end) else {
+            return Ok(Finding::ok("it ignores fields that it does not know"));
+        };
+        Ok(Finding {
+            evidence: problem.evidence,
+            ..Finding::failed(
+                format!("with one more field in each object, {}", problem.detail),
+                "take the fields that you need by name and ignore the rest: a later referee may add some",
+            )
+        })
+    }
+
+    /// Only a warning, as this version of the referee sends no such message.
+    fn unknown_message(&mut self) -> Result<Finding> {
+        let seen = self.run(Twist::UnknownMessage, SHORT_RUN)?.seen;
+        let spare = seen.spare_line.map(|line| format!("it answered `{line}`"));
+        Ok(match seen.failure.map(|failed| failed.1.detail).or(spare) {
+            None => Finding::ok("it ignores a type of message that it does not know"),
+            Some(detail) => Finding::warning(
+                format!("after a message of a new type, {detail}"),
+                "skip, without answering, any type but `start`, `turn` and `end`",
+            ),
+        })
+    }
+
+    fn second_run(&mut self, first: &Run<G::Move>) -> Result<Finding> {
+        let second = self.run(Twist::None, Length::Turns(first.ending.turns))?;
+        if let Some((_, mut finding)) = second.seen.failure {
+            finding.detail = format!("this time, {}", finding.detail);
+            return Ok(finding);
+        }
+        let mut pairs = first.trail.0.iter().zip(&second.trail.0);
+        Ok(
+            match pairs.position(|(one, other)| !G::is_same_move(one, other)) {
+                None => Finding::ok("it made the same moves on the same deal"),
+                Some(index) => Finding {
+                    evidence: [first, &second]
+                        .map(|run| serde_json::to_vec(&run.trail.0[index]).unwrap_or_default())
+                        .map(|chosen| text::excerpt(&chosen, 160))
+                        .into(),
+                    ..Finding::warning(
+                        format!("its moves differ between runs, first on turn {}", index + 1),
+                        "this is allowed, but its scores cannot be repeated. Seed random choices with \
+                     `bot_seed` from `start`, and depend on no clock, hash order or saved file",
+                    )
+                },
+            },
+        )
+    }
+}
+
+/// The findings of the steps that one plain game settles.
+fn judge_plain_run<Move>(run: &Run<Move>) -> Findings {
+    let Run { seen, ending, .. } = run;
+    let mut findings = Findings::default();
+    if let Some(time) = seen.start_time {
+        let detail = format!("it was ready in {} ms", time.as_millis());
+        findings.set(Step::Start, Finding::ok(detail));
+        findings.set(Step::Flush, Finding::ok("its answers arrive"));
+    }
+    if let Some((turn, hint)) = &seen.misspelling {
+        let finding = Finding::warning(format!("turn {turn}: {hint}"), "rename the field");
+        findings.set(Step::FieldNames, finding);
+    } else if ending.turns > 0 {
+        findings.set(Step::FieldNames, Finding::ok("none looks misspelt"));
+    }
+    if let Some((step, finding)) = &seen.failure {
+        if *step == Step::Flush && seen.start_time.is_none() {
+            findings.set(Step::Start, Finding::ok("it runs"));
+        }
+        findings.set(*step, finding.clone());
+        return findings;
+    }
+
+    let turns = text::count(ending.turns as usize, "turn");
+    let moves = if let Some(line) = &seen.spare_line {
+        Finding::failed(
+            format!("after {turns}, a line was left over: {line}"),
+            "answers are taken in order, so print exactly one line for each `start` and `turn`",
+        )
+    } else if let Some((turn, message)) = &seen.refusal {
+        Finding::warning(
+            format!("turn {turn}: {message}"),
+            "this is no fault, but it wastes time. The next turn's `error` says what was wrong",
+        )
+    } else {
+        Finding::ok(format!("it played {turns} and scored {}", ending.score))
+    };
+    findings.set(Step::LegalMove, moves);
+    let end = end_problem(seen).unwrap_or_else(|| Finding::ok("it exits after `end`"));
+    findings.set(Step::End, end);
+    findings
+}
+
+fn end_problem(seen: &Observations) -> Option<Finding> {
+    let exit = seen.remains.as_ref()?.exit;
+    let detail = if seen.has_outstayed {
+        "it was still running a second after `end`, and was stopped".into()
+    } else if exit.is_success() {
+        return None;
+    } else {
+        format!("after `end` it {exit}")
+    };
+    let fix = "on `end`, or when stdin closes, answer nothing and exit with status 0";
+    Some(Finding {
+        evidence: last_words(seen),
+        ..Finding::failed(detail, fix)
+    })
+}
+
+fn last_words(seen: &Observations) -> Vec<String> {
+    let stderr = seen.remains.as_ref().map(|remains| &remains.stderr[..]);
+    text::last_lines(stderr.unwrap_or_default(), STDERR_LINES)
+}

@@ -1,0 +1,307 @@
+//! A player that runs a bot as the referee would, but looks harder at what goes wrong.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+
+use super::findings::{Finding, Step};
+use crate::games::{Game, Refusal};
+use crate::process::{Overrun, Process, Remains, Trouble};
+use crate::protocol::{self, BadAnswer, End, Prompt, Start};
+use crate::records::{Ending, Settings, Status};
+use crate::referee::{Fault, Player, Reply, Stop};
+use crate::text;
+
+/// How long a bot has to exit after `end`.
+const GRACE: Duration = Duration::from_secs(1);
+/// How long to listen for a line that should not come.
+const SILENCE: Duration = Duration::from_millis(200);
+
+const UNKNOWN_FIELD: &str = r#","added_later":{"list":[1,2.5,null,true],"text":"any"}}"#;
+const UNKNOWN_MESSAGE: &str = "{\"type\":\"added_later\"}\n";
+
+const FLUSH: &str = "end each answer with a new line and flush stdout: \
+    print(..., flush=True) in Python, std::endl in C++, fflush(stdout) in C";
+
+/// How a run departs from a plain game.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Twist {
+    None,
+    /// Every object of every message has one more field.
+    UnknownFields,
+    /// A message of a new type comes before the first turn.
+    UnknownMessage,
+}
+
+/// When a game is ended early.
+#[derive(Clone, Copy)]
+pub enum Length {
+    Turns(u32),
+    /// Once the bot has thought for this long.
+    Time(Duration),
+}
+
+/// What one run showed.
+#[derive(Default)]
+pub struct Observations {
+    pub start_time: Option<Duration>,
+    /// What stopped the run, and the step that it belongs to.
+    pub failure: Option<(Step, Finding)>,
+    /// The first hint about a misspelt field, and its turn.
+    pub misspelling: Option<(u32, String)>,
+    /// The first move that was refused without being a fault.
+    pub refusal: Option<(u32, String)>,
+    /// A line that was waiting after the last answer.
+    pub spare_line: Option<String>,
+    pub has_outstayed: bool,
+    pub remains: Option<Remains>,
+}
+
+pub struct Probe<'a> {
+    process: Option<Process<'a>>,
+    settings: &'a Settings,
+    twist: Twist,
+    length: Length,
+    /// The turn that was last sent; 0 for the start.
+    turn: u32,
+    thinking: Duration,
+    answer: Vec<u8>,
+    pub seen: Observations,
+}
+
+impl<'a> Probe<'a> {
+    pub fn new(process: Process<'a>, settings: &'a Settings, twist: Twist, length: Length) -> Self {
+        Self {
+            process: Some(process),
+            settings,
+            twist,
+            length,
+            turn: 0,
+            thinking: Duration::ZERO,
+            answer: Vec::new(),
+            seen: Observations::default(),
+        }
+    }
+
+    fn process(&mut self) -> Result<&mut Process<'a>> {
+        self.process.as_mut().context("the run is over")
+    }
+
+    /// Sends a line and keeps the answer. `flag` is the option that sets `limit`.
+    fn ask(&mut self, line: &[u8], limit: Option<Duration>, flag: &str) -> Result<Duration, Stop> {
+        let line = self.twisted(line);
+        let process = self.process()?;
+        let answer = process.exchange(&line, limit).map(<[u8]>::to_vec);
+        let time = process.spent().charged;
+        match answer.and_then(|answer| process.check_memory().map(|()| answer)) {
+            Ok(answer) => self.answer = answer,
+            Err(trouble) => return Err(self.diagnose(trouble, flag)?),
+        }
+        Ok(time)
+    }
+
+    fn twisted(&self, line: &[u8]) -> Vec<u8> {
+        match self.twist {
+            // No string that the referee sends has a brace in it.
+            Twist::UnknownFields => {
+                let parts: Vec<&[u8]> = line.split(|&byte| byte == b'}').collect();
+                parts.join(UNKNOWN_FIELD.as_bytes())
+            }
+            _ => line.to_vec(),
+        }
+    }
+
+    /// The line, if one comes within `wait` of sending `message`.
+    fn listen(&mut self, message: &[u8], wait: Duration) -> Result<Option<String>> {
+        match self.process()?.exchange(message, Some(wait)) {
+            Ok(line) => Ok(Some(text::excerpt(line, 80))),
+            Err(Trouble::Referee(error)) => Err(error),
+            Err(_) => Ok(None),
+        }
+    }
+
+    fn message_name(&self) -> String {
+        match self.turn {
+            0 => "`start`".into(),
+            turn => format!("turn {turn}"),
+        }
+    }
+
+    fn fail(&mut self, step: Step, status: Status, finding: Finding) -> Stop {
+        let fault = Fault::new(status, "check_failed", &finding.detail);
+        self.seen.failure = Some((step, finding));
+        Stop::Fault(fault)
+    }
+
+    /// Fails the step that the bot has reached.
+    fn fail_here(&mut self, status: Status, detail: String, fix: &str) -> Stop {
+        let step = match self.turn {
+            0 => Step::Start,
+            _ => Step::LegalMove,
+        };
+        self.fail(step, status, Finding::failed(detail, fix))
+    }
+
+    fn diagnose(&mut self, trouble: Trouble, flag: &str) -> Result<Stop> {
+        let asked = self.message_name();
+        let (status, detail, fix) = match trouble {
+            Trouble::Referee(error) => return Err(error),
+            Trouble::Late(overrun) => return self.diagnose_silence(&overrun, flag),
+            Trouble::Exited(exit) if exit.is_success() => (
+                Status::Crash,
+                format!("it exited without answering {asked}"),
+                "read lines from stdin in a loop, and answer `start` and every `turn` until `end`",
+            ),
+            Trouble::Exited(exit) => (
+                Status::Crash,
+                format!("it {exit} before it answered {asked}"),
+                "mend the crash; what it wrote to stderr, if anything, is above",
+            ),
+            Trouble::ClosedOutput => (
+                Status::Crash,
+                format!("it closed its stdout before it answered {asked}"),
+                "keep stdout open until `end`",
+            ),
+            Trouble::LineTooLong(_) => (
+                Status::ProtocolError,
+                format!("its answer to {asked} is too long a line"),
+                "print only the answer on stdout, and end it with a new line",
+            ),
+            Trouble::OverMemory(bytes) => (
+                Status::MemoryLimit,
+                format!("it held {} MiB at {asked}", bytes.div_ceil(text::MIB)),
+                "use less memory, or raise --memory",
+            ),
+        };
+        Ok(self.fail_here(status, detail, fix))
+    }
+
+    /// Tells an answer that is stuck in a buffer from one that was never made.
+    fn diagnose_silence(&mut self, overrun: &Overrun, flag: &str) -> Result<Stop> {
+        let asked = self.message_name();
+        let stuck = if !overrun.unfinished_line.is_empty() {
+            let partial = text::excerpt(&overrun.unfinished_line, 80);
+            Some(format!("it answered {asked} with no new line: {partial}"))
+        } else if overrun.is_busy || overrun.has_unread_input {
+            None
+        } else {
+            // Buffers are flushed at exit, which the end of the input usually brings about.
+            self.process()?.close_input();
+            let detail = format!("its answer to {asked} came only when its input was closed");
+            self.listen(b"", GRACE)?.map(|_| detail)
+        };
+        if let Some(detail) = stuck {
+            let fix = format!("{FLUSH}; and read a line at a time, not all of stdin");
+            return Ok(self.fail(Step::Flush, Status::Timeout, Finding::failed(detail, fix)));
+        }
+        let fix = if overrun.is_busy {
+            format!("it was still computing: make it faster, or raise {flag}")
+        } else if overrun.has_unread_input {
+            format!("it had not read the message: read a line from stdin sooner, or raise {flag}")
+        } else {
+            format!("answer `start` and every `turn` on stdout within {flag}; {FLUSH}")
+        };
+        let limit = self.settings.flag(flag);
+        let detail = format!("no answer to {asked} within {flag} {limit}");
+        Ok(self.fail_here(Status::Timeout, detail, &fix))
+    }
+
+    fn reject_answer<G: Game>(&mut self, bad: &BadAnswer) -> Stop {
+        let fix = if bad.reason == "not_json" {
+            "print one JSON object a line on stdout, and everything else on stderr".into()
+        } else if self.turn == 0 {
+            r#"print {"action":"ready"} once `start` has been read"#.into()
+        } else {
+            let fields = G::MOVE_FIELDS.join("`, `");
+            format!("answer each turn once, with a JSON object; a move's fields are `{fields}`")
+        };
+        let detail = format!(
+            "its answer to {} was `{}`: {}",
+            self.message_name(),
+            text::excerpt(&self.answer, 120),
+            bad.problem
+        );
+        self.fail_here(Status::ProtocolError, detail, &fix)
+    }
+}
+
+impl<G: Game> Player<G> for Probe<'_> {
+    fn start(&mut self, start: &Start) -> Result<(), Stop> {
+        let mut line = Vec::new();
+        protocol::write_start(&mut line, start);
+        let limit = self.settings.start_ms.map(Duration::from_millis);
+        let time = self.ask(&line, limit, "--start-time")?;
+        protocol::read_ready(&self.answer).map_err(|bad| self.reject_answer::<G>(&bad))?;
+        self.seen.start_time = Some(time);
+        if self.twist == Twist::UnknownMessage
+            && let Some(answer) = self.listen(UNKNOWN_MESSAGE.as_bytes(), SILENCE)?
+        {
+            let detail = format!("it answered `{answer}`");
+            return Err(self.fail_here(Status::ProtocolError, detail, ""));
+        }
+        Ok(())
+    }
+
+    fn choose(
+        &mut self,
+        game: &G,
+        prompt: &Prompt<'_>,
+        reply: &mut Reply<G::Move>,
+    ) -> Result<(), Stop> {
+        let has_seen_enough = match self.length {
+            Length::Turns(turns) => self.turn >= turns,
+            Length::Time(time) => self.thinking >= time,
+        };
+        if has_seen_enough {
+            return Err(Stop::Fault(Fault::new(Status::Ok, "check_over", "")));
+        }
+        self.turn = prompt.turn;
+        let mut line = Vec::new();
+        protocol::write_turn(&mut line, game, prompt);
+        let move_time = self.settings.limits.move_ms.map(Duration::from_millis);
+        let limit = move_time.into_iter().chain(prompt.time_left).min();
+        let flag = if limit == move_time {
+            "--move-time"
+        } else {
+            "--game-time"
+        };
+        reply.time = self.ask(&line, limit, flag)?;
+        self.thinking += reply.time;
+        if self.seen.misspelling.is_none() {
+            let hint = protocol::misspelt_fields::<G>(&self.answer);
+            self.seen.misspelling = hint.map(|hint| (self.turn, hint));
+        }
+        let answer = protocol::read_answer::<G>(&self.answer);
+        reply.chosen = answer.map_err(|bad| self.reject_answer::<G>(&bad))?.0;
+        Ok(())
+    }
+
+    fn explain(&mut self, refusal: &mut Refusal) {
+        let hint = protocol::misspelt_fields::<G>(&self.answer);
+        refusal.message.extend(hint.map(|hint| format!("; {hint}")));
+        if !refusal.illegal && self.seen.refusal.is_none() {
+            self.seen.refusal = Some((self.turn, refusal.message.clone()));
+        }
+    }
+
+    fn end(&mut self, _game: &G, ending: &Ending) -> Result<()> {
+        let (mut line, mut grace) = (Vec::new(), Duration::ZERO);
+        if self.seen.failure.is_none() {
+            self.seen.spare_line = self.listen(b"", Duration::from_millis(20))?;
+            let end = End {
+                score: ending.score,
+                status: ending.status.to_string(),
+                reason: ending.reason.clone(),
+            };
+            protocol::write_end(&mut line, end);
+            grace = GRACE;
+        }
+        let line = self.twisted(&line);
+        let process = self.process.take().context("the run is over")?;
+        let sent = Instant::now();
+        self.seen.remains = Some(process.finish(&line, grace)?);
+        // It is sent SIGTERM when nine tenths of the grace have passed.
+        self.seen.has_outstayed = sent.elapsed() >= GRACE.mul_f64(0.9);
+        Ok(())
+    }
+}

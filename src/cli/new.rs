@@ -1,0 +1,55 @@
+//! `tilejudge new`: a starter bot.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clap::ValueHint;
+
+use super::{Verdict, console, options, with_game};
+use crate::entrants::with_label;
+use crate::games::Game;
+use crate::kits::{self, Language};
+use crate::text;
+
+/// Write a starter bot
+#[derive(clap::Args)]
+#[command(after_help = "\
+Example:
+  tilejudge new mybot --game pentocity --lang python
+  tilejudge play pentocity --bot mybot")]
+pub struct Args {
+    /// The folder to write it in; no file there is overwritten
+    #[arg(value_hint = ValueHint::DirPath)]
+    dir: PathBuf,
+    /// The game that it plays
+    #[arg(long, value_parser = options::game_names())]
+    game: String,
+    /// The language that it is written in
+    #[arg(long, alias = "language", ignore_case = true)]
+    lang: Language,
+}
+
+pub(super) fn run(args: &Args) -> Result<Verdict> {
+    let Args { dir, game, lang } = args;
+    with_game!(game, G => kits::write(dir, G::NAME, G::TITLE, *lang))?;
+    let kit = lang.kit();
+    if let Some(tool) = kit.tools.iter().find(|tool| which::which(tool).is_err()) {
+        console::warn(format_args!(
+            "`{tool}` is not on the PATH: this bot needs {}",
+            kit.needs
+        ));
+    }
+    // With ./ in front, a folder is not taken for a built-in bot of the same name.
+    let path = Path::new(".").join(dir).display().to_string();
+    let bot = with_label(&path, &path);
+    let bot = shell_words::quote(&bot);
+    console::out(&text::printable(&format!(
+        "Wrote a {} bot. Change {} in {}.\n\n  \
+         tilejudge play {game} --bot {bot}\n  \
+         tilejudge check {game} --bot {bot}\n",
+        kit.title,
+        kit.function,
+        dir.join(kit.bot_file).display(),
+    )))?;
+    Ok(Verdict::Good)
+}

@@ -1,0 +1,156 @@
+//! Copies a program's sources next to the kit's, so that javac never sees the user's tree.
+//!
+//! That leaves old classes and the course's own simulator behind, puts every file in UTF-8
+//! whatever it was saved in, and lets a sandboxed build work without sight of other bots.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use walkdir::{DirEntry, WalkDir};
+
+use super::{Program, source};
+use crate::kits::{self, COURSE_KIT};
+use crate::text::MAX_INPUT_BYTES;
+
+const MAX_DEPTH: usize = 32;
+
+/// What was copied.
+pub struct Staged {
+    /// The sources in and below the program's folder, as paths under `sources`.
+    pub own: Vec<PathBuf>,
+    /// Every source, where the user has it.
+    pub originals: Vec<PathBuf>,
+}
+
+struct Stage<'a> {
+    program: &'a Program,
+    sources: PathBuf,
+    classes: PathBuf,
+    /// The copying is not confined, so it must not fetch what a sandbox would hide.
+    is_sandboxed: bool,
+    /// Packages that some source names, as paths from the root.
+    named: HashSet<PathBuf>,
+    unvisited: Vec<PathBuf>,
+    originals: Vec<PathBuf>,
+}
+
+/// Makes the folders `sources` and `classes` in `scratch`.
+pub fn stage(program: &Program, scratch: &Path, is_sandboxed: bool) -> Result<Staged> {
+    let mut stage = Stage {
+        program,
+        sources: scratch.join("sources"),
+        classes: scratch.join("classes"),
+        is_sandboxed,
+        named: HashSet::new(),
+        unvisited: Vec::new(),
+        originals: Vec::new(),
+    };
+    fs::create_dir_all(&stage.classes)?;
+    for (path, text) in COURSE_KIT {
+        kits::create(&stage.sources.join(path), text)?;
+    }
+
+    let package = program.package_path();
+    let is_team = package.starts_with("pentos");
+    // Any other bot may be one file in a home folder, with anything below it.
+    let depth = if is_team { MAX_DEPTH } else { 1 };
+    let with_resources = !program.is_in_its_package();
+    let own = stage.copy_folder(&program.folder, &package, depth, with_resources)?;
+    if !own.contains(&package.join(program.file_name())) {
+        let file = program.folder.join(program.file_name());
+        bail!("{} is a link: put the file itself there", file.display());
+    }
+    while let (Some(other), Some(root)) = (stage.unvisited.pop(), program.root()) {
+        let is_wanted = match other.starts_with(&package) {
+            true => !is_team,
+            false => other != Path::new("pentos/sim") && (is_team || !is_sandboxed),
+        };
+        if is_wanted {
+            stage.copy_folder(&root.join(&other), &other, 1, true)?;
+        }
+    }
+    let originals = stage.originals;
+    Ok(Staged { own, originals })
+}
+
+impl Stage<'_> {
+    /// Copies a folder that holds sources into `package`, and returns them.
+    fn copy_folder(
+        &mut self,
+        folder: &Path,
+        package: &Path,
+        depth: usize,
+        with_resources: bool,
+    ) -> Result<Vec<PathBuf>> {
+        let is_hidden = |entry: &DirEntry| entry.file_name().as_encoded_bytes().starts_with(b".");
+        let walk = WalkDir::new(folder)
+            .max_depth(depth)
+            .follow_links(!self.is_sandboxed)
+            .sort_by_file_name();
+        let files = walk
+            .into_iter()
+            .filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry))
+            .flatten()
+            .filter(|entry| entry.file_type().is_file());
+
+        let (mut sources, mut resources) = (Vec::new(), Vec::new());
+        for file in files.map(DirEntry::into_path) {
+            let staged = package.join(file.strip_prefix(folder)?);
+            match file.extension().and_then(|extension| extension.to_str()) {
+                Some("java") if self.copy_source(&file, &staged)? => sources.push(staged),
+                Some("java" | "class") => {}
+                _ if file.metadata()?.len() > MAX_INPUT_BYTES => {}
+                _ => resources.push((file, self.classes.join(staged))),
+            }
+        }
+        if with_resources && !sources.is_empty() {
+            for (file, copy) in resources {
+                fs::create_dir_all(copy.parent().unwrap_or(&self.classes))
+                    .and_then(|()| fs::copy(&file, &copy))
+                    .with_context(|| format!("cannot copy {}", file.display()))?;
+            }
+        }
+        Ok(sources)
+    }
+
+    /// Says whether the file was copied. One that the kit replaces is not.
+    fn copy_source(&mut self, file: &Path, staged: &Path) -> Result<bool> {
+        let implied = self.program.interface.implied;
+        let is_own = file.parent() == Some(&self.program.folder);
+        let stem = file.file_stem().and_then(|stem| stem.to_str());
+        let is_replaced = is_own && implied.iter().any(|name| name.rsplit('.').next() == stem);
+        let target = self.sources.join(staged);
+        if is_replaced || target.exists() {
+            return Ok(false);
+        }
+        // A leftover that cannot be read matters only if it is used, and then javac says so.
+        let Ok(text) = source::read(file) else {
+            return Ok(false);
+        };
+        source::dotted_names(&text).for_each(|name| self.note_package(name));
+        let imports = if is_own { implied } else { &[] };
+        kits::create(&target, &source::with_imports(&text, imports))?;
+        self.originals.push(file.to_owned());
+        Ok(true)
+    }
+
+    /// Queues the folder, if any, that the start of a dotted name leads to.
+    fn note_package<'n>(&mut self, name: impl Iterator<Item = &'n str>) {
+        let Some(root) = self.program.root() else {
+            return;
+        };
+        let mut package = PathBuf::new();
+        for part in name {
+            let folder = root.join(&package).join(part);
+            if !folder.is_dir() || (self.is_sandboxed && folder.is_symlink()) {
+                break;
+            }
+            package.push(part);
+        }
+        if package != Path::new("") && self.named.insert(package.clone()) {
+            self.unvisited.push(package);
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! The files under bots/, embedded so that the binary needs nothing beside it.
+
+/// A path in the folder that is written, and the text there.
+type Embedded = (&'static str, &'static str);
+
+macro_rules! kit_file {
+    ($($part:literal),+) => { include_str!(concat!("../../bots/kits", $("/", $part),+)) };
+}
+
+macro_rules! java_file {
+    ($path:literal) => {
+        ($path, include_str!(concat!("../../bots/java/", $path)))
+    };
+}
+
+macro_rules! games {
+    ($language:literal, $bot:literal, $types:literal) => {
+        &[
+            games!("pentocity", "pentocity-ideas.md", $language, $bot, $types),
+            games!("pipedream", "pipedream-ideas.md", $language, $bot, $types),
+        ]
+    };
+    ($game:literal, $ideas:literal, $language:literal, $bot:literal, $types:literal) => {
+        GameFiles {
+            game: $game,
+            bot: kit_file!($language, $game, $bot),
+            types: kit_file!($language, $game, $types),
+            ideas: kit_file!($ideas),
+        }
+    };
+}
+
+pub const README: &str = kit_file!("README.template.md");
+
+const JAVA_JSON: Embedded = java_file!("tilejudge/Json.java");
+const JAVA_PROTOCOL: Embedded = java_file!("tilejudge/Protocol.java");
+
+/// The two courses' interfaces, on top of the protocol.
+pub const COURSE_KIT: &[Embedded] = &[
+    JAVA_JSON,
+    JAVA_PROTOCOL,
+    java_file!("pentos/sim/Building.java"),
+    java_file!("pentos/sim/Cell.java"),
+    java_file!("pentos/sim/Land.java"),
+    java_file!("pentos/sim/Move.java"),
+    java_file!("pentos/sim/Player.java"),
+    java_file!("pentos/sim/PlayerHost.java"),
+    java_file!("pentos/sim/Sequencer.java"),
+    java_file!("pentos/sim/SequencerHost.java"),
+    java_file!("pipedream/Action.java"),
+    java_file!("pipedream/Driver.java"),
+    java_file!("pipedream/Player.java"),
+    java_file!("pipedream/PlayerHost.java"),
+];
+
+/// A language that has starter bots.
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+pub enum Language {
+    #[value(alias = "py", alias = "python3")]
+    Python,
+    Java,
+    #[value(alias = "c++")]
+    Cpp,
+    #[value(alias = "js", alias = "node")]
+    Javascript,
+    #[value(alias = "rs")]
+    Rust,
+}
+
+/// One language's starter bots.
+pub struct Kit {
+    pub title: &'static str,
+    pub needs: &'static str,
+    /// The programs that `bot.toml` runs.
+    pub tools: &'static [&'static str],
+    /// The function to change, which is in `bot_file`.
+    pub function: &'static str,
+    pub bot_file: &'static str,
+    pub game_file: &'static str,
+    pub(super) settings: &'static str,
+    pub(super) games: &'static [GameFiles],
+    pub(super) shared: &'static [Embedded],
+}
+
+/// The part of a kit that depends on the game.
+pub struct GameFiles {
+    pub game: &'static str,
+    pub bot: &'static str,
+    pub types: &'static str,
+    pub ideas: &'static str,
+}
+
+impl Language {
+    pub fn kit(self) -> &'static Kit {
+        match self {
+            Self::Python => &PYTHON,
+            Self::Java => &JAVA,
+            Self::Cpp => &CPP,
+            Self::Javascript => &JAVASCRIPT,
+            Self::Rust => &RUST,
+        }
+    }
+}
+
+const PYTHON: Kit = Kit {
+    title: "Python",
+    needs: "Python 3.9 or later",
+    tools: &["python3"],
+    function: "choose_move",
+    bot_file: "bot.py",
+    game_file: "game.py",
+    settings: kit_file!("python/bot.template.toml"),
+    games: games!("python", "bot.py", "game.py"),
+    shared: &[
+        ("protocol.py", kit_file!("python/protocol.py")),
+        (".gitignore", "__pycache__/\n/results/\n"),
+    ],
+};
+
+const JAVA: Kit = Kit {
+    title: "Java",
+    needs: "JDK 8 or later",
+    tools: &["javac", "java"],
+    function: "chooseMove",
+    bot_file: "Bot.java",
+    game_file: "Game.java",
+    settings: kit_file!("java/bot.template.toml"),
+    games: games!("java", "Bot.java", "Game.java"),
+    shared: &[
+        ("Main.java", kit_file!("java/Main.java")),
+        ("Status.java", kit_file!("java/Status.java")),
+        JAVA_JSON,
+        JAVA_PROTOCOL,
+        // The javac of JDK 8 does not make its output folder.
+        ("classes/.gitignore", "*\n!.gitignore\n"),
+        (".gitignore", "/results/\n"),
+    ],
+};
+
+const CPP: Kit = Kit {
+    title: "C++",
+    needs: "a C++17 compiler",
+    tools: &["c++"],
+    function: "choose_move",
+    bot_file: "bot.cpp",
+    game_file: "game.hpp",
+    settings: kit_file!("cpp/bot.template.toml"),
+    games: games!("cpp", "bot.cpp", "game.hpp"),
+    shared: &[
+        ("protocol.hpp", kit_file!("cpp/protocol.hpp")),
+        ("json.hpp", kit_file!("cpp/json.hpp")),
+        (".gitignore", "/bot\n/results/\n"),
+    ],
+};
+
+const JAVASCRIPT: Kit = Kit {
+    title: "JavaScript",
+    needs: "Node.js 16 or later",
+    tools: &["node"],
+    function: "chooseMove",
+    bot_file: "bot.js",
+    game_file: "game.js",
+    settings: kit_file!("javascript/bot.template.toml"),
+    games: games!("javascript", "bot.js", "game.js"),
+    shared: &[
+        ("protocol.js", kit_file!("javascript/protocol.js")),
+        ("package.json", kit_file!("javascript/package.json")),
+        (".gitignore", "/node_modules/\n/results/\n"),
+    ],
+};
+
+const RUST: Kit = Kit {
+    title: "Rust",
+    needs: "Rust 1.74 or later",
+    tools: &["cargo"],
+    function: "choose_move",
+    bot_file: "src/main.rs",
+    game_file: "src/game.rs",
+    settings: kit_file!("rust/bot.template.toml"),
+    games: games!("rust", "main.rs", "game.rs"),
+    shared: &[
+        // `cargo package` would leave out a folder that holds a file named Cargo.toml.
+        ("Cargo.toml", kit_file!("rust/manifest.toml")),
+        ("src/protocol.rs", kit_file!("rust/protocol.rs")),
+        ("src/json.rs", kit_file!("rust/json.rs")),
+        (".gitignore", "/target/\n/results/\n"),
+    ],
+};
