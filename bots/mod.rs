@@ -30,7 +30,11 @@ pub const ALL: &[BuiltIn] = &[
         },
         play: |arguments, connection| {
             let effort = arguments.get_one::<u32>("effort").copied();
-            play(connection, pentocity::Greedy::new, |start| {
+            let city = |start: &Start| {
+                use pentocity::planner::{DEFAULT_EFFORT, Planner};
+                Planner::new(start, effort.unwrap_or(DEFAULT_EFFORT))
+            };
+            play(connection, city, |start| {
                 use pipedream::planner::{DEFAULT_EFFORT, Planner};
                 Planner::new(start, effort.unwrap_or(DEFAULT_EFFORT))
             })

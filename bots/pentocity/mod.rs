@@ -1,6 +1,7 @@
 //! Bots for Pentocity.
 
 mod greedy;
+pub mod planner;
 mod random;
 mod siting;
 

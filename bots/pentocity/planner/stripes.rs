@@ -1,0 +1,150 @@
+//! A fixed layout for when nearly every residence is straight.
+//!
+//! Such a stream can fill the land with no gap at all, but only if every lane is exactly five
+//! cells wide, which is more than the network can see. The plan is four districts like this, filled
+//! from the top, and then the two spare columns:
+//!
+//! ```text
+//! RRRRRWRRRRR#RRRRRWRRRRR# ... #RR
+//! RRRRRWRRRRR#RRRRRWRRRRR# ... #RR
+//! ```
+
+use super::amenities::{AMENITIES, Amenity};
+use super::candidates::Candidate;
+use super::features::Terrain;
+use super::forecast::Forecast;
+use super::grid::{MARGIN, Rows, SIDE, SIDES, Site};
+use super::pieces::{Class, Piece};
+use super::position::Position;
+use super::roads::Road;
+use super::search::Choice;
+
+/// The share of recent residences that must be straight.
+const NARROW: f32 = 0.9;
+/// A district's width: a lane, its ponds and fields, another lane and a road.
+const DISTRICT: usize = 12;
+const DISTRICTS: usize = SIDE / DISTRICT;
+/// The rotations of a straight piece, as `Outline::rotations` sorts them.
+const LYING: usize = 0;
+const STANDING: usize = 1;
+
+/// A planned building.
+struct Plot {
+    rotation: usize,
+    corner: Site,
+    /// The next cell of its district's road, in case it has no road yet.
+    road: Site,
+    /// The planned water and park beside it.
+    amenities: [Amenity; 2],
+}
+
+pub struct Stripes {
+    /// In the order of building.
+    plots: Vec<Plot>,
+    /// The plots before this one are built or lost.
+    next: usize,
+}
+
+impl Stripes {
+    pub fn new() -> Self {
+        let mut plots = Vec::new();
+        for left in (0..DISTRICTS).map(|district| district * DISTRICT) {
+            for row in 0..SIDE {
+                // Ponds and fields take turns, four cells each; the last takes the odd two.
+                let group = row / 4 * 4;
+                let mut amenities = [Amenity::NONE; 2];
+                for row in group..SIDE.min(group + 4) {
+                    amenities[group.min(SIDE - 6) / 4 % 2].push(Site::on_land(row, left + 5));
+                }
+                for (column, road) in [(left, left.max(1) - 1), (left + 6, left + 11)] {
+                    plots.push(Plot {
+                        rotation: LYING,
+                        corner: Site::on_land(row, column),
+                        road: Site::on_land(row, road),
+                        amenities,
+                    });
+                }
+            }
+        }
+        // The spare columns: standing pairs, with a square pond or field under each.
+        let left = DISTRICTS * DISTRICT;
+        for (pair, top) in (0..=SIDE - 7).step_by(7).enumerate() {
+            let mut amenities = [Amenity::NONE; 2];
+            for cell in 0..4 {
+                amenities[pair % 2].push(Site::on_land(top + 5 + cell / 2, left + cell % 2));
+            }
+            plots.extend([left, left + 1].map(|column| Plot {
+                rotation: STANDING,
+                corner: Site::on_land(top, column),
+                road: Site::on_land(top, left - 1),
+                amenities,
+            }));
+        }
+        Stripes { plots, next: 0 }
+    }
+
+    /// Whether the stream calls for the plan, and some of it is left.
+    pub fn suit(&self, forecast: &Forecast) -> bool {
+        self.next < self.plots.len() && forecast.share_of_residences(Class::Straight) >= NARROW
+    }
+
+    /// The land to keep other buildings off: the districts that the residences will need.
+    pub fn reserved(&self, forecast: &Forecast) -> Rows {
+        let in_use = (self.next / (2 * SIDE) + 1) * DISTRICT;
+        let expected = forecast.share_of_area(Class::Straight) * SIDE as f32;
+        let width = in_use.max(expected as usize / DISTRICT * DISTRICT);
+        Rows::build(|row| Rows::LAND.0[row] & ((1 << (MARGIN + width.min(SIDE))) - 1))
+    }
+
+    /// The first plot that can still take `piece`, which is straight.
+    pub fn next_move(&mut self, position: &Position, piece: &Piece) -> Option<Choice> {
+        while let Some(plot) = self.plots.get(self.next) {
+            self.next += 1;
+            if let Some(choice) = plot.build(position, piece) {
+                return Some(choice);
+            }
+        }
+        None
+    }
+}
+
+impl Plot {
+    fn build(&self, position: &Position, piece: &Piece) -> Option<Choice> {
+        let outline = &piece.outlines[self.rotation];
+        let is_empty = |site| position.empty.has(site);
+        let contacts = position.contacts(outline, self.corner);
+        if !outline.at(self.corner).all(is_empty) || contacts.with(Terrain::Factory) > 0 {
+            return None;
+        }
+        let mut road = Road::NONE;
+        if contacts.with(Terrain::Road) + contacts.with(Terrain::Outside) == 0 {
+            let joins = SIDES.iter().any(|&side| {
+                let beside = position.terrain_at(self.road.offset(side));
+                matches!(beside, Some(Terrain::Road | Terrain::Outside))
+            });
+            if !is_empty(self.road) {
+                return None;
+            }
+            let above = self.road.offset(-64);
+            match (joins, is_empty(above) && above.row() == MARGIN) {
+                (true, _) => {}
+                // The top row needed no road, so the second brings two cells.
+                (false, true) => road.push(above),
+                (false, false) => return None,
+            }
+            road.push(self.road);
+        }
+        let mut amenities = self.amenities;
+        for (sites, terrain) in amenities.iter_mut().zip(AMENITIES) {
+            if contacts.with(terrain) > 0 || !sites.iter().copied().all(is_empty) {
+                *sites = Amenity::NONE;
+            }
+        }
+        Some(Choice {
+            place: Candidate::new(self.rotation, self.corner, road.len()),
+            road,
+            amenities,
+            worth: 0,
+        })
+    }
+}

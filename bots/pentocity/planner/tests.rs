@@ -1,0 +1,85 @@
+//! Whole games against the real rules.
+
+use super::*;
+use tilejudge::games::Game;
+
+/// Plays up to `turns` turns, and returns the moves and the score. Any illegal move fails.
+fn play(planner: &mut Planner, rules: &str, deal: (&str, u64), turns: u32) -> (Vec<Move>, i32) {
+    let generator = Pentocity::GENERATORS.iter().find(|it| it.name == deal.0);
+    let mut requests = (generator.unwrap().start)(deal.1);
+    let mut game = Pentocity::new(rules).unwrap();
+    let mut moves = Vec::new();
+    for turn in 1..=turns {
+        game.deal(requests());
+        let chosen = planner.play(&Turn::new(turn, game.score(), game.view()));
+        assert_eq!(game.play(&chosen), Ok(()), "{deal:?}, turn {turn}");
+        moves.push(chosen);
+        if game.end_reason().is_some() {
+            break;
+        }
+    }
+    (moves, game.score())
+}
+
+fn start(rules: &str) -> Start {
+    Start::new(Pentocity::NAME, rules, 7)
+}
+
+fn score(rules: &str, deal: (&str, u64)) -> i32 {
+    play(&mut Planner::new(&start(rules), 1), rules, deal, u32::MAX).1
+}
+
+#[test]
+fn effort_1_keeps_its_floor() {
+    assert!(score("standard", ("uniform", 1)) >= 2100);
+    assert!(score("standard", ("awkward", 2)) >= 1900);
+}
+
+#[test]
+fn it_is_legal_and_strong_under_the_2016_rules() {
+    assert!(score("columbia-2016", ("drift", 3)) >= 2150);
+}
+
+#[test]
+fn straight_residences_are_laid_in_stripes() {
+    assert_eq!(score("standard", ("g6", 0)), 2922);
+}
+
+#[test]
+fn the_portable_path_plays_the_same_moves() {
+    let moves = |instructions| {
+        let mut planner = Planner::with(&start("standard"), 3, Weights::tuned(), instructions);
+        play(&mut planner, "standard", ("uniform", 4), 8).0
+    };
+    assert_eq!(moves(Instructions::detect()), moves(Instructions::PORTABLE));
+}
+
+#[test]
+fn a_move_limit_too_tight_for_the_effort_gives_the_moves_of_effort_1() {
+    let moves = |effort, move_ms| {
+        let mut start = start("standard");
+        start.limits.move_ms = move_ms;
+        play(
+            &mut Planner::new(&start, effort),
+            "standard",
+            ("uniform", 5),
+            6,
+        )
+        .0
+    };
+    assert_eq!(moves(u32::MAX, Some(5)), moves(1, None));
+    assert_eq!(moves(3, Some(600_000)), moves(3, None));
+}
+
+#[test]
+fn a_planner_can_join_a_game_at_any_turn() {
+    let mut requests = (Pentocity::GENERATORS[0].start)(6);
+    let mut game = Pentocity::new("standard").unwrap();
+    for turn in 1..=12 {
+        game.deal(requests());
+        let mut newcomer = Planner::new(&start("standard"), 1);
+        let chosen = newcomer.play(&Turn::new(turn, game.score(), game.view()));
+        assert_ne!(chosen, Move::Reject);
+        assert_eq!(game.play(&chosen), Ok(()));
+    }
+}
