@@ -87,11 +87,8 @@ fn play<G: Game>(args: &Args, built_ins: BuiltIns) -> Result<Verdict> {
     let seed = args
         .seed
         .map_or_else(|| deals::draw_seed(PICKED_SEED_BOUND), Ok)?;
-    if let Some(path) = args.transcript.as_ref().filter(|path| path.is_file()) {
-        bail!(
-            "{} already exists: remove it, or choose another --transcript",
-            path.display()
-        );
+    if let Some(path) = &args.transcript {
+        check_transcript(path, args.run.out.as_deref())?;
     }
     let request = Request {
         run: args.run.run_file::<G>("play", settings, None)?,
@@ -166,6 +163,20 @@ fn without_limits(given: Settings) -> Settings {
         memory_bytes: None,
         sandbox: false,
     }
+}
+
+/// Refuses a bad path before the run's folder is made. The transcript may go in that folder.
+fn check_transcript(path: &Path, out: Option<&Path>) -> Result<()> {
+    let (shown, folder) = (path.display(), path.parent().unwrap_or(path));
+    if path.is_file() || path.is_dir() {
+        bail!("{shown} already exists: remove it, or choose another --transcript");
+    } else if !Path::new(".").join(folder).is_dir() && Some(folder) != out {
+        bail!(
+            "cannot write --transcript {shown}: there is no folder {}",
+            folder.display()
+        );
+    }
+    Ok(())
 }
 
 /// Appends, so that a terminal or a pipe will do too.
