@@ -40,6 +40,14 @@ pub fn is_source(path: &Path) -> bool {
     extension.is_some_and(|extension| SOURCE_EXTENSIONS.contains(&extension))
 }
 
+/// Source, or a program with no extension.
+fn is_code(path: &Path) -> bool {
+    let is_executable = path
+        .metadata()
+        .is_ok_and(|metadata| metadata.mode() & 0o111 != 0);
+    is_source(path) || is_executable && path.extension().is_none()
+}
+
 pub fn is_clutter(path: &Path) -> bool {
     CLUTTER.iter().any(|name| path.ends_with(name)) || RunFolder::holds_run(path)
 }
@@ -104,16 +112,14 @@ impl Survey {
     /// Only a build may have written code that was there before.
     pub fn settle(&mut self, fingerprint: &mut Fingerprint, was_build: bool) {
         let now = Self::take(&self.sources);
-        for name in self.files.keys().chain(now.files.keys()) {
-            let is_authors_code = is_source(name.as_ref()) && fingerprint.files.contains_key(name);
-            let is_rewritten_code = || {
-                was_build
-                    && now.files.get(name).map(|file| hash(&file.0)).as_ref()
-                        != fingerprint.files.get(name)
+        for (name, (path, _)) in self.files.iter().chain(&now.files) {
+            let is_still_authors = || match fingerprint.files.get(name) {
+                None => false,
+                // A build may touch a source without making it.
+                Some(known) if was_build => is_source(path) && *known == hash(path),
+                Some(_) => is_code(path),
             };
-            if self.files.get(name) != now.files.get(name)
-                && (!is_authors_code || is_rewritten_code())
-            {
+            if self.files.get(name) != now.files.get(name) && !is_still_authors() {
                 fingerprint.mark_written(name, MAX_WRITTEN);
             }
         }
@@ -143,7 +149,7 @@ impl Survey {
         }
         let mut changes = Vec::new();
         for (name, path, how) in differences {
-            if !is_source(&path) && touched(&path) <= active_until {
+            if !is_code(&path) && touched(&path) <= active_until {
                 fingerprint.mark_written(&name, MAX_WRITTEN);
             } else {
                 changes.push(format!("{name} {how}"));

@@ -2,10 +2,11 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
 
 use anyhow::{Result, bail};
 
-use crate::deals::Seeds;
+use crate::deals::{self, Seeds};
 use crate::entrants::fingerprint::Survey;
 use crate::records::{self, GameResult, ResultsWriter, RunFile, RunFolder};
 
@@ -105,7 +106,13 @@ impl Earlier {
                 .iter_mut()
                 .find(|known| known.name == generator.name)
             {
-                let files = survey.changes(&mut known.fingerprint, std::time::UNIX_EPOCH);
+                // A program may write files; a list or a mix never writes itself.
+                let until = if deals::is_file(&known.name) {
+                    UNIX_EPOCH
+                } else {
+                    active_until
+                };
+                let files = survey.changes(&mut known.fingerprint, until);
                 changes.extend(
                     files
                         .iter()
