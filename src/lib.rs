@@ -9,6 +9,8 @@ mod check;
 pub mod cli;
 mod deals;
 mod entrants;
+#[cfg(test)]
+mod fuzzing;
 pub mod games;
 mod kits;
 mod live;

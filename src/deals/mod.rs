@@ -14,7 +14,7 @@ pub use program::Program;
 pub use seeds::{SeedSpec, Seeds, draw_seed};
 
 use crate::games::Game;
-use crate::games::generator::Generator;
+use crate::games::generator::{Dealer, Generator};
 use crate::process::Keeper;
 use crate::text;
 
@@ -116,8 +116,16 @@ impl<G: Game> Source<G> {
 
     /// Starts a deal of which at most `count` items will be taken. A program is run by `keeper`.
     pub fn deal(&self, seed: u64, count: usize, keeper: &mut Keeper) -> Result<Deal<G::Item>> {
-        let mut dealer = match &self.kind {
-            Kind::Program(program) => return program.deal(&self.name, seed, count, keeper),
+        match self.dealer(seed) {
+            Ok(mut dealer) => Ok(Box::new(move || Ok(dealer()))),
+            Err(program) => program.deal(&self.name, seed, count, keeper),
+        }
+    }
+
+    /// The endless deal for a seed, or else the program that must be run for it.
+    pub fn dealer(&self, seed: u64) -> Result<Dealer<G::Item>, &Program<G::Item>> {
+        Ok(match &self.kind {
+            Kind::Program(program) => return Err(program),
             Kind::BuiltIn(generator) => (generator.start)(seed),
             Kind::Mix(mix) => mix.clone().start(seed),
             Kind::List(items) => {
@@ -127,7 +135,6 @@ impl<G: Game> Source<G> {
                     items[(dealt - 1) % items.len()]
                 })
             }
-        };
-        Ok(Box::new(move || Ok(dealer())))
+        })
     }
 }

@@ -1,0 +1,216 @@
+//! Fuzzes the readers of other people's text, by seeded mutation of sound inputs.
+//! `FUZZ_ROUNDS` makes the search longer, and `FUZZ_SEED` moves it.
+
+use std::fs;
+use std::panic::{self, AssertUnwindSafe};
+use std::path::{Path, PathBuf};
+
+use crate::deals::{SeedSpec, Seeds, Source};
+use crate::games::generator::Draws;
+use crate::games::pentocity::Pentocity;
+use crate::games::{Game, each_game};
+use crate::protocol;
+use crate::records::{self, LogReader};
+use crate::referee::{self, InputLines};
+use crate::text;
+
+#[rustfmt::skip]
+const SPLICES: &[&str] = &[
+    "", " ", ",", ";", "\t", "\n", "\r", "\"", "'", "-", "[", "]", "{", "}", "\\", "@", "#", "=", ".", "é",
+    "\u{feff}", "\0", "\x1b", "0", "-1", "49", "50", "1e999", "1.2E+17", "2147483647", "-2147483648",
+    "4294967295", "9223372036854775807", "-9223372036854775808", "18446744073709551615", "null", "end",
+    "off", "refused", "place", "reject", "wait", "timeout", "r9223372036854775807c-1", "\\ud800",
+];
+
+fn setting(name: &str, default: u64) -> u64 {
+    std::env::var(name).map_or(default, |value| value.parse().unwrap())
+}
+
+fn in_tests(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("tests")
+        .join(path)
+}
+
+fn mutate(input: &mut Vec<u8>, draws: &mut Draws) {
+    let mut place = || draws.below(input.len() as u64 + 1) as usize;
+    let (at, other) = (place(), place());
+    let is_word = |byte: &&u8| byte.is_ascii_alphanumeric();
+    let word = at - input[..at].iter().rev().take_while(is_word).count()
+        ..at + input[at..].iter().take_while(is_word).count();
+    let splice = draws.pick(SPLICES).as_bytes().to_vec();
+    let (range, bytes) = match draws.below(8) {
+        0 => (at..input.len(), Vec::new()),
+        1 => (at..at, vec![draws.below(256) as u8]),
+        2 => (at..at, input[other..input.len().min(other + 200)].to_vec()),
+        3 => (
+            at..input.len().min(at + 1 + draws.below(200) as usize),
+            Vec::new(),
+        ),
+        4 => (at..at, splice),
+        // Every copy of a word, as a log repeats its settings on each row.
+        5 if !word.is_empty() => {
+            let [text, word, splice] =
+                [&input[..], &input[word], &splice].map(String::from_utf8_lossy);
+            (0..input.len(), text.replace(&*word, &splice).into_bytes())
+        }
+        _ => (word, splice),
+    };
+    input.splice(range, bytes);
+}
+
+/// Gives `read` the inputs kept in tests/fuzz/NAME, then mutations of them and of `samples`.
+fn fuzz(name: &str, mut samples: Vec<Vec<u8>>, read: impl Fn(&[u8])) {
+    let kept = fs::read_dir(in_tests("fuzz").join(name))
+        .into_iter()
+        .flatten();
+    samples.extend(kept.map(|entry| fs::read(entry.unwrap().path()).unwrap()));
+    let attempt = |input: &[u8]| {
+        if panic::catch_unwind(AssertUnwindSafe(|| read(input))).is_err() {
+            let path = std::env::temp_dir().join(format!("tilejudge-fuzz-{name}"));
+            fs::write(&path, input).unwrap();
+            panic!(
+                "mend this, then keep {} in tests/fuzz/{name}/",
+                path.display()
+            );
+        }
+    };
+    samples.iter().for_each(|sample| attempt(sample));
+    let mut draws = Draws::new(setting("FUZZ_SEED", 1));
+    for _ in 0..setting("FUZZ_ROUNDS", 1000) {
+        let mut input = samples[draws.below(samples.len() as u64) as usize].clone();
+        (0..=draws.below(3)).for_each(|_| mutate(&mut input, &mut draws));
+        attempt(&input);
+    }
+}
+
+fn texts(samples: &[&str]) -> Vec<Vec<u8>> {
+    samples
+        .iter()
+        .map(|sample| sample.as_bytes().to_vec())
+        .collect()
+}
+
+/// A move that is read can be judged, drawn and logged, and comes back from the log the same.
+fn judge_answer<G: Game>(line: &[u8]) {
+    let chosen = match protocol::read_answer::<G>(line) {
+        Ok((chosen, _)) => chosen,
+        Err(bad) => {
+            return assert!(!bad.problem.contains(text::is_unsafe) && bad.problem.len() < 2000);
+        }
+    };
+    let mut game = G::new("standard").unwrap();
+    G::GENERATORS[0]
+        .take(1, game.items_wanted())
+        .into_iter()
+        .for_each(|item| game.deal(item));
+    if let Err(refusal) = game.play(&chosen) {
+        game.draw_illegal(&chosen, &refusal);
+    }
+    let mut cells = vec![Vec::new(); G::MOVE_FIELDS.len()];
+    cells
+        .iter_mut()
+        .enumerate()
+        .for_each(|(field, cell)| G::write_move_field(&chosen, field, cell));
+    let mut logged = G::Move::default();
+    G::read_move_fields(|field| &cells[field], &mut logged).unwrap();
+    assert_eq!(logged, chosen);
+}
+
+#[test]
+fn answers() {
+    let samples = texts(&[
+        r#"{"action":"place","cells":[[2,7],[3,7],[4,7],[5,7]],"road":[[0,7],[1,7]],"water":[[9,9]],"park":null}"#,
+        r#"{"action":"place","x":3,"y":2.0,"note":"a \"note\"","more":{"a":[1]}}"#,
+        r#"{"action":"ready"}"#,
+    ]);
+    fuzz("answers", samples, |line| {
+        each_game!(G => judge_answer::<G>(line));
+        let _ = protocol::read_ready(line);
+    });
+}
+
+fn sample_logs() -> Vec<Vec<u8>> {
+    let logs = ["pentocity", "pipedream"].into_iter().flat_map(|game| {
+        let folder = in_tests("formats/v1").join(game);
+        let (_, results) = records::read_run(&folder).unwrap();
+        results
+            .into_iter()
+            .map(move |result| fs::read(folder.join(result.log)).unwrap())
+    });
+    logs.filter(|log| log.len() < 8000).collect()
+}
+
+#[test]
+fn logs() {
+    fuzz("logs", sample_logs(), |log| {
+        let Ok(mut log) = LogReader::from_text(Path::new("log"), text::decode(log.to_vec())) else {
+            return;
+        };
+        let game = log.header().game.clone();
+        each_game!(G => if game == G::NAME {
+            let mut lines = InputLines::default();
+            if referee::replay::<G>(&mut log, &mut lines).is_ok() {
+                let mut lines = lines.0.trim_ascii_end().split(|&byte| byte == b'\n');
+                assert!(lines.all(|line| serde_json::from_slice::<serde_json::Value>(line).is_ok()));
+            }
+        });
+    });
+}
+
+#[test]
+fn results() {
+    let (run, sample) = (
+        tempfile::tempdir().unwrap(),
+        in_tests("formats/v1/pipedream"),
+    );
+    fs::copy(sample.join("run.json"), run.path().join("run.json")).unwrap();
+    fuzz(
+        "results",
+        vec![fs::read(sample.join("results.csv")).unwrap()],
+        |results| {
+            fs::write(run.path().join("results.csv"), results).unwrap();
+            if let Ok((run, results)) = records::read_run(run.path()) {
+                let standings = crate::reports::standings(&run, &results).unwrap();
+                assert!(!crate::reports::text::standings(&standings).contains("NaN"));
+            }
+        },
+    );
+}
+
+#[test]
+fn seed_lists() {
+    fuzz(
+        "seeds",
+        texts(&[
+            "1-100",
+            "869,84,400",
+            "1-5, 9;18446744073709551614",
+            "random:50",
+        ]),
+        |list| {
+            if let Ok(SeedSpec::Given(seeds)) = String::from_utf8_lossy(list).parse() {
+                assert_eq!(seeds.to_string().parse::<Seeds>(), Ok(seeds));
+            }
+        },
+    );
+}
+
+#[test]
+fn lists_and_mixes() {
+    let folder = tempfile::tempdir().unwrap();
+    let mix = fs::read(in_tests("formats/mix.toml")).unwrap();
+    for (file, samples) in [
+        ("list.txt", texts(&["shape\nLm@3, 3 × 4; \"x\" # two\n5x5"])),
+        ("mix.toml", vec![mix]),
+    ] {
+        let path = folder.path().join(file);
+        fuzz(file, samples, |contents| {
+            fs::write(&path, contents).unwrap();
+            if let Ok(source) = Source::<Pentocity>::open(path.to_str().unwrap(), drop) {
+                let mut dealer = source.dealer(1).ok().unwrap();
+                (0..300).for_each(|_| assert!(!dealer().cells().is_empty()));
+            }
+        });
+    }
+}
