@@ -2,19 +2,25 @@
 
 mod allocation;
 mod check;
+mod class;
 mod clocks;
-mod faults;
-mod java;
-mod kits;
-mod misbehaving;
-mod referee_trouble;
-mod reference;
-#[allow(dead_code)]
-mod support;
-
 mod compare;
 mod examples;
+mod faults;
+mod generators;
+mod java;
+mod kits;
 mod live;
+mod manual;
+mod misbehaving;
+mod playing;
+mod promises;
+mod referee_trouble;
+mod reference;
+mod replaying;
 mod report_html;
+mod resuming;
+mod sandbox;
 mod standings;
+mod support;
 mod view;

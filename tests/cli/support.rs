@@ -36,6 +36,14 @@ pub fn repo(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
+/// Text as Windows tools save it under the name "Unicode".
+pub fn utf16(text: &str) -> Vec<u8> {
+    format!("\u{feff}{text}")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect()
+}
+
 /// Waits for a condition, far longer than it should take.
 pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
     let deadline = Instant::now() + Duration::from_secs(60);
@@ -77,6 +85,15 @@ impl Workdir {
     pub fn rows(&self, name: &str) -> Vec<Row> {
         let mut reader = csv::Reader::from_path(self.path(name)).expect(name);
         reader.deserialize().map(Result::unwrap).collect()
+    }
+
+    /// A run's results, without the times, in the order of its file.
+    #[track_caller]
+    pub fn scores(&self, run: &str) -> Vec<Row> {
+        let mut rows = self.rows(&format!("{run}/results.csv"));
+        rows.iter_mut()
+            .for_each(|row| row.retain(|column, _| !column.ends_with("_ms")));
+        rows
     }
 
     /// `tilejudge` with these arguments, which are split as a shell would.

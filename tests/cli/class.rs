@@ -1,0 +1,98 @@
+//! Bots that are folders, and a whole class of them.
+
+use crate::support::{Workdir, utf16};
+
+#[test]
+fn a_folder_is_built_once_and_runs_in_itself() {
+    let dir = Workdir::new();
+    let manifest = "name = \" alice \"\r\n\r\nbuild = 'sh -c \"echo built >> builds\"'\r\nrun = ['sh', 'my bot.sh']\r\n";
+    dir.write("the bot/bot.toml", utf16(manifest));
+    dir.write("the bot/my bot.sh", "exec tilejudge bot greedy");
+    let ran = dir
+        .run("tournament pipedream --bot 'the bot' --seeds 1-4 --json")
+        .exits(0);
+    assert_eq!(
+        (
+            &ran.json()["standings"][0]["bot"],
+            &ran.json()["standings"][0]["faults"]
+        ),
+        (&"alice".into(), &0.into())
+    );
+    dir.run("play pipedream --bot 'the bot' --no-build")
+        .exits(0);
+    assert_eq!(dir.read("the bot/builds"), "built\n");
+}
+
+#[test]
+fn a_bad_manifest_or_build_is_refused_with_its_cause() {
+    let dir = Workdir::new();
+    for (manifest, cause) in [
+        (
+            "run = 'true'\nbiuld = 'make'",
+            "bot.toml, line 2: unknown field `biuld`",
+        ),
+        ("name = 'x'", "missing field `run`"),
+        ("\nrun = ''", "line 2: the command is empty"),
+        ("run = 'true'\nbuild = 'make && true'", "needs a shell"),
+        ("run = './bot'\nbuild = 'true'", "./bot does not exist"),
+        (
+            "run = 'true'\nbuild = 'no-such-compiler'",
+            "not on the PATH",
+        ),
+        (
+            "run = 'true'\nbuild = \"sh -c 'echo bot.c:3: error; exit 1'\"",
+            "| bot.c:3: error",
+        ),
+        ("run = 'true'\nbuild = 'sleep 300'", "--build-time 2s"),
+    ] {
+        dir.write("bot/bot.toml", manifest);
+        dir.run("play pipedream --bot bot --build-time 2s")
+            .exits(2)
+            .says(cause);
+    }
+}
+
+#[test]
+fn a_submission_that_fails_to_build_loses_only_its_own_games() {
+    let dir = Workdir::new();
+    dir.write(
+        "class/alice/bot.toml",
+        "name = 'bob'\nrun = 'tilejudge bot greedy'",
+    );
+    dir.write(
+        "class/bob/bot.toml",
+        "run = './bot'\nbuild = \"sh -c 'echo no semicolon >&2; exit 1'\"",
+    );
+    dir.write("class/=Carol Díaz/bot.toml", "run = ");
+    dir.script("class/dave.sh", "exec tilejudge bot random");
+    dir.write("class/README.txt", "not a bot");
+    dir.write("class/.git/config", "");
+    let line = "tournament pipedream --bots-from class --seeds 1-2 --out run --resume";
+    dir.run(line)
+        .exits(0)
+        .says("passed over class/README.txt")
+        .says("| no semicolon")
+        .says("bot.toml, line 1");
+    let rows = dir.rows("run/results.csv");
+    let statuses: Vec<_> = rows
+        .iter()
+        .map(|row| (&*row["bot"], &*row["status"]))
+        .collect();
+    let expected = [
+        ("'=Carol Díaz", "launch_failed"),
+        ("alice", "ok"),
+        ("bob", "launch_failed"),
+        ("dave", "ok"),
+    ];
+    assert_eq!(statuses, [expected; 2].concat());
+    assert_eq!(dir.read("run/games/bob/uniform-2.stderr"), "no semicolon\n");
+    dir.run("replay run").exits(0).says("8 logs");
+
+    dir.write("class/bob/bot.toml", "run = 'tilejudge bot greedy'");
+    dir.run(line).exits(2).says("--redo bob");
+    dir.run("tournament --out run --redo bob")
+        .exits(0)
+        .says("2 games to play");
+    assert_eq!(dir.rows("run/results.csv")[2]["status"], "ok");
+    assert!(!dir.path("run/games/bob/uniform-2.stderr").exists());
+}

@@ -1,0 +1,83 @@
+//! What a release may never change: its files must still open, and its generators deal the same.
+
+use std::fs;
+
+use sha2::{Digest, Sha256};
+
+use crate::support::{Workdir, repo};
+
+#[test]
+fn the_sample_runs_of_every_format_open_whole() {
+    let dir = Workdir::new();
+    dir.shell(&format!("cp -R '{}'/. .", repo("tests/formats").display()))
+        .exits(0);
+    for run in ["v1/pentocity", "v1/pipedream"] {
+        let (rows, standings) = (
+            dir.rows(&format!("{run}/results.csv")),
+            dir.rows(&format!("{run}/standings.csv")),
+        );
+        assert_eq!(
+            dir.run(&format!("replay {run} --json")).exits(0).json()["verified"],
+            rows.len()
+        );
+        let report = dir
+            .run(&format!("report {run} --out merged-{run} --json"))
+            .exits(0)
+            .json();
+        for (now, then) in report["standings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .zip(&standings)
+        {
+            assert_eq!(
+                (now["bot"].as_str(), now["points"].as_f64()),
+                (Some(&*then["bot"]), then["points"].parse().ok())
+            );
+        }
+        let log = format!("{run}/{}", rows[0]["log"]);
+        assert_eq!(
+            dir.run(&format!("replay {log} --input")).stdout,
+            dir.read(&format!("{run}-input.jsonl"))
+        );
+        dir.run(&format!("view {log} --out {run}.html")).exits(0);
+    }
+    dir.run("tournament --resume --out v1/pipedream --bot greedy --generator uniform --seeds 9")
+        .exits(0)
+        .says("1 game to play");
+}
+
+#[test]
+fn every_generator_deals_what_it_always_has() {
+    let (dir, recorded) = (
+        Workdir::new(),
+        fs::read_to_string(repo("tests/formats/generators.txt")).unwrap(),
+    );
+    fs::copy(repo("tests/formats/mix.toml"), dir.path("mix.toml")).unwrap();
+    let mut generators = vec![("pentocity".to_owned(), "mix.toml".to_owned())];
+    for game in dir.run("list --json").json()["games"].as_array().unwrap() {
+        let name = |item: &serde_json::Value| item["name"].as_str().unwrap().to_owned();
+        generators.extend(
+            game["generators"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|generator| (name(game), name(generator))),
+        );
+    }
+    let lines = generators.iter().map(|(game, generator)| {
+        let dealt = dir.run(&format!(
+            "generate {game} --generator {generator} --seed 12345678901234567890 --count 2503"
+        ));
+        let hash: String = Sha256::digest(dealt.exits(0).stdout)[..8]
+            .iter()
+            .map(|byte| format!("{byte:02x}"))
+            .collect();
+        format!("{game} {generator} {hash}\n")
+    });
+    assert_eq!(
+        lines.collect::<String>(),
+        recorded,
+        "only a new generator may add a line"
+    );
+}

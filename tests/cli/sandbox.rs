@@ -1,0 +1,174 @@
+//! What a bot and its build can and cannot reach under `--sandbox`.
+
+use std::net::TcpListener;
+use std::os::unix::process::CommandExt;
+use std::process::Command;
+
+use crate::support::{Ran, TILEJUDGE, Workdir, has_tools};
+
+const NOBODY: u32 = 65534;
+
+/// Prints a line for each thing that it reaches, then plays if it is no build.
+const PROBE: &str = r#"
+reach() { name=$1; shift; "$@" >/dev/null 2>&1 && echo "$name"; }
+{
+reach network bash -c "exec 3<>/dev/tcp/127.0.0.1/$PORT"
+reach run cat "$ROOT/run/run.json"
+reach submission cat "$ROOT/class/other/bot.toml" ../other/bot.toml
+reach host-tmp cat "$ROOT/secret"
+reach home cat "$ROOT/home/diary"
+reach command-line grep -qsa -e '--seed[s]' /proc/[0-9]*/cmdline
+reach environment grep -qsa 'EXAM_KE[Y]' /proc/[0-9]*/environ
+reach toolchain-write touch "$ROOT/home/tools/lib/mark"
+reach old-files ls -d kept /dev/null
+reach old-tmp ls "$TMP_MARK"
+reach toolchain mytool
+reach own-build cat built
+} > "$TMP_MARK.seen"
+if [ "$1" = build ]; then cp "$TMP_MARK.seen" built; exit; fi
+cat "$TMP_MARK.seen" >&2
+touch kept "$TMP_MARK" || exit
+echo '{"action":"ready"}'; yes '{"action":"wait"}' | head -9
+"#;
+
+/// A class of two, a toolchain under a home folder, and things to keep from them.
+fn classroom(port: u16) -> Workdir {
+    let dir = Workdir::new();
+    let root = dir.path("").display().to_string();
+    // In a sandbox this is a private /tmp; outside one it stays in the test's folder.
+    let mark = format!("$(test -e '{root}/secret' && echo '{root}' || echo /tmp)/mark");
+    dir.write(
+        "class/probe/probe.sh",
+        format!("PORT={port} ROOT='{root}' TMP_MARK={mark}\n{PROBE}"),
+    );
+    dir.write(
+        "class/probe/bot.toml",
+        "build = 'sh probe.sh build'\nrun = 'sh probe.sh'",
+    );
+    dir.write("class/other/bot.toml", "run = 'false'");
+    dir.script(
+        "home/tools/bin/ruby",
+        "cat \"$(dirname \"$0\")/../lib/library\"",
+    );
+    dir.script("home/tools/bin/mytool", "ruby");
+    for file in ["home/tools/lib/library", "home/diary", "secret"] {
+        dir.write(file, "text");
+    }
+    // The build folder may be closed to another user.
+    std::fs::copy(TILEJUDGE, dir.path("tilejudge")).unwrap();
+    dir
+}
+
+/// What the build, and then the second game, reached.
+fn reached(flags: &str, user: Option<u32>) -> [String; 2] {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let dir = classroom(listener.local_addr().unwrap().port());
+    let mut command = Command::new(dir.path("tilejudge"));
+    command.args(
+        format!("tournament pipedream --bots-from class --seeds 1-2 --jobs 1 --out run{flags}")
+            .split(' '),
+    );
+    command
+        .current_dir(dir.path(""))
+        .env("HOME", dir.path("home"))
+        .env("EXAM_KEY", "42");
+    let bubblewrap = which::which("bwrap").unwrap();
+    let path = [
+        &dir.path("home/tools/bin"),
+        bubblewrap.parent().unwrap(),
+        "/usr/bin".as_ref(),
+        "/bin".as_ref(),
+    ];
+    command.env("PATH", std::env::join_paths(path).unwrap());
+    if let Some(user) = user {
+        dir.shell(&format!("chown -R {user}:{user} .")).exits(0);
+        command.uid(user).gid(user);
+    }
+    Ran::from(&mut command).exits(0);
+    assert_eq!(dir.rows("run/results.csv")[3]["status"], "ok");
+    assert_eq!(dir.path("class/probe/kept").exists(), flags.is_empty());
+    ["class/probe/built", "run/games/probe/uniform-2.stderr"]
+        .map(|file| dir.read(file).trim_end().replace('\n', " "))
+}
+
+/// Bubblewrap can be installed and still be barred from making namespaces.
+fn can_sandbox() -> bool {
+    has_tools(&["bwrap", "bash"])
+        && (std::env::var_os("CI").is_some()
+            || Workdir::new()
+                .shell("bwrap --unshare-all --ro-bind / / true")
+                .code
+                == Some(0))
+}
+
+#[test]
+fn the_probe_reaches_everything_without_a_sandbox() {
+    if can_sandbox() {
+        let all = "network run submission host-tmp home command-line environment toolchain-write old-files old-tmp";
+        assert_eq!(reached("", None)[1], format!("{all} toolchain own-build"));
+    }
+}
+
+#[test]
+fn a_build_and_a_game_reach_only_the_toolchains_and_their_own_folder() {
+    if can_sandbox() {
+        let ordinary_user = rustix::process::geteuid().is_root().then_some(Some(NOBODY));
+        for user in [None].into_iter().chain(ordinary_user) {
+            assert_eq!(
+                reached(" --sandbox", user),
+                ["toolchain", "toolchain own-build"],
+                "{user:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_run_inside_the_bots_own_folder_is_hidden_from_it() {
+    if can_sandbox() {
+        let dir = Workdir::new();
+        dir.write(
+            "bot.toml",
+            "run = \"sh -c 'ls -A out >&2; ls bot.toml >&2'\"",
+        );
+        dir.run("play pipedream --bot . --sandbox --out out")
+            .exits(1)
+            .says("ends:\n  | bot.toml\n\n");
+    }
+}
+
+#[test]
+fn limits_hold_inside_a_sandbox() {
+    let Some(dir) = crate::misbehaving::stage().filter(|_| can_sandbox()) else {
+        return;
+    };
+    dir.write("my bots/bot.toml", "run = 'python3 misbehave.py'");
+    for (mode, flags, status) in [
+        ("fine", "", "ok"),
+        ("hog 60", "--memory 150M", "memory_limit"),
+        ("burn-orphan 5", "--clock cpu --move-time 400ms", "timeout"),
+        ("signal", "", "crash"),
+    ] {
+        let line = format!(
+            "play pentocity --bot \"'my bots' {mode}\" --generator ones.txt --sandbox --json {flags}"
+        );
+        let result = dir.run(&line).json();
+        assert_eq!(result["status"], status);
+        assert!(
+            result["cpu_ms"].as_u64().unwrap() >= if status == "timeout" { 300 } else { 1 },
+            "{result}"
+        );
+    }
+}
+
+#[test]
+fn without_bubblewrap_the_sandbox_is_refused() {
+    let dir = Workdir::new();
+    let mut command = dir.command("play pipedream --bot greedy --sandbox --out run");
+    Ran::from(command.env("PATH", dir.path("bin")))
+        .exits(2)
+        .says("needs bubblewrap");
+    dir.script("bin/bwrap", "echo 'no namespaces here' >&2; exit 1");
+    Ran::from(&mut command).exits(2).says("no namespaces here");
+    assert!(!dir.path("run").exists());
+}
