@@ -6,19 +6,15 @@ use super::position::Position;
 /// Extends the pipe if `tile` fits its end and leads on, and otherwise puts it as far from there as
 /// it can. It never destroys, so it has no move once the grid is full.
 pub fn choose(position: &Position, tile: u8) -> Option<u8> {
-    let mut end = position.ooze;
-    while let Some(next) = end.next_on(&position.layout) {
-        end = next;
-    }
+    let (end, actions) = position.end_of_pipe();
     let is_open = |entry: Entry| position.empty & bit(entry.cell) != 0;
     if !is_open(end) {
         return None;
     }
     let leads_on = |next: Entry| is_open(next) || next.next_on(&position.layout).is_some();
-    let is_last_chance = end == position.ooze && position.countdown == 1;
     if end
         .through(tile)
-        .is_some_and(|next| leads_on(next) || is_last_chance)
+        .is_some_and(|next| leads_on(next) || actions == 1)
     {
         return Some(end.cell);
     }

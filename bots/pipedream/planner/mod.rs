@@ -1,20 +1,25 @@
 //! The Pipe Dream planner. docs/strategy-pipedream.md explains how it works.
 
 pub mod appraisal;
+pub mod candidates;
 pub mod features;
 pub mod futures;
 pub mod grid;
 mod hasty;
 mod lattice;
+mod lines;
 mod mix;
 mod odds;
 mod pace;
+pub mod pool;
 pub mod position;
 mod prices;
 pub mod random;
 pub mod routes;
 mod sampler;
 pub mod search;
+#[cfg(test)]
+mod tests;
 pub mod vector;
 pub mod weights;
 
@@ -27,11 +32,11 @@ use grid::{Entry, NO_TILE, OUTSIDE, QUEUE, WIDTH, bit};
 use mix::Mix;
 use pace::Pace;
 use position::Position;
-use search::{Search, Size};
+use search::{Search, WORK_PER_EFFORT};
 use vector::Instructions;
 use weights::{Schedule, Weights};
 
-pub const DEFAULT_EFFORT: u32 = 8;
+pub const DEFAULT_EFFORT: u32 = 50;
 
 pub struct Planner {
     pub schedule: Schedule,
@@ -73,12 +78,13 @@ impl Planner {
     fn think(&mut self, position: &Position, queue: &[u8; QUEUE], effort: u32) -> Option<u8> {
         let started = Instant::now();
         let weights = Weights::at(&self.schedule, position.empty.count_ones());
-        let (mix, size) = (self.mix.chances(), Size::of(effort));
+        let mix = self.mix.chances();
         let cell = self.instructions.run(
             #[inline(always)]
-            || self.search.choose(position, queue, &mix, size, &weights),
+            || self.search.choose(position, queue, &mix, effort, &weights),
         );
-        self.pace.record(effort, started.elapsed());
+        let spent = self.search.work() as f64 / WORK_PER_EFFORT as f64;
+        self.pace.record(spent, started.elapsed());
         cell
     }
 

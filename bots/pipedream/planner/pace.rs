@@ -28,9 +28,9 @@ impl Pace {
         }
     }
 
-    pub fn record(&mut self, effort: u32, took: Duration) {
+    pub fn record(&mut self, effort_spent: f64, took: Duration) {
         self.recent.rotate_right(1);
-        self.recent[0] = took.as_secs_f64() * 1000.0 / f64::from(effort);
+        self.recent[0] = took.as_secs_f64() * 1000.0 / effort_spent;
     }
 
     /// The effort for this turn; 0 if there is no time to search at all.
@@ -60,7 +60,7 @@ mod tests {
     fn pace(move_ms: Option<u64>, unit_ms: [u64; 3]) -> Pace {
         let mut pace = Pace::new(20, move_ms);
         for ms in unit_ms {
-            pace.record(1, Duration::from_millis(ms));
+            pace.record(1.0, Duration::from_millis(ms));
         }
         pace
     }

@@ -1,13 +1,14 @@
 //! The board and the ooze, in a form that is cheap to copy and play forward.
 
+use tilejudge::games::pipedream;
+
 use super::grid::{Cells, Entry, Layout, NO_TILE, PLAYABLE, TILES, bit};
 
-pub const ENTRY_POINTS: i32 = 2;
+pub const ENTRY_POINTS: i32 = pipedream::ENTRY_POINTS;
 /// What the second pass through a cross earns, its entry included.
-pub const CROSSING_POINTS: i32 = 7;
-pub const DESTROY_COST: i32 = 3;
-/// Actions between two entries of the ooze.
-pub const OOZE_PERIOD: i32 = 3;
+pub const CROSSING_POINTS: i32 = ENTRY_POINTS + pipedream::CROSSING_BONUS;
+pub const DESTROY_COST: i32 = pipedream::DESTROY_COST;
+pub const FLOW_PERIOD: i32 = pipedream::FLOW_PERIOD as i32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Position {
@@ -21,7 +22,7 @@ pub struct Position {
     /// Actions left before it does.
     pub countdown: i32,
     /// Entries that the ooze has made since the search began.
-    pub entries: usize,
+    pub entries: i32,
     /// Tiles destroyed since the search began.
     pub destroyed: i32,
     pub spilled: bool,
@@ -50,7 +51,7 @@ impl Position {
 
     /// The start of a game.
     pub fn opening() -> Self {
-        Position::new([NO_TILE; 64], 0, Entry::FIRST, 3 * OOZE_PERIOD)
+        Position::new([NO_TILE; 64], 0, Entry::FIRST, pipedream::FIRST_FLOW as i32)
     }
 
     /// The cells where a tile can go, at once or after a destroy.
@@ -85,10 +86,19 @@ impl Position {
                 self.flooded |= bit(self.ooze.cell);
                 self.ooze = next;
                 self.entries += 1;
-                self.countdown = OOZE_PERIOD;
+                self.countdown = FLOW_PERIOD;
             }
             None => self.spilled = true,
         }
+    }
+
+    /// Where the pipe that is laid ends, and how many actions are left before the ooze gets there.
+    pub fn end_of_pipe(&self) -> (Entry, i32) {
+        let (mut end, mut actions) = (self.ooze, self.countdown);
+        while let Some(next) = end.next_on(&self.layout) {
+            (end, actions) = (next, actions + FLOW_PERIOD);
+        }
+        (end, actions)
     }
 
     /// The final score if the bot only waits from here, less the destroys made in the search.

@@ -4,7 +4,8 @@
 //! each tile it needs in all. Prices bridge the two: tiles that the drawn routes need more of than
 //! the good routes do get dearer. They change which routes are looked at, not what a route is worth.
 
-use super::appraisal::Prospect;
+use super::candidates::Prospect;
+use super::features::Supply;
 use super::grid::{CELLS, CROSS, Entry, HORIZONTAL, NO_TILE, SOURCE, TILES, UP, VERTICAL, bit};
 use super::lattice::{PIECES, TAIL};
 use super::odds;
@@ -17,6 +18,9 @@ use super::weights::Weights;
 const GOODS: usize = TILES + 1;
 const CLEARING: usize = TILES;
 const USUAL: [f32; GOODS] = [8.5, 1.8, 1.8, 1.8, 1.8, 1.8, 1.8, 2.8];
+/// How hard prices are drawn back to the usual ones, and held to their last values.
+const PULL: f32 = 0.1;
+const DAMPING: f32 = 0.35;
 /// Routes enough to tell how the drawn needs are spread.
 const SURVEYED: usize = 256;
 
@@ -28,7 +32,12 @@ impl Prices {
         Prices(USUAL)
     }
 
-    pub fn piece_weights(&self, position: &Position, weights: &Weights) -> PieceWeights {
+    pub fn piece_weights(
+        &self,
+        position: &Position,
+        supply: &Supply,
+        weights: &Weights,
+    ) -> PieceWeights {
         let weigh = |points: f32| odds::exp2(points / weights.sampling_temperature);
         let mut table = [[0.0; PIECES]; CELLS];
         for (cell, pieces) in table.iter_mut().enumerate() {
@@ -59,6 +68,15 @@ impl Prices {
                 } else if (Entry { cell, side }).through(held).is_some() {
                     pieces[usize::from(TAIL + side)] = weigh(ENTRY_POINTS as f32);
                 }
+            }
+        }
+        // The one cell whose deadline is known without knowing the route.
+        let (end, actions) = position.end_of_pipe();
+        if position.dry() & bit(end.cell) != 0 {
+            let within = actions - i32::from(position.empty & bit(end.cell) == 0);
+            for tile in (0..TILES as u8).filter(|&tile| end.through(tile).is_some()) {
+                let risk = weights.risk * supply.chance_of_missing(tile, within);
+                table[usize::from(end.cell)][usize::from(tile)] *= weigh(-risk);
             }
         }
         table[usize::from(SOURCE)][usize::from(TAIL + UP)] = 1.0;
@@ -96,17 +114,17 @@ impl Prices {
         let mut step = [0.0; GOODS];
         for _ in 0..8 {
             for good in 0..GOODS {
-                let pull = weights.price_pull * (USUAL[good] - self.0[good]) / unit;
+                let pull = PULL * (USUAL[good] - self.0[good]) / unit;
                 let met: f32 = (0..GOODS)
                     .map(|other| covariance[good][other] * step[other])
                     .sum();
-                let stiffness = weights.price_pull + weights.price_damping;
+                let stiffness = PULL + DAMPING;
                 step[good] += (mean[good] - wanted[good] + pull - met - stiffness * step[good])
                     / (covariance[good][good] + stiffness);
             }
         }
         for (price, step) in self.0.iter_mut().zip(step) {
-            *price += weights.price_step * unit * step.clamp(-1.0, 1.0);
+            *price += unit * step.clamp(-1.0, 1.0);
         }
     }
 }

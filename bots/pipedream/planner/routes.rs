@@ -129,3 +129,51 @@ pub struct Sampled {
     /// The base-2 logarithm of the number of routes that this one stands for.
     pub stands_for: f32,
 }
+
+#[cfg(test)]
+pub mod tests {
+    use super::super::grid::{DOWN_LEFT, LEFT_UP, RIGHT, RIGHT_DOWN};
+    use super::*;
+
+    /// `+ c z q` at (3, 2), (3, 1), (4, 1) and (4, 2), with its tail at (2, 2).
+    pub fn small_loop() -> Route {
+        let (mut pieces, mut layout) = ([0; 16], [NO_TILE; 64]);
+        for (cell, tile) in [
+            (17, CROSS),
+            (10, RIGHT_DOWN),
+            (11, DOWN_LEFT),
+            (18, LEFT_UP),
+        ] {
+            pieces[usize::from(tile)] = bit(cell);
+            layout[usize::from(cell)] = tile;
+        }
+        pieces[usize::from(TAIL + RIGHT)] = bit(16);
+        Route::new(&pieces, &layout, Entry::FIRST)
+    }
+
+    #[test]
+    fn a_route_knows_its_score_and_its_way() {
+        let route = small_loop();
+        assert_eq!(route.points(), 15);
+        assert_eq!(
+            route.tail,
+            Entry {
+                cell: 16,
+                side: RIGHT
+            }
+        );
+        let cells = route.ahead.map(|(cell, _)| cell);
+        assert_eq!(cells[..6], [17, 10, 11, 18, 17, OUTSIDE]);
+    }
+
+    #[test]
+    fn needs_leave_out_what_is_laid_and_count_what_is_in_the_way() {
+        let position = Position::opening().with(10, RIGHT_DOWN).with(11, CROSS);
+        let expected = Needs {
+            counts: [1, 0, 0, 1, 0, 0, 1],
+            cells: bit(17) | bit(11) | bit(18),
+            blocked: 1,
+        };
+        assert_eq!(small_loop().needs(&position), expected);
+    }
+}

@@ -191,3 +191,82 @@ impl Sampler {
 fn chance(odds: f32) -> u32 {
     (128.0 + odds.max(0.0).min(1.0)).to_bits() - 128.0_f32.to_bits()
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::super::grid::{CROSS, Cells, Layout, SOURCE, TILES, UP, bit};
+    use super::super::lattice::TAIL;
+    use super::*;
+
+    /// Columns 1 to 4 of rows 0 to 2.
+    const REGION: Cells = 0b11110 | 0b11110 << 7 | 0b11110 << 14;
+
+    fn draw(count: usize) -> Vec<Sampled> {
+        let mut weights = [[0.0; PIECES]; CELLS];
+        for (cell, pieces) in weights.iter_mut().enumerate() {
+            *pieces = [f32::from(REGION >> cell & 1 == 1); PIECES];
+            pieces[usize::from(NO_TILE)] = 1.0;
+        }
+        weights[usize::from(SOURCE)][usize::from(TAIL + UP)] = 1.0;
+        let (mut sampler, mut drawn) = (Sampler::new(), Vec::new());
+        sampler.weigh(&weights);
+        sampler.draw(count, &mut Random::new(1), Entry::FIRST, |sampled| {
+            drawn.push(sampled)
+        });
+        drawn
+    }
+
+    /// Every route in the region, by following the ooze. `single` has the crosses passed once.
+    fn walk(entry: Entry, layout: &mut Layout, single: Cells, found: &mut HashSet<(Layout, u8)>) {
+        let cell = usize::from(entry.cell);
+        if single & bit(entry.cell) != 0 {
+            let single = single & !bit(entry.cell);
+            if single == 0 {
+                found.insert((*layout, super::super::grid::OUTSIDE));
+            }
+            walk(entry.through(CROSS).unwrap(), layout, single, found);
+        } else if REGION & bit(entry.cell) != 0 && layout[cell] == NO_TILE {
+            if single == 0 {
+                found.insert((*layout, entry.cell));
+            }
+            for tile in 0..TILES as u8 {
+                if let Some(next) = entry.through(tile) {
+                    layout[cell] = tile;
+                    walk(
+                        next,
+                        layout,
+                        single | u64::from(tile == CROSS) << cell,
+                        found,
+                    );
+                    layout[cell] = NO_TILE;
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn a_large_draw_is_every_route_once() {
+        let mut expected = HashSet::new();
+        walk(Entry::FIRST, &mut [NO_TILE; 64], 0, &mut expected);
+        let drawn = draw(100_000);
+        assert!(drawn.iter().all(|sampled| sampled.stands_for == 0.0));
+        let found = drawn
+            .iter()
+            .map(|Sampled { route, .. }| (route.layout(), route.tail.cell));
+        assert_eq!(drawn.len(), expected.len());
+        assert!(found.collect::<HashSet<_>>() == expected);
+    }
+
+    #[test]
+    fn a_small_draw_stands_for_all_routes() {
+        let (all, drawn) = (draw(100_000).len() as f32, draw(100));
+        assert!(drawn.len() < 150 && all > 300.0, "{} of {all}", drawn.len());
+        let estimate: f32 = drawn
+            .iter()
+            .map(|sampled| odds::exp2(sampled.stands_for))
+            .sum();
+        assert!((estimate / all - 1.0).abs() < 0.2, "{estimate} for {all}");
+    }
+}

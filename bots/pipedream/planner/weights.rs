@@ -1,7 +1,5 @@
 //! The numbers that steer the planner. All are in points unless they say otherwise.
 
-use super::position::Position;
-
 /// A weight's values with 48, 24 and no empty cells. Between those it moves in a straight line.
 pub type Knots = [f32; 3];
 
@@ -28,33 +26,47 @@ macro_rules! weights {
 }
 
 weights! {
-    /// The points that double a route's weight, and so the worth of twice as many routes.
+    /// The points that double a route's weight, and so the worth of twice as many good routes.
     temperature: [1.7, 1.5, 0.95],
-    /// The same for the chance that a route is drawn.
+    /// The points that double a route's chance of being drawn.
     sampling_temperature: [1.45, 1.35, 1.2],
-    breadth: [1.0; 3],
-    /// The discount for each cell of a route that lacks its tile.
+    /// A route's discount for each cell that lacks its tile.
     unplaced: [0.6, 0.6, 0.0],
+    /// More, if that tile is a cross.
     unplaced_cross: [1.2, 1.05, 1.0],
-    unplaced_straight: [0.05; 3],
+    /// Less, if it is no cross and is in the queue.
     in_view: [0.2, 0.3, -0.1],
-    cross_in_view: [0.8; 3],
+    /// Less, if it is a cross in the queue.
+    cross_in_view: [0.8, 0.8, 0.8],
+    /// More, on top of the destroy, if the cell holds another tile.
     blocked: [1.0, 1.0, 0.2],
-    open_tail: [1.1; 3],
+    /// The worth of a route's last cell while it is empty. Four tiles in seven make it 2.
+    open_tail: [1.1, 1.1, 1.1],
+    /// The cost of each destroy that a route needs, in a future, to make room for surplus tiles.
     overflow: [2.7, 2.85, 3.0],
+    /// The cost in every future of each such destroy that it needs on average. With `risk`, this
+    /// makes up for hindsight: the bot must back a route before it knows the future.
     mean_overflow: [0.8, 0.65, 0.42],
-    late: [53.0; 3],
-    risk: [15.0; 3],
-    stopping: [0.9; 3],
+    /// A route's cost in a future where the ooze outruns it.
+    late: [53.0, 53.0, 53.0],
+    /// Its cost in every future, times the part of them in which that happens.
+    risk: [15.0, 15.0, 15.0],
+    /// The part of `risk` that is forgiven for each entry of the ooze before then, since there is
+    /// time to change routes.
+    risk_fading: [0.0, 0.0, 0.0],
+    /// A position's gain for each empty cell.
     empty: [0.0, -0.22, -0.15],
+    /// For each two empty cells side by side. Open space holds many routes, but few of them outlast
+    /// the tiles that must go there.
     empty_pair: [-0.09, -0.065, -0.02],
-    empty_inner: [0.12; 3],
-    hole: [0.0; 3],
-    hope: [0.08; 3],
-    foresight: [0.75; 3],
-    price_pull: [0.1; 3],
-    price_damping: [0.3; 3],
-    price_step: [0.9; 3],
+    /// For each empty cell off the rim, where a cross can be passed twice.
+    empty_inner: [0.12, 0.12, 0.12],
+    /// The gain from waiting for the end, against the hope in playing on.
+    stopping: [0.9, 0.9, 0.9],
+    /// What each position of a line counts for, as a part of the one before. 0 looks no further.
+    foresight: [0.75, 0.75, 0.75],
+    /// How far behind a cell may be after one round and stay in the race.
+    margin: [1.2, 1.2, 1.2],
 }
 
 fn between([first, middle, last]: Knots, empty_cells: u32) -> f32 {
@@ -62,12 +74,13 @@ fn between([first, middle, last]: Knots, empty_cells: u32) -> f32 {
     middle + beyond.abs() * (if beyond > 0.0 { first } else { last } - middle)
 }
 
-impl Weights {
-    pub fn stopping_if(&self, position: &Position) -> f32 {
-        if position.empty == 0 {
-            self.stopping
-        } else {
-            0.0
-        }
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_weight_runs_through_its_knots() {
+        let values = [48, 36, 24, 6, 0].map(|empty| between([8.0, 4.0, 0.0], empty));
+        assert_eq!(values, [8.0, 6.0, 4.0, 1.0, 0.0]);
     }
 }

@@ -1,0 +1,246 @@
+//! A quick guess at every cell for the next tile, to pick the few that are valued in full.
+//!
+//! To one route there are only six kinds of cell, so one pass over the routes tells what part of
+//! the position's weight each cell would keep.
+
+use super::appraisal::{Appraisal, Appraiser, Member, Outlook, Weighing};
+use super::features::{Supply, room_points};
+use super::futures::{FEEDS, FUTURES, Lanes};
+use super::grid::{CELLS, CROSS, Cells, bit, each};
+use super::odds::{self, OCTAVE};
+use super::position::{DESTROY_COST, ENTRY_POINTS, Position};
+
+/// A route with less of the weight than this is dropped.
+const NEGLIGIBLE: f32 = 1e-6;
+
+/// A member, with its part of the position's weight. The parts add up to 1.
+#[derive(Clone, Copy)]
+pub struct Prospect {
+    pub member: Member,
+    pub share: f32,
+    /// Each kind of cell, and what the share becomes if the tile goes there. On any other cell, the
+    /// tile would replace one that the route uses.
+    outcomes: [(Cells, f32); 6],
+}
+
+/// The guesses for one position and tile.
+pub struct Candidates {
+    pub prospects: Vec<Prospect>,
+    /// The weight that each cell keeps, as a part of the position's.
+    kept: [f32; CELLS],
+}
+
+impl Candidates {
+    pub fn new() -> Self {
+        Candidates {
+            prospects: Vec::new(),
+            kept: [0.0; CELLS],
+        }
+    }
+
+    #[inline(always)]
+    pub fn survey(&mut self, survey: &Survey, members: &[Member]) {
+        self.kept = [0.0; CELLS];
+        self.prospects.clear();
+        for &member in members {
+            let Some(prospect) = survey.prospect(member) else {
+                continue;
+            };
+            for (cells, share) in prospect.outcomes {
+                for cell in each(cells) {
+                    self.kept[cell] += share;
+                }
+            }
+            self.prospects.push(prospect);
+        }
+    }
+
+    /// The `count` most promising cells.
+    #[inline(always)]
+    pub fn shortlist(&self, appraiser: &Appraiser, position: &Position, count: usize) -> Cells {
+        let mut guesses = [0.0; CELLS];
+        let mut open = 0;
+        for cell in each(position.dry()).filter(|&cell| self.kept[cell] > 0.0) {
+            let room = room_points(position.empty & !(1 << cell), appraiser.weights);
+            guesses[cell] = odds::log2(self.kept[cell]) / appraiser.sharpness + room;
+            open |= 1 << cell;
+        }
+        let mut chosen = 0;
+        for _ in 0..count {
+            let best = each(open & !chosen).max_by(|&a, &b| guesses[a].total_cmp(&guesses[b]));
+            chosen |= best.map_or(0, |cell| 1 << cell);
+        }
+        chosen
+    }
+
+    /// Picks at most about `count` members for the position after a tile on `cell`. A route with a
+    /// small share gets in only by chance, and then stands for those that did not. Cells thinned
+    /// with the same `shift` (0 to 1) share some of their luck.
+    #[inline(always)]
+    pub fn thin(&self, cell: u8, count: usize, shift: f32, members: &mut Vec<Member>) {
+        members.clear();
+        let scale = count as f32 / self.kept[usize::from(cell)].max(NEGLIGIBLE);
+        let mut due = shift;
+        for prospect in &self.prospects {
+            let mut share = 0;
+            for (cells, after) in prospect.outcomes {
+                share |= after.to_bits() * (cells >> cell & 1) as u32;
+            }
+            let chance = (f32::from_bits(share) * scale).min(1.0);
+            due += chance;
+            if due >= 1.0 {
+                due -= 1.0;
+                members.push(Member {
+                    index: prospect.member.index,
+                    stands_for: prospect.member.stands_for - odds::log2(chance),
+                });
+            }
+        }
+    }
+}
+
+/// What all routes have in common when `tile` is placed on `position`.
+pub struct Survey<'a> {
+    appraiser: &'a Appraiser<'a>,
+    position: &'a Position,
+    tile: u8,
+    supply: Supply<'a>,
+    /// The supply if the tile is of no use, and if it is a cross spent as a straight.
+    wasted: Supply<'a>,
+    cross_spent: Supply<'a>,
+    /// Turns a weight in each future into a part of the whole.
+    scales: Lanes<f32>,
+}
+
+impl<'a> Survey<'a> {
+    #[inline(always)]
+    pub fn new(
+        appraiser: &'a Appraiser,
+        position: &'a Position,
+        appraisal: &Appraisal,
+        supply: Supply<'a>,
+        tile: u8,
+    ) -> Self {
+        Survey {
+            appraiser,
+            position,
+            tile,
+            supply,
+            wasted: supply.wasting(FEEDS[usize::from(tile)]),
+            cross_spent: supply.wasting(1 << CROSS),
+            scales: appraisal.totals.map(|total| 1.0 / FUTURES as f32 / total),
+        }
+    }
+
+    #[inline(always)]
+    fn prospect(&self, member: Member) -> Option<Prospect> {
+        let Survey {
+            appraiser,
+            position,
+            tile,
+            ..
+        } = *self;
+        let Outlook {
+            route,
+            needs,
+            sure,
+            overflow,
+            late,
+        } = appraiser.outlook(member, position, &self.supply)?;
+        let share = self.share(&appraiser.weigh(sure, &overflow, needs.blocked, &late));
+        if share < NEGLIGIBLE {
+            return None;
+        }
+        let served = route.served_by(tile) & needs.cells;
+        let exact = route.tiles[usize::from(tile)] & needs.cells;
+        let ahead = route.ahead.iter().map(|&(cell, _)| bit(cell) & served);
+        let urgent = ahead
+            .rev()
+            .fold(0, |later, cell| if cell == 0 { later } else { cell });
+
+        let mut as_straight = 0.0;
+        if served != exact {
+            let overflow = self.cross_spent.overflow(&needs, position);
+            as_straight = self.share(&appraiser.weigh(sure, &overflow, needs.blocked, &late));
+        }
+        // Anywhere but on the first cell that it serves, the tile is no help against the ooze.
+        let (mut delay, mut free, mut costly) = (0.0, 0.0, 0.0);
+        if let Some(later) = self
+            .wasted
+            .lateness(route, &needs, position, appraiser.weights)
+        {
+            delay = 1.0;
+            if urgent != 0 && served != urgent {
+                delay =
+                    self.share(&appraiser.weigh(sure, &overflow, needs.blocked, &later)) / share;
+            }
+            let overflow = self.wasted.overflow(&needs, position);
+            free = self.share(&appraiser.weigh(sure, &overflow, needs.blocked, &later));
+            let paid = sure - (DESTROY_COST as f32 * appraiser.sharpness * OCTAVE) as odds::Log;
+            costly = self.share(&appraiser.weigh(paid, &overflow, needs.blocked + 1, &later));
+        }
+
+        // The changes in `sure_points`.
+        let weights = appraiser.weights;
+        let gain = |points: f32| odds::exp2(points * appraiser.sharpness);
+        let (in_view, unplaced) = match tile {
+            CROSS => (
+                weights.cross_in_view,
+                weights.unplaced + weights.unplaced_cross,
+            ),
+            _ => (weights.in_view, weights.unplaced),
+        };
+        let missed = needs.counts[usize::from(tile)] >= self.supply.in_view[usize::from(tile)];
+        let unused = gain(if missed { -in_view } else { 0.0 });
+        let as_exact = share * gain(unplaced - in_view);
+        let as_straight = as_straight * gain(weights.unplaced) * unused;
+        let tail_points = ENTRY_POINTS * i32::from(route.tail.through(tile).is_some());
+
+        let tail = bit(route.tail.cell) & position.empty;
+        let spare = position.dry() & !route.cells;
+        Some(Prospect {
+            member,
+            share,
+            outcomes: [
+                (
+                    urgent,
+                    if urgent & exact == 0 {
+                        as_straight
+                    } else {
+                        as_exact
+                    },
+                ),
+                (exact & !urgent, as_exact * delay),
+                (served & !exact & !urgent, as_straight * delay),
+                (spare & position.empty & !tail, free * unused),
+                (
+                    tail,
+                    free * unused * gain(tail_points as f32 - weights.open_tail),
+                ),
+                (
+                    needs.cells & !served | spare & !position.empty,
+                    costly * unused,
+                ),
+            ],
+        })
+    }
+
+    /// A route's mean part of the weight, over the futures.
+    #[inline(always)]
+    fn share(&self, weighing: &Weighing) -> f32 {
+        // Sixteen running sums fix the order of additions, whatever the width of the vectors.
+        let mut sums = [0.0; 16];
+        for block in 0..FUTURES / 16 {
+            for (lane, sum) in sums.iter_mut().enumerate() {
+                let future = block * 16 + lane;
+                *sum += weighing.weight(future) * self.scales[future];
+            }
+        }
+        for width in [8, 4, 2, 1] {
+            for lane in 0..width {
+                sums[lane] += sums[lane + width];
+            }
+        }
+        sums[0]
+    }
+}

@@ -1,0 +1,128 @@
+//! Whole games against the library's rules. A debug build searches slowly, so there are few.
+
+use tilejudge::games::Game;
+use tilejudge::games::pipedream::Tile;
+
+use super::*;
+
+fn planner(effort: u32) -> Planner {
+    Planner::new(&Start::new(PipeDream::NAME, "standard", 7), effort)
+}
+
+fn deal(generator: &str, seed: u64) -> Vec<Tile> {
+    let found = PipeDream::GENERATORS
+        .iter()
+        .find(|known| known.name == generator);
+    found.unwrap().take(seed, PipeDream::LONGEST_DEAL)
+}
+
+/// Plays until the end or for `turns`, and fails on any action that cannot be done.
+fn play(planner: &mut Planner, tiles: &[Tile], turns: u32, time_left_ms: Option<u64>) -> PipeDream {
+    let mut game = PipeDream::new("standard").unwrap();
+    let mut tiles = tiles.iter().cycle();
+    for number in 1..=turns {
+        (0..game.items_wanted()).for_each(|_| game.deal(*tiles.next().unwrap()));
+        let mut turn = Turn::new(number, game.score(), game.view());
+        turn.time_left_ms = time_left_ms;
+        game.play(&planner.play(&turn)).unwrap();
+        if game.end_reason().is_some() {
+            break;
+        }
+    }
+    game
+}
+
+fn score(generator: &str, seed: u64) -> i32 {
+    play(&mut planner(1), &deal(generator, seed), u32::MAX, None).score()
+}
+
+#[test]
+fn the_lowest_effort_holds_a_floor() {
+    let scores = [1, 2, 3].map(|seed| score("uniform", seed));
+    assert!(scores.iter().sum::<i32>() >= 3 * 95, "{scores:?}");
+}
+
+#[test]
+fn a_drifting_mix_is_played_well() {
+    assert!(score("drift", 1) >= 60);
+}
+
+#[test]
+fn a_deal_of_one_tile_gets_all_that_it_can() {
+    // Straight up to the edge, once round a bend, or nothing.
+    for (tile, best) in [
+        (Tile::Cross, 6),
+        (Tile::RightDown, 2),
+        (Tile::Horizontal, 0),
+    ] {
+        assert_eq!(
+            play(&mut planner(1), &[tile], u32::MAX, None).score(),
+            best,
+            "{tile}"
+        );
+    }
+}
+
+#[test]
+fn with_no_time_left_it_still_plays_legally() {
+    for generator in PipeDream::GENERATORS {
+        let mut total = 0;
+        for seed in 0..25 {
+            let mut planner = planner(DEFAULT_EFFORT);
+            total += play(&mut planner, &deal(generator.name, seed), u32::MAX, Some(0)).score();
+            assert_eq!(planner.search.work(), 0);
+        }
+        assert!(total > 25 * 4, "{total} on {}", generator.name);
+    }
+}
+
+#[test]
+fn both_paths_play_the_same_game_whatever_the_wide_limits() {
+    let tiles = deal("streaks", 4);
+    let mut start = Start::new(PipeDream::NAME, "standard", 7);
+    start.limits.move_ms = Some(1_000_000);
+    let mut portable = Planner::new(&start, 1);
+    portable.instructions = Instructions::PORTABLE;
+    let expected = play(&mut planner(1), &tiles, 10, None);
+    assert_eq!(
+        play(&mut portable, &tiles, 10, Some(100_000_000)).view(),
+        expected.view()
+    );
+}
+
+#[test]
+fn it_destroys_a_wrong_tile_in_time() {
+    // The ooze comes in two actions, to a `-`, and only the current tile lets it in.
+    let mut position = Position::opening().with(17, grid::HORIZONTAL);
+    position.countdown = 2;
+    let queue = [grid::VERTICAL, 5, 6, 2, 3];
+    assert_eq!(planner(16).choose(&position, &queue, None), Some(17));
+}
+
+#[test]
+fn the_search_follows_the_rules_of_the_library() {
+    let mut random = random::Random::new(1);
+    for seed in 0..200 {
+        let (mut game, mut position) = (PipeDream::new("standard").unwrap(), Position::opening());
+        let mut tiles = deal("uniform", seed).into_iter();
+        while game.end_reason().is_none() {
+            (0..game.items_wanted()).for_each(|_| game.deal(tiles.next().unwrap()));
+            let tile = game.view().queue[0] as u8;
+            let dry: Vec<usize> = grid::each(position.dry()).collect();
+            let anywhere = dry[random.below(dry.len())] as u8;
+            let sensible = hasty::choose(&position, tile).filter(|_| random.below(4) > 0);
+            let cell = sensible.unwrap_or(anywhere);
+            let (x, y) = (i32::from(cell % 7), i32::from(cell / 7));
+            if position.empty & bit(cell) == 0 {
+                game.play(&Move::Destroy { x, y }).unwrap();
+            }
+            if game.end_reason().is_none() {
+                game.play(&Move::Place { x, y }).unwrap();
+            }
+            position = position.with(cell, tile);
+            assert_eq!(position.spilled, game.end_reason().is_some());
+            assert_eq!(position.flooded, position_of(&game.view()).flooded);
+        }
+        assert_eq!(position.score_by_waiting(), game.score());
+    }
+}

@@ -1,0 +1,14 @@
+//! The Pipe Dream planner under the real referee.
+
+use crate::support::Workdir;
+
+#[test]
+fn tight_limits_cause_no_fault() {
+    // The CPU clock, because a busy machine can stall any bot for 50 ms of wall time.
+    for limit in ["--move-time 50ms", "--game-time 1s"] {
+        let command = format!("play pipedream --bot planner --seed 2 --clock cpu {limit} --json");
+        let result = Workdir::new().run(&command).exits(0).json();
+        assert_eq!(result["status"], "ok", "{limit}");
+        assert!(result["score"].as_i64().unwrap() > 0, "{limit}: {result}");
+    }
+}
