@@ -1,0 +1,95 @@
+//! Plays one game by the library's rules.
+
+use std::time::Duration;
+
+use tilejudge::bot::{Bot, Start, Turn};
+use tilejudge::games::Game;
+use tilejudge::games::generator::Generator;
+use tilejudge::games::pipedream::{Move, PipeDream, Tile};
+
+use crate::luck;
+use crate::planner::weights::Schedule;
+use crate::planner::{Planner, position_of};
+
+#[derive(Clone)]
+pub struct Player {
+    pub effort: u32,
+    pub schedule: Schedule,
+}
+
+#[derive(Clone, Default)]
+pub struct Outcome {
+    pub score: i32,
+    /// The points that the deal gave or took, as far as can be told. It averages 0.
+    pub luck: f64,
+    pub crossings: u32,
+    pub destroys: u32,
+    /// Actions that could not be done.
+    pub refused: u32,
+    /// The planner's alone.
+    pub cpu: Duration,
+}
+
+impl Outcome {
+    /// Has the same mean as the score, and far less noise.
+    pub fn skill(&self) -> f64 {
+        f64::from(self.score) - self.luck
+    }
+}
+
+pub fn play(player: &Player, generator: &Generator<Tile>, seed: u64) -> Outcome {
+    let tiles = generator.take(seed, PipeDream::LONGEST_DEAL);
+    let knows_luck = generator.name == "uniform";
+    let mut game = PipeDream::new("standard").expect("the standard rules exist");
+    let mut planner = Planner::new(
+        &Start::new(PipeDream::NAME, "standard", seed as u32),
+        player.effort,
+    );
+    planner.schedule = player.schedule;
+
+    let mut outcome = Outcome::default();
+    if knows_luck {
+        outcome.luck = luck::of_opening(&tiles);
+    }
+    let (mut dealt, mut turn) = (0, 0);
+    // Where the planner last searched from, before any destroy.
+    let mut root = None;
+    while game.end_reason().is_none() {
+        for _ in 0..game.items_wanted() {
+            game.deal(tiles[dealt]);
+            dealt += 1;
+        }
+        turn += 1;
+        let view = game.view();
+        let started = cpu_time();
+        let chosen = planner.play(&Turn::new(turn, game.score(), view.clone()));
+        outcome.cpu += cpu_time() - started;
+
+        let position = root.take().unwrap_or_else(|| position_of(&view));
+        match chosen {
+            Move::Place { x, y } if knows_luck => {
+                let cell = (y * 7 + x) as u8;
+                outcome.luck += luck::of_tile(&planner, &position, &view.queue, cell, tiles[dealt]);
+            }
+            Move::Destroy { .. } => {
+                outcome.destroys += 1;
+                root = Some(position);
+            }
+            _ => {}
+        }
+        outcome.refused += u32::from(game.play(&chosen).is_err());
+    }
+    let flooded = game.view().flooded;
+    outcome.crossings = flooded
+        .as_flattened()
+        .iter()
+        .map(|&passes| u32::from(passes == 2))
+        .sum();
+    outcome.score = game.score();
+    outcome
+}
+
+fn cpu_time() -> Duration {
+    let time = rustix::time::clock_gettime(rustix::time::ClockId::ThreadCPUTime);
+    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+}
