@@ -103,6 +103,19 @@ pub(crate) fn push_number(out: &mut Vec<u8>, number: impl itoa::Integer) {
 /// Takes a signed number from the front of `bytes`.
 #[inline]
 pub(crate) fn take_number(bytes: &mut &[u8]) -> Option<i64> {
+    // A coordinate has one digit or two, and a branch on which would often be guessed wrong.
+    if let [first @ b'0'..=b'9', second, third, ..] = **bytes
+        && !(second.is_ascii_digit() & third.is_ascii_digit())
+    {
+        let (first, second) = (i64::from(first - b'0'), i64::from(second) - i64::from(b'0'));
+        let has_two = (0..10).contains(&second);
+        *bytes = &bytes[1 + usize::from(has_two)..];
+        return Some(std::hint::select_unpredictable(
+            has_two,
+            10 * first + second,
+            first,
+        ));
+    }
     let (sign, digits) = match *bytes {
         [b'-', rest @ ..] => (-1, rest),
         all => (1, all),

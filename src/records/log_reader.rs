@@ -6,10 +6,10 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Error, Result};
-use csv::ByteRecord;
 
 use super::log::{END, HEADER_COLUMNS, OFF, REFUSED, VERDICT_COLUMNS, write_dealt};
-use super::table::{Column, Table, cell_of};
+use super::rows::Row;
+use super::table::{Column, Table};
 use super::{LogHeader, Settings, Status, check_format};
 use crate::games::{GAME_NAMES, Game, Token, each_game};
 use crate::protocol::Limits;
@@ -31,13 +31,14 @@ pub struct LogRow {
 pub struct LogReader {
     header: LogHeader,
     table: Table,
-    first_row: ByteRecord,
+    first_row: Row,
     row: LogRow,
     turn: Column,
     dealt: Column,
     move_columns: Vec<Column>,
     verdict: [Column; VERDICT_COLUMNS.len()],
     header_columns: [Column; HEADER_COLUMNS.len()],
+    leftmost_header: Column,
     scratch: Vec<u8>,
 }
 
@@ -90,6 +91,7 @@ impl LogReader {
                 .collect::<Result<_>>()?,
             verdict: columns(&table, VERDICT_COLUMNS)?,
             header_columns,
+            leftmost_header: header_columns.into_iter().fold(format, Column::min),
             scratch: Vec::new(),
             table,
         };
@@ -121,9 +123,8 @@ impl LogReader {
         if !self.table.advance()? {
             return Err(cut_short(&self.table));
         }
-        let differs =
-            |&column: &Column| self.table.cell(column) != cell_of(&self.first_row, column);
-        let contradicted = self.header_columns.into_iter().find(differs);
+        let contradicted =
+            (self.table).difference(&self.first_row, &self.header_columns, self.leftmost_header);
         if let Some(column) = contradicted
             && (self.table.lacks(column) || self.table.is_unterminated())
         {
@@ -170,8 +171,12 @@ impl LogReader {
 
     #[inline]
     pub fn read_move<G: Game>(&self, into: &mut G::Move) -> Result<()> {
-        G::read_move_fields(|field| self.table.cell(self.move_columns[field]), into)
-            .map_err(|problem| self.error(problem))
+        G::read_move_fields(
+            #[inline(always)]
+            |field| self.table.cell(self.move_columns[field]),
+            into,
+        )
+        .map_err(|problem| self.error(problem))
     }
 
     /// The rule under which the row says that its move was refused.

@@ -5,6 +5,7 @@ mod folder;
 mod log;
 mod log_reader;
 mod results;
+mod rows;
 mod run_file;
 mod table;
 

@@ -3,13 +3,12 @@
 
 use std::borrow::Cow;
 use std::fmt::Display;
-use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Error, Result, anyhow};
-use csv::ByteRecord;
 
 use super::cells;
+use super::rows::{Row, Rows};
 use crate::games::wire::parse_number;
 use crate::text;
 
@@ -17,7 +16,7 @@ use crate::text;
 const HEADER_SEARCH_LINES: usize = 20;
 
 /// A column's place and name.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Column(usize, &'static str);
 
 impl Column {
@@ -28,10 +27,9 @@ impl Column {
 
 pub struct Table {
     path: PathBuf,
-    reader: csv::Reader<Cursor<String>>,
+    rows: Rows,
     header: Vec<String>,
     header_line: usize,
-    row: ByteRecord,
 }
 
 impl Table {
@@ -65,20 +63,11 @@ impl Table {
                 path.display()
             ));
         };
-        let mut body = Cursor::new(close_up_quotes(text, offset, delimiter));
-        body.set_position(offset as u64);
-        let reader = csv::ReaderBuilder::new()
-            .delimiter(delimiter)
-            .has_headers(false)
-            .flexible(true)
-            .from_reader(body);
-        let (path, row) = (path.to_owned(), ByteRecord::new());
         Ok(Self {
-            path,
-            reader,
+            path: path.to_owned(),
+            rows: Rows::new(text, offset, delimiter),
             header,
             header_line,
-            row,
         })
     }
 
@@ -102,63 +91,46 @@ impl Table {
     /// Moves to the next row that is not blank. At the end it stays on an empty row.
     #[inline]
     pub fn advance(&mut self) -> Result<bool> {
-        while self.reader.read_byte_record(&mut self.row)? {
-            if !self.row.as_slice().trim_ascii_start().is_empty() {
-                return Ok(true);
-            }
-        }
-        Ok(false)
+        Ok(self.rows.advance()?)
     }
 
-    pub fn row(&self) -> &ByteRecord {
-        &self.row
+    pub fn row(&self) -> &Row {
+        &self.rows.row
     }
 
     /// Whether the row stops before `column`.
     #[inline]
     pub fn lacks(&self, column: Column) -> bool {
-        self.row.len() <= column.0
+        self.row().len() <= column.0
     }
 
     /// Whether the row is the file's last, and has no line end.
     pub fn is_unterminated(&self) -> bool {
-        self.reader.get_ref().get_ref().as_bytes().last() != Some(&b'\n')
-            && self.rest(self.reader.position().byte()).is_empty()
+        self.rows.is_unterminated()
     }
 
-    /// The text from `offset` bytes below the header.
-    fn rest(&self, offset: u64) -> &[u8] {
-        let text = self.reader.get_ref().get_ref();
-        let header_end: usize = text
-            .split_inclusive('\n')
-            .take(self.header_line)
-            .map(str::len)
-            .sum();
-        text.as_bytes()
-            .get(header_end + offset as usize..)
-            .unwrap_or_default()
-    }
-
-    /// The row's line in the file, from 1.
-    pub fn line(&self) -> usize {
-        let Some(position) = self.row.position() else {
-            return self.header_line;
-        };
-        // A row's position is before any empty lines above it.
-        let skipped = self
-            .rest(position.byte())
-            .iter()
-            .take_while(|&&byte| byte == b'\n');
-        self.header_line + position.line() as usize + skipped.count()
+    /// The first of `columns` in which the row differs from `other`. None is left of `leftmost`.
+    #[inline]
+    pub fn difference(&self, other: &Row, columns: &[Column], leftmost: Column) -> Option<Column> {
+        // One look will do if the columns are the last.
+        if self.row().ends_like(other, leftmost.0) {
+            return None;
+        }
+        let mut columns = columns.iter().copied();
+        columns.find(|&column| self.cell(column) != other.cell(column.0))
     }
 
     pub fn error(&self, problem: impl Display) -> Error {
-        anyhow!("{}, line {}: {problem}", self.path.display(), self.line())
+        anyhow!(
+            "{}, line {}: {problem}",
+            self.path.display(),
+            self.rows.line()
+        )
     }
 
     #[inline]
     pub fn cell(&self, column: Column) -> &[u8] {
-        cell_of(&self.row, column)
+        self.row().cell(column.0)
     }
 
     pub fn text(&self, column: Column) -> Cow<'_, str> {
@@ -191,36 +163,6 @@ impl Table {
     }
 }
 
-#[inline]
-pub fn cell_of(row: &ByteRecord, column: Column) -> &[u8] {
-    match row.get(column.0).unwrap_or_default() {
-        cell @ ([] | [0x21..=0x7e] | [0x21..=0x7e, .., 0x21..=0x7e]) => cell,
-        cell => str::from_utf8(cell).map_or(cell, |cell| cell.trim().as_bytes()),
-    }
-}
-
-/// Drops the spaces between a delimiter and an opening quote, which would hide the quote.
-fn close_up_quotes(text: String, body_start: usize, delimiter: u8) -> String {
-    let (head, body) = text.split_at(body_start);
-    let bytes = body.as_bytes();
-    if !memchr::memchr_iter(b'"', bytes).any(|at| at > 0 && bytes[at - 1] == b' ') {
-        return text;
-    }
-    let mut closed = String::from(head);
-    let mut is_quoted = false;
-    for character in body.chars() {
-        if character == '"' {
-            let before = closed.trim_end_matches(' ');
-            if !is_quoted && before.ends_with([char::from(delimiter), '\n']) {
-                closed.truncate(before.len());
-            }
-            is_quoted = !is_quoted;
-        }
-        closed.push(character);
-    }
-    closed
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -237,7 +179,7 @@ mod tests {
             assert!(table.advance().unwrap());
             assert_eq!(table.number::<u32>(table.column("a").unwrap()).unwrap(), 1);
             assert_eq!(table.text(table.column("b").unwrap()), "x, y");
-            assert_eq!(table.line(), line, "{text:?}");
+            assert_eq!(table.rows.line(), line, "{text:?}");
             assert!(!table.advance().unwrap());
         }
     }

@@ -183,7 +183,7 @@ pub(super) fn read_move_fields<'a>(
         b"reject" => return Err("a rejection cannot have cells".into()),
         _ => return Err("`action` must be place or reject".into()),
     }
-    if *into == Move::Reject {
+    if matches!(into, Move::Reject) {
         *into = Move::Place(Placement::default());
     }
     if let Move::Place(Placement {
