@@ -90,40 +90,27 @@ fn on_one_core<T>(work: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
 /// A scratch folder with two recorded Pentocity games, `long` and `short`, and their deal as a list.
 struct Bench {
     folder: tempfile::TempDir,
-    /// The seed of `long`, on `uniform`.
-    seed: u64,
     runs: std::cell::Cell<usize>,
 }
 
 impl Bench {
     fn new() -> io::Result<Self> {
-        let mut bench = Self {
+        let bench = Self {
             folder: tempfile::tempdir()?,
-            seed: 0,
             runs: 0.into(),
         };
-        let run = bench.play("tournament pentocity --seeds 1-300 --logs none", "greedy")?;
-        let mut results = csv::Reader::from_path(run.join("results.csv"))?;
-        let game = results
-            .records()
-            .flatten()
-            .find(|row| row[8] == TURNS.to_string());
-        bench.seed = game
-            .and_then(|row| row[4].parse().ok())
-            .expect("a game of that length");
-        let list = bench
-            .command(&format!(
-                "generate pentocity --seed {} --count {TURNS}",
-                bench.seed
-            ))
-            .output()?;
-        fs::write(bench.path("deal.txt"), list.stdout)?;
-        bench.record("long", "greedy")?;
-        fs::write(
-            bench.path("short"),
-            "{\"action\":\"ready\"}\n".to_owned() + &"{\"action\":\"reject\"}\n".repeat(3),
-        )?;
-        bench.record("short", &bench.instant("short"))?;
+        let mut generate = bench.command(&format!("generate pentocity --seed 1 --count {TURNS}"));
+        fs::write(bench.path("deal.txt"), generate.output()?.stdout)?;
+        bench.record("greedy", "greedy")?;
+        let answers = fs::read_to_string(bench.path("greedy"))?;
+        for (game, turns) in [("long", TURNS), ("short", 3)] {
+            // `ready`, greedy's first placements, and three rejections.
+            let opening: String = answers.split_inclusive('\n').take(turns - 2).collect();
+            assert!(!opening.contains("reject"));
+            let ending = "{\"action\":\"reject\"}\n".repeat(3);
+            fs::write(bench.path(game), opening + &ending)?;
+            bench.record(game, &bench.instant(game))?;
+        }
         Ok(bench)
     }
 
@@ -134,10 +121,7 @@ impl Bench {
     /// Saves a game's answers as NAME, and what the bot was sent as NAME.sent.
     fn record(&self, name: &str, bot: &str) -> io::Result<()> {
         self.play(
-            &format!(
-                "play pentocity --seed {} --transcript {name}.talk",
-                self.seed
-            ),
+            &format!("play pentocity --seed 1 --transcript {name}.talk"),
             bot,
         )?;
         let talk = fs::read_to_string(self.path(&format!("{name}.talk")))?;
@@ -236,14 +220,11 @@ impl Bench {
     }
 
     fn whole_play(&self) -> io::Result<()> {
-        let (args, bot) = (
-            format!("play pentocity --seed {}", self.seed),
-            self.instant("long"),
-        );
+        let (args, bot) = ("play pentocity --seed 1", self.instant("long"));
         let measure = || {
             medians(101, || {
                 Ok([
-                    timed(|| self.play(&args, &bot).map(drop))?,
+                    timed(|| self.play(args, &bot).map(drop))?,
                     self.bare("long", 1)?,
                 ])
             })

@@ -18,7 +18,6 @@ mod process;
 mod protocol;
 mod records;
 mod referee;
-#[allow(dead_code)]
 mod reports;
 mod statistics;
 mod text;
