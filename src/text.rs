@@ -83,7 +83,9 @@ pub fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<(T, String)> {
             Err(anyhow!(
                 "{}, line {line}: {}",
                 path.display(),
-                error.message()
+                error
+                    .message()
+                    .replace("expected i64", "expected a whole number")
             ))
         }
     }

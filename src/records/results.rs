@@ -165,6 +165,8 @@ pub(super) fn read(path: &Path, run: &RunFile) -> Result<Vec<GameResult>> {
         log,
     ] = std::array::from_fn(|index| columns[index]);
 
+    let labels: HashSet<&str> = run.bots.iter().map(|bot| &*bot.label).collect();
+    let generators: HashSet<&str> = run.generators.iter().map(|known| &*known.name).collect();
     let mut names: HashSet<Arc<str>> = HashSet::new();
     let mut shared = |name: &str| {
         names.get(name).cloned().unwrap_or_else(|| {
@@ -191,7 +193,11 @@ pub(super) fn read(path: &Path, run: &RunFile) -> Result<Vec<GameResult>> {
             cpu_ms: table.number(cpu)?,
             log: table.text(log).into_owned(),
         };
-        if !result.log.is_empty() && !is_log_path(&result.log) {
+        if !labels.contains(&*result.bot) {
+            return Err(table.bad_cell(bot, "a bot that run.json names"));
+        } else if !generators.contains(&*result.generator) {
+            return Err(table.bad_cell(generator, "a generator that run.json names"));
+        } else if !result.log.is_empty() && !is_log_path(&result.log) {
             return Err(table.bad_cell(log, "a .csv file under games/"));
         }
         Ok(result)

@@ -52,6 +52,8 @@ impl<G: Game> Run<G> {
         referee::new_game::<G>(&run.settings.rules)?;
         entrants::check_labels(&bots)?;
         bots.sort_by(|left, right| left.record.label.cmp(&right.record.label));
+        // Results are read back without the spaces round a cell.
+        (generators.iter_mut()).for_each(|name| *name = name.trim().to_owned());
         generators.sort();
         generators.dedup();
         let games = bots

@@ -225,3 +225,18 @@ fn with_a_bot_the_first_difference_is_shown() {
         .says("the bot crashed");
     assert!(!dir.path("results").exists());
 }
+
+#[test]
+fn results_that_name_a_stranger_are_refused() {
+    let dir = Workdir::new();
+    dir.run("tournament pipedream --bot greedy --seeds 1-2 --out run")
+        .exits(0);
+    let results = dir.read("run/results.csv");
+    for (known, stranger) in [(",greedy,", ",grody,"), (",uniform,", ",drift,")] {
+        dir.write("run/results.csv", results.replacen(known, stranger, 1));
+        dir.run("report run")
+            .exits(2)
+            .says("results.csv, line 2")
+            .says("that run.json names");
+    }
+}
