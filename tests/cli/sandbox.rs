@@ -94,7 +94,7 @@ fn reached(flags: &str, user: Option<u32>) -> [String; 2] {
 /// Bubblewrap can be installed and still be barred from making namespaces.
 fn can_sandbox() -> bool {
     has_tools(&["bwrap", "bash"])
-        && (std::env::var_os("CI").is_some()
+        && (std::env::var_os("TILEJUDGE_NO_SKIP").is_some()
             || Workdir::new()
                 .shell("bwrap --unshare-all --ro-bind / / true")
                 .code

@@ -15,14 +15,14 @@ pub const TILEJUDGE: &str = env!("CARGO_BIN_EXE_tilejudge");
 /// A CSV row, by column name.
 pub type Row = BTreeMap<String, String>;
 
-/// Whether these programs are installed. In CI a missing one fails the test; elsewhere it skips it.
+/// Whether these programs are installed. A missing one skips the test, except under `.ci/run`.
 pub fn has_tools(programs: &[&str]) -> bool {
     let missing: Vec<_> = programs
         .iter()
         .filter(|program| which::which(program).is_err())
         .collect();
     assert!(
-        missing.is_empty() || std::env::var_os("CI").is_none(),
+        missing.is_empty() || std::env::var_os("TILEJUDGE_NO_SKIP").is_none(),
         "CI lacks {missing:?}"
     );
     if !missing.is_empty() {
