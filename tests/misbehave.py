@@ -4,6 +4,8 @@ It puts 1x1 factories along the top edge, misbehaves on turn 3, and starts rejec
 The ids of its processes go to the file `pids` in its working folder.
 """
 
+import contextlib
+import ctypes
 import json
 import os
 import signal
@@ -65,6 +67,20 @@ def burn(seconds):
         pass
 
 
+def burn_in_child(seconds):
+    if (child := os.fork()) == 0:
+        burn(seconds)
+        os._exit(0)
+    with contextlib.suppress(ChildProcessError):
+        os.waitpid(child, 0)
+
+
+def hold_without_main_thread():
+    time.sleep(0.3)
+    _kept = b"x" * (int(amount) << 20)
+    time.sleep(300)
+
+
 def misbehave():
     if mode in BAD_LINES:
         say(BAD_LINES[mode])
@@ -103,6 +119,13 @@ def misbehave():
         thread = threading.Thread(target=burn, args=(amount,))
         thread.start()
         thread.join()
+    elif mode == "burn-unwaited":
+        signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+        for _ in range(30):
+            burn_in_child(amount / 30)
+    elif mode == "hog-in-thread":
+        threading.Thread(target=hold_without_main_thread).start()
+        ctypes.CDLL(None).pthread_exit(None)
     elif mode == "burn-orphan":
         leave_child(lambda: burn(amount))
     elif mode == "burn-children":

@@ -1,9 +1,7 @@
 //! What to run, whether it can run, and how it ended.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::fmt;
-use std::fs::File;
-use std::io::Read;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
@@ -64,49 +62,11 @@ impl Launch {
             bail!("{shown} is not a file that can be run");
         } else if access(&program, Access::EXEC_OK).is_err() {
             bail!("{shown} is not executable: run `chmod +x` on it, or put its interpreter first");
-        } else if let Some(problem) = format_problem(&program) {
+        } else if let Some(problem) = super::executable::problem(&program) {
             bail!("{shown} cannot be run: {problem}");
         }
         Ok(Self { program, ..self })
     }
-}
-
-/// What is wrong with a program's first bytes. The C library would hand such a file to `sh`.
-fn format_problem(program: &Path) -> Option<String> {
-    let mut head = Vec::new();
-    File::open(program)
-        .ok()?
-        .take(256)
-        .read_to_end(&mut head)
-        .ok()?;
-    let Some(script) = head.strip_prefix(b"#!") else {
-        let is_native = head.starts_with(b"\x7fELF") || cfg!(not(target_os = "linux"));
-        let advice = "it is not a program for this system, and has no #! line";
-        return (!is_native).then(|| advice.into());
-    };
-    let line = script.split(|&byte| byte == b'\n').next()?;
-    if line.ends_with(b"\r") {
-        return Some("its #! line ends in CRLF; save it with Unix line ends".into());
-    }
-    let words = line
-        .split(u8::is_ascii_whitespace)
-        .filter(|word| !word.is_empty());
-    let mut words = words.map(|word| Path::new(OsStr::from_bytes(word)));
-    let interpreter = words.next()?;
-    let missing = if !interpreter.exists() {
-        interpreter
-    } else if interpreter.ends_with("env") {
-        let is_flag = |word: &Path| word.as_os_str().as_bytes().starts_with(b"-");
-        words
-            .next()
-            .filter(|word| !is_flag(word) && which::which(word).is_err())?
-    } else {
-        return None;
-    };
-    Some(format!(
-        "its interpreter {} is not installed",
-        missing.display()
-    ))
 }
 
 /// How a process ended.

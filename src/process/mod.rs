@@ -7,6 +7,8 @@
 
 mod capture;
 mod child;
+mod cpu_meter;
+mod executable;
 mod host;
 mod keeper;
 mod launch;

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use rustix::process::Pid;
 
+use super::cpu_meter::CpuMeter;
 use super::{cores, tree};
 
 /// The longest that the referee sleeps before it looks at its limits and at Ctrl-C again.
@@ -38,13 +39,17 @@ pub struct Stopwatch {
     spent: Spent,
     /// The CPU reading when the last answer came, so that work between turns is charged too.
     cpu_mark: Duration,
+    /// Only on the CPU clock.
+    meter: Option<CpuMeter>,
+    /// How much of the charge may belong to earlier answers, and so cannot make this one late.
+    doubt: Duration,
 }
 
 impl Stopwatch {
     pub fn new(charge: Charge, keeper: Pid) -> io::Result<Self> {
-        let cpu_mark = match charge {
-            Charge::Wall => Duration::ZERO,
-            Charge::Cpu { .. } => tree::usage(keeper)?.cpu,
+        let meter = match charge {
+            Charge::Wall => None,
+            Charge::Cpu { .. } => Some(CpuMeter::start(keeper)?),
         };
         let (limit, spent) = (Duration::MAX, Spent::default());
         Ok(Self {
@@ -53,7 +58,9 @@ impl Stopwatch {
             limit,
             last_lap: Instant::now(),
             spent,
-            cpu_mark,
+            cpu_mark: Duration::ZERO,
+            meter,
+            doubt: Duration::ZERO,
         })
     }
 
@@ -63,7 +70,7 @@ impl Stopwatch {
             self.cpu_mark += self.spent.charged;
         }
         self.limit = limit.unwrap_or(Duration::MAX);
-        self.spent = Spent::default();
+        (self.spent, self.doubt) = Default::default();
         self.last_lap = Instant::now();
     }
 
@@ -99,8 +106,12 @@ impl Stopwatch {
     /// On the CPU clock, brings the charge up to date.
     #[inline]
     pub fn read_cpu(&mut self) -> io::Result<()> {
-        if let Charge::Cpu { .. } = self.charge {
-            let used = tree::usage(self.keeper)?.cpu.saturating_sub(self.cpu_mark);
+        if let Some(meter) = &mut self.meter {
+            let reaped = meter.reaped();
+            let used = meter.read()?.saturating_sub(self.cpu_mark);
+            if meter.reaped() != reaped {
+                self.doubt = tree::reaped_cpu_error();
+            }
             self.spent.charged = self.spent.charged.max(used);
         }
         Ok(())
@@ -109,7 +120,7 @@ impl Stopwatch {
     /// Whether a child that has not answered is out of time.
     #[inline]
     pub fn has_run_out(&self) -> io::Result<bool> {
-        let is_over = self.spent.charged >= self.limit;
+        let is_over = self.spent.charged.saturating_sub(self.doubt) >= self.limit;
         let Charge::Cpu { crowding } = self.charge else {
             return Ok(is_over);
         };
@@ -127,7 +138,7 @@ impl Stopwatch {
     pub fn is_answer_late(&self) -> bool {
         match self.charge {
             Charge::Wall => self.limit.is_zero(),
-            Charge::Cpu { .. } => self.spent.charged > self.limit,
+            Charge::Cpu { .. } => self.spent.charged.saturating_sub(self.doubt) > self.limit,
         }
     }
 

@@ -1,5 +1,6 @@
 //! Measures every process below a keeper, through Linux's /proc.
 
+use std::collections::HashMap;
 use std::fs;
 use std::io;
 use std::time::Duration;
@@ -12,9 +13,22 @@ pub const CAN_MEASURE: bool = cfg!(target_os = "linux");
 /// Summed over a keeper's descendants.
 #[derive(Default)]
 pub struct Usage {
-    /// It includes all that the keeper has reaped, so only differences mean anything.
-    pub cpu: Duration,
+    /// The time of each living process itself.
+    pub living_cpu: HashMap<Pid, Duration>,
+    /// That of all that they and the keeper have reaped, in earlier games too.
+    pub reaped_cpu: Duration,
     pub resident_bytes: u64,
+}
+
+impl Usage {
+    pub fn cpu(&self) -> Duration {
+        self.reaped_cpu + self.living_cpu.values().sum::<Duration>()
+    }
+}
+
+/// How far a process's reaped time can lag: its user and system parts are each cut to whole ticks.
+pub fn reaped_cpu_error() -> Duration {
+    Duration::from_secs(2) / rustix::param::clock_ticks_per_second() as u32
 }
 
 /// A process may end at any moment, which leaves nothing to read and is no error.
@@ -33,7 +47,6 @@ struct Stat(String);
 impl Stat {
     const STATE: usize = 3;
     const PARENT: usize = 4;
-    const OWN_TICKS: [usize; 2] = [14, 15];
     const REAPED_TICKS: [usize; 2] = [16, 17];
     const RESIDENT_PAGES: usize = 24;
 
@@ -120,18 +133,29 @@ fn descendants(keeper: Pid) -> io::Result<Vec<Pid>> {
 
 pub fn usage(keeper: Pid) -> io::Result<Usage> {
     let mut usage = Usage {
-        cpu: Stat::read(&folder(keeper))?.time(Stat::REAPED_TICKS),
-        resident_bytes: 0,
+        reaped_cpu: Stat::read(&folder(keeper))?.time(Stat::REAPED_TICKS),
+        ..Usage::default()
     };
     // Reading parents first means that a child reaped meanwhile is never counted twice.
     for pid in descendants(keeper)? {
         let stat = Stat::read(&folder(pid))?;
-        usage.cpu += exact_cpu(pid).unwrap_or_else(|| stat.time(Stat::OWN_TICKS));
-        usage.cpu += stat.time(Stat::REAPED_TICKS);
-        usage.resident_bytes +=
-            stat.number(Stat::RESIDENT_PAGES) * rustix::param::page_size() as u64;
+        let Some(cpu) = exact_cpu(pid) else { continue };
+        usage.living_cpu.insert(pid, cpu);
+        usage.reaped_cpu += stat.time(Stat::REAPED_TICKS);
+        usage.resident_bytes += resident_pages(pid, &stat)? * rustix::param::page_size() as u64;
     }
     Ok(usage)
+}
+
+/// Once a process's first thread has left, only its other threads show its memory.
+fn resident_pages(pid: Pid, stat: &Stat) -> io::Result<u64> {
+    let mut pages = stat.number(Stat::RESIDENT_PAGES);
+    if pages == 0 {
+        for thread in thread_folders(pid)? {
+            pages = pages.max(Stat::read(&thread)?.number(Stat::RESIDENT_PAGES));
+        }
+    }
+    Ok(pages)
 }
 
 /// Whether any thread is running or waiting for a core.

@@ -175,7 +175,7 @@ fn ask_to_exit(child: &mut Child, grace: Duration) -> io::Result<Duration> {
         if child.wait_timeout(grace.mul_f64(share))?.is_some() {
             break;
         }
-        cpu.get_or_insert_with(|| tree::usage(process::getpid()).unwrap_or_default().cpu);
+        cpu.get_or_insert_with(|| tree::usage(process::getpid()).unwrap_or_default().cpu());
         let _ = kill_process_group(Pid::from_child(child), Signal::TERM);
     }
     Ok(cpu.unwrap_or_default())

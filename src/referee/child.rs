@@ -38,6 +38,7 @@ pub struct ChildPlayer<'a> {
     transcript: Option<&'a mut dyn Write>,
     message: Vec<u8>,
     answer: Vec<u8>,
+    has_moved: bool,
     /// The wall time of all turns.
     pub wall_time: Duration,
     /// Set when the game has ended, if the bot ever ran.
@@ -85,6 +86,7 @@ impl<'a> ChildPlayer<'a> {
             transcript: supervision.transcript.map(|transcript| transcript as _),
             message: Vec::with_capacity(4096),
             answer: Vec::new(),
+            has_moved: false,
             wall_time: Duration::ZERO,
             remains: None,
         })
@@ -191,6 +193,8 @@ impl<'a> ChildPlayer<'a> {
         if !overrun.unfinished_line.is_empty() {
             let partial = text::excerpt(&overrun.unfinished_line, 80);
             format!("it wrote `{partial}` with no new line: {FLUSH}")
+        } else if self.has_moved && matches!(limit, Limit::Game) {
+            "its moves have used up that time: make them faster, or raise the limit".into()
         } else if overrun.has_unread_input {
             format!("it has not read its input: read a line at a time, {FLUSH}")
         } else if overrun.is_busy && !matches!(limit, Limit::Start) {
@@ -266,7 +270,7 @@ impl<G: Game> Player<G> for ChildPlayer<'_> {
         };
         let (chosen, note) = protocol::read_answer::<G>(&self.answer)
             .map_err(|bad| self.protocol_error(bad, reply.time))?;
-        reply.chosen = chosen;
+        (reply.chosen, self.has_moved) = (chosen, true);
         reply.note = note.map_or(String::new(), |note| cells::one_line(&note, MAX_NOTE_CHARS));
         Ok(())
     }

@@ -6,7 +6,12 @@ use crate::support::Workdir;
 #[test]
 fn the_cpu_clock_charges_threads_children_and_orphans() {
     let Some(dir) = stage() else { return };
-    for mode in ["burn-thread 3", "burn-children 3", "burn-orphan 3"] {
+    for mode in [
+        "burn-thread 3",
+        "burn-children 3",
+        "burn-orphan 3",
+        "burn-unwaited 3",
+    ] {
         let result = play(&dir, mode, "--clock cpu --move-time 400ms")
             .exits(1)
             .json();
@@ -15,10 +20,8 @@ fn the_cpu_clock_charges_threads_children_and_orphans() {
             (&"timeout".into(), &2.into()),
             "{mode}"
         );
-        assert!(
-            result["cpu_ms"].as_u64().unwrap() >= 350,
-            "{mode}: {result}"
-        );
+        let is_counted = result["cpu_ms"].as_u64().unwrap() >= 350;
+        assert!(is_counted || mode.contains("unwaited"), "{mode}: {result}");
     }
 }
 
@@ -55,6 +58,24 @@ fn half_the_cpu_limit_is_safe_with_eight_jobs_a_core() {
         dir.rows("run/results.csv")
             .iter()
             .all(|row| row["cpu_ms"].parse::<u32>().unwrap() >= 240)
+    );
+}
+
+#[test]
+fn short_children_of_earlier_moves_do_not_make_a_move_late() {
+    let dir = Workdir::new();
+    // The kernel reports their time in lumps of 10 ms, each as large as the limit.
+    let each_turn = r#"while read -r line; do /bin/echo '{"action":"wait"}'; done"#;
+    dir.script(
+        "bot",
+        &format!(r#"read -r line; echo '{{"action":"ready"}}'; {each_turn}"#),
+    );
+    let line = "tournament pipedream --bot ./bot --seeds 1-20 --clock cpu --move-time 10ms --json";
+    let ran = dir.run(line).exits(0);
+    assert!(
+        ran.json()["standings"][0]["faults"].as_u64() <= Some(1),
+        "{}",
+        ran.stderr
     );
 }
 

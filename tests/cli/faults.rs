@@ -155,6 +155,18 @@ fn memory_is_summed_over_a_bots_processes() {
 }
 
 #[test]
+fn memory_is_seen_after_the_main_thread_has_left() {
+    let Some(dir) = stage() else { return };
+    faults(
+        &dir,
+        "hog-in-thread 200",
+        "--memory 100M",
+        "memory_limit",
+        "resident_memory",
+    );
+}
+
+#[test]
 fn an_illegal_move_is_drawn_and_its_misspelt_field_is_pointed_out() {
     let Some(dir) = stage() else { return };
     let ran = faults(&dir, "illegal", "", "illegal_move", "no_road")
@@ -207,7 +219,21 @@ fn a_bot_that_cannot_run_is_refused_before_any_game() {
     dir.script("headless", "");
     dir.write("headless", "print('hello')\n");
     dir.write("folder/notes.txt", "");
+    dir.write("bot.cpp", "");
+    let binary = std::fs::read("/bin/true").unwrap();
+    let loader = memchr::memmem::find(&binary, b"/ld-").unwrap();
+    // Byte 18 names the processor.
+    for (name, at) in [("foreign", 18), ("loaderless", loader + 1)] {
+        let mut binary = binary.clone();
+        binary[at] = b'(' + 1;
+        dir.script(name, "");
+        dir.write(name, binary);
+    }
     for (bot, cause) in [
+        ("./foreign", "another kind of processor"),
+        ("./loaderless", "its loader"),
+        ("bot.cpp", "must be built"),
+        ("./k=v/bot.py", "the label `./k`"),
         ("./missing", "does not exist"),
         ("sh missing.sh", "missing.sh does not exist"),
         ("gredy", "did you mean `greedy`"),
