@@ -15,20 +15,43 @@ pub fn guard(text: &str) -> Cow<'_, str> {
     }
 }
 
-/// Guards free text that a spreadsheet would turn into a number, a date or a truth value, too.
-pub fn guard_note(text: &str) -> Cow<'_, str> {
-    // Three letters allow for an exponent, a month or `PM`.
-    let is_numeric = !text.starts_with(char::is_alphabetic)
-        && text.contains(|c: char| c.is_ascii_digit())
-        && text.chars().filter(|c| c.is_alphabetic()).count() <= 3;
-    if is_numeric || text.eq_ignore_ascii_case("true") || text.eq_ignore_ascii_case("false") {
+/// Guards a label or a note that a spreadsheet would change as a number, a date or a truth value, too.
+pub fn guard_value(text: &str) -> Cow<'_, str> {
+    let is_truth = text.eq_ignore_ascii_case("true") || text.eq_ignore_ascii_case("false");
+    if is_truth || looks_numeric(text) && !is_plain_number(text) {
         format!("'{text}").into()
     } else {
         guard(text)
     }
 }
 
-/// Undoes [`guard`] and [`guard_note`]. Control characters, which only an edit can add, are tamed.
+/// Digits, with no word but those of a date, a time or an exponent.
+fn looks_numeric(text: &str) -> bool {
+    const MONTHS: &str = "january february march april may june july august september october \
+        november december";
+    let is_month =
+        |word: &str| word.len() >= 3 && MONTHS.split(' ').any(|month| month.starts_with(word));
+    let is_mark = |word: &str| {
+        ["e", "t", "am", "pm"].contains(&word) && !text.starts_with(char::is_alphabetic)
+    };
+    let mut words = text
+        .split(|c: char| !c.is_alphabetic())
+        .filter(|word| !word.is_empty());
+    text.contains(|c: char| c.is_ascii_digit())
+        && words.all(|word| {
+            let word = word.to_lowercase();
+            is_month(&word) || is_mark(&word)
+        })
+}
+
+/// A number that a spreadsheet saves as it found it. Longer ones get an exponent.
+fn is_plain_number(text: &str) -> bool {
+    let is_canonical =
+        |number: f64| number.to_string() == text && (number == 0.0 || number >= 0.001);
+    text.len() <= 11 && text.parse().is_ok_and(is_canonical)
+}
+
+/// Undoes [`guard`] and [`guard_value`]. Control characters, which only an edit can add, are tamed.
 pub fn unguard(cell: &[u8]) -> Cow<'_, str> {
     match String::from_utf8_lossy(cell.strip_prefix(b"'").unwrap_or(cell)) {
         edited if edited.contains(text::is_unsafe) => one_line(&edited, usize::MAX).into(),
@@ -81,14 +104,24 @@ mod tests {
     #[test]
     fn formulas_and_values_are_guarded_and_come_back() {
         for text in [
-            "=1+1", "+", "-x", "@a", " =1", "'quoted", "3,4", "1-2", "1e5", "TRUE",
+            "=1+1", "+", "-x", "@a", " =1", "'quoted", "3,4", "1-2", "1e5", "TRUE", "007", "0.10",
+            "Mar 3",
         ] {
-            let cell = guard_note(text);
+            let cell = guard_value(text);
             assert!(cell.starts_with('\''), "{text}");
             assert_eq!(unguard(cell.as_bytes()), text);
         }
-        for text in ["plan A", "3 options left", "x=1", ""] {
-            assert_eq!(guard_note(text), text);
+        for text in [
+            "plan A",
+            "3 options left",
+            "x=1",
+            "",
+            "2nd",
+            "e5",
+            "12345",
+            "0.1",
+        ] {
+            assert_eq!(guard_value(text), text);
         }
     }
 

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::time::Duration;
 
-use super::cells::{guard, guard_note};
+use super::cells::{guard, guard_value};
 use super::{FORMAT_VERSION, Settings, Status};
 use crate::games::wire::push_number;
 use crate::games::{Game, Refusal, Token};
@@ -115,7 +115,7 @@ impl<G: Game> LogWriter<G> {
             settings.rules.clone(),
             guard(&header.generator).into_owned(),
             header.seed.to_string(),
-            guard(&header.bot).into_owned(),
+            guard_value(&header.bot).into_owned(),
             limit(settings.limits.move_ms),
             limit(settings.limits.game_ms),
             limit(settings.start_ms),
@@ -188,7 +188,7 @@ impl<G: Game> LogWriter<G> {
         for text in verdict {
             self.rows.write_field(&*guard(text)).expect(IN_MEMORY);
         }
-        self.rows.write_field(&*guard_note(note)).expect(IN_MEMORY);
+        self.rows.write_field(&*guard_value(note)).expect(IN_MEMORY);
         self.rows.write_record(&self.header_cells).expect(IN_MEMORY);
     }
 }

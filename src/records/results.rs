@@ -10,7 +10,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 
-use super::cells::guard;
+use super::cells::{guard, guard_value};
 use super::table::Table;
 use super::{RunFile, write_atomically};
 use crate::text;
@@ -132,7 +132,11 @@ fn write_row(
     rules: &str,
     row: &GameResult,
 ) -> csv::Result<()> {
-    let (bot, generator, reason) = (guard(&row.bot), guard(&row.generator), guard(&row.reason));
+    let (bot, generator, reason) = (
+        guard_value(&row.bot),
+        guard(&row.generator),
+        guard(&row.reason),
+    );
     rows.serialize((
         (
             game, rules, bot, generator, row.seed, row.score, row.status, reason,
@@ -165,8 +169,6 @@ pub(super) fn read(path: &Path, run: &RunFile) -> Result<Vec<GameResult>> {
         log,
     ] = std::array::from_fn(|index| columns[index]);
 
-    let labels: HashSet<&str> = run.bots.iter().map(|bot| &*bot.label).collect();
-    let generators: HashSet<&str> = run.generators.iter().map(|known| &*known.name).collect();
     let mut names: HashSet<Arc<str>> = HashSet::new();
     let mut shared = |name: &str| {
         names.get(name).cloned().unwrap_or_else(|| {
@@ -193,11 +195,7 @@ pub(super) fn read(path: &Path, run: &RunFile) -> Result<Vec<GameResult>> {
             cpu_ms: table.number(cpu)?,
             log: table.text(log).into_owned(),
         };
-        if !labels.contains(&*result.bot) {
-            return Err(table.bad_cell(bot, "a bot that run.json names"));
-        } else if !generators.contains(&*result.generator) {
-            return Err(table.bad_cell(generator, "a generator that run.json names"));
-        } else if !result.log.is_empty() && !is_log_path(&result.log) {
+        if !result.log.is_empty() && !is_log_path(&result.log) {
             return Err(table.bad_cell(log, "a .csv file under games/"));
         }
         Ok(result)

@@ -1,6 +1,6 @@
 //! standings.csv: a row a bot, in rank order.
 
-use crate::records::cells::guard;
+use crate::records::cells::{guard, guard_value};
 use crate::statistics::Standings;
 
 const COLUMNS: [&str; 15] = [
@@ -37,7 +37,7 @@ fn write(standings: &Standings) -> anyhow::Result<Vec<u8>> {
     for (place, row) in standings.rows.iter().enumerate() {
         let fixed: [String; COLUMNS.len()] = [
             row.rank.to_string(),
-            guard(&row.bot).into_owned(),
+            guard_value(&row.bot).into_owned(),
             row.points.to_string(),
             row.wins.to_string(),
             row.ties.to_string(),
