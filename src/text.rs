@@ -80,8 +80,20 @@ pub fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<(T, String)> {
         Ok(value) => Ok((value, text)),
         Err::<_, toml::de::Error>(error) => {
             let line = line_at(&text, error.span().map_or(0, |span| span.start));
+            let setting = text
+                .lines()
+                .nth(line - 1)
+                .and_then(|line| line.split_once('='));
+            let needs_quotes =
+                |key: &str| key.contains(['@', '+', '|', '×']) && !key.contains(['"', '\'']);
+            let hint = match setting {
+                Some((key, _)) if needs_quotes(key) => {
+                    format!("; write \"{}\" in quotes", key.trim())
+                }
+                _ => String::new(),
+            };
             Err(anyhow!(
-                "{}, line {line}: {}",
+                "{}, line {line}: {}{hint}",
                 path.display(),
                 error
                     .message()

@@ -81,7 +81,10 @@ impl<G: Game> Check<'_, G> {
         let stderr = last_words(&seen);
         if let Some((_, finding)) = &mut seen.failure {
             finding.evidence = stderr;
-        } else if let Some((chosen, refusal)) = &outcome.illegal {
+        } else if let Some((chosen, refusal)) = &outcome.illegal
+            // A spare line means that the move was meant for another turn.
+            && seen.spare_line.is_none()
+        {
             let (turn, rule) = (outcome.ending.turns, refusal.rule);
             let remedy = match &seen.misspelling {
                 Some(_) if refusal.message.contains("did you mean") => "rename the field".into(),

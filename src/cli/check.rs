@@ -33,7 +33,7 @@ pub struct Args {
     #[arg(long, value_name = "G", value_hint = ValueHint::AnyPath)]
     generator: Option<String>,
     /// The deal's seed
-    #[arg(long, value_name = "N", default_value = "1", value_parser = options::seed)]
+    #[arg(long, value_name = "N", default_value = "1", value_parser = options::seed, allow_negative_numbers = true)]
     seed: u64,
     /// Print one JSON document on stdout, and nothing else
     #[arg(long)]

@@ -103,7 +103,7 @@ fn request<G: Game>(args: &Args, built_ins: BuiltIns) -> Result<(Request, usize)
         seeds,
         out: args.run.out.clone(),
         build: args.flags.build(),
-        secrets: Vec::new(),
+        secrets: args.deals.seed_file().into_iter().cloned().collect(),
         earlier: None,
     };
     Ok((request, max_deals))

@@ -29,7 +29,7 @@ pub struct Args {
     #[arg(long, value_name = "G", value_hint = ValueHint::AnyPath)]
     generator: Option<String>,
     /// The deal's seed [default: a new one, which is printed]
-    #[arg(long, value_name = "N", value_parser = options::seed)]
+    #[arg(long, value_name = "N", value_parser = options::seed, allow_negative_numbers = true)]
     seed: Option<u64>,
     /// How many items to deal
     #[arg(long, value_name = "N", default_value_t = 1000,
@@ -112,7 +112,7 @@ fn summary(counts: BTreeMap<&str, usize>, total: usize) -> String {
 
 pub(super) fn print_seeds(args: &SeedsArgs) -> Result<Verdict> {
     let seeds = match &args.seeds {
-        SeedSpec::Given(seeds) => seeds.clone(),
+        SeedSpec::Given(seeds) | SeedSpec::Read(seeds, _) => seeds.clone(),
         SeedSpec::Random(count) => Seeds::default().filled_at_random(*count)?,
     };
     console::data(|out| {

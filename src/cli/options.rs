@@ -215,6 +215,8 @@ impl RunFlags {
             game: G::NAME.into(),
             settings,
             bots: Vec::new(),
+            bots_from: Vec::new(),
+            games: None,
             generators: Vec::new(),
             seeds: String::new(),
             random_seeds: false,
@@ -241,7 +243,7 @@ pub struct DealFlags {
     /// Such as 1-100 or 869,84,400; random:N draws N that no bot can guess; file:PATH reads them
     #[arg(long, alias = "seed")]
     pub seeds: Option<SeedSpec>,
-    /// A named set of generators, seeds and rules, which --generator and --seeds narrow
+    /// A named set of generators, seeds and rules, whose parts --generator and --seeds replace
     #[arg(long, value_name = "NAME")]
     pub suite: Option<String>,
 }
@@ -282,12 +284,20 @@ impl DealFlags {
     /// The seeds given or drawn, or else the suite's. A draw keeps those of `drawn`.
     pub fn seeds<G: Game>(&self, drawn: Seeds) -> Result<Option<Seeds>> {
         Ok(match &self.seeds {
-            Some(SeedSpec::Given(seeds)) => Some(seeds.clone()),
+            Some(SeedSpec::Given(seeds) | SeedSpec::Read(seeds, _)) => Some(seeds.clone()),
             Some(SeedSpec::Random(count)) => Some(drawn.filled_at_random(*count)?),
             None => self
                 .suite::<G>()?
                 .map(|suite| Seeds::new(suite.seeds.to_vec())),
         })
+    }
+
+    /// The file that the seeds came from, which no sandboxed bot may read.
+    pub fn seed_file(&self) -> Option<&PathBuf> {
+        match &self.seeds {
+            Some(SeedSpec::Read(_, file)) => Some(file),
+            _ => None,
+        }
     }
 
     pub fn is_random(&self) -> bool {

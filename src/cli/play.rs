@@ -50,7 +50,7 @@ pub struct Args {
     #[arg(long, value_name = "G", value_hint = ValueHint::AnyPath)]
     generator: Option<String>,
     /// The deal's seed [default: a new one, which is printed]
-    #[arg(long, value_name = "N", value_parser = options::seed)]
+    #[arg(long, value_name = "N", value_parser = options::seed, allow_negative_numbers = true)]
     seed: Option<u64>,
     /// Save both sides of the talk to a new file
     #[arg(long, value_name = "FILE")]

@@ -8,9 +8,9 @@ use serde::Serialize;
 use super::options::{self, GameFlags};
 use super::{BuiltIns, Verdict, console, rerun, with_game};
 use crate::games::Game;
-use crate::records::{self, Ending, GameResult, LogHeader, LogReader, RunFile};
+use crate::records::{self, Ending, GameResult, LogHeader, LogReader, RunFile, Settings};
 use crate::referee::{self, InputLines, Mismatch};
-use crate::{process, text, workers};
+use crate::{process, text, tournament, workers};
 
 /// Logs go to workers this many at a time, as one takes only microseconds.
 const BATCH: usize = 64;
@@ -22,7 +22,9 @@ const PROBLEMS_SHOWN: usize = 20;
 Examples:
   tilejudge replay results/exam
   tilejudge replay game.csv --bot ./mybot
-  tilejudge replay game.csv --input > input.jsonl")]
+  tilejudge replay game.csv --input > input.jsonl
+
+The rules and limits are for --bot. Those that are left out are the log's.")]
 pub struct Args {
     /// A log, or a run's folder
     #[arg(value_name = "PATH", required = true)]
@@ -39,7 +41,7 @@ pub struct Args {
     /// Print one JSON document on stdout, and nothing else
     #[arg(long)]
     json: bool,
-    #[command(flatten, next_help_heading = "With --bot, in place of the log's")]
+    #[command(flatten)]
     flags: GameFlags,
 }
 
@@ -92,6 +94,9 @@ impl Tally {
 }
 
 pub(super) fn run(args: &Args, built_ins: BuiltIns) -> Result<Verdict> {
+    if args.bot.is_none() && args.flags.settings(Settings::default())? != Settings::default() {
+        bail!("a log is judged under its own rules and limits: those flags need --bot");
+    }
     let is_run = |path: &Path| path.is_dir();
     if args.input {
         let ([path], false) = (&args.paths[..], is_run(&args.paths[0])) else {
@@ -104,7 +109,7 @@ pub(super) fn run(args: &Args, built_ins: BuiltIns) -> Result<Verdict> {
         .iter()
         .map(|path| is_run(path).then(|| records::read_run(path)).transpose());
     let runs: Vec<_> = runs.collect::<Result<_>>()?;
-    let (mut subjects, mut without_log) = (Vec::new(), 0);
+    let (mut subjects, mut without_log, mut altered) = (Vec::new(), 0, Vec::new());
     for (path, run) in args.paths.iter().zip(&runs) {
         let Some((run, results)) = run else {
             subjects.push(Subject {
@@ -113,6 +118,16 @@ pub(super) fn run(args: &Args, built_ins: BuiltIns) -> Result<Verdict> {
             });
             continue;
         };
+        if let Some(games) = run.games.filter(|&games| games != results.len()) {
+            altered.push(format!(
+                "{} is cut or edited: it has {}, but had {games} when the run stopped",
+                path.join("results.csv").display(),
+                text::count(results.len(), "game"),
+            ));
+        }
+        tournament::missing_games(run, results)?
+            .iter()
+            .for_each(console::warn);
         for result in results {
             match &*result.log {
                 "" => without_log += 1,
@@ -142,6 +157,7 @@ pub(super) fn run(args: &Args, built_ins: BuiltIns) -> Result<Verdict> {
         }
     };
     tally.without_log = without_log;
+    tally.mismatches.splice(..0, altered);
     print(args, &tally)
 }
 
@@ -227,7 +243,7 @@ fn agree_with_run(
         "reason": &*ending.reason, &*row.reason;
         "turns": ending.turns, row.turns;
     }
-    let logged = records::Settings {
+    let logged = Settings {
         sandbox: run.settings.sandbox,
         ..header.settings.clone()
     };

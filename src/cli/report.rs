@@ -100,7 +100,8 @@ fn print(
         standings: &'a Standings,
     }
     let missing = tournament::missing_games(run, results)?;
-    missing.iter().for_each(console::warn);
+    let strays = tournament::stray_games(run, results);
+    missing.iter().chain(&strays).for_each(console::warn);
     if json {
         let (game, rules) = (&run.game, &run.settings.rules);
         let (games, complete) = (results.len(), missing.is_none());

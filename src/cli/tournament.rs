@@ -116,29 +116,30 @@ fn request<G: Game>(
     args.rank.apply(&mut run);
     run.shard = args.shard.or(old.and_then(|old| old.shard));
 
+    let names_none = args.bots.is_empty() && args.bots_from.is_empty();
+    let classes = match old.filter(|_| names_none) {
+        Some(old) => old.bots_from.iter().map(PathBuf::from).collect(),
+        None => args.bots_from.clone(),
+    };
+    run.bots_from = (classes.iter())
+        .map(|folder| folder.to_string_lossy().into())
+        .collect();
     let catalogue = Catalogue {
         built_ins,
         game: G::NAME,
         settings: &run.settings,
     };
     let parse = |spec: &String| Entry::parse(spec, &catalogue);
-    let mut bots: Vec<Entry> = args.bots.iter().map(parse).collect::<Result<_>>()?;
-    for folder in &args.bots_from {
+    let mut bots: Vec<Entry> = match (names_none, old) {
+        (false, _) => args.bots.iter().map(parse).collect::<Result<_>>(),
+        (true, None) => catalogue.built_in_names().iter().map(parse).collect(),
+        (true, Some(old)) => (old.bots.iter())
+            .filter(|bot| !bot.submission)
+            .map(|bot| Entry::from_record(bot, &catalogue))
+            .collect(),
+    }?;
+    for folder in &classes {
         bots.extend(Entry::submissions(folder, &catalogue, console::warn)?);
-    }
-    if bots.is_empty() {
-        bots = match old {
-            Some(old) => old
-                .bots
-                .iter()
-                .map(|bot| Entry::from_record(bot, &catalogue))
-                .collect(),
-            None => catalogue
-                .built_in_names()
-                .iter()
-                .map(parse)
-                .collect::<Result<_>>(),
-        }?;
     }
 
     let quick = &G::SUITES[0];
@@ -157,7 +158,11 @@ fn request<G: Game>(
             .unwrap_or_else(|| Seeds::new(quick.seeds.to_vec())),
     };
     run.random_seeds = was_random || args.deals.is_random();
-    let secrets = args.bots_from.iter().chain(&args.config).cloned().collect();
+    let secrets = classes
+        .iter()
+        .chain(&args.config)
+        .chain(args.deals.seed_file());
+    let secrets = secrets.cloned().collect();
     Ok(Request {
         run,
         bots,

@@ -1,7 +1,7 @@
 //! Sets of seeds: written as ranges, read from a file, or drawn from the system.
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use anyhow::{Context, Result};
@@ -24,6 +24,8 @@ pub struct Seeds(Vec<u64>);
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum SeedSpec {
     Given(Seeds),
+    /// Those of this file.
+    Read(Seeds, PathBuf),
     /// This many, from the system's random source.
     Random(usize),
 }
@@ -127,7 +129,7 @@ impl FromStr for SeedSpec {
 
     fn from_str(text: &str) -> Result<Self, String> {
         if let Some(path) = text.strip_prefix("file:") {
-            return Seeds::read(Path::new(path)).map(Self::Given);
+            return Seeds::read(Path::new(path)).map(|seeds| Self::Read(seeds, path.into()));
         }
         match text
             .strip_prefix("random")

@@ -25,7 +25,6 @@ const CLUTTER: &[&str] = &[
     ".DS_Store",
     "node_modules",
     ".venv",
-    "target",
     ".mypy_cache",
     ".ruff_cache",
 ];
@@ -49,7 +48,31 @@ fn is_code(path: &Path) -> bool {
 }
 
 pub fn is_clutter(path: &Path) -> bool {
-    CLUTTER.iter().any(|name| path.ends_with(name)) || RunFolder::holds_run(path)
+    // Cargo and others mark their output folders so.
+    let is_cache = || path.join("CACHEDIR.TAG").exists();
+    CLUTTER.iter().any(|name| path.ends_with(name)) || is_cache() || RunFolder::holds_run(path)
+}
+
+/// Whether a data file is of a kind that the program writes, as when it has played elsewhere since.
+fn looks_written(name: &str, fingerprint: &Fingerprint) -> bool {
+    let pattern = |name: &str| name.replace(|c: char| c.is_ascii_digit(), "");
+    let is_numbered_like = |known: &String| pattern(known) == pattern(name);
+    name.ends_with(".log")
+        || name.ends_with(".tmp")
+        || fingerprint.written.iter().any(is_numbered_like)
+}
+
+/// A file of the author's in which two fingerprints differ. Data that just one has may be output.
+pub fn conflict<'a>(one: &'a Fingerprint, other: &'a Fingerprint) -> Option<&'a str> {
+    let first_of = |own: &'a Fingerprint, rival: &Fingerprint| {
+        let mut files = own.files.iter();
+        files.find(|(name, hash)| match rival.files.get(*name) {
+            Some(theirs) => theirs != *hash,
+            None => is_source(name.as_ref()) && !rival.written.contains(*name),
+        })
+    };
+    let (name, _) = first_of(one, other).or_else(|| first_of(other, one))?;
+    Some(name)
 }
 
 /// A program's files at one moment, by names that do not depend on where it lies.
@@ -147,15 +170,21 @@ impl Survey {
             let path = folder.map_or_else(|| Path::new(".").join(name), |folder| folder.join(name));
             differences.push((name.clone(), path, "is gone"));
         }
-        let mut changes = Vec::new();
-        for (name, path, how) in differences {
-            if !is_code(&path) && touched(&path) <= active_until {
-                fingerprint.mark_written(&name, MAX_WRITTEN);
-            } else {
-                changes.push(format!("{name} {how}"));
+        differences.retain(|(name, path, _)| {
+            let is_own = !is_code(path) && touched(path) <= active_until;
+            if is_own {
+                fingerprint.mark_written(name, MAX_WRITTEN);
             }
-        }
+            !is_own
+        });
+        let is_output =
+            |name: &str, path: &Path| !is_code(path) && looks_written(name, fingerprint);
+        let changes = differences
+            .iter()
+            .filter(|(name, path, _)| !is_output(name, path));
         changes
+            .map(|(name, _, how)| format!("{name} {how}"))
+            .collect()
     }
 }
 

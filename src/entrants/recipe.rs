@@ -1,6 +1,5 @@
 //! How to build and run a folder, a script or a command line.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
@@ -8,7 +7,7 @@ use serde::Deserialize;
 use tempfile::TempDir;
 use toml::Spanned;
 
-use super::{Catalogue, java};
+use super::{Catalogue, class, imports, java};
 use crate::process::{self, Launch, Sight};
 use crate::text;
 
@@ -22,6 +21,9 @@ const SCRIPTS: [(&str, &[&str]); 5] = [
     ("cjs", &["node"]),
     ("jar", &["java", "-jar"]),
 ];
+
+/// The ends of the names of files that need a compiler.
+const COMPILED: [&str; 6] = [".c", ".cc", ".cpp", ".go", ".java", ".rs"];
 
 /// Programs that run a script, which then names the bot.
 const INTERPRETERS: [&str; 12] = [
@@ -64,16 +66,6 @@ fn script_command(path: &Path) -> Option<&'static [&'static str]> {
         .iter()
         .find(|script| script.0 == extension)
         .map(|script| script.1)
-}
-
-/// Whether a loose file in a class's folder was meant as a bot.
-pub fn looks_like_program(path: &Path) -> bool {
-    let is_source =
-        super::fingerprint::is_source(path) && path.extension().is_none_or(|end| end != "toml");
-    is_source
-        || Launch::new(Path::new(".").join(path), [""; 0])
-            .located()
-            .is_ok()
 }
 
 fn name_with_args(name: &Path, args: &[String]) -> String {
@@ -166,6 +158,8 @@ impl Recipe {
             .map(|arg| arg.split_once('=').map_or(arg.as_str(), |pair| pair.1));
         let files = values.map(PathBuf::from).filter(|path| path.is_file());
         recipe.sources = own_program.into_iter().chain(code).chain(files).collect();
+        let helpers = script.map(|index| imports::beside(args[index].as_ref()));
+        recipe.sources.extend(helpers.into_iter().flatten());
         let name = match script {
             Some(index) => name_with_args(args[index].as_ref(), &args[index + 1..]),
             None => name_with_args(program.as_ref(), args),
@@ -188,7 +182,7 @@ impl Recipe {
             }
             return Ok((program.recipe(catalogue.settings)?, program.name()));
         } else if path.is_dir() {
-            return Self::for_lone_script(path, args);
+            return Self::for_plain_folder(path, args, catalogue);
         }
         Self::for_file(path, args)
     }
@@ -205,9 +199,17 @@ impl Recipe {
     }
 
     fn for_file(path: &Path, args: &[String]) -> Result<(Self, String)> {
+        let Some(name) = path.to_str() else {
+            bail!("the name of {} is not UTF-8: rename it", path.display());
+        };
+        if COMPILED.iter().any(|end| name.ends_with(end)) {
+            bail!(
+                "{name} must be built: put it in a folder with a {MANIFEST}, as `tilejudge new` does"
+            );
+        }
         // With ./ in front, a name is neither looked up on the PATH nor taken for an option.
         let is_ambiguous =
-            script_command(path).is_none() || path.to_string_lossy().starts_with('-');
+            script_command(path).is_none() && !name.contains('/') || name.starts_with('-');
         let file = if is_ambiguous {
             Path::new(".").join(path)
         } else {
@@ -265,16 +267,27 @@ impl Recipe {
         Self::in_folder(folder, name, &build.unwrap_or_default(), &run, args)
     }
 
-    /// A folder without a manifest is a bot if it is plain which script to run.
-    fn for_lone_script(folder: &Path, args: &[String]) -> Result<(Self, String)> {
-        let listing =
-            fs::read_dir(folder).with_context(|| format!("cannot read {}", folder.display()))?;
-        let names = listing
-            .flatten()
-            .map(|entry| PathBuf::from(entry.file_name()));
+    /// A folder without a manifest is a bot if it is plain which script to run, or if it wraps a bot.
+    fn for_plain_folder(
+        folder: &Path,
+        args: &[String],
+        catalogue: &Catalogue,
+    ) -> Result<(Self, String)> {
+        let paths = class::contents(folder)?;
+        let names = paths
+            .iter()
+            .filter_map(|path| path.file_name().map(Path::new));
         let mut scripts: Vec<_> = names
-            .filter_map(|name| Some((script_command(&name)?, name)))
+            .filter_map(|name| Some((script_command(name)?, name)))
             .collect();
+        // Unpacking an archive often adds a level. A link could lead to someone else's work.
+        let inner: Vec<_> = paths.iter().filter(|path| path.is_dir()).collect();
+        if let [inner] = &inner[..]
+            && !inner.is_symlink()
+            && !paths.iter().any(|path| super::fingerprint::is_source(path))
+        {
+            return Self::for_path(inner, args, catalogue);
+        }
         if scripts.len() > 1 {
             scripts.retain(|(_, name)| {
                 name.file_stem()

@@ -85,6 +85,7 @@ pub fn tidy_label(name: &str) -> String {
 /// How to build and run a bot, and a name for it.
 pub fn resolve(command: &str, catalogue: &Catalogue) -> Result<(Recipe, String)> {
     let first = command.split_whitespace().next().context("it is empty")?;
+    let first = first.trim_matches(['"', '\'']);
     let mut built_ins = catalogue.built_ins.iter().map(|bot| (bot.command)());
     let built_in = built_ins.find(|bot| bot.get_name() == first);
     // A path is taken whole, so that it may have spaces.

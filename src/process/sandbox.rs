@@ -37,6 +37,8 @@ pub struct Sandbox {
     toolchains: Vec<PathBuf>,
     /// Real paths that stay out of sight even inside something that is shown.
     hidden: Vec<PathBuf>,
+    /// Those of them that stay out of sight even inside the command's own folder.
+    hidden_from_owner: Vec<PathBuf>,
 }
 
 /// What one command may see besides the toolchains.
@@ -76,6 +78,7 @@ impl Sandbox {
             has_size_limit: true,
             toolchains,
             hidden: Vec::new(),
+            hidden_from_owner: Vec::new(),
         };
         let mut trial = |sandbox: &Self| sandbox.try_out(keeper, &Sight::default(), Access::Write);
         if trial(&sandbox).is_err() {
@@ -87,6 +90,15 @@ impl Sandbox {
 
     pub fn hide(&mut self, path: &Path) {
         self.hidden.extend(path.canonicalize());
+        self.hidden_from_owner.extend(path.canonicalize());
+    }
+
+    /// Hides a bot's folder or file. A bot whose folder holds that file still needs it.
+    pub fn hide_bot(&mut self, path: &Path) {
+        match path.is_dir() {
+            true => self.hide(path),
+            false => self.hidden.extend(path.canonicalize()),
+        }
     }
 
     pub fn is_hidden(&self, path: &Path) -> bool {
@@ -130,11 +142,19 @@ impl Sandbox {
             };
             mounts.add(scratch, size.iter().chain(&["--tmpfs"]));
         }
-        for path in self.toolchains.iter().chain(&sight.read_only) {
-            if let Ok(real) = path.canonicalize() {
-                mounts.add(&place(path), [Path::new("--ro-bind"), &real]);
-                mounts.mask(&self.hidden, &real, &place(path));
-            }
+        let shown = self.toolchains.iter().chain(&sight.read_only);
+        let shown: Vec<PathBuf> = shown.map(|path| place(path)).collect();
+        for path in &shown {
+            let Ok(real) = path.canonicalize() else {
+                continue;
+            };
+            // Nothing can be mounted on a link. One that is already in sight needs only its target.
+            let is_in_sight = shown
+                .iter()
+                .any(|outer| outer != path && path.starts_with(outer));
+            let path = if is_in_sight { &real } else { path };
+            mounts.add(path, [Path::new("--ro-bind"), &real]);
+            mounts.mask(&self.hidden, &real, path);
         }
         let mut copy = None;
         if let Some(folder) = &sight.folder {
@@ -147,7 +167,7 @@ impl Sandbox {
                 Access::Copy => vec!["--bind".as_ref(), copy.insert(self.copy_of(&real)?).path()],
             };
             mounts.add(&place(folder), words);
-            mounts.mask(&self.hidden, &real, &place(folder));
+            mounts.mask(&self.hidden_from_owner, &real, &place(folder));
         }
         let working_folder = place(launch.folder.as_deref().unwrap_or(&here));
         mounts.add(&working_folder, ["--dir"]);
@@ -176,7 +196,7 @@ impl Sandbox {
 
     fn copy_of(&self, folder: &Path) -> Result<TempDir> {
         let copy = TempDir::with_prefix("tilejudge-").context("cannot make a temporary folder")?;
-        copy_tree(folder, copy.path(), &self.hidden)
+        copy_tree(folder, copy.path(), &self.hidden_from_owner)
             .with_context(|| format!("cannot copy {}", folder.display()))?;
         Ok(copy)
     }

@@ -138,16 +138,16 @@ pub fn installation(program: &Path) -> Vec<PathBuf> {
     paths
 }
 
-/// The program's installation if it is on the user's PATH, or else just its file.
+/// What to show of a program that a manifest names: its installation if it is on the user's PATH,
+/// or its file if it is the referee or lies in a `bin` folder. Any other may be someone's solution.
 pub fn needed_to_run(program: &Path) -> Vec<PathBuf> {
-    let is_on_path = paths_in("PATH")
-        .iter()
-        .any(|folder| program.parent() == Some(folder));
-    match is_on_path {
-        true => installation(program),
-        false => [program.to_owned()]
-            .into_iter()
-            .filter(|path| !is_system(path))
-            .collect(),
+    let folder = program.parent().unwrap_or(program);
+    let is_referee = || env::current_exe().ok() == program.canonicalize().ok();
+    if paths_in("PATH").iter().any(|known| known == folder) {
+        installation(program)
+    } else if !is_system(program) && (folder.ends_with("bin") || is_referee()) {
+        vec![program.to_owned()]
+    } else {
+        Vec::new()
     }
 }

@@ -32,6 +32,9 @@ pub struct RunFile {
     #[serde(flatten)]
     pub settings: Settings,
     pub bots: Vec<BotRecord>,
+    /// The folders of `--bots-from`.
+    #[serde(default)]
+    pub bots_from: Vec<String>,
     pub generators: Vec<GeneratorRecord>,
     /// As `--seeds` takes them.
     pub seeds: String,
@@ -43,6 +46,9 @@ pub struct RunFile {
     pub pin: bool,
     pub rank_by: String,
     pub fault_score: String,
+    /// The rows of `results.csv` when the run stopped. None while it is played, or after a kill.
+    #[serde(default)]
+    pub games: Option<usize>,
 }
 
 /// Everything besides the bot and the deal that can change a game's result.
@@ -91,17 +97,6 @@ impl Fingerprint {
         if self.files.remove(name).is_some() || self.written.len() < room {
             self.written.insert(name.to_owned());
         }
-    }
-
-    /// A file that both take for the author's, and that differs.
-    pub fn conflict(&self, other: &Self) -> Option<&str> {
-        let differs = |(name, hash): &(&String, &String)| {
-            other.files.get(*name).is_some_and(|other| other != *hash)
-        };
-        self.files
-            .iter()
-            .find(differs)
-            .map(|(name, _)| name.as_str())
     }
 }
 
@@ -251,6 +246,9 @@ impl RunFile {
 
     /// Adds the bots and generators that only `other` has.
     pub fn absorb(&mut self, other: &Self) {
+        self.bots_from.extend(other.bots_from.iter().cloned());
+        self.bots_from.sort();
+        self.bots_from.dedup();
         for bot in &other.bots {
             if self.bots.iter().all(|known| known.label != bot.label) {
                 self.bots.push(bot.clone());

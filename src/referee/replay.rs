@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::fmt::Display;
+use std::time::Duration;
 
 use anyhow::{Error, Result};
 
@@ -84,12 +85,32 @@ fn logged_fault(log: &LogReader) -> Stop {
         Ok(Status::Ok | Status::IllegalMove) => {
             mismatch(log, "the log ends here, but the game is not over").into()
         }
+        Ok(status) if !could_happen(status, log) => {
+            let problem = format!(
+                "{status} ({}) cannot happen here, under these limits",
+                log.reason()
+            );
+            mismatch(log, problem).into()
+        }
         Ok(status) => Stop::Fault(Fault {
             status,
             reason: log.reason().into(),
             message: log.message().into(),
             time: log.row().time,
         }),
+    }
+}
+
+fn could_happen(status: Status, log: &LogReader) -> bool {
+    let (settings, is_start) = (&log.header().settings, log.row().turn == 0);
+    match (status, &*log.reason()) {
+        (Status::Timeout, "start_time") => is_start && settings.start_ms.is_some(),
+        (Status::Timeout, "move_time") => !is_start && settings.limits.move_ms.is_some(),
+        (Status::Timeout, "game_time") => !is_start && settings.limits.game_ms.is_some(),
+        (Status::Timeout, _) => false,
+        (Status::MemoryLimit, _) => settings.memory_bytes.is_some(),
+        (Status::LaunchFailed, _) => is_start,
+        _ => true,
     }
 }
 
@@ -134,6 +155,19 @@ impl<G: Game> Player<G> for LogPlayer<'_, '_> {
         }
         if row.is_end {
             return Err(logged_fault(log));
+        }
+        let move_time = log
+            .header()
+            .settings
+            .limits
+            .move_ms
+            .map(Duration::from_millis);
+        if move_time
+            .into_iter()
+            .chain(prompt.time_left)
+            .any(|limit| row.time > limit)
+        {
+            return Err(mismatch(log, "`time_us` is over the limit, but the move counts").into());
         }
         log.read_move::<G>(&mut reply.chosen)?;
         reply.note.clear();

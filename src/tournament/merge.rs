@@ -8,6 +8,7 @@ use anyhow::{Context, Result, anyhow, bail};
 
 use super::{Finished, plan};
 use crate::deals::Seeds;
+use crate::entrants::fingerprint::conflict;
 use crate::records::{self, GameResult, RunFile, RunFolder, Shard};
 use crate::text;
 
@@ -61,6 +62,17 @@ pub fn missing_games(run: &RunFile, results: &[GameResult]) -> Result<Option<Str
     Ok(listed("missing", &absent(run, run.shard, results)?))
 }
 
+/// Names the results whose bot or generator the run does not have, as after an edit.
+pub fn stray_games(run: &RunFile, results: &[GameResult]) -> Option<String> {
+    let (bots, generators, _) = run.plan();
+    let keys = results.iter().map(GameResult::key);
+    let strays = keys.filter(|(generator, _, bot)| {
+        bots.binary_search(bot).is_err() || generators.binary_search(generator).is_err()
+    });
+    let strays: Vec<String> = strays.map(game_name).collect();
+    listed("of a bot or generator that run.json does not name", &strays)
+}
+
 /// How `other` was played otherwise than `first`.
 fn differences(first: &RunFile, other: &RunFile) -> Vec<String> {
     let mut found = Vec::new();
@@ -79,8 +91,8 @@ fn differences(first: &RunFile, other: &RunFile) -> Vec<String> {
                 "the bot `{}` is `{}`, not `{}`",
                 bot.label, bot.command, known.command
             ));
-        } else if let Some(file) = known.fingerprint.conflict(&bot.fingerprint) {
-            found.push(format!("the bot `{}` has another {file}", bot.label));
+        } else if let Some(file) = conflict(&known.fingerprint, &bot.fingerprint) {
+            found.push(format!("the bot `{}` differs in {file}", bot.label));
         }
     }
     for generator in &other.generators {
@@ -89,10 +101,10 @@ fn differences(first: &RunFile, other: &RunFile) -> Vec<String> {
             .iter()
             .find(|known| known.name == generator.name);
         if let Some(file) =
-            known.and_then(|known| known.fingerprint.conflict(&generator.fingerprint))
+            known.and_then(|known| conflict(&known.fingerprint, &generator.fingerprint))
         {
             found.push(format!(
-                "the generator `{}` has another {file}",
+                "the generator `{}` differs in {file}",
                 generator.name
             ));
         }
@@ -172,7 +184,7 @@ pub fn merge(
         );
     }
 
-    (run.command, run.shard) = ("report".into(), None);
+    (run.command, run.shard, run.games) = ("report".into(), None, Some(results.len()));
     adjust(&mut run);
     let folder = out.map_or_else(|| RunFolder::create_unique(&run.game), RunFolder::create)?;
     for (result, origin) in logs() {

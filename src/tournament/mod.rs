@@ -14,7 +14,7 @@ use std::time::{Duration, SystemTime};
 use anyhow::Result;
 
 pub use arena::{Arena, FaultReport, Played};
-pub use merge::{merge, missing_games};
+pub use merge::{merge, missing_games, stray_games};
 pub use opening::{Notice, Request, build_one, open_source};
 pub use plan::Fixture;
 pub use resume::Earlier;
@@ -134,12 +134,14 @@ impl<G: Game> Run<G> {
             results.sort_unstable_by(|left, right| left.key().cmp(&right.key()));
             folder.write_results(&run, &results)?;
         }
+        // A single game is never resumed, and has no surveys.
         if !surveys.is_empty() {
             for (label, mut survey) in surveys {
                 if let Some(bot) = run.bots.iter_mut().find(|bot| bot.label == label) {
                     survey.settle(&mut bot.fingerprint, false);
                 }
             }
+            run.games = Some(results.len());
             folder.write_run_file(&run)?;
             // File times lag the clock by a tick, and an edit made right after the run must count.
             folder.mark_active_until(SystemTime::now() - Duration::from_millis(50));

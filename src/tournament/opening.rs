@@ -111,7 +111,8 @@ impl<G: Game> Run<G> {
         }
 
         if let Some(sandbox) = &mut sandbox {
-            hidden.extend(bots.iter().flat_map(Entry::sources));
+            let rivals = bots.iter().flat_map(Entry::sources);
+            rivals.for_each(|path| sandbox.hide_bot(&path));
             hidden.iter().for_each(|path| sandbox.hide(path));
         }
         let entrants = build_all(bots, run.jobs, keeper, sandbox.as_ref(), build, notify)?;

@@ -129,6 +129,13 @@ fn bad_moves_are_explained() {
         &twice,
         ["legal move", "failed", "exactly one line"],
     );
+    let place = r#"echo '{"action":"place","cells":[[0,0],[0,1],[0,2],[0,3]]}'"#;
+    let twice = bot([READY, &format!("{place}; {place}"), "exit", ":"]);
+    finds(
+        "pentocity",
+        &twice,
+        ["legal move", "failed", "exactly one line"],
+    );
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Bots that are folders, and a whole class of them.
 
-use crate::support::{Workdir, utf16};
+use crate::support::{Workdir, has_tools, utf16};
 
 #[test]
 fn a_folder_is_built_once_and_runs_in_itself() {
@@ -95,4 +95,36 @@ fn a_submission_that_fails_to_build_loses_only_its_own_games() {
         .says("2 games to play");
     assert_eq!(dir.rows("run/results.csv")[2]["status"], "ok");
     assert!(!dir.path("run/games/bob/uniform-2.stderr").exists());
+}
+
+#[test]
+fn an_untidy_class_is_entered_once_each_and_late_work_joins_on_resume() {
+    if !has_tools(&["python3"]) {
+        return;
+    }
+    let dir = Workdir::new();
+    let script = "import os\nos.execlp('tilejudge', 'tilejudge', 'bot', 'greedy')";
+    for file in [
+        "007.py",
+        "mac/player.py",
+        "target/bot.py",
+        "zipped/zipped/bot.py",
+    ] {
+        dir.write(&format!("class/{file}"), script);
+    }
+    for file in ["007.pdf", "mac/._player.py", "dealer/Sequencer.java"] {
+        dir.write(&format!("class/{file}"), "");
+    }
+    dir.run("tournament pipedream --bots-from class --seeds 1 --out run")
+        .exits(0)
+        .says("passed over class/dealer, which is a generator");
+    dir.write("class/late.py", script);
+    dir.run("tournament --resume --out run")
+        .exits(0)
+        .says("1 game to play");
+    let rows = dir.rows("run/results.csv");
+    let labels: Vec<_> = rows.iter().map(|row| &row["bot"]).collect();
+    assert_eq!(labels, ["'007", "late", "mac", "target", "zipped"]);
+    assert!(rows.iter().all(|row| row["status"] == "ok"));
+    dir.run("replay run").exits(0);
 }

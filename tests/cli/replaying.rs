@@ -53,6 +53,12 @@ fn the_first_row_that_disagrees_is_named() {
             "line 6: turn 5: the move is logged as legal, but",
         ),
         (6, "turn", "9", "line 6: turn 9: `turn` is 9"),
+        (
+            6,
+            "time_us",
+            "10000001",
+            "line 6: turn 5: `time_us` is over the limit",
+        ),
         (6, "bot", "other", "line 6: turn 5: `bot` differs"),
         (0, "seed", "8", "line 2: turn 1: `dealt`"),
         (last, "score", "2500", "the end row: `score` is 2500"),
@@ -227,7 +233,7 @@ fn with_a_bot_the_first_difference_is_shown() {
 }
 
 #[test]
-fn results_that_name_a_stranger_are_refused() {
+fn results_that_name_a_stranger_are_pointed_out() {
     let dir = Workdir::new();
     dir.run("tournament pipedream --bot greedy --seeds 1-2 --out run")
         .exits(0);
@@ -235,8 +241,41 @@ fn results_that_name_a_stranger_are_refused() {
     for (known, stranger) in [(",greedy,", ",grody,"), (",uniform,", ",drift,")] {
         dir.write("run/results.csv", results.replacen(known, stranger, 1));
         dir.run("report run")
-            .exits(2)
-            .says("results.csv, line 2")
-            .says("that run.json names");
+            .exits(0)
+            .says("1 game of a bot or generator that run.json does not name");
     }
+}
+
+#[test]
+fn a_fault_that_the_limits_rule_out_is_named() {
+    let dir = Workdir::new();
+    dir.script("bot", r#"echo '{"action":"ready"}'"#);
+    dir.run("play pipedream --bot ./bot --seed 1 --out run")
+        .exits(1);
+    let log = dir.read("run/games/bot/uniform-1.csv");
+    for fault in [
+        "memory_limit,resident_memory",
+        "timeout,start_time",
+        "launch_failed,cannot_start",
+    ] {
+        dir.write("edited.csv", log.replace("crash,exit_status", fault));
+        dir.run("replay edited.csv")
+            .exits(1)
+            .says("cannot happen here");
+    }
+}
+
+#[test]
+fn a_run_that_has_lost_a_result_does_not_pass() {
+    let dir = Workdir::new();
+    dir.run("tournament pipedream --bot greedy --seeds 1-3 --out run")
+        .exits(0);
+    dir.shell("grep -v uniform,2, run/results.csv > rest; mv rest run/results.csv")
+        .exits(0);
+    dir.run("replay run")
+        .exits(1)
+        .says("it has 2 games, but had 3")
+        .says("greedy on uniform, seed 2");
+    dir.run("tournament --resume --out run").exits(0);
+    dir.run("replay run").exits(0);
 }

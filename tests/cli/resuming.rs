@@ -156,6 +156,36 @@ fn what_a_bot_wrote_before_a_kill_is_no_change_either() {
 }
 
 #[test]
+fn what_a_bot_wrote_in_another_run_is_no_change_but_its_module_is() {
+    let dir = Workdir::new();
+    dir.write(
+        "alice/bot.toml",
+        "run = \"sh -c 'touch game-$$.txt; exec tilejudge bot random'\"",
+    );
+    dir.write("bob.sh", "# import helper\n. ./helper.sh");
+    dir.write("helper.sh", "exec tilejudge bot random");
+    let line = "tournament pipedream --bot alice --bot 'sh bob.sh' --seeds 1 --out run --resume";
+    dir.run(line).exits(0);
+    dir.run("play pipedream --bot alice").exits(0);
+    dir.run(line).exits(0);
+    dir.write("helper.sh", "exec tilejudge bot greedy");
+    dir.run(line).exits(2).says("`bob`: helper.sh has changed");
+}
+
+#[test]
+fn shards_of_a_bot_that_gained_a_source_file_do_not_merge() {
+    let dir = Workdir::new();
+    dir.write("alice/bot.toml", "run = 'tilejudge bot random'");
+    let line = "tournament pipedream --bot alice --seeds 1-2";
+    dir.run(&format!("{line} --shard 1/2 --out a")).exits(0);
+    dir.write("alice/extra.py", "");
+    dir.run(&format!("{line} --shard 2/2 --out b")).exits(0);
+    dir.run("report a b")
+        .exits(2)
+        .says("`alice` differs in extra.py");
+}
+
+#[test]
 fn redo_plays_one_resubmitted_bot_again() {
     let dir = Workdir::new();
     busy_bot(&dir, "random");

@@ -137,6 +137,77 @@ fn a_run_inside_the_bots_own_folder_is_hidden_from_it() {
     }
 }
 
+/// A shell script that waits out a game of Pipe Dream.
+const WAITER: &str = r#"echo '{"action":"ready"}'; yes '{"action":"wait"}' | head -9"#;
+
+#[test]
+fn a_loose_script_plays_even_if_another_bots_folder_holds_it() {
+    if can_sandbox() {
+        let dir = Workdir::new();
+        dir.write("alice/bot.toml", "run = 'sh bot.sh'");
+        dir.write("alice/bot.sh", WAITER);
+        // `sh` is a link on most systems.
+        let bots = "--bot alice --bot 'loose=sh alice/bot.sh'";
+        let ran = dir.run(&format!(
+            "tournament pipedream {bots} --seeds 1 --sandbox --out run"
+        ));
+        let rows = dir.rows("run/results.csv");
+        assert_eq!(
+            [&rows[0]["status"], &rows[1]["status"]],
+            ["ok"; 2],
+            "{}",
+            ran.stderr
+        );
+    }
+}
+
+#[test]
+fn a_manifest_reaches_neither_a_private_program_nor_the_seed_file() {
+    if can_sandbox() {
+        let dir = Workdir::new();
+        dir.script("private/solution", WAITER);
+        let solution = dir.path("private/solution");
+        dir.write("class/borrower/bot.toml", format!("run = {solution:?}"));
+        dir.write(
+            "class/reader/bot.toml",
+            "run = \"sh -c 'cat seeds.txt >&2'\"",
+        );
+        dir.write("class/reader/seeds.txt", "987654321");
+        let seeds = "--seeds file:class/reader/seeds.txt";
+        dir.run(&format!(
+            "tournament pipedream --bots-from class {seeds} --sandbox --out run"
+        ))
+        .exits(0);
+        assert_eq!(dir.rows("run/results.csv")[0]["status"], "crash");
+        assert!(
+            dir.read("run/games/reader/uniform-987654321.stderr")
+                .contains("Permission denied")
+        );
+    }
+}
+
+#[test]
+fn a_loose_java_class_sees_nothing_beside_it() {
+    if can_sandbox() && has_tools(&["javac"]) {
+        let dir = Workdir::new();
+        dir.write("secret.txt", "");
+        dir.write(
+            "MyPlayer.java",
+            r#"package mine;
+            public class MyPlayer extends Player {
+                public Action play(Driver d) {
+                    boolean sees = new java.io.File("secret.txt").exists()
+                        || getClass().getResource("secret.txt") != null;
+                    return sees ? null : new Action();
+                }
+            }"#,
+        );
+        dir.run("play pipedream --bot MyPlayer.java").exits(1);
+        dir.run("play pipedream --bot MyPlayer.java --sandbox")
+            .exits(0);
+    }
+}
+
 #[test]
 fn limits_hold_inside_a_sandbox() {
     let Some(dir) = crate::misbehaving::stage().filter(|_| can_sandbox()) else {

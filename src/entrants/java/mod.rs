@@ -175,12 +175,17 @@ impl Program {
         let files = files.filter(|file| self.is_loose || !file.starts_with(&self.folder));
         let files = files.map(|file| file.strip_prefix(&here).unwrap_or(file).to_owned());
         let folder = (!self.is_loose).then(|| self.folder.clone());
+        let mut home = self.folder.clone();
+        if self.is_alone(settings.sandbox) {
+            home = scratch.path().join("work");
+            std::fs::create_dir(&home).context("cannot make a temporary folder")?;
+        }
         Ok(Recipe {
             builds,
-            run: self.java(scratch.path())?,
+            run: self.java(scratch.path())?.in_folder(&home),
             scratch: Some(scratch),
             sight: Sight {
-                folder: Some(self.folder.clone()),
+                folder: Some(home),
                 read_only: Vec::new(),
             },
             sources: folder.into_iter().chain(files).collect(),
@@ -210,7 +215,16 @@ impl Program {
             self.interface.host.into(),
             class.join(".").into(),
         ]);
-        Ok(launch.in_folder(&self.folder))
+        Ok(launch)
+    }
+
+    fn is_team(&self) -> bool {
+        self.package_path().starts_with("pentos") && self.root().is_some()
+    }
+
+    /// Whether it gets no file but its own, as a sandboxed script does.
+    fn is_alone(&self, is_sandboxed: bool) -> bool {
+        is_sandboxed && self.is_loose && !self.is_team()
     }
 
     /// Whether a JVM finds its resources where they lie.

@@ -53,6 +53,15 @@ pub fn stage(program: &Program, scratch: &Path, is_sandboxed: bool) -> Result<St
     }
 
     let package = program.package_path();
+    if program.is_alone(is_sandboxed) {
+        let (file, staged) = (
+            program.folder.join(program.file_name()),
+            package.join(program.file_name()),
+        );
+        stage.copy_source(&file, &staged)?;
+        let (own, originals) = (vec![staged], stage.originals);
+        return Ok(Staged { own, originals });
+    }
     let is_team = package.starts_with("pentos");
     // Any other bot may be one file in a home folder, with anything below it.
     let depth = if is_team { MAX_DEPTH } else { 1 };
@@ -68,7 +77,10 @@ pub fn stage(program: &Program, scratch: &Path, is_sandboxed: bool) -> Result<St
             false => other != Path::new("pentos/sim") && (is_team || !is_sandboxed),
         };
         if is_wanted {
-            stage.copy_folder(&root.join(&other), &other, 1, true)?;
+            // Another team's resources may lie in folders of their own.
+            let is_other_team = other.starts_with("pentos") && other != Path::new("pentos");
+            let depth = if is_other_team { MAX_DEPTH } else { 1 };
+            stage.copy_folder(&root.join(&other), &other, depth, true)?;
         }
     }
     let originals = stage.originals;

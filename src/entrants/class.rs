@@ -1,0 +1,81 @@
+//! The submissions in a class's folder.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+
+use super::fingerprint::{is_clutter, is_source};
+use super::{BuildFailure, Catalogue, Entry, Recipe, spec};
+use crate::process::Launch;
+
+/// What a folder holds, less hidden files and caches, in order.
+pub(super) fn contents(folder: &Path) -> Result<Vec<PathBuf>> {
+    let listing = fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>);
+    let listing = listing.with_context(|| format!("cannot read {}", folder.display()))?;
+    let visible =
+        (listing.iter()).filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+    let mut paths: Vec<_> = visible
+        .map(fs::DirEntry::path)
+        .filter(|path| !is_clutter(path))
+        .collect();
+    paths.sort();
+    Ok(paths)
+}
+
+/// Why a file or folder was not meant as a bot, if it was not.
+fn reason_to_pass_over(path: &Path) -> Option<&'static str> {
+    let has = |name| path.join(name).exists();
+    if !path.is_dir() {
+        let is_code = is_source(path) && path.extension().is_none_or(|end| end != "toml");
+        let program = Launch::new(Path::new(".").join(path), [""; 0]);
+        (!is_code && program.located().is_err()).then_some("not a folder or a program")
+    } else if path
+        .canonicalize()
+        .is_ok_and(|real| real.ends_with("pentos/sim"))
+    {
+        Some("the course's simulator")
+    } else {
+        let is_generator = has("Sequencer.java") && !has("Player.java") && !has("bot.toml");
+        is_generator.then_some("a generator")
+    }
+}
+
+impl Entry {
+    /// Enters every folder and program in a class's folder, each under its own name.
+    /// `warn` hears of those that are passed over.
+    pub fn submissions(
+        folder: &Path,
+        catalogue: &Catalogue,
+        mut warn: impl FnMut(String),
+    ) -> Result<Vec<Self>> {
+        let mut paths = contents(folder).context("--bots-from")?;
+        paths.retain(|path| {
+            let reason = reason_to_pass_over(path);
+            reason
+                .inspect(|what| warn(format!("passed over {}, which is {what}", path.display())))
+                .is_none()
+        });
+        if paths.is_empty() {
+            bail!(
+                "--bots-from {} holds no submissions: each is a folder or a program",
+                folder.display()
+            );
+        }
+        let enter = |path: &PathBuf| {
+            // `alice.py` is `alice`, unless there is an `alice` or an `alice.js` too.
+            let is_namesake =
+                |other: &PathBuf| other != path && other.file_stem() == path.file_stem();
+            let name = match path.is_dir() || paths.iter().any(is_namesake) {
+                true => path.file_name(),
+                false => path.file_stem(),
+            };
+            let label = spec::tidy_label(&name.unwrap_or_default().to_string_lossy());
+            let recipe = Recipe::for_path(path, &[], catalogue)
+                .map(|(recipe, _)| recipe.fitted(catalogue.settings))
+                .map_err(|error| BuildFailure::unusable(&error));
+            Self::new(label, &path.to_string_lossy(), true, recipe)
+        };
+        Ok(paths.iter().map(enter).collect())
+    }
+}
