@@ -1,4 +1,5 @@
-//! The Pipe Dream planner's vector path beside its portable path, on the same games.
+//! The Pipe Dream planner's vector path beside its portable path, on the same games. It also
+//! checks that the two make the same moves, and that neither allocates.
 //!
 //! `cargo bench --bench pipedream_planner`
 
@@ -6,6 +7,8 @@
 #[path = "../bots/pipedream/planner/mod.rs"]
 mod planner;
 
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 use tilejudge::bot::{Bot, Start, Turn};
@@ -14,6 +17,25 @@ use tilejudge::games::pipedream::PipeDream;
 
 use planner::vector::Instructions;
 use planner::{DEFAULT_EFFORT, Planner};
+
+static ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
+
+struct Counting;
+
+// SAFETY: the system's allocator does all the work.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.fetch_add(1, Relaxed);
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
 
 fn cpu_time() -> Duration {
     let time = rustix::time::clock_gettime(rustix::time::ClockId::ThreadCPUTime);
@@ -34,9 +56,10 @@ fn play(seed: u64, effort: u32) -> [Duration; 2] {
         (0..game.items_wanted()).for_each(|_| game.deal(deal()));
         let turn = Turn::new(game.view().time + 1, game.score(), game.view());
         let [vector, portable] = [0, 1].map(|path| {
-            let started = cpu_time();
+            let (started, allocations) = (cpu_time(), ALLOCATIONS.load(Relaxed));
             let chosen = planners[path].play(&turn);
             times[path] += cpu_time() - started;
+            assert_eq!(ALLOCATIONS.load(Relaxed), allocations, "a move allocated");
             chosen
         });
         assert_eq!(vector, portable, "seed {seed}, turn {}", turn.turn);
@@ -59,7 +82,7 @@ fn main() {
             total.as_secs_f64() * 1000.0 / games as f64
         });
         println!(
-            "effort {effort}: vector {vector:.0} ms a game, portable {portable:.0} ms, ratio {:.2}; same moves",
+            "effort {effort}: vector {vector:.0} ms a game, portable {portable:.0} ms, ratio {:.2}; same moves, no allocation",
             portable / vector
         );
     }

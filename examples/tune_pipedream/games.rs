@@ -8,13 +8,39 @@ use tilejudge::games::generator::Generator;
 use tilejudge::games::pipedream::{Move, PipeDream, Tile};
 
 use crate::luck;
-use crate::planner::weights::Schedule;
+use crate::planner::judge::Weights;
+use crate::planner::settings::{Knots, STANDARD, Schedule};
+use crate::planner::weights::TUNED;
 use crate::planner::{Planner, position_of};
 
 #[derive(Clone)]
 pub struct Player {
     pub effort: u32,
     pub schedule: Schedule,
+    pub weights: Weights,
+}
+
+impl Player {
+    pub fn new(effort: u32) -> Self {
+        Player {
+            effort,
+            schedule: STANDARD,
+            weights: TUNED,
+        }
+    }
+
+    /// Changes a setting. Returns whether there is one of that name.
+    pub fn set(&mut self, name: &str, knots: Knots) -> bool {
+        let setting = self.schedule.iter_mut().find(|(known, _)| *known == name);
+        setting.map(|(_, old)| *old = knots).is_some()
+    }
+
+    pub fn planner(&self, seed: u64) -> Planner {
+        let start = Start::new(PipeDream::NAME, "standard", seed as u32);
+        let mut planner = Planner::new(&start, self.effort);
+        (planner.schedule, planner.weights) = (self.schedule, self.weights.clone());
+        planner
+    }
 }
 
 #[derive(Clone, Default)]
@@ -41,11 +67,7 @@ pub fn play(player: &Player, generator: &Generator<Tile>, seed: u64) -> Outcome 
     let tiles = generator.take(seed, PipeDream::LONGEST_DEAL);
     let knows_luck = generator.name == "uniform";
     let mut game = PipeDream::new("standard").expect("the standard rules exist");
-    let mut planner = Planner::new(
-        &Start::new(PipeDream::NAME, "standard", seed as u32),
-        player.effort,
-    );
-    planner.schedule = player.schedule;
+    let mut planner = player.planner(seed);
 
     let mut outcome = Outcome::default();
     if knows_luck {

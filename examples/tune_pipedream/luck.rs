@@ -6,22 +6,21 @@
 use tilejudge::games::pipedream::Tile;
 
 use crate::planner::Planner;
-use crate::planner::appraisal::Appraiser;
+use crate::planner::appraisal::{Appraisal, Appraiser};
 use crate::planner::features::Supply;
 use crate::planner::grid::{QUEUE, TILES};
 use crate::planner::position::Position;
+use crate::planner::settings::{STANDARD, Settings};
 use crate::planner::vector::Instructions;
-use crate::planner::weights::Weights;
 
-/// The points that follow from a point of the planner's value.
-const TRUST: f64 = 0.9;
 /// What a cross in the first queue is worth.
 const EARLY_CROSS: f64 = 6.0;
 /// Without both a `c` and a `z` in this many tiles, the pipe cannot turn back from the top.
 const TURNING_TILES: i32 = 24;
 /// The part of the loss in such a deal that `of_tile` misses.
 const DOOM: f64 = 42.0;
-const MEMBERS: usize = 250;
+/// The fewest routes that luck is judged on.
+const MEMBERS: usize = 120;
 
 pub fn of_opening(tiles: &[Tile]) -> f64 {
     let crosses = tiles[..QUEUE].iter().filter(|&&tile| tile == Tile::Cross);
@@ -48,24 +47,27 @@ pub fn of_tile(
     if position.spilled {
         return 0.0;
     }
-    let weights = Weights::at(
-        &crate::tune::START.map(|(name, knots, _)| (name, knots)),
-        root.empty.count_ones(),
-    );
+    let settings = Settings::at(&STANDARD, root.empty.count_ones());
     let mut members = Vec::new();
-    search.candidates.thin(cell, MEMBERS, 0.5, &mut members);
-    let appraiser = Appraiser::new(&search.pool.routes, root, &weights);
+    search.candidates.thin(
+        cell,
+        (search.pool.routes.len() / 3).max(MEMBERS),
+        0.5,
+        &mut members,
+    );
+    let appraiser = Appraiser::new(&search.pool.routes, root, &settings);
+    let mut appraisal = Appraisal::new();
     let values: [f64; TILES] = std::array::from_fn(|tile| {
         let queue = std::array::from_fn(|place| {
             queue.get(place + 1).map_or(tile as u8, |&seen| seen as u8)
         });
         let arrivals = search.futures.after(&queue);
         let supply = Supply::new(&arrivals, &queue, 0);
-        let appraisal = Instructions::fastest().run(
+        Instructions::fastest().run(
             #[inline(always)]
-            || appraiser.appraise(&position, &supply, &mut members.clone()),
+            || appraiser.appraise(&position, &supply, &members, &mut appraisal),
         );
-        appraisal.value.into()
+        appraisal.points.into()
     });
-    TRUST * (values[next as usize] - values.iter().sum::<f64>() / TILES as f64)
+    values[next as usize] - values.iter().sum::<f64>() / TILES as f64
 }

@@ -3,12 +3,16 @@
 //! `cargo run --release --example tune_pipedream -- --help`
 
 mod games;
+mod learn;
+mod least_squares;
 mod luck;
 #[path = "../../bots/pipedream/planner/mod.rs"]
 mod planner;
-mod tune;
+mod practice;
+mod source;
 
 use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{Parser, Subcommand};
@@ -16,7 +20,7 @@ use tilejudge::games::Game;
 use tilejudge::games::pipedream::PipeDream;
 
 use games::{Outcome, Player};
-use planner::weights::{Schedule, TUNED};
+use planner::judge::Weights;
 
 #[derive(Parser)]
 #[command(about = "Tunes and measures the Pipe Dream planner")]
@@ -30,16 +34,16 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Job {
-    /// Searches for better weights on `uniform`, and prints them
-    Tune {
-        #[arg(long, default_value_t = 1)]
-        effort: u32,
+    /// Learns the weights from nothing, at effort 1
+    Learn {
+        /// The file to write after each batch of games: the planner's weights.rs
+        out: PathBuf,
     },
     /// Plays each variant on the same seeds, and compares it with the first
     Measure {
         #[arg(long, default_value = "uniform", value_parser = generator)]
         generator: usize,
-        /// Such as `effort=4`, `effort=1,risk=0` or `temperature=2/1.5/1`
+        /// Such as `effort=4`, `effort=1,risk=0`, `temperature=2/1.5/1` or `without=spots`
         #[arg(required = true, value_parser = variant)]
         variants: Vec<(String, Player)>,
     },
@@ -62,31 +66,42 @@ fn generator(name: &str) -> Result<usize, String> {
 }
 
 fn variant(text: &str) -> Result<(String, Player), String> {
-    let mut player = Player {
-        effort: planner::DEFAULT_EFFORT,
-        schedule: TUNED,
-    };
-    for setting in text.split(',') {
-        let (name, value) = setting.split_once('=').ok_or("write NAME=VALUE")?;
-        if name == "effort" {
-            player.effort = value.parse().map_err(|_| "the effort is a whole number")?;
-        } else {
-            set_weight(&mut player.schedule, name, value)?;
+    let mut player = Player::new(planner::DEFAULT_EFFORT);
+    for change in text.split(',') {
+        match change.split_once('=').ok_or("write NAME=VALUE")? {
+            ("effort", value) => {
+                player.effort = value.parse().map_err(|_| "the effort is a whole number")?
+            }
+            ("without", part) => leave_out(&mut player.weights, part)?,
+            (name, value) => change_setting(&mut player, name, value)?,
         }
     }
     Ok((text.to_owned(), player))
 }
 
-fn set_weight(schedule: &mut Schedule, name: &str, value: &str) -> Result<(), String> {
-    let names = schedule.map(|(name, _)| name);
-    let index = names.iter().position(|&known| known == name);
-    let index = index.ok_or_else(|| format!("choose effort or one of {}", names.join(", ")))?;
+fn leave_out(weights: &mut Weights, part: &str) -> Result<(), String> {
+    match part {
+        "traits" => weights
+            .traits
+            .iter_mut()
+            .for_each(|(_, phased)| phased.fill(0.0)),
+        "spots" => weights.spots = Default::default(),
+        _ => return Err("leave out traits or spots".to_owned()),
+    }
+    Ok(())
+}
+
+fn change_setting(player: &mut Player, name: &str, value: &str) -> Result<(), String> {
     let numbers: Result<Vec<f32>, _> = value.split('/').map(str::parse).collect();
-    schedule[index].1 = match numbers.as_deref() {
+    let knots = match numbers.as_deref() {
         Ok(&[all]) => [all; 3],
         Ok(&[first, middle, last]) => [first, middle, last],
         _ => return Err(format!("give {name} one number, or three such as 2/1.5/1")),
     };
+    if !player.set(name, knots) {
+        let names = player.schedule.map(|(name, _)| name).join(", ");
+        return Err(format!("choose effort, without, or one of {names}"));
+    }
     Ok(())
 }
 
@@ -101,7 +116,7 @@ fn estimate(values: impl ExactSizeIterator<Item = f64> + Clone) -> String {
 
 fn measure(seeds: &RangeInclusive<u64>, generator: usize, variants: &[(String, Player)]) {
     println!(
-        "variant | score | less luck | against the first | under 50 | crossings | destroys | refused | CPU ms"
+        "variant | score | less luck | against the first | under 50 | crossings | destroys | refused | CPU ms | slowest"
     );
     let mut first: Option<Vec<Outcome>> = None;
     for (name, player) in variants {
@@ -112,7 +127,7 @@ fn measure(seeds: &RangeInclusive<u64>, generator: usize, variants: &[(String, P
         let total = |count: fn(&Outcome) -> u32| outcomes.iter().map(count).sum::<u32>();
         let cpu: Duration = outcomes.iter().map(|game| game.cpu).sum();
         println!(
-            "{name} | {} | {} | {} | {} | {:.2} | {:.2} | {} | {:.0}",
+            "{name} | {} | {} | {} | {} | {:.2} | {:.2} | {} | {:.0} | {}",
             estimate(outcomes.iter().map(|game| f64::from(game.score))),
             estimate(outcomes.iter().map(Outcome::skill)),
             estimate(
@@ -126,18 +141,26 @@ fn measure(seeds: &RangeInclusive<u64>, generator: usize, variants: &[(String, P
             f64::from(total(|game| game.destroys)) / games,
             total(|game| game.refused),
             cpu.as_secs_f64() * 1000.0 / games,
+            outcomes
+                .iter()
+                .map(|game| game.cpu.as_millis())
+                .max()
+                .unwrap_or(0),
         );
+    }
+}
+
+fn write(path: &Path, weights: &Weights) {
+    if let Err(error) = std::fs::write(path, source::of(weights)) {
+        eprintln!("error: cannot write {}: {error}", path.display());
+        std::process::exit(1);
     }
 }
 
 fn main() {
     let Arguments { seeds, job } = Arguments::parse();
     match job {
-        Job::Tune { effort } => {
-            for (name, knots) in tune::tune(seeds, effort) {
-                println!("{name}: {knots:.3?},");
-            }
-        }
+        Job::Learn { out } => learn::learn(Player::new(1), seeds, |weights| write(&out, weights)),
         Job::Measure {
             generator,
             variants,

@@ -1,15 +1,16 @@
-//! The value of a position.
+//! What the routes say that a position is worth.
 //!
 //! In each future, every route gets the weight `2^(points / temperature)`. The logarithm of their
 //! sum is a soft maximum: about the best route's points, plus a bonus for having many good ones.
-//! A position's value is the mean of that over the futures.
+//! A position's appraisal is the mean of that over the futures.
 
-use super::features::{IMMINENT, Supply, room_points, sure_points};
-use super::futures::{FUTURES, Lanes};
+use super::features::{Supply, sure_points};
+use super::futures::{FUTURES, FutureSet, Lanes};
 use super::odds::{self, Log, OCTAVE};
+use super::pool::POOL_CAPACITY;
 use super::position::Position;
 use super::routes::{Needs, Route, Sampled};
-use super::weights::Weights;
+use super::settings::Settings;
 
 /// A route that needs more destroys is as good as lost. With `LEAST_TEMPERATURE`, the cap keeps a
 /// `Log` from overflowing.
@@ -26,21 +27,17 @@ pub struct Member {
     pub stands_for: f32,
 }
 
-#[derive(Clone, Copy)]
-pub struct Appraisal {
-    pub value: f32,
-    /// The weight of all routes in each future.
-    pub totals: Lanes<f32>,
-}
-
-/// A route as seen from a position.
-pub struct Outlook<'a> {
-    pub route: &'a Route,
+/// A member as seen from a position.
+pub struct Rating {
+    pub member: Member,
     pub needs: Needs,
     /// The weight of its sure points.
     pub sure: Log,
-    pub overflow: Lanes<u8>,
-    pub late: Lanes<u8>,
+    /// The futures in which the ooze outruns it.
+    pub late: FutureSet,
+    pub weighing: Weighing,
+    /// Its part of the position's weight, as a mean over the futures.
+    pub share: f32,
 }
 
 /// A route's weight in each future, as a weight and the number of destroys to take from it.
@@ -48,140 +45,191 @@ pub struct Weighing {
     base: Log,
     destroy: Log,
     destroys: Lanes<u8>,
+    /// The destroys that only make room for surplus tiles, summed over the futures.
+    pub overflow: u16,
 }
 
 impl Weighing {
     #[inline(always)]
-    pub fn weight(&self, future: usize) -> f32 {
+    fn weight(&self, future: usize) -> f32 {
         odds::weight(self.base - Log::from(self.destroys[future]) * self.destroy)
     }
 }
 
-/// Values positions on one pool of routes.
+/// The routes of one position. It is reused, so that `ratings` keeps its memory.
+pub struct Appraisal {
+    pub points: f32,
+    pub ratings: Vec<Rating>,
+    /// The weight of all routes in each future, and one over that.
+    pub totals: Lanes<f32>,
+    pub scales: Lanes<f32>,
+}
+
+impl Appraisal {
+    pub fn new() -> Self {
+        Appraisal {
+            points: 0.0,
+            ratings: Vec::with_capacity(POOL_CAPACITY),
+            totals: [0.0; FUTURES],
+            scales: [0.0; FUTURES],
+        }
+    }
+
+    /// Fills in the ratings' shares.
+    #[inline(always)]
+    pub fn share_out(&mut self) {
+        for rating in &mut self.ratings {
+            rating.share = share(&rating.weighing, &self.scales);
+        }
+    }
+}
+
+/// A route's mean part of the weight, over the futures.
+#[inline(always)]
+pub fn share(weighing: &Weighing, scales: &Lanes<f32>) -> f32 {
+    // Sixteen running sums fix the order of additions, whatever the width of the vectors.
+    let mut sums = [0.0; 16];
+    for block in 0..FUTURES / 16 {
+        for (lane, sum) in sums.iter_mut().enumerate() {
+            let future = block * 16 + lane;
+            *sum += weighing.weight(future) * scales[future];
+        }
+    }
+    for width in [8, 4, 2, 1] {
+        for lane in 0..width {
+            sums[lane] += sums[lane + width];
+        }
+    }
+    sums[0] / FUTURES as f32
+}
+
+/// Appraises positions on one pool of routes.
 pub struct Appraiser<'a> {
     pool: &'a [Sampled],
-    pub weights: &'a Weights,
+    pub settings: &'a Settings,
     /// Octaves to a point.
     pub sharpness: f32,
     /// Subtracted from every logarithm, in octaves, to keep weights in range.
     level: f32,
-    /// The weights of the same names, as logarithms. The last two count for each future.
+    /// The settings of the same names, as logarithms. The last two count for each future.
     overflow: Log,
     mean_overflow: i64,
     risk: i64,
-    /// The weight of that name, in destroys.
+    /// The setting of that name, in destroys.
     late: u8,
 }
 
 impl<'a> Appraiser<'a> {
     #[inline(always)]
-    pub fn new(pool: &'a [Sampled], root: &Position, weights: &'a Weights) -> Self {
-        let sharpness = 1.0 / weights.temperature.max(LEAST_TEMPERATURE);
+    pub fn new(pool: &'a [Sampled], root: &Position, settings: &'a Settings) -> Self {
+        let sharpness = 1.0 / settings.temperature.max(LEAST_TEMPERATURE);
         let mut highest = root.score_by_waiting() as f32 * sharpness;
         for sampled in pool {
             highest = highest.max(sampled.route.points() as f32 * sharpness + sampled.stands_for);
         }
         let log = |points: f32| (points * sharpness * OCTAVE) as Log;
-        let overflow = weights.overflow.clamp(1.0, 4.0);
+        let overflow = settings.overflow.clamp(1.0, 4.0);
         Appraiser {
             pool,
-            weights,
+            settings,
             sharpness,
             level: highest - HEADROOM,
             overflow: log(overflow),
-            mean_overflow: log(weights.mean_overflow.max(0.0) / FUTURES as f32).into(),
-            risk: log(weights.risk.max(0.0) / FUTURES as f32 / f32::from(IMMINENT)).into(),
-            late: ((weights.late / overflow + 0.5) as u8).min(MOST_DESTROYS),
+            mean_overflow: log(settings.mean_overflow.max(0.0) / FUTURES as f32).into(),
+            risk: log(settings.risk.max(0.0) / FUTURES as f32).into(),
+            late: ((settings.late / overflow + 0.5) as u8).min(MOST_DESTROYS),
         }
     }
 
-    /// Values `position`, and drops the members that can no longer be finished.
+    #[inline(always)]
+    pub fn route(&self, member: Member) -> &'a Route {
+        &self.pool[member.index as usize].route
+    }
+
+    /// The points that a sum of weights stands for.
+    #[inline(always)]
+    pub fn points(&self, weight: f32) -> f32 {
+        (odds::log2(weight) + self.level) / self.sharpness
+    }
+
+    /// The weight of only waiting from `position`, which is always a choice.
+    #[inline(always)]
+    fn waiting(&self, position: &Position) -> f32 {
+        odds::exp2(position.score_by_waiting() as f32 * self.sharpness - self.level)
+    }
+
+    /// Rates the members that can still be finished from `position`, all but their shares.
     #[inline(always)]
     pub fn appraise(
         &self,
         position: &Position,
         supply: &Supply,
-        members: &mut Vec<Member>,
-    ) -> Appraisal {
-        let waiting = position.score_by_waiting() as f32 * self.sharpness - self.level;
-        let mut totals = [odds::exp2(waiting); FUTURES];
-        let mut kept = 0;
-        for index in 0..members.len() {
-            let Some(outlook) = self.outlook(members[index], position, supply) else {
+        members: &[Member],
+        appraisal: &mut Appraisal,
+    ) {
+        let mut totals = [self.waiting(position); FUTURES];
+        appraisal.ratings.clear();
+        for &member in if position.spilled { &[] } else { members } {
+            let Some(rating) = self.rate(member, position, supply) else {
                 continue;
             };
-            let weighing = self.weigh(
-                outlook.sure,
-                &outlook.overflow,
-                outlook.needs.blocked,
-                &outlook.late,
-            );
             for (future, total) in totals.iter_mut().enumerate() {
-                *total += weighing.weight(future);
+                *total += rating.weighing.weight(future);
             }
-            members[kept] = members[index];
-            kept += 1;
+            appraisal.ratings.push(rating);
         }
-        members.truncate(kept);
         let logs: i64 = totals
             .iter()
             .map(|&total| i64::from(odds::log(total)))
             .sum();
-        let octaves = odds::log2(odds::weight((logs / FUTURES as i64) as Log));
-        Appraisal {
-            value: (octaves + self.level) / self.sharpness
-                + room_points(position.empty, self.weights),
-            totals,
-        }
+        appraisal.points = self.points(odds::weight((logs / FUTURES as i64) as Log));
+        appraisal.totals = totals;
+        appraisal.scales = totals.map(|total| 1.0 / total);
     }
 
-    /// `None` if the ooze has left the member's route, or is sure to outrun it.
+    /// `None` if the ooze has left the member's route, or outruns it in every future.
     #[inline(always)]
-    pub fn outlook(
-        &self,
-        member: Member,
-        position: &Position,
-        supply: &Supply,
-    ) -> Option<Outlook<'a>> {
-        let route = &self.pool[member.index as usize].route;
+    fn rate(&self, member: Member, position: &Position, supply: &Supply) -> Option<Rating> {
+        let route = self.route(member);
         let needs = route.needs(position);
         if needs.cells & position.flooded != 0 {
             return None;
         }
-        let points = sure_points(route, &needs, position, supply, self.weights);
-        Some(Outlook {
-            route,
+        let late = supply.lateness(route, &needs, position)?;
+        let points = sure_points(route, &needs, position, supply, self.settings);
+        let sure = odds::log_of_octaves(points * self.sharpness + member.stands_for - self.level);
+        Some(Rating {
+            member,
             needs,
-            sure: odds::log_of_octaves(points * self.sharpness + member.stands_for - self.level),
-            late: supply.lateness(route, &needs, position, self.weights)?,
-            overflow: supply.overflow(&needs, position),
+            sure,
+            late,
+            weighing: self.weigh(
+                sure,
+                &supply.overflow(&needs, position),
+                needs.blocked,
+                late,
+            ),
+            share: 0.0,
         })
     }
 
     /// Takes from `sure` the costs of each future, and in every future a part of their mean.
     #[inline(always)]
-    pub fn weigh(
-        &self,
-        sure: Log,
-        overflow: &Lanes<u8>,
-        blocked: u8,
-        late: &Lanes<u8>,
-    ) -> Weighing {
-        let mut destroys = [0; FUTURES];
-        let (mut all_extra, mut all_late) = (0_u16, 0_u16);
+    pub fn weigh(&self, sure: Log, overflow: &Lanes<u8>, blocked: u8, late: FutureSet) -> Weighing {
+        let mut destroys = late.lanes(self.late);
+        let mut all_extra = 0_u16;
         for future in 0..FUTURES {
             // Clearing a blocked cell, which is paid for already, also makes room for a tile.
             let extra = overflow[future].saturating_sub(blocked).min(MOST_DESTROYS);
-            let penalty = if late[future] == 0 { 0 } else { self.late };
-            destroys[future] = (extra + penalty).min(MOST_DESTROYS);
+            destroys[future] = (destroys[future] + extra).min(MOST_DESTROYS);
             all_extra += u16::from(extra);
-            all_late += u16::from(late[future]);
         }
-        let shared = i64::from(all_extra) * self.mean_overflow + i64::from(all_late) * self.risk;
+        let shared = i64::from(all_extra) * self.mean_overflow + i64::from(late.len()) * self.risk;
         Weighing {
             base: (i64::from(sure) - shared).max(0) as Log,
             destroy: self.overflow,
             destroys,
+            overflow: all_extra,
         }
     }
 }

@@ -3,12 +3,15 @@
 //! To one route there are only six kinds of cell, so one pass over the routes tells what part of
 //! the position's weight each cell would keep.
 
-use super::appraisal::{Appraisal, Appraiser, Member, Outlook, Weighing};
-use super::features::{Supply, room_points};
-use super::futures::{FEEDS, FUTURES, Lanes};
+use super::appraisal::{Appraisal, Appraiser, Member, Rating, Weighing, share};
+use super::features::Supply;
+use super::futures::FEEDS;
 use super::grid::{CELLS, CROSS, Cells, bit, each};
+use super::judge::Judge;
 use super::odds::{self, OCTAVE};
+use super::pool::POOL_CAPACITY;
 use super::position::{DESTROY_COST, ENTRY_POINTS, Position};
+use super::shape::Shape;
 
 /// A route with less of the weight than this is dropped.
 const NEGLIGIBLE: f32 = 1e-6;
@@ -33,17 +36,17 @@ pub struct Candidates {
 impl Candidates {
     pub fn new() -> Self {
         Candidates {
-            prospects: Vec::new(),
+            prospects: Vec::with_capacity(POOL_CAPACITY),
             kept: [0.0; CELLS],
         }
     }
 
     #[inline(always)]
-    pub fn survey(&mut self, survey: &Survey, members: &[Member]) {
+    pub fn survey(&mut self, survey: &Survey) {
         self.kept = [0.0; CELLS];
         self.prospects.clear();
-        for &member in members {
-            let Some(prospect) = survey.prospect(member) else {
+        for rating in &survey.appraisal.ratings {
+            let Some(prospect) = survey.prospect(rating) else {
                 continue;
             };
             for (cells, share) in prospect.outcomes {
@@ -57,12 +60,20 @@ impl Candidates {
 
     /// The `count` most promising cells.
     #[inline(always)]
-    pub fn shortlist(&self, appraiser: &Appraiser, position: &Position, count: usize) -> Cells {
+    pub fn shortlist(&self, survey: &Survey, judge: &Judge, count: usize) -> Cells {
+        let Survey {
+            appraiser,
+            position,
+            tile,
+            ..
+        } = *survey;
         let mut guesses = [0.0; CELLS];
         let mut open = 0;
         for cell in each(position.dry()).filter(|&cell| self.kept[cell] > 0.0) {
-            let room = room_points(position.empty & !(1 << cell), appraiser.weights);
-            guesses[cell] = odds::log2(self.kept[cell]) / appraiser.sharpness + room;
+            let next = position.with(cell as u8, tile);
+            let points = odds::log2(self.kept[cell]) / appraiser.sharpness;
+            guesses[cell] = appraiser.settings.guessing * points
+                + judge.correction(&next, &Shape::of(&next).values());
             open |= 1 << cell;
         }
         let mut chosen = 0;
@@ -108,8 +119,7 @@ pub struct Survey<'a> {
     /// The supply if the tile is of no use, and if it is a cross spent as a straight.
     wasted: Supply<'a>,
     cross_spent: Supply<'a>,
-    /// Turns a weight in each future into a part of the whole.
-    scales: Lanes<f32>,
+    appraisal: &'a Appraisal,
 }
 
 impl<'a> Survey<'a> {
@@ -117,7 +127,7 @@ impl<'a> Survey<'a> {
     pub fn new(
         appraiser: &'a Appraiser,
         position: &'a Position,
-        appraisal: &Appraisal,
+        appraisal: &'a Appraisal,
         supply: Supply<'a>,
         tile: u8,
     ) -> Self {
@@ -128,32 +138,33 @@ impl<'a> Survey<'a> {
             supply,
             wasted: supply.wasting(FEEDS[usize::from(tile)]),
             cross_spent: supply.wasting(1 << CROSS),
-            scales: appraisal.totals.map(|total| 1.0 / FUTURES as f32 / total),
+            appraisal,
         }
     }
 
     #[inline(always)]
-    fn prospect(&self, member: Member) -> Option<Prospect> {
+    fn prospect(&self, rating: &Rating) -> Option<Prospect> {
         let Survey {
             appraiser,
             position,
             tile,
             ..
         } = *self;
-        let Outlook {
-            route,
+        let Rating {
+            member,
             needs,
             sure,
-            overflow,
             late,
-        } = appraiser.outlook(member, position, &self.supply)?;
-        let share = self.share(&appraiser.weigh(sure, &overflow, needs.blocked, &late));
+            share,
+            ..
+        } = *rating;
+        let route = appraiser.route(member);
         if share < NEGLIGIBLE {
             return None;
         }
         let served = route.served_by(tile) & needs.cells;
         let exact = route.tiles[usize::from(tile)] & needs.cells;
-        let ahead = route.ahead.iter().map(|&(cell, _)| bit(cell) & served);
+        let ahead = route.ahead.iter().map(|&cell| bit(cell & 63) & served);
         let urgent = ahead
             .rev()
             .fold(0, |later, cell| if cell == 0 { later } else { cell });
@@ -161,39 +172,36 @@ impl<'a> Survey<'a> {
         let mut as_straight = 0.0;
         if served != exact {
             let overflow = self.cross_spent.overflow(&needs, position);
-            as_straight = self.share(&appraiser.weigh(sure, &overflow, needs.blocked, &late));
+            as_straight = self.share(&appraiser.weigh(sure, &overflow, needs.blocked, late));
         }
         // Anywhere but on the first cell that it serves, the tile is no help against the ooze.
         let (mut delay, mut free, mut costly) = (0.0, 0.0, 0.0);
-        if let Some(later) = self
-            .wasted
-            .lateness(route, &needs, position, appraiser.weights)
-        {
+        if let Some(later) = self.wasted.lateness(route, &needs, position) {
             delay = 1.0;
-            if urgent != 0 && served != urgent {
-                delay =
-                    self.share(&appraiser.weigh(sure, &overflow, needs.blocked, &later)) / share;
+            if later != late && served != urgent {
+                let overflow = self.supply.overflow(&needs, position);
+                delay = self.share(&appraiser.weigh(sure, &overflow, needs.blocked, later)) / share;
             }
             let overflow = self.wasted.overflow(&needs, position);
-            free = self.share(&appraiser.weigh(sure, &overflow, needs.blocked, &later));
+            free = self.share(&appraiser.weigh(sure, &overflow, needs.blocked, later));
             let paid = sure - (DESTROY_COST as f32 * appraiser.sharpness * OCTAVE) as odds::Log;
-            costly = self.share(&appraiser.weigh(paid, &overflow, needs.blocked + 1, &later));
+            costly = self.share(&appraiser.weigh(paid, &overflow, needs.blocked + 1, later));
         }
 
         // The changes in `sure_points`.
-        let weights = appraiser.weights;
+        let settings = appraiser.settings;
         let gain = |points: f32| odds::exp2(points * appraiser.sharpness);
         let (in_view, unplaced) = match tile {
             CROSS => (
-                weights.cross_in_view,
-                weights.unplaced + weights.unplaced_cross,
+                settings.cross_in_view,
+                settings.unplaced + settings.unplaced_cross,
             ),
-            _ => (weights.in_view, weights.unplaced),
+            _ => (settings.in_view, settings.unplaced),
         };
         let missed = needs.counts[usize::from(tile)] >= self.supply.in_view[usize::from(tile)];
         let unused = gain(if missed { -in_view } else { 0.0 });
         let as_exact = share * gain(unplaced - in_view);
-        let as_straight = as_straight * gain(weights.unplaced) * unused;
+        let as_straight = as_straight * gain(settings.unplaced) * unused;
         let tail_points = ENTRY_POINTS * i32::from(route.tail.through(tile).is_some());
 
         let tail = bit(route.tail.cell) & position.empty;
@@ -215,7 +223,7 @@ impl<'a> Survey<'a> {
                 (spare & position.empty & !tail, free * unused),
                 (
                     tail,
-                    free * unused * gain(tail_points as f32 - weights.open_tail),
+                    free * unused * gain(tail_points as f32 - settings.open_tail),
                 ),
                 (
                     needs.cells & !served | spare & !position.empty,
@@ -225,22 +233,8 @@ impl<'a> Survey<'a> {
         })
     }
 
-    /// A route's mean part of the weight, over the futures.
     #[inline(always)]
     fn share(&self, weighing: &Weighing) -> f32 {
-        // Sixteen running sums fix the order of additions, whatever the width of the vectors.
-        let mut sums = [0.0; 16];
-        for block in 0..FUTURES / 16 {
-            for (lane, sum) in sums.iter_mut().enumerate() {
-                let future = block * 16 + lane;
-                *sum += weighing.weight(future) * self.scales[future];
-            }
-        }
-        for width in [8, 4, 2, 1] {
-            for lane in 0..width {
-                sums[lane] += sums[lane + width];
-            }
-        }
-        sums[0]
+        share(weighing, &self.appraisal.scales)
     }
 }

@@ -3,14 +3,13 @@
 //! Part of the worth is the same in every future (`sure_points`). The rest depends on when the
 //! tiles come (`Supply`): how many must be destroyed, and whether the ooze gets there first.
 
-use super::futures::{Arrivals, FEEDS, FUTURES, Lanes, MAX_COUNT, SUPPLIES, as_supplies};
-use super::grid::{CROSS, Cells, HORIZONTAL, QUEUE, TILES, VERTICAL, WIDTH, bit, each};
+use super::futures::{
+    Arrival, Arrivals, DEADLINES, FUTURES, FutureSet, Lanes, MAX_COUNT, SUPPLIES, as_supplies,
+};
+use super::grid::{CROSS, LEFT_UP, QUEUE, TILES, bit, each};
 use super::position::{DESTROY_COST, ENTRY_POINTS, FLOW_PERIOD, Position};
-use super::routes::{Needs, Route};
-use super::weights::Weights;
-
-/// The lateness of a route that the ooze catches at its very next entry.
-pub const IMMINENT: u8 = 255;
+use super::routes::{HORIZON, Needs, Route};
+use super::settings::Settings;
 
 /// The route's score, less the destroys that are certain and a discount for all that is still to do.
 #[inline(always)]
@@ -19,10 +18,10 @@ pub fn sure_points(
     needs: &Needs,
     position: &Position,
     supply: &Supply,
-    weights: &Weights,
+    settings: &Settings,
 ) -> f32 {
     let tail = if position.empty & bit(route.tail.cell) != 0 {
-        weights.open_tail
+        settings.open_tail
     } else if route.tail.next_on(&position.layout).is_some() {
         ENTRY_POINTS as f32
     } else {
@@ -32,24 +31,11 @@ pub fn sure_points(
     let cross = usize::from(CROSS);
     let destroys = position.destroyed + i32::from(needs.blocked);
     (route.points() - DESTROY_COST * destroys) as f32 + tail
-        - weights.unplaced * needs.cells.count_ones() as f32
-        - weights.unplaced_cross * f32::from(needs.counts[cross])
-        + weights.in_view * f32::from((cross + 1..TILES).map(in_view).sum::<u8>())
-        + weights.cross_in_view * f32::from(in_view(cross))
-        - weights.blocked * f32::from(needs.blocked)
-}
-
-/// What the shape of the empty space adds to a position, whatever the route.
-#[inline(always)]
-pub fn room_points(empty: Cells, weights: &Weights) -> f32 {
-    const LEFT_COLUMN: Cells = 0x0408_1020_4081;
-    const TOP_ROW: Cells = 0x7f;
-    const RIM: Cells = LEFT_COLUMN | LEFT_COLUMN << 6 | TOP_ROW | TOP_ROW << 42;
-    let pairs =
-        (empty & empty >> WIDTH).count_ones() + (empty & (empty & !LEFT_COLUMN) >> 1).count_ones();
-    weights.empty * empty.count_ones() as f32
-        + weights.empty_pair * pairs as f32
-        + weights.empty_inner * (empty & !RIM).count_ones() as f32
+        - settings.unplaced * needs.cells.count_ones() as f32
+        - settings.unplaced_cross * f32::from(needs.counts[cross])
+        + settings.in_view * f32::from((cross + 1..TILES).map(in_view).sum::<u8>())
+        + settings.cross_in_view * f32::from(in_view(cross))
+        - settings.blocked * f32::from(needs.blocked)
 }
 
 /// The tiles still to come at some point of the search.
@@ -60,8 +46,6 @@ pub struct Supply<'a> {
     placed: u8,
     /// How much of each supply is gone.
     gone: [u8; SUPPLIES],
-    /// How much of each supply the whole queue holds.
-    queued: [u8; SUPPLIES],
     /// How many of each tile are left in the queue.
     pub in_view: [u8; TILES],
 }
@@ -79,7 +63,6 @@ impl<'a> Supply<'a> {
             arrivals,
             placed: placed as u8,
             gone: as_supplies(&tally(&queue[..placed])),
-            queued: as_supplies(&tally(queue)),
             in_view: tally(&queue[placed..]),
         }
     }
@@ -94,13 +77,13 @@ impl<'a> Supply<'a> {
 
     /// When `count` more of a supply will have come.
     #[inline(always)]
-    fn arrival(&self, supply: usize, count: u8) -> &Lanes<u8> {
+    fn arrival(&self, supply: usize, count: u8) -> &Arrival {
         self.arrivals[supply][usize::from(self.gone[supply] + count) % MAX_COUNT]
     }
 
     /// The part of the futures in which nothing that does for `tile` is among the next `within`.
     pub fn chance_of_missing(&self, tile: u8, within: i32) -> f32 {
-        let arrival = self.arrival(narrowest_supply(tile), 1).iter();
+        let arrival = self.arrival(narrowest_supply(tile), 1).when.iter();
         let missing = arrival.filter(|&&when| i32::from(when - self.placed) > within);
         missing.count() as f32 / FUTURES as f32
     }
@@ -111,7 +94,7 @@ impl<'a> Supply<'a> {
     pub fn overflow(&self, needs: &Needs, position: &Position) -> Lanes<u8> {
         let mut last = [0; FUTURES];
         for (supply, count) in as_supplies(&needs.counts).into_iter().enumerate() {
-            let arrival = self.arrival(supply, count);
+            let arrival = &self.arrival(supply, count).when;
             for future in 0..FUTURES {
                 last[future] = arrival[future].max(last[future]);
             }
@@ -123,72 +106,57 @@ impl<'a> Supply<'a> {
         last
     }
 
-    /// 0 in the futures where the route keeps ahead of the ooze. In the others, up to `IMMINENT`,
-    /// and less the later that the ooze catches it. `None` if it is sure to.
+    /// The futures in which the ooze outruns the route. `None` if that is all of them.
     #[inline(always)]
-    pub fn lateness(
-        &self,
-        route: &Route,
-        needs: &Needs,
-        position: &Position,
-        weights: &Weights,
-    ) -> Option<Lanes<u8>> {
-        let mut late = [0; FUTURES];
-        let mut gaps = 0;
-        for (step, &(cell, _)) in route.ahead.iter().enumerate() {
-            gaps |= (needs.cells >> cell & 1) << step;
-        }
+    pub fn lateness(&self, route: &Route, needs: &Needs, position: &Position) -> Option<FutureSet> {
         let empty = position.empty.count_ones() as i32;
-        let (mut counted, mut blocked, mut counts) = (0, 0, [0; TILES]);
-        for step in each(gaps) {
-            let (cell, tile) = route.ahead[step];
-            if counted & bit(cell) != 0 {
-                continue;
-            }
-            counted |= bit(cell);
+        let first_deadline = position.countdown - FLOW_PERIOD * position.entries;
+        // A byte for each supply: how much of it is gone, or needed by the gaps so far.
+        let mut counts = u64::from_le_bytes(self.gone);
+        let (mut late, mut blocked) = (FutureSet::NONE, 0);
+        for step in each(route.gaps(needs)) {
+            let cell = route.ahead[step % HORIZON] & 63;
+            let tile = route.layout[usize::from(cell)];
             blocked += i32::from(position.empty & bit(cell) == 0);
-            counts[usize::from(tile)] += 1;
+            counts += DRAWS[usize::from(tile & 7)];
 
             // A destroy takes an action too, and once the grid is full every tile needs one.
-            let actions = position.countdown + FLOW_PERIOD * (step as i32 - position.entries);
-            let tiles = (actions - blocked).min((actions + empty) / 2);
-            let limit = (tiles + i32::from(self.placed)).max(0) as u8;
+            let actions = first_deadline + FLOW_PERIOD * step as i32;
+            let tiles = (actions - blocked).min((actions + empty) >> 1);
+            let deadline = (tiles + i32::from(self.placed)).max(0) as usize;
 
             let supply = narrowest_supply(tile);
-            let is_straight = u8::from(matches!(tile, VERTICAL | HORIZONTAL));
-            let count = counts[usize::from(tile)] + is_straight * counts[usize::from(CROSS)];
-            let arrival = self.arrival(supply, count);
-            let unseen = (self.gone[supply] + count).saturating_sub(self.queued[supply]);
-            let soonest = if unseen == 0 {
-                arrival[0]
-            } else {
-                QUEUE as u8 + unseen
-            };
-            if soonest > limit {
-                return None;
-            }
-            let faded = (weights.risk_fading * f32::from(IMMINENT) * step as f32) as u8;
-            let danger = IMMINENT.saturating_sub(faded).max(1);
-            for future in 0..FUTURES {
-                late[future] = late[future].max(if arrival[future] > limit { danger } else { 0 });
-            }
+            let count = (counts >> (8 * supply)) as usize;
+            late.0 |= self.arrivals[supply][count % MAX_COUNT].after[deadline % DEADLINES].0;
         }
-        Some(late)
+        (late != FutureSet::ALL).then_some(late)
     }
 }
 
+/// `FEEDS` with a byte for each bit, so that one addition counts a tile in all its supplies.
+const DRAWS: [u64; 8] = [
+    0x0101_0101,
+    0x0100_0100,
+    0x0101_0000,
+    1 << 32,
+    1 << 40,
+    1 << 48,
+    1 << 56,
+    0,
+];
+
 #[inline(always)]
 fn narrowest_supply(tile: u8) -> usize {
-    FEEDS[usize::from(tile)].trailing_zeros() as usize % SUPPLIES
+    // The supply of all three straight tiles comes before the bends.
+    usize::from(tile + u8::from(tile >= LEFT_UP)) % SUPPLIES
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::futures::Futures;
-    use super::super::grid::{DOWN_LEFT, LEFT_UP, RIGHT_DOWN};
+    use super::super::futures::{FEEDS, Futures};
+    use super::super::grid::{DOWN_LEFT, RIGHT_DOWN, VERTICAL};
     use super::super::random::Random;
     use super::super::routes::tests::small_loop;
-    use super::super::weights::TUNED;
     use super::*;
 
     /// Every tile after the queue is `tile`.
@@ -207,17 +175,27 @@ mod tests {
             position.countdown = countdown;
             let futures = only(later);
             let arrivals = futures.after(&queue);
-            Supply::new(&arrivals, &queue, 0).lateness(
-                &route,
-                &route.needs(&position),
-                &position,
-                &Weights::at(&TUNED, 48),
-            )
+            let needs = route.needs(&position);
+            Supply::new(&arrivals, &queue, 0).lateness(&route, &needs, &position)
         };
         // The first cell needs a cross, which is tile 6 at best.
-        assert_eq!(lateness(CROSS, 6), Some([0; FUTURES]));
+        assert_eq!(lateness(CROSS, 6), Some(FutureSet::NONE));
         assert_eq!(lateness(CROSS, 5), None);
-        assert!(!lateness(VERTICAL, 9).unwrap().contains(&0));
+        assert_eq!(lateness(VERTICAL, 9), None);
+    }
+
+    #[test]
+    fn the_tables_of_supplies_agree() {
+        for (tile, feeds) in FEEDS.into_iter().enumerate() {
+            assert_eq!(
+                DRAWS[tile].to_le_bytes(),
+                std::array::from_fn(|supply| feeds >> supply & 1)
+            );
+            assert_eq!(
+                narrowest_supply(tile as u8),
+                feeds.trailing_zeros() as usize
+            );
+        }
     }
 
     #[test]

@@ -1,7 +1,8 @@
 //! Sampled continuations of the queue, indexed by when each kind of tile arrives.
 
-use super::grid::{QUEUE, TILES, each};
+use super::grid::{CELLS, QUEUE, TILES};
 use super::random::Random;
+use super::routes::HORIZON;
 
 pub const FUTURES: usize = 128;
 /// A number for each future. Loops over these become vector instructions.
@@ -14,6 +15,8 @@ pub const SUPPLIES: usize = 8;
 pub const FEEDS: [u8; TILES] = [0b1111, 0b1010, 0b1100, 1 << 4, 1 << 5, 1 << 6, 1 << 7];
 /// No route needs more of a supply, even after the whole queue is wasted.
 pub const MAX_COUNT: usize = 64;
+/// No deadline within the horizon is so many tiles away.
+pub const DEADLINES: usize = 64;
 /// Tiles dealt in each future beyond those that would fill the grid.
 const SPARE_TILES: usize = 20;
 
@@ -25,48 +28,135 @@ pub fn as_supplies(counts: &[u8; TILES]) -> [u8; SUPPLIES] {
     [cross, cross + vertical, cross + horizontal, all, a, b, c, d]
 }
 
-/// Arrivals count tiles from the front of the queue, which is tile 1.
-pub struct Futures {
-    /// `[supply][n]`: when the supply's `n`th tile after the queue arrives, from `n` = 0.
-    unseen: Box<[[Lanes<u8>; MAX_COUNT]; SUPPLIES]>,
+/// A set of futures. Future `f` is bit `f / 16` of byte `f % 16`, which vectors unpack cheaply.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FutureSet(pub u128);
+
+impl FutureSet {
+    pub const NONE: Self = FutureSet(0);
+    pub const ALL: Self = FutureSet(u128::MAX);
+
+    #[inline(always)]
+    pub fn len(self) -> u32 {
+        self.0.count_ones()
+    }
+
+    /// `value` in the futures of the set, and 0 in the others.
+    #[inline(always)]
+    pub fn lanes(self, value: u8) -> Lanes<u8> {
+        let words: [u32; 4] = std::array::from_fn(|word| (self.0 >> (32 * word)) as u32);
+        let mut lanes = [0; FUTURES];
+        for (index, four) in lanes.as_chunks_mut().0.iter_mut().enumerate() {
+            let ones = words[index % 4] >> (index / 4) & 0x0101_0101;
+            *four = (ones * u32::from(value)).to_le_bytes();
+        }
+        lanes
+    }
+}
+
+/// When one tile comes. Times count tiles from the front of the queue, which is tile 1.
+#[derive(Clone)]
+pub struct Arrival {
+    pub when: Lanes<u8>,
+    /// For each time, the futures in which the tile comes after it.
+    pub after: [FutureSet; DEADLINES],
+}
+
+impl Arrival {
+    const fn certain(time: usize) -> Self {
+        let mut after = [FutureSet::NONE; DEADLINES];
+        let mut earlier = 0;
+        while earlier < time {
+            after[earlier] = FutureSet::ALL;
+            earlier += 1;
+        }
+        Arrival {
+            when: [time as u8; FUTURES],
+            after,
+        }
+    }
+
+    /// Works out `after` from `when`.
+    fn index(&mut self) {
+        let mut comes = [[0_u8; 16]; DEADLINES + 1];
+        for (future, &when) in self.when.iter().enumerate() {
+            comes[usize::from(when).min(DEADLINES)][future % 16] |= 1 << (future / 16);
+        }
+        let mut waiting = FutureSet::ALL;
+        for (after, comes) in self.after.iter_mut().zip(comes) {
+            waiting.0 &= !u128::from_le_bytes(comes);
+            *after = waiting;
+        }
+    }
 }
 
 /// Arrivals within the queue are the same in every future.
-static SEEN: [Lanes<u8>; QUEUE + 1] = [
-    [0; FUTURES],
-    [1; FUTURES],
-    [2; FUTURES],
-    [3; FUTURES],
-    [4; FUTURES],
-    [5; FUTURES],
+static SEEN: [Arrival; QUEUE + 1] = [
+    Arrival::certain(0),
+    Arrival::certain(1),
+    Arrival::certain(2),
+    Arrival::certain(3),
+    Arrival::certain(4),
+    Arrival::certain(5),
 ];
 
-/// `[supply][n]`: when the `n`th tile of a supply arrives, the queue included; 0 for `n` = 0.
-pub type Arrivals<'a> = [[&'a Lanes<u8>; MAX_COUNT]; SUPPLIES];
+/// `[supply][n]`: the `n`th tile of a supply, the queue included; time 0 for `n` = 0.
+pub type Arrivals<'a> = [[&'a Arrival; MAX_COUNT]; SUPPLIES];
+
+pub struct Futures {
+    /// `[supply][n]`: the supply's `n`th tile after the queue, from `n` = 0.
+    unseen: [Vec<Arrival>; SUPPLIES],
+}
 
 impl Futures {
     pub fn new() -> Self {
         Futures {
-            unseen: Box::new([[[0; FUTURES]; MAX_COUNT]; SUPPLIES]),
+            unseen: std::array::from_fn(|_| vec![Arrival::certain(0); MAX_COUNT]),
         }
     }
 
     /// Deals new futures, with the chances in `mix`.
+    #[inline(always)]
     pub fn deal(&mut self, mix: &[f32; TILES], empty_cells: u32, random: &mut Random) {
-        let last = QUEUE + empty_cells as usize + SPARE_TILES;
-        // A tile that is not dealt by then is taken to come a while later.
-        for supply in self.unseen.iter_mut() {
-            supply.fill([(last + TILES) as u8; FUTURES]);
+        let length = empty_cells as usize + SPARE_TILES;
+        let mut feeds = [[0; FUTURES]; CELLS + SPARE_TILES];
+        for feeds in &mut feeds[..length] {
+            *feeds = proportional(mix, random);
         }
-        let mut dealt = [[0; SUPPLIES]; FUTURES];
-        for arrival in QUEUE + 1..=last {
-            let tiles = proportional(mix, random);
-            for (future, dealt) in dealt.iter_mut().enumerate() {
-                for supply in each(FEEDS[usize::from(tiles[future])].into()) {
-                    if let Some(row) = self.unseen[supply].get_mut(dealt[supply]) {
-                        row[future] = arrival as u8;
+        let mut counts = [[0; FUTURES]; CELLS + SPARE_TILES];
+        for (supply, arrivals) in self.unseen.iter_mut().enumerate() {
+            // How much of the supply has come after each tile.
+            let mut so_far = [0_u8; FUTURES];
+            for (counts, feeds) in counts.iter_mut().zip(&feeds[..length]) {
+                for future in 0..FUTURES {
+                    so_far[future] += u8::from(feeds[future] & 1 << supply != 0);
+                }
+                *counts = so_far;
+            }
+            let most = so_far.into_iter().max().unwrap_or(0);
+            // A tile that is not dealt by then is taken to come a while later.
+            let never = (QUEUE + length + TILES) as u8;
+            for (earlier, arrival) in (0..).zip(arrivals) {
+                let mut when = [never; FUTURES];
+                if earlier < most {
+                    when = [QUEUE as u8 + 1; FUTURES];
+                    for counts in &counts[..length] {
+                        for future in 0..FUTURES {
+                            when[future] += u8::from(counts[future] <= earlier);
+                        }
                     }
-                    dealt[supply] += 1;
+                    for future in 0..FUTURES {
+                        when[future] = if so_far[future] <= earlier {
+                            never
+                        } else {
+                            when[future]
+                        };
+                    }
+                }
+                arrival.when = when;
+                // Only the tiles within the horizon have deadlines.
+                if usize::from(earlier) < HORIZON {
+                    arrival.index();
                 }
             }
         }
@@ -85,7 +175,7 @@ impl Futures {
     }
 }
 
-/// A tile for each future, in the proportions of `mix`: less noisy than independent draws.
+/// The `FEEDS` of a tile for each future, in the proportions of `mix`: less noisy than independent draws.
 fn proportional(mix: &[f32; TILES], random: &mut Random) -> Lanes<u8> {
     let mut tiles = [0; FUTURES];
     let shift = random.fraction();
@@ -97,7 +187,7 @@ fn proportional(mix: &[f32; TILES], random: &mut Random) -> Lanes<u8> {
         }
         let other = random.below(future + 1);
         tiles[future] = tiles[other];
-        tiles[other] = tile as u8;
+        tiles[other] = FEEDS[tile];
     }
     tiles
 }
@@ -114,10 +204,16 @@ mod tests {
         let arrivals = futures.after(&[1, 0, 6, 2, 6]);
         let straights_and_crosses = arrivals[3];
         for (count, place) in [0, 1, 2, 4].into_iter().enumerate() {
-            assert_eq!(*straights_and_crosses[count], [place; FUTURES]);
+            assert_eq!(straights_and_crosses[count].when, [place; FUTURES]);
         }
-        let next = straights_and_crosses[4].iter().filter(|&&when| when == 6);
+        let next = straights_and_crosses[4]
+            .when
+            .iter()
+            .filter(|&&when| when == 6);
         assert_eq!(next.count(), FUTURES / 4);
-        assert!(arrivals[7][3].iter().all(|&never| never > 35));
+        assert_eq!(straights_and_crosses[4].after[5], FutureSet::ALL);
+        let later = straights_and_crosses[4].when.map(|when| u8::from(when > 7));
+        assert_eq!(straights_and_crosses[4].after[7].lanes(1), later);
+        assert!(arrivals[7][3].when.iter().all(|&never| never > 35));
     }
 }

@@ -7,7 +7,7 @@ use super::grid::TILES;
 
 const EVEN: f32 = 1.0 / TILES as f32;
 /// The belief in an uneven mix before any tile is seen.
-const FIRST_DOUBT: f32 = 0.1;
+const FIRST_DOUBT: f32 = 0.04;
 /// The uneven theory starts as if it had seen this many of each tile.
 const HEAD_START: f32 = 2.0;
 /// What is left of a sighting after each new tile.

@@ -6,21 +6,29 @@ pub mod features;
 pub mod futures;
 pub mod grid;
 mod hasty;
+mod homes;
+pub mod judge;
 mod lattice;
-mod lines;
+pub mod lines;
 mod mix;
-mod odds;
+pub mod odds;
+mod outlook;
 mod pace;
 pub mod pool;
 pub mod position;
 mod prices;
+pub mod race;
 pub mod random;
 pub mod routes;
 mod sampler;
 pub mod search;
+pub mod settings;
+mod shape;
 #[cfg(test)]
 mod tests;
+mod traits;
 pub mod vector;
+mod votes;
 pub mod weights;
 
 use std::time::Instant;
@@ -29,21 +37,28 @@ use tilejudge::bot::{Bot, Start, Turn};
 use tilejudge::games::pipedream::{Move, PipeDream, Side, View, on_grid};
 
 use grid::{Entry, NO_TILE, OUTSIDE, QUEUE, WIDTH, bit};
+use judge::{Judge, Weights};
 use mix::Mix;
 use pace::Pace;
 use position::Position;
-use search::{Search, WORK_PER_EFFORT};
+use search::{Question, Search, WORK_PER_EFFORT};
+use settings::{Schedule, Settings};
 use vector::Instructions;
-use weights::{Schedule, Weights};
 
-pub const DEFAULT_EFFORT: u32 = 50;
+pub const DEFAULT_EFFORT: u32 = 30;
+/// One choice may spend up to this many times the effort, out of savings.
+const MOST_SPENT: u32 = 3;
 
 pub struct Planner {
     pub schedule: Schedule,
+    pub weights: Weights,
     pub instructions: Instructions,
     pub search: Search,
     mix: Mix,
     pace: Pace,
+    effort: u32,
+    /// Units of effort that easy choices have left over for hard ones.
+    savings: u32,
     /// How many tiles at the end of the queue are new.
     unseen: usize,
     /// The cell that the last move cleared for the current tile.
@@ -56,11 +71,14 @@ impl Planner {
     /// `effort` counts work, from 1 up.
     pub fn new(start: &Start, effort: u32) -> Self {
         let mut planner = Planner {
-            schedule: weights::TUNED,
+            schedule: settings::STANDARD,
+            weights: weights::TUNED,
             instructions: Instructions::fastest(),
             search: Search::new(0),
             mix: Mix::new(),
-            pace: Pace::new(effort.max(1), start.limits.move_ms),
+            pace: Pace::new(start.limits.move_ms),
+            effort: effort.max(1),
+            savings: 0,
             unseen: QUEUE,
             cleared: None,
             finished: false,
@@ -75,13 +93,21 @@ impl Planner {
         planner
     }
 
-    fn think(&mut self, position: &Position, queue: &[u8; QUEUE], effort: u32) -> Option<u8> {
+    /// The search's cell for the current tile, within a budget of so many units of effort.
+    pub fn think(&mut self, position: &Position, queue: &[u8; QUEUE], budget: u32) -> Option<u8> {
         let started = Instant::now();
-        let weights = Weights::at(&self.schedule, position.empty.count_ones());
-        let mix = self.mix.chances();
+        let question = Question {
+            root: position,
+            queue,
+            mix: &self.mix.chances(),
+            settings: &Settings::at(&self.schedule, position.empty.count_ones()),
+            judge: &Judge::new(&self.weights, position),
+            effort: self.effort.min(budget),
+            budget: (budget as usize).saturating_mul(WORK_PER_EFFORT),
+        };
         let cell = self.instructions.run(
             #[inline(always)]
-            || self.search.choose(position, queue, &mix, effort, &weights),
+            || self.search.choose(&question),
         );
         let spent = self.search.work() as f64 / WORK_PER_EFFORT as f64;
         self.pace.record(spent, started.elapsed());
@@ -105,10 +131,17 @@ impl Planner {
         if self.finished {
             return None;
         }
-        let planned = match self.pace.effort(time_left_ms, position.empty.count_ones()) {
-            0 => None,
-            effort => self.think(position, queue, effort),
-        };
+        let earned = self.savings.saturating_add(self.effort);
+        let wanted = earned.min(self.effort.saturating_mul(MOST_SPENT));
+        let mut planned = None;
+        if let budget @ 1.. = self
+            .pace
+            .allowed(wanted, time_left_ms, position.empty.count_ones())
+        {
+            planned = self.think(position, queue, budget);
+            self.savings =
+                earned.saturating_sub(self.search.work().div_ceil(WORK_PER_EFFORT) as u32);
+        }
         planned.or_else(|| hasty::choose(position, queue[0]))
     }
 }

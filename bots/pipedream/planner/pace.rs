@@ -13,16 +13,14 @@ const GAME_TIME_LENIENCE: f64 = 4.0;
 const LATE_SEARCHES: u32 = 12;
 
 pub struct Pace {
-    effort: u32,
     move_ms: Option<u64>,
     /// Milliseconds for each unit of effort in the last few searches.
     recent: [f64; 3],
 }
 
 impl Pace {
-    pub fn new(effort: u32, move_ms: Option<u64>) -> Self {
+    pub fn new(move_ms: Option<u64>) -> Self {
         Pace {
-            effort,
             move_ms,
             recent: [f64::INFINITY; 3],
         }
@@ -33,8 +31,8 @@ impl Pace {
         self.recent[0] = took.as_secs_f64() * 1000.0 / effort_spent;
     }
 
-    /// The effort for this turn; 0 if there is no time to search at all.
-    pub fn effort(&self, time_left_ms: Option<u64>, empty_cells: u32) -> u32 {
+    /// As much of the `wanted` effort as this turn can afford; 0 if there is no time to search at all.
+    pub fn allowed(&self, wanted: u32, time_left_ms: Option<u64>, empty_cells: u32) -> u32 {
         let per_search =
             |left| GAME_TIME_LENIENCE * left as f64 / f64::from(empty_cells + LATE_SEARCHES);
         let limits = [
@@ -42,14 +40,14 @@ impl Pace {
             time_left_ms.map(per_search),
         ];
         let Some(limit) = limits.into_iter().flatten().reduce(f64::min) else {
-            return self.effort;
+            return wanted;
         };
         // The median, so that one stall does not change the game.
         let mut recent = self.recent;
         recent.sort_by(f64::total_cmp);
         let affordable = limit / recent[1];
         let least = u32::from(affordable * LAST_RESORT_PART >= 1.0);
-        ((affordable * PLANNED_PART) as u32).clamp(least, self.effort)
+        ((affordable * PLANNED_PART) as u32).clamp(least, wanted)
     }
 }
 
@@ -58,7 +56,7 @@ mod tests {
     use super::*;
 
     fn pace(move_ms: Option<u64>, unit_ms: [u64; 3]) -> Pace {
-        let mut pace = Pace::new(20, move_ms);
+        let mut pace = Pace::new(move_ms);
         for ms in unit_ms {
             pace.record(1.0, Duration::from_millis(ms));
         }
@@ -67,20 +65,23 @@ mod tests {
 
     #[test]
     fn wide_limits_never_cut_the_effort() {
-        assert_eq!(Pace::new(20, None).effort(None, 48), 20);
+        assert_eq!(Pace::new(None).allowed(20, None, 48), 20);
         assert_eq!(
-            pace(Some(10_000), [1, 9_000, 1]).effort(Some(300_000), 48),
+            pace(Some(10_000), [1, 9_000, 1]).allowed(20, Some(300_000), 48),
             20
         );
-        assert_eq!(pace(Some(10_000), [50; 3]).effort(Some(300_000), 48), 20);
+        assert_eq!(
+            pace(Some(10_000), [50; 3]).allowed(20, Some(300_000), 48),
+            20
+        );
     }
 
     #[test]
     fn tight_limits_cut_it_as_far_as_they_must() {
-        assert_eq!(pace(Some(50), [1; 3]).effort(Some(300_000), 48), 6);
-        assert_eq!(pace(Some(50), [10; 3]).effort(None, 48), 1);
-        assert_eq!(pace(Some(50), [30; 3]).effort(None, 48), 0);
-        assert_eq!(pace(None, [1; 3]).effort(Some(600), 48), 5);
-        assert_eq!(pace(None, [1; 3]).effort(Some(0), 48), 0);
+        assert_eq!(pace(Some(50), [1; 3]).allowed(20, Some(300_000), 48), 6);
+        assert_eq!(pace(Some(50), [10; 3]).allowed(20, None, 48), 1);
+        assert_eq!(pace(Some(50), [30; 3]).allowed(20, None, 48), 0);
+        assert_eq!(pace(None, [1; 3]).allowed(20, Some(600), 48), 5);
+        assert_eq!(pace(None, [1; 3]).allowed(20, Some(0), 48), 0);
     }
 }

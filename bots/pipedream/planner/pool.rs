@@ -1,5 +1,6 @@
 //! The routes that a round of the search looks at: the best of the last round, and new ones.
 
+use super::appraisal::Member;
 use super::candidates::Prospect;
 use super::features::Supply;
 use super::odds::{self, Log};
@@ -7,8 +8,16 @@ use super::position::Position;
 use super::prices::Prices;
 use super::random::Random;
 use super::routes::Sampled;
-use super::sampler::Sampler;
-use super::weights::Weights;
+use super::sampler::{MOST_DRAWN, Sampler};
+use super::settings::Settings;
+
+/// The most routes that a round asks for.
+pub const MOST_ROUTES: usize = 1_200;
+/// Routes carried over with the grid full. Late in the game few are good, and they are hard to draw
+/// again; with each empty cell, three fewer are kept.
+const MOST_CARRIED: usize = 160;
+/// Buffers of routes are made this large, so that they never grow.
+pub const POOL_CAPACITY: usize = MOST_DRAWN + MOST_CARRIED;
 
 pub struct Pool {
     pub routes: Vec<Sampled>,
@@ -23,12 +32,12 @@ pub struct Pool {
 impl Pool {
     pub fn new() -> Self {
         Pool {
-            routes: Vec::new(),
+            routes: Vec::with_capacity(POOL_CAPACITY),
             sampler: Sampler::new(),
             prices: Prices::new(),
-            carried: Vec::new(),
-            fingerprints: Vec::new(),
-            ranking: Vec::new(),
+            carried: Vec::with_capacity(MOST_CARRIED),
+            fingerprints: Vec::with_capacity(MOST_CARRIED),
+            ranking: Vec::with_capacity(POOL_CAPACITY),
         }
     }
 
@@ -39,7 +48,7 @@ impl Pool {
         root: &Position,
         supply: &Supply,
         count: usize,
-        weights: &Weights,
+        settings: &Settings,
         random: &mut Random,
     ) {
         self.routes.clear();
@@ -48,7 +57,7 @@ impl Pool {
             root.flooded & (route.needs(root).cells | !route.cells) == 0
         });
         for Sampled { route, .. } in &mut self.carried {
-            route.follow(&route.layout(), root.ooze);
+            route.follow(root.ooze);
             // It is in the sample for certain, so it stands for itself alone.
             self.routes.push(Sampled {
                 route: *route,
@@ -59,7 +68,7 @@ impl Pool {
         self.fingerprints.sort_unstable();
 
         self.sampler
-            .weigh(&self.prices.piece_weights(root, supply, weights));
+            .weigh(&self.prices.piece_weights(root, supply, settings));
         let (routes, carried) = (&mut self.routes, &self.fingerprints);
         self.sampler.draw(count, random, root.ooze, |sampled| {
             if carried.binary_search(&sampled.route.fingerprint()).is_err() {
@@ -68,18 +77,19 @@ impl Pool {
         });
     }
 
-    /// Learns from the root's prospects which prices to set, and which `count` routes to carry.
+    pub fn members(&self) -> impl Iterator<Item = Member> {
+        self.routes.iter().zip(0..).map(|(sampled, index)| Member {
+            index,
+            stands_for: sampled.stands_for,
+        })
+    }
+
+    /// Learns from the root's prospects which prices to set, and which routes to carry.
     #[inline(always)]
-    pub fn learn(
-        &mut self,
-        root: &Position,
-        prospects: &[Prospect],
-        count: usize,
-        weights: &Weights,
-    ) {
+    pub fn learn(&mut self, root: &Position, prospects: &[Prospect], settings: &Settings) {
         let drawn = &self.routes[self.carried.len()..];
         self.prices
-            .adjust(root, drawn, (&self.routes, prospects), weights);
+            .adjust(root, drawn, (&self.routes, prospects), settings);
 
         self.ranking.clear();
         let ranks = prospects
@@ -88,7 +98,10 @@ impl Pool {
         self.ranking.extend(ranks);
         self.ranking.sort_unstable();
         self.carried.clear();
-        let best = self.ranking.iter().take(count);
+        let best = self
+            .ranking
+            .iter()
+            .take(MOST_CARRIED - 3 * root.empty.count_ones() as usize);
         self.carried
             .extend(best.map(|&(_, index)| self.routes[index as usize]));
     }

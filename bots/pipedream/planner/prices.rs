@@ -12,7 +12,7 @@ use super::odds;
 use super::position::{CROSSING_POINTS, ENTRY_POINTS, Position};
 use super::routes::{Route, Sampled};
 use super::sampler::PieceWeights;
-use super::weights::Weights;
+use super::settings::Settings;
 
 /// Each tile has a price, and so has clearing a blocked cell.
 const GOODS: usize = TILES + 1;
@@ -36,9 +36,9 @@ impl Prices {
         &self,
         position: &Position,
         supply: &Supply,
-        weights: &Weights,
+        settings: &Settings,
     ) -> PieceWeights {
-        let weigh = |points: f32| odds::exp2(points / weights.sampling_temperature);
+        let weigh = |points: f32| odds::exp2(points / settings.sampling_temperature);
         let mut table = [[0.0; PIECES]; CELLS];
         for (cell, pieces) in table.iter_mut().enumerate() {
             let held = position.layout[cell];
@@ -64,7 +64,7 @@ impl Prices {
             for side in 0..4 {
                 let cell = cell as u8;
                 if held == NO_TILE {
-                    pieces[usize::from(TAIL + side)] = weigh(weights.open_tail);
+                    pieces[usize::from(TAIL + side)] = weigh(settings.open_tail);
                 } else if (Entry { cell, side }).through(held).is_some() {
                     pieces[usize::from(TAIL + side)] = weigh(ENTRY_POINTS as f32);
                 }
@@ -75,7 +75,7 @@ impl Prices {
         if position.dry() & bit(end.cell) != 0 {
             let within = actions - i32::from(position.empty & bit(end.cell) == 0);
             for tile in (0..TILES as u8).filter(|&tile| end.through(tile).is_some()) {
-                let risk = weights.risk * supply.chance_of_missing(tile, within);
+                let risk = settings.risk * supply.chance_of_missing(tile, within);
                 table[usize::from(end.cell)][usize::from(tile)] *= weigh(-risk);
             }
         }
@@ -91,7 +91,7 @@ impl Prices {
         position: &Position,
         drawn: &[Sampled],
         (pool, prospects): (&[Sampled], &[Prospect]),
-        weights: &Weights,
+        settings: &Settings,
     ) {
         if drawn.is_empty() {
             return;
@@ -110,7 +110,7 @@ impl Prices {
             mean
         };
 
-        let unit = weights.sampling_temperature / std::f32::consts::LN_2;
+        let unit = settings.sampling_temperature / std::f32::consts::LN_2;
         let mut step = [0.0; GOODS];
         for _ in 0..8 {
             for good in 0..GOODS {

@@ -1,8 +1,6 @@
 //! A route: one complete pipe from the source, and what the board still lacks of it.
 
-use super::grid::{
-    CELLS, CROSS, Cells, Entry, HORIZONTAL, Layout, NO_TILE, OUTSIDE, SOURCE, TILES, VERTICAL, bit,
-};
+use super::grid::{CROSS, Cells, Entry, HORIZONTAL, Layout, OUTSIDE, SOURCE, TILES, VERTICAL, bit};
 use super::lattice::TAIL;
 use super::position::{CROSSING_POINTS, ENTRY_POINTS, Position};
 
@@ -18,8 +16,11 @@ pub struct Route {
     pub cells: Cells,
     /// The last entry, into a cell where any open tile will do; `OUTSIDE` if there is none.
     pub tail: Entry,
-    /// The cells that the ooze enters next and their tiles, as of the last `follow`.
-    pub ahead: [(u8, u8); HORIZON],
+    /// The tile in each cell.
+    pub layout: Layout,
+    /// The cells that the ooze enters next, as of the last `follow`. A cell is listed only once,
+    /// and `OUTSIDE` fills the other places.
+    pub ahead: [u8; HORIZON],
 }
 
 /// What a position lacks of a route.
@@ -45,7 +46,8 @@ impl Route {
                 cell: OUTSIDE,
                 side: 0,
             },
-            ahead: [(OUTSIDE, NO_TILE); HORIZON],
+            layout: *layout,
+            ahead: [OUTSIDE; HORIZON],
         };
         for side in 0..4 {
             let cells = pieces[usize::from(TAIL + side)] & !bit(SOURCE);
@@ -54,28 +56,25 @@ impl Route {
                 route.tail = Entry { cell, side };
             }
         }
-        route.follow(layout, ooze);
+        route.follow(ooze);
         route
-    }
-
-    pub fn layout(&self) -> Layout {
-        let mut layout = [NO_TILE; 64];
-        for (tile, &cells) in self.tiles.iter().enumerate() {
-            super::grid::each(cells).for_each(|cell| layout[cell] = tile as u8);
-        }
-        debug_assert!(layout[CELLS..].iter().all(|&tile| tile == NO_TILE));
-        layout
     }
 
     /// Lists the route's next cells from where the ooze stands.
     #[inline(always)]
-    pub fn follow(&mut self, layout: &Layout, mut ooze: Entry) {
-        self.ahead = [(OUTSIDE, NO_TILE); HORIZON];
+    pub fn follow(&mut self, mut ooze: Entry) {
+        self.ahead = [OUTSIDE; HORIZON];
+        let mut listed = 0;
         for step in &mut self.ahead {
-            let Some(next) = ooze.next_on(layout) else {
+            let Some(next) = ooze.next_on(&self.layout) else {
                 break;
             };
-            *step = (ooze.cell, layout[usize::from(ooze.cell & 63)]);
+            *step = if listed & bit(ooze.cell) == 0 {
+                ooze.cell
+            } else {
+                OUTSIDE
+            };
+            listed |= bit(ooze.cell);
             ooze = next;
         }
     }
@@ -113,6 +112,16 @@ impl Route {
         needs
     }
 
+    /// A bit for each place in `ahead` whose cell lacks its tile.
+    #[inline(always)]
+    pub fn gaps(&self, needs: &Needs) -> u64 {
+        let mut gaps = 0;
+        for (step, &cell) in self.ahead.iter().enumerate() {
+            gaps |= (needs.cells >> (cell & 63) & 1) << step;
+        }
+        gaps
+    }
+
     /// Tells routes apart, all but certainly.
     #[inline(always)]
     pub fn fingerprint(&self) -> u64 {
@@ -132,7 +141,7 @@ pub struct Sampled {
 
 #[cfg(test)]
 pub mod tests {
-    use super::super::grid::{DOWN_LEFT, LEFT_UP, RIGHT, RIGHT_DOWN};
+    use super::super::grid::{DOWN_LEFT, LEFT_UP, NO_TILE, RIGHT, RIGHT_DOWN};
     use super::*;
 
     /// `+ c z q` at (3, 2), (3, 1), (4, 1) and (4, 2), with its tail at (2, 2).
@@ -162,8 +171,7 @@ pub mod tests {
                 side: RIGHT
             }
         );
-        let cells = route.ahead.map(|(cell, _)| cell);
-        assert_eq!(cells[..6], [17, 10, 11, 18, 17, OUTSIDE]);
+        assert_eq!(route.ahead[..6], [17, 10, 11, 18, OUTSIDE, OUTSIDE]);
     }
 
     #[test]

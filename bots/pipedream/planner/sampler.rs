@@ -15,6 +15,8 @@ use super::routes::{Route, Sampled};
 /// The weight of each piece in each cell; zero forbids it.
 pub type PieceWeights = [[f32; PIECES]; CELLS];
 
+/// A draw may overshoot its count, but stops short of this.
+pub const MOST_DRAWN: usize = 4_096;
 /// No layer has more states. A power of two, so that a mask does for a bounds check.
 const MAX_STATES: usize = 4096;
 /// A chance of 1, in the fixed point that the lottery uses.
@@ -56,9 +58,9 @@ impl Sampler {
         Sampler {
             finishes,
             choices: [[[0.0; 4]; 4]; CELLS],
-            crowd: Vec::new(),
-            offspring: Vec::new(),
-            history: vec![Vec::new(); CELLS],
+            crowd: Vec::with_capacity(MOST_DRAWN),
+            offspring: Vec::with_capacity(MOST_DRAWN),
+            history: (0..CELLS).map(|_| Vec::with_capacity(MOST_DRAWN)).collect(),
         }
     }
 
@@ -152,6 +154,9 @@ impl Sampler {
         self.offspring.clear();
         let mut ticket = (shift * CERTAIN as f32) as u32;
         for (parent, partial) in (0..).zip(&self.crowd) {
+            if links.len() + 4 > MOST_DRAWN {
+                break;
+            }
             let state = usize::from(partial.state);
             let group = (1..4)
                 .map(|g| usize::from(state >= layer.bounds[g]))
@@ -254,7 +259,7 @@ mod tests {
         assert!(drawn.iter().all(|sampled| sampled.stands_for == 0.0));
         let found = drawn
             .iter()
-            .map(|Sampled { route, .. }| (route.layout(), route.tail.cell));
+            .map(|Sampled { route, .. }| (route.layout, route.tail.cell));
         assert_eq!(drawn.len(), expected.len());
         assert!(found.collect::<HashSet<_>>() == expected);
     }

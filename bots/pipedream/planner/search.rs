@@ -1,29 +1,44 @@
 //! Chooses a cell for the current tile, by a race among the promising ones.
 //!
-//! Each round values the cells still in the race on new routes and new futures, so the noise of
+//! Each round judges the cells still in the race on new routes and new futures, so the noise of
 //! both averages out. Cells that fall behind drop out, and an easy choice takes one round.
 
-use super::appraisal::{Appraiser, Member};
+use super::appraisal::{Appraisal, Appraiser, Member};
 use super::candidates::{Candidates, Survey};
 use super::features::Supply;
 use super::futures::Futures;
-use super::grid::{CELLS, Cells, QUEUE, TILES, each};
-use super::lines::{Lines, Round, SURVEY_WORK, stopping_value};
-use super::pool::Pool;
+use super::grid::{CELLS, QUEUE, TILES, each};
+use super::judge::Judge;
+use super::lines::{Judged, Lines, Round, SURVEY_WORK, stopping_points};
+use super::pool::{MOST_ROUTES, POOL_CAPACITY, Pool};
 use super::position::Position;
+use super::race::Race;
 use super::random::Random;
-use super::weights::Weights;
+use super::settings::Settings;
 
-/// Work is counted in routes valued. This much is a unit of effort.
+/// Work is counted in routes rated. This much is a unit of effort.
 pub const WORK_PER_EFFORT: usize = 5_000;
 /// The work of drawing a route, and of setting up a round.
 const DRAW_WORK: usize = 4;
 const ROUND_WORK: usize = 1_500;
-/// Cells that start the race, and the most that go on after its first round.
-const STARTERS: usize = 10;
-const FINALISTS: usize = 4;
-/// Below this effort, looking ahead adds more noise than it is worth.
-const LOOK_AHEAD_EFFORT: u32 = 16;
+/// The most cells that go on after the first round.
+const FINALISTS: usize = 5;
+/// Below this effort, a round that looks ahead does not fit in the budget.
+pub const LOOK_AHEAD_EFFORT: u32 = 8;
+
+/// What a search is asked.
+pub struct Question<'a> {
+    pub root: &'a Position,
+    pub queue: &'a [u8; QUEUE],
+    /// The chance of each tile after the queue.
+    pub mix: &'a [f32; TILES],
+    pub settings: &'a Settings,
+    pub judge: &'a Judge,
+    /// Sets the size of a round.
+    pub effort: u32,
+    /// No round but the first starts unless it is likely to end within this much work.
+    pub budget: usize,
+}
 
 /// The size of one round.
 #[derive(Clone, Copy)]
@@ -31,63 +46,37 @@ struct Size {
     routes: usize,
     members: usize,
     starters: usize,
-    depth: usize,
+    looks_ahead: bool,
 }
 
 impl Size {
-    fn of(effort: u32, is_first: bool, weights: &Weights) -> Self {
-        let most = if is_first { 1_000 } else { 3_000 };
-        let routes = (effort as usize).saturating_mul(150).clamp(300, most);
-        let looks_ahead = !is_first && effort >= LOOK_AHEAD_EFFORT && weights.foresight > 0.0;
+    /// Many small rounds are less noisy than a few large ones, because each has new futures.
+    fn of(effort: u32, is_first: bool) -> Self {
+        let looks_ahead = !is_first && effort >= LOOK_AHEAD_EFFORT;
+        let routes = (effort as usize)
+            .saturating_mul(100)
+            .clamp(300, MOST_ROUTES);
         Size {
             routes,
-            members: routes / 3 + 50,
-            starters: if effort == 1 { STARTERS / 2 } else { STARTERS },
-            depth: if looks_ahead { QUEUE } else { 1 },
+            members: routes / 4 + 100,
+            starters: if effort == 1 { 6 } else { 14 },
+            looks_ahead,
         }
     }
 }
 
-/// The cells still in the race, and their values.
-struct Race {
-    cells: Cells,
-    sums: [f32; CELLS],
-    /// The rounds in `sums`, where a round counts for its number of routes.
-    routes: f32,
-    depth: usize,
-}
-
-impl Race {
-    fn mean(&self, cell: usize) -> f32 {
-        self.sums[cell] / self.routes
-    }
-
-    fn leader(&self, cells: Cells) -> Option<usize> {
-        each(cells).max_by(|&a, &b| self.sums[a].total_cmp(&self.sums[b]))
-    }
-
-    /// Keeps the best few of the cells that are within `margin` of the leader.
-    fn narrow(&mut self, margin: f32) {
-        let best = self.leader(self.cells).map_or(0.0, |cell| self.mean(cell));
-        let mut kept = 0;
-        for _ in 0..FINALISTS {
-            let next = self
-                .leader(self.cells & !kept)
-                .filter(|&cell| self.mean(cell) >= best - margin);
-            kept |= next.map_or(0, |cell| 1 << cell);
-        }
-        self.cells = kept;
-    }
-}
-
-/// What the search keeps between turns.
+/// What the search keeps between turns. The tuner reads the last round from the public fields.
 pub struct Search {
     pub pool: Pool,
     pub futures: Futures,
-    /// The root's, in the last round.
+    /// The root's.
     pub candidates: Candidates,
+    pub race: Race,
+    /// The cells of the last round, each with the position that it leads to.
+    pub judged: Vec<(u8, Judged)>,
     random: Random,
     members: Vec<Member>,
+    appraisal: Appraisal,
     lines: Lines,
 }
 
@@ -97,8 +86,11 @@ impl Search {
             pool: Pool::new(),
             futures: Futures::new(),
             candidates: Candidates::new(),
+            race: Race::new(0, [1.0; 3]),
+            judged: Vec::with_capacity(CELLS),
             random: Random::new(seed),
-            members: Vec::new(),
+            members: Vec::with_capacity(POOL_CAPACITY),
+            appraisal: Appraisal::new(),
             lines: Lines::new(),
         }
     }
@@ -110,104 +102,87 @@ impl Search {
 
     /// The cell for the current tile, or `None` if no route is worth going on for.
     #[inline(always)]
-    pub fn choose(
-        &mut self,
-        root: &Position,
-        queue: &[u8; QUEUE],
-        mix: &[f32; TILES],
-        effort: u32,
-        weights: &Weights,
-    ) -> Option<u8> {
-        let budget = (effort as usize).saturating_mul(WORK_PER_EFFORT);
-        let stopping = stopping_value(root, weights);
-        let mut race = Race {
-            cells: 0,
-            sums: [0.0; CELLS],
-            routes: 0.0,
-            depth: 0,
-        };
+    pub fn choose(&mut self, question: &Question) -> Option<u8> {
+        let stopping = stopping_points(question.root, question.settings).unwrap_or(f32::MIN);
+        self.race.cells = 0;
         self.lines.work = 0;
         for round in 1.. {
             let before = self.work();
-            self.futures
-                .deal(mix, root.empty.count_ones(), &mut self.random);
-            self.run_round(
-                root,
-                queue,
-                Size::of(effort, round == 1, weights),
-                weights,
-                &mut race,
-            );
-            let margin = weights.margin.max(0.0) / (round as f32).sqrt();
-            race.narrow(margin);
-            // With no cell in the race, another round tries again at better prices.
+            let size = Size::of(question.effort, round == 1);
+            if round == 2 && size.looks_ahead {
+                // The first round's verdicts lack foresight, and do not mix with the rest.
+                self.race = Race::new(self.race.cells, question.judge.blend);
+            }
+            self.run_round(question, size);
+
+            let race = &mut self.race;
+            let margin = question.settings.margin.max(0.0) / (round as f32).sqrt();
+            race.narrow(FINALISTS, margin);
             let is_clear = race.cells.count_ones() == 1
-                && each(race.cells).all(|cell| (race.mean(cell) - stopping).abs() > margin);
+                && each(race.cells).all(|cell| (race.value(cell) - stopping).abs() > margin);
+            // With no cell in the race, another round tries again at better prices.
             let is_hopeless = race.cells == 0 && round >= 3;
-            if is_clear || is_hopeless || 2 * self.work() - before > budget {
+            let is_spent = race.cells != 0 && 2 * self.lines.work - before > question.budget;
+            if is_clear || is_hopeless || is_spent {
                 break;
             }
         }
-        let leader = race.leader(race.cells)?;
-        (race.mean(leader) > stopping).then_some(leader as u8)
+        let leader = self.race.leader()?;
+        (self.race.value(leader) > stopping).then_some(leader as u8)
     }
 
     #[inline(always)]
-    fn run_round(
-        &mut self,
-        root: &Position,
-        queue: &[u8; QUEUE],
-        size: Size,
-        weights: &Weights,
-        race: &mut Race,
-    ) {
+    fn run_round(&mut self, question: &Question, size: Size) {
+        let Question {
+            root,
+            queue,
+            settings,
+            judge,
+            ..
+        } = *question;
+        self.futures
+            .deal(question.mix, root.empty.count_ones(), &mut self.random);
         let arrivals = self.futures.after(queue);
         let supply = Supply::new(&arrivals, queue, 0);
         self.pool
-            .refill(root, &supply, size.routes, weights, &mut self.random);
+            .refill(root, &supply, size.routes, settings, &mut self.random);
         self.members.clear();
-        self.members.extend(
-            self.pool
-                .routes
-                .iter()
-                .zip(0..)
-                .map(|(sampled, index)| Member {
-                    index,
-                    stands_for: sampled.stands_for,
-                }),
-        );
+        self.members.extend(self.pool.members());
         self.lines.work += ROUND_WORK + (DRAW_WORK + 1 + SURVEY_WORK) * self.members.len();
 
-        let appraiser = Appraiser::new(&self.pool.routes, root, weights);
-        let appraisal = appraiser.appraise(root, &supply, &mut self.members);
-        let survey = Survey::new(&appraiser, root, &appraisal, supply, queue[0]);
-        self.candidates.survey(&survey, &self.members);
+        let appraiser = Appraiser::new(&self.pool.routes, root, settings);
+        appraiser.appraise(root, &supply, &self.members, &mut self.appraisal);
+        self.appraisal.share_out();
+        let survey = Survey::new(&appraiser, root, &self.appraisal, supply, queue[0]);
+        self.candidates.survey(&survey);
+        if self.race.cells == 0 {
+            self.race = Race::new(
+                self.candidates.shortlist(&survey, judge, size.starters),
+                [1.0; 3],
+            );
+        }
 
-        // Values at different depths do not compare, so the first deep round starts afresh.
-        if race.cells == 0 || race.depth != size.depth {
-            (race.sums, race.routes, race.depth) = ([0.0; CELLS], 0.0, size.depth);
-        }
-        if race.cells == 0 {
-            race.cells = self.candidates.shortlist(&appraiser, root, size.starters);
-        }
         let round = Round {
+            root,
+            points: self.appraisal.points,
+            candidates: &self.candidates,
             appraiser: &appraiser,
+            judge,
             arrivals: &arrivals,
             queue,
             members: size.members,
             shift: self.random.fraction(),
         };
-        for cell in each(race.cells) {
-            let value = self
-                .lines
-                .value(&round, (root, &self.candidates), cell as u8, size.depth);
-            race.sums[cell] += size.routes as f32 * value;
+        self.judged.clear();
+        for cell in each(self.race.cells) {
+            let mut judged = self.lines.place(&round, cell as u8);
+            if size.looks_ahead {
+                judged.verdict.foresight = self.lines.foresight(&round, &judged);
+            }
+            self.race.add(cell, judged.verdict);
+            self.judged.push((cell as u8, judged));
         }
-        race.routes += size.routes as f32;
 
-        // Late in the game few routes are good, and they are hard to draw again.
-        let carried = 160 - 3 * root.empty.count_ones() as usize;
-        self.pool
-            .learn(root, &self.candidates.prospects, carried, weights);
+        self.pool.learn(root, &self.candidates.prospects, settings);
     }
 }

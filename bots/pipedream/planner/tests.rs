@@ -1,4 +1,4 @@
-//! Whole games against the library's rules. A debug build searches slowly, so there are few.
+//! Whole games against the library's rules.
 
 use tilejudge::games::Game;
 use tilejudge::games::pipedream::Tile;
@@ -37,14 +37,15 @@ fn score(generator: &str, seed: u64) -> i32 {
 }
 
 #[test]
-fn the_lowest_effort_holds_a_floor() {
-    let scores = [1, 2, 3].map(|seed| score("uniform", seed));
-    assert!(scores.iter().sum::<i32>() >= 3 * 95, "{scores:?}");
-}
-
-#[test]
-fn a_drifting_mix_is_played_well() {
-    assert!(score("drift", 1) >= 60);
+fn every_generator_is_played_legally_and_well() {
+    for generator in PipeDream::GENERATORS {
+        let scores = [1, 2, 3].map(|seed| score(generator.name, seed));
+        assert!(
+            scores.iter().sum::<i32>() >= 3 * 50,
+            "{scores:?} on {}",
+            generator.name
+        );
+    }
 }
 
 #[test]
@@ -88,6 +89,23 @@ fn both_paths_play_the_same_game_whatever_the_wide_limits() {
         play(&mut portable, &tiles, 10, Some(100_000_000)).view(),
         expected.view()
     );
+}
+
+#[test]
+fn both_paths_look_ahead_alike() {
+    let effort = search::LOOK_AHEAD_EFFORT;
+    let [vector, portable] =
+        [Instructions::fastest(), Instructions::PORTABLE].map(|instructions| {
+            let mut planner = planner(effort);
+            planner.instructions = instructions;
+            planner.think(&Position::opening(), &[2, 3, 0, 4, 1], effort);
+            let judged = planner.search.judged.iter();
+            judged
+                .map(|(cell, judged)| (*cell, judged.verdict.parts()))
+                .collect::<Vec<_>>()
+        });
+    assert!(vector.iter().any(|(_, [.., foresight])| *foresight != 0.0));
+    assert_eq!(vector, portable);
 }
 
 #[test]

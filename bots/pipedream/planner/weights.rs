@@ -1,86 +1,149 @@
-//! The numbers that steer the planner. All are in points unless they say otherwise.
+//! The learnt weights, as `examples/tune_pipedream` wrote them. docs/strategy-pipedream.md has the
+//! command. `judge.rs` explains the layout; `shape.rs`, `outlook.rs` and `homes.rs` the traits.
 
-/// A weight's values with 48, 24 and no empty cells. Between those it moves in a straight line.
-pub type Knots = [f32; 3];
+use super::judge::Weights;
 
-macro_rules! weights {
-    ($($(#[$doc:meta])* $name:ident: $knots:expr,)+) => {
-        /// The weights at one moment of the game.
-        #[derive(Clone, Copy, Debug)]
-        pub struct Weights {
-            $($(#[$doc])* pub $name: f32,)+
-        }
-
-        /// Each weight's name and knots.
-        pub type Schedule = [(&'static str, Knots); [$(stringify!($name)),+].len()];
-
-        pub const TUNED: Schedule = [$((stringify!($name), $knots)),+];
-
-        impl Weights {
-            pub fn at(schedule: &Schedule, empty_cells: u32) -> Self {
-                let [$($name),+] = schedule.map(|(_, knots)| between(knots, empty_cells));
-                Weights { $($name),+ }
-            }
-        }
-    };
-}
-
-weights! {
-    /// The points that double a route's weight, and so the worth of twice as many good routes.
-    temperature: [1.7, 1.5, 0.95],
-    /// The points that double a route's chance of being drawn.
-    sampling_temperature: [1.45, 1.35, 1.2],
-    /// A route's discount for each cell that lacks its tile.
-    unplaced: [0.6, 0.6, 0.0],
-    /// More, if that tile is a cross.
-    unplaced_cross: [1.2, 1.05, 1.0],
-    /// Less, if it is no cross and is in the queue.
-    in_view: [0.2, 0.3, -0.1],
-    /// Less, if it is a cross in the queue.
-    cross_in_view: [0.8, 0.8, 0.8],
-    /// More, on top of the destroy, if the cell holds another tile.
-    blocked: [1.0, 1.0, 0.2],
-    /// The worth of a route's last cell while it is empty. Four tiles in seven make it 2.
-    open_tail: [1.1, 1.1, 1.1],
-    /// The cost of each destroy that a route needs, in a future, to make room for surplus tiles.
-    overflow: [2.7, 2.85, 3.0],
-    /// The cost in every future of each such destroy that it needs on average. With `risk`, this
-    /// makes up for hindsight: the bot must back a route before it knows the future.
-    mean_overflow: [0.8, 0.65, 0.42],
-    /// A route's cost in a future where the ooze outruns it.
-    late: [53.0, 53.0, 53.0],
-    /// Its cost in every future, times the part of them in which that happens.
-    risk: [15.0, 15.0, 15.0],
-    /// The part of `risk` that is forgiven for each entry of the ooze before then, since there is
-    /// time to change routes.
-    risk_fading: [0.0, 0.0, 0.0],
-    /// A position's gain for each empty cell.
-    empty: [0.0, -0.22, -0.15],
-    /// For each two empty cells side by side. Open space holds many routes, but few of them outlast
-    /// the tiles that must go there.
-    empty_pair: [-0.09, -0.065, -0.02],
-    /// For each empty cell off the rim, where a cross can be passed twice.
-    empty_inner: [0.12, 0.12, 0.12],
-    /// The gain from waiting for the end, against the hope in playing on.
-    stopping: [0.9, 0.9, 0.9],
-    /// What each position of a line counts for, as a part of the one before. 0 looks no further.
-    foresight: [0.75, 0.75, 0.75],
-    /// How far behind a cell may be after one round and stay in the race.
-    margin: [1.2, 1.2, 1.2],
-}
-
-fn between([first, middle, last]: Knots, empty_cells: u32) -> f32 {
-    let beyond = (empty_cells as f32 - 24.0) / 24.0;
-    middle + beyond.abs() * (if beyond > 0.0 { first } else { last } - middle)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_weight_runs_through_its_knots() {
-        let values = [48, 36, 24, 6, 0].map(|empty| between([8.0, 4.0, 0.0], empty));
-        assert_eq!(values, [8.0, 6.0, 4.0, 1.0, 0.0]);
-    }
-}
+#[rustfmt::skip]
+#[allow(clippy::approx_constant, reason = "any likeness is chance")]
+pub const TUNED: Weights = Weights {
+    appraisal: [ 0.413,  0.709,  0.827,  0.878],
+    traits: [
+        ("empty",              [ 0.235, -0.149, -0.260, -0.119]),
+        ("empty_alone",        [ 0.120,  0.030, -0.014,  0.024]),
+        ("empty_dead_end",     [ 0.034,  0.036, -0.014, -0.010]),
+        ("empty_open",         [ 0.052,  0.031, -0.014, -0.014]),
+        ("empty_inner",        [ 0.094, -0.041,  0.005, -0.016]),
+        ("empty_centre",       [-0.069,  0.027, -0.026,  0.006]),
+        ("empty_corner",       [-0.200, -0.050, -0.026,  0.074]),
+        ("empty_pair",         [ 0.072,  0.006, -0.016, -0.031]),
+        ("empty_square",       [-0.011, -0.009, -0.014, -0.012]),
+        ("empty_below",        [ 0.019,  0.001,  0.019,  0.012]),
+        ("empty_near_head",    [-0.104,  0.006, -0.011,  0.029]),
+        ("fed_once",           [ 0.040, -0.011,  0.007, -0.024]),
+        ("fed_twice",          [-0.026, -0.010, -0.005, -0.009]),
+        ("fed_thrice",         [-0.115, -0.064, -0.031, -0.008]),
+        ("joints",             [-0.032, -0.012, -0.007,  0.035]),
+        ("clashes",            [-0.190, -0.031,  0.009,  0.021]),
+        ("urgency",            [ 0.290, -0.442,  0.050,  0.242]),
+        ("lead",               [-0.002,  0.016,  0.022, -0.003]),
+        ("head_blocked",       [ 0.186,  0.206,  0.023, -0.116]),
+        ("head_exits",         [ 0.266,  0.044,  0.061,  0.081]),
+        ("needed_crosses",     [ 0.548,  0.153, -0.210,  0.368]),
+        ("needed_straights",   [-0.217, -0.157, -0.189, -0.318]),
+        ("needed_bends",       [-0.236, -0.437, -0.287, -0.330]),
+        ("imbalance",          [-0.323, -0.729, -0.120,  0.259]),
+        ("cross_crowding",     [-5.053, -2.823, -2.027, -0.560]),
+        ("unwanted_crosses",   [-0.064, -0.081, -0.007,  0.569]),
+        ("unwanted_straights", [-0.809, -0.591,  0.052, -0.278]),
+        ("unwanted_bends",     [-0.143, -0.058,  0.021, -0.122]),
+        ("crosses_in_view",    [ 1.410,  0.922,  0.520,  0.468]),
+        ("others_in_view",     [-0.317, -0.674, -0.212,  0.267]),
+        ("queue_needed",       [ 0.190,  0.298, -0.051, -0.043]),
+        ("blocked",            [ 0.105,  0.079,  0.099,  0.074]),
+        ("overflow",           [ 0.351,  0.215,  0.217,  0.226]),
+        ("late",               [-5.707, -0.971,  1.416,  2.333]),
+        ("late_root",          [ 2.201,  1.696,  1.504,  1.710]),
+        ("gaps_in_3",          [ 0.093, -0.037, -0.074, -0.418]),
+        ("gaps_in_8",          [-0.122,  0.023,  0.049,  0.145]),
+        ("gaps_in_16",         [-0.377, -0.261,  0.041,  0.027]),
+        ("open_tail",          [ 0.638, -0.440,  0.418, -0.436]),
+        ("entropy",            [-0.055, -0.044, -0.062, -0.213]),
+        ("turnout",            [-3.334, -4.230, -1.169,  2.215]),
+        ("spread",             [ 0.221,  0.204,  0.052, -0.071]),
+        ("peril",              [-0.240, -0.157,  0.443,  0.296]),
+        ("cross_home",         [-0.273,  0.213,  0.047,  0.044]),
+        ("straight_home",      [ 0.224,  0.277,  0.070, -0.072]),
+        ("bend_home",          [ 0.231,  0.232,  0.206,  0.053]),
+        ("cross_ease",         [-0.269, -0.039,  0.082,  0.045]),
+        ("straight_ease",      [ 0.263,  0.291,  0.130,  0.005]),
+        ("bend_ease",          [ 0.106,  0.094,  0.103,  0.008]),
+        ("cross_focus",        [ 0.028,  0.323,  0.166,  0.245]),
+        ("straight_focus",     [-0.539, -0.129,  0.154,  0.078]),
+        ("bend_focus",         [-0.130,  0.135,  0.080, -0.127]),
+        ("queued_cross_home",  [ 0.550,  0.835,  0.345, -0.377]),
+        ("queued_home",        [ 0.151,  0.105, -0.027, -0.244]),
+        ("queued_cross_ease",  [ 0.187,  0.232,  0.084, -0.059]),
+        ("queued_ease",        [ 0.175,  0.124,  0.130,  0.010]),
+        ("queued_focus",       [ 0.359,  0.483,  0.272,  0.217]),
+        ("repeat_ease",        [ 0.051,  0.163,  0.017,  0.001]),
+        ("head_focus",         [ 0.009,  0.297, -0.041,  0.023]),
+        ("head_in_view",       [ 0.670,  0.389,  0.175, -0.019]),
+        ("spare",              [-0.021, -0.113, -0.143, -0.086]),
+        ("spare_focus",        [-0.127,  0.008,  0.083,  0.075]),
+        ("spare_home",         [-0.116, -0.094, -0.104, -0.343]),
+        ("agreement",          [-0.028,  0.021,  0.066, -0.004]),
+        ("variety",            [ 0.055,  0.023,  0.023,  0.012]),
+        ("junk",               [-0.169, -0.151, -0.113,  0.000]),
+        ("doubt",              [ 0.135,  0.102, -0.046, -0.080]),
+        ("condemned",          [-0.189, -0.104,  0.189,  0.154]),
+        ("wasted_crosses",     [-1.352, -1.099, -0.347, -0.404]),
+        ("cross_doubt",        [ 0.031, -0.086,  0.368,  1.112]),
+        ("cross_replacement",  [-0.848, -0.242,  0.185,  0.186]),
+        ("replacement",        [ 0.252,  0.148,  0.063, -0.039]),
+    ],
+    spots: [
+        [ // +
+            [ 0.001, -0.094, -0.035,  0.002],
+            [ 0.003, -0.040, -0.006, -0.012],
+            [-0.021, -0.002, -0.002, -0.029],
+            [ 0.010,  0.117, -0.003,  0.000],
+            [-0.029,  0.017,  0.190,  0.012],
+            [-0.016, -0.095,  0.061, -0.020],
+            [ 0.000, -0.005, -0.009,  0.003],
+        ],
+        [ // |
+            [ 0.053, -0.029,  0.119,  0.030],
+            [ 0.014,  0.034, -0.109,  0.080],
+            [-0.190, -0.044, -0.028,  0.340],
+            [-0.085, -0.063,  0.205,  0.000],
+            [ 0.013,  0.068, -0.162,  0.005],
+            [-0.074, -0.075, -0.063,  0.026],
+            [-0.085,  0.003,  0.032, -0.013],
+        ],
+        [ // -
+            [-0.099,  0.060,  0.120, -0.087],
+            [-0.004,  0.125, -0.087,  0.001],
+            [ 0.003,  0.061,  0.028,  0.000],
+            [ 0.002,  0.010, -0.008,  0.000],
+            [ 0.057, -0.007, -0.155, -0.094],
+            [-0.034,  0.104,  0.104, -0.023],
+            [ 0.078, -0.109, -0.151,  0.104],
+        ],
+        [ // q
+            [ 0.214,  0.021, -0.014, -0.062],
+            [-0.112,  0.071,  0.090, -0.294],
+            [ 0.058, -0.072,  0.002,  0.000],
+            [-0.206, -0.042,  0.166,  0.000],
+            [-0.027, -0.032,  0.020, -0.009],
+            [ 0.005, -0.082, -0.051, -0.037],
+            [ 0.064,  0.057, -0.013, -0.202],
+        ],
+        [ // e
+            [-0.010,  0.025, -0.106,  0.000],
+            [ 0.084,  0.105, -0.202,  0.000],
+            [ 0.195, -0.074, -0.015,  0.000],
+            [-0.103, -0.056,  0.008,  0.000],
+            [ 0.158, -0.089,  0.016,  0.000],
+            [ 0.110,  0.103,  0.030,  0.000],
+            [ 0.130, -0.022,  0.200,  0.000],
+        ],
+        [ // c
+            [-0.087,  0.027,  0.046,  0.207],
+            [ 0.059,  0.165,  0.022, -0.238],
+            [-0.018,  0.063, -0.069, -0.263],
+            [ 0.186,  0.026,  0.032,  0.000],
+            [ 0.000,  0.009, -0.016, -0.086],
+            [ 0.066,  0.081, -0.062, -0.140],
+            [-0.060,  0.064, -0.015, -0.056],
+        ],
+        [ // z
+            [ 0.010, -0.147,  0.063,  0.000],
+            [ 0.005, -0.146,  0.109,  0.000],
+            [ 0.003, -0.048,  0.110,  0.000],
+            [-0.052,  0.110, -0.015,  0.000],
+            [ 0.007, -0.017, -0.032,  0.000],
+            [-0.021,  0.069,  0.142,  0.000],
+            [-0.036, -0.049, -0.009,  0.000],
+        ],
+    ],
+};
