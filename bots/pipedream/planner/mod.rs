@@ -45,7 +45,7 @@ use search::{Question, Search, WORK_PER_EFFORT};
 use settings::{Schedule, Settings};
 use vector::Instructions;
 
-pub const DEFAULT_EFFORT: u32 = 30;
+pub const DEFAULT_EFFORT: u32 = 24;
 /// One choice may spend up to this many times the effort, out of savings.
 const MOST_SPENT: u32 = 3;
 
