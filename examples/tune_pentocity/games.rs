@@ -14,7 +14,7 @@ pub fn play(
     planner: &mut Planner,
     rules: &str,
     mut stream: Dealer<Shape>,
-    mut watch: impl FnMut(&Planner, &Move),
+    mut watch: impl FnMut(&mut Planner, &Move),
 ) -> i32 {
     let mut game = Pentocity::new(rules).expect("a known rule set");
     for turn in 1.. {

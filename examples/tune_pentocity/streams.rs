@@ -40,20 +40,57 @@ struct Mix {
     factory_percent: u64,
 }
 
+fn named(names: &[&str]) -> Vec<Shape> {
+    let find = |name: &&str| Shape::all().find(|shape| shape.name() == *name);
+    names.iter().filter_map(find).collect()
+}
+
+fn all_factories() -> Vec<Shape> {
+    let factory = |size: usize| Shape::factory(1 + size / 5, 1 + size % 5);
+    (0..25).filter_map(factory).collect()
+}
+
+fn all_residences() -> Vec<Shape> {
+    let mut residences: Vec<Shape> = Shape::all().collect();
+    residences.retain(|shape| shape.kind() == Kind::Residence);
+    residences.sort_by_key(|shape| shape.name());
+    residences.dedup_by_key(|shape| shape.name());
+    residences
+}
+
 impl Mix {
-    fn random(draws: &mut Draws) -> Self {
-        let named = |names: &[&str]| -> Vec<Shape> {
-            let all = Shape::all();
-            let find = |name: &&str| all.clone().find(|shape| shape.name() == *name);
-            names.iter().filter_map(find).collect()
+    fn harsh(draws: &mut Draws) -> Self {
+        let mut residences = Palette::random(
+            draws,
+            &all_residences(),
+            &named(&["X", "I", "F", "T", "U", "W"]),
+        );
+        if draws.below(5) < 2 {
+            let others: u64 = residences.weights.iter().sum();
+            residences.shapes.extend(named(&["X"]));
+            residences
+                .weights
+                .push(others * draws.pick(&[1, 1, 2, 4, 99]));
+        }
+        let squares = named(&["1x1", "2x2", "3x3", "4x4", "5x5"]);
+        let factories = if draws.below(2) == 0 {
+            squares
+        } else {
+            all_factories()
         };
-        let factories: Vec<Shape> = (0..25)
-            .filter_map(|size| Shape::factory(1 + size / 5, 1 + size % 5))
-            .collect();
-        let mut residences: Vec<Shape> = Shape::all().collect();
-        residences.retain(|shape| shape.kind() == Kind::Residence);
-        residences.sort_by_key(|shape| shape.name());
-        residences.dedup_by_key(|shape| shape.name());
+        Mix {
+            residences,
+            factories: Palette::random(
+                draws,
+                &factories,
+                &named(&["1x1", "1x1", "5x5", "5x5", "1x5"]),
+            ),
+            factory_percent: 5 + draws.below(75),
+        }
+    }
+
+    fn random(draws: &mut Draws) -> Self {
+        let (residences, factories) = (all_residences(), all_factories());
         let extreme_factories = named(&["1x1", "1x1", "5x5", "5x5", "1x5"]);
         Mix {
             residences: Palette::random(draws, &residences, &named(&["X", "X", "I"])),
@@ -76,22 +113,47 @@ impl Mix {
     }
 }
 
-/// One stream in four moves to a second mix, at once or by degrees.
+/// An ordinary stream or a harsh one.
 pub fn stream(seed: u64) -> Dealer<Shape> {
     let mut draws = Draws::new(seed);
-    let (first, second) = (Mix::random(&mut draws), Mix::random(&mut draws));
-    let (shift_starts, shift_lasts) = match draws.below(8) {
+    match draws.below(2) {
+        0 => ordinary(draws),
+        _ => harsh(draws),
+    }
+}
+
+/// One in four moves to a second mix, at once or by degrees.
+fn ordinary(mut draws: Draws) -> Dealer<Shape> {
+    let mixes = [Mix::random(&mut draws), Mix::random(&mut draws)];
+    let shift = match draws.below(8) {
         0 => (20 + draws.below(200), 1),
         1 => (0, 100 + draws.below(300)),
         _ => (u64::MAX, 1),
     };
+    shifting(mixes, shift, draws)
+}
+
+/// What an opponent would deal: both kinds of building, in a few shapes that pack badly, and often
+/// a turn to factories once the land is laid out for residences.
+fn harsh(mut draws: Draws) -> Dealer<Shape> {
+    let mut mixes = [Mix::harsh(&mut draws), Mix::harsh(&mut draws)];
+    let shift = match draws.below(6) {
+        0 => (40 + draws.below(140), 1),
+        1 => (0, 100 + draws.below(250)),
+        _ => return shifting(mixes, (u64::MAX, 1), draws),
+    };
+    if draws.below(4) > 0 {
+        mixes[0].factory_percent = draws.below(20);
+        mixes[1].factory_percent = (20 + draws.below(120)).min(100);
+    }
+    shifting(mixes, shift, draws)
+}
+
+fn shifting(mixes: [Mix; 2], (starts, lasts): (u64, u64), mut draws: Draws) -> Dealer<Shape> {
     let mut dealt = 0u64;
     Box::new(move || {
         dealt += 1;
-        if draws.below(shift_lasts) < dealt.saturating_sub(shift_starts) {
-            second.draw(&mut draws)
-        } else {
-            first.draw(&mut draws)
-        }
+        let has_shifted = draws.below(lasts) < dealt.saturating_sub(starts);
+        mixes[usize::from(has_shifted)].draw(&mut draws)
     })
 }

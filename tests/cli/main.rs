@@ -13,6 +13,7 @@ mod kits;
 mod live;
 mod manual;
 mod misbehaving;
+mod pentocity_planner;
 mod pipedream_planner;
 mod playing;
 mod promises;

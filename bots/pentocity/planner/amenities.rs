@@ -1,18 +1,15 @@
 //! The ways to give a building a pond or a field: a new one of four cells, or a short path to one
 //! that stands.
 
-use super::candidates::keep_best;
-use super::features::Terrain;
-use super::grid::{Bits, Rows, SIDES, Site, Sites};
-use super::pieces::Outline;
+use super::grid::{SIDES, Site};
+use super::moves::{Amenity, Move};
+use super::patch::Patch;
+use super::pieces::{Outline, Piece};
 use super::position::Position;
-use super::roads::Distances;
+use super::settings::Breadth;
+use super::vector::{Kernel, Lanes};
+use super::window::{Scene, Window};
 
-/// Water or park laid in one move.
-pub type Amenity = Sites<4>;
-
-/// The two terrains that earn a bonus.
-pub const AMENITIES: [Terrain; 2] = [Terrain::Water, Terrain::Park];
 /// A longer path would cost as much as a new pond.
 const LONGEST_EXTENSION: usize = 3;
 /// The tetrominoes I, L, J, T, S, Z and O.
@@ -25,165 +22,179 @@ pub const TETROMINOES: [[(i16, i16); 4]; 7] = [
     [(0, 0), (0, 1), (1, 1), (1, 2)],
     [(0, 0), (0, 1), (1, 0), (1, 1)],
 ];
-/// In the shortlist, for each side of a tetromino's cells that has usable land across it.
-const OPEN_SIDE: i32 = 300;
-/// In the shortlist, for each cell that would lie beside the tetromino in the open.
-const SHORE_CELL: i32 = 500;
-/// How far a tetromino beside a building can start before the building's corner.
-const LEAD: usize = 4;
-
-struct Tetromino {
-    cells: [Site; 4],
-    /// How many cells lie beside it in the open.
-    shore: i32,
-}
+/// How many rotations they have in all.
+const ROTATIONS: usize = 19;
 
 pub struct Amenities {
-    tetrominoes: Vec<Tetromino>,
-    distances: [Distances; 2],
-    /// Sort keys, best first: the promise, the tetromino and its corner.
-    ranked: Vec<u64>,
+    shapes: Vec<[Site; 4]>,
+    /// What `find` found: which of the two kinds, and the cells.
+    pub options: Vec<(usize, Amenity)>,
 }
 
 impl Amenities {
-    /// New ponds and fields will be of these `shapes`, in any rotation.
+    /// New ponds and fields will be of these `shapes`, in any rotation. The first is preferred.
     pub fn new(shapes: &[[(i16, i16); 4]]) -> Self {
         let outlines = shapes.iter().flat_map(|cells| Outline::rotations(cells));
-        let tetrominoes = outlines.map(|mut outline| {
-            outline.rim.sort_unstable();
-            outline.rim.dedup();
-            Tetromino {
-                cells: std::array::from_fn(|cell| Site(0).offset(outline.cells[cell])),
-                shore: outline.rim.len() as i32,
-            }
-        });
         Amenities {
-            tetrominoes: tetrominoes.collect(),
-            distances: [Distances::new(), Distances::new()],
-            ranked: Vec::new(),
+            shapes: outlines.map(|outline| outline.sites()).collect(),
+            options: Vec::new(),
         }
     }
 
-    /// Measures the distances to the ponds and fields that stand before a move.
+    /// Lists the likeliest options for the bonuses that a move lacks.
+    pub fn find(&mut self, position: &Position, piece: &Piece, tried: &Move, breadth: &Breadth) {
+        self.options.clear();
+        position.instructions.run(Find {
+            amenities: self,
+            position,
+            piece,
+            tried,
+            breadth,
+        });
+    }
+}
+
+struct Find<'a> {
+    amenities: &'a mut Amenities,
+    position: &'a Position,
+    piece: &'a Piece,
+    tried: &'a Move,
+    breadth: &'a Breadth,
+}
+
+impl Kernel for Find<'_> {
+    type Output = ();
+
     #[inline(always)]
-    pub fn survey(&mut self, position: &Position) {
-        for (distances, terrain) in self.distances.iter_mut().zip(AMENITIES) {
-            let standing = position.terrain(terrain);
-            distances.restart(Rows::build(|row| {
-                standing.beside(row) & position.empty.0[row]
-            }));
-            for _ in 1..LONGEST_EXTENSION {
-                distances.grow(&position.empty);
+    fn run<L: Lanes>(mut self) {
+        let window = Window::around(self.tried.outline(self.piece), self.tried.corner);
+        let mut scene = Scene::<L>::new(self.position, window);
+        let rim = scene.lay(window, self.piece, self.tried).beside();
+        let lacks = [
+            (rim & scene.water).is_empty(),
+            (rim & scene.park).is_empty(),
+        ];
+        for (kind, standing) in [scene.water, scene.park].into_iter().enumerate() {
+            if lacks[kind] {
+                self.extensions(window, kind, standing, rim, scene.usable);
             }
         }
-    }
-
-    /// Fills `options` with up to `limit` paths from a building to `AMENITIES[kind]`.
-    pub fn extensions(
-        &self,
-        position: &Position,
-        building: (&Outline, Site),
-        kind: usize,
-        limit: usize,
-        options: &mut Vec<Amenity>,
-    ) {
-        options.clear();
-        for length in 1..=LONGEST_EXTENSION {
-            self.distances[kind].paths(&position.empty, building, length, limit, options);
+        if lacks != [false; 2] {
+            self.new_groups(window, lacks, rim, &scene);
         }
     }
+}
 
-    /// Fills `options` with the `count` likeliest tetrominoes beside a building.
+impl Find<'_> {
+    /// Adds a shortest path to `standing` from each cell of `rim`, the nearest first.
     #[inline(always)]
-    pub fn new_groups(
+    fn extensions<L: Lanes>(
         &mut self,
-        position: &Position,
-        (outline, corner): (&Outline, Site),
-        count: usize,
-        options: &mut Vec<Amenity>,
+        window: Window,
+        kind: usize,
+        standing: Patch<L>,
+        rim: Patch<L>,
+        usable: Patch<L>,
     ) {
-        // The search runs on a window of 16 x 16 cells, which is one vector.
-        let first = corner.offset(-65 * LEAD as i16);
-        let mut empty = [0u16; 20];
-        for (bits, row) in empty[..13].iter_mut().zip(&position.empty.0[first.row()..]) {
-            *bits = (row >> first.column()) as u16;
-        }
-        let mut rim = [0u16; 20];
-        for site in outline.rim_at(Site::new(LEAD, LEAD)) {
-            rim[site.row()] |= 1 << site.column();
-        }
-        // A good pond takes cells that were worth little, and has open land beside it.
-        let mut promises = [i32::MIN; 256 + 64];
-        let mut promise_of = |place: usize| {
-            if promises[place] == i32::MIN {
-                let site = first.offset((place / 16 * 64 + place % 16) as i16);
-                let open = SIDES.map(|side| i32::from(position.usable.has(site.offset(side))));
-                promises[place] = OPEN_SIDE * open.iter().sum::<i32>() - position.value(site);
-            }
-            promises[place]
-        };
-        self.ranked.clear();
-        for (number, tetromino) in self.tetrominoes.iter().enumerate() {
-            let (mut fits, mut touches) = ([u16::MAX; 16], [0u16; 16]);
-            for cell in tetromino.cells {
-                let (down, right) = (cell.row() % 4, cell.column() % 4);
-                for row in 0..16 {
-                    fits[row] &= empty[row + down] >> right;
-                    touches[row] |= rim[row + down] >> right;
-                }
-            }
-            let places = tetromino.cells.map(|cell| cell.row() * 16 + cell.column());
-            for word in 0..3 {
-                let corners = (0..4).fold(0, |bits, row| {
-                    bits | u64::from(fits[4 * word + row] & touches[4 * word + row]) << (16 * row)
-                });
-                for corner in Bits(corners).map(|bit| 64 * word + bit) {
-                    let mut promise = SHORE_CELL * tetromino.shore;
-                    for place in places {
-                        promise += promise_of(corner + place);
+        let options = &mut self.amenities.options;
+        let limit = options.len() + self.breadth.extensions;
+        let mut rings = [[0; 8]; LONGEST_EXTENSION];
+        let (mut seen, mut ring) = (standing, standing);
+        for steps in 0..LONGEST_EXTENSION {
+            ring = ring.beside() & (usable - seen);
+            seen = seen | ring;
+            rings[steps] = (ring - rim).0.words();
+            window.for_each(ring & rim, |mut site| {
+                let mut path = Amenity::NONE;
+                path.push(site);
+                for nearer in rings[..steps].iter().rev() {
+                    let beside = SIDES.map(|side| site.offset(side));
+                    match beside.into_iter().find(|&it| window.has(nearer, it)) {
+                        Some(next) => site = next,
+                        None => return,
                     }
-                    let rank = u64::from(i32::MAX.abs_diff(promise));
-                    self.ranked.push(rank << 16 | (number << 8 | corner) as u64);
+                    path.push(site);
                 }
+                if options.len() < limit {
+                    options.push((kind, path));
+                }
+            });
+        }
+    }
+
+    /// Adds tetrominoes that touch `rim`. Straight ones have the longest shore and come first; the
+    /// others go by how many cramped cells they use, which a building could hardly have had.
+    #[inline(always)]
+    fn new_groups<L: Lanes>(
+        &mut self,
+        window: Window,
+        lacks: [bool; 2],
+        rim: Patch<L>,
+        scene: &Scene<L>,
+    ) {
+        let Amenities { shapes, options } = self.amenities;
+        let roomy = (scene.usable - scene.factories.beside())
+            .corners()
+            .squares(2);
+        let (usable, rim) = (scene.usable.raised(), rim.raised());
+        let cramped = (scene.usable - roomy).raised();
+        let none = Patch::none();
+        let mut tiers = [[none; 3]; ROTATIONS];
+        for (number, (shape, tiers)) in shapes.iter().zip(&mut tiers).enumerate() {
+            let (mut touches, mut one, mut two) = (none, none, none);
+            for &cell in shape {
+                touches = touches | rim.at(cell);
+                (one, two) = (one | cramped.at(cell), two | one & cramped.at(cell));
+            }
+            let corners = usable.fits(shape) & touches;
+            *tiers = match number {
+                0 | 1 => [corners, none, none],
+                _ => [corners & two, corners & (one - two), corners - one],
+            };
+        }
+        let mut room = self.breadth.ponds;
+        for tier in 0..3 {
+            for (shape, tiers) in shapes.iter().zip(&tiers) {
+                if room == 0 {
+                    return;
+                }
+                window.for_each(tiers[tier], |corner| {
+                    if room > 0 {
+                        room -= 1;
+                        let mut group = Amenity::NONE;
+                        (shape.iter()).for_each(|cell| group.push(corner.offset(cell.0 as i16)));
+                        options
+                            .extend((0..2).filter(|&kind| lacks[kind]).map(|kind| (kind, group)));
+                    }
+                });
             }
         }
-        keep_best(&mut self.ranked, count);
-        options.clear();
-        options.extend(self.ranked.iter().map(|&key| {
-            let (number, place) = (usize::from((key >> 8) as u8), i16::from(key as u8));
-            let corner = first.offset(place / 16 * 64 + place % 16);
-            let mut group = Amenity::NONE;
-            for cell in self.tetrominoes[number].cells {
-                group.push(corner.offset(cell.0 as i16));
-            }
-            group
-        }));
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::features::Terrain::{Residence, Water};
-    use super::super::pieces::Piece;
+    use super::super::position::{Allowances, Terrain};
     use super::super::vector::Instructions;
     use super::*;
 
     #[test]
-    fn options_are_empty_cells_that_touch_the_building() {
-        let (piece, corner) = (Piece::factory(1, 1), Site::on_land(49, 49));
-        let building = (&piece.outlines[0], corner);
-        let mut position = Position::new(Instructions::detect());
-        position.lay_ground(Residence, &[corner]);
-        position.lay_ground(Water, &[Site::on_land(49, 46)]);
-        let (mut amenities, mut options) = (Amenities::new(&TETROMINOES), Vec::new());
-        amenities.new_groups(&position, building, 999, &mut options);
-        assert!(options.len() > 19);
-        for group in &options {
-            assert!(group.iter().all(|&site| position.empty.has(site)));
-            assert!(building.0.rim_at(corner).any(|site| group.contains(&site)));
+    fn options_are_usable_cells_that_touch_the_building() {
+        let (piece, tried) = (Piece::factory(1, 1), Move::bare(0, Site::on_land(49, 49)));
+        let mut position = Position::new(Instructions::detect(), Allowances::default());
+        position.put(Terrain::Water, Site::on_land(49, 46));
+        let mut amenities = Amenities::new(&TETROMINOES);
+        amenities.find(&position, &piece, &tried, &Breadth::QUICK);
+        assert!(amenities.options.len() > 2 * Breadth::QUICK.ponds);
+        for (_, group) in &amenities.options {
+            assert!(
+                group
+                    .iter()
+                    .all(|&it| position.usable.has(it) && it != tried.corner)
+            );
+            assert!(tried.rim(&piece).any(|site| group.contains(&site)));
         }
-        amenities.survey(&position);
-        amenities.extensions(&position, building, 0, 9, &mut options);
-        assert_eq!(*options[0], [Site::on_land(49, 48), Site::on_land(49, 47)]);
+        let path = [Site::on_land(49, 48), Site::on_land(49, 47)];
+        assert_eq!(*amenities.options[0].1, path);
     }
 }

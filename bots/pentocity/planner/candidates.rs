@@ -1,221 +1,253 @@
 //! Every place where a building fits, cut to a shortlist by a cheap rule.
+//!
+//! A place gains one for each side that touches something, loses one for each cell of road that
+//! it needs, and gains more for a pond or a field. All places are scored at once: each bit of the
+//! score is a set of corners, and they are added as a circuit would add them.
 
-use super::features::Terrain;
-use super::grid::{Rows, Site, VECTOR_ROWS};
+use super::grid::{BLOCKS, Bits, LAND, Rows, Site};
+use super::moves::{AMENITIES, LONGEST_ROAD, Move};
+use super::patch::Patch;
 use super::pieces::{Outline, Piece};
-use super::position::{Contacts, Position};
-use super::roads::{Distances, LONGEST_ROAD};
+use super::position::{Position, Terrain};
+use super::roads::Distances;
 use super::settings::Breadth;
-use super::weights::POINT;
+use super::vector::{Kernel, Lanes};
 
-// The cheap rule. It only has to get the best places into the shortlist.
-/// For each side that touches a building.
-const BUILDING_CONTACT: i32 = 512;
-/// For each side that touches a road or the edge.
-const ROAD_CONTACT: i32 = 400;
-/// For each side that touches water or park.
-const AMENITY_CONTACT: i32 = 400;
-/// For each point of bonus.
-const BONUS_POINT: i32 = 1024;
-/// Against each cell of road needed.
-const ROAD_CELL: i32 = 400;
-/// Against each point that the covered cells were expected to earn.
-const COVERED_POINT: i32 = 512;
-
+/// Beyond this many cells of road, the cheap rule charges no more.
+const CHARGED: usize = 6;
 /// With fewer places than this, those that need a long road are considered too.
-const PLENTY: usize = 16;
+const PLENTY: i32 = 12;
+const SCORE_BITS: usize = 6;
 
-/// What the rule sets differ in.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Allowances {
-    pub factories_earn_bonuses: bool,
-    pub second_ring_is_served: bool,
+/// Fills `places` with the likeliest places for `piece` outside `reserved`, and `roads` with the
+/// distances that their roads need.
+pub struct Shortlist<'a> {
+    pub position: &'a Position,
+    pub piece: &'a Piece,
+    pub breadth: &'a Breadth,
+    pub reserved: &'a Rows,
+    pub roads: &'a mut Distances,
+    pub places: &'a mut Vec<Move>,
 }
 
-impl Allowances {
-    pub fn earns_bonuses(self, piece: &Piece) -> bool {
-        piece.terrain == Terrain::Residence || self.factories_earn_bonuses
-    }
+/// The places of one rotation that have their corners in eight rows.
+#[derive(Clone, Copy)]
+struct Block<L> {
+    /// Those still in the running, which tie on every bit looked at so far.
+    tied: Patch<L>,
+    chosen: Patch<L>,
+    /// The lowest bit first.
+    score: [Patch<L>; SCORE_BITS],
 }
 
-/// A building's place. Candidates sort best first, and no two are equal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Candidate(u64);
-
-impl Candidate {
+impl<L: Lanes> Block<L> {
+    /// Adds two to the power of `bit` to the score of `corners`.
     #[inline(always)]
-    pub fn new(rotation: usize, corner: Site, road_length: usize) -> Self {
-        Candidate(u64::from(corner.0) << 16 | (rotation << 8 | road_length) as u64)
+    fn add(&mut self, bit: usize, mut corners: Patch<L>) {
+        for bits in &mut self.score[bit..] {
+            (*bits, corners) = (*bits ^ corners, *bits & corners);
+        }
     }
+}
+
+impl Kernel for Shortlist<'_> {
+    type Output = ();
 
     #[inline(always)]
-    pub fn scored(self, score: i32) -> Self {
-        Candidate(u64::from(i32::MAX.abs_diff(score)) << 32 | self.0 & 0xffff_ffff)
-    }
-
-    pub fn score(self) -> i32 {
-        i32::MAX.wrapping_sub((self.0 >> 32) as i32)
-    }
-
-    pub fn corner(self) -> Site {
-        Site((self.0 >> 16) as u16)
-    }
-
-    pub fn rotation(self) -> usize {
-        usize::from((self.0 >> 8) as u8)
-    }
-
-    /// The length of the shortest road that would serve it.
-    pub fn road_length(self) -> usize {
-        usize::from(self.0 as u8)
-    }
-}
-
-/// Keeps the `count` best of `items`, which sort best first, in no order.
-pub fn keep_best<T: Ord>(items: &mut Vec<T>, count: usize) {
-    if items.len() > count {
-        items.select_nth_unstable(count);
-        items.truncate(count);
-    }
-}
-
-/// The bonus for touching `contacts`.
-#[inline(always)]
-pub fn bonus(contacts: Contacts) -> i32 {
-    let touches = |terrain| contacts.with(terrain).min(1);
-    2 * POINT * (touches(Terrain::Water) + touches(Terrain::Park))
-}
-
-/// Fills `candidates` with the likeliest places for `piece` outside `reserved`, and `roads` with
-/// the distances that their roads need.
-#[inline(always)]
-pub fn shortlist(
-    position: &Position,
-    piece: &Piece,
-    allowances: Allowances,
-    (breadth, reserved): (&Breadth, &Rows),
-    roads: &mut Distances,
-    candidates: &mut Vec<Candidate>,
-) {
-    let rival = position.terrain(match piece.terrain {
-        Terrain::Residence => Terrain::Factory,
-        _ => Terrain::Residence,
-    });
-    let allowed = Rows::build(|row| position.empty.0[row] & !rival.beside(row) & !reserved.0[row]);
-    // A building that touches nothing is never better than the same one pushed against something.
-    let edge = Rows::build(|row| {
-        let rows = &allowed.0;
-        !(rows[row - 1] & rows[row + 1] & rows[row] << 1 & rows[row] >> 1)
-    });
-    let mut waiting = [Rows::NONE; 4];
-    for (corners, outline) in waiting.iter_mut().zip(&piece.outlines) {
-        let (fits, touches) = (all_in(outline, &allowed), any_in(outline, &edge));
-        *corners = Rows::build(|row| fits.0[row] & touches.0[row]);
-    }
-    let mut served = position.served();
-    roads.restart(served.clone());
-    if allowances.second_ring_is_served {
-        served = Rows::build(|row| served.0[row] | !Rows::INSIDE_TWO_RINGS.0[row]);
-    }
-    let earns_bonuses = allowances.earns_bonuses(piece);
-    candidates.clear();
-    for length in 0..=LONGEST_ROAD {
-        let near = match length {
-            0 => &served,
-            _ => roads.within(length),
+    fn run<L: Lanes>(self) {
+        let Shortlist {
+            position,
+            piece,
+            roads,
+            ..
+        } = self;
+        let rival = position.terrain(match piece.terrain {
+            Terrain::Residence => Terrain::Factory,
+            _ => Terrain::Residence,
+        });
+        let usable = &position.usable;
+        let allowed = Rows::build(|row| usable.0[row] & !rival.beside(row) & !self.reserved.0[row]);
+        let shores = [shore(position, 0), shore(position, 1)];
+        let none = Patch::<L>::none();
+        let blank = Block {
+            tied: none,
+            chosen: none,
+            score: [none; SCORE_BITS],
         };
-        for (rotation, outline) in piece.outlines.iter().enumerate() {
-            let reached = any_in(outline, near);
-            let corners = &mut waiting[rotation];
-            let fresh = Rows::build(|row| corners.0[row] & reached.0[row]);
-            *corners = Rows::build(|row| corners.0[row] & !reached.0[row]);
-            fresh.for_each(
-                #[inline(always)]
-                |corner| {
-                    let contacts = position.contacts(outline, corner);
-                    let with = |terrain| contacts.with(terrain);
-                    let covered: i32 = outline.at(corner).map(|site| position.value(site)).sum();
-                    let promise = BUILDING_CONTACT * with(piece.terrain)
-                        + ROAD_CONTACT * (with(Terrain::Road) + with(Terrain::Outside))
-                        + AMENITY_CONTACT * (with(Terrain::Water) + with(Terrain::Park))
-                        + BONUS_POINT * i32::from(earns_bonuses) * (bonus(contacts) / POINT)
-                        - ROAD_CELL * length as i32
-                        - COVERED_POINT * covered / POINT;
-                    candidates.push(Candidate::new(rotation, corner, length).scored(promise));
-                },
+        let mut blocks = [blank; 4 * BLOCKS];
+        let blocks = &mut blocks[..piece.outlines.len() * BLOCKS];
+
+        roads.restart(position);
+        for reach in [self.breadth.reach, LONGEST_ROAD] {
+            roads.grow_to(reach.max(CHARGED), usable);
+            let mut count = 0;
+            for (index, block) in blocks.iter_mut().enumerate() {
+                let (outline, top) = (
+                    &piece.outlines[index % piece.outlines.len()],
+                    top(piece, index),
+                );
+                block.tied = all_in(outline, &allowed, top);
+                if !block.tied.is_empty() {
+                    block.tied = block.tied & any_in(outline, roads.within(reach), top);
+                    count += block.tied.count();
+                }
+            }
+            if count >= PLENTY {
+                break;
+            }
+        }
+        for (index, block) in blocks.iter_mut().enumerate() {
+            if block.tied.is_empty() {
+                continue;
+            }
+            let (outline, top) = (
+                &piece.outlines[index % piece.outlines.len()],
+                top(piece, index),
             );
+            let mut scored = *block;
+            for side in outline.rim_at(Site::new(top, 1)) {
+                let free = Patch(allowed.eight_from::<L>(side.row()))
+                    .right(1)
+                    .left(side.column());
+                scored.add(0, scored.tied - free);
+            }
+            for steps in 0..CHARGED {
+                scored.add(0, any_in(outline, roads.within(steps), top));
+            }
+            if position.earns_bonuses(piece) {
+                for shore in &shores {
+                    let corners = any_in(outline, shore, top);
+                    scored.add(1, corners);
+                    scored.add(0, corners);
+                }
+            }
+            *block = scored;
         }
-        let grew = roads.grow(&position.empty);
-        if !grew || length >= breadth.reach && candidates.len() >= PLENTY {
-            break;
+        choose(blocks, piece, self.breadth.places as i32, self.places);
+    }
+}
+
+#[inline(always)]
+fn shore(position: &Position, kind: usize) -> Rows {
+    Rows::build(|row| position.terrain(AMENITIES[kind]).beside(row))
+}
+
+/// The first row of a block.
+#[inline(always)]
+fn top(piece: &Piece, block: usize) -> usize {
+    LAND.start + 8 * (block / piece.outlines.len())
+}
+
+/// Fills `places` with the `room` best, settling one bit of the score at a time.
+#[inline(always)]
+fn choose<L: Lanes>(blocks: &mut [Block<L>], piece: &Piece, mut room: i32, places: &mut Vec<Move>) {
+    for bit in (0..SCORE_BITS).rev() {
+        let mut sums = L::splat(0);
+        for block in blocks.iter() {
+            sums = (block.tied & block.score[bit]).0.weigh(1, sums);
+        }
+        let all_enter = sums.total() <= room;
+        room -= if all_enter { sums.total() } else { 0 };
+        for block in blocks.iter_mut() {
+            let ahead = block.tied & block.score[bit];
+            if all_enter {
+                (block.chosen, block.tied) = (block.chosen | ahead, block.tied - ahead);
+            } else {
+                block.tied = ahead;
+            }
         }
     }
-    keep_best(candidates, breadth.places);
+    // The room that is left is shared out evenly among the last ties.
+    let (mut ties, mut credit) = (0, 0);
+    for block in blocks.iter() {
+        ties += block.tied.count();
+    }
+    places.clear();
+    for (index, block) in blocks.iter().enumerate() {
+        let (all, chosen) = ((block.chosen | block.tied).0, block.chosen.0.words());
+        if all.is_zero() {
+            continue;
+        }
+        for (row, corners) in all.words().into_iter().enumerate() {
+            for column in Bits(corners) {
+                if chosen[row] >> column & 1 == 0 {
+                    credit += room;
+                    if credit < ties {
+                        continue;
+                    }
+                    credit -= ties;
+                }
+                let corner = Site::new(top(piece, index) + row, column);
+                places.push(Move::bare(index % piece.outlines.len(), corner));
+            }
+        }
+    }
 }
 
-/// The corners at which every cell of `outline` is in `set`.
+/// The corners, in eight rows from `top`, at which every cell of `outline` is in `set`.
 #[inline(always)]
-pub fn all_in(outline: &Outline, set: &Rows) -> Rows {
-    fold_cells(outline, set, Rows::LAND, |a, b| a & b)
-}
-
-/// The corners at which some cell of `outline` is in `set`.
-#[inline(always)]
-fn any_in(outline: &Outline, set: &Rows) -> Rows {
-    fold_cells(outline, set, Rows::NONE, |a, b| a | b)
-}
-
-#[inline(always)]
-fn fold_cells(
-    outline: &Outline,
-    set: &Rows,
-    mut all: Rows,
-    join: impl Fn(u64, u64) -> u64,
-) -> Rows {
+fn all_in<L: Lanes>(outline: &Outline, set: &Rows, top: usize) -> Patch<L> {
+    let mut corners = Patch(L::splat(!0));
     for cell in outline.at(Site(0)) {
-        let below = &set.0[cell.row().min(4)..];
-        for row in VECTOR_ROWS {
-            all.0[row] = join(all.0[row], below[row] >> cell.column());
-        }
+        corners = corners & Patch(set.eight_from::<L>(top + cell.row())).left(cell.column());
     }
-    all
+    corners
+}
+
+/// The corners, in eight rows from `top`, at which a cell on the border of `outline` is in `set`.
+#[inline(always)]
+fn any_in<L: Lanes>(outline: &Outline, set: &Rows, top: usize) -> Patch<L> {
+    let mut corners = Patch::none();
+    for cell in &outline.border {
+        corners = corners | Patch(set.eight_from::<L>(top + cell.row())).left(cell.column());
+    }
+    corners
 }
 
 #[cfg(test)]
 mod tests {
+    use super::super::position::Allowances;
     use super::super::vector::Instructions;
     use super::*;
 
+    fn places(position: &Position, side: i16, room: usize) -> Vec<Site> {
+        let mut places = Vec::new();
+        position.instructions.run(Shortlist {
+            position,
+            piece: &Piece::factory(side, side),
+            breadth: &Breadth {
+                places: room,
+                ..Breadth::QUICK
+            },
+            reserved: &Rows::NONE,
+            roads: &mut Distances::new(),
+            places: &mut places,
+        });
+        places.iter().map(|place| place.corner).collect()
+    }
+
     #[test]
-    fn candidates_sort_best_first_and_keep_their_fields() {
-        let place = Candidate::new(3, Site::on_land(49, 49), 31);
-        assert!(place.scored(7) < place.scored(-7));
-        let scored = place.scored(-7);
+    fn the_corners_of_an_empty_land_come_first() {
+        let position = Position::new(Instructions::detect(), Allowances::default());
+        let corners = [(0, 0), (0, 47), (47, 0), (47, 47)];
         assert_eq!(
-            (scored.score(), scored.rotation(), scored.road_length()),
-            (-7, 3, 31)
+            places(&position, 3, 4),
+            corners.map(|(row, column)| Site::on_land(row, column))
         );
-        assert_eq!(scored.corner(), Site::on_land(49, 49));
+        assert_eq!(places(&position, 3, 30).len(), 30);
     }
 
     #[test]
     fn a_factory_keeps_a_gap_from_residences() {
-        let mut position = Position::new(Instructions::detect());
-        let in_yard = |site: Site| site.row().max(site.column()) < Site::on_land(3, 3).row();
-        position.reset(|site| (!in_yard(site)).then_some(Terrain::Residence));
-        let places = |side| {
-            let (piece, mut found) = (Piece::factory(side, side), Vec::new());
-            let (limits, roads) = ((&Breadth::QUICK, &Rows::NONE), &mut Distances::new());
-            shortlist(
-                &position,
-                &piece,
-                Allowances::default(),
-                limits,
-                roads,
-                &mut found,
-            );
-            found.len()
-        };
-        assert_eq!([1, 2, 3].map(places), [4, 1, 0]);
+        let mut position = Position::new(Instructions::detect(), Allowances::default());
+        for (row, column) in LAND.flat_map(|row| LAND.map(move |column| (row, column))) {
+            if row.max(column) >= LAND.start + 3 {
+                position.put(Terrain::Residence, Site::new(row, column));
+            }
+        }
+        assert_eq!(
+            [1, 2, 3].map(|side| places(&position, side, 9).len()),
+            [4, 1, 0]
+        );
     }
 }

@@ -15,12 +15,8 @@ const PROOF: usize = 10;
 /// The shortest period that the end of `items` has kept to.
 fn period<T: PartialEq>(items: &[T]) -> Option<usize> {
     (1..=LONGEST).find(|&period| {
-        let pairs = items.iter().rev().zip(items.iter().rev().skip(period));
-        pairs
-            .take(PROOF + period / 2)
-            .filter(|(a, b)| a == b)
-            .count()
-            == PROOF + period / 2
+        let mut pairs = items.iter().rev().zip(items.iter().rev().skip(period));
+        (0..PROOF + period / 2).all(|_| pairs.next().is_some_and(|(a, b)| a == b))
     })
 }
 
@@ -42,6 +38,14 @@ impl Cycles {
         self.numbers[kind].push(request.number);
         self.kind_period = period(&self.kinds);
         self.number_periods[kind] = period(&self.numbers[kind]);
+    }
+
+    /// Whether every request to come follows from the cycles.
+    pub fn tell_all(&self) -> bool {
+        self.kind_period.is_some_and(|period| {
+            let kinds = &self.kinds[self.kinds.len() - period..];
+            (kinds.iter()).all(|&kind| self.number_periods[usize::from(kind)].is_some())
+        })
     }
 
     /// Whether the request after `skipped` more will be a residence, if a cycle says.

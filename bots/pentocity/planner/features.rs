@@ -1,149 +1,349 @@
-//! What the evaluation sees.
+//! The features: each counts the cells of a window that have some property, and has a weight.
 //!
-//! Each empty cell is valued from two things: what stands on the 7 x 7 cells around it
-//! ([`Terrain`]), and the [`Context`] of the whole game, which sets the weights.
+//! Most have a name in two parts, such as `home.road2`: a kind of usable cell, and how near to
+//! something it must be. `road0` cells are beside a road, and `road2` cells are at most two steps
+//! through usable land from those, so a building there needs at most two cells of new road.
+//! `weights.txt` lists the features in the order in which they are counted here.
 
-use super::forecast::Forecast;
-use super::grid::Rows;
-use super::pieces::Class;
+use super::grid::Site;
+use super::patch::Patch;
+use super::vector::Lanes;
+use super::window::Scene;
 
-/// How far a cell sees in each direction.
-pub const RADIUS: usize = 3;
-/// The side of the square that a cell sees.
-pub const SIGHT: usize = 2 * RADIUS + 1;
+/// How many features [`count`] has.
+pub const IN_WINDOW: usize = 192;
 
-/// What can stand on a cell. An empty cell gives no input.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Terrain {
-    /// Shuts factories out of the cells beside it.
-    Residence,
-    /// Shuts residences out of the cells beside it.
-    Factory,
-    /// Serves the cells beside it, and is where new road starts.
-    Road,
-    /// Worth 2 to each later residence beside it: the planner lays whole ponds only.
-    Water,
-    /// Worth 2 likewise.
-    Park,
-    /// Beyond the edge: a wall that also serves as a road.
-    Outside,
+/// Takes the features in turn.
+pub trait Tally<L> {
+    /// The next feature is the number of cells in `set`.
+    fn add(&mut self, kind: &'static str, near: &'static str, set: Patch<L>);
 }
 
-impl Terrain {
-    pub const ALL: [Terrain; 6] = [
-        Terrain::Residence,
-        Terrain::Factory,
-        Terrain::Road,
-        Terrain::Water,
-        Terrain::Park,
-        Terrain::Outside,
+const ROAD: [&str; 8] = [
+    "road0", "road1", "road2", "road3", "road4", "road5", "road6", "road7",
+];
+/// Within so many steps of the cells beside a pond or a field, and of those beside both.
+const EITHER: [&str; 4] = ["either0", "either1", "either2", "either3"];
+const BOTH: [&str; 4] = ["both0", "both1", "both2", "both3"];
+
+/// The kinds of usable cell that several groups of features share.
+struct Space<L> {
+    /// Within each number of steps of the cells beside a road.
+    near_road: [Patch<L>; 8],
+    /// Not beside a factory, and joined to at least four more such cells: a residence might fit.
+    home: Patch<L>,
+    /// Home cells that are part of a 2 x 2 square of them, which most shapes need.
+    roomy: Patch<L>,
+    /// Home cells that one of the commonest residences can cover.
+    wanted: Patch<L>,
+    /// Wanted cells that such a residence can cover with no new road.
+    ready: Patch<L>,
+    /// Roomy cells in a corner, where the next building is likely to go.
+    nooks: Patch<L>,
+    /// The middles of the places where X fits.
+    cross: Patch<L>,
+}
+
+/// `favourites` are the rotations of the commonest residences; there are none in a broad stream.
+#[inline(always)]
+pub fn count<L: Lanes>(scene: &Scene<L>, favourites: &[[Site; 5]], tally: &mut impl Tally<L>) {
+    let near_road = steps_from(scene.roads | scene.outside, scene.usable);
+    outline(scene, &near_road, tally);
+    factory_room(scene, &near_road, tally);
+    let space = residence_room(scene, near_road, favourites, tally);
+    leftovers(scene, &space, tally);
+    frontage(scene, &space, tally);
+    shores(scene, &space, tally);
+    bonuses(scene, &space, tally);
+}
+
+/// The cells of `within` beside `source`, and then those within each number of steps of them.
+#[inline(always)]
+fn steps_from<L: Lanes, const N: usize>(source: Patch<L>, within: Patch<L>) -> [Patch<L>; N] {
+    let mut rings = [source.beside() & within; N];
+    for steps in 1..N {
+        rings[steps] = rings[steps - 1].spread(within);
+    }
+    rings
+}
+
+/// Counts `set`, and its cells within each of `steps` of a road.
+#[inline(always)]
+fn by_road<L: Lanes, const N: usize>(
+    (kind, set): (&'static str, Patch<L>),
+    steps: [usize; N],
+    near_road: &[Patch<L>; 8],
+    tally: &mut impl Tally<L>,
+) {
+    tally.add(kind, "all", set);
+    for index in 0..N {
+        tally.add(kind, ROAD[steps[index]], set & near_road[steps[index]]);
+    }
+}
+
+/// Counts the cells of `set` by how many more are beside them, which measures its perimeter and
+/// finds its dead ends; and returns those with at least one, two, three and four.
+#[inline(always)]
+fn by_neighbours<L: Lanes>(
+    kind: &'static str,
+    set: Patch<L>,
+    tally: &mut impl Tally<L>,
+) -> [Patch<L>; 4] {
+    let [one, two, three, four] = set.neighbours();
+    let through = set.up() & set.down() | set.left(1) & set.right(1);
+    // The inside of a lane one cell wide, which only a thin piece or a road can use.
+    tally.add(kind, "slit", set & (through - three));
+    let found = [set & one, set & two, set & three, set & four];
+    tally.add(kind, "sides1", found[0]);
+    tally.add(kind, "sides2", found[1]);
+    tally.add(kind, "sides3", found[2]);
+    tally.add(kind, "sides4", found[3]);
+    found
+}
+
+/// The usable land as a whole: how ragged it is, and how far from a road. `wide` cells are part of
+/// a 2 x 2 square of it, `open` cells of a 3 x 3 square, and `inner` cells have no side taken.
+#[inline(always)]
+fn outline<L: Lanes>(scene: &Scene<L>, near_road: &[Patch<L>; 8], tally: &mut impl Tally<L>) {
+    let usable = scene.usable;
+    by_road(
+        ("usable", usable),
+        [0, 1, 2, 3, 4, 5, 6, 7],
+        near_road,
+        tally,
+    );
+    let [_, _, _, inner] = by_neighbours("usable", usable, tally);
+    let pairs = usable.corners();
+    tally.add("usable", "corners2", pairs);
+    by_road(("wide", pairs.squares(2)), [0], near_road, tally);
+    // Open land is where a road can still be led on.
+    let open = pairs.corners();
+    tally.add("usable", "corners3", open);
+    by_road(("open", open.squares(3)), [0, 2], near_road, tally);
+    tally.add("inner", ROAD[1], inner & near_road[1]);
+}
+
+/// Where factories can go: the `works` cells, which are not beside a residence. `square3` cells are
+/// part of a 3 x 3 square of them, `corners3` counts such squares, and `strip` cells are part of a
+/// line of five.
+#[inline(always)]
+fn factory_room<L: Lanes>(scene: &Scene<L>, near_road: &[Patch<L>; 8], tally: &mut impl Tally<L>) {
+    let works = scene.usable - scene.residences.beside();
+    by_road(("works", works), [0, 1, 3], near_road, tally);
+    by_neighbours("works", works, tally);
+    by_road(("strip", works.lines()), [0, 3], near_road, tally);
+    let two = works.corners();
+    let three = two.corners();
+    let four = three.corners();
+    let five = four.corners();
+    tally.add("works", "corners2", two);
+    tally.add("works", "corners2x3", two & (two.left(1) | two.up()));
+    tally.add("works", "corners3", three);
+    tally.add("works", "corners4", four);
+    tally.add("works", "corners5", five);
+    by_road(("square2", two.squares(2)), [0, 2], near_road, tally);
+    by_road(("square3", three.squares(3)), [0, 2, 5], near_road, tally);
+    by_road(("square4", four.squares(4)), [0, 3], near_road, tally);
+    // The places where a square factory would have its road already.
+    let mut squares = near_road[0];
+    for (name, corners) in [
+        ("ready2", two),
+        ("ready3", three),
+        ("ready4", four),
+        ("ready5", five),
+    ] {
+        squares = squares | squares.left(1);
+        squares = squares | squares.up();
+        tally.add("works", name, corners & squares);
+    }
+    by_road(("square5", five.squares(5)), [0, 2, 4, 7], near_road, tally);
+}
+
+/// Where residences can go: the `clear` cells, which are not beside a factory, and the narrower
+/// kinds of [`Space`]. `lane` cells can be covered by I, `starry` cells by X, and `forked` cells by
+/// the head of a T. A `deep_end` is a dead end at least two cells long, and a `served_end` is a dead
+/// end beside a road. Cells that are `by_wall` have a side taken, and `inner` ones at most one.
+#[inline(always)]
+fn residence_room<L: Lanes>(
+    scene: &Scene<L>,
+    near_road: [Patch<L>; 8],
+    favourites: &[[Site; 5]],
+    tally: &mut impl Tally<L>,
+) -> Space<L> {
+    let clear = scene.usable - scene.factories.beside();
+    tally.add("clear", "all", clear);
+    let [_, joints, forks, cross] = by_neighbours("clear", clear, tally);
+    // Every group of five has one of these at its heart; so, harmlessly, has a lone 2 x 2 square.
+    let [one_joint, two_joints, ..] = joints.neighbours();
+    let hearts = joints & two_joints | forks & one_joint | cross;
+    let home = hearts.spread(clear).spread(clear);
+    let pairs = clear.corners();
+    let roomy = pairs.squares(2);
+    let [wanted, ready] = match favourites {
+        [] => [
+            home,
+            near_road[0].spread(roomy).spread(home).spread(home) & home,
+        ],
+        shapes => (clear.raised()).covered_by(shapes, &near_road[0].raised()),
+    };
+    let nooks = roomy - (clear.up() & clear.down() | clear.left(1) & clear.right(1));
+    by_road(("nook", nooks), [0, 1, 3], &near_road, tally);
+    by_road(("ready", ready), [0, 2], &near_road, tally);
+    tally.add("ready", "by_wall", ready - cross);
+    tally.add("wanted", "by_wall", wanted - cross);
+    tally.add("clear", "forked", forks.spread(clear));
+    tally.add("clear", "corners2", pairs);
+    tally.add("clear", "corners2x3", pairs & (pairs.left(1) | pairs.up()));
+    let threes = pairs.corners();
+    tally.add("clear", "corners3", threes);
+    // A pocket far from any 3 x 3 square takes only the few shapes that happen to fit it.
+    let mut bay = threes.squares(3);
+    for name in ["bay0", "bay1", "bay2", "bay3"] {
+        tally.add("clear", name, bay);
+        bay = bay.spread(clear);
+    }
+    let ends = home - joints;
+    tally.add("home", "deep_end", ends - forks.beside());
+    tally.add("home", "served_end", ends & near_road[0]);
+    tally.add("wanted", "inner", wanted & wanted.neighbours()[2]);
+    by_road(("home", home), [0, 1, 2, 4], &near_road, tally);
+    by_road(("roomy", roomy), [0, 2], &near_road, tally);
+    by_road(("wanted", wanted), [0, 1, 2, 4], &near_road, tally);
+    by_road(("lane", clear.lines()), [0, 4], &near_road, tally);
+    by_road(("starry", cross.spread(clear)), [0, 2], &near_road, tally);
+    by_road(("cross", cross), [1, 2, 4], &near_road, tally);
+    Space {
+        near_road,
+        home,
+        roomy,
+        wanted,
+        ready,
+        nooks,
+        cross,
+    }
+}
+
+/// Cells that one kind of building has spoilt for the other. `scrap` is left to small factories,
+/// and a `gap` to nothing but road, water or park. `contested` cells lie between the two kinds and
+/// are about to become a gap. `by_residence` and `by_factory` cells are within three steps of one.
+#[inline(always)]
+fn leftovers<L: Lanes>(scene: &Scene<L>, space: &Space<L>, tally: &mut impl Tally<L>) {
+    let usable = scene.usable;
+    let by_homes: [_; 3] = steps_from(scene.residences, usable);
+    let by_works: [_; 3] = steps_from(scene.factories, usable);
+    let scrap = usable - by_homes[0] - space.wanted;
+    by_road(("scrap", scrap), [0, 1], &space.near_road, tally);
+    by_road(
+        ("gap", by_homes[0] - space.wanted),
+        [0],
+        &space.near_road,
+        tally,
+    );
+    tally.add("contested", "steps0", by_homes[0] & by_works[0]);
+    tally.add("contested", "steps1", by_homes[1] & by_works[1]);
+    tally.add("contested", "steps2", by_homes[2] & by_works[2]);
+    tally.add("usable", "by_residence", by_homes[2]);
+    tally.add("usable", "by_factory", by_works[2]);
+}
+
+/// The shape of the roads, and what has become of the cells beside them, their `frontage`, and of
+/// those on the `edge` of the land. A cell counted as `twice` has two sides on a road: one is wasted.
+#[inline(always)]
+fn frontage<L: Lanes>(scene: &Scene<L>, space: &Space<L>, tally: &mut impl Tally<L>) {
+    let Scene { usable, roads, .. } = *scene;
+    let [beside, twice, ..] = roads.neighbours();
+    tally.add("frontage", "usable", beside & usable);
+    tally.add("frontage", "twice", twice & usable);
+    tally.add("frontage", "residence", beside & scene.residences);
+    tally.add("frontage", "factory", beside & scene.factories);
+    tally.add("frontage", "amenity", beside & (scene.water | scene.park));
+    let straight = roads.up() & roads.down() | roads.left(1) & roads.right(1);
+    tally.add("road", "straight", roads & straight);
+    // A usable cell into which a road could go straight on, and the third such cell in a line.
+    let mut ahead = [
+        (roads & roads.up()).up() & usable,
+        (roads & roads.down()).down() & usable,
+        (roads & roads.left(1)).left(1) & usable,
+        (roads & roads.right(1)).right(1) & usable,
     ];
-}
-
-/// The eight cells that touch a cell, as (row, column) steps. Which of them are taken is the
-/// cell's *pattern*, and each of the 256 patterns has output weights of its own.
-pub const PATTERN: [(i16, i16); 8] = [
-    (-1, -1),
-    (-1, 0),
-    (-1, 1),
-    (0, -1),
-    (0, 1),
-    (1, -1),
-    (1, 0),
-    (1, 1),
-];
-
-/// The number of features in a [`Context`].
-pub const CONTEXT_FEATURES: usize = 16;
-
-/// Each feature's usual value, which is taken from it. The first set of weights then plays a
-/// typical game by itself, and the others hold only what is different.
-const USUAL: [f32; CONTEXT_FEATURES] = [
-    0.0, 0.4, 0.2, 0.2, 0.1, 0.1, 0.1, 0.2, 0.5, 0.2, 0.15, 0.3, 0.45, 0.15, 0.1, 0.05,
-];
-
-/// What kind of requests to expect and how far the game has gone.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Context(pub [f32; CONTEXT_FEATURES]);
-
-impl Context {
-    /// `usable` is the empty land that a road can still reach.
-    pub fn new(forecast: &Forecast, usable: &Rows, rejections: u32) -> Self {
-        let requests = |class| forecast.share_of_requests(class);
-        let area = |class| forecast.share_of_area(class);
-        let residences = area(Class::Cross)
-            + area(Class::Straight)
-            + area(Class::Compact)
-            + area(Class::Long)
-            + area(Class::Twisted);
-        let among_residences = |class| area(class) / (residences + 0.02);
-        let open = open_cells(usable) as f32;
-        let late = (1.0 - open / 700.0).max(0.0);
-        let large = area(Class::LargeFactory).sqrt();
-        // Each runs from 0 to 1.
-        let features = [
-            // Always on: the weights that every game shares.
-            1.0,
-            // Factories' share of the area requested: they earn no bonus and need a gap.
-            1.0 - residences,
-            // Hardly any factories, so every gap can go to a residence.
-            (4.0 * residences - 3.0).max(0.0),
-            // X among residences: it fits no straight wall and no corner.
-            among_residences(Class::Cross),
-            // Nearly all residences are X, which packs only on its own lattice.
-            (3.0 * among_residences(Class::Cross) - 2.0).max(0.0),
-            // I among residences: it wants straight lanes.
-            among_residences(Class::Straight),
-            // P among residences: it fills blunt corners.
-            among_residences(Class::Compact),
-            // L, N and Y among residences: they fill long notches.
-            among_residences(Class::Long),
-            // How many residence shapes are about: with more, an odd hole finds its filler.
-            forecast.residence_variety(),
-            // Factories of one or two cells, which fill any hole that has a road.
-            requests(Class::TinyFactory).sqrt(),
-            // Factories one cell wide, which fill slits.
-            requests(Class::ThinFactory).sqrt(),
-            // Factories of 4 x 4 and more, which end the game when no square is left.
-            large,
-            // The share of the land that is still open.
-            open / 2304.0,
-            // Rises over the last third of the open land: investments have less time to pay.
-            late,
-            // Rises over the last few open cells, and with each rejection.
-            0.6 * (1.0 - open / 200.0).max(0.0) + 0.2 * rejections.min(2) as f32,
-            // Late with large factories about, so small holes will stay empty.
-            late * large,
+    let first = ahead[0] | ahead[1] | ahead[2] | ahead[3];
+    for _ in 0..2 {
+        let [up, down, left, right] = ahead;
+        ahead = [
+            up.up() & usable,
+            down.down() & usable,
+            left.left(1) & usable,
+            right.right(1) & usable,
         ];
-        Context(std::array::from_fn(|index| features[index] - USUAL[index]))
+    }
+    tally.add("road", "ahead", first);
+    tally.add("road", "ahead_roomy", first & space.roomy);
+    tally.add(
+        "road",
+        "far_ahead",
+        ahead[0] | ahead[1] | ahead[2] | ahead[3],
+    );
+    let edge = scene.outside.beside();
+    tally.add("edge", "road", edge & roads);
+    tally.add("edge", "factory", edge & scene.factories);
+    tally.add("edge", "amenity", edge & (scene.water | scene.park));
+}
+
+/// What has become of the `shore`: the cells beside the ponds and fields.
+#[inline(always)]
+fn shores<L: Lanes>(scene: &Scene<L>, space: &Space<L>, tally: &mut impl Tally<L>) {
+    let amenities = scene.water | scene.park;
+    let [shore, twice, ..] = amenities.neighbours();
+    tally.add("shore", "usable", shore & scene.usable);
+    tally.add("shore", "twice", twice & scene.usable);
+    tally.add("shore", "residence", shore & scene.residences);
+    tally.add("shore", "factory", shore & scene.factories);
+    tally.add("shore", "amenity", twice & amenities);
+    tally.add("shore", "other_kind", scene.water.beside() & scene.park);
+    // A shore cell that no residence can take may still carry the pond or field a step further.
+    tally.add(
+        "shore",
+        "lead",
+        (shore & (scene.usable - space.wanted)).beside() & space.wanted,
+    );
+    // The best gap between a shore and a road is about one residence wide.
+    let shore = shore & space.home;
+    for steps in [0, 1, 2, 3, 4, 6] {
+        tally.add("shore", ROAD[steps], shore & space.near_road[steps]);
     }
 }
 
-/// How many cells are the middle of a usable 3 x 3 square.
-fn open_cells(usable: &Rows) -> u32 {
-    Rows::build(|row| {
-        let column = usable.0[row - 1] & usable.0[row] & usable.0[row + 1];
-        column & column << 1 & column >> 1
-    })
-    .count()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::super::pieces::Piece;
-    use super::*;
-
-    #[test]
-    fn features_stay_in_range_and_follow_the_stream() {
-        let mut forecast = Forecast::default();
-        let before = Context::new(&forecast, &Rows::LAND, 0);
-        for _ in 0..100 {
-            forecast.observe(&Piece::factory(5, 5));
+/// Room for residences that would earn a bonus. `handy` cells are wanted cells within two steps
+/// of a road, and `reachable` cells within five. A `ready_cross` has its road, and a `near_cross`
+/// needs at most two cells of it.
+#[inline(always)]
+fn bonuses<L: Lanes>(scene: &Scene<L>, space: &Space<L>, tally: &mut impl Tally<L>) {
+    let water: [_; 4] = steps_from(scene.water, space.home);
+    let park: [_; 4] = steps_from(scene.park, space.home);
+    let (near_road, wanted, cross) = (&space.near_road, space.wanted, space.cross);
+    for steps in 0..4 {
+        let (either, both) = (water[steps] | park[steps], water[steps] & park[steps]);
+        for (name, near) in [(EITHER[steps], either), (BOTH[steps], both)] {
+            tally.add("wanted", name, near & wanted);
+            tally.add("handy", name, near & wanted & near_road[2]);
+            if steps < 2 {
+                tally.add("ready", name, near & space.ready);
+            }
+            if steps % 2 == 0 {
+                tally.add("nook", name, near & space.nooks);
+                tally.add("roomy", name, near & space.roomy);
+                tally.add("served", name, near & wanted & near_road[0]);
+            } else {
+                tally.add("reachable", name, near & wanted & near_road[5]);
+            }
+            if steps == 1 || steps == 2 {
+                tally.add("cross", name, near & cross);
+                tally.add("ready_cross", name, near & cross & near_road[1]);
+                tally.add("near_cross", name, near & cross & near_road[3]);
+            }
         }
-        let after = Context::new(&forecast, &Rows::NONE, 2);
-        for feature in before.0.into_iter().chain(after.0) {
-            assert!((-1.0..=1.0).contains(&feature), "{feature}");
-        }
-        assert!(after.0[1] > before.0[1] + 0.4);
     }
+    // Beside one kind, with the other a residence's length away.
+    let between = (water[0] & park[3] | park[0] & water[3]) & wanted;
+    by_road(("between", between), [3], near_road, tally);
 }

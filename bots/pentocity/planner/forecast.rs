@@ -1,8 +1,10 @@
 //! What to expect next, judged only from the requests seen so far.
 
 use super::cycles::{Cycles, Request};
-use super::features::Terrain;
+use super::grid::Site;
 use super::pieces::{Class, Piece};
+use super::position::Terrain;
+use std::ops::Deref;
 use tilejudge::games::generator::Draws;
 
 /// What is left of a request's weight one turn later, so that a shifting stream is followed.
@@ -19,6 +21,27 @@ const PRIOR: [(Class, f32, f32); 9] = [
     (Class::MediumFactory, 0.29, 9.0),
     (Class::LargeFactory, 0.10, 20.0),
 ];
+
+/// A residence is a favourite if it has this share of them.
+const FAVOURED: f32 = 0.15;
+
+/// The rotations of the commonest residences, as many as are worth the time to try out.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Favourites {
+    rotations: [[Site; 5]; 9],
+    len: usize,
+    /// Their share of the residences.
+    pub share: f32,
+}
+
+impl Deref for Favourites {
+    type Target = [[Site; 5]];
+
+    #[inline(always)]
+    fn deref(&self) -> &[[Site; 5]] {
+        &self.rotations[..self.len]
+    }
+}
 
 /// The requests seen, with the recent ones weighted most.
 #[derive(Clone, Debug)]
@@ -86,6 +109,11 @@ impl Forecast {
         }
     }
 
+    /// Whether cycles tell every request to come.
+    pub fn is_certain(&self) -> bool {
+        self.cycles.tell_all()
+    }
+
     /// A request by its weight: a residence, a factory or either, as `is_residence` says.
     fn draw(&self, draws: &mut Draws, is_residence: Option<bool>) -> usize {
         const GRAIN: u64 = 1 << 20;
@@ -143,6 +171,31 @@ impl Forecast {
             }
         }
         part / whole
+    }
+
+    /// None unless they make up most of the residences.
+    pub fn favourites(&self) -> Favourites {
+        let residences = (self.pieces.iter().zip(&self.weights))
+            .filter(|(piece, _)| piece.terrain == Terrain::Residence);
+        let all = residences.clone().map(|it| it.1).sum::<f32>() + self.prior;
+        let (mut favourites, mut below) = (Favourites::default(), f32::MAX);
+        while let Some((piece, &weight)) = (residences.clone())
+            .filter(|it| (FAVOURED * all..below).contains(it.1))
+            .max_by(|a, b| a.1.total_cmp(b.1))
+            .filter(|it| favourites.len + it.0.outlines.len() <= favourites.rotations.len())
+        {
+            for outline in &piece.outlines {
+                favourites.rotations[favourites.len] = outline.sites();
+                favourites.len += 1;
+            }
+            favourites.share += weight / all;
+            below = weight;
+        }
+        if favourites.share < 0.5 {
+            Favourites::default()
+        } else {
+            favourites
+        }
     }
 
     /// The chance that two residences differ in shape.

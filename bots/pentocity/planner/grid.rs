@@ -1,17 +1,19 @@
 //! The land as bit rows, with a margin so that no shift or offset needs a bounds check.
 
+use super::patch::Patch;
+use super::vector::Lanes;
 use std::ops::{Deref, Range};
 
 /// The length of the land's side.
 pub const SIDE: usize = 50;
 /// The empty rows and columns before the land's first.
-pub const MARGIN: usize = 7;
+pub const MARGIN: usize = 8;
 /// The rows, and the columns, that hold the land.
 pub const LAND: Range<usize> = MARGIN..MARGIN + SIDE;
-/// `LAND`, widened to a whole number of vectors.
-pub const VECTOR_ROWS: Range<usize> = MARGIN - 1..MARGIN + SIDE + 1;
-/// How many sites there are, margin included.
-pub const SITES: usize = 64 * 64;
+/// The vectors of eight rows that it takes to hold the land.
+pub const BLOCKS: usize = SIDE.div_ceil(8);
+/// The rows of a set: the land's, and enough on either side to read eight from any that matters.
+const ROWS: usize = 72;
 /// The offsets from a site to the four beside it.
 pub const SIDES: [i16; 4] = [-64, -1, 1, 64];
 
@@ -28,8 +30,8 @@ impl Site {
         Site::new(row + MARGIN, column + MARGIN)
     }
 
-    pub fn index(self) -> usize {
-        usize::from(self.0) % SITES
+    fn index(self) -> usize {
+        usize::from(self.0) % (64 * 64)
     }
 
     pub fn row(self) -> usize {
@@ -79,11 +81,11 @@ impl<const CAPACITY: usize> Deref for Sites<CAPACITY> {
 
 /// A set of sites, a word a row.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[repr(align(32))]
-pub struct Rows(pub [u64; 64]);
+#[repr(align(64))]
+pub struct Rows(pub [u64; ROWS]);
 
 impl Rows {
-    pub const NONE: Rows = Rows([0; 64]);
+    pub const NONE: Rows = Rows([0; ROWS]);
     /// The whole land.
     pub const LAND: Rows = Rows::inset(0);
     /// The land without its outermost ring.
@@ -92,7 +94,7 @@ impl Rows {
     pub const INSIDE_TWO_RINGS: Rows = Rows::inset(2);
 
     const fn inset(by: usize) -> Rows {
-        let mut rows = [0; 64];
+        let mut rows = [0; ROWS];
         let mut row = LAND.start + by;
         while row < LAND.end - by {
             rows[row] = ((1 << (SIDE - 2 * by)) - 1) << (MARGIN + by);
@@ -105,7 +107,7 @@ impl Rows {
     #[inline(always)]
     pub fn build(row: impl Fn(usize) -> u64) -> Rows {
         let mut rows = Rows::NONE;
-        for index in VECTOR_ROWS {
+        for index in MARGIN..MARGIN + 8 * BLOCKS {
             rows.0[index] = row(index);
         }
         rows
@@ -138,47 +140,67 @@ impl Rows {
     }
 
     #[inline(always)]
-    pub fn for_each(&self, mut visit: impl FnMut(Site)) {
-        for row in VECTOR_ROWS {
-            for column in Bits(self.0[row]) {
-                visit(Site::new(row, column));
-            }
-        }
+    pub fn eight_from<L: Lanes>(&self, row: usize) -> L {
+        L::load(self.0[row..].first_chunk().expect("there is a margin"))
     }
 
-    /// Grows this set through `within` as far as it will go.
     #[inline(always)]
-    pub fn flood(&mut self, within: &Rows) {
-        for row in LAND {
-            self.0[row] = fill_runs(self.0[row], within.0[row]);
-        }
-        loop {
-            let mut grew = false;
-            for row in LAND.chain(LAND.rev()) {
-                let fresh = (self.0[row - 1] | self.0[row + 1]) & within.0[row] & !self.0[row];
-                if fresh != 0 {
-                    self.0[row] |= fill_runs(fresh, within.0[row]);
-                    grew = true;
-                }
+    pub fn interleaved<L: Lanes>(&self) -> Interleaved<L> {
+        let mut vectors = [Patch::none(); BLOCKS];
+        for (first, vector) in vectors.iter_mut().enumerate() {
+            let mut words = [0; 8];
+            for (lane, word) in words.iter_mut().enumerate() {
+                *word = self.0[MARGIN + first + BLOCKS * lane];
             }
-            if !grew || self == within {
-                return;
-            }
+            *vector = Patch(L::load(&words));
         }
+        Interleaved(vectors)
     }
 }
 
-/// The runs of ones in `within` that hold a bit of `seeds`.
-#[inline(always)]
-fn fill_runs(seeds: u64, within: u64) -> u64 {
-    // A carry fills upwards in one step; downwards takes doubling shifts.
-    let mut filled = (within.wrapping_add(seeds) ^ within) & within | seeds;
-    let mut open = within;
-    for shift in [1, 2, 4, 8, 16, 32] {
-        filled |= open & filled >> shift;
-        open &= open >> shift;
+/// A set of sites in the order that floods fastest: a row's neighbours are in the same lane of the
+/// vectors before and after its own, so they need no shuffle and no trip through memory.
+#[derive(Clone, Copy)]
+pub struct Interleaved<L>([Patch<L>; BLOCKS]);
+
+impl<L: Lanes> Interleaved<L> {
+    /// The set, and the sites of `within` that are beside it.
+    #[inline(always)]
+    pub fn spread(mut self, within: &Self) -> Self {
+        // The last lane of the last vector is off the land, so nothing comes round either way.
+        let (mut above, after_last) = (self.0[BLOCKS - 1].down(), self.0[0].up());
+        for index in 0..BLOCKS {
+            let rows = self.0[index];
+            let below = if index + 1 < BLOCKS {
+                self.0[index + 1]
+            } else {
+                after_last
+            };
+            self.0[index] = rows | (above | below | rows.left(1) | rows.right(1)) & within.0[index];
+            above = rows;
+        }
+        self
     }
-    filled
+
+    #[inline(always)]
+    pub fn count(&self) -> i32 {
+        let mut sums = L::splat(0);
+        for rows in self.0 {
+            sums = rows.0.weigh(1, sums);
+        }
+        sums.total()
+    }
+
+    #[inline(always)]
+    pub fn rows(&self) -> Rows {
+        let mut rows = Rows::NONE;
+        for (first, vector) in self.0.iter().enumerate() {
+            for (lane, word) in vector.0.words().into_iter().enumerate() {
+                rows.0[MARGIN + first + BLOCKS * lane] = word;
+            }
+        }
+        rows
+    }
 }
 
 /// The positions of a word's ones, lowest first.
@@ -194,26 +216,5 @@ impl Iterator for Bits {
             self.0 &= self.0 - 1;
             position
         })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_flood_turns_corners_and_stops_at_walls() {
-        let mut within = Rows::LAND;
-        for step in 0..SIDE {
-            within.remove(Site::on_land(step, 30));
-            if step > 0 {
-                within.remove(Site::on_land(step, 10));
-            }
-        }
-        let mut reached = Rows::NONE;
-        reached.insert(Site::on_land(49, 20));
-        reached.flood(&within);
-        assert!(reached.has(Site::on_land(49, 0)));
-        assert_eq!(reached.count(), 30 * 50 - 49);
     }
 }

@@ -1,53 +1,57 @@
 //! `planner` for Pentocity. docs/strategy.md explains the method and what each part is worth.
 //!
-//! A small learned network says how many points each empty cell can be expected to earn. A move is
-//! worth its points plus the change in that total, and the search looks for the move worth most.
+//! A move is worth its points plus the change in a weighted count of features of the land around
+//! it. `search` finds the moves worth most, and `lookahead` plays the best few on to choose one.
 
 pub mod access;
 pub mod amenities;
 pub mod candidates;
+pub mod context;
 pub mod cycles;
 pub mod evaluation;
 pub mod features;
 pub mod forecast;
 pub mod grid;
 pub mod lookahead;
+pub mod memo;
+pub mod moves;
 pub mod pace;
+pub mod patch;
 pub mod pieces;
 pub mod position;
 pub mod roads;
 pub mod search;
 pub mod settings;
 pub mod stripes;
-pub mod symmetry;
 #[cfg(test)]
 mod tests;
 pub mod vector;
 pub mod weights;
+pub mod window;
 
-use candidates::Allowances;
-use features::{Context, Terrain};
+use context::Context;
 use forecast::Forecast;
-use grid::{MARGIN, SIDE, Site};
+use grid::{Bits, MARGIN, SIDE, Site};
 use lookahead::Lookahead;
+use moves::Move;
 use pace::Deadline;
 use pieces::{Class, Piece};
-use position::Position;
-use search::{Choice, Search};
+use position::{Allowances, Position, Terrain};
+use search::Search;
 use settings::Settings;
 use stripes::Stripes;
 use tilejudge::bot::{Bot, Limits, Start, Turn};
 use tilejudge::games::pentocity::{
-    self as game, Cell, Kind, Land, Move, Pentocity, Placement, Rules, Shape, View,
+    self as game, Cell, Kind, Land, Pentocity, Placement, Rules, Shape, View,
 };
 use vector::Instructions;
 use weights::Weights;
 
 /// The effort of a plain `planner`.
-pub const DEFAULT_EFFORT: u32 = 10;
+pub const DEFAULT_EFFORT: u32 = 28;
 
 /// The cells requested between updates of the context, once the first few requests are in.
-const CONTEXT_PERIOD: usize = 80;
+const CONTEXT_PERIOD: usize = 40;
 
 /// The game's name for each terrain on the land.
 const TERRAINS: [(game::Terrain, Terrain); 5] = [
@@ -70,8 +74,8 @@ pub struct Planner<'w> {
     stripes: Stripes,
     /// The piece of each shape seen so far.
     pieces: Vec<Option<Piece>>,
-    /// The context in which `position` is valued, and the rejections at that time.
-    pub valued_in: Option<(Context, u32)>,
+    /// The context that set the weights in use.
+    pub context: Option<Context>,
     /// The cells requested so far, and the count at which the context is next due.
     requested: (usize, usize),
 }
@@ -91,27 +95,28 @@ impl<'w> Planner<'w> {
         instructions: Instructions,
     ) -> Self {
         let lenient = Rules::from_name(&start.rules) == Some(Rules::Columbia2016);
+        let allowances = Allowances {
+            factories_earn_bonuses: lenient,
+            second_ring_is_served: lenient,
+        };
         Planner {
             weights,
             effort: effort.max(1),
             limits: start.limits,
             settings: Settings::for_effort(effort),
             forecast: Forecast::default(),
-            position: Position::new(instructions),
-            search: Search::new(Allowances {
-                factories_earn_bonuses: lenient,
-                second_ring_is_served: lenient,
-            }),
+            position: Position::new(instructions, allowances),
+            search: Search::new(),
             lookahead: Lookahead::new(start.bot_seed.into()),
             stripes: Stripes::new(),
             pieces: vec![None; Shape::COUNT],
-            valued_in: None,
+            context: None,
             requested: (0, 0),
         }
     }
 
-    /// The move to make, or `None` to reject. The land stays as it is.
-    pub fn decide(&mut self, turn: &Turn<View>) -> Option<Choice> {
+    /// The move to make, or `None` to reject.
+    fn decide(&mut self, turn: &Turn<View>) -> Option<Move> {
         let view = &turn.view;
         let piece = self.pieces[view.request.index()].get_or_insert_with(|| piece(view.request));
         self.forecast.observe(piece);
@@ -123,14 +128,14 @@ impl<'w> Planner<'w> {
             moves_left as u32,
             self.effort,
         );
-        self.update_context(view.rejections);
+        self.update_context();
 
         if self.settings.stripes && self.stripes.suit(&self.forecast) {
             let piece = self.forecast.latest();
             let choice = if piece.class == Class::Straight {
                 self.stripes.next_move(&self.position, piece)
             } else {
-                self.search.reserved = Some(self.stripes.reserved(&self.forecast));
+                self.search.reserved = Some(self.stripes.reserved(&self.position, &self.forecast));
                 self.best_move(deadline)
             };
             self.search.reserved = None;
@@ -141,20 +146,12 @@ impl<'w> Planner<'w> {
         self.best_move(deadline)
     }
 
-    /// Lays the move that `decide` gave.
-    pub fn make(&mut self, choice: &Choice) -> Placement {
-        let piece = self.forecast.latest();
-        self.search.play(&mut self.position, piece, choice);
-        self.position.commit();
-        placement(piece, choice)
-    }
-
-    fn best_move(&mut self, deadline: Deadline) -> Option<Choice> {
+    fn best_move(&mut self, deadline: Deadline) -> Option<Move> {
         let settings = match deadline {
             Deadline::Now => Settings::for_effort(1),
             _ => self.settings,
         };
-        let (search, position) = (&mut self.search, &mut self.position);
+        let (search, position) = (&mut self.search, &self.position);
         (self.lookahead).best_move(search, position, &self.forecast, &settings, deadline)
     }
 
@@ -165,33 +162,43 @@ impl<'w> Planner<'w> {
             (land.rows(theirs).iter().zip(ours)).all(|(theirs, ours)| theirs << MARGIN == *ours)
         });
         if !agrees {
-            self.position.reset(|site| {
-                let found = land.get(cell(site))?;
-                let known = TERRAINS.iter().find(|(theirs, _)| *theirs == found);
-                known.map(|&(_, ours)| ours)
-            });
-            self.valued_in = None;
+            self.position = Position::new(self.position.instructions, self.position.allowances);
+            for (theirs, ours) in TERRAINS {
+                for (row, &bits) in land.rows(theirs).iter().enumerate() {
+                    Bits(bits)
+                        .for_each(|column| self.position.put(ours, Site::on_land(row, column)));
+                }
+            }
+            self.position.write_off_stranded();
         }
     }
 
-    fn update_context(&mut self, rejections: u32) {
+    fn update_context(&mut self) {
         let (requested, due) = &mut self.requested;
         *requested += self.forecast.latest().area();
-        if requested >= due || self.valued_in.is_none_or(|(_, then)| then != rejections) {
-            *due = *requested + CONTEXT_PERIOD.min(10 + *requested / 2);
-            let context = Context::new(&self.forecast, &self.position.usable, rejections);
-            self.position.revalue(self.weights, &context);
-            self.valued_in = Some((context, rejections));
+        if requested >= due {
+            *due = *requested + CONTEXT_PERIOD.min(*requested / 2);
+            let assumed = Forecast::default();
+            let forecast = if self.settings.adapts {
+                &self.forecast
+            } else {
+                &assumed
+            };
+            let context = Context::new(forecast, &self.position.usable);
+            let weights = self.weights.in_context(&context);
+            self.search.evaluator.set(weights, forecast.favourites());
+            self.context = Some(context);
         }
     }
 }
 
 impl Bot<Pentocity> for Planner<'_> {
-    fn play(&mut self, turn: &Turn<View>) -> Move {
-        match self.decide(turn) {
-            Some(choice) => Move::Place(self.make(&choice)),
-            None => Move::Reject,
-        }
+    fn play(&mut self, turn: &Turn<View>) -> game::Move {
+        let Some(chosen) = self.decide(turn) else {
+            return game::Move::Reject;
+        };
+        self.position.lay(self.forecast.latest(), &chosen);
+        game::Move::Place(placement(self.forecast.latest(), &chosen))
     }
 }
 
@@ -211,13 +218,12 @@ fn cell(site: Site) -> Cell {
     )
 }
 
-fn placement(piece: &Piece, choice: &Choice) -> Placement {
+fn placement(piece: &Piece, chosen: &Move) -> Placement {
     let cells = |sites: &[Site]| sites.iter().copied().map(cell).collect();
-    let outline = &piece.outlines[choice.place.rotation()];
     Placement {
-        cells: outline.at(choice.place.corner()).map(cell).collect(),
-        road: cells(&choice.road),
-        water: cells(&choice.amenities[0]),
-        park: cells(&choice.amenities[1]),
+        cells: chosen.building(piece).map(cell).collect(),
+        road: cells(&chosen.road),
+        water: cells(&chosen.amenities[0]),
+        park: cells(&chosen.amenities[1]),
     }
 }

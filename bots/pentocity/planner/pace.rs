@@ -9,7 +9,7 @@ const MOVE_SHARE: u32 = 6;
 const RESERVE: Duration = Duration::from_millis(2);
 /// Far more than a move takes for each unit of effort. With this much in hand the game's clock is
 /// ignored, so that a hiccup of the machine cannot change the game.
-const AMPLE: Duration = Duration::from_millis(10);
+const AMPLE: Duration = Duration::from_millis(3);
 /// With less than this for a move, only the lowest effort is safe.
 const SCANT: Duration = Duration::from_millis(2);
 

@@ -1,7 +1,8 @@
 //! A request's rotations, in the forms that the search reads fastest.
 
-use super::features::Terrain;
 use super::grid::{SIDES, Site};
+use super::memo::key;
+use super::position::Terrain;
 
 /// Shapes that ask alike things of the land.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,6 +34,12 @@ pub struct Outline {
     pub cells: Vec<i16>,
     /// The cell across each of its outer sides; one in a bend comes twice.
     pub rim: Vec<i16>,
+    /// Its cells that have an outer side.
+    pub border: Vec<Site>,
+    /// The height and width of its bounding box.
+    pub extent: (usize, usize),
+    /// A number that stands for its cells.
+    pub key: u64,
 }
 
 impl Outline {
@@ -47,7 +54,20 @@ impl Outline {
             .flat_map(|cell| SIDES.map(|side| cell + side))
             .filter(|cell| !cells.contains(cell))
             .collect();
-        Outline { cells, rim }
+        let sites = cells.iter().map(|&cell| Site(0).offset(cell));
+        let is_inner = |cell: i16| SIDES.iter().all(|side| cells.contains(&(cell + side)));
+        let border = sites.clone().filter(|it| !is_inner(it.0 as i16)).collect();
+        let extent = sites.fold((0, 0), |(height, width), cell| {
+            (height.max(cell.row() + 1), width.max(cell.column() + 1))
+        });
+        let key = cells.iter().fold(0, |all, &cell| key(all ^ cell as u64));
+        Outline {
+            cells,
+            rim,
+            border,
+            extent,
+            key,
+        }
     }
 
     /// The distinct quarter turns of `cells`, in an order that does not depend on the turn given.
@@ -65,11 +85,9 @@ impl Outline {
         outlines
     }
 
-    /// The height and width of its bounding box.
-    pub fn extent(&self) -> (usize, usize) {
-        self.at(Site(0)).fold((0, 0), |(height, width), cell| {
-            (height.max(cell.row() + 1), width.max(cell.column() + 1))
-        })
+    /// Its first `N` cells.
+    pub fn sites<const N: usize>(&self) -> [Site; N] {
+        std::array::from_fn(|cell| Site(0).offset(self.cells[cell]))
     }
 
     /// Its cells when its corner is at `corner`.
@@ -97,7 +115,7 @@ impl Piece {
     /// `cells` are the (row, column) pairs of a pentomino.
     pub fn residence(cells: &[(i16, i16)]) -> Self {
         let outlines = Outline::rotations(cells);
-        let (height, width) = outlines[0].extent();
+        let (height, width) = outlines[0].extent;
         let class = match (height.max(width), outlines.len(), outlines[0].rim.len()) {
             (5, ..) => Class::Straight,
             (4, ..) => Class::Long,

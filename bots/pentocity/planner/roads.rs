@@ -1,39 +1,41 @@
-//! Shortest ways from a building to a road, and by the same means to a pond or a field.
+//! The shortest and nearly shortest ways from a building to a road.
 
-use super::grid::{Rows, SIDES, Site, Sites};
-use super::pieces::Outline;
+use super::access::served;
+use super::grid::{Rows, SIDES, Site};
+use super::moves::{LONGEST_ROAD, Move, Road};
+use super::pieces::{Outline, Piece};
+use super::position::{Position, Terrain};
 
-/// The longest road laid in one move.
-pub const LONGEST_ROAD: usize = 31;
-pub type Road = Sites<LONGEST_ROAD>;
-
-/// The empty cells by their distance from a goal: ring `n` holds those within `n` steps.
+/// The usable cells by their distance from a road: ring `n` holds those within `n` steps of the
+/// cells beside one.
 pub struct Distances {
-    rings: Vec<Rows>,
+    rings: Box<[Rows; LONGEST_ROAD + 1]>,
+    /// The last ring that is up to date.
+    reach: usize,
 }
 
 impl Distances {
     pub fn new() -> Self {
         Distances {
-            rings: Vec::with_capacity(LONGEST_ROAD + 1),
+            rings: Box::new([Rows::NONE; LONGEST_ROAD + 1]),
+            reach: 0,
         }
     }
 
-    /// Starts again from `goal`, the empty cells at which a path may end.
     #[inline(always)]
-    pub fn restart(&mut self, goal: Rows) {
-        self.rings.clear();
-        self.rings.push(goal);
+    pub fn restart(&mut self, position: &Position) {
+        self.rings[0] = served(&position.usable, position.terrain(Terrain::Road));
+        self.reach = 0;
     }
 
-    /// Adds a ring, and says whether it reached anything new.
     #[inline(always)]
-    pub fn grow(&mut self, empty: &Rows) -> bool {
-        let last = &self.rings[self.rings.len() - 1];
-        let next = Rows::build(|row| last.0[row] | last.beside(row) & empty.0[row]);
-        let grew = next != *last;
-        self.rings.push(next);
-        grew
+    pub fn grow_to(&mut self, reach: usize, usable: &Rows) {
+        while self.reach < reach {
+            let last = &self.rings[self.reach];
+            self.reach += 1;
+            self.rings[self.reach] =
+                Rows::build(|row| last.0[row] | last.beside(row) & usable.0[row]);
+        }
     }
 
     #[inline(always)]
@@ -41,29 +43,60 @@ impl Distances {
         &self.rings[steps]
     }
 
-    /// Adds to `paths`, until it holds `limit`, the paths of `length` cells through `empty` that
-    /// start beside a building and end at the goal. None has a shorter path as a part.
-    pub fn paths<const N: usize>(
+    /// Gives a bare building, which is within reach, a shortest road that bends only when it must.
+    pub fn add_shortest_road(&self, position: &Position, piece: &Piece, tried: &mut Move) {
+        let lenient = position.allowances.second_ring_is_served;
+        if lenient
+            && tried
+                .building(piece)
+                .any(|it| !Rows::INSIDE_TWO_RINGS.has(it))
+        {
+            return;
+        }
+        let border = &tried.outline(piece).border;
+        let (mut site, mut length) = (tried.corner, self.reach + 1);
+        for cell in border.iter().map(|cell| tried.corner.offset(cell.0 as i16)) {
+            while length > 0 && self.rings[length - 1].has(cell) {
+                (site, length) = (cell, length - 1);
+            }
+        }
+        // Each step is nearer than any cell of the building, so the road cannot run through it.
+        let mut heading = SIDES[0];
+        for nearer in self.rings[..length].iter().rev() {
+            if !nearer.has(site.offset(heading)) {
+                let leads_on = |&side: &i16| nearer.has(site.offset(side));
+                heading = SIDES
+                    .into_iter()
+                    .find(leads_on)
+                    .expect("rings are a step apart");
+            }
+            site = site.offset(heading);
+            tried.road.push(site);
+        }
+    }
+
+    /// Adds to `paths`, until it holds `limit`, the roads of `length` cells that start beside a
+    /// building. None has a shorter road as a part. `length` is at most one more than the reach.
+    pub fn paths(
         &self,
-        empty: &Rows,
         (outline, corner): (&Outline, Site),
         length: usize,
         limit: usize,
-        paths: &mut Vec<Sites<N>>,
+        paths: &mut Vec<Road>,
     ) {
-        let can_start = |site| empty.has(site) && self.rings[length - 1].has(site);
         for (index, start) in outline.rim_at(corner).enumerate() {
-            if can_start(start) && !outline.rim[..index].contains(&outline.rim[index]) {
+            if self.rings[length - 1].has(start)
+                && !outline.rim[..index].contains(&outline.rim[index])
+            {
                 let mut walk = Walk {
-                    rings: &self.rings,
-                    empty,
+                    rings: &self.rings[..],
                     outline,
                     corner,
                     length,
                     // Leaves some of the limit to the other starts.
                     limit: limit.min(paths.len() + limit.div_ceil(2)),
                     steps_left: 16 * length,
-                    path: Sites::NONE,
+                    path: Road::NONE,
                     paths,
                 };
                 walk.enter(start);
@@ -73,20 +106,19 @@ impl Distances {
 }
 
 /// A depth-first search for paths from one start.
-struct Walk<'a, const N: usize> {
+struct Walk<'a> {
     rings: &'a [Rows],
-    empty: &'a Rows,
     outline: &'a Outline,
     corner: Site,
     length: usize,
     limit: usize,
     /// Bounds the search when the building stands in the way of most paths.
     steps_left: usize,
-    path: Sites<N>,
-    paths: &'a mut Vec<Sites<N>>,
+    path: Road,
+    paths: &'a mut Vec<Road>,
 }
 
-impl<const N: usize> Walk<'_, N> {
+impl Walk<'_> {
     fn enter(&mut self, site: Site) {
         if self.paths.len() >= self.limit || self.steps_left == 0 {
             return;
@@ -99,8 +131,8 @@ impl<const N: usize> Walk<'_, N> {
         } else if !self.rings[0].has(site) {
             for next in SIDES.map(|side| site.offset(side)) {
                 if self.rings[missing - 1].has(next)
-                    && self.empty.has(next)
                     && !self.path.contains(&next)
+                    && !self.outline.at(self.corner).any(|cell| cell == next)
                     && !self.outline.rim_at(self.corner).any(|rim| rim == next)
                 {
                     self.enter(next);
@@ -113,27 +145,25 @@ impl<const N: usize> Walk<'_, N> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::pieces::Piece;
+    use super::super::position::Allowances;
+    use super::super::vector::Instructions;
     use super::*;
 
     #[test]
     fn the_shortest_road_runs_straight_to_the_edge() {
-        let corner = Site::on_land(3, 20);
-        let mut empty = Rows::LAND;
-        empty.remove(corner);
+        let position = Position::new(Instructions::detect(), Allowances::default());
+        let (piece, mut tried) = (Piece::factory(1, 1), Move::bare(0, Site::on_land(3, 20)));
         let mut distances = Distances::new();
-        distances.restart(Rows::build(|row| empty.0[row] & !Rows::INSIDE_RING.0[row]));
-        for _ in 0..4 {
-            assert!(distances.grow(&empty));
-        }
-        let piece = Piece::factory(1, 1);
+        distances.restart(&position);
+        distances.grow_to(4, &position.usable);
+        distances.add_shortest_road(&position, &piece, &mut tried);
         let roads = |length| {
-            let mut roads: Vec<Road> = Vec::new();
-            distances.paths(&empty, (&piece.outlines[0], corner), length, 99, &mut roads);
+            let mut roads = Vec::new();
+            distances.paths((&piece.outlines[0], tried.corner), length, 99, &mut roads);
             roads
         };
         assert!(roads(2).is_empty());
-        assert_eq!(roads(3).len(), 1);
+        assert_eq!(roads(3), [tried.road]);
         assert_eq!(*roads(3)[0], [2, 1, 0].map(|row| Site::on_land(row, 20)));
         assert_eq!(roads(4).len(), 6);
     }

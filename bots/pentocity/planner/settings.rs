@@ -5,9 +5,9 @@
 pub struct Breadth {
     /// The longest road considered while places are plenty.
     pub reach: usize,
-    /// The places that the network values.
+    /// The places that are valued.
     pub places: usize,
-    /// The places that get roads.
+    /// The places that get a choice of roads.
     pub routed: usize,
     /// The roads tried for each.
     pub roads: usize,
@@ -22,27 +22,33 @@ pub struct Breadth {
 }
 
 impl Breadth {
-    /// The search of effort 1, and of each request in a guessed future.
+    /// The search of effort 1, which is the one that the tuner plays.
     pub const QUICK: Breadth = Breadth {
-        reach: 10,
-        places: 64,
-        routed: 6,
+        reach: 8,
+        places: 48,
+        routed: 5,
         roads: 4,
         finalists: 3,
         ponds: 8,
-        extensions: 4,
-        surveyed: 4,
+        extensions: 3,
+        surveyed: 3,
     };
-    /// The search for the moves that enter the look-ahead.
+    /// The search for the moves that enter the look-ahead. It reaches no further: the weights were
+    /// never tuned to judge longer roads, and with them it scores less.
     const WIDE: Breadth = Breadth {
-        reach: 12,
-        places: 256,
-        routed: 32,
-        roads: 8,
-        finalists: 20,
-        ponds: 16,
-        extensions: 8,
-        surveyed: 24,
+        places: 112,
+        routed: 16,
+        finalists: 14,
+        surveyed: 12,
+        ..Breadth::QUICK
+    };
+    /// The search for each request of a guessed future.
+    pub const BRIEF: Breadth = Breadth {
+        places: 20,
+        routed: 3,
+        finalists: 2,
+        surveyed: 1,
+        ..Breadth::QUICK
     };
 
     /// A piece of one or two cells has few distinct choices, and comes in great numbers.
@@ -52,7 +58,7 @@ impl Breadth {
                 reach: self.reach / 2,
                 places: self.places / 2,
                 routed: self.routed.div_ceil(2),
-                surveyed: self.surveyed / 2,
+                surveyed: self.surveyed.div_ceil(2),
                 ..self
             },
             _ => self,
@@ -63,10 +69,12 @@ impl Breadth {
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
     pub breadth: Breadth,
-    /// The guessed requests played for each cell of a building, to choose its place.
-    pub lookahead: usize,
+    /// The evaluations spent on guessed futures, for each cell of a building.
+    pub lookahead: u64,
     /// Whether the guesses follow any cycle that the requests have kept to.
     pub cycles: bool,
+    /// Whether the weights follow the requests seen, and not just the mix assumed at the start.
+    pub adapts: bool,
     /// Whether a stream of straight residences is laid out in stripes.
     pub stripes: bool,
 }
@@ -74,14 +82,15 @@ pub struct Settings {
 impl Settings {
     /// Effort 1 does not look ahead. From there on the work grows in proportion.
     pub fn for_effort(effort: u32) -> Self {
-        let extra = effort.clamp(1, 1 << 16) as usize - 1;
+        let extra = effort.clamp(1, 1 << 16) - 1;
         Settings {
             breadth: match extra {
                 0 => Breadth::QUICK,
                 _ => Breadth::WIDE,
             },
-            lookahead: 2 * extra,
+            lookahead: 100 * u64::from(extra),
             cycles: true,
+            adapts: true,
             stripes: true,
         }
     }

@@ -1,7 +1,7 @@
 //! A fixed layout for when nearly every residence is straight.
 //!
 //! Such a stream can fill the land with no gap at all, but only if every lane is exactly five
-//! cells wide, which is more than the network can see. The plan is four districts like this, filled
+//! cells wide, which is more than the features can see. The plan is four districts like this, filled
 //! from the top, and then the two spare columns:
 //!
 //! ```text
@@ -9,18 +9,16 @@
 //! RRRRRWRRRRR#RRRRRWRRRRR# ... #RR
 //! ```
 
-use super::amenities::{AMENITIES, Amenity};
-use super::candidates::Candidate;
-use super::features::Terrain;
 use super::forecast::Forecast;
 use super::grid::{MARGIN, Rows, SIDE, SIDES, Site};
+use super::moves::{AMENITIES, Amenity, Move};
 use super::pieces::{Class, Piece};
-use super::position::Position;
-use super::roads::Road;
-use super::search::Choice;
+use super::position::{Position, Terrain};
 
 /// The share of recent residences that must be straight.
 const NARROW: f32 = 0.9;
+/// How much more land is kept for them than they are expected to need.
+const SPARE: f32 = 1.07;
 /// A district's width: a lane, its ponds and fields, another lane and a road.
 const DISTRICT: usize = 12;
 const DISTRICTS: usize = SIDE / DISTRICT;
@@ -88,16 +86,25 @@ impl Stripes {
         self.next < self.plots.len() && forecast.share_of_residences(Class::Straight) >= NARROW
     }
 
-    /// The land to keep other buildings off: the districts that the residences will need.
-    pub fn reserved(&self, forecast: &Forecast) -> Rows {
-        let in_use = (self.next / (2 * SIDE) + 1) * DISTRICT;
-        let expected = forecast.share_of_area(Class::Straight) * SIDE as f32;
-        let width = in_use.max(expected as usize / DISTRICT * DISTRICT);
-        Rows::build(|row| Rows::LAND.0[row] & ((1 << (MARGIN + width.min(SIDE))) - 1))
+    /// The land to keep other buildings off: as much of the plan as the residences will need.
+    pub fn reserved(&self, position: &Position, forecast: &Forecast) -> Rows {
+        let straight = forecast.share_of_area(Class::Straight);
+        // Counted with its part of the road and the ponds, a plot takes six cells.
+        let expected = straight * position.usable.count() as f32 * SPARE / 6.0;
+        let rows = (self.next + expected as usize).div_ceil(2) + 1;
+        Rows::build(|row| {
+            let districts = (rows + SIDE - 1).saturating_sub(row - MARGIN) / SIDE;
+            let width = if districts > DISTRICTS {
+                SIDE
+            } else {
+                districts * DISTRICT
+            };
+            Rows::LAND.0[row] & ((1 << (MARGIN + width)) - 1)
+        })
     }
 
     /// The first plot that can still take `piece`, which is straight.
-    pub fn next_move(&mut self, position: &Position, piece: &Piece) -> Option<Choice> {
+    pub fn next_move(&mut self, position: &Position, piece: &Piece) -> Option<Move> {
         while let Some(plot) = self.plots.get(self.next) {
             self.next += 1;
             if let Some(choice) = plot.build(position, piece) {
@@ -109,19 +116,21 @@ impl Stripes {
 }
 
 impl Plot {
-    fn build(&self, position: &Position, piece: &Piece) -> Option<Choice> {
-        let outline = &piece.outlines[self.rotation];
-        let is_empty = |site| position.empty.has(site);
-        let contacts = position.contacts(outline, self.corner);
-        if !outline.at(self.corner).all(is_empty) || contacts.with(Terrain::Factory) > 0 {
+    fn build(&self, position: &Position, piece: &Piece) -> Option<Move> {
+        let bare = Move::bare(self.rotation, self.corner);
+        let is_empty = |site| position.usable.has(site);
+        let touches = |terrain| position.touches(piece, &bare, terrain);
+        if !bare.building(piece).all(is_empty) || touches(Terrain::Factory) {
             return None;
         }
-        let mut road = Road::NONE;
-        if contacts.with(Terrain::Road) + contacts.with(Terrain::Outside) == 0 {
-            let joins = SIDES.iter().any(|&side| {
-                let beside = position.terrain_at(self.road.offset(side));
-                matches!(beside, Some(Terrain::Road | Terrain::Outside))
-            });
+        let mut road = bare.road;
+        if !touches(Terrain::Road) && !touches(Terrain::Outside) {
+            let joins = SIDES
+                .map(|side| self.road.offset(side))
+                .iter()
+                .any(|&beside| {
+                    position.terrain(Terrain::Road).has(beside) || !Rows::LAND.has(beside)
+                });
             if !is_empty(self.road) {
                 return None;
             }
@@ -136,15 +145,14 @@ impl Plot {
         }
         let mut amenities = self.amenities;
         for (sites, terrain) in amenities.iter_mut().zip(AMENITIES) {
-            if contacts.with(terrain) > 0 || !sites.iter().copied().all(is_empty) {
+            if touches(terrain) || !sites.iter().copied().all(is_empty) {
                 *sites = Amenity::NONE;
             }
         }
-        Some(Choice {
-            place: Candidate::new(self.rotation, self.corner, road.len()),
+        Some(Move {
             road,
             amenities,
-            worth: 0,
+            ..bare
         })
     }
 }

@@ -2,6 +2,7 @@
 
 use super::*;
 use tilejudge::games::Game;
+use tilejudge::games::pentocity::Move;
 
 /// Plays up to `turns` turns, and returns the moves and the score. Any illegal move fails.
 fn play(planner: &mut Planner, rules: &str, deal: (&str, u64), turns: u32) -> (Vec<Move>, i32) {
@@ -31,13 +32,13 @@ fn score(rules: &str, deal: (&str, u64)) -> i32 {
 
 #[test]
 fn effort_1_keeps_its_floor() {
-    assert!(score("standard", ("uniform", 1)) >= 2100);
-    assert!(score("standard", ("awkward", 2)) >= 1900);
+    assert!(score("standard", ("uniform", 1)) >= 2250);
+    assert!(score("standard", ("awkward", 2)) >= 2050);
 }
 
 #[test]
 fn it_is_legal_and_strong_under_the_2016_rules() {
-    assert!(score("columbia-2016", ("drift", 3)) >= 2150);
+    assert!(score("columbia-2016", ("drift", 3)) >= 2300);
 }
 
 #[test]
@@ -46,12 +47,21 @@ fn straight_residences_are_laid_in_stripes() {
 }
 
 #[test]
-fn the_portable_path_plays_the_same_moves() {
-    let moves = |instructions| {
-        let mut planner = Planner::with(&start("standard"), 3, Weights::tuned(), instructions);
-        play(&mut planner, "standard", ("uniform", 4), 8).0
-    };
-    assert_eq!(moves(Instructions::detect()), moves(Instructions::PORTABLE));
+fn every_path_plays_the_same_moves() {
+    for (effort, generator, turns) in [(1, "misfits", u32::MAX), (3, "uniform", 20)] {
+        let moves = |instructions| {
+            let mut planner =
+                Planner::with(&start("standard"), effort, Weights::tuned(), instructions);
+            play(&mut planner, "standard", (generator, 4), turns).0
+        };
+        let fastest = moves(Instructions::detect());
+        for (name, instructions) in Instructions::available() {
+            assert!(
+                moves(instructions) == fastest,
+                "{name} differs on {generator}"
+            );
+        }
+    }
 }
 
 #[test]
