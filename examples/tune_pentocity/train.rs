@@ -104,6 +104,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 fn play(weights: &Weights, stream: u64, mut watch: impl FnMut(&mut Planner)) -> f64 {
     let start = Start::new("pentocity", "standard", 1);
     let mut planner = Planner::with(&start, 1, weights, Instructions::detect());
+    // Tiny factories among others have no comb to rely on, so the weights must learn them too.
+    planner.settings.comb = false;
     let requests = streams::stream(stream);
     games::play(&mut planner, "standard", requests, |planner, _| {
         watch(planner)

@@ -8,7 +8,7 @@ use super::grid::{BLOCKS, Bits, LAND, Rows, Site};
 use super::moves::{AMENITIES, LONGEST_ROAD, Move};
 use super::patch::Patch;
 use super::pieces::{Outline, Piece};
-use super::position::{Position, Terrain};
+use super::position::Position;
 use super::roads::Distances;
 use super::settings::Breadth;
 use super::vector::{Kernel, Lanes};
@@ -61,10 +61,7 @@ impl Kernel for Shortlist<'_> {
             roads,
             ..
         } = self;
-        let rival = position.terrain(match piece.terrain {
-            Terrain::Residence => Terrain::Factory,
-            _ => Terrain::Residence,
-        });
+        let rival = position.terrain(piece.rival());
         let usable = &position.usable;
         let allowed = Rows::build(|row| usable.0[row] & !rival.beside(row) & !self.reserved.0[row]);
         let shores = [shore(position, 0), shore(position, 1)];
@@ -206,7 +203,7 @@ fn any_in<L: Lanes>(outline: &Outline, set: &Rows, top: usize) -> Patch<L> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::position::Allowances;
+    use super::super::position::{Allowances, Terrain};
     use super::super::vector::Instructions;
     use super::*;
 

@@ -109,6 +109,11 @@ impl Forecast {
         }
     }
 
+    /// Whether all the requests so far are alike, and more of them than chance would make so.
+    pub fn is_one_shape(&self) -> bool {
+        matches!(self.weights[..], [weight] if weight > 7.0)
+    }
+
     /// Whether cycles tell every request to come.
     pub fn is_certain(&self) -> bool {
         self.cycles.tell_all()

@@ -22,8 +22,8 @@ const GUESSED: (u64, i64) = (8, 94);
 const CERTAIN: (u64, i64) = (64, 99);
 /// About how many evaluations it takes to play one request.
 const REQUEST_WORK: u64 = 70;
-/// What a request that fits nowhere costs.
-const REJECTION: i32 = 20 * POINT;
+/// What a request that fits nowhere costs, for each of its cells.
+const REJECTION: i32 = 4 * POINT;
 
 struct Rival {
     choice: Choice,
@@ -139,7 +139,7 @@ impl Trial<'_> {
                     position.lay(piece, &reply.tried);
                     reply.worth
                 }
-                [] => -REJECTION,
+                [] => -REJECTION * piece.area() as i32,
             };
             weight = weight * self.fading / 100;
             total += weight * i64::from(worth);

@@ -72,6 +72,7 @@ pub struct Planner<'w> {
     pub search: Search,
     lookahead: Lookahead,
     stripes: Stripes,
+    comb: Stripes,
     /// The piece of each shape seen so far.
     pieces: Vec<Option<Piece>>,
     /// The context that set the weights in use.
@@ -108,7 +109,8 @@ impl<'w> Planner<'w> {
             position: Position::new(instructions, allowances),
             search: Search::new(),
             lookahead: Lookahead::new(start.bot_seed.into()),
-            stripes: Stripes::new(),
+            stripes: Stripes::for_straights(),
+            comb: Stripes::for_dots(),
             pieces: vec![None; Shape::COUNT],
             context: None,
             requested: (0, 0),
@@ -130,8 +132,15 @@ impl<'w> Planner<'w> {
         );
         self.update_context();
 
+        let piece = self.forecast.latest();
+        if self.settings.comb
+            && piece.area() == 1
+            && self.forecast.is_one_shape()
+            && let Some(planned) = self.comb.next_move(&self.position, piece)
+        {
+            return Some(planned);
+        }
         if self.settings.stripes && self.stripes.suit(&self.forecast) {
-            let piece = self.forecast.latest();
             let choice = if piece.class == Class::Straight {
                 self.stripes.next_move(&self.position, piece)
             } else {

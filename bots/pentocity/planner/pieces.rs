@@ -147,6 +147,14 @@ impl Piece {
         }
     }
 
+    /// The kind of building that it may not be beside.
+    pub fn rival(&self) -> Terrain {
+        match self.terrain {
+            Terrain::Residence => Terrain::Factory,
+            _ => Terrain::Residence,
+        }
+    }
+
     pub fn area(&self) -> usize {
         self.outlines[0].cells.len()
     }

@@ -77,6 +77,8 @@ pub struct Settings {
     pub adapts: bool,
     /// Whether a stream of straight residences is laid out in stripes.
     pub stripes: bool,
+    /// Whether a stream of one-cell factories is laid out along a comb of roads.
+    pub comb: bool,
 }
 
 impl Settings {
@@ -92,6 +94,7 @@ impl Settings {
             cycles: true,
             adapts: true,
             stripes: true,
+            comb: true,
         }
     }
 }

@@ -1,6 +1,6 @@
-//! A fixed layout for when nearly every residence is straight.
+//! Fixed layouts for the two streams that one pattern, repeated, suits better than any search.
 //!
-//! Such a stream can fill the land with no gap at all, but only if every lane is exactly five
+//! Straight residences can fill the land with no gap at all, but only if every lane is exactly five
 //! cells wide, which is more than the features can see. The plan is four districts like this, filled
 //! from the top, and then the two spare columns:
 //!
@@ -8,6 +8,8 @@
 //! RRRRRWRRRRR#RRRRRWRRRRR# ... #RR
 //! RRRRRWRRRRR#RRRRRWRRRRR# ... #RR
 //! ```
+//!
+//! Factories of one cell, with nothing else, want a comb of roads: `FF#FF#FF# ... #FF`.
 
 use super::forecast::Forecast;
 use super::grid::{MARGIN, Rows, SIDE, SIDES, Site};
@@ -44,7 +46,22 @@ pub struct Stripes {
 }
 
 impl Stripes {
-    pub fn new() -> Self {
+    pub fn for_dots() -> Self {
+        let mut plots = Vec::new();
+        for road in (2..SIDE).step_by(3) {
+            for row in 0..SIDE - 1 {
+                plots.extend([road - 1, road + 1].map(|column| Plot {
+                    rotation: 0,
+                    corner: Site::on_land(row, column),
+                    road: Site::on_land(row, road),
+                    amenities: [Amenity::NONE; 2],
+                }));
+            }
+        }
+        Stripes { plots, next: 0 }
+    }
+
+    pub fn for_straights() -> Self {
         let mut plots = Vec::new();
         for left in (0..DISTRICTS).map(|district| district * DISTRICT) {
             for row in 0..SIDE {
@@ -81,7 +98,7 @@ impl Stripes {
         Stripes { plots, next: 0 }
     }
 
-    /// Whether the stream calls for the plan, and some of it is left.
+    /// Whether the stream calls for the plan for straights, and some of it is left.
     pub fn suit(&self, forecast: &Forecast) -> bool {
         self.next < self.plots.len() && forecast.share_of_residences(Class::Straight) >= NARROW
     }
@@ -103,7 +120,7 @@ impl Stripes {
         })
     }
 
-    /// The first plot that can still take `piece`, which is straight.
+    /// The first plot that can still take `piece`, which is of the shape planned for.
     pub fn next_move(&mut self, position: &Position, piece: &Piece) -> Option<Move> {
         while let Some(plot) = self.plots.get(self.next) {
             self.next += 1;
@@ -120,7 +137,7 @@ impl Plot {
         let bare = Move::bare(self.rotation, self.corner);
         let is_empty = |site| position.usable.has(site);
         let touches = |terrain| position.touches(piece, &bare, terrain);
-        if !bare.building(piece).all(is_empty) || touches(Terrain::Factory) {
+        if !bare.building(piece).all(is_empty) || touches(piece.rival()) {
             return None;
         }
         let mut road = bare.road;

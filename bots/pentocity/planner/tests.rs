@@ -46,6 +46,25 @@ fn straight_residences_are_laid_in_stripes() {
     assert_eq!(score("standard", ("g6", 0)), 2922);
 }
 
+/// The score on a stream of one shape.
+fn score_on_only(shape: &str, effort: u32) -> i32 {
+    let mut planner = Planner::new(&start("standard"), effort);
+    let mut game = Pentocity::new("standard").unwrap();
+    while game.end_reason().is_none() {
+        game.deal(shape.parse().unwrap());
+        let chosen = planner.play(&Turn::new(1, game.score(), game.view()));
+        assert_eq!(game.play(&chosen), Ok(()));
+    }
+    game.score()
+}
+
+#[test]
+fn streams_of_one_shape_cause_no_collapse() {
+    assert!(score_on_only("1x1", 1) >= 1700);
+    assert!(score_on_only("X", 1) >= 2200);
+    assert!(score_on_only("5x5", 3) >= 2100);
+}
+
 #[test]
 fn every_path_plays_the_same_moves() {
     for (effort, generator, turns) in [(1, "misfits", u32::MAX), (3, "uniform", 20)] {
