@@ -172,7 +172,9 @@ struct Weigher<'a, L> {
 }
 
 impl<L: Lanes> Tally<L> for Weigher<'_, L> {
-    #[inline(always)]
+    // Inlined with its overflow checks, the count of `next` takes the compiler minutes to follow.
+    #[cfg_attr(debug_assertions, inline(never))]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn add(&mut self, _: &str, _: &str, set: Patch<L>) {
         self.sums = set.0.weigh(self.weights[self.next], self.sums);
         self.next += 1;

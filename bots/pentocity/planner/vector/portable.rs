@@ -11,7 +11,9 @@ pub fn run<K: Kernel>(kernel: K) -> K::Output {
 struct Portable([u64; 8]);
 
 impl Portable {
-    #[inline(always)]
+    // Inlined thousands of times with its checks, this would add minutes to a debug build.
+    #[cfg_attr(debug_assertions, inline(never))]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn zip(mut self, other: Self, join: impl Fn(u64, u64) -> u64) -> Self {
         for lane in 0..8 {
             self.0[lane] = join(self.0[lane], other.0[lane]);
@@ -83,7 +85,8 @@ impl Lanes for Portable {
         self.0 == [0; 8]
     }
 
-    #[inline(always)]
+    #[cfg_attr(debug_assertions, inline(never))]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn weigh(self, weight: i32, sums: Self) -> Self {
         let ones: u32 = self.0.iter().map(|word| word.count_ones()).sum();
         let mut sums = sums;
