@@ -5,44 +5,18 @@
 #[allow(dead_code, unused_imports)]
 #[path = "../bots/pentocity/planner/mod.rs"]
 mod planner;
+mod support;
 
 use planner::Planner;
 use planner::vector::Instructions;
 use planner::weights::Weights;
-use rustix::time::{ClockId, clock_gettime};
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use tilejudge::bot::{Bot, Start, Turn};
 use tilejudge::games::Game;
 use tilejudge::games::pentocity::{Move, Pentocity};
 
-static ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
-
-struct Counting;
-
-// SAFETY: the system's allocator does all the work.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.fetch_add(1, Relaxed);
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
-
-fn cpu_ms() -> f64 {
-    let time = clock_gettime(ClockId::ProcessCPUTime);
-    time.tv_sec as f64 * 1e3 + time.tv_nsec as f64 / 1e6
-}
-
 /// The moves of one game on the default generator, and the CPU time that it took.
 fn game(instructions: Instructions, effort: u32, seed: u64) -> (Vec<Move>, f64) {
-    let started = cpu_ms();
+    let started = support::cpu_time();
     let start = Start::new(Pentocity::NAME, "standard", 1);
     let mut planner = Planner::with(&start, effort, Weights::tuned(), instructions);
     let mut requests = (Pentocity::GENERATORS[0].start)(seed);
@@ -55,7 +29,7 @@ fn game(instructions: Instructions, effort: u32, seed: u64) -> (Vec<Move>, f64) 
         game.play(&chosen).expect("a legal move");
         moves.push(chosen);
     }
-    (moves, cpu_ms() - started)
+    (moves, (support::cpu_time() - started).as_secs_f64() * 1e3)
 }
 
 fn main() {
@@ -82,9 +56,9 @@ fn main() {
     }
     // Only new shapes and the answers themselves allocate, so more search adds nothing.
     for effort in [1, 10] {
-        let before = ALLOCATIONS.load(Relaxed);
+        let before = support::allocations();
         game(Instructions::detect(), effort, 1);
-        let count = ALLOCATIONS.load(Relaxed) - before;
+        let count = support::allocations() - before;
         println!("allocations in a game at effort {effort}, the referee's included: {count}");
     }
 }

@@ -6,9 +6,8 @@
 #[allow(dead_code, unused_imports)]
 #[path = "../bots/pipedream/planner/mod.rs"]
 mod planner;
+mod support;
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 use tilejudge::bot::{Bot, Start, Turn};
@@ -17,30 +16,6 @@ use tilejudge::games::pipedream::PipeDream;
 
 use planner::vector::Instructions;
 use planner::{DEFAULT_EFFORT, Planner};
-
-static ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
-
-struct Counting;
-
-// SAFETY: the system's allocator does all the work.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.fetch_add(1, Relaxed);
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
-
-fn cpu_time() -> Duration {
-    let time = rustix::time::clock_gettime(rustix::time::ClockId::ThreadCPUTime);
-    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
-}
 
 /// Plays a game with both paths in step, and returns the CPU time of each.
 fn play(seed: u64, effort: u32) -> [Duration; 2] {
@@ -56,10 +31,10 @@ fn play(seed: u64, effort: u32) -> [Duration; 2] {
         (0..game.items_wanted()).for_each(|_| game.deal(deal()));
         let turn = Turn::new(game.view().time + 1, game.score(), game.view());
         let [vector, portable] = [0, 1].map(|path| {
-            let (started, allocations) = (cpu_time(), ALLOCATIONS.load(Relaxed));
+            let (started, allocations) = (support::cpu_time(), support::allocations());
             let chosen = planners[path].play(&turn);
-            times[path] += cpu_time() - started;
-            assert_eq!(ALLOCATIONS.load(Relaxed), allocations, "a move allocated");
+            times[path] += support::cpu_time() - started;
+            assert_eq!(support::allocations(), allocations, "a move allocated");
             chosen
         });
         assert_eq!(vector, portable, "seed {seed}, turn {}", turn.turn);
