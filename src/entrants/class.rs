@@ -41,6 +41,20 @@ fn reason_to_pass_over(path: &Path) -> Option<&'static str> {
     }
 }
 
+/// A link may lead to work that is kept elsewhere, but in a sandbox not to the class's own.
+fn check_link(path: &Path, class: &Path, catalogue: &Catalogue) -> Result<()> {
+    if catalogue.settings.sandbox && path.is_symlink() {
+        let (target, class) = (path.canonicalize()?, class.canonicalize()?);
+        if target.starts_with(&class) || class.starts_with(&target) {
+            bail!(
+                "{} is a link to other submissions: put the work itself there",
+                path.display()
+            );
+        }
+    }
+    Ok(())
+}
+
 impl Entry {
     /// Enters every folder and program in a class's folder, each under its own name.
     /// `warn` hears of those that are passed over.
@@ -71,7 +85,8 @@ impl Entry {
                 false => path.file_stem(),
             };
             let label = spec::tidy_label(&name.unwrap_or_default().to_string_lossy());
-            let recipe = Recipe::for_path(path, &[], catalogue)
+            let recipe = check_link(path, folder, catalogue)
+                .and_then(|()| Recipe::for_path(path, &[], catalogue))
                 .map(|(recipe, _)| recipe.fitted(catalogue.settings))
                 .map_err(|error| BuildFailure::unusable(&error));
             Self::new(label, &path.to_string_lossy(), true, recipe)

@@ -162,6 +162,24 @@ fn a_loose_script_plays_even_if_another_bots_folder_holds_it() {
 }
 
 #[test]
+fn a_submission_cannot_be_a_link_to_another() {
+    if can_sandbox() {
+        let dir = Workdir::new();
+        dir.write("class/alice/bot.toml", "run = 'sh bot.sh'");
+        dir.write("class/alice/bot.sh", WAITER);
+        std::os::unix::fs::symlink("alice", dir.path("class/bob")).unwrap();
+        dir.run("tournament pipedream --bots-from class --seeds 1 --sandbox --out run")
+            .exits(0)
+            .says("is a link to other submissions");
+        let rows = dir.rows("run/results.csv");
+        assert_eq!(
+            [&rows[0]["status"], &rows[1]["status"]],
+            ["ok", "launch_failed"]
+        );
+    }
+}
+
+#[test]
 fn a_manifest_reaches_neither_a_private_program_nor_the_seed_file() {
     if can_sandbox() {
         let dir = Workdir::new();
