@@ -9,7 +9,7 @@ use crate::games::{Game, Refusal};
 use crate::process::{Overrun, Process, Remains, Trouble};
 use crate::protocol::{self, BadAnswer, End, Prompt, Start};
 use crate::records::{Ending, Settings, Status};
-use crate::referee::{Fault, Player, Reply, Stop};
+use crate::referee::{Fault, Limit, Player, Reply, Stop};
 use crate::text;
 
 /// How long a bot has to exit after `end`.
@@ -230,7 +230,7 @@ impl<G: Game> Player<G> for Probe<'_> {
         let mut line = Vec::new();
         protocol::write_start(&mut line, start);
         let limit = self.settings.start_ms.map(Duration::from_millis);
-        let time = self.ask(&line, limit, "--start-time")?;
+        let time = self.ask(&line, limit, Limit::Start.flag())?;
         protocol::read_ready(&self.answer).map_err(|bad| self.reject_answer::<G>(&bad))?;
         self.seen.start_time = Some(time);
         if self.twist == Twist::UnknownMessage
@@ -258,14 +258,8 @@ impl<G: Game> Player<G> for Probe<'_> {
         self.turn = prompt.turn;
         let mut line = Vec::new();
         protocol::write_turn(&mut line, game, prompt);
-        let move_time = self.settings.limits.move_ms.map(Duration::from_millis);
-        let limit = move_time.into_iter().chain(prompt.time_left).min();
-        let flag = if limit == move_time {
-            "--move-time"
-        } else {
-            "--game-time"
-        };
-        reply.time = self.ask(&line, limit, flag)?;
+        let (limit, time) = Limit::of_turn(self.settings, prompt);
+        reply.time = self.ask(&line, time, limit.flag())?;
         self.thinking += reply.time;
         if self.seen.misspelling.is_none() {
             let hint = protocol::misspelt_fields::<G>(&self.answer);

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::{Fault, Player, Reply, Stop, end_message};
+use super::{Fault, Limit, Player, Reply, Stop, end_message};
 use crate::games::{Game, Refusal};
 use crate::process::{
     self, Charge, Echo, Exit, Keeper, Launch, MAX_LINE_BYTES, Overrun, Process, Remains,
@@ -43,14 +43,6 @@ pub struct ChildPlayer<'a> {
     pub wall_time: Duration,
     /// Set when the game has ended, if the bot ever ran.
     pub remains: Option<Remains>,
-}
-
-/// A time limit, and the reason given when it is broken.
-#[derive(Clone, Copy)]
-enum Limit {
-    Start,
-    Move,
-    Game,
 }
 
 impl<'a> ChildPlayer<'a> {
@@ -145,11 +137,7 @@ impl<'a> ChildPlayer<'a> {
         let (status, reason, message) = match trouble {
             Trouble::Referee(error) => return Err(error),
             Trouble::Late(overrun) => {
-                let (reason, flag) = match limit {
-                    Limit::Start => ("start_time", "--start-time"),
-                    Limit::Move => ("move_time", "--move-time"),
-                    Limit::Game => ("game_time", "--game-time"),
-                };
+                let (reason, flag) = (limit.reason(), limit.flag());
                 let (limit, hint) = (self.settings.flag(flag), self.hint(&overrun, limit));
                 (
                     Status::Timeout,
@@ -261,13 +249,8 @@ impl<G: Game> Player<G> for ChildPlayer<'_> {
     ) -> Result<(), Stop> {
         self.message.clear();
         protocol::write_turn(&mut self.message, game, prompt);
-        let move_time = self.settings.limits.move_ms.map(Duration::from_millis);
-        reply.time = match prompt.time_left {
-            Some(left) if move_time.is_none_or(|time| left < time) => {
-                self.exchange(Some(left), Limit::Game)?
-            }
-            _ => self.exchange(move_time, Limit::Move)?,
-        };
+        let (limit, time) = Limit::of_turn(self.settings, prompt);
+        reply.time = self.exchange(time, limit)?;
         let (chosen, note) = protocol::read_answer::<G>(&self.answer)
             .map_err(|bad| self.protocol_error(bad, reply.time))?;
         (reply.chosen, self.has_moved) = (chosen, true);

@@ -2,6 +2,7 @@
 //! A player's fault is a value; the referee's own failure is an error.
 
 mod child;
+mod limit;
 mod observers;
 mod replay;
 
@@ -10,6 +11,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 pub use child::{ChildPlayer, Supervision};
+pub use limit::Limit;
 pub use observers::InputLines;
 pub use replay::{Mismatch, replay};
 

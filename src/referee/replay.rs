@@ -2,11 +2,10 @@
 
 use std::cell::RefCell;
 use std::fmt::Display;
-use std::time::Duration;
 
 use anyhow::{Error, Result};
 
-use super::{Fault, Observer, Outcome, Player, Reply, Stop, new_game, play};
+use super::{Fault, Limit, Observer, Outcome, Player, Reply, Stop, new_game, play};
 use crate::deals;
 use crate::games::{Game, Refusal, Token};
 use crate::protocol::{Prompt, Start};
@@ -156,17 +155,8 @@ impl<G: Game> Player<G> for LogPlayer<'_, '_> {
         if row.is_end {
             return Err(logged_fault(log));
         }
-        let move_time = log
-            .header()
-            .settings
-            .limits
-            .move_ms
-            .map(Duration::from_millis);
-        if move_time
-            .into_iter()
-            .chain(prompt.time_left)
-            .any(|limit| row.time > limit)
-        {
+        let (_, allowed) = Limit::of_turn(&log.header().settings, prompt);
+        if allowed.is_some_and(|allowed| row.time > allowed) {
             return Err(mismatch(log, "`time_us` is over the limit, but the move counts").into());
         }
         log.read_move::<G>(&mut reply.chosen)?;
