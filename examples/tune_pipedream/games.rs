@@ -7,6 +7,7 @@ use tilejudge::games::Game;
 use tilejudge::games::generator::Generator;
 use tilejudge::games::pipedream::{Move, PipeDream, Tile};
 
+use crate::clock::cpu_time;
 use crate::luck;
 use crate::planner::judge::Weights;
 use crate::planner::settings::{Knots, STANDARD, Schedule};
@@ -109,9 +110,4 @@ pub fn play(player: &Player, generator: &Generator<Tile>, seed: u64) -> Outcome 
         .sum();
     outcome.score = game.score();
     outcome
-}
-
-fn cpu_time() -> Duration {
-    let time = rustix::time::clock_gettime(rustix::time::ClockId::ThreadCPUTime);
-    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
 }

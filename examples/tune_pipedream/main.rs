@@ -2,6 +2,8 @@
 //!
 //! `cargo run --release --example tune_pipedream -- --help`
 
+#[path = "../../benches/support/clock.rs"]
+mod clock;
 mod games;
 mod learn;
 mod least_squares;

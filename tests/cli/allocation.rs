@@ -1,27 +1,11 @@
 //! The check of a legal Pentocity move allocates nothing.
 
-use std::alloc::{GlobalAlloc, Layout, System};
+#[path = "../../benches/support/allocations.rs"]
+mod counting;
 
 use tilejudge::games::pentocity::{Cell, Land, Placement, Rules, Shape};
 
-thread_local!(static ALLOCATIONS: std::cell::Cell<usize> = const { std::cell::Cell::new(0) });
-
-struct Counting;
-
-// SAFETY: the system's allocator does all the work.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
+use counting::allocations;
 
 #[test]
 fn a_legal_move_allocates_nothing() {
@@ -34,8 +18,8 @@ fn a_legal_move_allocates_nothing() {
         park: line(10, 4),
         ..building
     };
-    let before = ALLOCATIONS.get();
+    let before = allocations();
     let earnings = land.place(Rules::Standard, request, &placement);
-    assert_eq!((ALLOCATIONS.get() - before, before > 0), (0, true));
+    assert_eq!((allocations() - before, before > 0), (0, true));
     assert_eq!(earnings.unwrap().points(), 9);
 }
