@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 
 use super::fingerprint::{is_clutter, is_source};
+use super::recipe::MANIFEST;
 use super::{BuildFailure, Catalogue, Entry, Recipe, spec};
 use crate::process::Launch;
 
@@ -36,7 +37,7 @@ fn reason_to_pass_over(path: &Path) -> Option<&'static str> {
     {
         Some("the course's simulator")
     } else {
-        let is_generator = has("Sequencer.java") && !has("Player.java") && !has("bot.toml");
+        let is_generator = has("Sequencer.java") && !has("Player.java") && !has(MANIFEST);
         is_generator.then_some("a generator")
     }
 }

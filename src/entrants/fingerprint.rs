@@ -41,10 +41,11 @@ pub fn is_source(path: &Path) -> bool {
 
 /// Source, or a program with no extension.
 fn is_code(path: &Path) -> bool {
-    let is_executable = path
-        .metadata()
-        .is_ok_and(|metadata| metadata.mode() & 0o111 != 0);
-    is_source(path) || is_executable && path.extension().is_none()
+    let is_executable = || {
+        path.metadata()
+            .is_ok_and(|metadata| metadata.mode() & 0o111 != 0)
+    };
+    is_source(path) || path.extension().is_none() && is_executable()
 }
 
 pub fn is_clutter(path: &Path) -> bool {
@@ -56,7 +57,8 @@ pub fn is_clutter(path: &Path) -> bool {
 /// Whether a data file is of a kind that the program writes, as when it has played elsewhere since.
 fn looks_written(name: &str, fingerprint: &Fingerprint) -> bool {
     let pattern = |name: &str| name.replace(|c: char| c.is_ascii_digit(), "");
-    let is_numbered_like = |known: &String| pattern(known) == pattern(name);
+    let own = pattern(name);
+    let is_numbered_like = |known: &String| pattern(known) == own;
     name.ends_with(".log")
         || name.ends_with(".tmp")
         || fingerprint.written.iter().any(is_numbered_like)

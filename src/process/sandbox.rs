@@ -89,8 +89,10 @@ impl Sandbox {
     }
 
     pub fn hide(&mut self, path: &Path) {
-        self.hidden.extend(path.canonicalize());
-        self.hidden_from_owner.extend(path.canonicalize());
+        if let Ok(real) = path.canonicalize() {
+            self.hidden.push(real.clone());
+            self.hidden_from_owner.push(real);
+        }
     }
 
     /// Hides a bot's folder or file. A bot whose folder holds that file still needs it.

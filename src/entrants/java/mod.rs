@@ -219,12 +219,13 @@ impl Program {
     }
 
     fn is_team(&self) -> bool {
-        self.package_path().starts_with("pentos") && self.root().is_some()
+        self.package_path().starts_with("pentos")
     }
 
     /// Whether it gets no file but its own, as a sandboxed script does.
     fn is_alone(&self, is_sandboxed: bool) -> bool {
-        is_sandboxed && self.is_loose && !self.is_team()
+        let has_team_folder = self.is_team() && self.root().is_some();
+        is_sandboxed && self.is_loose && !has_team_folder
     }
 
     /// Whether a JVM finds its resources where they lie.

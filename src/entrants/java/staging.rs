@@ -62,7 +62,7 @@ pub fn stage(program: &Program, scratch: &Path, is_sandboxed: bool) -> Result<St
         let (own, originals) = (vec![staged], stage.originals);
         return Ok(Staged { own, originals });
     }
-    let is_team = package.starts_with("pentos");
+    let is_team = program.is_team();
     // Any other bot may be one file in a home folder, with anything below it.
     let depth = if is_team { MAX_DEPTH } else { 1 };
     let with_resources = !program.is_in_its_package();
