@@ -10,11 +10,14 @@ use crate::planner::patch::Patch;
 use crate::planner::pieces::Piece;
 use crate::planner::position::{Allowances, Position};
 use crate::planner::vector::{Instructions, Kernel, Lanes};
-use crate::planner::weights::Weights;
+use crate::planner::weights::Table;
 use crate::planner::window::{Scene, Window};
+use anyhow::Context;
+use std::fs;
+use std::path::Path;
 
 /// The two parts of each feature's name, and its count.
-type Counts = Vec<(&'static str, &'static str, i32)>;
+pub type Counts = Vec<(&'static str, &'static str, i32)>;
 
 impl<L: Lanes> Tally<L> for Counts {
     #[inline(always)]
@@ -72,10 +75,18 @@ pub fn names() -> Vec<String> {
 }
 
 /// The form of `weights.txt`.
-pub fn text(weights: &Weights) -> String {
-    let line = |(name, row): (String, &[f32; _])| {
+pub fn text<const F: usize, const S: usize>(names: &[String], weights: &Table<F, S>) -> String {
+    let line = |(name, row): (&String, &[f32; S])| {
         let numbers: String = row.iter().map(|it| format!(" {it:7.1}")).collect();
         format!("{name:<23}{numbers}\n")
     };
-    names().into_iter().zip(&weights.0).map(line).collect()
+    names.iter().zip(&weights.0).map(line).collect()
+}
+
+/// Reads the weights that `--from` names.
+pub fn read<const F: usize, const S: usize>(path: &Path) -> anyhow::Result<Table<F, S>> {
+    let name = path.display();
+    let text = fs::read_to_string(path).with_context(|| format!("cannot read {name}"))?;
+    Table::parse(&text)
+        .with_context(|| format!("{name} does not fit the features; leave out --from"))
 }

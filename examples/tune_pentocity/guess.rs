@@ -1,9 +1,11 @@
 //! Where tuning starts: a few weights by common sense, and zero for the rest.
 
 use crate::describe::names;
-use crate::planner::context::SIGNALS;
-use crate::planner::evaluation::{FEATURES, POINT};
-use crate::planner::weights::Weights;
+use crate::planner::blueprint::weights::DraftWeights;
+use crate::planner::evaluation::POINT;
+use crate::planner::position::Terrain;
+use crate::planner::weights::{Table, Weights};
+use crate::sketches;
 
 /// In points.
 const GUESSES: [(&str, f32); 28] = [
@@ -37,9 +39,53 @@ const GUESSES: [(&str, f32); 28] = [
     ("land.stranded", -0.5),
 ];
 
+const RESIDENCE_DRAFTS: [(&str, f32); 16] = [
+    ("clear.sides1", 0.1),
+    ("clear.sides2", 0.15),
+    ("clear.sides3", 0.15),
+    ("clear.sides4", 0.1),
+    ("wanted.all", 0.5),
+    ("wanted.road0", 0.06),
+    ("wanted.road2", 0.05),
+    ("wanted.road4", 0.05),
+    ("wanted.road6", 0.05),
+    ("wanted.either0", 0.2),
+    ("wanted.either1", 0.03),
+    ("wanted.both2", 0.04),
+    ("lacking.either0", 0.12),
+    ("lacking.both0", 0.1),
+    ("lacking.near0", 0.3),
+    ("lacking.near1", 0.1),
+];
+
+const FACTORY_DRAFTS: [(&str, f32); 11] = [
+    ("clear.sides1", 0.1),
+    ("clear.sides2", 0.1),
+    ("clear.sides3", 0.1),
+    ("clear.sides4", 0.1),
+    ("square3.all", 0.15),
+    ("square5.all", 0.1),
+    ("clear.road0", 0.04),
+    ("clear.road2", 0.03),
+    ("clear.road4", 0.04),
+    ("clear.road6", 0.04),
+    ("clear.road8", 0.04),
+];
+
 pub fn weights() -> Weights {
-    let (names, mut weights) = (names(), Weights([[0.0; SIGNALS]; FEATURES]));
-    for (name, points) in GUESSES {
+    table(&names(), &GUESSES)
+}
+
+pub fn of_drafts(kind: Terrain) -> DraftWeights {
+    match kind {
+        Terrain::Residence => table(&sketches::names(kind), &RESIDENCE_DRAFTS),
+        _ => table(&sketches::names(kind), &FACTORY_DRAFTS),
+    }
+}
+
+fn table<const F: usize, const S: usize>(names: &[String], guesses: &[(&str, f32)]) -> Table<F, S> {
+    let mut weights = Table([[0.0; S]; F]);
+    for (name, points) in guesses {
         let feature = names.iter().position(|it| it == name);
         weights.0[feature.expect("a feature's name")][0] = points * POINT as f32;
     }

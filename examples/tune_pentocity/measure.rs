@@ -2,10 +2,15 @@
 
 use crate::describe::names;
 use crate::games::play;
+use crate::guess;
 use crate::planner::amenities::{Amenities, TETROMINOES};
+use crate::planner::blueprint::KINDS;
+use crate::planner::blueprint::weights::DraftWeights;
+use crate::planner::settings::Breadth;
 use crate::planner::vector::Instructions;
 use crate::planner::weights::Weights;
 use crate::planner::{DEFAULT_EFFORT, Planner};
+use std::sync::LazyLock;
 use tilejudge::bot::Start;
 use tilejudge::games::Game;
 use tilejudge::games::generator::Generator;
@@ -48,7 +53,30 @@ pub fn check(args: &Args) {
 /// A way to weaken the planner.
 type Ablation = (&'static str, fn(&mut Planner));
 
-const ABLATIONS: [Ablation; 10] = [
+/// The parts that need an effort above 1.
+const PLANNING: [Ablation; 7] = [
+    ("no blueprint", |it| it.settings.drafting = 0),
+    ("no blueprint for factories", |it| {
+        it.settings.factory_shapes = 0.0
+    }),
+    ("a blueprint for any mix of factories", |it| {
+        it.settings.factory_shapes = f32::MAX
+    }),
+    ("a beam of one", |it| it.settings.widest = 1),
+    ("the first guess at the drafts' weights", |it| {
+        it.blueprint.weights = &GUESSED
+    }),
+    ("no look-ahead", |it| {
+        it.settings.lookahead = 0;
+        it.settings.breadth = Breadth::QUICK;
+    }),
+    ("no cycles", |it| it.settings.cycles = false),
+];
+
+static GUESSED: LazyLock<[DraftWeights; 2]> = LazyLock::new(|| KINDS.map(guess::of_drafts));
+
+/// The parts of effort 1.
+const SEARCHING: [Ablation; 9] = [
     ("no ponds or fields", |it| it.settings.breadth.ponds = 0),
     ("no extending them", |it| it.settings.breadth.extensions = 0),
     ("only straight ones", |it| {
@@ -67,7 +95,6 @@ const ABLATIONS: [Ablation; 10] = [
         it.settings.breadth.roads = 0
     }),
     ("no stripes", |it| it.settings.stripes = false),
-    ("no cycles", |it| it.settings.cycles = false),
     ("no adapting to the stream", |it| it.settings.adapts = false),
 ];
 
@@ -121,6 +148,12 @@ pub fn ablate(args: &Args) {
         let mean = losses.iter().sum::<f64>() / games;
         println!("{name}: loses {mean:.0}, and most on {generator}, {worst:.0}");
     };
+    if args.effort > 1 {
+        for (name, weaken) in PLANNING {
+            report(name, scores(Weights::tuned(), weaken));
+        }
+        return;
+    }
     for (name, parts) in GROUPS {
         let mut weights = Weights::tuned().clone();
         for (row, feature) in weights.0.iter_mut().zip(names()) {
@@ -130,8 +163,8 @@ pub fn ablate(args: &Args) {
         }
         report(&format!("no {name}"), scores(&weights, |_| ()));
     }
-    report("the first guess", scores(&crate::guess::weights(), |_| ()));
-    for (name, weaken) in ABLATIONS {
+    report("the first guess", scores(&guess::weights(), |_| ()));
+    for (name, weaken) in SEARCHING {
         report(name, scores(Weights::tuned(), weaken));
     }
 }

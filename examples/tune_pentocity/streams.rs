@@ -113,6 +113,24 @@ impl Mix {
     }
 }
 
+/// A sample of a random mix of one kind, of the sort that the planner drafts for: not mostly X, and
+/// not nearly all I or X.
+pub fn planned_mix(draws: &mut Draws, kind: Kind) -> Vec<Shape> {
+    const SAMPLE: usize = 100;
+    loop {
+        let mix = draws.pick(&[Mix::random, Mix::harsh])(draws);
+        let palette = match kind {
+            Kind::Residence => mix.residences,
+            Kind::Factory => mix.factories,
+        };
+        let sample: Vec<Shape> = (0..SAMPLE).map(|_| palette.draw(draws)).collect();
+        let percent = |name| sample.iter().filter(|it| it.name() == name).count();
+        if percent("X") < 72 && percent("X") + percent("I") < 90 {
+            return sample;
+        }
+    }
+}
+
 /// An ordinary stream or a harsh one.
 pub fn stream(seed: u64) -> Dealer<Shape> {
     let mut draws = Draws::new(seed);

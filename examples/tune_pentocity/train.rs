@@ -57,12 +57,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let mut weights = match &args.from {
-        Some(path) => {
-            let name = path.display();
-            let text = fs::read_to_string(path).with_context(|| format!("cannot read {name}"))?;
-            Weights::parse(&text)
-                .with_context(|| format!("{name} does not fit the features; leave out --from"))?
-        }
+        Some(path) => describe::read(path)?,
         None => guess::weights(),
     };
     // The weights wander with the noise of the scores. Their mean, with recent ones counting most,
@@ -94,7 +89,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             "round {}: {plain:.0} before it, {nudged:.0} when nudged",
             round + 1
         );
-        fs::write(&args.out, describe::text(&average))
+        fs::write(&args.out, describe::text(&describe::names(), &average))
             .with_context(|| format!("cannot write {}", args.out.display()))?;
     }
     Ok(())
@@ -104,8 +99,10 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 fn play(weights: &Weights, stream: u64, mut watch: impl FnMut(&mut Planner)) -> f64 {
     let start = Start::new("pentocity", "standard", 1);
     let mut planner = Planner::with(&start, 1, weights, Instructions::detect());
-    // Tiny factories among others have no comb to rely on, so the weights must learn them too.
+    // Among other shapes, tiny factories have no comb to rely on, nor I and X their stripes, so
+    // the weights must learn them too.
     planner.settings.comb = false;
+    planner.settings.stripes_beside_crosses = false;
     let requests = streams::stream(stream);
     games::play(&mut planner, "standard", requests, |planner, _| {
         watch(planner)

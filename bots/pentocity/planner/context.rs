@@ -21,7 +21,7 @@ impl Context {
             + area(Class::Long)
             + area(Class::Twisted);
         let among_residences = |class| area(class) / (residences + 0.02);
-        let open = open_cells(usable) as f32 / 2304.0;
+        let open = usable.middles().count() as f32 / 2304.0;
         let progress = 1.0 - 2.0 * open;
         let late = (1.0 - 4.0 * open).max(0.0);
         let crosses = among_residences(Class::Cross);
@@ -79,15 +79,6 @@ impl Context {
             (1.0 - open) * tiny,
         ])
     }
-}
-
-/// How many cells are the middle of a usable 3 x 3 square.
-fn open_cells(usable: &Rows) -> u32 {
-    Rows::build(|row| {
-        let column = usable.0[row - 1] & usable.0[row] & usable.0[row + 1];
-        column & column << 1 & column >> 1
-    })
-    .count()
 }
 
 #[cfg(test)]

@@ -155,23 +155,36 @@ impl Kernel for Value<'_> {
                 value += 2 * POINT * i32::from(!(rim & scene.park).is_empty());
             }
         }
-        let mut weigher = Weigher {
-            weights,
-            next: 0,
-            sums: L::splat(0),
-        };
+        let mut weigher = Weigher::new(weights);
         features::count(&scene, self.favourites, &mut weigher);
-        value + weigher.sums.total()
+        value + weigher.total()
     }
 }
 
-struct Weigher<'a, L> {
-    weights: &'a [i32; FEATURES],
+/// Sums the features, each times its weight.
+pub struct Weigher<'a, L, const N: usize> {
+    weights: &'a [i32; N],
     next: usize,
     sums: L,
 }
 
-impl<L: Lanes> Tally<L> for Weigher<'_, L> {
+impl<'a, L: Lanes, const N: usize> Weigher<'a, L, N> {
+    #[inline(always)]
+    pub fn new(weights: &'a [i32; N]) -> Self {
+        Weigher {
+            weights,
+            next: 0,
+            sums: L::splat(0),
+        }
+    }
+
+    #[inline(always)]
+    pub fn total(&self) -> i32 {
+        self.sums.total()
+    }
+}
+
+impl<L: Lanes, const N: usize> Tally<L> for Weigher<'_, L, N> {
     // Inlined with its overflow checks, the count of `next` takes the compiler minutes to follow.
     #[cfg_attr(debug_assertions, inline(never))]
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -19,8 +19,8 @@ pub trait Tally<L> {
     fn add(&mut self, kind: &'static str, near: &'static str, set: Patch<L>);
 }
 
-const ROAD: [&str; 8] = [
-    "road0", "road1", "road2", "road3", "road4", "road5", "road6", "road7",
+pub const ROAD: [&str; 9] = [
+    "road0", "road1", "road2", "road3", "road4", "road5", "road6", "road7", "road8",
 ];
 /// Within so many steps of the cells beside a pond or a field, and of those beside both.
 const EITHER: [&str; 4] = ["either0", "either1", "either2", "either3"];
@@ -59,7 +59,7 @@ pub fn count<L: Lanes>(scene: &Scene<L>, favourites: &[[Site; 5]], tally: &mut i
 
 /// The cells of `within` beside `source`, and then those within each number of steps of them.
 #[inline(always)]
-fn steps_from<L: Lanes, const N: usize>(source: Patch<L>, within: Patch<L>) -> [Patch<L>; N] {
+pub fn steps_from<L: Lanes, const N: usize>(source: Patch<L>, within: Patch<L>) -> [Patch<L>; N] {
     let mut rings = [source.beside() & within; N];
     for steps in 1..N {
         rings[steps] = rings[steps - 1].spread(within);
@@ -84,7 +84,7 @@ fn by_road<L: Lanes, const N: usize>(
 /// Counts the cells of `set` by how many more are beside them, which measures its perimeter and
 /// finds its dead ends; and returns those with at least one, two, three and four.
 #[inline(always)]
-fn by_neighbours<L: Lanes>(
+pub fn by_neighbours<L: Lanes>(
     kind: &'static str,
     set: Patch<L>,
     tally: &mut impl Tally<L>,

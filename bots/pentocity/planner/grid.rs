@@ -119,6 +119,14 @@ impl Rows {
         self.0[row - 1] | self.0[row + 1] | self.0[row] << 1 | self.0[row] >> 1
     }
 
+    /// The middles of the set's 3 x 3 squares.
+    pub fn middles(&self) -> Rows {
+        Rows::build(|row| {
+            let column = self.0[row - 1] & self.0[row] & self.0[row + 1];
+            column & column << 1 & column >> 1
+        })
+    }
+
     #[inline(always)]
     pub fn has(&self, site: Site) -> bool {
         self.0[site.row()] >> site.column() & 1 == 1
@@ -204,6 +212,7 @@ impl<L: Lanes> Interleaved<L> {
 }
 
 /// The positions of a word's ones, lowest first.
+#[derive(Clone)]
 pub struct Bits(pub u64);
 
 impl Iterator for Bits {

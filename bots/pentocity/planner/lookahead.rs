@@ -4,7 +4,6 @@ use super::evaluation::POINT;
 use super::forecast::Forecast;
 use super::moves::Move;
 use super::pace::Deadline;
-use super::pieces::Class;
 use super::position::Position;
 use super::search::{Choice, Search};
 use super::settings::{Breadth, Settings};
@@ -81,10 +80,17 @@ impl Lookahead {
             let horizon = (per_round / (REQUEST_WORK * self.rivals.len() as u64)).clamp(1, longest);
             while search.evaluator.work < due {
                 let future = &mut self.future;
-                forecast.guess(&mut self.draws, horizon as usize, settings.cycles, future);
-                if search.reserved.is_some() {
+                let spare = if search.reserved.is_some() { 2 } else { 1 };
+                forecast.guess(
+                    &mut self.draws,
+                    (spare * horizon) as usize,
+                    settings.cycles,
+                    future,
+                );
+                if let Some(reserve) = &search.reserved {
                     // These go to the reserved land, whatever happens elsewhere.
-                    future.retain(|&it| forecast.piece(it).class != Class::Straight);
+                    future.retain(|&it| !(reserve.is_for)(forecast.piece(it)));
+                    future.truncate(horizon as usize);
                 }
                 let trial = Trial {
                     position,

@@ -1,10 +1,12 @@
 //! `planner` for Pentocity. docs/strategy.md explains the method and what each part is worth.
 //!
-//! A move is worth its points plus the change in a weighted count of features of the land around
-//! it. `search` finds the moves worth most, and `lookahead` plays the best few on to choose one.
+//! `blueprint` lays out plots ahead of the requests. For a request that has none, a move is worth
+//! its points plus the change in a weighted count of features of the land around it: `search` finds
+//! the moves worth most, and `lookahead` plays the best few on to choose one.
 
 pub mod access;
 pub mod amenities;
+pub mod blueprint;
 pub mod candidates;
 pub mod context;
 pub mod cycles;
@@ -29,6 +31,7 @@ pub mod vector;
 pub mod weights;
 pub mod window;
 
+use blueprint::Blueprint;
 use context::Context;
 use forecast::Forecast;
 use grid::{Bits, MARGIN, SIDE, Site};
@@ -37,7 +40,7 @@ use moves::Move;
 use pace::Deadline;
 use pieces::{Class, Piece};
 use position::{Allowances, Position, Terrain};
-use search::Search;
+use search::{Reserve, Search};
 use settings::Settings;
 use stripes::Stripes;
 use tilejudge::bot::{Bot, Limits, Start, Turn};
@@ -62,6 +65,14 @@ const TERRAINS: [(game::Terrain, Terrain); 5] = [
     (game::Terrain::Park, Terrain::Park),
 ];
 
+/// The land that a search plays on.
+#[derive(Clone, Copy)]
+enum Ground {
+    Real,
+    /// With the blueprint's plots, roads, ponds and fields standing.
+    Planned,
+}
+
 pub struct Planner<'w> {
     weights: &'w Weights,
     effort: u32,
@@ -70,6 +81,7 @@ pub struct Planner<'w> {
     pub forecast: Forecast,
     pub position: Position,
     pub search: Search,
+    pub blueprint: Blueprint<'w>,
     lookahead: Lookahead,
     stripes: Stripes,
     comb: Stripes,
@@ -100,13 +112,18 @@ impl<'w> Planner<'w> {
             factories_earn_bonuses: lenient,
             second_ring_is_served: lenient,
         };
+        let position = Position::new(instructions, allowances);
+        let settings = Settings::for_effort(effort);
+        let mut blueprint = Blueprint::new(position.clone(), &blueprint::weights::TUNED);
+        blueprint.beam.make_room(settings.widest as usize);
         Planner {
             weights,
             effort: effort.max(1),
             limits: start.limits,
-            settings: Settings::for_effort(effort),
+            settings,
             forecast: Forecast::default(),
-            position: Position::new(instructions, allowances),
+            blueprint,
+            position,
             search: Search::new(),
             lookahead: Lookahead::new(start.bot_seed.into()),
             stripes: Stripes::for_straights(),
@@ -132,36 +149,90 @@ impl<'w> Planner<'w> {
         );
         self.update_context();
 
-        let piece = self.forecast.latest();
-        if self.settings.comb
-            && piece.area() == 1
-            && self.forecast.is_one_shape()
-            && let Some(planned) = self.comb.next_move(&self.position, piece)
-        {
-            return Some(planned);
+        let plans = self.settings.drafting > 0;
+        if plans {
+            self.blueprint.observe(self.forecast.latest());
         }
-        if self.settings.stripes && self.stripes.suit(&self.forecast) {
-            let choice = if piece.class == Class::Straight {
-                self.stripes.next_move(&self.position, piece)
-            } else {
-                self.search.reserved = Some(self.stripes.reserved(&self.position, &self.forecast));
-                self.best_move(deadline)
-            };
-            self.search.reserved = None;
+        let mut choice = self.patterned_move(deadline);
+        if choice.is_none() && plans {
+            choice = self.planned_move(deadline);
             if choice.is_some() {
                 return choice;
             }
         }
-        self.best_move(deadline)
+        self.blueprint.is_outdated = true;
+        choice.or_else(|| self.best_move(Ground::Real, None, deadline))
     }
 
-    fn best_move(&mut self, deadline: Deadline) -> Option<Move> {
+    /// The move of a fixed layout, if the stream suits one.
+    fn patterned_move(&mut self, deadline: Deadline) -> Option<Move> {
+        let piece = self.forecast.latest();
+        if self.settings.comb
+            && piece.area() == 1
+            && self.forecast.is_one_shape()
+            && !self.blueprint.districts[1].has_begun()
+            && let Some(planned) = self.comb.next_move(&self.position, piece)
+        {
+            return Some(planned);
+        }
+        if !self.settings.stripes
+            || !self
+                .stripes
+                .suit(&self.forecast, self.settings.stripes_beside_crosses)
+            || self.blueprint.districts[0].has_begun()
+        {
+            return None;
+        }
+        if piece.class == Class::Straight {
+            return self.stripes.next_move(&self.position, piece);
+        }
+        let land = self.stripes.reserved(&self.position, &self.forecast);
+        let reserve = Reserve {
+            land,
+            is_for: |it| it.class == Class::Straight,
+        };
+        self.best_move(Ground::Real, Some(reserve), deadline)
+    }
+
+    /// A move that keeps to the blueprint: on one of its plots, or else on the land that it leaves.
+    fn planned_move(&mut self, deadline: Deadline) -> Option<Move> {
+        self.blueprint.review(&self.position, &self.settings);
+        let favourites = self.forecast.favourites();
+        let on_plot =
+            self.blueprint
+                .planned_move(&self.position, &favourites, &self.settings, deadline);
+        on_plot.or_else(|| {
+            let reserve = self.blueprint.reserve();
+            let found = reserve
+                .and_then(|it| self.best_move(Ground::Planned, Some(it), deadline))
+                .or_else(|| self.best_move(Ground::Planned, None, deadline))?;
+            self.blueprint
+                .improvise(&self.position, self.forecast.latest(), &found)
+        })
+    }
+
+    fn best_move(
+        &mut self,
+        ground: Ground,
+        reserve: Option<Reserve>,
+        deadline: Deadline,
+    ) -> Option<Move> {
         let settings = match deadline {
             Deadline::Now => Settings::for_effort(1),
             _ => self.settings,
         };
-        let (search, position) = (&mut self.search, &self.position);
-        (self.lookahead).best_move(search, position, &self.forecast, &settings, deadline)
+        let position = match ground {
+            Ground::Real => &self.position,
+            Ground::Planned => &self.blueprint.land,
+        };
+        self.search.reserved = reserve;
+        (self.lookahead).best_move(
+            &mut self.search,
+            position,
+            &self.forecast,
+            &settings,
+            deadline,
+        )
     }
 
     /// Takes the referee's land if it is not the one expected, as when a game is joined midway.
@@ -179,6 +250,7 @@ impl<'w> Planner<'w> {
                 }
             }
             self.position.write_off_stranded();
+            self.blueprint.is_outdated = true;
         }
     }
 
@@ -194,7 +266,7 @@ impl<'w> Planner<'w> {
                 &assumed
             };
             let context = Context::new(forecast, &self.position.usable);
-            let weights = self.weights.in_context(&context);
+            let weights = self.weights.in_context(&context.0);
             self.search.evaluator.set(weights, forecast.favourites());
             self.context = Some(context);
         }
@@ -211,7 +283,7 @@ impl Bot<Pentocity> for Planner<'_> {
     }
 }
 
-fn piece(shape: Shape) -> Piece {
+pub fn piece(shape: Shape) -> Piece {
     let cells = shape.cells().iter();
     let cells: Vec<_> = cells.map(|at| (at.row as i16, at.col as i16)).collect();
     match (shape.kind(), cells.last()) {

@@ -12,8 +12,39 @@ pub const HEIGHT: usize = 24;
 /// The gutter included.
 pub const WIDTH: usize = ROW_BITS as usize;
 
+/// For each word of a patch, all its bits.
+const ONE_LANE: [[u64; 8]; 8] = {
+    let (mut lanes, mut lane) = ([[0; 8]; 8], 0);
+    while lane < 8 {
+        lanes[lane][lane] = !0;
+        lane += 1;
+    }
+    lanes
+};
+
 #[derive(Clone, Copy)]
 pub struct Patch<L>(pub L);
+
+/// A patch in memory, whatever the instructions.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+pub struct Stored(pub [u64; 8]);
+
+impl Stored {
+    /// `cells` count from the patch's first bit, which is in the gutter.
+    pub fn with(cells: impl Iterator<Item = Site>) -> Self {
+        let mut words = [0; 8];
+        for cell in cells {
+            words[cell.row() % 8] |= 1 << (cell.row() / 8 * WIDTH + cell.column());
+        }
+        Stored(words)
+    }
+
+    #[inline(always)]
+    pub fn load<L: Lanes>(&self) -> Patch<L> {
+        Patch(L::load(&self.0))
+    }
+}
 
 macro_rules! set_operation {
     ($name:ident, $method:ident, $lanes:ident) => {
@@ -46,6 +77,23 @@ impl<L: Lanes> Patch<L> {
     #[inline(always)]
     pub fn count(self) -> i32 {
         self.0.weigh(1, L::splat(0)).total()
+    }
+
+    #[inline(always)]
+    pub fn store(self) -> Stored {
+        Stored(self.0.words())
+    }
+
+    /// One cell of the set, if it has any.
+    #[inline(always)]
+    pub fn first(self) -> Self {
+        let words = self.0.words();
+        let lane = words.iter().position(|&word| word != 0).unwrap_or(0);
+        let (lanes, lowest) = (
+            L::load(&ONE_LANE[lane]),
+            words[lane] & words[lane].wrapping_neg(),
+        );
+        Patch(lanes.and(L::splat(lowest)))
     }
 
     /// The set moved one row up.

@@ -63,6 +63,11 @@ impl Position {
         &self.terrain[terrain as usize]
     }
 
+    /// Water and park can go on such a cell even where no road can reach it.
+    pub fn is_empty(&self, site: Site) -> bool {
+        !self.terrain.iter().any(|it| it.has(site))
+    }
+
     pub fn earns_bonuses(&self, piece: &Piece) -> bool {
         piece.terrain == Terrain::Residence || self.allowances.factories_earn_bonuses
     }
@@ -70,6 +75,15 @@ impl Position {
     /// Whether the building of a move is beside `terrain` that stands already.
     pub fn touches(&self, piece: &Piece, tried: &Move, terrain: Terrain) -> bool {
         tried.rim(piece).any(|site| self.terrain(terrain).has(site))
+    }
+
+    /// Whether the building of a move has its road already.
+    pub fn is_served(&self, piece: &Piece, tried: &Move) -> bool {
+        let inland = match self.allowances.second_ring_is_served {
+            true => &Rows::INSIDE_TWO_RINGS,
+            false => &Rows::INSIDE_RING,
+        };
+        self.touches(piece, tried, Terrain::Road) || tried.building(piece).any(|it| !inland.has(it))
     }
 
     pub fn lay(&mut self, piece: &Piece, laid: &Move) {

@@ -25,12 +25,18 @@ pub struct Choice {
     pub worth: i32,
 }
 
+/// Land that is kept for other requests.
+pub struct Reserve {
+    pub land: Rows,
+    pub is_for: fn(&Piece) -> bool,
+}
+
 /// Its lists are kept from move to move, so that a search allocates nothing.
 pub struct Search {
     pub evaluator: Evaluator,
     pub amenities: Amenities,
     /// Land that no building may take.
-    pub reserved: Option<Rows>,
+    pub reserved: Option<Reserve>,
     distances: Distances,
     places: Vec<Move>,
     roads: Vec<Road>,
@@ -82,7 +88,7 @@ impl Search {
             position,
             piece,
             breadth,
-            reserved: self.reserved.as_ref().unwrap_or(&Rows::NONE),
+            reserved: self.reserved.as_ref().map_or(&Rows::NONE, |it| &it.land),
             roads: &mut self.distances,
             places: &mut self.places,
         });

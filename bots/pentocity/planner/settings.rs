@@ -66,23 +66,35 @@ impl Breadth {
     }
 }
 
+/// A wider beam would take hundreds of megabytes, and gain nothing.
+const WIDEST: u64 = 512;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
     pub breadth: Breadth,
     /// The evaluations spent on guessed futures, for each cell of a building.
     pub lookahead: u64,
+    /// The sketches valued for each cell of a planned building. With none, nothing is planned.
+    pub drafting: u64,
+    /// The widest beam that this may buy.
+    pub widest: u64,
+    /// Factories are planned while they come in fewer shapes than this. With more, their stock ties
+    /// up as much land as the plan saves.
+    pub factory_shapes: f32,
     /// Whether the guesses follow any cycle that the requests have kept to.
     pub cycles: bool,
     /// Whether the weights follow the requests seen, and not just the mix assumed at the start.
     pub adapts: bool,
     /// Whether a stream of straight residences is laid out in stripes.
     pub stripes: bool,
+    /// Whether that goes for straight residences among X, too.
+    pub stripes_beside_crosses: bool,
     /// Whether a stream of one-cell factories is laid out along a comb of roads.
     pub comb: bool,
 }
 
 impl Settings {
-    /// Effort 1 does not look ahead. From there on the work grows in proportion.
+    /// Effort 1 neither plans nor looks ahead. From there on the work grows in proportion.
     pub fn for_effort(effort: u32) -> Self {
         let extra = effort.clamp(1, 1 << 16) - 1;
         Settings {
@@ -91,9 +103,13 @@ impl Settings {
                 _ => Breadth::WIDE,
             },
             lookahead: 100 * u64::from(extra),
+            drafting: 120 * u64::from(extra),
+            widest: (4 * u64::from(extra)).min(WIDEST),
+            factory_shapes: 5.0,
             cycles: true,
             adapts: true,
             stripes: true,
+            stripes_beside_crosses: true,
             comb: true,
         }
     }

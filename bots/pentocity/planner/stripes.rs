@@ -17,8 +17,10 @@ use super::moves::{AMENITIES, Amenity, Move};
 use super::pieces::{Class, Piece};
 use super::position::{Position, Terrain};
 
-/// The share of recent residences that must be straight.
+/// The share of recent residences that must be straight, or else X, which packs with I so badly
+/// that the two are best kept apart; and the share that must be straight in any case.
 const NARROW: f32 = 0.9;
+const FEWEST: f32 = 0.1;
 /// How much more land is kept for them than they are expected to need.
 const SPARE: f32 = 1.07;
 /// A district's width: a lane, its ponds and fields, another lane and a road.
@@ -99,8 +101,11 @@ impl Stripes {
     }
 
     /// Whether the stream calls for the plan for straights, and some of it is left.
-    pub fn suit(&self, forecast: &Forecast) -> bool {
-        self.next < self.plots.len() && forecast.share_of_residences(Class::Straight) >= NARROW
+    pub fn suit(&self, forecast: &Forecast, beside_crosses: bool) -> bool {
+        let [straights, crosses] =
+            [Class::Straight, Class::Cross].map(|it| forecast.share_of_residences(it));
+        let apart = straights + if beside_crosses { crosses } else { 0.0 };
+        self.next < self.plots.len() && straights >= FEWEST && apart >= NARROW
     }
 
     /// The land to keep other buildings off: as much of the plan as the residences will need.

@@ -37,6 +37,20 @@ fn effort_1_keeps_its_floor() {
 }
 
 #[test]
+fn planning_keeps_its_floor() {
+    for (rules, generator, floor) in [
+        ("standard", "uniform", 2420),
+        ("standard", "residences", 2740),
+        ("standard", "seasons", 2200),
+        ("columbia-2016", "drift", 2450),
+    ] {
+        let mut planner = Planner::new(&start(rules), 2);
+        let score = play(&mut planner, rules, (generator, 1), u32::MAX).1;
+        assert!(score >= floor, "{score} on {generator}");
+    }
+}
+
+#[test]
 fn it_is_legal_and_strong_under_the_2016_rules() {
     assert!(score("columbia-2016", ("drift", 3)) >= 2300);
 }
@@ -63,6 +77,8 @@ fn streams_of_one_shape_cause_no_collapse() {
     assert!(score_on_only("1x1", 1) >= 1700);
     assert!(score_on_only("X", 1) >= 2200);
     assert!(score_on_only("5x5", 3) >= 2100);
+    assert!(score_on_only("2x2", 2) >= 1950);
+    assert!(score_on_only("F", 2) >= 2450);
 }
 
 #[test]
@@ -111,4 +127,21 @@ fn a_planner_can_join_a_game_at_any_turn() {
         assert_ne!(chosen, Move::Reject);
         assert_eq!(game.play(&chosen), Ok(()));
     }
+}
+
+#[test]
+fn a_plan_gives_way_to_moves_that_others_make() {
+    let mut requests = (Pentocity::GENERATORS[0].start)(8);
+    let mut game = Pentocity::new("standard").unwrap();
+    let mut planners = [2, 1].map(|effort| Planner::new(&start("standard"), effort));
+    for turn in 1.. {
+        game.deal(requests());
+        let planner = &mut planners[usize::from(turn % 5 == 0)];
+        let chosen = planner.play(&Turn::new(turn, game.score(), game.view()));
+        assert_eq!(game.play(&chosen), Ok(()), "turn {turn}");
+        if game.end_reason().is_some() {
+            break;
+        }
+    }
+    assert!(game.score() >= 2000, "{}", game.score());
 }

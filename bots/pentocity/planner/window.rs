@@ -2,7 +2,7 @@
 
 use super::grid::{Bits, LAND, Rows, Site};
 use super::moves::Move;
-use super::patch::{HEIGHT, Patch, WIDTH};
+use super::patch::{HEIGHT, Patch, Stored, WIDTH};
 use super::pieces::{Outline, Piece};
 use super::position::{Position, Terrain};
 use super::vector::{Lanes, ROW_BITS};
@@ -27,7 +27,7 @@ const ROW_STARTS: [[u64; 8]; HEIGHT] = {
     starts
 };
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Window {
     pub number: usize,
     top: usize,
@@ -50,6 +50,15 @@ impl Window {
         }
     }
 
+    /// The window that starts nearest to a row and a column. It has no number.
+    pub fn at(top: usize, left: usize) -> Self {
+        Window {
+            number: WINDOWS,
+            top: top.clamp(FIRST.0, LAND.end + 1 - HEIGHT),
+            left: left.clamp(FIRST.1, LAND.end + 1 - WIDTH),
+        }
+    }
+
     /// Visits the numbers of the windows that show `site`, a run at a time.
     #[inline(always)]
     pub fn showing(site: Site, mut visit: impl FnMut(Range<usize>)) {
@@ -62,6 +71,12 @@ impl Window {
         }
     }
 
+    /// The row and column of `site` in a patch.
+    #[inline(always)]
+    pub fn locate(self, site: Site) -> (usize, usize) {
+        (site.row() - self.top, site.column() - self.left)
+    }
+
     #[inline(always)]
     pub fn shows(self, site: Site) -> bool {
         site.row().wrapping_sub(self.top) < HEIGHT
@@ -69,7 +84,7 @@ impl Window {
     }
 
     #[inline(always)]
-    fn cut<L: Lanes>(self, rows: &Rows) -> Patch<L> {
+    pub fn cut<L: Lanes>(self, rows: &Rows) -> Patch<L> {
         let columns = Patch(L::splat((1 << ROW_BITS) - 2));
         let mut patch = Patch::none();
         for third in 0..3 {
@@ -108,10 +123,19 @@ impl Window {
         }
         for (lane, word) in patch.0.words().into_iter().enumerate() {
             for bit in Bits(word) {
-                let (row, column) = (lane + bit / WIDTH * 8, bit % WIDTH);
-                visit(Site::new(self.top + row, self.left + column));
+                visit(self.site(lane, bit));
             }
         }
+    }
+
+    pub fn sites(self, patch: &Stored) -> impl Iterator<Item = Site> + Clone {
+        (patch.0.iter().enumerate())
+            .flat_map(move |(lane, &word)| Bits(word).map(move |bit| self.site(lane, bit)))
+    }
+
+    #[inline(always)]
+    fn site(self, lane: usize, bit: usize) -> Site {
+        Site::new(self.top + lane + bit / WIDTH * 8, self.left + bit % WIDTH)
     }
 }
 

@@ -1,0 +1,222 @@
+//! The plan for one kind of building: the plots in stock, and the draft that carries on from them.
+
+use super::super::evaluation::POINT;
+use super::super::forecast::Favourites;
+use super::super::grid::Rows;
+use super::super::moves::Move;
+use super::super::pace::Deadline;
+use super::super::position::{Position, Terrain};
+use super::beam::Beam;
+use super::brief::Brief;
+use super::catalogue::{Catalogue, SHAPES};
+use super::draft::Draft;
+use super::plots::{Groundwork, Plot};
+use super::prices::Market;
+use super::stamps::Use;
+use super::strips::{Stretch, Strip, Sweep};
+use super::weights::DraftWeights;
+
+/// What a draft loses for each cell that it settles before a plot for the latest request.
+const HASTE: i32 = POINT / 40;
+/// A plot is given up when fewer requests than this are expected for its shape.
+const STALE: f32 = 0.3;
+/// The most stretches that are drafted for one request.
+const STRETCHES: usize = 3;
+
+/// What a district needs in order to draft.
+pub struct Office<'a> {
+    pub beam: &'a mut Beam,
+    pub weights: &'a DraftWeights,
+    pub favourites: &'a Favourites,
+    /// The other kind's strip.
+    pub claimed: &'a Rows,
+    pub width: usize,
+    pub deadline: Deadline,
+}
+
+pub struct District {
+    pub catalogue: Catalogue,
+    /// The plots that are fixed but not built, oldest first.
+    pub stock: Vec<Plot>,
+    /// How many more requests of this kind the land is likely to last for.
+    pub requests_left: f32,
+    pub strip: Strip,
+    stretch: Stretch,
+    draft: Draft,
+    /// The cells that drafts have settled, those left empty too.
+    settled: Rows,
+    premiums: [f32; SHAPES],
+}
+
+impl District {
+    pub fn new(kind: Terrain) -> Self {
+        District {
+            catalogue: Catalogue::new(kind),
+            stock: Vec::new(),
+            requests_left: f32::MAX,
+            strip: Strip::none(Sweep(kind)),
+            stretch: Stretch::default(),
+            draft: Draft::default(),
+            settled: Rows::NONE,
+            premiums: [0.0; SHAPES],
+        }
+    }
+
+    /// Whether the last draft found no land.
+    #[allow(dead_code, reason = "the tuner calls it")]
+    pub fn is_full(&self) -> bool {
+        self.has_begun() && self.strip.cells == Rows::NONE && self.stretch.order.is_empty()
+    }
+
+    pub fn has_begun(&self) -> bool {
+        self.settled != Rows::NONE
+    }
+
+    fn market(&self) -> Market<'_> {
+        let mut stock = [0_u8; SHAPES];
+        for plot in &self.stock {
+            stock[plot.shape] = stock[plot.shape].saturating_add(1);
+        }
+        Market {
+            catalogue: &self.catalogue,
+            stock,
+            requests_left: self.requests_left,
+        }
+    }
+
+    /// Builds the latest request on the oldest plot in stock for it. `land` is the planned land.
+    pub fn take_stocked(&mut self, real: &Position, land: &mut Position) -> Option<Move> {
+        let (shape, catalogue) = (self.catalogue.latest, &self.catalogue);
+        let mut plots = (self.stock.iter().enumerate()).filter(|(_, plot)| plot.shape == shape);
+        let (index, built) = plots.find_map(|(index, plot)| {
+            self.draft.fix_amenities(plot, catalogue, land);
+            let groundwork = Groundwork {
+                real,
+                planned: land,
+            };
+            Some((
+                index,
+                groundwork.build(catalogue.piece(shape), &plot.place)?,
+            ))
+        })?;
+        land.write_off_stranded();
+        self.stock.remove(index);
+        Some(built)
+    }
+
+    /// Builds it on the draft's first plot for it, unless the plots before that one, which must go
+    /// into stock, stand to waste more than `tolerance` cells.
+    pub fn take_drafted(
+        &mut self,
+        real: &Position,
+        land: &mut Position,
+        tolerance: f32,
+    ) -> Option<Move> {
+        let (mut market, mut risk) = (self.market(), 0.0);
+        let last = self.draft.steps.iter().position(|step| match step.plot() {
+            Some(plot) if plot.shape == self.catalogue.latest => true,
+            Some(plot) => {
+                risk += market.risk(plot.shape);
+                market.stock[plot.shape] = market.stock[plot.shape].saturating_add(1);
+                false
+            }
+            None => false,
+        })?;
+        if risk > tolerance {
+            return None;
+        }
+        self.fix(last + 1, land);
+        self.take_stocked(real, land)
+    }
+
+    /// Fixes the draft's first `count` steps. If one no longer fits, it drops the rest.
+    fn fix(&mut self, count: usize, land: &mut Position) {
+        let mut dropped = count;
+        for step in &self.draft.steps[..count] {
+            if !self.draft.fix(step, &self.catalogue, land) {
+                dropped = self.draft.steps.len();
+                break;
+            }
+            self.stock.extend(step.plot());
+            self.strip.cells.remove(step.anchor);
+            if step.stamp.purpose != Use::Leave {
+                self.settled.insert(step.anchor);
+            }
+        }
+        self.draft.steps.drain(..dropped);
+        land.write_off_stranded();
+    }
+
+    /// Drafts afresh, with an early plot for the latest request. It moves on past the end of a
+    /// strip that has no room for one.
+    pub fn redraft(&mut self, land: &mut Position, office: &mut Office) {
+        for _ in 0..STRETCHES {
+            if !self.find_stretch(land, office.claimed) {
+                return self.draft.steps.clear();
+            }
+            let mut premiums = self.premiums;
+            let prices = self.market().prices(&mut premiums);
+            self.premiums = premiums;
+            let signals = self.catalogue.signals(!office.favourites.is_empty());
+            office.beam.search(&Brief {
+                land,
+                stretch: &self.stretch,
+                strip: &self.strip.cells,
+                catalogue: &self.catalogue,
+                prices: &prices,
+                haste: HASTE,
+                stock: &self.stock,
+                weights: &office.weights.in_context(&signals),
+                favourites: office.favourites,
+                width: office.width,
+                deadline: office.deadline,
+            });
+            self.draft
+                .adopt(office.beam, &self.stretch, self.catalogue.latest);
+            let mut plots = self
+                .draft
+                .steps
+                .iter()
+                .filter_map(|step| step.plot())
+                .peekable();
+            let is_barren = plots.peek().is_none();
+            if plots.any(|plot| plot.shape == self.catalogue.latest)
+                || !(is_barren || self.stretch.ends_strip)
+            {
+                return;
+            }
+            self.fix(self.draft.steps.len(), land);
+        }
+    }
+
+    fn find_stretch(&mut self, land: &Position, claimed: &Rows) -> bool {
+        self.strip.next_stretch(&land.usable, &mut self.stretch) || {
+            let free =
+                Rows::build(|row| land.usable.0[row] & !self.settled.0[row] & !claimed.0[row]);
+            self.strip = Strip::cut(Sweep(self.catalogue.kind), &free);
+            self.strip.next_stretch(&land.usable, &mut self.stretch)
+        }
+    }
+
+    /// Gives up the plots whose requests are unlikely to come, and says if there were any.
+    pub fn release_stale(&mut self) -> bool {
+        let (before, chances) = (self.stock.len(), self.catalogue.chances());
+        self.stock
+            .retain(|plot| chances[plot.shape] * self.requests_left >= STALE);
+        self.stock.len() < before
+    }
+
+    /// Lays on `land` the plots in stock that it still allows, as they were `planned`.
+    pub fn replan(&mut self, land: &mut Position, planned: &Position) {
+        self.draft.steps.clear();
+        self.stock.retain(|plot| {
+            let piece = self.catalogue.piece(plot.shape);
+            let built = Groundwork {
+                real: land,
+                planned,
+            }
+            .build(piece, &plot.place);
+            built.inspect(|built| land.lay(piece, built)).is_some()
+        });
+    }
+}
