@@ -154,7 +154,8 @@ impl<'w> Planner<'w> {
             self.blueprint.observe(self.forecast.latest());
         }
         let mut choice = self.patterned_move(deadline);
-        if choice.is_none() && plans {
+        let has_begun = self.blueprint.districts.iter().any(|it| it.has_begun());
+        if choice.is_none() && plans && (has_begun || deadline != Deadline::Now) {
             choice = self.planned_move(deadline);
             if choice.is_some() {
                 return choice;

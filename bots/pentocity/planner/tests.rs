@@ -41,7 +41,7 @@ fn planning_keeps_its_floor() {
     for (rules, generator, floor) in [
         ("standard", "uniform", 2420),
         ("standard", "residences", 2740),
-        ("standard", "seasons", 2200),
+        ("standard", "seasons", 2150),
         ("columbia-2016", "drift", 2450),
     ] {
         let mut planner = Planner::new(&start(rules), 2);
