@@ -8,17 +8,17 @@ use tilejudge::games::generator::Generator;
 use tilejudge::games::pipedream::{Move, PipeDream, Tile};
 
 use crate::clock::cpu_time;
-use crate::luck;
-use crate::planner::judge::Weights;
+use crate::luck::{self, Draws};
+use crate::planner::grid::QUEUE;
+use crate::planner::network::{Activity, Network, TUNED};
 use crate::planner::settings::{Knots, STANDARD, Schedule};
-use crate::planner::weights::TUNED;
 use crate::planner::{Planner, position_of};
 
 #[derive(Clone)]
 pub struct Player {
     pub effort: u32,
     pub schedule: Schedule,
-    pub weights: Weights,
+    pub network: Box<Network>,
 }
 
 impl Player {
@@ -26,7 +26,7 @@ impl Player {
         Player {
             effort,
             schedule: STANDARD,
-            weights: TUNED,
+            network: TUNED.clone(),
         }
     }
 
@@ -36,10 +36,10 @@ impl Player {
         setting.map(|(_, old)| *old = knots).is_some()
     }
 
-    pub fn planner(&self, seed: u64) -> Planner {
+    pub fn planner(&self, seed: u64) -> Planner<'_> {
         let start = Start::new(PipeDream::NAME, "standard", seed as u32);
         let mut planner = Planner::new(&start, self.effort);
-        (planner.schedule, planner.weights) = (self.schedule, self.weights.clone());
+        (planner.schedule, planner.network) = (self.schedule, &self.network);
         planner
     }
 }
@@ -66,13 +66,15 @@ impl Outcome {
 
 pub fn play(player: &Player, generator: &Generator<Tile>, seed: u64) -> Outcome {
     let tiles = generator.take(seed, PipeDream::LONGEST_DEAL);
+    let numbers: Vec<u8> = tiles.iter().map(|&tile| tile as u8).collect();
+    let (mut draws, mut activity) = (Draws::new(), Activity::new());
     let knows_luck = generator.name == "uniform";
     let mut game = PipeDream::new("standard").expect("the standard rules exist");
     let mut planner = player.planner(seed);
 
     let mut outcome = Outcome::default();
     if knows_luck {
-        outcome.luck = luck::of_opening(&tiles);
+        outcome.luck = luck::of_opening(&numbers).into();
     }
     let (mut dealt, mut turn) = (0, 0);
     // Where the planner last searched from, before any destroy.
@@ -92,7 +94,8 @@ pub fn play(player: &Player, generator: &Generator<Tile>, seed: u64) -> Outcome 
         match chosen {
             Move::Place { x, y } if knows_luck => {
                 let cell = (y * 7 + x) as u8;
-                outcome.luck += luck::of_tile(&planner, &position, &view.queue, cell, tiles[dealt]);
+                let draw = draws.appraise(&planner, &position, cell, &numbers[dealt - QUEUE..]);
+                outcome.luck += f64::from(luck::of_draw(&planner, cell, draw, &mut activity));
             }
             Move::Destroy { .. } => {
                 outcome.destroys += 1;

@@ -1,174 +1,166 @@
-//! Learns the weights by policy iteration: play a batch of games, fit the weights to what the
-//! moves picked by chance gained or lost, and play the next batch with them.
+//! Learns the network from nothing, by turns playing practice games and studying past ones.
 
+use std::array::from_fn;
 use std::ops::RangeInclusive;
 
-use crate::games::Player;
-use crate::least_squares::{LeastSquares, Row, predict};
-use crate::planner::grid::{TILES, WIDTH};
-use crate::planner::judge::{
-    HALF_WIDTH, PHASES, Phased, TRAITS, Weights, phase_parts, spot_fading,
-};
-use crate::practice::{self, Lesson};
+use crate::clock::cpu_time;
+use crate::gradient::Gradient;
+use crate::optimiser::{Optimiser, flushed};
+use crate::planner::layers::{CHANNELS, Layer};
+use crate::planner::network::{Network, Scaling};
+use crate::planner::random::Random;
+use crate::planner::sight::Inputs;
+use crate::planner::vector::Instructions;
+use crate::practice::{self, Record};
+use crate::study::{Progress, Student};
 
-const BATCH: usize = 1_000;
-/// What is left of a lesson after each batch, since it was learnt under older weights.
-const MEMORY: f64 = 0.96;
-/// How hard a trait's weights are drawn to 0, and those of neighbouring phases to each other. Both
-/// count as so many lessons.
-const SHRINKING: f64 = 2_000.0;
-const SMOOTHING: f64 = 8_000.0;
-/// The same for a spot, which few lessons touch.
-const SPOT_SHRINKING: f64 = 150.0;
-/// The earlier surprises that the baseline sees. They give away the noise in this turn's appraisal.
-const HISTORY: usize = 5;
+/// Games that are played before learning starts, and that set the scaling of the inputs.
+const FIRST_GAMES: usize = 200;
+/// Games between two reports.
+const REPORT_PERIOD: usize = 1_000;
+/// The steps of learning for each new game, and the games studied for each step.
+const STEPS_PER_GAME: usize = 2;
+const GAMES_PER_STEP: usize = 8;
+/// The size of a step rises to `RATE` over the first steps, and then falls as one over a root.
+const RATE: f32 = 0.002;
+const RISING_STEPS: f32 = 100.0;
+const FALLING_STEPS: f32 = 4_000.0;
+/// The network that plays is a mean over about the last twentieth of the steps.
+const SETTLING: f32 = 20.0;
 
-/// Inputs are laid out phase by phase: the appraisal and the traits. The spots follow.
-const STRIDE: usize = 1 + TRAITS;
-const SPOTS: usize = TILES * WIDTH * HALF_WIDTH;
-const FIRST_SPOT: usize = PHASES.len() * STRIDE;
-
-/// Learns the weights from nothing.
-pub fn learn(mut player: Player, seeds: RangeInclusive<u64>, mut show: impl FnMut(&Weights)) {
-    player.weights.appraisal = [1.0; PHASES.len()];
-    player
-        .weights
-        .traits
-        .iter_mut()
-        .for_each(|(_, phased)| *phased = Phased::default());
-    player.weights.spots = Default::default();
-    let (mut fit, mut baseline) = (LeastSquares::new(FIRST_SPOT + SPOTS), Baseline::new());
-    let mut lessons = 0.0;
-    for batch in seeds.collect::<Vec<_>>().chunks(BATCH) {
-        fit.fade(MEMORY);
-        lessons *= MEMORY;
-        for (lesson, gain) in baseline.gains(&player, batch) {
-            fit.add(&trait_row(&lesson), gain);
-            lessons += 1.0;
-        }
-        let fitted = restrained(fit.clone(), lessons).solve();
-        let weights = &mut player.weights;
-        weights.appraisal = phased(&fitted, 0);
-        for (index, (_, weight)) in weights.traits.iter_mut().enumerate() {
-            *weight = phased(&fitted, 1 + index);
-        }
-        let spots = weights.spots.as_flattened_mut().as_flattened_mut();
-        for (spot, &weight) in spots.iter_mut().zip(&fitted[FIRST_SPOT..]) {
-            *spot = rounded(weight);
-        }
-        show(weights);
-    }
+struct Learner {
+    network: Box<Network>,
+    /// A running mean of `network`, which is less noisy. This is the one that plays.
+    settled: Box<Network>,
+    optimiser: Optimiser,
+    student: Student,
+    random: Random,
 }
 
-/// Predicts an outcome from all that was known before the move was picked. Taking that off leaves
-/// the effect of the move, with half the noise.
-struct Baseline(LeastSquares);
-
-impl Baseline {
-    const INPUTS: usize = PHASES.len() * (1 + HISTORY + TRAITS);
-
-    fn new() -> Self {
-        Baseline(LeastSquares::new(Self::INPUTS))
+impl Learner {
+    fn new(records: &[Record]) -> Self {
+        let mut random = Random::new(0);
+        let network = first_network(records, &mut random);
+        Learner {
+            settled: network.clone(),
+            network,
+            optimiser: Optimiser::new(),
+            student: Student::new(),
+            random,
+        }
     }
 
-    /// Plays the seeds. Returns each lesson, with the points that its move gained on the mean choice.
-    fn gains(&mut self, player: &Player, seeds: &[u64]) -> Vec<(Lesson, f64)> {
-        self.0.fade(MEMORY);
-        let (mut rows, mut skill) = (Vec::new(), 0.0);
-        for &seed in seeds {
-            let (lessons, score) = practice::play(player, seed);
-            skill += score / seeds.len() as f64;
-            let mut known = [0.0; 1 + HISTORY + TRAITS];
-            known[0] = 1.0;
-            for lesson in lessons {
-                for (index, mean) in known[1 + HISTORY..].iter_mut().enumerate() {
-                    *mean = lesson.mean(|choice| choice.traits[index]);
+    /// Takes one step, on a few of the games. Later ones are likelier: they are better played, and
+    /// have been studied less.
+    fn step(&mut self, records: &[Record]) {
+        let steps = self.optimiser.steps as f32 + 1.0;
+        let rate = RATE * (steps / RISING_STEPS).min(1.0) / (1.0 + steps / FALLING_STEPS).sqrt();
+        let mut gradient = Gradient::new(&self.network);
+        Instructions::fastest().run(
+            #[inline(always)]
+            |cpu| {
+                for game in 0..GAMES_PER_STEP {
+                    let [a, b] = [(); 2].map(|()| self.random.below(records.len()));
+                    let record = &records[a.max(b)];
+                    (self.student).study(
+                        cpu,
+                        &self.network,
+                        record,
+                        game % 2 == 1,
+                        Some(&mut gradient),
+                    );
                 }
-                let row = by_phase(&lesson, &known);
-                self.0.add(&row, lesson.outcome.into());
-                known[1..=HISTORY].rotate_right(1);
-                known[1] = lesson.surprise;
-                rows.push((lesson, row));
-            }
-        }
-        eprintln!(
-            "up to seed {}: {skill:.2} less luck, while exploring",
-            seeds[seeds.len() - 1]
+                (self.optimiser).step(cpu, &mut self.network, &mut gradient.sums, rate);
+            },
         );
-
-        let mut fit = self.0.clone();
-        (0..Self::INPUTS).for_each(|index| fit.pull(index, 0.0, 1.0));
-        let weights = fit.solve();
-        // With the grid full, the planner goes by the appraisal alone.
-        rows.retain(|(lesson, _)| lesson.empty_cells > 0);
-        let with_gain = |(lesson, row): (Lesson, Row)| {
-            let gain = f64::from(lesson.edge(|choice| choice.points) + lesson.outcome)
-                - predict(&row, &weights);
-            (lesson, gain)
-        };
-        rows.into_iter().map(with_gain).collect()
-    }
-}
-
-fn trait_row(lesson: &Lesson) -> Row {
-    let edges: [f32; STRIDE] = std::array::from_fn(|index| match index {
-        0 => lesson.edge(|choice| choice.points),
-        _ => lesson.edge(|choice| choice.traits[index - 1]),
-    });
-    let mut row = by_phase(lesson, &edges);
-    let mut spots: Vec<usize> = lesson.choices.iter().map(|choice| choice.spot).collect();
-    spots.sort_unstable();
-    spots.dedup();
-    for spot in spots {
-        let edge = lesson.edge(|choice| f32::from(choice.spot == spot));
-        row.push((
-            FIRST_SPOT + spot,
-            f64::from(edge * spot_fading(lesson.empty_cells)),
-        ));
-    }
-    row
-}
-
-/// Shares `inputs` out between the phases that the lesson lies between.
-fn by_phase(lesson: &Lesson, inputs: &[f32]) -> Row {
-    let mut row = Row::new();
-    for (phase, part) in phase_parts(lesson.empty_cells).into_iter().enumerate() {
-        let shared = inputs.iter().map(|&input| f64::from(part * input));
-        row.extend(
-            (phase * inputs.len()..)
-                .zip(shared)
-                .filter(|&(_, input)| input != 0.0),
-        );
-    }
-    row
-}
-
-/// Adds the pulls that keep noise out of the weights, each scaled to the size of its trait.
-fn restrained(mut fit: LeastSquares, lessons: f64) -> LeastSquares {
-    for input in 0..STRIDE {
-        let indices = (input..FIRST_SPOT).step_by(STRIDE);
-        let squares: f64 = indices.clone().map(|index| fit.sum_of_squares(index)).sum();
-        let variance = squares / lessons + 1e-6;
-        for index in indices {
-            fit.pull(
-                index,
-                if input == 0 { 1.0 } else { 0.0 },
-                SHRINKING * variance,
-            );
-            if index >= STRIDE {
-                fit.tie(index - STRIDE, index, SMOOTHING * variance);
+        let fresh = (SETTLING / steps).min(1.0);
+        for (means, numbers) in self
+            .settled
+            .parts()
+            .flatten()
+            .zip(self.network.parts().flatten())
+        {
+            for (mean, number) in means.iter_mut().zip(numbers) {
+                *mean = flushed(*mean + fresh * (*number - *mean));
             }
         }
     }
-    (FIRST_SPOT..FIRST_SPOT + SPOTS).for_each(|index| fit.pull(index, 0.0, SPOT_SHRINKING));
-    fit
 }
 
-fn phased(fitted: &[f64], input: usize) -> Phased {
-    std::array::from_fn(|phase| rounded(fitted[phase * STRIDE + input]))
+/// Calls `publish` with the network now and then, and at the end.
+pub fn learn(mut seeds: RangeInclusive<u64>, mut publish: impl FnMut(&mut Network)) {
+    let blank = Network::blank();
+    let first = seeds.by_ref().take(FIRST_GAMES);
+    let mut records: Vec<Record> = first.map(|seed| practice::play(&blank, seed)).collect();
+    let (mut learner, mut examiner) = (Learner::new(&records), Student::new());
+    println!("games | score less luck and regret | surprise | CPU s");
+    for seed in seeds {
+        (0..STEPS_PER_GAME).for_each(|_| learner.step(&records));
+        let record = practice::play(&learner.settled, seed);
+        Instructions::fastest().run(
+            #[inline(always)]
+            |cpu| examiner.study(cpu, &learner.settled, &record, false, None),
+        );
+        records.push(record);
+        if records.len().is_multiple_of(REPORT_PERIOD) {
+            report(records.len(), &std::mem::take(&mut examiner.progress));
+            publish(&mut learner.settled);
+        }
+    }
+    publish(&mut learner.settled);
 }
 
-/// To the digits that are printed, so that the tuner plays with the weights that the planner gets.
-fn rounded(weight: f64) -> f32 {
-    ((weight * 1000.0).round() / 1000.0) as f32 + 0.0
+fn report(games: usize, it: &Progress) {
+    let (skill, surprise) = (it.skill / it.games, it.surprise / it.lessons);
+    println!(
+        "{games} | {skill:.2} | {surprise:.3} | {}",
+        cpu_time().as_secs()
+    );
+}
+
+/// Random hidden layers, and outputs of zero. A convolution starts near to copying its cell.
+fn first_network(records: &[Record], random: &mut Random) -> Box<Network> {
+    let mut it = Network::blank();
+    let (mut boards, mut tiles, mut inputs) = (Vec::new(), Vec::new(), Inputs::BLANK);
+    for lesson in records.iter().flat_map(|record| &record.lessons) {
+        lesson.sight.describe(false, &mut inputs);
+        boards.push(inputs.board);
+        tiles.extend(inputs.tiles);
+    }
+    (it.board_scaling, it.tile_scaling) = (scaling(&boards), scaling(&tiles));
+    scatter(&mut it.context, 1.0, random);
+    scatter(&mut it.tile_context, 0.5, random);
+    scatter(&mut it.tile_first, 1.0, random);
+    scatter(&mut it.tile_second, 1.0, random);
+    scatter(&mut it.cell_context, 0.3, random);
+    scatter(&mut it.cell_first, 2.0, random);
+    scatter(&mut it.hidden, 1.0, random);
+    for convolution in &mut it.convolutions {
+        scatter(convolution, 0.7, random);
+        (0..CHANNELS).for_each(|channel| convolution.weights[channel][channel] += 0.7);
+    }
+    it
+}
+
+/// Draws weights that turn inputs of size 1 into outputs of about `size`.
+fn scatter<const IN: usize, const OUT: usize>(
+    layer: &mut Layer<IN, OUT>,
+    size: f32,
+    random: &mut Random,
+) {
+    for weight in layer.weights.as_flattened_mut() {
+        *weight = (2.0 * random.fraction() - 1.0) * size * (3.0 / IN as f32).sqrt();
+    }
+}
+
+fn scaling<const N: usize>(rows: &[[f32; N]]) -> Scaling<N> {
+    let average = |number: &dyn Fn(&[f32; N]) -> f32| {
+        rows.iter().map(number).sum::<f32>() / rows.len() as f32
+    };
+    let mean: [f32; N] = from_fn(|at| average(&|row| row[at]));
+    let variance = |at: usize| average(&|row| (row[at] - mean[at]) * (row[at] - mean[at]));
+    Scaling {
+        mean,
+        factor: from_fn(|at| 1.0 / (variance(at) + 0.01).sqrt()),
+    }
 }

@@ -3,71 +3,102 @@
 //! Every term is a guess at what a draw was worth, less the mean of that guess over all that could
 //! have been drawn. It therefore averages 0 however poor the guess is (a control variate).
 
-use tilejudge::games::pipedream::Tile;
-
 use crate::planner::Planner;
-use crate::planner::appraisal::{Appraisal, Appraiser};
+use crate::planner::appraisal::{Appraisal, Appraiser, Member};
 use crate::planner::features::Supply;
-use crate::planner::grid::{QUEUE, TILES};
+use crate::planner::grid::{CROSS, QUEUE, TILES};
+use crate::planner::judge::Judge;
+use crate::planner::network::{Activity, Network, TUNED};
 use crate::planner::position::Position;
-use crate::planner::settings::{STANDARD, Settings};
+use crate::planner::settings::Settings;
 use crate::planner::vector::Instructions;
 
 /// What a cross in the first queue is worth.
-const EARLY_CROSS: f64 = 6.0;
-/// Without both a `c` and a `z` in this many tiles, the pipe cannot turn back from the top.
-const TURNING_TILES: i32 = 24;
-/// The part of the loss in such a deal that `of_tile` misses.
-const DOOM: f64 = 42.0;
-/// The fewest routes that luck is judged on.
-const MEMBERS: usize = 120;
+const EARLY_CROSS: f32 = 6.0;
+/// The network's output that says how much more the next tile matters than the appraisal thinks.
+pub const STAKES: usize = 2;
 
-pub fn of_opening(tiles: &[Tile]) -> f64 {
-    let crosses = tiles[..QUEUE].iter().filter(|&&tile| tile == Tile::Cross);
-    let early = &tiles[..TURNING_TILES as usize];
-    let doomed = !early.contains(&Tile::RightDown) || !early.contains(&Tile::DownLeft);
-    let lacking =
-        |kinds: f64| (0..TURNING_TILES).fold(1.0, |chance, _| chance * (1.0 - kinds / 7.0));
-    let chance = 2.0 * lacking(1.0) - lacking(2.0);
-    EARLY_CROSS * (crosses.count() as f64 - QUEUE as f64 / 7.0)
-        - DOOM * (f64::from(doomed) - chance)
+pub fn of_opening(tiles: &[u8]) -> f32 {
+    let crosses = tiles[..QUEUE].iter().filter(|&&tile| tile == CROSS);
+    EARLY_CROSS * (crosses.count() as f32 - QUEUE as f32 / TILES as f32)
 }
 
-/// The luck of `next` joining the queue once the planner has put its tile on `cell`. It is judged
-/// on the routes of the search that chose the cell, which knew nothing of `next`.
-pub fn of_tile(
-    planner: &Planner,
-    root: &Position,
-    queue: &[Tile; QUEUE],
-    cell: u8,
-    next: Tile,
-) -> f64 {
-    let search = &planner.search;
-    let position = root.with(cell, queue[0] as u8);
-    if position.spilled {
-        return 0.0;
+/// A tile that joined the queue.
+#[derive(Clone, Copy)]
+pub struct Draw {
+    pub tile: usize,
+    /// Its luck, by the appraisal alone.
+    pub appraised: f32,
+}
+
+impl Draw {
+    /// Its luck, given the network's `activity` on the position that it was dealt to.
+    #[inline(always)]
+    pub fn luck(self, cpu: Instructions, network: &Network, activity: &Activity) -> f32 {
+        let missed = activity.tiles[1]
+            .each_ref()
+            .map(|tile| network.luck.apply(cpu, tile)[0]);
+        self.appraised * (1.0 + activity.outputs[STAKES]) + above_mean(missed, self.tile)
     }
-    let settings = Settings::at(&STANDARD, root.empty.count_ones());
-    let mut members = Vec::new();
-    search.candidates.thin(
-        cell,
-        (search.pool.routes.len() / 3).max(MEMBERS),
-        0.5,
-        &mut members,
-    );
-    let appraiser = Appraiser::new(&search.pool.routes, root, &settings);
-    let mut appraisal = Appraisal::new();
-    let values: [f64; TILES] = std::array::from_fn(|tile| {
-        let queue = std::array::from_fn(|place| {
-            queue.get(place + 1).map_or(tile as u8, |&seen| seen as u8)
+}
+
+/// The luck of `draw`, which came after the planner's search chose `cell`.
+pub fn of_draw(planner: &Planner, cell: u8, draw: Draw, activity: &mut Activity) -> f32 {
+    let mut judged = planner.search.judged.iter();
+    let Some((_, chosen)) = judged.find(|&&(other, _)| other == cell) else {
+        return 0.0;
+    };
+    let judge = Judge {
+        network: &TUNED,
+        instructions: planner.instructions,
+        mirrored: false,
+    };
+    judge.value(&chosen.sight, activity);
+    draw.luck(judge.instructions, judge.network, activity)
+}
+
+fn above_mean(values: [f32; TILES], tile: usize) -> f32 {
+    values[tile] - values.iter().sum::<f32>() / TILES as f32
+}
+
+/// Buffers for appraising draws.
+pub struct Draws {
+    members: Vec<Member>,
+    appraisal: Appraisal,
+}
+
+impl Draws {
+    pub fn new() -> Self {
+        Draws {
+            members: Vec::new(),
+            appraisal: Appraisal::new(),
+        }
+    }
+
+    /// Appraises the last of `tiles`, which joins the queue once the planner has put the first on
+    /// `cell`. It uses the routes of the search that chose the cell, which knew nothing of that tile.
+    pub fn appraise(&mut self, planner: &Planner, root: &Position, cell: u8, tiles: &[u8]) -> Draw {
+        let search = &planner.search;
+        let position = root.with(cell, tiles[0]);
+        let settings = Settings::at(&planner.schedule, root.empty.count_ones());
+        let members = search.pool.routes.len() / 4;
+        (search.candidates).thin(cell, members.max(100), 0.5, &mut self.members);
+        let appraiser = Appraiser::new(&search.pool.routes, root, &settings);
+        let values = std::array::from_fn(|tile| {
+            let mut queue = std::array::from_fn(|place| tiles[place + 1]);
+            queue[QUEUE - 1] = tile as u8;
+            let arrivals = search.futures.after(&queue);
+            let supply = Supply::new(&arrivals, &queue, 0);
+            planner.instructions.run(
+                #[inline(always)]
+                |_| appraiser.appraise(&position, &supply, &self.members, &mut self.appraisal),
+            );
+            self.appraisal.points
         });
-        let arrivals = search.futures.after(&queue);
-        let supply = Supply::new(&arrivals, &queue, 0);
-        Instructions::fastest().run(
-            #[inline(always)]
-            || appraiser.appraise(&position, &supply, &members, &mut appraisal),
-        );
-        appraisal.points.into()
-    });
-    values[next as usize] - values.iter().sum::<f64>() / TILES as f64
+        let tile = tiles[QUEUE].into();
+        Draw {
+            tile,
+            appraised: above_mean(values, tile),
+        }
+    }
 }

@@ -5,13 +5,15 @@
 #[path = "../../benches/support/clock.rs"]
 mod clock;
 mod games;
+
+mod gradient;
 mod learn;
-mod least_squares;
 mod luck;
+mod optimiser;
 #[path = "../../bots/pipedream/planner/mod.rs"]
 mod planner;
 mod practice;
-mod source;
+mod study;
 
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -22,7 +24,7 @@ use tilejudge::games::Game;
 use tilejudge::games::pipedream::PipeDream;
 
 use games::{Outcome, Player};
-use planner::judge::Weights;
+use planner::network::Network;
 
 #[derive(Parser)]
 #[command(about = "Tunes and measures the Pipe Dream planner")]
@@ -36,16 +38,16 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Job {
-    /// Learns the weights from nothing, at effort 1
+    /// Learns the network's weights from nothing, by practice
     Learn {
-        /// The file to write after each batch of games: the planner's weights.rs
+        /// The file to write after each batch of games: the planner's weights.bin
         out: PathBuf,
     },
     /// Plays each variant on the same seeds, and compares it with the first
     Measure {
         #[arg(long, default_value = "uniform", value_parser = generator)]
         generator: usize,
-        /// Such as `effort=4`, `effort=1,risk=0`, `temperature=2/1.5/1` or `without=spots`
+        /// Such as `effort=4`, `effort=1,risk=0`, `temperature=2/1.5/1` or `network=none`
         #[arg(required = true, value_parser = variant)]
         variants: Vec<(String, Player)>,
     },
@@ -74,23 +76,17 @@ fn variant(text: &str) -> Result<(String, Player), String> {
             ("effort", value) => {
                 player.effort = value.parse().map_err(|_| "the effort is a whole number")?
             }
-            ("without", part) => leave_out(&mut player.weights, part)?,
+            ("network", "none") => player.network = Network::blank(),
+            ("network", path) => player.network = read(path)?,
             (name, value) => change_setting(&mut player, name, value)?,
         }
     }
     Ok((text.to_owned(), player))
 }
 
-fn leave_out(weights: &mut Weights, part: &str) -> Result<(), String> {
-    match part {
-        "traits" => weights
-            .traits
-            .iter_mut()
-            .for_each(|(_, phased)| phased.fill(0.0)),
-        "spots" => weights.spots = Default::default(),
-        _ => return Err("leave out traits or spots".to_owned()),
-    }
-    Ok(())
+fn read(path: &str) -> Result<Box<Network>, String> {
+    let bytes = std::fs::read(path).map_err(|error| format!("cannot read {path}: {error}"))?;
+    Network::from_bytes(&bytes).ok_or_else(|| format!("{path} is not a file that `learn` wrote"))
 }
 
 fn change_setting(player: &mut Player, name: &str, value: &str) -> Result<(), String> {
@@ -102,7 +98,7 @@ fn change_setting(player: &mut Player, name: &str, value: &str) -> Result<(), St
     };
     if !player.set(name, knots) {
         let names = player.schedule.map(|(name, _)| name).join(", ");
-        return Err(format!("choose effort, without, or one of {names}"));
+        return Err(format!("choose effort, network, or one of {names}"));
     }
     Ok(())
 }
@@ -152,8 +148,10 @@ fn measure(seeds: &RangeInclusive<u64>, generator: usize, variants: &[(String, P
     }
 }
 
-fn write(path: &Path, weights: &Weights) {
-    if let Err(error) = std::fs::write(path, source::of(weights)) {
+fn write(path: &Path, network: &mut Network) {
+    let numbers = network.parts().flatten().flatten();
+    let bytes: Vec<u8> = numbers.flat_map(|number| number.to_le_bytes()).collect();
+    if let Err(error) = std::fs::write(path, bytes) {
         eprintln!("error: cannot write {}: {error}", path.display());
         std::process::exit(1);
     }
@@ -162,7 +160,7 @@ fn write(path: &Path, weights: &Weights) {
 fn main() {
     let Arguments { seeds, job } = Arguments::parse();
     match job {
-        Job::Learn { out } => learn::learn(Player::new(1), seeds, |weights| write(&out, weights)),
+        Job::Learn { out } => learn::learn(seeds, |network| write(&out, network)),
         Job::Measure {
             generator,
             variants,

@@ -148,14 +148,20 @@ impl<'a> Appraiser<'a> {
 
     /// The points that a sum of weights stands for.
     #[inline(always)]
-    pub fn points(&self, weight: f32) -> f32 {
+    fn points(&self, weight: f32) -> f32 {
         (odds::log2(weight) + self.level) / self.sharpness
+    }
+
+    /// The logarithm of the weight that stands for `points`.
+    #[inline(always)]
+    pub fn log_of(&self, points: f32) -> Log {
+        odds::log_of_octaves(points * self.sharpness - self.level)
     }
 
     /// The weight of only waiting from `position`, which is always a choice.
     #[inline(always)]
     fn waiting(&self, position: &Position) -> f32 {
-        odds::exp2(position.score_by_waiting() as f32 * self.sharpness - self.level)
+        odds::weight(self.log_of(position.score_by_waiting() as f32))
     }
 
     /// Rates the members that can still be finished from `position`, all but their shares.

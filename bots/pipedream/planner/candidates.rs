@@ -7,11 +7,11 @@ use super::appraisal::{Appraisal, Appraiser, Member, Rating, Weighing, share};
 use super::features::Supply;
 use super::futures::FEEDS;
 use super::grid::{CELLS, CROSS, Cells, bit, each};
-use super::judge::Judge;
+use super::judge::Hints;
 use super::odds::{self, OCTAVE};
 use super::pool::POOL_CAPACITY;
 use super::position::{DESTROY_COST, ENTRY_POINTS, Position};
-use super::shape::Shape;
+use super::settings::Settings;
 
 /// A route with less of the weight than this is dropped.
 const NEGLIGIBLE: f32 = 1e-6;
@@ -58,28 +58,29 @@ impl Candidates {
         }
     }
 
-    /// The `count` most promising cells.
+    /// About the points that the tile gains on `cell`, before the network's hint.
     #[inline(always)]
-    pub fn shortlist(&self, survey: &Survey, judge: &Judge, count: usize) -> Cells {
-        let Survey {
-            appraiser,
-            position,
-            tile,
-            ..
-        } = *survey;
+    pub fn guess(&self, cell: usize, settings: &Settings) -> f32 {
+        settings.guessing * settings.temperature * odds::log2(self.kept[cell])
+    }
+
+    /// The `count` most promising cells, of those within `reach` points of the best.
+    #[inline(always)]
+    pub fn shortlist(&self, survey: &Survey, hints: &Hints, count: usize, reach: f32) -> Cells {
         let mut guesses = [0.0; CELLS];
-        let mut open = 0;
-        for cell in each(position.dry()).filter(|&cell| self.kept[cell] > 0.0) {
-            let next = position.with(cell as u8, tile);
-            let points = odds::log2(self.kept[cell]) / appraiser.sharpness;
-            guesses[cell] = appraiser.settings.guessing * points
-                + judge.correction(&next, &Shape::of(&next).values());
+        let (mut open, mut highest) = (0, f32::MIN);
+        for cell in each(survey.position.dry()).filter(|&cell| self.kept[cell] > 0.0) {
+            guesses[cell] = self.guess(cell, survey.appraiser.settings) + hints[cell];
+            highest = highest.max(guesses[cell]);
             open |= 1 << cell;
         }
         let mut chosen = 0;
         for _ in 0..count {
             let best = each(open & !chosen).max_by(|&a, &b| guesses[a].total_cmp(&guesses[b]));
-            chosen |= best.map_or(0, |cell| 1 << cell);
+            match best.filter(|&cell| guesses[cell] >= highest - reach) {
+                Some(cell) => chosen |= 1 << cell,
+                None => break,
+            }
         }
         chosen
     }

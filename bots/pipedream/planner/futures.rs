@@ -121,7 +121,7 @@ impl Futures {
         let length = empty_cells as usize + SPARE_TILES;
         let mut feeds = [[0; FUTURES]; CELLS + SPARE_TILES];
         for feeds in &mut feeds[..length] {
-            *feeds = proportional(mix, random);
+            *feeds = proportional(mix, &FEEDS, random);
         }
         let mut counts = [[0; FUTURES]; CELLS + SPARE_TILES];
         for (supply, arrivals) in self.unseen.iter_mut().enumerate() {
@@ -175,19 +175,24 @@ impl Futures {
     }
 }
 
-/// The `FEEDS` of a tile for each future, in the proportions of `mix`: less noisy than independent draws.
-fn proportional(mix: &[f32; TILES], random: &mut Random) -> Lanes<u8> {
-    let mut tiles = [0; FUTURES];
+/// So many tiles in a random order and in the proportions of `mix`, which is less noisy than
+/// independent draws. Each is given as its entry in `names`.
+pub fn proportional<const COUNT: usize>(
+    mix: &[f32; TILES],
+    names: &[u8; TILES],
+    random: &mut Random,
+) -> [u8; COUNT] {
+    let mut tiles = [0; COUNT];
     let shift = random.fraction();
     let (mut tile, mut reached) = (0, mix[0]);
-    for future in 0..FUTURES {
-        while (future as f32 + shift) / FUTURES as f32 >= reached && tile < TILES - 1 {
+    for place in 0..COUNT {
+        while (place as f32 + shift) / COUNT as f32 >= reached && tile < TILES - 1 {
             tile += 1;
             reached += mix[tile];
         }
-        let other = random.below(future + 1);
-        tiles[future] = tiles[other];
-        tiles[other] = FEEDS[tile];
+        let other = random.below(place + 1);
+        tiles[place] = tiles[other];
+        tiles[other] = names[tile];
     }
     tiles
 }

@@ -27,6 +27,8 @@ pub const UP_RIGHT: u8 = 4;
 pub const RIGHT_DOWN: u8 = 5;
 pub const DOWN_LEFT: u8 = 6;
 pub const NO_TILE: u8 = 7;
+/// Each tile, flipped left to right.
+pub const MIRRORED: [usize; TILES] = [0, 1, 2, 4, 3, 6, 5];
 
 /// How many tiles the bot sees.
 pub const QUEUE: usize = 5;
@@ -68,6 +70,11 @@ const NEIGHBOURS: [[u8; 4]; 64] = {
 
 pub const fn bit(cell: u8) -> Cells {
     1 << cell
+}
+
+/// The cell across the middle column.
+pub const fn opposite(cell: usize) -> usize {
+    cell + WIDTH - 1 - 2 * (cell % WIDTH)
 }
 
 /// The cells of a set, lowest first.

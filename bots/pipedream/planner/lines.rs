@@ -1,141 +1,161 @@
-//! Judges a placement, and looks ahead from it by placing the rest of the queue as well as it can.
+//! Judges a placement, and looks ahead from it by playing on for a few tiles.
 
 use super::appraisal::{Appraisal, Appraiser, Member};
 use super::candidates::{Candidates, Survey};
 use super::features::Supply;
-use super::futures::Arrivals;
+use super::futures::{Arrivals, Futures};
 use super::grid::{QUEUE, each};
-use super::judge::{Judge, TRAITS, Verdict, traits_of};
+use super::judge::{Hints, Judge};
+use super::network::Activity;
 use super::pool::POOL_CAPACITY;
 use super::position::Position;
-use super::settings::Settings;
+use super::sight::Sight;
 
-/// Cells judged in full for each later tile.
+/// The tiles that a line places after the first.
+pub const DEPTH: usize = 3;
+/// The most cells that are judged for each of them, and the points by which their guesses may differ.
 const TRIED: usize = 3;
-/// The work of guessing at every cell for one route, against rating it once.
+const REACH: f32 = 0.8;
+/// The work of guessing at every cell for one route, and of running the network, against rating a
+/// route once.
 pub const SURVEY_WORK: usize = 2;
-/// The weights were learnt on moves that lose few points. A loss beyond this counts in full, so
-/// that no trait can make up for a blunder.
-const BLUNDER: f32 = 8.0;
+const NETWORK_WORK: usize = 200;
 
 /// What stays the same through a round of the search.
 pub struct Round<'a> {
     pub root: &'a Position,
-    /// The root's appraisal and guesses.
-    pub points: f32,
+    /// The root's guesses.
     pub candidates: &'a Candidates,
     pub appraiser: &'a Appraiser<'a>,
-    pub judge: &'a Judge,
-    pub arrivals: &'a Arrivals<'a>,
-    pub queue: &'a [u8; QUEUE],
+    pub judge: Judge<'a>,
+    pub futures: &'a Futures,
+    /// The queue, and the tiles that are imagined to follow it.
+    pub tiles: [u8; QUEUE + DEPTH],
     /// About how many routes a position is appraised on.
     pub members: usize,
     /// The luck of thinning, from 0 to 1.
     pub shift: f32,
 }
 
-/// A position, judged.
-#[derive(Clone, Copy)]
-pub struct Judged {
-    pub position: Position,
-    /// Its appraisal.
-    pub points: f32,
-    #[allow(dead_code, reason = "the tuner reads it")]
-    pub traits: [f32; TRAITS],
-    pub verdict: Verdict,
+impl Round<'_> {
+    /// The queue once so many tiles are placed.
+    fn queue(&self, placed: usize) -> [u8; QUEUE] {
+        std::array::from_fn(|place| self.tiles[placed + place])
+    }
 }
 
-impl Judged {
-    fn value(&self) -> f32 {
-        self.verdict.appraised + self.verdict.correction
-    }
-
-    /// Its value if the bot only waits from here.
-    fn value_of_stopping(&self, round: &Round) -> f32 {
-        let points = stopping_points(&self.position, round.appraiser.settings);
-        points.map_or(f32::MIN, |points| {
-            self.value() + round.judge.appraisal * (points - self.points)
-        })
-    }
+/// A position, judged.
+#[derive(Clone)]
+pub struct Judged {
+    pub sight: Sight,
+    pub value: f32,
 }
 
 /// The worth of waiting for the end, which can pay only once every tile costs a destroy.
-pub fn stopping_points(position: &Position, settings: &Settings) -> Option<f32> {
-    (position.empty == 0).then(|| position.score_by_waiting() as f32 + settings.stopping)
+pub fn stopping_points(position: &Position) -> Option<f32> {
+    (position.empty == 0).then(|| position.score_by_waiting() as f32)
 }
 
-/// Buffers, kept to save allocations, and a count of the routes rated.
+/// The workings of one judgement.
+struct Workings {
+    appraisal: Appraisal,
+    activity: Box<Activity>,
+}
+
+/// Buffers, kept to save allocations, and a count of the work done.
 pub struct Lines {
     pub work: usize,
     candidates: Candidates,
     members: Vec<Member>,
-    /// The appraisals of the position judged last, and of the one that the line goes on from.
-    latest: Appraisal,
-    best: Appraisal,
+    /// Those of the position judged last, and of the one that the line goes on from.
+    latest: Workings,
+    best: Workings,
 }
 
 impl Lines {
     pub fn new() -> Self {
+        let workings = || Workings {
+            appraisal: Appraisal::new(),
+            activity: Activity::new(),
+        };
         Lines {
             work: 0,
             candidates: Candidates::new(),
             members: Vec::with_capacity(POOL_CAPACITY),
-            latest: Appraisal::new(),
-            best: Appraisal::new(),
+            latest: workings(),
+            best: workings(),
         }
+    }
+
+    /// The hints for the current tile, given the root's `appraisal`.
+    #[inline(always)]
+    pub fn first_hints(&mut self, round: &Round, appraisal: &Appraisal) -> Hints {
+        self.work += NETWORK_WORK;
+        let [known @ .., _] = round.queue(0);
+        let sight = Sight::new(round.appraiser, round.root, known, appraisal);
+        round.judge.value(&sight, &mut self.latest.activity);
+        round.judge.hints(&sight, &self.latest.activity)
     }
 
     /// Judges the position after the current tile goes on `cell`.
     #[inline(always)]
-    pub fn place(&mut self, round: &Round, cell: u8) -> Judged {
+    pub fn place(&mut self, round: &Round, arrivals: &Arrivals, cell: u8) -> Judged {
         round
             .candidates
             .thin(cell, round.members, round.shift, &mut self.members);
-        self.judge(round, round.root.with(cell, round.queue[0]), 1)
+        self.judge(round, round.root, cell, round.queue(0), arrivals)
     }
 
-    /// What the rest of the queue adds to the position that `place` has just judged. The line's
-    /// value is a mean of its positions, in which each counts for `foresight` times the one before.
+    /// What playing on adds to the value of the position that `place` has just judged. Each step of
+    /// the line counts for `foresight` times the one before.
     #[inline(always)]
     pub fn foresight(&mut self, round: &Round, first: &Judged) -> f32 {
         std::mem::swap(&mut self.best, &mut self.latest);
-        let foresight = round.appraiser.settings.foresight;
-        // `sum` holds the positions that are passed; `sway` is what is left for the rest.
-        let (mut sum, mut sway, mut best_stop) = (0.0, 1.0, f32::MIN);
-        let mut last = *first;
-        for placed in 1..QUEUE {
-            best_stop = best_stop.max(sum + sway * last.value_of_stopping(round));
-            let Some(next) = self.best_placement(round, &last.position, placed) else {
-                break;
-            };
-            sum += sway * (1.0 - foresight) * last.value();
-            sway *= foresight;
-            last = next;
+        let settings = round.appraiser.settings;
+        let (mut gain, mut sway) = (0.0, 1.0);
+        let mut last = first.clone();
+        for placed in 1..=DEPTH {
+            sway *= settings.foresight;
+            let next = self.best_placement(round, &last.sight, placed);
+            let stopping = stopping_points(&last.sight.position);
+            match next.filter(|next| stopping.is_none_or(|points| next.value > points)) {
+                Some(next) => {
+                    gain += sway * (next.value - last.value);
+                    last = next;
+                }
+                None => return gain + stopping.map_or(0.0, |points| sway * (points - last.value)),
+            }
         }
-        best_stop.max(sum + sway * last.value().max(last.value_of_stopping(round))) - first.value()
+        gain
     }
 
-    /// Places one more tile. `best` comes as the appraisal of `position`, and leaves as that of the
+    /// Places one more tile. `best` comes as the workings of `sight`, and leaves as those of the
     /// result.
     #[inline(always)]
-    fn best_placement(
-        &mut self,
-        round: &Round,
-        position: &Position,
-        placed: usize,
-    ) -> Option<Judged> {
-        let supply = Supply::new(round.arrivals, round.queue, placed);
-        let tile = round.queue[placed];
-        self.work += SURVEY_WORK * self.best.ratings.len();
-        let survey = Survey::new(round.appraiser, position, &self.best, supply, tile);
+    fn best_placement(&mut self, round: &Round, sight: &Sight, placed: usize) -> Option<Judged> {
+        let (position, queue) = (&sight.position, round.queue(placed - 1));
+        let arrivals = round.futures.after(&queue);
+        let supply = Supply::new(&arrivals, &queue, 1);
+        self.work += SURVEY_WORK * self.best.appraisal.ratings.len();
+        let survey = Survey::new(
+            round.appraiser,
+            position,
+            &self.best.appraisal,
+            supply,
+            queue[1],
+        );
         self.candidates.survey(&survey);
+        let hints = round.judge.hints(sight, &self.best.activity);
+        let tried = self.candidates.shortlist(&survey, &hints, TRIED, REACH);
 
+        let queue = round.queue(placed);
+        let arrivals = round.futures.after(&queue);
         let mut best: Option<Judged> = None;
-        for cell in each(self.candidates.shortlist(&survey, round.judge, TRIED)) {
+        for cell in each(tried).map(|cell| cell as u8) {
             self.candidates
-                .thin(cell as u8, round.members, round.shift, &mut self.members);
-            let next = self.judge(round, position.with(cell as u8, tile), placed + 1);
-            if best.as_ref().is_none_or(|best| next.value() > best.value()) {
+                .thin(cell, round.members, round.shift, &mut self.members);
+            let next = self.judge(round, position, cell, queue, &arrivals);
+            if best.as_ref().is_none_or(|best| next.value > best.value) {
                 best = Some(next);
                 std::mem::swap(&mut self.best, &mut self.latest);
             }
@@ -143,27 +163,26 @@ impl Lines {
         best
     }
 
-    /// Judges `position` on `members`, once `placed` tiles of the queue are laid.
+    /// Judges, on `members`, the position after the first tile of `queue` goes on `cell`.
     #[inline(always)]
-    fn judge(&mut self, round: &Round, position: Position, placed: usize) -> Judged {
-        self.work += self.members.len();
-        let supply = Supply::new(round.arrivals, round.queue, placed);
+    fn judge(
+        &mut self,
+        round: &Round,
+        before: &Position,
+        cell: u8,
+        queue: [u8; QUEUE],
+        arrivals: &Arrivals,
+    ) -> Judged {
+        self.work += self.members.len() + NETWORK_WORK;
+        let [tile, known @ ..] = queue;
+        let (position, supply) = (before.with(cell, tile), Supply::new(arrivals, &queue, 1));
+        let appraisal = &mut self.latest.appraisal;
         round
             .appraiser
-            .appraise(&position, &supply, &self.members, &mut self.latest);
-        self.latest.share_out();
-        let points = self.latest.points;
-        let traits = traits_of(round.appraiser, &position, &supply.in_view, &self.latest);
-        let blunder = (round.points - points - BLUNDER * placed as f32).max(0.0);
-        Judged {
-            position,
-            points,
-            traits,
-            verdict: Verdict {
-                appraised: round.judge.appraisal * points - blunder,
-                correction: round.judge.correction(&position, &traits),
-                foresight: 0.0,
-            },
-        }
+            .appraise(&position, &supply, &self.members, appraisal);
+        appraisal.share_out();
+        let sight = Sight::new(round.appraiser, &position, known, appraisal);
+        let value = round.judge.value(&sight, &mut self.latest.activity);
+        Judged { sight, value }
     }
 }

@@ -9,8 +9,10 @@ mod hasty;
 mod homes;
 pub mod judge;
 mod lattice;
+pub mod layers;
 pub mod lines;
 mod mix;
+pub mod network;
 pub mod odds;
 mod outlook;
 mod pace;
@@ -24,12 +26,13 @@ mod sampler;
 pub mod search;
 pub mod settings;
 mod shape;
+pub mod sight;
+mod site;
 #[cfg(test)]
 mod tests;
 mod traits;
 pub mod vector;
 mod votes;
-pub mod weights;
 
 use std::time::Instant;
 
@@ -37,21 +40,21 @@ use tilejudge::bot::{Bot, Start, Turn};
 use tilejudge::games::pipedream::{Move, PipeDream, Side, View, on_grid};
 
 use grid::{Entry, NO_TILE, OUTSIDE, QUEUE, WIDTH, bit};
-use judge::{Judge, Weights};
 use mix::Mix;
+use network::Network;
 use pace::Pace;
 use position::Position;
 use search::{Question, Search, WORK_PER_EFFORT};
 use settings::{Schedule, Settings};
 use vector::Instructions;
 
-pub const DEFAULT_EFFORT: u32 = 24;
+pub const DEFAULT_EFFORT: u32 = 36;
 /// One choice may spend up to this many times the effort, out of savings.
 const MOST_SPENT: u32 = 3;
 
-pub struct Planner {
+pub struct Planner<'a> {
     pub schedule: Schedule,
-    pub weights: Weights,
+    pub network: &'a Network,
     pub instructions: Instructions,
     pub search: Search,
     mix: Mix,
@@ -67,12 +70,16 @@ pub struct Planner {
     finished: bool,
 }
 
-impl Planner {
+impl<'a> Planner<'a> {
     /// `effort` counts work, from 1 up.
     pub fn new(start: &Start, effort: u32) -> Self {
+        Planner::with_network(start, effort, &network::TUNED)
+    }
+
+    pub fn with_network(start: &Start, effort: u32, network: &'a Network) -> Self {
         let mut planner = Planner {
             schedule: settings::STANDARD,
-            weights: weights::TUNED,
+            network,
             instructions: Instructions::fastest(),
             search: Search::new(0),
             mix: Mix::new(),
@@ -86,29 +93,34 @@ impl Planner {
         if start.limits.move_ms.or(start.limits.game_ms).is_some() {
             // Learn this machine's speed before the game's clock runs.
             for _ in 0..3 {
-                planner.think(&Position::opening(), &[0, 2, 4, 5, 6], 1);
+                planner.think(&Position::opening(), &[0, 2, 4, 5, 6], 1, 1);
             }
         }
         planner.search = Search::new(start.bot_seed.into());
         planner
     }
 
-    /// The search's cell for the current tile, within a budget of so many units of effort.
-    pub fn think(&mut self, position: &Position, queue: &[u8; QUEUE], budget: u32) -> Option<u8> {
+    /// The search's cell for the current tile. `effort` sets the size of a round, and rounds go on
+    /// within a `budget` of so many units of effort.
+    pub fn think(
+        &mut self,
+        position: &Position,
+        queue: &[u8; QUEUE],
+        effort: u32,
+        budget: u32,
+    ) -> Option<u8> {
         let started = Instant::now();
         let question = Question {
             root: position,
             queue,
             mix: &self.mix.chances(),
             settings: &Settings::at(&self.schedule, position.empty.count_ones()),
-            judge: &Judge::new(&self.weights, position),
-            effort: self.effort.min(budget),
+            network: self.network,
+            instructions: self.instructions,
+            effort,
             budget: (budget as usize).saturating_mul(WORK_PER_EFFORT),
         };
-        let cell = self.instructions.run(
-            #[inline(always)]
-            || self.search.choose(&question),
-        );
+        let cell = self.search.choose(&question);
         let spent = self.search.work() as f64 / WORK_PER_EFFORT as f64;
         self.pace.record(spent, started.elapsed());
         cell
@@ -138,7 +150,7 @@ impl Planner {
             .pace
             .allowed(wanted, time_left_ms, position.empty.count_ones())
         {
-            planned = self.think(position, queue, budget);
+            planned = self.think(position, queue, self.effort.min(budget), budget);
             self.savings =
                 earned.saturating_sub(self.search.work().div_ceil(WORK_PER_EFFORT) as u32);
         }
@@ -146,7 +158,7 @@ impl Planner {
     }
 }
 
-impl Bot<PipeDream> for Planner {
+impl Bot<PipeDream> for Planner<'_> {
     fn play(&mut self, turn: &Turn<View>) -> Move {
         let queue = turn.view.queue.map(|tile| tile as u8);
         for &tile in &queue[QUEUE - std::mem::take(&mut self.unseen)..] {

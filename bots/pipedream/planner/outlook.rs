@@ -1,42 +1,51 @@
 //! Traits of the good routes: what they still need, and how safe they are.
 
-use super::appraisal::{Appraisal, Appraiser};
+use super::appraisal::{Appraisal, Appraiser, Rating};
 use super::futures::FUTURES;
-use super::grid::{CROSS, HORIZONTAL, LEFT_UP, TILES, VERTICAL, bit};
+use super::grid::{CROSS, HORIZONTAL, LEFT_UP, TILES, VERTICAL, bit, each};
 use super::odds;
-use super::position::Position;
+use super::position::{DESTROY_COST, FLOW_PERIOD, Position};
+use super::routes::{HORIZON, Route};
 use super::traits::traits;
 use super::votes::Votes;
 
 traits! {
     /// Means over the routes, by their shares, unless they say otherwise.
     Outlook {
+        /// The score of the pipe as it is laid.
+        laid_points,
+        /// What the appraisal promises beyond that,
+        promise,
+        /// and the same up to `SMALL_PROMISE`, where stopping comes into question.
+        small_promise,
+        /// What the finished route scores beyond it.
+        prize,
+        /// Cells that the route uses.
+        length,
+        /// Empty cells that it does not.
+        room,
         /// Crosses still to be placed,
         needed_crosses,
         /// straights,
         needed_straights,
         /// and bends.
         needed_bends,
+        /// The greatest need of one tile, beyond those in the queue.
+        greatest_need,
         /// Grows as the needs bunch on a few kinds of tile.
         imbalance,
         /// Needed crosses, squared, for each empty cell.
         cross_crowding,
-        /// How far the need of a cross falls short of one, which makes the next cross a waste.
-        unwanted_crosses,
-        /// The same, summed over the straights,
-        unwanted_straights,
-        /// and over the bends.
-        unwanted_bends,
-        /// Needed crosses that are in the queue,
-        crosses_in_view,
-        /// and other needed tiles that are.
-        others_in_view,
-        /// The need of the tiles in the queue, against that of an average queue.
-        queue_needed,
-        /// Cells that hold a wrong tile.
+        /// Needed tiles that are in the queue.
+        in_view,
+        /// Cells that hold a wrong tile,
         blocked,
-        /// Destroys that only make room for surplus tiles, in an average future.
+        /// and 1 if there is none.
+        unblocked,
+        /// Destroys that only make room for surplus tiles, in an average future,
         overflow,
+        /// and their root.
+        overflow_root,
         /// The part of the futures in which the ooze outruns the route.
         late,
         /// The root of that mean, since the first bit of danger says most.
@@ -45,39 +54,104 @@ traits! {
         gaps_in_3,
         /// its next 8,
         gaps_in_8,
-        /// and its next 16.
-        gaps_in_16,
+        /// and its next 14.
+        gaps_in_14,
         /// 1 if the route's last cell is empty.
         open_tail,
-        /// The bits that it takes to name a route.
+        /// The bits that it takes to name a route,
         entropy,
+        /// and a route of the sample. Few mean that the appraisal is noisy.
+        sample_entropy,
         /// The part of the weight that is for a route at all, and not for waiting.
         turnout,
         /// How far a future's points lie from the appraisal, on average.
         spread,
-        /// By how much they lie more than `DISASTER` below it, on average.
+        /// The part of the futures that lie more than each of `SETBACKS` below it,
+        setbacks[SETBACKS.len()],
+        /// and by how much they lie below the last, on average.
         peril,
     }
 }
 
-const DISASTER: f32 = 25.0;
-
-/// How many more of each tile the queue holds than an average one of its length. Traits that are
-/// weighted by this stay fair as a line of the search uses the queue up.
-#[inline(always)]
-pub fn surplus(in_view: &[u8; TILES]) -> [f32; TILES] {
-    let average = f32::from(in_view.iter().sum::<u8>()) / TILES as f32;
-    in_view.map(|count| f32::from(count) - average)
+traits! {
+    /// What the routes ask of one kind of tile: means, by their shares.
+    Demand {
+        /// How many are still to be placed.
+        needed,
+        /// That beyond those in the queue,
+        unseen,
+        /// and its square.
+        unseen_squared,
+        /// 1 if none is needed,
+        unwanted,
+        /// if the queue holds more than are,
+        surplus,
+        /// if it holds enough,
+        covered,
+        /// and if more of no other tile are `unseen`.
+        scarcest,
+        /// For each cell in the ooze's way that lacks the tile, about the chance that none is dealt
+        /// in time, summed.
+        pressure,
+    }
 }
 
-/// Sums a number for each tile into crosses, straights and bends.
+const SMALL_PROMISE: f32 = 8.0;
+const SETBACKS: [f32; 3] = [-8.0, 8.0, 25.0];
+/// The base-2 logarithm of 6/7, the chance that a tile dealt is not a given one.
+const MISS: f32 = -0.222;
+
+/// `Demand` for all tiles at once, a lane each, so that a route is added in a few instructions.
+#[derive(Default)]
+struct Demands {
+    sums: [[f32; 8]; 7],
+    pressure: [f32; 8],
+}
+
+impl Demands {
+    /// Returns the greatest number of one tile that the route needs beyond the queue.
+    #[inline(always)]
+    fn add(&mut self, needed: [f32; 8], in_view: [f32; 8], part: f32) -> f32 {
+        let greater = |a: f32, b: f32| if a > b { a } else { b };
+        let mut most = 0.0;
+        for tile in 0..TILES {
+            most = greater(needed[tile] - in_view[tile], most);
+        }
+        for tile in 0..8 {
+            let short = needed[tile] - in_view[tile];
+            let unseen = greater(short, 0.0);
+            let given = |holds: bool| if holds { part } else { 0.0 };
+            self.sums[0][tile] += part * needed[tile];
+            self.sums[1][tile] += part * unseen;
+            self.sums[2][tile] += part * unseen * unseen;
+            self.sums[3][tile] += given(needed[tile] == 0.0);
+            self.sums[4][tile] += given(short < 0.0);
+            self.sums[5][tile] += given(short <= 0.0);
+            self.sums[6][tile] += given(short == most);
+        }
+        most
+    }
+
+    #[inline(always)]
+    fn of(&self, tile: usize) -> Demand {
+        Demand {
+            needed: self.sums[0][tile],
+            unseen: self.sums[1][tile],
+            unseen_squared: self.sums[2][tile],
+            unwanted: self.sums[3][tile],
+            surplus: self.sums[4][tile],
+            covered: self.sums[5][tile],
+            scarcest: self.sums[6][tile],
+            pressure: self.pressure[tile],
+        }
+    }
+}
+
 #[inline(always)]
-pub fn by_family(numbers: [f32; TILES]) -> [f32; 3] {
-    [
-        numbers[usize::from(CROSS)],
-        numbers[usize::from(VERTICAL)] + numbers[usize::from(HORIZONTAL)],
-        numbers[usize::from(LEFT_UP)..].iter().sum(),
-    ]
+fn lanes(counts: &[u8; TILES]) -> [f32; 8] {
+    let mut bytes = [0; 8];
+    bytes[..TILES].copy_from_slice(counts);
+    bytes.map(f32::from)
 }
 
 impl Outlook {
@@ -87,58 +161,102 @@ impl Outlook {
         position: &Position,
         in_view: &[u8; TILES],
         appraisal: &Appraisal,
-    ) -> (Self, Votes) {
-        let (mut it, mut needed) = (Outlook::default(), [0.0_f32; TILES]);
+    ) -> (Self, [Demand; TILES], Votes) {
+        let (mut it, mut demands) = (Outlook::default(), Demands::default());
+        let in_view = lanes(in_view);
+        let misses: [f32; HORIZON] = std::array::from_fn(|step| {
+            let actions = position.countdown + FLOW_PERIOD * (step as i32 - position.entries);
+            odds::exp2(MISS * actions as f32)
+        });
         let votes = Votes::poll(
             appraiser,
             appraisal,
+            position.entries as usize,
             #[inline(always)]
             |route, rating, part| {
-                let needs = &rating.needs;
-                let (mut squares, mut seen) = (0, 0);
-                for (tile, &count) in needs.counts.iter().enumerate() {
-                    needed[tile] += part * f32::from(count);
-                    squares += u16::from(count).pow(2);
-                    seen += count.min(in_view[tile]);
+                it.greatest_need += part * demands.add(lanes(&rating.needs.counts), in_view, part);
+                let gaps = route.gaps(&rating.needs);
+                for step in each(gaps).map(|step| step % HORIZON) {
+                    let tile = route.layout[usize::from(route.ahead[step]) % 64];
+                    demands.pressure[usize::from(tile) % 8] += part * misses[step];
                 }
-                let crosses_seen =
-                    needs.counts[usize::from(CROSS)].min(in_view[usize::from(CROSS)]);
-                let gaps = route.gaps(needs);
-                it.imbalance += part * f32::from(squares);
-                it.crosses_in_view += part * f32::from(crosses_seen);
-                it.others_in_view += part * f32::from(seen - crosses_seen);
-                it.blocked += part * f32::from(needs.blocked);
-                it.overflow += part * f32::from(rating.weighing.overflow) / FUTURES as f32;
-                it.late += part * rating.late.len() as f32 / FUTURES as f32;
-                let coming = gaps >> position.entries;
-                it.gaps_in_3 += part * (coming & 0b111).count_ones() as f32;
-                it.gaps_in_8 += part * (coming & 0xff).count_ones() as f32;
-                it.gaps_in_16 += part * coming.count_ones() as f32;
-                it.open_tail += part * f32::from(position.empty & bit(route.tail.cell) != 0);
-                it.entropy += part * (rating.member.stands_for - odds::log2(rating.share));
-                it.turnout += part;
+                it.add_route(position, route, rating, gaps >> position.entries, part);
             },
         );
-        [it.needed_crosses, it.needed_straights, it.needed_bends] = by_family(needed);
-        [
-            it.unwanted_crosses,
-            it.unwanted_straights,
-            it.unwanted_bends,
-        ] = by_family(needed.map(|count| (1.0 - count).max(0.0)));
-        it.imbalance /= 1.0 + needed.iter().sum::<f32>();
-        it.cross_crowding =
-            it.needed_crosses * it.needed_crosses / (4 + position.empty.count_ones()) as f32;
-        it.queue_needed = surplus(in_view)
-            .iter()
-            .zip(needed)
-            .map(|(more, count)| more * count.sqrt())
-            .sum();
+        let demands = std::array::from_fn(|tile| demands.of(tile));
+        it.add_demands(position, &demands);
+        it.add_futures(appraiser, appraisal);
+
+        let waiting = position.score_by_waiting();
+        it.laid_points = (waiting + DESTROY_COST * position.destroyed) as f32;
+        it.promise = appraisal.points - waiting as f32;
+        it.small_promise = it.promise.min(SMALL_PROMISE);
+        it.prize -= it.turnout * it.laid_points;
+        it.entropy += it.sample_entropy;
         it.late_root = it.late.sqrt();
-        for &total in &appraisal.totals {
-            let shortfall = appraisal.points - appraiser.points(total);
-            it.spread += shortfall.abs() / FUTURES as f32;
-            it.peril += (shortfall - DISASTER).max(0.0) / FUTURES as f32;
+        (it, demands, votes)
+    }
+
+    #[inline(always)]
+    fn add_route(
+        &mut self,
+        position: &Position,
+        route: &Route,
+        rating: &Rating,
+        gaps: u64,
+        part: f32,
+    ) {
+        let count = |cells: u64| part * cells.count_ones() as f32;
+        let overflow = f32::from(rating.weighing.overflow) / FUTURES as f32;
+        self.prize += part * route.points() as f32;
+        self.length += count(route.cells);
+        self.room += count(position.empty & !route.cells);
+        self.blocked += part * f32::from(rating.needs.blocked);
+        self.unblocked += part * f32::from(rating.needs.blocked == 0);
+        self.overflow += part * overflow;
+        self.overflow_root += part * overflow.sqrt();
+        self.late += part * rating.late.len() as f32 / FUTURES as f32;
+        self.gaps_in_3 += count(gaps & 0b111);
+        self.gaps_in_8 += count(gaps & 0xff);
+        self.gaps_in_14 += count(gaps & 0x3fff);
+        self.open_tail += count(position.empty & bit(route.tail.cell));
+        self.entropy += part * rating.member.stands_for;
+        self.sample_entropy -= part * odds::log2(rating.share);
+        self.turnout += part;
+    }
+
+    #[inline(always)]
+    fn add_demands(&mut self, position: &Position, demands: &[Demand; TILES]) {
+        let needed = demands.map(|demand| demand.needed);
+        self.needed_crosses = needed[usize::from(CROSS)];
+        self.needed_straights = needed[usize::from(VERTICAL)] + needed[usize::from(HORIZONTAL)];
+        self.needed_bends = needed[usize::from(LEFT_UP)..].iter().sum();
+        for demand in demands {
+            self.in_view += demand.needed - demand.unseen;
+            self.imbalance += demand.unseen_squared;
         }
-        (it, votes)
+        self.imbalance /= 1.0 + needed.iter().sum::<f32>();
+        self.cross_crowding =
+            self.needed_crosses * self.needed_crosses / (4 + position.empty.count_ones()) as f32;
+    }
+
+    #[inline(always)]
+    fn add_futures(&mut self, appraiser: &Appraiser, appraisal: &Appraisal) {
+        // In whole 64ths of a point, so that the sums need no fixed order.
+        let unit = odds::OCTAVE * appraiser.sharpness / 64.0;
+        let mean = appraiser.log_of(appraisal.points);
+        let shortfalls =
+            (appraisal.totals).map(|total| ((mean - odds::log(total)) as f32 / unit) as i32);
+        let beyond = |points: f32| {
+            shortfalls
+                .iter()
+                .map(move |short| short - (64.0 * points) as i32)
+        };
+        let in_points = |sum: i32| sum as f32 / (64 * FUTURES) as f32;
+        self.spread = in_points(beyond(0.0).map(i32::abs).sum());
+        self.peril = in_points(beyond(SETBACKS[2]).map(|short| short.max(0)).sum());
+        for (part, points) in self.setbacks.iter_mut().zip(SETBACKS) {
+            *part = in_points(beyond(points).map(|short| 64 * i32::from(short > 0)).sum());
+        }
     }
 }

@@ -1,41 +1,55 @@
-//! The cells that compete for the current tile, and their mean verdicts over the rounds.
+//! The cells that compete for the current tile, and their mean values over the rounds.
 
 use super::grid::{CELLS, Cells, each};
-use super::judge::{Verdict, dot};
+
+/// A mean for each cell. Every cell still in the race has been in every round.
+struct Means {
+    sums: [f32; CELLS],
+    counts: [f32; CELLS],
+}
+
+impl Means {
+    const NONE: Self = Means {
+        sums: [0.0; CELLS],
+        counts: [0.0; CELLS],
+    };
+
+    fn add(&mut self, cell: usize, number: f32) {
+        self.sums[cell] += number;
+        self.counts[cell] += 1.0;
+    }
+
+    fn of(&self, cell: usize) -> f32 {
+        self.sums[cell] / self.counts[cell].max(1.0)
+    }
+}
 
 pub struct Race {
     /// The cells still in the race.
     pub cells: Cells,
-    /// What each part of a verdict counts for.
-    blend: [f32; 3],
-    sums: [[f32; 3]; CELLS],
-    rounds: [f32; CELLS],
+    values: Means,
+    foresights: Means,
 }
 
 impl Race {
-    pub fn new(cells: Cells, blend: [f32; 3]) -> Self {
+    pub fn new(cells: Cells) -> Self {
         Race {
             cells,
-            blend,
-            sums: [[0.0; 3]; CELLS],
-            rounds: [0.0; CELLS],
+            values: Means::NONE,
+            foresights: Means::NONE,
         }
     }
 
-    pub fn add(&mut self, cell: usize, verdict: Verdict) {
-        for (sum, part) in self.sums[cell].iter_mut().zip(verdict.parts()) {
-            *sum += part;
+    /// `foresight` is what a line added to `value`, in a round that looks ahead.
+    pub fn add(&mut self, cell: usize, value: f32, foresight: Option<f32>) {
+        self.values.add(cell, value);
+        if let Some(foresight) = foresight {
+            self.foresights.add(cell, foresight);
         }
-        self.rounds[cell] += 1.0;
-    }
-
-    /// The mean of each part of the cell's verdicts.
-    fn parts(&self, cell: usize) -> [f32; 3] {
-        self.sums[cell].map(|sum| sum / self.rounds[cell])
     }
 
     pub fn value(&self, cell: usize) -> f32 {
-        dot(&self.parts(cell), &self.blend)
+        self.values.of(cell) + self.foresights.of(cell)
     }
 
     pub fn leader(&self) -> Option<usize> {
@@ -66,18 +80,11 @@ mod tests {
 
     #[test]
     fn cells_that_fall_behind_drop_out() {
-        let mut race = Race::new(0b1111, [1.0, 2.0, 0.0]);
-        for (cell, appraised, correction) in
-            [(0, 1.0, 0.0), (1, 3.0, 0.0), (2, 0.0, 2.0), (3, 3.5, 0.0)]
+        let mut race = Race::new(0b1111);
+        for (cell, value, foresight) in [(0, 1.0, 0.0), (1, 3.0, 0.0), (2, 0.0, 4.0), (3, 3.5, 0.0)]
         {
-            race.add(
-                cell,
-                Verdict {
-                    appraised,
-                    correction,
-                    foresight: 9.0,
-                },
-            );
+            race.add(cell, value, None);
+            race.add(cell, value, Some(foresight));
         }
         race.narrow(4, 1.0);
         assert_eq!((race.cells, race.leader()), (0b1110, Some(2)));

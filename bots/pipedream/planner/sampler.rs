@@ -6,7 +6,7 @@
 //! and light ones by lot, each then standing for those that were dropped. So the sample holds the
 //! heaviest routes, has no repeats, and estimates any sum over all routes without bias.
 
-use super::grid::{CELLS, Entry, NO_TILE, each};
+use super::grid::{CELLS, Entry, NO_TILE};
 use super::lattice::{LATTICE, PIECES, Piece, piece};
 use super::odds;
 use super::random::Random;
@@ -31,10 +31,12 @@ pub struct Sampler {
     finishes: Vec<[f32; MAX_STATES]>,
     /// For each layer, group and choice, the piece's weight, scaled to keep totals in range.
     choices: [[[f32; 4]; 4]; CELLS],
-    crowd: Vec<Partial>,
-    offspring: Vec<Partial>,
+    /// The partial routes are the first `count` of `crowd`.
+    crowd: Box<[Partial; MOST_DRAWN]>,
+    count: usize,
+    offspring: Box<[Partial; MOST_DRAWN]>,
     /// For each cell, how each partial route came about.
-    history: Vec<Vec<Link>>,
+    history: Vec<[Link; MOST_DRAWN]>,
 }
 
 /// A route that is decided up to some cell.
@@ -58,9 +60,10 @@ impl Sampler {
         Sampler {
             finishes,
             choices: [[[0.0; 4]; 4]; CELLS],
-            crowd: Vec::with_capacity(MOST_DRAWN),
-            offspring: Vec::with_capacity(MOST_DRAWN),
-            history: (0..CELLS).map(|_| Vec::with_capacity(MOST_DRAWN)).collect(),
+            crowd: Box::new([Partial::default(); MOST_DRAWN]),
+            count: 0,
+            offspring: Box::new([Partial::default(); MOST_DRAWN]),
+            history: vec![[Link::default(); MOST_DRAWN]; CELLS],
         }
     }
 
@@ -106,29 +109,29 @@ impl Sampler {
         if self.finishes[0][1] < 1e-25 {
             return;
         }
-        self.crowd.clear();
-        self.crowd.push(Partial {
+        self.count = 1;
+        self.crowd[0] = Partial {
             state: 1,
             weight: 1.0 / self.finishes[0][1],
             stands_for: 1.0,
-        });
+        };
         // A partial route with this many times less than the whole weight is left to chance.
         let mut reach = 100.0 * count as f32;
         for cell in 0..CELLS {
             self.extend(cell, reach, random.fraction());
-            let excess = (self.crowd.len() as f32 / count as f32).max(1.0);
+            let excess = (self.count as f32 / count as f32).max(1.0);
             reach /= excess * excess.sqrt();
         }
 
-        for first in (0..self.crowd.len()).step_by(BATCH) {
-            let partials = &self.crowd[first..self.crowd.len().min(first + BATCH)];
+        for first in (0..self.count).step_by(BATCH) {
+            let partials = &self.crowd[first..self.count.min(first + BATCH)];
             let mut indices: [usize; BATCH] =
                 std::array::from_fn(|lane| first + lane % partials.len());
             let mut pieces = [[0; 16]; BATCH];
             let mut layouts = [[NO_TILE; 64]; BATCH];
             for (cell, links) in self.history.iter().enumerate().rev() {
                 for lane in 0..BATCH {
-                    let Link(link) = links[indices[lane]];
+                    let Link(link) = links[indices[lane] % MOST_DRAWN];
                     let piece = (link & 15) as Piece;
                     indices[lane] = (link >> 4) as usize;
                     pieces[lane][usize::from(piece)] |= 1 << cell;
@@ -149,12 +152,11 @@ impl Sampler {
     #[inline(always)]
     fn extend(&mut self, cell: usize, reach: f32, shift: f32) {
         let (layer, later) = (&LATTICE[cell], &self.finishes[cell + 1]);
-        let links = &mut self.history[cell];
-        links.clear();
-        self.offspring.clear();
+        let (links, offspring) = (&mut self.history[cell], &mut self.offspring);
+        let mut born = 0;
         let mut ticket = (shift * CERTAIN as f32) as u32;
-        for (parent, partial) in (0..).zip(&self.crowd) {
-            if links.len() + 4 > MOST_DRAWN {
+        for (parent, partial) in (0..).zip(&self.crowd[..self.count]) {
+            if born + 4 > MOST_DRAWN {
                 break;
             }
             let state = usize::from(partial.state);
@@ -171,21 +173,26 @@ impl Sampler {
             // The choices share one ticket, so a light parent has at most one child, and the
             // parents' tickets are spread evenly.
             ticket = (ticket + GOLDEN_STEP) % CERTAIN;
-            let (mut due, mut winners) = (ticket, 0);
-            for (choice, chance) in chances.into_iter().enumerate() {
-                due = due % CERTAIN + chance;
-                winners |= u64::from(due / CERTAIN) << choice;
-            }
-            for choice in each(winners).map(|choice| choice & 3) {
+            let mut due = ticket;
+            // Every child is written, and only a winner kept: a branch here would be a guess.
+            let mut bear = |choice: usize| {
                 let boost = CERTAIN as f32 / chances[choice] as f32;
-                self.offspring.push(Partial {
+                offspring[born % MOST_DRAWN] = Partial {
                     state: next[choice],
                     weight: weights[choice] * boost,
                     stands_for: partial.stands_for * boost,
-                });
-                links.push(Link(parent << 4 | u32::from(piece(group, choice))));
+                };
+                links[born % MOST_DRAWN] = Link(parent << 4 | u32::from(piece(group, choice)));
+                due = due % CERTAIN + chances[choice];
+                born += (due / CERTAIN) as usize;
+            };
+            (0..2).for_each(&mut bear);
+            // The last two choices end the route, which most have done already.
+            if chances[2] | chances[3] != 0 {
+                (2..4).for_each(&mut bear);
             }
         }
+        self.count = born;
         std::mem::swap(&mut self.crowd, &mut self.offspring);
     }
 }

@@ -1,30 +1,43 @@
 //! Chooses a cell for the current tile, by a race among the promising ones.
 //!
 //! Each round judges the cells still in the race on new routes and new futures, so the noise of
-//! both averages out. Cells that fall behind drop out, and an easy choice takes one round.
+//! both averages out. Cells that fall behind drop out, and an easy choice takes one round. A hard
+//! one goes on in *cycles* of seven rounds that look ahead, one for each tile that may be dealt.
 
 use super::appraisal::{Appraisal, Appraiser, Member};
 use super::candidates::{Candidates, Survey};
 use super::features::Supply;
-use super::futures::Futures;
+use super::futures::{Futures, proportional};
 use super::grid::{CELLS, QUEUE, TILES, each};
 use super::judge::Judge;
-use super::lines::{Judged, Lines, Round, SURVEY_WORK, stopping_points};
+use super::lines::{DEPTH, Judged, Lines, Round, SURVEY_WORK, stopping_points};
+use super::network::Network;
 use super::pool::{MOST_ROUTES, POOL_CAPACITY, Pool};
 use super::position::Position;
 use super::race::Race;
 use super::random::Random;
 use super::settings::Settings;
+use super::vector::Instructions;
 
 /// Work is counted in routes rated. This much is a unit of effort.
 pub const WORK_PER_EFFORT: usize = 5_000;
 /// The work of drawing a route, and of setting up a round.
 const DRAW_WORK: usize = 4;
 const ROUND_WORK: usize = 1_500;
-/// The most cells that go on after the first round.
-const FINALISTS: usize = 5;
-/// Below this effort, a round that looks ahead does not fit in the budget.
-pub const LOOK_AHEAD_EFFORT: u32 = 8;
+/// A cell that is guessed to be this many points behind another does not start.
+const REACH: f32 = 4.0;
+/// The most cells that go on after the first round, and after the second.
+const RUNNERS: usize = 6;
+const FINALISTS: usize = 4;
+/// The routes of a round at the lowest effort, and of a round in a cycle.
+const FEWEST_ROUTES: usize = 400;
+const CYCLE_ROUTES: usize = 700;
+/// The margin after one cycle, as a part of that after one round.
+const CYCLE_MARGIN: f32 = 0.33;
+/// The rounds before the first cycle.
+const HEATS: usize = 2;
+/// Below this effort, a cycle does not fit in the budget.
+pub const LOOK_AHEAD_EFFORT: u32 = 20;
 
 /// What a search is asked.
 pub struct Question<'a> {
@@ -33,10 +46,11 @@ pub struct Question<'a> {
     /// The chance of each tile after the queue.
     pub mix: &'a [f32; TILES],
     pub settings: &'a Settings,
-    pub judge: &'a Judge,
+    pub network: &'a Network,
+    pub instructions: Instructions,
     /// Sets the size of a round.
     pub effort: u32,
-    /// No round but the first starts unless it is likely to end within this much work.
+    /// No round but the first, and no later cycle, starts unless it is likely to end within this much work.
     pub budget: usize,
 }
 
@@ -46,21 +60,15 @@ struct Size {
     routes: usize,
     members: usize,
     starters: usize,
-    looks_ahead: bool,
 }
 
 impl Size {
     /// Many small rounds are less noisy than a few large ones, because each has new futures.
-    fn of(effort: u32, is_first: bool) -> Self {
-        let looks_ahead = !is_first && effort >= LOOK_AHEAD_EFFORT;
-        let routes = (effort as usize)
-            .saturating_mul(100)
-            .clamp(300, MOST_ROUTES);
+    fn of(routes: usize) -> Self {
         Size {
             routes,
             members: routes / 4 + 100,
-            starters: if effort == 1 { 6 } else { 14 },
-            looks_ahead,
+            starters: routes / 300 + 5,
         }
     }
 }
@@ -74,6 +82,8 @@ pub struct Search {
     pub race: Race,
     /// The cells of the last round, each with the position that it leads to.
     pub judged: Vec<(u8, Judged)>,
+    /// Whether the network looks in a mirror. Rounds take turns.
+    mirrored: bool,
     random: Random,
     members: Vec<Member>,
     appraisal: Appraisal,
@@ -86,8 +96,9 @@ impl Search {
             pool: Pool::new(),
             futures: Futures::new(),
             candidates: Candidates::new(),
-            race: Race::new(0, [1.0; 3]),
+            race: Race::new(0),
             judged: Vec::with_capacity(CELLS),
+            mirrored: false,
             random: Random::new(seed),
             members: Vec::with_capacity(POOL_CAPACITY),
             appraisal: Appraisal::new(),
@@ -101,27 +112,33 @@ impl Search {
     }
 
     /// The cell for the current tile, or `None` if no route is worth going on for.
-    #[inline(always)]
     pub fn choose(&mut self, question: &Question) -> Option<u8> {
-        let stopping = stopping_points(question.root, question.settings).unwrap_or(f32::MIN);
-        self.race.cells = 0;
-        self.lines.work = 0;
-        for round in 1.. {
-            let before = self.work();
-            let size = Size::of(question.effort, round == 1);
-            if round == 2 && size.looks_ahead {
-                // The first round's verdicts lack foresight, and do not mix with the rest.
-                self.race = Race::new(self.race.cells, question.judge.blend);
-            }
-            self.run_round(question, size);
+        let stopping = stopping_points(question.root).unwrap_or(f32::MIN);
+        let margin = question.settings.margin.max(0.0);
+        let routes = (question.effort as usize).saturating_mul(100);
+        let size = Size::of(routes.clamp(FEWEST_ROUTES, MOST_ROUTES));
+        let may_look_ahead = question.budget >= LOOK_AHEAD_EFFORT as usize * WORK_PER_EFFORT;
+        (self.race.cells, self.lines.work) = (0, 0);
 
+        let (mut rounds, mut cycles) = (0, 0);
+        loop {
+            let before = self.work();
+            let looks_ahead = may_look_ahead && rounds >= HEATS && self.race.cells != 0;
+            let margin = if looks_ahead {
+                self.run_cycle(question);
+                cycles += 1;
+                margin * CYCLE_MARGIN / (cycles as f32).sqrt()
+            } else {
+                self.run_round(question, size, None);
+                rounds += 1;
+                margin / (rounds as f32).sqrt()
+            };
             let race = &mut self.race;
-            let margin = question.settings.margin.max(0.0) / (round as f32).sqrt();
-            race.narrow(FINALISTS, margin);
+            race.narrow(if rounds < HEATS { RUNNERS } else { FINALISTS }, margin);
             let is_clear = race.cells.count_ones() == 1
                 && each(race.cells).all(|cell| (race.value(cell) - stopping).abs() > margin);
             // With no cell in the race, another round tries again at better prices.
-            let is_hopeless = race.cells == 0 && round >= 3;
+            let is_hopeless = race.cells == 0 && rounds >= 3;
             let is_spent = race.cells != 0 && 2 * self.lines.work - before > question.budget;
             if is_clear || is_hopeless || is_spent {
                 break;
@@ -131,15 +148,39 @@ impl Search {
         (self.race.value(leader) > stopping).then_some(leader as u8)
     }
 
+    /// In an even mix each tile is imagined once at each step of the lines, so its luck cancels.
+    fn run_cycle(&mut self, question: &Question) {
+        let names = std::array::from_fn(|tile| tile as u8);
+        let steps: [[u8; TILES]; DEPTH] =
+            std::array::from_fn(|_| proportional(question.mix, &names, &mut self.random));
+        for round in 0..TILES {
+            self.run_round(
+                question,
+                Size::of(CYCLE_ROUTES),
+                Some(steps.map(|tiles| tiles[round])),
+            );
+        }
+    }
+
+    /// The round looks ahead if it is given the tiles that are `imagined` to follow the queue.
+    fn run_round(&mut self, question: &Question, size: Size, imagined: Option<[u8; DEPTH]>) {
+        question.instructions.run(
+            #[inline(always)]
+            |_| self.round(question, size, imagined),
+        );
+    }
+
     #[inline(always)]
-    fn run_round(&mut self, question: &Question, size: Size) {
+    fn round(&mut self, question: &Question, size: Size, imagined: Option<[u8; DEPTH]>) {
         let Question {
             root,
             queue,
             settings,
-            judge,
             ..
         } = *question;
+        let mut tiles = [0; QUEUE + DEPTH];
+        tiles[..QUEUE].copy_from_slice(queue);
+        tiles[QUEUE..].copy_from_slice(&imagined.unwrap_or_default());
         self.futures
             .deal(question.mix, root.empty.count_ones(), &mut self.random);
         let arrivals = self.futures.after(queue);
@@ -155,31 +196,37 @@ impl Search {
         self.appraisal.share_out();
         let survey = Survey::new(&appraiser, root, &self.appraisal, supply, queue[0]);
         self.candidates.survey(&survey);
-        if self.race.cells == 0 {
-            self.race = Race::new(
-                self.candidates.shortlist(&survey, judge, size.starters),
-                [1.0; 3],
-            );
-        }
-
         let round = Round {
             root,
-            points: self.appraisal.points,
             candidates: &self.candidates,
             appraiser: &appraiser,
-            judge,
-            arrivals: &arrivals,
-            queue,
+            judge: Judge {
+                network: question.network,
+                instructions: question.instructions,
+                mirrored: self.mirrored,
+            },
+            futures: &self.futures,
+            tiles,
             members: size.members,
             shift: self.random.fraction(),
         };
+        self.mirrored = !self.mirrored;
+        if self.race.cells == 0 {
+            let hints = self.lines.first_hints(&round, &self.appraisal);
+            self.race = Race::new(
+                self.candidates
+                    .shortlist(&survey, &hints, size.starters, REACH),
+            );
+        }
+
         self.judged.clear();
         for cell in each(self.race.cells) {
-            let mut judged = self.lines.place(&round, cell as u8);
-            if size.looks_ahead {
-                judged.verdict.foresight = self.lines.foresight(&round, &judged);
+            let judged = self.lines.place(&round, &arrivals, cell as u8);
+            let mut foresight = None;
+            if imagined.is_some() {
+                foresight = Some(self.lines.foresight(&round, &judged));
             }
-            self.race.add(cell, judged.verdict);
+            self.race.add(cell, judged.value, foresight);
             self.judged.push((cell as u8, judged));
         }
 

@@ -1,5 +1,5 @@
-//! The numbers that define an appraisal and steer the search. They are set by hand, and the learnt
-//! weights correct for their errors. All are in points unless they say otherwise.
+//! The numbers that define an appraisal and steer the search. They are set by hand, and the
+//! network corrects for their errors. All are in points unless they say otherwise.
 
 /// A setting's values with 48, 24 and no empty cells. Between those it moves in a straight line.
 pub type Knots = [f32; 3];
@@ -32,34 +32,32 @@ settings! {
     /// The points that double a route's chance of being drawn.
     sampling_temperature: [1.45, 1.35, 1.2],
     /// A route's discount for each cell that lacks its tile.
-    unplaced: [0.6, 0.6, 0.0],
+    unplaced: [0.5, 0.5, 0.0],
     /// More, if that tile is a cross.
-    unplaced_cross: [1.2, 1.05, 1.0],
+    unplaced_cross: [1.8, 1.4, 1.1],
     /// Less, if it is no cross and is in the queue.
     in_view: [0.2, 0.3, -0.1],
     /// Less, if it is a cross in the queue.
-    cross_in_view: [0.8, 0.8, 0.8],
+    cross_in_view: [1.3, 1.1, 0.9],
     /// More, on top of the destroy, if the cell holds another tile.
-    blocked: [1.0, 1.0, 0.2],
+    blocked: [0.6, 0.6, 0.2],
     /// The worth of a route's last cell while it is empty. Four tiles in seven make it 2.
     open_tail: [1.1, 1.1, 1.1],
     /// The cost of each destroy that a route needs, in a future, to make room for surplus tiles.
     overflow: [2.4, 2.6, 3.0],
     /// The cost in every future of each such destroy that it needs on average. With `risk`, this
     /// makes up for hindsight: the bot must back a route before it knows the future.
-    mean_overflow: [0.9, 0.75, 0.42],
+    mean_overflow: [0.8, 0.65, 0.35],
     /// A route's cost in a future where the ooze outruns it.
     late: [60.0, 60.0, 15.0],
     /// Its cost in every future, times the part of them in which that happens.
     risk: [18.0, 18.0, 10.0],
-    /// What a point of the quick guess at a cell counts for, beside the traits of its `Shape`.
+    /// What a point of the quick guess at a cell counts for, beside the network's hint.
     guessing: [0.6, 0.8, 1.0],
-    /// The gain from waiting for the end, against the hope in playing on.
-    stopping: [0.9, 0.9, 0.9],
-    /// What each position of a line counts for, as a part of the one before.
-    foresight: [0.8, 0.8, 0.8],
+    /// What each step of a line counts for, as a part of the one before.
+    foresight: [0.85, 0.85, 0.85],
     /// How far behind a cell may be after one round and stay in the race.
-    margin: [0.7, 0.9, 1.1],
+    margin: [1.2, 1.1, 1.1],
 }
 
 fn between([first, middle, last]: Knots, empty_cells: u32) -> f32 {

@@ -47,8 +47,18 @@ traits! {
         head_blocked,
         /// The ways out of the head that lead to an empty cell or a fitting tile.
         head_exits,
+        /// Cells that the ooze has entered.
+        flooded,
+        /// The actions left before its next entry,
+        countdown,
+        /// and 1 if that is just one.
+        last_action,
+        /// For each of `PHASES`, the part of so many cells that is still empty, up to 1.
+        phase[PHASES.len()],
     }
 }
+
+const PHASES: [f32; 6] = [1.0, 3.0, 7.0, 14.0, 26.0, 38.0];
 
 const LEFT_COLUMN: Cells = 0x0408_1020_4081;
 const RIGHT_COLUMN: Cells = LEFT_COLUMN << (WIDTH - 1);
@@ -107,6 +117,10 @@ impl Shape {
             lead: (actions as f32 / FLOW_PERIOD as f32).min(10.0),
             head_blocked: count(head_cell & !empty),
             head_exits: exits.count() as f32,
+            flooded: count(position.flooded),
+            countdown: position.countdown as f32,
+            last_action: f32::from(position.countdown == 1),
+            phase: PHASES.map(|cells| (count(empty) / cells).min(1.0)),
         }
     }
 }

@@ -5,7 +5,7 @@ use tilejudge::games::pipedream::Tile;
 
 use super::*;
 
-fn planner(effort: u32) -> Planner {
+fn planner(effort: u32) -> Planner<'static> {
     Planner::new(&Start::new(PipeDream::NAME, "standard", 7), effort)
 }
 
@@ -78,7 +78,7 @@ fn with_no_time_left_it_still_plays_legally() {
 }
 
 #[test]
-fn both_paths_play_the_same_game_whatever_the_wide_limits() {
+fn the_portable_path_plays_the_same_game_whatever_the_wide_limits() {
     let tiles = deal("streaks", 4);
     let mut start = Start::new(PipeDream::NAME, "standard", 7);
     start.limits.move_ms = Some(1_000_000);
@@ -92,20 +92,55 @@ fn both_paths_play_the_same_game_whatever_the_wide_limits() {
 }
 
 #[test]
-fn both_paths_look_ahead_alike() {
+fn all_paths_look_ahead_alike() {
     let effort = search::LOOK_AHEAD_EFFORT;
-    let [vector, portable] =
-        [Instructions::fastest(), Instructions::PORTABLE].map(|instructions| {
-            let mut planner = planner(effort);
-            planner.instructions = instructions;
-            planner.think(&Position::opening(), &[2, 3, 0, 4, 1], effort);
-            let judged = planner.search.judged.iter();
-            judged
-                .map(|(cell, judged)| (*cell, judged.verdict.parts()))
-                .collect::<Vec<_>>()
-        });
-    assert!(vector.iter().any(|(_, [.., foresight])| *foresight != 0.0));
-    assert_eq!(vector, portable);
+    let values = |instructions| {
+        let mut planner = planner(effort);
+        planner.instructions = instructions;
+        planner.think(&Position::opening(), &[2, 3, 0, 4, 1], effort, effort);
+        let search = &planner.search;
+        assert!(
+            search.work() > effort as usize * WORK_PER_EFFORT / 2,
+            "no cycle ran"
+        );
+        let cells = search.judged.iter().map(|&(cell, _)| cell);
+        cells
+            .map(|cell| (cell, search.race.value(cell.into())))
+            .collect::<Vec<_>>()
+    };
+    let portable = values(Instructions::PORTABLE);
+    for instructions in Instructions::available().into_iter().skip(1) {
+        assert_eq!(values(instructions), portable, "{instructions:?}");
+    }
+}
+
+#[test]
+fn a_mirror_image_is_worth_about_the_same() {
+    let tiles = deal("uniform", 1001);
+    let mut planner = planner(1);
+    let game = play(&mut planner, &tiles, 45, None);
+    let (_, judged) = &planner.search.judged[0];
+    let [plain, mirrored] = [false, true].map(|mirrored| {
+        let judge = judge::Judge {
+            network: planner.network,
+            instructions: planner.instructions,
+            mirrored,
+        };
+        judge.value(&judged.sight, &mut network::Activity::new())
+    });
+    assert!(game.end_reason().is_none());
+    assert!(
+        plain != mirrored && (plain - mirrored).abs() < 1.0,
+        "{plain} and {mirrored}"
+    );
+}
+
+#[test]
+fn weights_of_the_wrong_length_are_refused() {
+    let bytes = include_bytes!("weights.bin");
+    assert!(Network::from_bytes(bytes).is_some());
+    assert!(Network::from_bytes(&bytes[4..]).is_none());
+    assert!(Network::from_bytes(&[&bytes[..], &[0; 4]].concat()).is_none());
 }
 
 #[test]
