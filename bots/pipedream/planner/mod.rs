@@ -48,7 +48,7 @@ use search::{Question, Search, WORK_PER_EFFORT};
 use settings::{Schedule, Settings};
 use vector::Instructions;
 
-pub const DEFAULT_EFFORT: u32 = 36;
+pub const DEFAULT_EFFORT: u32 = 32;
 /// One choice may spend up to this many times the effort, out of savings.
 const MOST_SPENT: u32 = 3;
 
@@ -143,7 +143,12 @@ impl<'a> Planner<'a> {
         if self.finished {
             return None;
         }
-        let earned = self.savings.saturating_add(self.effort);
+        // With the grid full the choices are easy, but there may be many, which would make a slow game.
+        let income = match position.empty {
+            0 => self.effort.div_ceil(4),
+            _ => self.effort,
+        };
+        let earned = self.savings.saturating_add(income);
         let wanted = earned.min(self.effort.saturating_mul(MOST_SPENT));
         let mut planned = None;
         if let budget @ 1.. = self

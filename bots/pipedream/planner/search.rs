@@ -27,11 +27,12 @@ const ROUND_WORK: usize = 1_500;
 /// A cell that is guessed to be this many points behind another does not start.
 const REACH: f32 = 4.0;
 /// The most cells that go on after the first round, and after the second.
-const RUNNERS: usize = 6;
+const RUNNERS: usize = 8;
 const FINALISTS: usize = 4;
-/// The routes of a round at the lowest effort, and of a round in a cycle.
+/// The routes of a round at the lowest effort.
 const FEWEST_ROUTES: usize = 400;
-const CYCLE_ROUTES: usize = 700;
+/// The cells that start when the budget allows for looking ahead.
+const MOST_STARTERS: usize = 16;
 /// The margin after one cycle, as a part of that after one round.
 const CYCLE_MARGIN: f32 = 0.33;
 /// The rounds before the first cycle.
@@ -50,7 +51,7 @@ pub struct Question<'a> {
     pub instructions: Instructions,
     /// Sets the size of a round.
     pub effort: u32,
-    /// No round but the first, and no later cycle, starts unless it is likely to end within this much work.
+    /// The search stops when one more round or cycle like the last would exceed this much work.
     pub budget: usize,
 }
 
@@ -116,8 +117,11 @@ impl Search {
         let stopping = stopping_points(question.root).unwrap_or(f32::MIN);
         let margin = question.settings.margin.max(0.0);
         let routes = (question.effort as usize).saturating_mul(100);
-        let size = Size::of(routes.clamp(FEWEST_ROUTES, MOST_ROUTES));
+        let mut size = Size::of(routes.clamp(FEWEST_ROUTES, MOST_ROUTES));
         let may_look_ahead = question.budget >= LOOK_AHEAD_EFFORT as usize * WORK_PER_EFFORT;
+        if may_look_ahead {
+            size.starters = MOST_STARTERS;
+        }
         (self.race.cells, self.lines.work) = (0, 0);
 
         let (mut rounds, mut cycles) = (0, 0);
@@ -153,12 +157,10 @@ impl Search {
         let names = std::array::from_fn(|tile| tile as u8);
         let steps: [[u8; TILES]; DEPTH] =
             std::array::from_fn(|_| proportional(question.mix, &names, &mut self.random));
+        // As the grid fills, fewer routes matter.
+        let size = Size::of(350 + 8 * question.root.empty.count_ones() as usize);
         for round in 0..TILES {
-            self.run_round(
-                question,
-                Size::of(CYCLE_ROUTES),
-                Some(steps.map(|tiles| tiles[round])),
-            );
+            self.run_round(question, size, Some(steps.map(|tiles| tiles[round])));
         }
     }
 

@@ -57,7 +57,7 @@ settings! {
     /// What each step of a line counts for, as a part of the one before.
     foresight: [0.85, 0.85, 0.85],
     /// How far behind a cell may be after one round and stay in the race.
-    margin: [1.2, 1.1, 1.1],
+    margin: [1.1, 1.0, 1.0],
 }
 
 fn between([first, middle, last]: Knots, empty_cells: u32) -> f32 {
