@@ -225,7 +225,7 @@ pub fn dot(a: &[f32], b: &[f32]) -> f32 {
 #[inline(always)]
 fn mask(slopes: &mut [f32], channels: &[f32]) {
     for (slope, &channel) in slopes.iter_mut().zip(channels) {
-        *slope = if channel > 0.0 { *slope } else { 0.0 };
+        *slope *= f32::from(channel > 0.0);
     }
 }
 
@@ -237,7 +237,8 @@ fn add_outer_products<const IN: usize>(
     inputs: &[[f32; IN]],
     slopes: &[Channels],
 ) {
-    const BLOCK: usize = 4;
+    // Two rows of sums, and one of slopes, fit in the registers of AVX2.
+    const BLOCK: usize = 2;
     let (blocks, rest) = sums.as_chunks_mut::<BLOCK>();
     for (block, sums) in blocks.iter_mut().enumerate() {
         let mut held = *sums;

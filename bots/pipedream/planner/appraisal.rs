@@ -95,6 +95,8 @@ pub fn share(weighing: &Weighing, scales: &Lanes<f32>) -> f32 {
             *sum += weighing.weight(future) * scales[future];
         }
     }
+    // Hidden from the compiler, which would use vectors above as narrow as the last step below.
+    let mut sums = std::hint::black_box(sums);
     for width in [8, 4, 2, 1] {
         for lane in 0..width {
             sums[lane] += sums[lane + width];

@@ -44,6 +44,9 @@ impl FutureSet {
     /// `value` in the futures of the set, and 0 in the others.
     #[inline(always)]
     pub fn lanes(self, value: u8) -> Lanes<u8> {
+        if self == FutureSet::NONE {
+            return [0; FUTURES];
+        }
         let words: [u32; 4] = std::array::from_fn(|word| (self.0 >> (32 * word)) as u32);
         let mut lanes = [0; FUTURES];
         for (index, four) in lanes.as_chunks_mut().0.iter_mut().enumerate() {

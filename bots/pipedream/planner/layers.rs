@@ -78,8 +78,7 @@ pub fn row_mut<T>(all: &mut [T], first: usize) -> &mut [T; WIDTH] {
     all[first..].first_chunk_mut().expect("the row is in range")
 }
 
-/// Adds the matrix product of `inputs` and `weights` to `sums`. Seven rows of 16 sums fit in the
-/// registers of AVX2.
+/// Adds the matrix product of `inputs` and `weights` to `sums`.
 #[inline(always)]
 pub fn add_products<const IN: usize>(
     cpu: Instructions,
@@ -87,19 +86,36 @@ pub fn add_products<const IN: usize>(
     inputs: &[[f32; IN]; WIDTH],
     weights: &[Channels; IN],
 ) {
+    // As many rows at once as the registers hold.
+    if cpu.has_wide_registers() {
+        add_rows::<IN, WIDTH>(cpu, sums, inputs, weights);
+    } else {
+        add_rows::<IN, 4>(cpu, sums, inputs, weights);
+        add_rows::<IN, 3>(cpu, &mut sums[4..], &inputs[4..], weights);
+    }
+}
+
+/// The same for the first `ROWS` rows.
+#[inline(always)]
+fn add_rows<const IN: usize, const ROWS: usize>(
+    cpu: Instructions,
+    sums: &mut [Channels],
+    inputs: &[[f32; IN]],
+    weights: &[Channels; IN],
+) {
     for block in 0..CHANNELS / 16 {
         let part = |channels: &Channels| channels.as_chunks::<16>().0[block];
-        let mut held = [[0.0; 16]; WIDTH];
-        for row in 0..WIDTH {
+        let mut held = [[0.0; 16]; ROWS];
+        for row in 0..ROWS {
             held[row] = part(&sums[row]);
         }
         for input in 0..IN {
             let weights = part(&weights[input]);
-            for row in 0..WIDTH {
+            for row in 0..ROWS {
                 cpu.add_scaled(&mut held[row], &weights, inputs[row][input]);
             }
         }
-        for row in 0..WIDTH {
+        for row in 0..ROWS {
             sums[row].as_chunks_mut().0[block] = held[row];
         }
     }
@@ -128,11 +144,11 @@ pub fn add(sums: &mut [f32], terms: &[f32]) {
     }
 }
 
-/// Sets what is negative to zero.
+/// Sets what is negative to zero. On the bits, because a test would compile to slow masked stores.
 #[inline(always)]
 pub fn rectify(numbers: &mut [f32]) {
     for number in numbers {
-        *number = if *number > 0.0 { *number } else { 0.0 };
+        *number = f32::from_bits((number.to_bits() as i32).max(0) as u32);
     }
 }
 

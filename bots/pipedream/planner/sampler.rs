@@ -43,6 +43,8 @@ pub struct Sampler {
 #[derive(Clone, Copy, Default)]
 struct Partial {
     state: u16,
+    /// With which it won its last lottery.
+    chance: u32,
     /// The product of its pieces' weights and of `stands_for`.
     weight: f32,
     stands_for: f32,
@@ -112,6 +114,7 @@ impl Sampler {
         self.count = 1;
         self.crowd[0] = Partial {
             state: 1,
+            chance: CERTAIN,
             weight: 1.0 / self.finishes[0][1],
             stands_for: 1.0,
         };
@@ -176,11 +179,11 @@ impl Sampler {
             let mut due = ticket;
             // Every child is written, and only a winner kept: a branch here would be a guess.
             let mut bear = |choice: usize| {
-                let boost = CERTAIN as f32 / chances[choice] as f32;
                 offspring[born % MOST_DRAWN] = Partial {
                     state: next[choice],
-                    weight: weights[choice] * boost,
-                    stands_for: partial.stands_for * boost,
+                    chance: chances[choice],
+                    weight: weights[choice],
+                    stands_for: partial.stands_for,
                 };
                 links[born % MOST_DRAWN] = Link(parent << 4 | u32::from(piece(group, choice)));
                 due = due % CERTAIN + chances[choice];
@@ -192,6 +195,11 @@ impl Sampler {
                 (2..4).for_each(&mut bear);
             }
         }
+        for child in &mut offspring[..born] {
+            let boost = CERTAIN as f32 / child.chance as i32 as f32;
+            child.weight *= boost;
+            child.stands_for *= boost;
+        }
         self.count = born;
         std::mem::swap(&mut self.crowd, &mut self.offspring);
     }
@@ -199,9 +207,10 @@ impl Sampler {
 
 /// `odds`, at most 1, in fixed point. From 128 up, an `f32` counts in steps of 2^-16.
 #[inline(always)]
-#[allow(clippy::manual_clamp, reason = "`clamp` would let a NaN through")]
 fn chance(odds: f32) -> u32 {
-    (128.0 + odds.max(0.0).min(1.0)).to_bits() - 128.0_f32.to_bits()
+    // Each test is one instruction, and the first turns a NaN into 0.
+    let odds = if odds > 0.0 { odds } else { 0.0 };
+    (128.0 + if odds < 1.0 { odds } else { 1.0 }).to_bits() - 128.0_f32.to_bits()
 }
 
 #[cfg(test)]

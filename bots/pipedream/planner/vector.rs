@@ -49,6 +49,15 @@ impl Instructions {
         Self::available().pop().unwrap_or(Self::PORTABLE)
     }
 
+    /// Whether one register holds a `Block`.
+    #[inline(always)]
+    pub fn has_wide_registers(self) -> bool {
+        #[cfg(target_arch = "x86_64")]
+        return self.0 == Set::Avx512;
+        #[cfg(not(target_arch = "x86_64"))]
+        false
+    }
+
     /// `work` must be `#[inline(always)]` to gain anything. It is handed `self` as a constant, so that
     /// `add_scaled` needs no branch.
     #[inline(always)]
