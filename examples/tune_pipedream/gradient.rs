@@ -10,11 +10,14 @@ use crate::planner::network::{
 };
 use crate::planner::vector::Instructions;
 
+/// Where the peaks start in a summary.
+const PEAKS: usize = CONTEXT + 2 * CHANNELS;
+
 /// The slope of the loss by each of the network's outputs on one position.
 #[derive(Default)]
 pub struct Errors {
     pub outputs: [f32; OUTPUTS],
-    pub luck: [f32; TILES],
+    pub luck: [[f32; 2]; TILES],
     /// Cells, each with the errors of its hints.
     pub hints: Vec<(usize, [f32; TILES])>,
 }
@@ -63,6 +66,7 @@ impl Gradient {
             network,
             it,
             part(CONTEXT + CHANNELS, CELL_PART),
+            part(PEAKS, 1.0),
             errors,
         );
         let sums = &mut self.sums;
@@ -110,7 +114,7 @@ impl Gradient {
                 &network.luck,
                 &mut sums.luck,
                 &second[tile],
-                &[errors.luck[tile]],
+                &errors.luck[tile],
             );
             add(&mut later, &summed);
             mask(&mut later, &second[tile]);
@@ -135,11 +139,17 @@ impl Gradient {
         network: &Network,
         it: &Activity,
         summed: Channels,
+        peaked: Channels,
         errors: &Errors,
     ) -> Channels {
         let sums = &mut self.sums;
         let (last, channels) = (&mut self.planes[CONVOLUTIONS], &it.cells[CONVOLUTIONS]);
-        last.fill(summed);
+        for (slopes, channels) in last.iter_mut().zip(channels) {
+            for at in 0..CHANNELS {
+                let is_peak = channels[at] == it.summary[PEAKS + at];
+                slopes[at] = summed[at] + peaked[at] * f32::from(is_peak);
+            }
+        }
         for (cell, errors) in &errors.hints {
             let slopes = back(
                 cpu,
@@ -268,7 +278,7 @@ mod tests {
         let record = practice::play(&TUNED, 1001);
         let errors = Errors {
             outputs: [1.0, -0.5, 0.25],
-            luck: [0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0],
+            luck: [0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0].map(|error| [error, 0.0]),
             hints: vec![(9, [1.0; TILES])],
         };
         let mut activity = Activity::new();

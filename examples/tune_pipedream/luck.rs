@@ -8,15 +8,16 @@ use crate::planner::appraisal::{Appraisal, Appraiser, Member};
 use crate::planner::features::Supply;
 use crate::planner::grid::{CROSS, QUEUE, TILES};
 use crate::planner::judge::Judge;
-use crate::planner::network::{Activity, Network, TUNED};
+use crate::planner::network::{Activity, MISSED_LUCK, Network, TUNED};
 use crate::planner::position::Position;
 use crate::planner::settings::Settings;
-use crate::planner::vector::Instructions;
 
 /// What a cross in the first queue is worth.
 const EARLY_CROSS: f32 = 6.0;
 /// The network's output that says how much more the next tile matters than the appraisal thinks.
 pub const STAKES: usize = 2;
+/// The mix of a `uniform` deal.
+pub const EVEN: [f32; TILES] = [1.0 / TILES as f32; TILES];
 
 pub fn of_opening(tiles: &[u8]) -> f32 {
     let crosses = tiles[..QUEUE].iter().filter(|&&tile| tile == CROSS);
@@ -34,11 +35,9 @@ pub struct Draw {
 impl Draw {
     /// Its luck, given the network's `activity` on the position that it was dealt to.
     #[inline(always)]
-    pub fn luck(self, cpu: Instructions, network: &Network, activity: &Activity) -> f32 {
-        let missed = activity.tiles[1]
-            .each_ref()
-            .map(|tile| network.luck.apply(cpu, tile)[0]);
-        self.appraised * (1.0 + activity.outputs[STAKES]) + above_mean(missed, self.tile)
+    pub fn luck(self, network: &Network, activity: &Activity) -> f32 {
+        let missed = network.luck_of(activity, MISSED_LUCK, self.tile, &EVEN);
+        self.appraised * (1.0 + activity.outputs[STAKES]) + missed
     }
 }
 
@@ -54,7 +53,7 @@ pub fn of_draw(planner: &Planner, cell: u8, draw: Draw, activity: &mut Activity)
         mirrored: false,
     };
     judge.value(&chosen.sight, activity);
-    draw.luck(judge.instructions, judge.network, activity)
+    draw.luck(judge.network, activity)
 }
 
 fn above_mean(values: [f32; TILES], tile: usize) -> f32 {

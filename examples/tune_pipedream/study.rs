@@ -4,9 +4,9 @@
 //! error is the surprise of that step and, fading, of the later ones: the method called TD(lambda).
 
 use crate::gradient::{Errors, Gradient};
-use crate::luck::STAKES;
+use crate::luck::{EVEN, STAKES};
 use crate::planner::grid::{MIRRORED, TILES, opposite};
-use crate::planner::network::{Activity, CORRECTION, CORRECTION_UNIT, Network};
+use crate::planner::network::{Activity, CORRECTION, CORRECTION_UNIT, Network, WHOLE_LUCK};
 use crate::planner::odds;
 use crate::planner::vector::Instructions;
 use crate::practice::{Lesson, Record};
@@ -69,11 +69,12 @@ impl Student {
             lesson.sight.describe(mirrored, &mut self.activity.inputs);
             network.run(cpu, &mut self.activity);
             let value = lesson.sight.points + self.activity.correction();
-            let luck = lesson.draw.luck(cpu, network, &self.activity);
+            let luck = lesson.draw.luck(network, &self.activity);
             let surprise = next_value + lesson.regret - luck - value;
             error = surprise + PATIENCE * error;
             next_value = value;
-            self.find_errors(lesson, surprise, error);
+            let guessed = network.luck_of(&self.activity, WHOLE_LUCK, lesson.draw.tile, &EVEN);
+            self.find_errors(lesson, surprise, error, luck - guessed);
             self.find_hint_errors(cpu, network, lesson, mirrored);
             if let Some(gradient) = &mut gradient {
                 gradient.add(cpu, network, &self.activity, &self.errors);
@@ -88,7 +89,7 @@ impl Student {
 
     /// Errors are measured against the doubt, or the few perilous positions would drown the rest.
     #[inline(always)]
-    fn find_errors(&mut self, lesson: &Lesson, surprise: f32, error: f32) {
+    fn find_errors(&mut self, lesson: &Lesson, surprise: f32, error: f32, unguessed: f32) {
         let doubt = LEAST_DOUBT + odds::exp2(self.activity.outputs[DOUBT]);
         let relative = |error: f32| (error / doubt).clamp(-GREATEST_ERROR, GREATEST_ERROR);
         let luck_error = -LUCK_WEIGHT * relative(surprise);
@@ -97,8 +98,11 @@ impl Student {
             DOUBT_WEIGHT * (1.0 - LEAST_DOUBT / doubt) * (1.0 - relative(error).abs());
         // A large draw is tamed, as a large error is.
         self.errors.outputs[STAKES] = luck_error * lesson.draw.appraised.clamp(-4.0, 4.0) * 0.3;
-        self.errors.luck = [-luck_error / TILES as f32; TILES];
-        self.errors.luck[lesson.draw.tile] += luck_error;
+        let luck_errors = [luck_error, -LUCK_WEIGHT * relative(unguessed)];
+        for (tile, errors) in self.errors.luck.iter_mut().enumerate() {
+            let part = f32::from(tile == lesson.draw.tile) - EVEN[tile];
+            *errors = luck_errors.map(|error| part * error);
+        }
     }
 
     /// Only the differences between the hints of one position matter.

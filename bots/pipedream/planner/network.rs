@@ -1,8 +1,9 @@
 //! A small neural network that says how far a position's true worth lies from its appraisal.
 //!
 //! The traits of the whole board make a *context*. In that context, one stack of layers looks at
-//! each kind of tile, and another at each cell and then at its neighbours. The context and the sums
-//! over both stacks make a *summary*, from which a last hidden layer draws the verdict.
+//! each kind of tile, and another at each cell and then at its neighbours. The context, the sums
+//! over both stacks and the peaks over the cells make a *summary*, from which a last hidden layer
+//! draws the verdict.
 
 use std::sync::LazyLock;
 
@@ -15,7 +16,7 @@ use super::sight::{BOARD_INPUTS, CELL_INPUTS, Inputs, TILE_INPUTS};
 use super::vector::Instructions;
 
 pub const CONTEXT: usize = 64;
-pub const SUMMARY: usize = CONTEXT + 2 * CHANNELS;
+pub const SUMMARY: usize = CONTEXT + 3 * CHANNELS;
 pub const HIDDEN: usize = 64;
 pub const CONVOLUTIONS: usize = 2;
 /// What a tile and a cell count for in the summary.
@@ -29,6 +30,11 @@ pub const CORRECTION: usize = 0;
 pub const OUTPUTS: usize = 3;
 /// The points that 1 of the first output stands for.
 pub const CORRECTION_UNIT: f32 = 3.0;
+
+/// The outputs of `Network::luck`: what the appraisal misses of it, and all of it.
+#[allow(dead_code, reason = "the tuner reads it")]
+pub const MISSED_LUCK: usize = 0;
+pub const WHOLE_LUCK: usize = 1;
 
 /// The first so many of `Network::parts` are not learnt by gradient.
 #[allow(dead_code, reason = "the tuner reads it")]
@@ -82,8 +88,8 @@ pub struct Network {
     pub verdict: Layer<HIDDEN, OUTPUTS>,
     /// For a cell and each tile: the points to add to the quick guess at placing it there next.
     pub hint: Layer<CHANNELS, TILES>,
-    /// For a tile: the points that the appraisal misses of its luck, if it is dealt next.
-    pub luck: Layer<CHANNELS, 1>,
+    /// For a tile: the points that it brings, if it is dealt next.
+    pub luck: Layer<CHANNELS, 2>,
 }
 
 /// What each layer made of one position.
@@ -178,7 +184,8 @@ impl Network {
         let tiles = self.run_tiles(cpu, it);
         let cells = self.run_cells(cpu, it);
         it.summary[..CONTEXT].copy_from_slice(&it.context);
-        it.summary[CONTEXT..].copy_from_slice([tiles, cells].as_flattened());
+        let peaks = peaks(&it.cells[CONVOLUTIONS]);
+        it.summary[CONTEXT..].copy_from_slice([tiles, cells, peaks].as_flattened());
         it.hidden = self.hidden.apply(cpu, &it.summary);
         rectify(&mut it.hidden);
         it.outputs = self.verdict.apply(cpu, &it.hidden);
@@ -228,6 +235,16 @@ impl Network {
     pub fn hints(&self, cpu: Instructions, it: &Activity, cell: usize) -> [f32; TILES] {
         self.hint.apply(cpu, &it.cells[CONVOLUTIONS][place(cell)])
     }
+
+    /// How far one `output` of `luck` lies above its mean for `tile`, in the position that was run
+    /// last. It averages 0 over the `mix`, however poor the guess.
+    #[inline(always)]
+    pub fn luck_of(&self, it: &Activity, output: usize, tile: usize, mix: &[f32; TILES]) -> f32 {
+        let worths = (it.tiles[1].each_ref())
+            .map(|channels| self.luck.apply(Instructions::PORTABLE, channels)[output]);
+        let mean = worths.iter().zip(mix).map(|(worth, chance)| worth * chance);
+        worths[tile] - mean.sum::<f32>()
+    }
 }
 
 #[inline(always)]
@@ -237,4 +254,17 @@ fn sum(cpu: Instructions, rows: &[Channels], part: f32) -> Channels {
         add_scaled(cpu, &mut sums, row, part);
     }
     sums
+}
+
+/// The greatest of each channel. A tile goes on the best cell, which a sum would not single out.
+#[inline(always)]
+fn peaks(rows: &[Channels]) -> Channels {
+    // No channel is negative, so their bits are in the same order.
+    let mut peaks = [0; CHANNELS];
+    for row in rows {
+        for (peak, channel) in peaks.iter_mut().zip(row) {
+            *peak = channel.to_bits().max(*peak);
+        }
+    }
+    peaks.map(f32::from_bits)
 }
