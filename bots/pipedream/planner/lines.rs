@@ -4,15 +4,17 @@ use super::appraisal::{Appraisal, Appraiser, Member};
 use super::candidates::{Candidates, Survey};
 use super::features::Supply;
 use super::futures::{Arrivals, Futures};
-use super::grid::{QUEUE, each};
+use super::grid::{QUEUE, TILES, each};
 use super::judge::{Hints, Judge};
-use super::network::Activity;
+use super::network::{Activity, WHOLE_LUCK};
 use super::pool::POOL_CAPACITY;
 use super::position::Position;
 use super::sight::Sight;
 
-/// The tiles that a line places after the first.
-pub const DEPTH: usize = 3;
+/// The most tiles that a line places after the first.
+pub const DEPTH: usize = 4;
+/// What each step of a line added to the value, less the luck of the tile that it brought into view.
+pub type Surprises = [f32; DEPTH];
 /// The most cells that are judged for each of them, and the points by which their guesses may differ.
 const TRIED: usize = 3;
 const REACH: f32 = 0.8;
@@ -31,6 +33,8 @@ pub struct Round<'a> {
     pub futures: &'a Futures,
     /// The queue, and the tiles that are imagined to follow it.
     pub tiles: [u8; QUEUE + DEPTH],
+    /// The chances by which those were drawn.
+    pub mix: &'a [f32; TILES],
     /// About how many routes a position is appraised on.
     pub members: usize,
     /// The luck of thinning, from 0 to 1.
@@ -106,27 +110,25 @@ impl Lines {
         self.judge(round, round.root, cell, round.queue(0), arrivals)
     }
 
-    /// What playing on adds to the value of the position that `place` has just judged. Each step of
-    /// the line counts for `foresight` times the one before.
+    /// Plays on for `depth` tiles from the position that `place` has just judged.
     #[inline(always)]
-    pub fn foresight(&mut self, round: &Round, first: &Judged) -> f32 {
+    pub fn play_on(&mut self, round: &Round, first: &Judged, depth: usize) -> Surprises {
         std::mem::swap(&mut self.best, &mut self.latest);
-        let settings = round.appraiser.settings;
-        let (mut gain, mut sway) = (0.0, 1.0);
-        let mut last = first.clone();
-        for placed in 1..=DEPTH {
-            sway *= settings.foresight;
+        let (mut surprises, mut last) = ([0.0; DEPTH], first.clone());
+        for (placed, surprise) in (1..=depth).zip(&mut surprises) {
+            let dealt = round.tiles[placed + QUEUE - 1].into();
+            let network = round.judge.network;
+            let luck = network.luck_of(&self.best.activity, WHOLE_LUCK, dealt, round.mix);
             let next = self.best_placement(round, &last.sight, placed);
             let stopping = stopping_points(&last.sight.position);
-            match next.filter(|next| stopping.is_none_or(|points| next.value > points)) {
-                Some(next) => {
-                    gain += sway * (next.value - last.value);
-                    last = next;
-                }
-                None => return gain + stopping.map_or(0.0, |points| sway * (points - last.value)),
-            }
+            let Some(next) = next.filter(|next| stopping.is_none_or(|points| next.value > points))
+            else {
+                *surprise = last.sight.position.score_by_waiting() as f32 - last.value - luck;
+                break;
+            };
+            (*surprise, last) = (next.value - last.value - luck, next);
         }
-        gain
+        surprises
     }
 
     /// Places one more tile. `best` comes as the workings of `sight`, and leaves as those of the

@@ -51,6 +51,8 @@ use vector::Instructions;
 pub const DEFAULT_EFFORT: u32 = 32;
 /// One choice may spend up to this many times the effort, out of savings.
 const MOST_SPENT: u32 = 3;
+/// Later choices earn a quarter of the effort. They are easy, and there may be many.
+const FULLY_PAID: u32 = 50;
 
 pub struct Planner<'a> {
     pub schedule: Schedule,
@@ -62,6 +64,7 @@ pub struct Planner<'a> {
     effort: u32,
     /// Units of effort that easy choices have left over for hard ones.
     savings: u32,
+    choices: u32,
     /// How many tiles at the end of the queue are new.
     unseen: usize,
     /// The cell that the last move cleared for the current tile.
@@ -86,6 +89,7 @@ impl<'a> Planner<'a> {
             pace: Pace::new(start.limits.move_ms),
             effort: effort.max(1),
             savings: 0,
+            choices: 0,
             unseen: QUEUE,
             cleared: None,
             finished: false,
@@ -143,11 +147,11 @@ impl<'a> Planner<'a> {
         if self.finished {
             return None;
         }
-        // With the grid full the choices are easy, but there may be many, which would make a slow game.
-        let income = match position.empty {
-            0 => self.effort.div_ceil(4),
-            _ => self.effort,
+        let income = match self.choices {
+            ..FULLY_PAID => self.effort,
+            _ => self.effort.div_ceil(4),
         };
+        self.choices = self.choices.saturating_add(1);
         let earned = self.savings.saturating_add(income);
         let wanted = earned.min(self.effort.saturating_mul(MOST_SPENT));
         let mut planned = None;

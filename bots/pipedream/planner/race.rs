@@ -1,6 +1,11 @@
 //! The cells that compete for the current tile, and their mean values over the rounds.
 
 use super::grid::{CELLS, Cells, each};
+use super::lines::DEPTH;
+
+/// The later a step of a line, the more of its surprise is noise. So its mean starts as if so many
+/// rounds had found no surprise.
+const CAUTION: [f32; DEPTH] = [1.5, 5.0, 10.0, 20.0];
 
 /// A mean for each cell. Every cell still in the race has been in every round.
 struct Means {
@@ -19,8 +24,8 @@ impl Means {
         self.counts[cell] += 1.0;
     }
 
-    fn of(&self, cell: usize) -> f32 {
-        self.sums[cell] / self.counts[cell].max(1.0)
+    fn of(&self, cell: usize, caution: f32) -> f32 {
+        self.sums[cell] / (self.counts[cell] + caution).max(1.0)
     }
 }
 
@@ -28,7 +33,7 @@ pub struct Race {
     /// The cells still in the race.
     pub cells: Cells,
     values: Means,
-    foresights: Means,
+    surprises: [Means; DEPTH],
 }
 
 impl Race {
@@ -36,20 +41,23 @@ impl Race {
         Race {
             cells,
             values: Means::NONE,
-            foresights: Means::NONE,
+            surprises: [Means::NONE; DEPTH],
         }
     }
 
-    /// `foresight` is what a line added to `value`, in a round that looks ahead.
-    pub fn add(&mut self, cell: usize, value: f32, foresight: Option<f32>) {
+    /// `surprises` has one for each step that the round looked ahead.
+    pub fn add(&mut self, cell: usize, value: f32, surprises: &[f32]) {
         self.values.add(cell, value);
-        if let Some(foresight) = foresight {
-            self.foresights.add(cell, foresight);
+        for (means, &surprise) in self.surprises.iter_mut().zip(surprises) {
+            means.add(cell, surprise);
         }
     }
 
     pub fn value(&self, cell: usize) -> f32 {
-        self.values.of(cell) + self.foresights.of(cell)
+        let steps = self.surprises.iter().zip(CAUTION);
+        steps.fold(self.values.of(cell, 0.0), |value, (means, caution)| {
+            value + means.of(cell, caution)
+        })
     }
 
     pub fn leader(&self) -> Option<usize> {
@@ -81,10 +89,10 @@ mod tests {
     #[test]
     fn cells_that_fall_behind_drop_out() {
         let mut race = Race::new(0b1111);
-        for (cell, value, foresight) in [(0, 1.0, 0.0), (1, 3.0, 0.0), (2, 0.0, 4.0), (3, 3.5, 0.0)]
+        for (cell, value, surprise) in [(0, 1.0, 0.0), (1, 3.2, 0.0), (2, 0.0, 4.0), (3, 3.5, 0.0)]
         {
-            race.add(cell, value, None);
-            race.add(cell, value, Some(foresight));
+            race.add(cell, value, &[]);
+            (0..50).for_each(|_| race.add(cell, value, &[surprise]));
         }
         race.narrow(4, 1.0);
         assert_eq!((race.cells, race.leader()), (0b1110, Some(2)));

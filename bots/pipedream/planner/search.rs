@@ -133,7 +133,7 @@ impl Search {
                 cycles += 1;
                 margin * CYCLE_MARGIN / (cycles as f32).sqrt()
             } else {
-                self.run_round(question, size, None);
+                self.run_round(question, size, &[]);
                 rounds += 1;
                 margin / (rounds as f32).sqrt()
             };
@@ -160,12 +160,12 @@ impl Search {
         // As the grid fills, fewer routes matter.
         let size = Size::of(350 + 8 * question.root.empty.count_ones() as usize);
         for round in 0..TILES {
-            self.run_round(question, size, Some(steps.map(|tiles| tiles[round])));
+            self.run_round(question, size, &steps.map(|tiles| tiles[round]));
         }
     }
 
-    /// The round looks ahead if it is given the tiles that are `imagined` to follow the queue.
-    fn run_round(&mut self, question: &Question, size: Size, imagined: Option<[u8; DEPTH]>) {
+    /// The round looks ahead by as many tiles as are `imagined` to follow the queue.
+    fn run_round(&mut self, question: &Question, size: Size, imagined: &[u8]) {
         question.instructions.run(
             #[inline(always)]
             |_| self.round(question, size, imagined),
@@ -173,7 +173,7 @@ impl Search {
     }
 
     #[inline(always)]
-    fn round(&mut self, question: &Question, size: Size, imagined: Option<[u8; DEPTH]>) {
+    fn round(&mut self, question: &Question, size: Size, imagined: &[u8]) {
         let Question {
             root,
             queue,
@@ -182,7 +182,7 @@ impl Search {
         } = *question;
         let mut tiles = [0; QUEUE + DEPTH];
         tiles[..QUEUE].copy_from_slice(queue);
-        tiles[QUEUE..].copy_from_slice(&imagined.unwrap_or_default());
+        tiles[QUEUE..][..imagined.len()].copy_from_slice(imagined);
         self.futures
             .deal(question.mix, root.empty.count_ones(), &mut self.random);
         let arrivals = self.futures.after(queue);
@@ -209,6 +209,7 @@ impl Search {
             },
             futures: &self.futures,
             tiles,
+            mix: question.mix,
             members: size.members,
             shift: self.random.fraction(),
         };
@@ -224,11 +225,9 @@ impl Search {
         self.judged.clear();
         for cell in each(self.race.cells) {
             let judged = self.lines.place(&round, &arrivals, cell as u8);
-            let mut foresight = None;
-            if imagined.is_some() {
-                foresight = Some(self.lines.foresight(&round, &judged));
-            }
-            self.race.add(cell, judged.value, foresight);
+            let surprises = self.lines.play_on(&round, &judged, imagined.len());
+            self.race
+                .add(cell, judged.value, &surprises[..imagined.len()]);
             self.judged.push((cell as u8, judged));
         }
 

@@ -54,8 +54,6 @@ settings! {
     risk: [18.0, 18.0, 10.0],
     /// What a point of the quick guess at a cell counts for, beside the network's hint.
     guessing: [0.6, 0.8, 1.0],
-    /// What each step of a line counts for, as a part of the one before.
-    foresight: [0.85, 0.85, 0.85],
     /// How far behind a cell may be after one round and stay in the race.
     margin: [1.1, 1.0, 1.0],
 }
