@@ -101,6 +101,7 @@ fn play(weights: &Weights, stream: u64, mut watch: impl FnMut(&mut Planner)) -> 
     let mut planner = Planner::with(&start, 1, weights, Instructions::detect());
     // Among other shapes, tiny factories have no comb to rely on, nor I and X their stripes, so
     // the weights must learn them too.
+    planner.settings.breadth = Breadth::QUICK;
     planner.settings.comb = false;
     planner.settings.stripes_beside_crosses = false;
     let requests = streams::stream(stream);

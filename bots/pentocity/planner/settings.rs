@@ -22,7 +22,7 @@ pub struct Breadth {
 }
 
 impl Breadth {
-    /// The search of effort 1, which is the one that the tuner plays.
+    /// The search that the tuner plays.
     pub const QUICK: Breadth = Breadth {
         reach: 8,
         places: 48,
@@ -32,6 +32,15 @@ impl Breadth {
         ponds: 8,
         extensions: 3,
         surveyed: 3,
+    };
+    /// The search of effort 1. It takes a third less time, and scores nearly as much.
+    const LEAN: Breadth = Breadth {
+        places: 32,
+        routed: 3,
+        roads: 3,
+        finalists: 2,
+        surveyed: 2,
+        ..Breadth::QUICK
     };
     /// The search for the moves that enter the look-ahead. It reaches no further: the weights were
     /// never tuned to judge longer roads, and with them it scores less.
@@ -99,7 +108,7 @@ impl Settings {
         let extra = effort.clamp(1, 1 << 16) - 1;
         Settings {
             breadth: match extra {
-                0 => Breadth::QUICK,
+                0 => Breadth::LEAN,
                 _ => Breadth::WIDE,
             },
             lookahead: 100 * u64::from(extra),
