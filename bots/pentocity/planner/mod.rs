@@ -227,13 +227,10 @@ impl<'w> Planner<'w> {
             Ground::Planned => &self.blueprint.land,
         };
         self.search.reserved = reserve;
-        (self.lookahead).best_move(
-            &mut self.search,
-            position,
-            &self.forecast,
-            &settings,
-            deadline,
-        )
+        let (search, forecast) = (&mut self.search, &self.forecast);
+        let best = (self.lookahead).best_move(search, position, forecast, &settings, deadline);
+        search.reserved = None;
+        best
     }
 
     /// Takes the referee's land if it is not the one expected, as when a game is joined midway.
