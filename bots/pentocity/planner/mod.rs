@@ -218,9 +218,9 @@ impl<'w> Planner<'w> {
         reserve: Option<Reserve>,
         deadline: Deadline,
     ) -> Option<Move> {
-        let settings = match deadline {
-            Deadline::Now => Settings::for_effort(1),
-            _ => self.settings,
+        let settings = match deadline.has_passed() {
+            true => Settings::for_effort(1),
+            false => self.settings,
         };
         let position = match ground {
             Ground::Real => &self.position,

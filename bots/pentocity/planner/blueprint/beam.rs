@@ -132,13 +132,7 @@ impl Beam {
     #[inline(always)]
     fn promote<L: Lanes>(&mut self, brief: &Brief, anchor: usize) {
         let bucket = &self.buckets[anchor];
-        // Out of time, the draft is finished from the best sketches alone.
-        let margin = if brief.deadline.has_passed() {
-            0
-        } else {
-            MARGIN
-        };
-        let floor = bucket.best().map_or(0, |(score, _)| score - margin);
+        let floor = bucket.best().map_or(0, |(score, _)| score - MARGIN);
         for (&score, stroke) in bucket.scores.iter().zip(&bucket.items) {
             if score < floor {
                 continue;
@@ -265,8 +259,13 @@ impl Kernel for Search<'_> {
         let Search { beam, brief } = self;
         beam.begin::<L>(brief);
         let barred = Sketch::<L>::load(&beam.nodes[0].planes).barred;
-        let mut extended = 0;
+        let (mut extended, mut end) = (0, brief.stretch.order.len());
         for anchor in 0..brief.stretch.order.len() {
+            // Out of time, the draft stops where it has got to.
+            if brief.deadline.has_passed() {
+                end = anchor;
+                break;
+            }
             beam.promote::<L>(brief, anchor);
             let nodes = extended..beam.nodes.len();
             if nodes.is_empty() {
@@ -290,9 +289,8 @@ impl Kernel for Search<'_> {
             }
         }
         beam.strokes.clear();
-        let mut last = beam.buckets[brief.stretch.order.len()]
-            .best()
-            .map(|(_, stroke)| *stroke);
+        let best = beam.buckets[end..].iter().find_map(Bucket::best);
+        let mut last = best.map(|(_, stroke)| *stroke);
         while let Some(stroke) = last {
             beam.strokes.push(stroke);
             last = (stroke.parent > 0).then(|| beam.nodes[stroke.parent as usize].stroke);

@@ -182,6 +182,7 @@ impl District {
             let is_barren = plots.peek().is_none();
             if plots.any(|plot| plot.shape == self.catalogue.latest)
                 || !(is_barren || self.stretch.ends_strip)
+                || office.deadline.has_passed()
             {
                 return;
             }

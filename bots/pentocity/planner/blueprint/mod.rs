@@ -190,7 +190,7 @@ impl<'w> Blueprint<'w> {
         };
         district.redraft(land, &mut office);
         self.affordable = match deadline.has_passed() {
-            true => (width * 2).div_ceil(3),
+            true => width.div_ceil(2),
             false => self.affordable.saturating_add(1),
         };
         let cost = &mut self.costs[self.kind];
