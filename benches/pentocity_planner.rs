@@ -54,8 +54,8 @@ fn main() {
             );
         }
     }
-    // Only new shapes and the answers themselves allocate, so more search adds nothing.
-    for effort in [1, 10] {
+    // Only the set-up, new shapes and the answers themselves allocate, so more search adds nothing.
+    for effort in [1, 2, 10] {
         let before = support::allocations();
         game(Instructions::detect(), effort, 1);
         let count = support::allocations() - before;
