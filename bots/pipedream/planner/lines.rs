@@ -12,7 +12,7 @@ use super::position::Position;
 use super::sight::Sight;
 
 /// The most tiles that a line places after the first.
-pub const DEPTH: usize = 4;
+pub const DEPTH: usize = 3;
 /// What each step of a line added to the value, less the luck of the tile that it brought into view.
 pub type Surprises = [f32; DEPTH];
 /// The most cells that are judged for each of them, and the points by which their guesses may differ.

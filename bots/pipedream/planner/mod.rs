@@ -48,7 +48,7 @@ use search::{Question, Search, WORK_PER_EFFORT};
 use settings::{Schedule, Settings};
 use vector::Instructions;
 
-pub const DEFAULT_EFFORT: u32 = 32;
+pub const DEFAULT_EFFORT: u32 = 28;
 /// One choice may spend up to this many times the effort, out of savings.
 const MOST_SPENT: u32 = 3;
 /// Later choices earn a quarter of the effort. They are easy, and there may be many.

@@ -5,7 +5,7 @@ use super::lines::DEPTH;
 
 /// The later a step of a line, the more of its surprise is noise. So its mean starts as if so many
 /// rounds had found no surprise. These are fitted to lines that drew new routes at every step.
-const CAUTION: [f32; DEPTH] = [1.5, 8.0, 30.0, 40.0];
+const CAUTION: [f32; DEPTH] = [1.5, 8.0, 28.0];
 
 /// A mean for each cell. Every cell still in the race has been in every round.
 struct Means {
