@@ -5,7 +5,6 @@
 #[path = "../../benches/support/clock.rs"]
 mod clock;
 mod games;
-
 mod gradient;
 mod learn;
 mod luck;

@@ -99,4 +99,14 @@ mod tests {
         race.narrow(2, 1.0);
         assert_eq!(race.cells, 0b1100);
     }
+
+    #[test]
+    fn a_surprise_counts_for_more_the_earlier_and_the_oftener_it_comes() {
+        let mut race = Race::new(0b111);
+        race.add(0, 0.0, &[1.0, 0.0]);
+        race.add(1, 0.0, &[0.0, 1.0]);
+        (0..100).for_each(|_| race.add(2, 0.0, &[0.0, 1.0]));
+        let [early, late, often] = [0, 1, 2].map(|cell| race.value(cell));
+        assert!(late < early && early < 0.5 && often > 0.9);
+    }
 }

@@ -136,6 +136,24 @@ fn a_mirror_image_is_worth_about_the_same() {
 }
 
 #[test]
+fn a_cross_is_lucky_and_luck_averages_nothing() {
+    let mut planner = planner(1);
+    play(&mut planner, &deal("uniform", 1001), 30, None);
+    let judge = judge::Judge {
+        network: planner.network,
+        instructions: planner.instructions,
+        mirrored: false,
+    };
+    let (mut activity, mix) = (network::Activity::new(), [1.0 / 7.0; 7]);
+    judge.value(&planner.search.judged[0].1.sight, &mut activity);
+    let luck: [f32; 7] = std::array::from_fn(|tile| {
+        (planner.network).luck_of(&activity, network::WHOLE_LUCK, tile, &mix)
+    });
+    assert!(luck[usize::from(grid::CROSS)] > 1.0, "{luck:?}");
+    assert!(luck.iter().sum::<f32>().abs() < 1e-3, "{luck:?}");
+}
+
+#[test]
 fn weights_of_the_wrong_length_are_refused() {
     let bytes = include_bytes!("weights.bin");
     assert!(Network::from_bytes(bytes).is_some());
