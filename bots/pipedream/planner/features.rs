@@ -6,7 +6,7 @@
 use super::futures::{
     Arrival, Arrivals, DEADLINES, FUTURES, FutureSet, Lanes, MAX_COUNT, SUPPLIES, as_supplies,
 };
-use super::grid::{CROSS, LEFT_UP, QUEUE, TILES, bit, each};
+use super::grid::{CROSS, LEFT_UP, QUEUE, TILES, bit, each, tally};
 use super::position::{DESTROY_COST, ENTRY_POINTS, FLOW_PERIOD, Position};
 use super::routes::{HORIZON, Needs, Route};
 use super::settings::Settings;
@@ -52,13 +52,6 @@ pub struct Supply<'a> {
 
 impl<'a> Supply<'a> {
     pub fn new(arrivals: &'a Arrivals<'a>, queue: &[u8; QUEUE], placed: usize) -> Self {
-        let tally = |tiles: &[u8]| {
-            let mut counts = [0; TILES];
-            for &tile in tiles {
-                counts[usize::from(tile)] += 1;
-            }
-            counts
-        };
         Supply {
             arrivals,
             placed: placed as u8,

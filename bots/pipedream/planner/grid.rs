@@ -72,6 +72,16 @@ pub const fn bit(cell: u8) -> Cells {
     1 << cell
 }
 
+/// How many of each tile there are.
+#[inline(always)]
+pub fn tally(tiles: &[u8]) -> [u8; TILES] {
+    let mut counts = [0; TILES];
+    for &tile in tiles {
+        counts[usize::from(tile)] += 1;
+    }
+    counts
+}
+
 /// The cell across the middle column.
 pub const fn opposite(cell: usize) -> usize {
     cell + WIDTH - 1 - 2 * (cell % WIDTH)

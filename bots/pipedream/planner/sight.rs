@@ -1,7 +1,7 @@
 //! All that the network is shown of a position, just after a placement.
 
 use super::appraisal::{Appraisal, Appraiser};
-use super::grid::{CELLS, CROSS, HORIZONTAL, QUEUE, TILES, VERTICAL, bit, opposite};
+use super::grid::{CELLS, CROSS, HORIZONTAL, QUEUE, TILES, VERTICAL, bit, opposite, tally};
 use super::homes::Homes;
 use super::layers::add;
 use super::outlook::{Demand, Outlook};
@@ -55,11 +55,7 @@ impl Sight {
         queue: [u8; KNOWN],
         appraisal: &Appraisal,
     ) -> Self {
-        let mut in_view = [0; TILES];
-        for tile in queue {
-            in_view[usize::from(tile)] += 1;
-        }
-        let (outlook, demands, votes) = Outlook::of(appraiser, position, &in_view, appraisal);
+        let (outlook, demands, votes) = Outlook::of(appraiser, position, &tally(&queue), appraisal);
         Sight {
             position: *position,
             queue,

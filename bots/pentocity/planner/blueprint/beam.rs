@@ -55,7 +55,7 @@ impl Beam {
             strokes: Vec::new(),
             work: 0,
             kit: Kit::new(),
-            buckets: Vec::new(),
+            buckets: (0..=MOST_CELLS).map(|_| Bucket::with_room(0)).collect(),
             anchors: Vec::new(),
             fitting: Vec::new(),
             children: Vec::new(),
@@ -65,8 +65,7 @@ impl Beam {
     /// Sizes the lists for searches up to `width`, so that none has to allocate.
     pub fn make_room(&mut self, width: usize) {
         if width > 0 {
-            self.buckets
-                .resize_with(MOST_CELLS + 1, || Bucket::with_room(width));
+            self.buckets.fill_with(|| Bucket::with_room(width));
             self.nodes.reserve(MOST_CELLS * width + 1);
             self.stamps.reserve(MOST_CELLS * STAMPS_PER_CELL);
             self.children.reserve(STAMPS_PER_CELL);
@@ -84,10 +83,6 @@ impl Beam {
     #[inline(always)]
     fn begin<L: Lanes>(&mut self, brief: &Brief) {
         let window = brief.stretch.window;
-        self.buckets.resize_with(
-            self.buckets.len().max(brief.stretch.order.len() + 1),
-            || Bucket::with_room(brief.width),
-        );
         self.buckets.iter_mut().for_each(|it| it.reset(brief.width));
         self.anchors.clear();
         let (mut ahead, mut focus) = (window.cut::<L>(brief.strip), Patch::none());
