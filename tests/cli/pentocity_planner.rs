@@ -27,8 +27,13 @@ fn effort_1_keeps_its_floor_and_repeats_itself() {
 #[test]
 fn tight_limits_cut_a_high_effort_short_and_cause_no_fault() {
     // The CPU clock, because a busy machine can stall any bot for 50 ms of wall time.
-    for limit in ["--move-time 50ms", "--game-time 2s"] {
-        let game = "play pentocity --bot 'planner --effort 10000' --generator drift --seed 2";
+    for limit in [
+        "--move-time 50ms --generator factories",
+        "--game-time 2s --generator factories",
+        "--move-time 50ms --generator drift",
+        "--game-time 2s --generator drift",
+    ] {
+        let game = "play pentocity --bot 'planner --effort 10000' --seed 2";
         let command = format!("{game} --clock cpu {limit} --json");
         let result = Workdir::new().run(&command).exits(0).json();
         assert_eq!(result["status"], "ok", "{limit}");
