@@ -18,7 +18,7 @@ use crate::planner::{Planner, position_of};
 pub struct Player {
     pub effort: u32,
     pub schedule: Schedule,
-    pub network: Box<Network>,
+    pub network: Network,
 }
 
 impl Player {

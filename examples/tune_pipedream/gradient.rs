@@ -1,267 +1,143 @@
 //! Backpropagation: how each weight of the network bears on the errors of its outputs.
 
-use crate::planner::grid::{CELLS, TILES, WIDTH};
-use crate::planner::layers::{
-    CHANNELS, Channels, Layer, Plane, STRIDE, TAPS, add, add_products, add_scaled, place, row_mut,
-    row_of,
-};
-use crate::planner::network::{
-    Activity, CELL_PART, CONTEXT, CONVOLUTIONS, Network, OUTPUTS, TILE_PART,
-};
+use crate::optimiser::transpose;
+use crate::planner::graph::{INPUTS, KINDS, Relation};
+use crate::planner::grid::each;
+use crate::planner::layers::{CHANNELS, Layer, Row, blank, collect, project, send};
+use crate::planner::network::{Activity, Network, Output};
 use crate::planner::vector::Instructions;
-
-/// Where the peaks start in a summary.
-const PEAKS: usize = CONTEXT + 2 * CHANNELS;
-
-/// The slope of the loss by each of the network's outputs on one position.
-#[derive(Default)]
-pub struct Errors {
-    pub outputs: [f32; OUTPUTS],
-    pub luck: [[f32; 2]; TILES],
-    /// Cells, each with the errors of its hints.
-    pub hints: Vec<(usize, [f32; TILES])>,
-}
+use crate::planner::wiring::{Message, WIRING, Way};
 
 /// Sums the slopes of the loss by each weight, over many positions.
-#[repr(C, align(64))]
 pub struct Gradient {
-    /// The slopes by each plane of cells.
-    planes: [Plane; CONVOLUTIONS + 1],
-    /// The weights of each convolution and tap, transposed.
-    backwards: [[[Channels; CHANNELS]; TAPS.len()]; CONVOLUTIONS],
-    pub sums: Box<Network>,
+    /// The slopes by each kind's outputs, and by its running sums.
+    outputs: [Vec<Row>; KINDS.len()],
+    running: [Vec<Row>; KINDS.len()],
+    /// The slopes by each sheet. Those of the inputs have no rows, so nothing is worked out for them.
+    sheets: Vec<Vec<Row>>,
+    /// The slopes by the rows halfway through a message.
+    halfway: Vec<Row>,
+    /// The network's layers, transposed and without bias.
+    backwards: Vec<Layer>,
+    pub sums: Vec<Layer>,
 }
 
 impl Gradient {
-    pub fn new(network: &Network) -> Box<Self> {
-        use std::array::from_fn;
-        Box::new(Gradient {
-            planes: [[[0.0; CHANNELS]; _]; _],
-            backwards: network.convolutions.each_ref().map(|layer| {
-                from_fn(|tap| {
-                    from_fn(|to| from_fn(|from| layer.weights[tap * CHANNELS + from][to]))
-                })
-            }),
-            sums: Network::blank(),
-        })
-    }
-
-    #[inline(always)]
-    pub fn add(&mut self, cpu: Instructions, network: &Network, it: &Activity, errors: &Errors) {
-        let sums = &mut self.sums;
-        let hidden = back(
-            cpu,
-            &network.verdict,
-            &mut sums.verdict,
-            &it.hidden,
-            &errors.outputs,
-        );
-        let summary = back(cpu, &network.hidden, &mut sums.hidden, &it.summary, &hidden);
-        let part = |first: usize, part: f32| std::array::from_fn(|at| part * summary[first + at]);
-
-        let mut context: [f32; CONTEXT] = std::array::from_fn(|at| summary[at]);
-        let tiles = self.add_tiles(cpu, network, it, part(CONTEXT, TILE_PART), errors);
-        let cells = self.add_cells(
-            cpu,
-            network,
-            it,
-            part(CONTEXT + CHANNELS, CELL_PART),
-            part(PEAKS, 1.0),
-            errors,
-        );
-        let sums = &mut self.sums;
-        add(
-            &mut context,
-            &back(
-                cpu,
-                &network.tile_context,
-                &mut sums.tile_context,
-                &it.context,
-                &tiles,
-            ),
-        );
-        add(
-            &mut context,
-            &back(
-                cpu,
-                &network.cell_context,
-                &mut sums.cell_context,
-                &it.context,
-                &cells,
-            ),
-        );
-        for (weights, &input) in sums.context.weights.iter_mut().zip(&it.inputs.board) {
-            add_scaled(cpu, weights, &context, input);
+    pub fn new() -> Self {
+        Gradient {
+            outputs: Default::default(),
+            running: Default::default(),
+            sheets: vec![Vec::new(); INPUTS.len() + WIRING.stages.len()],
+            halfway: Vec::new(),
+            backwards: vec![Layer::ZERO; WIRING.layers],
+            sums: vec![Layer::ZERO; WIRING.layers],
         }
-        add(&mut sums.context.bias, &context);
     }
 
-    /// Returns the slopes by what the context adds to every tile.
-    #[inline(always)]
-    fn add_tiles(
-        &mut self,
-        cpu: Instructions,
-        network: &Network,
-        it: &Activity,
-        summed: Channels,
-        errors: &Errors,
-    ) -> Channels {
-        let (sums, [first, second]) = (&mut self.sums, &it.tiles);
-        let (mut slopes, mut all) = ([[0.0; CHANNELS]; TILES], [0.0; CHANNELS]);
-        for tile in 0..TILES {
-            let mut later = back(
-                cpu,
-                &network.luck,
-                &mut sums.luck,
-                &second[tile],
-                &errors.luck[tile],
-            );
-            add(&mut later, &summed);
-            mask(&mut later, &second[tile]);
-            slopes[tile] = back(
-                cpu,
-                &network.tile_second,
-                &mut sums.tile_second,
-                &first[tile],
-                &later,
-            );
-            add(&mut all, &slopes[tile]);
+    /// Starts new sums, for a network that may have changed.
+    pub fn restart(&mut self, network: &Network) {
+        self.sums.fill(Layer::ZERO);
+        for (backward, layer) in self.backwards.iter_mut().zip(&network.layers) {
+            transpose(&layer.weights, &mut backward.weights);
         }
-        add_outer_products(cpu, &mut sums.tile_first.weights, &it.inputs.tiles, &slopes);
-        all
     }
 
-    /// Returns the slopes by what the context adds to every cell.
+    /// Sets all slopes to zero, in the shape of `activity`.
     #[inline(always)]
-    fn add_cells(
-        &mut self,
-        cpu: Instructions,
-        network: &Network,
-        it: &Activity,
-        summed: Channels,
-        peaked: Channels,
-        errors: &Errors,
-    ) -> Channels {
-        let sums = &mut self.sums;
-        let (last, channels) = (&mut self.planes[CONVOLUTIONS], &it.cells[CONVOLUTIONS]);
-        for (slopes, channels) in last.iter_mut().zip(channels) {
-            for at in 0..CHANNELS {
-                let is_peak = channels[at] == it.summary[PEAKS + at];
-                slopes[at] = summed[at] + peaked[at] * f32::from(is_peak);
+    pub fn prepare(&mut self, activity: &Activity) {
+        for kind in KINDS {
+            blank(&mut self.outputs[kind as usize], activity.graph.count(kind));
+            blank(&mut self.running[kind as usize], activity.graph.count(kind));
+        }
+        let sheets = self.sheets.iter_mut().zip(&activity.sheets);
+        for (slopes, sheet) in sheets.skip(INPUTS.len()) {
+            blank(slopes, sheet.len());
+        }
+    }
+
+    /// Sets the slope by the channel of `output` in one row.
+    #[inline(always)]
+    pub fn blame(&mut self, output: Output, row: usize, slope: f32) {
+        self.outputs[output.kind as usize][row].0[output.channel] = slope;
+    }
+
+    /// Adds what follows from the blame since `prepare`.
+    #[inline(always)]
+    pub fn add(&mut self, cpu: Instructions, it: &Activity) {
+        for (&(sheet, layer), slopes) in WIRING.heads.iter().zip(&self.outputs) {
+            add_outer_products(cpu, &mut self.sums[layer], &it.sheets[sheet], slopes);
+            project(cpu, &self.backwards[layer], &mut self.sheets[sheet], slopes);
+        }
+        for (index, stage) in WIRING.stages.iter().enumerate().rev() {
+            let number = INPUTS.len() + index;
+            let mut running = std::mem::take(&mut self.running[stage.kind as usize]);
+            let rows = self.sheets[number].iter().zip(&it.sheets[number]);
+            for (sums, (slopes, row)) in running.iter_mut().zip(rows) {
+                // Nothing passes back through a channel that was set to zero.
+                add_where(sums, slopes, |at| row.0[at] > 0.0);
             }
-        }
-        for (cell, errors) in &errors.hints {
-            let slopes = back(
-                cpu,
-                &network.hint,
-                &mut sums.hint,
-                &channels[place(*cell)],
-                errors,
-            );
-            add(&mut last[place(*cell)], &slopes);
-        }
-        mask(last.as_flattened_mut(), channels.as_flattened());
-
-        for depth in (0..CONVOLUTIONS).rev() {
-            let (earlier, later) = self.planes.split_at_mut(depth + 1);
-            let (earlier, later) = (&mut earlier[depth], &later[0]);
-            let (layer, inner) = (
-                &mut sums.convolutions[depth],
-                &later[STRIDE..STRIDE * (WIDTH + 1)],
-            );
-            for (&tap, weights) in TAPS.iter().zip(layer.weights.as_chunks_mut::<CHANNELS>().0) {
-                add_outer_products(cpu, weights, &it.cells[depth][tap..], inner);
+            for message in &stage.messages {
+                self.pass_back(cpu, it, message, &running);
             }
-            inner.iter().for_each(|slopes| add(&mut layer.bias, slopes));
-            for y in 0..WIDTH {
-                let row = row_mut(earlier, STRIDE * (y + 1));
-                *row = [[0.0; CHANNELS]; WIDTH];
-                for (tap, weights) in TAPS.iter().zip(&self.backwards[depth]) {
-                    add_products(cpu, row, row_of(later, STRIDE * (y + 2) - tap), weights);
+            self.running[stage.kind as usize] = running;
+        }
+    }
+
+    #[inline(always)]
+    fn pass_back(&mut self, cpu: Instructions, it: &Activity, message: &Message, slopes: &[Row]) {
+        let (sums, backward) = (
+            &mut self.sums[message.layer],
+            &self.backwards[message.layer],
+        );
+        let (source, earlier) = (&it.sheets[message.sheet], &mut self.sheets[message.sheet]);
+        let (collected, halfway) = (&it.collected[message.layer], &mut self.halfway);
+        match message.way {
+            Way::Own => {
+                add_outer_products(cpu, sums, source, slopes);
+                project(cpu, backward, earlier, slopes);
+            }
+            Way::Send(relation) => {
+                blank(halfway, source.len());
+                collect(cpu, it.graph.links(relation), 1.0, halfway, slopes);
+                add_outer_products(cpu, sums, source, halfway);
+                project(cpu, backward, earlier, halfway);
+            }
+            Way::Collect(..) | Way::Peak => {
+                add_outer_products(cpu, sums, collected, slopes);
+                if earlier.is_empty() {
+                    return;
+                }
+                blank(halfway, slopes.len());
+                project(cpu, backward, halfway, slopes);
+                if let Way::Collect(relation, scale) = message.way {
+                    return send(cpu, it.graph.links(relation), scale, earlier, halfway);
+                }
+                for link in it.graph.links(Relation::BoardCell) {
+                    let (board, cell) = (usize::from(link.from), usize::from(link.to));
+                    let (peaks, row) = (&collected[board].0, &source[cell].0);
+                    add_where(&mut earlier[cell], &halfway[board], |at| {
+                        row[at] == peaks[at]
+                    });
                 }
             }
-            mask(earlier.as_flattened_mut(), it.cells[depth].as_flattened());
         }
-
-        let (mut slopes, mut all) = ([[0.0; CHANNELS]; CELLS], [0.0; CHANNELS]);
-        for (cell, slopes) in slopes.iter_mut().enumerate() {
-            *slopes = self.planes[0][place(cell)];
-            add(&mut sums.cell_place.weights[cell], slopes);
-            add(&mut all, slopes);
-        }
-        add_outer_products(cpu, &mut sums.cell_first.weights, &it.inputs.cells, &slopes);
-        all
     }
 }
 
-/// Adds a layer's slopes to `sums`, and returns the slopes by its inputs, which were rectified.
 #[inline(always)]
-fn back<const IN: usize, const OUT: usize>(
-    cpu: Instructions,
-    layer: &Layer<IN, OUT>,
-    sums: &mut Layer<IN, OUT>,
-    inputs: &[f32; IN],
-    slopes: &[f32; OUT],
-) -> [f32; IN] {
-    add(&mut sums.bias, slopes);
-    let (mut earlier, mut live, mut count) = ([0.0; IN], [0; IN], 0);
-    for (index, &input) in inputs.iter().enumerate() {
-        live[count] = index;
-        count += usize::from(input > 0.0);
-    }
-    for &index in &live[..count] {
-        add_scaled(cpu, &mut sums.weights[index], slopes, inputs[index]);
-        earlier[index] = dot(&layer.weights[index], slopes);
-    }
-    earlier
-}
-
-/// Eight running sums fix the order of additions, whatever the width of the vectors.
-#[inline(always)]
-pub fn dot(a: &[f32], b: &[f32]) -> f32 {
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
-    let mut sums = [0.0; 8];
-    for (a, b) in a.iter().zip(b) {
-        for lane in 0..8 {
-            sums[lane] += a[lane] * b[lane];
-        }
-    }
-    let rest: f32 = a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum();
-    let [a, b, c, d] = std::array::from_fn(|lane| sums[lane] + sums[lane + 4]);
-    (a + c) + (b + d) + rest
-}
-
-/// Nothing passes back through a channel that was rectified to zero.
-#[inline(always)]
-fn mask(slopes: &mut [f32], channels: &[f32]) {
-    for (slope, &channel) in slopes.iter_mut().zip(channels) {
-        *slope *= f32::from(channel > 0.0);
+fn add_where(sums: &mut Row, terms: &Row, holds: impl Fn(usize) -> bool) {
+    for (at, sum) in sums.0.iter_mut().enumerate() {
+        *sum += terms.0[at] * f32::from(holds(at));
     }
 }
 
 /// Adds to `sums` the product of each row of `inputs`, as a column, and that row of `slopes`.
 #[inline(always)]
-fn add_outer_products<const IN: usize>(
-    cpu: Instructions,
-    sums: &mut [Channels; IN],
-    inputs: &[[f32; IN]],
-    slopes: &[Channels],
-) {
-    // Two rows of sums, and one of slopes, fit in the registers of AVX2.
-    const BLOCK: usize = 2;
-    let (blocks, rest) = sums.as_chunks_mut::<BLOCK>();
-    for (block, sums) in blocks.iter_mut().enumerate() {
-        let mut held = *sums;
-        for (inputs, slopes) in inputs.iter().zip(slopes) {
-            for (held, &input) in held.iter_mut().zip(&inputs.as_chunks::<BLOCK>().0[block]) {
-                add_scaled(cpu, held, slopes, input);
-            }
-        }
-        *sums = held;
-    }
-    for (sums, index) in rest.iter_mut().zip(IN - IN % BLOCK..) {
-        for (inputs, slopes) in inputs.iter().zip(slopes) {
-            add_scaled(cpu, sums, slopes, inputs[index]);
+fn add_outer_products(cpu: Instructions, sums: &mut Layer, inputs: &[Row], slopes: &[Row]) {
+    for (inputs, &slopes) in inputs.iter().zip(slopes) {
+        sums.bias.add_scaled(cpu, &slopes, 1.0);
+        for input in each(inputs.live(cpu)).map(|input| input % CHANNELS) {
+            sums.weights[input].add_scaled(cpu, &slopes, inputs.0[input]);
         }
     }
 }
@@ -269,37 +145,40 @@ fn add_outer_products<const IN: usize>(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::planner::network::{SCALINGS, TUNED};
+    use crate::optimiser::dot;
+    use crate::planner::network::{CORRECTION, HINT, TUNED, WHOLE_LUCK};
     use crate::practice;
 
     #[test]
     fn the_gradient_foretells_what_a_small_change_does() {
-        let cpu = Instructions::fastest();
-        let record = practice::play(&TUNED, 1001);
-        let errors = Errors {
-            outputs: [1.0, -0.5, 0.25],
-            luck: [0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0].map(|error| [error, 0.0]),
-            hints: vec![(9, [1.0; TILES])],
-        };
-        let mut activity = Activity::new();
-        let loss = |network: &Network, it: &mut Activity| {
-            record.lessons[12].sight.describe(false, &mut it.inputs);
+        let (cpu, mut activity) = (Instructions::fastest(), Activity::new());
+        for lesson in &practice::play(&TUNED, 1001).lessons[12..14] {
+            activity.graph.add(&lesson.sight);
+        }
+        let terms = [(CORRECTION, 1, 1.0), (WHOLE_LUCK, 3, -0.5), (HINT, 9, 0.25)];
+        let loss = |network: &Network, it: &mut Activity| -> f32 {
             network.run(cpu, it);
-            dot(&it.outputs, &errors.outputs)
-                + network.luck.apply(cpu, &it.tiles[1][1])[0]
-                + network.hints(cpu, it, 9).iter().sum::<f32>()
+            network.add_hints(cpu, it);
+            let term = |(output, row, slope): (Output, usize, f32)| {
+                slope * it.read(output, row) / output.unit
+            };
+            terms.map(term).iter().sum()
         };
         let before = loss(&TUNED, &mut activity);
-        let mut gradient = Gradient::new(&TUNED);
-        gradient.add(cpu, &TUNED, &activity, &errors);
+        let mut gradient = Gradient::new();
+        gradient.restart(&TUNED);
+        gradient.prepare(&activity);
+        for (output, row, slope) in terms {
+            gradient.blame(output, row, slope);
+        }
+        gradient.add(cpu, &activity);
 
-        const RISE: f32 = 0.005;
-        for (layer, [slopes, _]) in gradient.sums.parts().enumerate().skip(SCALINGS) {
+        const RISE: f32 = 0.0005;
+        for (layer, slopes) in gradient.sums.iter_mut().enumerate() {
+            let step = RISE / slopes.rows().map(|row| dot(row, row)).sum::<f32>();
             let mut changed = TUNED.clone();
-            let [weights, _] = changed.parts().nth(layer).unwrap();
-            let step = RISE / dot(slopes, slopes);
-            for (weight, slope) in weights.iter_mut().zip(slopes) {
-                *weight += step * *slope;
+            for (weights, slopes) in changed.layers[layer].rows().zip(slopes.rows()) {
+                weights.add_scaled(cpu, slopes, step);
             }
             let rise = loss(&changed, &mut activity) - before;
             assert!((rise / RISE - 1.0).abs() < 0.15, "{rise} in layer {layer}");

@@ -1,166 +1,152 @@
-//! Learns the network from nothing, by turns playing practice games and studying past ones.
+//! Learns the network from nothing. One thread plays practice games while another studies past ones.
+//!
+//! They meet after each *term*, and share nothing within one, so their timing changes no weight.
 
-use std::array::from_fn;
 use std::ops::RangeInclusive;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Instant;
 
-use crate::clock::cpu_time;
 use crate::gradient::Gradient;
+use crate::newborn;
 use crate::optimiser::{Optimiser, flushed};
-use crate::planner::layers::{CHANNELS, Layer};
-use crate::planner::network::{Network, Scaling};
+use crate::planner::network::Network;
 use crate::planner::random::Random;
-use crate::planner::sight::Inputs;
 use crate::planner::vector::Instructions;
 use crate::practice::{self, Record};
 use crate::study::{Progress, Student};
 
-/// Games that are played before learning starts, and that set the scaling of the inputs.
-const FIRST_GAMES: usize = 200;
-/// Games between two reports.
-const REPORT_PERIOD: usize = 1_000;
-/// The steps of learning for each new game, and the games studied for each step.
-const STEPS_PER_GAME: usize = 2;
+/// The games of a term. Those of the first are played with no network, and scale its inputs.
+const TERM_GAMES: usize = 125;
+/// Terms between two reports.
+const REPORT_PERIOD: usize = 16;
+/// The steps of learning in a term, and the games studied for each step.
+const TERM_STEPS: usize = 240;
 const GAMES_PER_STEP: usize = 8;
-/// The size of a step rises to `RATE` over the first steps, and then falls as one over a root.
-const RATE: f32 = 0.002;
+/// The size of a step rises to `RATE` over the first steps, and falls to nothing by the last.
+const RATE: f32 = 0.0008;
 const RISING_STEPS: f32 = 100.0;
-const FALLING_STEPS: f32 = 4_000.0;
-/// The network that plays is a mean over about the last twentieth of the steps.
-const SETTLING: f32 = 20.0;
+/// The network that plays is a mean of snapshots from about the last thirtieth of the steps.
+const SETTLING: f32 = 30.0;
+const SNAPSHOT_PERIOD: u32 = 8;
 
 struct Learner {
-    network: Box<Network>,
+    network: Network,
     /// A running mean of `network`, which is less noisy. This is the one that plays.
-    settled: Box<Network>,
+    settled: Network,
     optimiser: Optimiser,
+    gradient: Gradient,
     student: Student,
     random: Random,
+    last_step: usize,
 }
 
 impl Learner {
-    fn new(records: &[Record]) -> Self {
+    fn new(records: &[Record], last_step: usize) -> Self {
         let mut random = Random::new(0);
-        let network = first_network(records, &mut random);
+        let network = newborn::network(records, &mut random);
         Learner {
             settled: network.clone(),
             network,
             optimiser: Optimiser::new(),
+            gradient: Gradient::new(),
             student: Student::new(),
             random,
+            last_step,
         }
     }
 
     /// Takes one step, on a few of the games. Later ones are likelier: they are better played, and
     /// have been studied less.
     fn step(&mut self, records: &[Record]) {
-        let steps = self.optimiser.steps as f32 + 1.0;
-        let rate = RATE * (steps / RISING_STEPS).min(1.0) / (1.0 + steps / FALLING_STEPS).sqrt();
-        let mut gradient = Gradient::new(&self.network);
+        let steps = self.optimiser.steps as f32;
+        let rate =
+            RATE * ((steps + 1.0) / RISING_STEPS).min(1.0) * (1.0 - steps / self.last_step as f32);
         Instructions::fastest().run(
             #[inline(always)]
             |cpu| {
-                for game in 0..GAMES_PER_STEP {
+                self.gradient.restart(&self.network);
+                for _ in 0..GAMES_PER_STEP {
                     let [a, b] = [(); 2].map(|()| self.random.below(records.len()));
-                    let record = &records[a.max(b)];
-                    (self.student).study(
-                        cpu,
-                        &self.network,
-                        record,
-                        game % 2 == 1,
-                        Some(&mut gradient),
-                    );
+                    let gradient = Some(&mut self.gradient);
+                    self.student
+                        .study(cpu, &self.network, &records[a.max(b)], gradient);
                 }
-                (self.optimiser).step(cpu, &mut self.network, &mut gradient.sums, rate);
+                (self.optimiser).step(cpu, &mut self.network.layers, &mut self.gradient.sums, rate);
             },
         );
-        let fresh = (SETTLING / steps).min(1.0);
-        for (means, numbers) in self
-            .settled
-            .parts()
-            .flatten()
-            .zip(self.network.parts().flatten())
-        {
-            for (mean, number) in means.iter_mut().zip(numbers) {
+        if self.optimiser.steps.is_multiple_of(SNAPSHOT_PERIOD) {
+            let fresh = (SETTLING * SNAPSHOT_PERIOD as f32 / steps).min(1.0);
+            for (mean, number) in self.settled.numbers().zip(self.network.numbers()) {
                 *mean = flushed(*mean + fresh * (*number - *mean));
             }
         }
     }
 }
 
+/// Plays `seeds` on two threads, one of which does `first` before it joins in.
+fn term(network: &Network, seeds: &[u64], first: impl FnOnce()) -> Vec<Record> {
+    let records: Vec<OnceLock<Record>> = seeds.iter().map(|_| OnceLock::new()).collect();
+    let taken = AtomicUsize::new(0);
+    let play = || {
+        loop {
+            let game = taken.fetch_add(1, Ordering::Relaxed);
+            let Some(&seed) = seeds.get(game) else { break };
+            records[game].get_or_init(|| practice::play(network, seed));
+        }
+    };
+    std::thread::scope(|scope| {
+        scope.spawn(play);
+        first();
+        play();
+    });
+    records
+        .into_iter()
+        .filter_map(OnceLock::into_inner)
+        .collect()
+}
+
 /// Calls `publish` with the network now and then, and at the end.
-pub fn learn(mut seeds: RangeInclusive<u64>, mut publish: impl FnMut(&mut Network)) {
-    let blank = Network::blank();
-    let first = seeds.by_ref().take(FIRST_GAMES);
-    let mut records: Vec<Record> = first.map(|seed| practice::play(&blank, seed)).collect();
-    let (mut learner, mut examiner) = (Learner::new(&records), Student::new());
-    println!("games | score less luck and regret | surprise | CPU s");
-    for seed in seeds {
-        (0..STEPS_PER_GAME).for_each(|_| learner.step(&records));
-        let record = practice::play(&learner.settled, seed);
+pub fn learn(seeds: RangeInclusive<u64>, mut publish: impl FnMut(&mut Network)) {
+    let (seeds, started): (Vec<u64>, _) = (seeds.collect(), Instant::now());
+    let (first, later) = seeds.split_at(TERM_GAMES.min(seeds.len()));
+    let mut records = term(&Network::blank(), first, || ());
+    let terms = later.chunks(TERM_GAMES);
+    let (mut learner, mut examiner) = (
+        Learner::new(&records, terms.len() * TERM_STEPS),
+        Student::new(),
+    );
+    println!("games | score less luck and regret | surprise | seconds");
+    for (number, seeds) in (2_usize..).zip(terms) {
+        let player = learner.settled.clone();
+        let played = term(&player, seeds, || {
+            (0..TERM_STEPS).for_each(|_| learner.step(&records))
+        });
         Instructions::fastest().run(
             #[inline(always)]
-            |cpu| examiner.study(cpu, &learner.settled, &record, false, None),
+            |cpu| {
+                for record in &played {
+                    examiner.study(cpu, &player, record, None);
+                }
+            },
         );
-        records.push(record);
-        if records.len().is_multiple_of(REPORT_PERIOD) {
-            report(records.len(), &std::mem::take(&mut examiner.progress));
+        records.extend(played);
+        if number.is_multiple_of(REPORT_PERIOD) {
+            report(
+                records.len(),
+                &std::mem::take(&mut examiner.progress),
+                started,
+            );
             publish(&mut learner.settled);
         }
     }
     publish(&mut learner.settled);
 }
 
-fn report(games: usize, it: &Progress) {
+fn report(games: usize, it: &Progress, started: Instant) {
     let (skill, surprise) = (it.skill / it.games, it.surprise / it.lessons);
     println!(
         "{games} | {skill:.2} | {surprise:.3} | {}",
-        cpu_time().as_secs()
+        started.elapsed().as_secs()
     );
-}
-
-/// Random hidden layers, and outputs of zero. A convolution starts near to copying its cell.
-fn first_network(records: &[Record], random: &mut Random) -> Box<Network> {
-    let mut it = Network::blank();
-    let (mut boards, mut tiles, mut inputs) = (Vec::new(), Vec::new(), Inputs::BLANK);
-    for lesson in records.iter().flat_map(|record| &record.lessons) {
-        lesson.sight.describe(false, &mut inputs);
-        boards.push(inputs.board);
-        tiles.extend(inputs.tiles);
-    }
-    (it.board_scaling, it.tile_scaling) = (scaling(&boards), scaling(&tiles));
-    scatter(&mut it.context, 1.0, random);
-    scatter(&mut it.tile_context, 0.5, random);
-    scatter(&mut it.tile_first, 1.0, random);
-    scatter(&mut it.tile_second, 1.0, random);
-    scatter(&mut it.cell_context, 0.3, random);
-    scatter(&mut it.cell_first, 2.0, random);
-    scatter(&mut it.hidden, 1.0, random);
-    for convolution in &mut it.convolutions {
-        scatter(convolution, 0.7, random);
-        (0..CHANNELS).for_each(|channel| convolution.weights[channel][channel] += 0.7);
-    }
-    it
-}
-
-/// Draws weights that turn inputs of size 1 into outputs of about `size`.
-fn scatter<const IN: usize, const OUT: usize>(
-    layer: &mut Layer<IN, OUT>,
-    size: f32,
-    random: &mut Random,
-) {
-    for weight in layer.weights.as_flattened_mut() {
-        *weight = (2.0 * random.fraction() - 1.0) * size * (3.0 / IN as f32).sqrt();
-    }
-}
-
-fn scaling<const N: usize>(rows: &[[f32; N]]) -> Scaling<N> {
-    let average = |number: &dyn Fn(&[f32; N]) -> f32| {
-        rows.iter().map(number).sum::<f32>() / rows.len() as f32
-    };
-    let mean: [f32; N] = from_fn(|at| average(&|row| row[at]));
-    let variance = |at: usize| average(&|row| (row[at] - mean[at]) * (row[at] - mean[at]));
-    Scaling {
-        mean,
-        factor: from_fn(|at| 1.0 / (variance(at) + 0.01).sqrt()),
-    }
 }

@@ -6,16 +6,18 @@
 use crate::planner::Planner;
 use crate::planner::appraisal::{Appraisal, Appraiser, Member};
 use crate::planner::features::Supply;
+use crate::planner::graph::Kind;
 use crate::planner::grid::{CROSS, QUEUE, TILES};
 use crate::planner::judge::Judge;
-use crate::planner::network::{Activity, MISSED_LUCK, Network, TUNED};
+use crate::planner::network::{Activity, Output, TUNED, WHOLE_LUCK};
 use crate::planner::position::Position;
-use crate::planner::settings::Settings;
 
 /// What a cross in the first queue is worth.
 const EARLY_CROSS: f32 = 6.0;
-/// The network's output that says how much more the next tile matters than the appraisal thinks.
-pub const STAKES: usize = 2;
+/// How much more the next tile matters than the appraisal thinks.
+pub const STAKES: Output = Output::new(Kind::Board, 2, 1.0);
+/// What the appraisal misses of a tile's luck.
+pub const MISSED_LUCK: Output = Output::new(Kind::Tile, 1, WHOLE_LUCK.unit);
 /// The mix of a `uniform` deal.
 pub const EVEN: [f32; TILES] = [1.0 / TILES as f32; TILES];
 
@@ -33,11 +35,11 @@ pub struct Draw {
 }
 
 impl Draw {
-    /// Its luck, given the network's `activity` on the position that it was dealt to.
+    /// Its luck, given the network's `activity` on the `position` that it was dealt to.
     #[inline(always)]
-    pub fn luck(self, network: &Network, activity: &Activity) -> f32 {
-        let missed = network.luck_of(activity, MISSED_LUCK, self.tile, &EVEN);
-        self.appraised * (1.0 + activity.outputs[STAKES]) + missed
+    pub fn luck(self, activity: &Activity, position: usize) -> f32 {
+        let missed = activity.luck(MISSED_LUCK, position, self.tile, &EVEN);
+        self.appraised * (1.0 + activity.read(STAKES, position)) + missed
     }
 }
 
@@ -50,10 +52,9 @@ pub fn of_draw(planner: &Planner, cell: u8, draw: Draw, activity: &mut Activity)
     let judge = Judge {
         network: &TUNED,
         instructions: planner.instructions,
-        mirrored: false,
     };
     judge.value(&chosen.sight, activity);
-    draw.luck(judge.network, activity)
+    draw.luck(activity, 0)
 }
 
 fn above_mean(values: [f32; TILES], tile: usize) -> f32 {
@@ -79,10 +80,9 @@ impl Draws {
     pub fn appraise(&mut self, planner: &Planner, root: &Position, cell: u8, tiles: &[u8]) -> Draw {
         let search = &planner.search;
         let position = root.with(cell, tiles[0]);
-        let settings = Settings::at(&planner.schedule, root.empty.count_ones());
         let members = search.pool.routes.len() / 4;
         (search.candidates).thin(cell, members.max(100), 0.5, &mut self.members);
-        let appraiser = Appraiser::new(&search.pool.routes, root, &settings);
+        let appraiser = Appraiser::new(&search.pool.routes, &position, &planner.schedule);
         let values = std::array::from_fn(|tile| {
             let mut queue = std::array::from_fn(|place| tiles[place + 1]);
             queue[QUEUE - 1] = tile as u8;

@@ -1,4 +1,4 @@
-//! Tunes and measures the Pipe Dream planner, in one process and on one thread.
+//! Tunes and measures the Pipe Dream planner.
 //!
 //! `cargo run --release --example tune_pipedream -- --help`
 
@@ -8,6 +8,7 @@ mod games;
 mod gradient;
 mod learn;
 mod luck;
+mod newborn;
 mod optimiser;
 #[path = "../../bots/pipedream/planner/mod.rs"]
 mod planner;
@@ -39,7 +40,7 @@ struct Arguments {
 enum Job {
     /// Learns the network's weights from nothing, by practice
     Learn {
-        /// The file to write after each batch of games: the planner's weights.bin
+        /// The file to write, every 2,000 games and at the end: the planner's weights.bin
         out: PathBuf,
     },
     /// Plays each variant on the same seeds, and compares it with the first
@@ -83,7 +84,7 @@ fn variant(text: &str) -> Result<(String, Player), String> {
     Ok((text.to_owned(), player))
 }
 
-fn read(path: &str) -> Result<Box<Network>, String> {
+fn read(path: &str) -> Result<Network, String> {
     let bytes = std::fs::read(path).map_err(|error| format!("cannot read {path}: {error}"))?;
     Network::from_bytes(&bytes).ok_or_else(|| format!("{path} is not a file that `learn` wrote"))
 }
@@ -148,7 +149,7 @@ fn measure(seeds: &RangeInclusive<u64>, generator: usize, variants: &[(String, P
 }
 
 fn write(path: &Path, network: &mut Network) {
-    let numbers = network.parts().flatten().flatten();
+    let numbers = network.numbers();
     let bytes: Vec<u8> = numbers.flat_map(|number| number.to_le_bytes()).collect();
     if let Err(error) = std::fs::write(path, bytes) {
         eprintln!("error: cannot write {}: {error}", path.display());

@@ -1,10 +1,9 @@
 //! Moves the weights down the gradient, by the method called SOAP: Adam, along the principal axes
 //! of each layer's gradients. It needs far fewer steps than Adam alone.
 
-use crate::gradient::dot;
-use crate::planner::layers::add_scaled;
-use crate::planner::network::{Network, SCALINGS};
+use crate::planner::layers::{CHANNELS, Layer, Row};
 use crate::planner::vector::Instructions;
+use crate::planner::wiring::WIRING;
 
 /// What is left, after each step, of the mean gradient and of its mean squares.
 const MOMENTUM: f32 = 0.9;
@@ -12,58 +11,53 @@ const MEMORY: f32 = 0.995;
 /// The same for the covariances, which see every fourth gradient, but as the part that is new.
 const FRESHNESS: f32 = 0.02;
 /// How hard each weight is drawn towards zero.
-const DECAY: f32 = 0.03;
+const DECAY: f32 = 0.02;
 /// The steps after which the axes are brought up to date.
 const AXES_PERIOD: u32 = 40;
 
-struct Matrix {
-    width: usize,
-    numbers: Vec<f32>,
+type Matrix = [Row; CHANNELS];
+
+fn diagonal(number: f32) -> Matrix {
+    std::array::from_fn(|row| {
+        Row(std::array::from_fn(|column| {
+            number * f32::from(row == column)
+        }))
+    })
 }
 
-impl Matrix {
-    fn new(height: usize, width: usize, number: impl Fn(usize, usize) -> f32) -> Self {
-        let places = (0..height).flat_map(|row| (0..width).map(move |column| (row, column)));
-        let mut numbers = Vec::with_capacity(height * width);
-        places.for_each(|(row, column)| numbers.push(number(row, column)));
-        Matrix { width, numbers }
-    }
-
-    fn height(&self) -> usize {
-        self.numbers.len() / self.width
-    }
-
-    fn transposed(&self) -> Self {
-        Matrix::new(self.width, self.height(), |row, column| {
-            self.numbers[column * self.width + row]
-        })
-    }
-
-    #[inline(always)]
-    fn times(&self, cpu: Instructions, other: &Matrix) -> Self {
-        let mut numbers = vec![0.0; self.height() * other.width];
-        for (sums, row) in numbers
-            .chunks_mut(other.width)
-            .zip(self.numbers.chunks(self.width))
-        {
-            let (blocks, rest) = sums.as_chunks_mut::<32>();
-            for (block, sums) in blocks.iter_mut().enumerate() {
-                let mut held = [0.0; 32];
-                for (&scale, terms) in row.iter().zip(other.numbers.chunks_exact(other.width)) {
-                    add_scaled(cpu, &mut held, &terms.as_chunks().0[block], scale);
-                }
-                *sums = held;
-            }
-            for (sum, column) in rest.iter_mut().rev().zip((0..other.width).rev()) {
-                let terms = other.numbers[column..].iter().step_by(other.width);
-                *sum = row.iter().zip(terms).map(|(a, b)| a * b).sum();
-            }
-        }
-        Matrix {
-            width: other.width,
-            numbers,
+#[inline(always)]
+pub fn transpose(matrix: &Matrix, into: &mut Matrix) {
+    for (row, numbers) in matrix.iter().enumerate() {
+        for (column, &number) in numbers.0.iter().enumerate() {
+            into[column].0[row] = number;
         }
     }
+}
+
+#[inline(always)]
+fn product(cpu: Instructions, left: &Matrix, right: &Matrix) -> Matrix {
+    let mut rows = [Row::ZERO; CHANNELS];
+    for (sums, scales) in rows.iter_mut().zip(left) {
+        let mut held = Row::ZERO;
+        for (terms, &scale) in right.iter().zip(&scales.0) {
+            held.add_scaled(cpu, terms, scale);
+        }
+        *sums = held;
+    }
+    rows
+}
+
+/// Eight running sums fix the order of additions, whatever the width of the vectors.
+#[inline(always)]
+pub fn dot(a: &Row, b: &Row) -> f32 {
+    let mut sums = [0.0; 8];
+    for (a, b) in a.0.as_chunks::<8>().0.iter().zip(b.0.as_chunks::<8>().0) {
+        for lane in 0..8 {
+            sums[lane] += a[lane] * b[lane];
+        }
+    }
+    let [a, b, c, d] = std::array::from_fn(|lane| sums[lane] + sums[lane + 4]);
+    (a + c) + (b + d)
 }
 
 /// The principal axes of the gradients, on the side of a layer's inputs or of its outputs.
@@ -75,8 +69,7 @@ struct Axes {
 }
 
 impl Axes {
-    fn new(size: usize) -> Self {
-        let diagonal = |number: f32| Matrix::new(size, size, |a, b| number * f32::from(a == b));
+    fn new() -> Self {
         Axes {
             covariance: diagonal(0.0),
             rows: diagonal(1.0),
@@ -86,120 +79,135 @@ impl Axes {
 
     #[inline(always)]
     fn see(&mut self, products: &Matrix) {
-        for (mean, product) in self.covariance.numbers.iter_mut().zip(&products.numbers) {
-            *mean += FRESHNESS * (product - *mean);
+        for (means, products) in self.covariance.iter_mut().zip(products) {
+            for (mean, product) in means.0.iter_mut().zip(&products.0) {
+                *mean = flushed(*mean + FRESHNESS * (product - *mean));
+            }
         }
     }
 
     /// One step of the power method, with Gram-Schmidt to keep the axes square to each other.
     #[inline(always)]
     fn update(&mut self, cpu: Instructions) {
-        let size = self.rows.width;
-        let trace: f32 = self.covariance.numbers.iter().step_by(size + 1).sum();
-        let mut rows = self.rows.times(cpu, &self.covariance);
-        for (new, old) in rows.numbers.iter_mut().zip(&self.rows.numbers) {
+        let trace: f32 = (0..CHANNELS).map(|at| self.covariance[at].0[at]).sum();
+        let turned = product(cpu, &self.rows, &self.covariance);
+        for (row, turned) in turned.iter().enumerate() {
             // A little of the old axis keeps those along which there is no gradient.
-            *new = *new / (trace + 1e-20) + 1e-5 * old;
-        }
-        for row in 0..size {
-            let (done, rest) = rows.numbers.split_at_mut(row * size);
-            let axis = &mut rest[..size];
+            let mut axis = Row::ZERO;
+            axis.add_scaled(cpu, turned, 1.0 / (trace + 1e-20));
+            axis.add_scaled(cpu, &self.rows[row], 1e-5);
             // Twice, because once leaves rounding errors as large as the smallest axes.
-            for other in done.chunks(size).chain(done.chunks(size)) {
-                let shared = dot(axis, other);
-                axis.iter_mut()
-                    .zip(other)
-                    .for_each(|(a, b)| *a -= shared * b);
+            for other in self.rows[..row].iter().chain(&self.rows[..row]) {
+                axis.add_scaled(cpu, other, -dot(&axis, other));
             }
-            let length = dot(axis, axis).sqrt();
-            axis.iter_mut().for_each(|number| *number /= length);
+            let length = dot(&axis, &axis).sqrt();
+            self.rows[row] = Row(axis.0.map(|number| flushed(number / length)));
         }
-        (self.columns, self.rows) = (rows.transposed(), rows);
+        transpose(&self.rows, &mut self.columns);
     }
 }
 
-/// The state for one layer, whose bias counts as one more row of weights.
+/// Adam's state for one row of weights.
+#[derive(Clone, Copy)]
 struct Moments {
-    inputs: Axes,
-    outputs: Axes,
-    /// Along the axes.
-    mean: Matrix,
-    squares: Vec<f32>,
+    means: Row,
+    squares: Row,
 }
 
 impl Moments {
+    /// Turns the `slopes` of step number `steps` into its direction.
     #[inline(always)]
-    fn onto_axes(&self, cpu: Instructions, matrix: &Matrix) -> Matrix {
-        self.inputs
-            .rows
-            .times(cpu, matrix)
-            .times(cpu, &self.outputs.columns)
-    }
-
-    #[inline(always)]
-    fn off_axes(&self, cpu: Instructions, matrix: &Matrix) -> Matrix {
-        self.inputs
-            .columns
-            .times(cpu, matrix)
-            .times(cpu, &self.outputs.rows)
-    }
-
-    /// The direction for step number `steps`.
-    #[inline(always)]
-    fn direction(&mut self, cpu: Instructions, gradient: &Matrix, steps: u32) -> Matrix {
-        let is_early = steps < AXES_PERIOD;
-        if is_early || steps.is_multiple_of(4) {
-            let transposed = gradient.transposed();
-            self.inputs.see(&gradient.times(cpu, &transposed));
-            self.outputs.see(&transposed.times(cpu, gradient));
-        }
-        if is_early || steps.is_multiple_of(AXES_PERIOD) {
-            let mean = self.off_axes(cpu, &self.mean);
-            self.inputs.update(cpu);
-            self.outputs.update(cpu);
-            self.mean = self.onto_axes(cpu, &mean);
-        }
-        let mut direction = self.onto_axes(cpu, gradient);
+    fn steer(&mut self, slopes: &mut Row, steps: u32) {
         let fresh = (1.0 - MEMORY).max(1.0 / steps as f32);
-        let moments = self.mean.numbers.iter_mut().zip(&mut self.squares);
-        for (slope, (mean, square)) in direction.numbers.iter_mut().zip(moments) {
-            *mean += (1.0 - MOMENTUM) * (*slope - *mean);
+        let moments = self.means.0.iter_mut().zip(&mut self.squares.0);
+        for (slope, (mean, square)) in slopes.0.iter_mut().zip(moments) {
+            *mean = flushed(*mean + (1.0 - MOMENTUM) * (*slope - *mean));
             *square += fresh * (*slope * *slope + 1e-8 - *square);
             // An axis that has just turned may not know the size of its gradients yet.
             *slope = (*mean / square.sqrt()).clamp(-1.0, 1.0);
         }
-        self.off_axes(cpu, &direction)
     }
 }
 
-/// A weight that only ever shrinks would become subnormal, and slow.
+/// The state for one layer. The moments of its weights are along the axes, and its bias has none.
+struct Course {
+    inputs: Axes,
+    outputs: Axes,
+    weights: [Moments; CHANNELS],
+    bias: Moments,
+}
+
+impl Course {
+    #[inline(always)]
+    fn onto_axes(&self, cpu: Instructions, matrix: &Matrix) -> Matrix {
+        product(
+            cpu,
+            &product(cpu, &self.inputs.rows, matrix),
+            &self.outputs.columns,
+        )
+    }
+
+    #[inline(always)]
+    fn off_axes(&self, cpu: Instructions, matrix: &Matrix) -> Matrix {
+        product(
+            cpu,
+            &product(cpu, &self.inputs.columns, matrix),
+            &self.outputs.rows,
+        )
+    }
+
+    /// Turns the `gradient` of step number `steps` into its direction.
+    #[inline(always)]
+    fn steer(&mut self, cpu: Instructions, gradient: &mut Layer, steps: u32) {
+        let is_early = steps < AXES_PERIOD;
+        if is_early || steps.is_multiple_of(4) {
+            let mut transposed = [Row::ZERO; CHANNELS];
+            transpose(&gradient.weights, &mut transposed);
+            self.inputs
+                .see(&product(cpu, &gradient.weights, &transposed));
+            self.outputs
+                .see(&product(cpu, &transposed, &gradient.weights));
+        }
+        if is_early || steps.is_multiple_of(AXES_PERIOD) {
+            let means = self.off_axes(cpu, &self.weights.map(|it| it.means));
+            self.inputs.update(cpu);
+            self.outputs.update(cpu);
+            let means = self.onto_axes(cpu, &means);
+            for (moments, means) in self.weights.iter_mut().zip(means) {
+                moments.means = means;
+            }
+        }
+        let mut along = self.onto_axes(cpu, &gradient.weights);
+        for (moments, slopes) in self.weights.iter_mut().zip(&mut along) {
+            moments.steer(slopes, steps);
+        }
+        gradient.weights = self.off_axes(cpu, &along);
+        self.bias.steer(&mut gradient.bias, steps);
+    }
+}
+
+/// A number that only ever shrinks would become subnormal, and slow.
 #[inline(always)]
-pub fn flushed(weight: f32) -> f32 {
-    if weight.abs() < 1e-12 { 0.0 } else { weight }
+pub fn flushed(number: f32) -> f32 {
+    if number.abs() < 1e-12 { 0.0 } else { number }
 }
 
 pub struct Optimiser {
-    layers: Vec<Moments>,
+    courses: Vec<Course>,
     pub steps: u32,
 }
 
 impl Optimiser {
     pub fn new() -> Self {
-        let moments = |[weights, bias]: [&mut [f32]; 2]| {
-            let (height, width) = (weights.len() / bias.len() + 1, bias.len());
-            Moments {
-                inputs: Axes::new(height),
-                outputs: Axes::new(width),
-                mean: Matrix::new(height, width, |_, _| 0.0),
-                squares: vec![0.0; height * width],
-            }
+        let (means, squares) = (Row::ZERO, Row::ZERO);
+        let course = |_| Course {
+            inputs: Axes::new(),
+            outputs: Axes::new(),
+            weights: [Moments { means, squares }; CHANNELS],
+            bias: Moments { means, squares },
         };
         Optimiser {
-            layers: Network::blank()
-                .parts()
-                .skip(SCALINGS)
-                .map(moments)
-                .collect(),
+            courses: (0..WIRING.layers).map(course).collect(),
             steps: 0,
         }
     }
@@ -208,20 +216,17 @@ impl Optimiser {
     pub fn step(
         &mut self,
         cpu: Instructions,
-        network: &mut Network,
-        gradient: &mut Network,
+        layers: &mut [Layer],
+        gradient: &mut [Layer],
         rate: f32,
     ) {
         self.steps += 1;
-        let parts = network.parts().zip(gradient.parts()).skip(SCALINGS);
-        for ((weights, slopes), moments) in parts.zip(&mut self.layers) {
-            let gradient = Matrix {
-                width: slopes[1].len(),
-                numbers: slopes.concat(),
-            };
-            let direction = moments.direction(cpu, &gradient, self.steps);
-            for (weight, slope) in weights.into_iter().flatten().zip(direction.numbers) {
-                *weight = flushed(*weight - rate * (slope + DECAY * *weight));
+        for ((layer, gradient), course) in layers.iter_mut().zip(gradient).zip(&mut self.courses) {
+            course.steer(cpu, gradient, self.steps);
+            for (weights, slopes) in layer.rows().zip(gradient.rows()) {
+                for (weight, slope) in weights.0.iter_mut().zip(&slopes.0) {
+                    *weight = flushed(*weight - rate * (slope + DECAY * *weight));
+                }
             }
         }
     }

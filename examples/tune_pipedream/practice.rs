@@ -19,7 +19,7 @@ use crate::planner::sight::Sight;
 const EXPLORATION: f32 = 0.12;
 /// Games take turns at these efforts, so that the network meets large samples of routes too. Every
 /// move gets one round.
-const EFFORTS: [u32; 4] = [1, 1, 1, 10];
+const EFFORTS: [u32; 4] = [1, 1, 1, 8];
 
 /// A position just after a placement, and what followed.
 pub struct Lesson {
@@ -65,12 +65,14 @@ pub fn play(network: &Network, seed: u64) -> Record {
                 *hint = Some((*cell, it.value - best - guess));
             }
         }
-        lessons.push(Lesson {
-            sight: picked.sight.clone(),
-            draw: draws.appraise(&planner, &root, *cell, window),
-            regret: 0.0,
-            hints: Default::default(),
-        });
+        if !picked.sight.position.spilled {
+            lessons.push(Lesson {
+                sight: picked.sight.clone(),
+                draw: draws.appraise(&planner, &root, *cell, window),
+                regret: 0.0,
+                hints: Default::default(),
+            });
+        }
         root = picked.sight.position;
     }
     lessons.shrink_to_fit();

@@ -3,26 +3,30 @@
 //! A position should be worth what the next one is, less the luck of the tile between them. Its
 //! error is the surprise of that step and, fading, of the later ones: the method called TD(lambda).
 
-use crate::gradient::{Errors, Gradient};
-use crate::luck::{EVEN, STAKES};
-use crate::planner::grid::{MIRRORED, TILES, opposite};
-use crate::planner::network::{Activity, CORRECTION, CORRECTION_UNIT, Network, WHOLE_LUCK};
+use crate::gradient::Gradient;
+use crate::luck::{EVEN, MISSED_LUCK, STAKES};
+use crate::planner::graph::Kind;
+use crate::planner::grid::TILES;
+use crate::planner::network::{Activity, CORRECTION, HINT, Network, Output, WHOLE_LUCK};
 use crate::planner::odds;
 use crate::planner::vector::Instructions;
 use crate::practice::{Lesson, Record};
 
 /// What each later surprise counts for, as a part of the one before: the lambda.
-const PATIENCE: f32 = 0.5;
+const PATIENCE: f32 = 0.6;
 /// The least error that is expected, in points.
 const LEAST_DOUBT: f32 = 0.5;
-/// The network's output for the base-2 logarithm of the error to expect.
-const DOUBT: usize = 1;
+/// The base-2 logarithm of the error to expect beyond that.
+const DOUBT: Output = Output::new(Kind::Board, 1, 1.0);
 /// An error counts for at most this many times what was expected.
 const GREATEST_ERROR: f32 = 15.0;
-/// What the errors of the other outputs count for, beside that of the value.
+/// What the errors of each output count for.
+const VALUE_WEIGHT: f32 = 3.0;
 const DOUBT_WEIGHT: f32 = 0.3;
 const LUCK_WEIGHT: f32 = 1.5;
 const HINT_WEIGHT: f32 = 0.5;
+/// The positions in one graph. They share the fetching of the weights, and must fit in the cache.
+const SIDE_BY_SIDE: usize = 6;
 
 /// Sums over the games studied, to show how learning goes.
 #[derive(Default)]
@@ -35,9 +39,17 @@ pub struct Progress {
     pub surprise: f32,
 }
 
+/// How far the network was off in one lesson, in points.
+struct Misses {
+    surprise: f32,
+    /// The surprise, and those that followed.
+    error: f32,
+    /// The luck that `WHOLE_LUCK` did not foresee.
+    unguessed: f32,
+}
+
 pub struct Student {
-    activity: Box<Activity>,
-    errors: Errors,
+    activity: Activity,
     pub progress: Progress,
 }
 
@@ -45,7 +57,6 @@ impl Student {
     pub fn new() -> Self {
         Student {
             activity: Activity::new(),
-            errors: Errors::default(),
             progress: Progress::default(),
         }
     }
@@ -57,89 +68,93 @@ impl Student {
         cpu: Instructions,
         network: &Network,
         record: &Record,
-        mirrored: bool,
         mut gradient: Option<&mut Gradient>,
     ) {
         let (mut next_value, mut error) = (record.score, 0.0);
         let mut skill = record.score - record.opening_luck;
-        for lesson in record.lessons.iter().rev() {
-            if lesson.sight.position.spilled {
-                continue;
+        for lessons in record.lessons.rchunks(SIDE_BY_SIDE) {
+            let it = &mut self.activity;
+            it.graph.clear();
+            for lesson in lessons {
+                it.graph.add(&lesson.sight);
             }
-            lesson.sight.describe(mirrored, &mut self.activity.inputs);
-            network.run(cpu, &mut self.activity);
-            let value = lesson.sight.points + self.activity.correction();
-            let luck = lesson.draw.luck(network, &self.activity);
-            let surprise = next_value + lesson.regret - luck - value;
-            error = surprise + PATIENCE * error;
-            next_value = value;
-            let guessed = network.luck_of(&self.activity, WHOLE_LUCK, lesson.draw.tile, &EVEN);
-            self.find_errors(lesson, surprise, error, luck - guessed);
-            self.find_hint_errors(cpu, network, lesson, mirrored);
+            network.run(cpu, it);
             if let Some(gradient) = &mut gradient {
-                gradient.add(cpu, network, &self.activity, &self.errors);
+                network.add_hints(cpu, it);
+                gradient.prepare(it);
             }
-            skill += lesson.regret - luck;
-            self.progress.lessons += 1.0;
-            self.progress.surprise += surprise.abs();
+            for (position, lesson) in lessons.iter().enumerate().rev() {
+                let value = lesson.sight.points + it.read(CORRECTION, position);
+                let luck = lesson.draw.luck(it, position);
+                let surprise = next_value + lesson.regret - luck - value;
+                error = surprise + PATIENCE * error;
+                next_value = value;
+                if let Some(gradient) = &mut gradient {
+                    let unguessed = luck - it.luck(WHOLE_LUCK, position, lesson.draw.tile, &EVEN);
+                    let misses = Misses {
+                        surprise,
+                        error,
+                        unguessed,
+                    };
+                    blame_value(it, position, lesson, &misses, gradient);
+                    blame_hints(it, position, lesson, gradient);
+                }
+                skill += lesson.regret - luck;
+                self.progress.lessons += 1.0;
+                self.progress.surprise += surprise.abs();
+            }
+            if let Some(gradient) = &mut gradient {
+                gradient.add(cpu, it);
+            }
         }
         self.progress.games += 1.0;
         self.progress.skill += skill;
     }
+}
 
-    /// Errors are measured against the doubt, or the few perilous positions would drown the rest.
-    #[inline(always)]
-    fn find_errors(&mut self, lesson: &Lesson, surprise: f32, error: f32, unguessed: f32) {
-        let doubt = LEAST_DOUBT + odds::exp2(self.activity.outputs[DOUBT]);
-        let relative = |error: f32| (error / doubt).clamp(-GREATEST_ERROR, GREATEST_ERROR);
-        let luck_error = -LUCK_WEIGHT * relative(surprise);
-        self.errors.outputs[CORRECTION] = -relative(error) * CORRECTION_UNIT;
-        self.errors.outputs[DOUBT] =
-            DOUBT_WEIGHT * (1.0 - LEAST_DOUBT / doubt) * (1.0 - relative(error).abs());
-        // A large draw is tamed, as a large error is.
-        self.errors.outputs[STAKES] = luck_error * lesson.draw.appraised.clamp(-4.0, 4.0) * 0.3;
-        let luck_errors = [luck_error, -LUCK_WEIGHT * relative(unguessed)];
-        for (tile, errors) in self.errors.luck.iter_mut().enumerate() {
-            let part = f32::from(tile == lesson.draw.tile) - EVEN[tile];
-            *errors = luck_errors.map(|error| part * error);
-        }
-    }
+/// Errors are measured against the doubt, or the few perilous positions would drown the rest.
+#[inline(always)]
+fn blame_value(
+    it: &Activity,
+    position: usize,
+    lesson: &Lesson,
+    misses: &Misses,
+    gradient: &mut Gradient,
+) {
+    let doubt = LEAST_DOUBT + odds::exp2(it.read(DOUBT, position));
+    let relative = |error: f32| (error / doubt).clamp(-GREATEST_ERROR, GREATEST_ERROR);
+    gradient.blame(CORRECTION, position, -VALUE_WEIGHT * relative(misses.error));
+    let overdone = (1.0 - LEAST_DOUBT / doubt) * (1.0 - relative(misses.error).abs());
+    gradient.blame(DOUBT, position, DOUBT_WEIGHT * overdone);
 
-    /// Only the differences between the hints of one position matter.
-    #[inline(always)]
-    fn find_hint_errors(
-        &mut self,
-        cpu: Instructions,
-        network: &Network,
-        lesson: &Lesson,
-        mirrored: bool,
-    ) {
-        let tile = usize::from(lesson.sight.queue[0]);
-        let tile = if mirrored { MIRRORED[tile] } else { tile };
-        let hints = &mut self.errors.hints;
-        hints.clear();
-        for &(cell, target) in lesson.hints.iter().flatten() {
-            let cell = if mirrored {
-                opposite(cell.into())
-            } else {
-                cell.into()
-            };
-            let mut errors = [0.0; TILES];
-            errors[tile] = network.hints(cpu, &self.activity, cell)[tile] - target;
-            hints.push((cell, errors));
-        }
-        centre(hints, tile);
-        for (_, errors) in hints.iter_mut() {
-            errors[tile] = HINT_WEIGHT * errors[tile].clamp(-1.0, 1.0);
-        }
-        // Again, or the clamping would push all hints one way for ever.
-        centre(hints, tile);
+    let [missed, whole] =
+        [misses.surprise, misses.unguessed].map(|miss| -LUCK_WEIGHT * relative(miss));
+    // A large draw is tamed, as a large error is.
+    gradient.blame(
+        STAKES,
+        position,
+        missed * lesson.draw.appraised.clamp(-4.0, 4.0) * 0.3,
+    );
+    for (tile, chance) in EVEN.into_iter().enumerate() {
+        let part = f32::from(tile == lesson.draw.tile) - chance;
+        gradient.blame(MISSED_LUCK, position * TILES + tile, part * missed);
+        gradient.blame(WHOLE_LUCK, position * TILES + tile, part * whole);
     }
 }
 
-fn centre(hints: &mut [(usize, [f32; TILES])], tile: usize) {
-    let mean = hints.iter().map(|(_, errors)| errors[tile]).sum::<f32>() / hints.len() as f32;
-    hints
-        .iter_mut()
-        .for_each(|(_, errors)| errors[tile] -= mean);
+/// Only the differences between the hints of one position matter.
+#[inline(always)]
+fn blame_hints(it: &Activity, position: usize, lesson: &Lesson, gradient: &mut Gradient) {
+    let hints = || lesson.hints.iter().flatten();
+    let miss = |&(cell, target): &(u8, f32)| it.hint(position, cell.into()) - target;
+    let count = hints().count() as f32;
+    let mean = hints().map(miss).sum::<f32>() / count;
+    let error = |hint| HINT_WEIGHT * (miss(hint) - mean).clamp(-1.0, 1.0);
+    // Centred again, or the clamping would push all hints one way for ever.
+    let push = hints().map(error).sum::<f32>() / count;
+    for hint in hints() {
+        if let Some(row) = it.graph.row_of(position, hint.0.into()) {
+            gradient.blame(HINT, row, error(hint) - push);
+        }
+    }
 }

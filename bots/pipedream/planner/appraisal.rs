@@ -10,7 +10,7 @@ use super::odds::{self, Log, OCTAVE};
 use super::pool::POOL_CAPACITY;
 use super::position::Position;
 use super::routes::{Needs, Route, Sampled};
-use super::settings::Settings;
+use super::settings::{Schedule, Settings};
 
 /// A route that needs more destroys is as good as lost. With `LEAST_TEMPERATURE`, the cap keeps a
 /// `Log` from overflowing.
@@ -105,10 +105,13 @@ pub fn share(weighing: &Weighing, scales: &Lanes<f32>) -> f32 {
     sums[0] / FUTURES as f32
 }
 
-/// Appraises positions on one pool of routes.
+/// Appraises positions with some number of empty cells, on one pool of routes.
 pub struct Appraiser<'a> {
     pool: &'a [Sampled],
-    pub settings: &'a Settings,
+    schedule: &'a Schedule,
+    pub settings: Settings,
+    /// About the points of the greatest weight.
+    highest: f32,
     /// Octaves to a point.
     pub sharpness: f32,
     /// Subtracted from every logarithm, in octaves, to keep weights in range.
@@ -123,19 +126,40 @@ pub struct Appraiser<'a> {
 
 impl<'a> Appraiser<'a> {
     #[inline(always)]
-    pub fn new(pool: &'a [Sampled], root: &Position, settings: &'a Settings) -> Self {
-        let sharpness = 1.0 / settings.temperature.max(LEAST_TEMPERATURE);
-        let mut highest = root.score_by_waiting() as f32 * sharpness;
+    pub fn new(pool: &'a [Sampled], root: &Position, schedule: &'a Schedule) -> Self {
+        let temperature = Settings::at(schedule, root.empty.count_ones()).temperature;
+        let mut highest = root.score_by_waiting() as f32;
         for sampled in pool {
-            highest = highest.max(sampled.route.points() as f32 * sharpness + sampled.stands_for);
+            highest = highest.max(sampled.route.points() as f32 + temperature * sampled.stands_for);
         }
+        Appraiser::below(highest, pool, root, schedule)
+    }
+
+    /// The same for a `position` a few tiles on. With the root's settings, a line that fills a cell
+    /// and one that destroys would not be measured as the network has learnt.
+    #[inline(always)]
+    pub fn at(&self, position: &Position) -> Self {
+        Appraiser::below(self.highest, self.pool, position, self.schedule)
+    }
+
+    #[inline(always)]
+    fn below(
+        highest: f32,
+        pool: &'a [Sampled],
+        position: &Position,
+        schedule: &'a Schedule,
+    ) -> Self {
+        let settings = Settings::at(schedule, position.empty.count_ones());
+        let sharpness = 1.0 / settings.temperature.max(LEAST_TEMPERATURE);
         let log = |points: f32| (points * sharpness * OCTAVE) as Log;
         let overflow = settings.overflow.clamp(1.0, 4.0);
         Appraiser {
             pool,
+            schedule,
             settings,
+            highest,
             sharpness,
-            level: highest - HEADROOM,
+            level: highest * sharpness - HEADROOM,
             overflow: log(overflow),
             mean_overflow: log(settings.mean_overflow.max(0.0) / FUTURES as f32).into(),
             risk: log(settings.risk.max(0.0) / FUTURES as f32).into(),
@@ -195,6 +219,23 @@ impl<'a> Appraiser<'a> {
         appraisal.scales = totals.map(|total| 1.0 / total);
     }
 
+    /// The points of `appraisal` if each route were worth its mean in every future: from all the
+    /// routes, and from the best alone.
+    #[inline(always)]
+    pub fn without_hindsight(&self, position: &Position, appraisal: &Appraisal) -> [f32; 2] {
+        let mut all = self.waiting(position);
+        let mut best = odds::log(all);
+        for rating in &appraisal.ratings {
+            let late = rating.late.len() * u32::from(self.late);
+            let destroys = i64::from(late + u32::from(rating.weighing.overflow));
+            let cost = destroys * i64::from(self.overflow) / FUTURES as i64;
+            let mean = (i64::from(rating.weighing.base) - cost).max(0) as Log;
+            all += odds::weight(mean);
+            best = best.max(mean - (rating.member.stands_for * OCTAVE) as Log);
+        }
+        [all, odds::weight(best)].map(|weight| self.points(weight))
+    }
+
     /// `None` if the ooze has left the member's route, or outruns it in every future.
     #[inline(always)]
     fn rate(&self, member: Member, position: &Position, supply: &Supply) -> Option<Rating> {
@@ -204,7 +245,7 @@ impl<'a> Appraiser<'a> {
             return None;
         }
         let late = supply.lateness(route, &needs, position)?;
-        let points = sure_points(route, &needs, position, supply, self.settings);
+        let points = sure_points(route, &needs, position, supply, &self.settings);
         let sure = odds::log_of_octaves(points * self.sharpness + member.stands_for - self.level);
         Some(Rating {
             member,

@@ -6,7 +6,7 @@
 use super::appraisal::{Appraisal, Appraiser, Member, Rating, Weighing, share};
 use super::features::Supply;
 use super::futures::FEEDS;
-use super::grid::{CELLS, CROSS, Cells, bit, each};
+use super::grid::{CELLS, CROSS, Cells, PLAYABLE, bit, each};
 use super::judge::Hints;
 use super::odds::{self, OCTAVE};
 use super::pool::POOL_CAPACITY;
@@ -15,6 +15,8 @@ use super::settings::Settings;
 
 /// A route with less of the weight than this is dropped.
 const NEGLIGIBLE: f32 = 1e-6;
+/// The points by which an appraisal may fall short of its guess in the usual way.
+const LETDOWN: f32 = 3.0;
 
 /// A member, with its part of the position's weight. The parts add up to 1.
 #[derive(Clone, Copy)]
@@ -31,6 +33,9 @@ pub struct Candidates {
     pub prospects: Vec<Prospect>,
     /// The weight that each cell keeps, as a part of the position's.
     kept: [f32; CELLS],
+    /// The position's appraisal, and the temperature of that.
+    points: f32,
+    temperature: f32,
 }
 
 impl Candidates {
@@ -38,12 +43,16 @@ impl Candidates {
         Candidates {
             prospects: Vec::with_capacity(POOL_CAPACITY),
             kept: [0.0; CELLS],
+            points: 0.0,
+            temperature: 0.0,
         }
     }
 
     #[inline(always)]
     pub fn survey(&mut self, survey: &Survey) {
         self.kept = [0.0; CELLS];
+        self.points = survey.appraisal.points;
+        self.temperature = survey.appraiser.settings.temperature;
         self.prospects.clear();
         for rating in &survey.appraisal.ratings {
             let Some(prospect) = survey.prospect(rating) else {
@@ -70,7 +79,7 @@ impl Candidates {
         let mut guesses = [0.0; CELLS];
         let (mut open, mut highest) = (0, f32::MIN);
         for cell in each(survey.position.dry()).filter(|&cell| self.kept[cell] > 0.0) {
-            guesses[cell] = self.guess(cell, survey.appraiser.settings) + hints[cell];
+            guesses[cell] = self.guess(cell, &survey.appraiser.settings) + hints[cell];
             highest = highest.max(guesses[cell]);
             open |= 1 << cell;
         }
@@ -83,6 +92,16 @@ impl Candidates {
             }
         }
         chosen
+    }
+
+    /// A cell outside `tried` that is guessed to be appraised well above the `best` of those. A guess
+    /// overlooks the time that a destroy takes, so the favourites may all turn out to be fatal.
+    #[inline(always)]
+    pub fn overlooked(&self, tried: Cells, best: f32) -> Option<usize> {
+        let others = each(PLAYABLE & !tried).filter(|&cell| self.kept[cell] > 0.0);
+        let cell = others.max_by_key(|&cell| odds::log(self.kept[cell]))?;
+        let guess = self.points + self.temperature * odds::log2(self.kept[cell]);
+        (guess > best + LETDOWN).then_some(cell)
     }
 
     /// Picks at most about `count` members for the position after a tile on `cell`. A route with a
@@ -190,7 +209,7 @@ impl<'a> Survey<'a> {
         }
 
         // The changes in `sure_points`.
-        let settings = appraiser.settings;
+        let settings = &appraiser.settings;
         let gain = |points: f32| odds::exp2(points * appraiser.sharpness);
         let (in_view, unplaced) = match tile {
             CROSS => (
@@ -237,5 +256,22 @@ impl<'a> Survey<'a> {
     #[inline(always)]
     fn share(&self, weighing: &Weighing) -> f32 {
         share(weighing, &self.appraisal.scales)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn another_cell_is_tried_only_if_the_favourites_fall_well_short_of_its_guess() {
+        let mut it = Candidates::new();
+        (it.points, it.temperature) = (100.0, 2.0);
+        it.kept[..3].copy_from_slice(&[0.5, 1.0 / 64.0, 1.0 / 16.0]);
+        // Cell 2 is guessed at 92 points, and cell 1 at 88.
+        assert_eq!(it.overlooked(bit(0), 91.0), None);
+        assert_eq!(it.overlooked(bit(0), 40.0), Some(2));
+        assert_eq!(it.overlooked(bit(0) | bit(2), 40.0), Some(1));
+        assert_eq!(it.overlooked(bit(0) | bit(1) | bit(2), 40.0), None);
     }
 }

@@ -75,10 +75,11 @@ impl<'a> Supply<'a> {
     }
 
     /// The part of the futures in which nothing that does for `tile` is among the next `within`.
+    #[inline(always)]
     pub fn chance_of_missing(&self, tile: u8, within: i32) -> f32 {
-        let arrival = self.arrival(narrowest_supply(tile), 1).when.iter();
-        let missing = arrival.filter(|&&when| i32::from(when - self.placed) > within);
-        missing.count() as f32 / FUTURES as f32
+        let deadline = (within + i32::from(self.placed)).max(0) as usize;
+        let late = self.arrival(narrowest_supply(tile), 1).after[deadline % DEADLINES];
+        late.len() as f32 / FUTURES as f32
     }
 
     /// How many more tiles than there are empty cells must be placed before all needs are met.
@@ -102,7 +103,6 @@ impl<'a> Supply<'a> {
     /// The futures in which the ooze outruns the route. `None` if that is all of them.
     #[inline(always)]
     pub fn lateness(&self, route: &Route, needs: &Needs, position: &Position) -> Option<FutureSet> {
-        let empty = position.empty.count_ones() as i32;
         let first_deadline = position.countdown - FLOW_PERIOD * position.entries;
         // A byte for each supply: how much of it is gone, or needed by the gaps so far.
         let mut counts = u64::from_le_bytes(self.gone);
@@ -113,9 +113,11 @@ impl<'a> Supply<'a> {
             blocked += i32::from(position.empty & bit(cell) == 0);
             counts += DRAWS[usize::from(tile & 7)];
 
-            // A destroy takes an action too, and once the grid is full every tile needs one.
-            let actions = first_deadline + FLOW_PERIOD * step as i32;
-            let tiles = (actions - blocked).min((actions + empty) >> 1);
+            let tiles = tiles_within(
+                first_deadline + FLOW_PERIOD * step as i32,
+                blocked,
+                position,
+            );
             let deadline = (tiles + i32::from(self.placed)).max(0) as usize;
 
             let supply = narrowest_supply(tile);
@@ -124,6 +126,13 @@ impl<'a> Supply<'a> {
         }
         (late != FutureSet::ALL).then_some(late)
     }
+}
+
+/// The most tiles that so many `actions` can place, if they must clear `blocked` cells too. Once the
+/// grid is full, every tile needs a destroy.
+#[inline(always)]
+pub fn tiles_within(actions: i32, blocked: i32, position: &Position) -> i32 {
+    (actions - blocked).min((actions + position.empty.count_ones() as i32) >> 1)
 }
 
 /// `FEEDS` with a byte for each bit, so that one addition counts a tile in all its supplies.

@@ -27,8 +27,8 @@ pub const UP_RIGHT: u8 = 4;
 pub const RIGHT_DOWN: u8 = 5;
 pub const DOWN_LEFT: u8 = 6;
 pub const NO_TILE: u8 = 7;
-/// Each tile, flipped left to right.
-pub const MIRRORED: [usize; TILES] = [0, 1, 2, 4, 3, 6, 5];
+/// The tile that shares no side with each. A closed pipe has as many of a bend as of its partner.
+pub const PARTNERS: [usize; TILES] = [0, 2, 1, 5, 6, 3, 4];
 
 /// How many tiles the bot sees.
 pub const QUEUE: usize = 5;
@@ -82,9 +82,16 @@ pub fn tally(tiles: &[u8]) -> [u8; TILES] {
     counts
 }
 
-/// The cell across the middle column.
-pub const fn opposite(cell: usize) -> usize {
-    cell + WIDTH - 1 - 2 * (cell % WIDTH)
+/// The cell on that side of `cell`, or `OUTSIDE`.
+#[inline(always)]
+pub fn neighbour(cell: usize, side: usize) -> usize {
+    NEIGHBOURS[cell % 64][side % 4].into()
+}
+
+/// Whether `tile`, which may be `NO_TILE`, has a pipe on that side.
+#[inline(always)]
+pub const fn is_open(tile: usize, side: usize) -> bool {
+    EXITS[tile % (TILES + 1)][side % 4] != CLOSED
 }
 
 /// The cells of a set, lowest first.

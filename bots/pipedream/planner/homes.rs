@@ -5,6 +5,8 @@
 
 use super::grid::{CROSS, DOWN_LEFT, HORIZONTAL, LEFT_UP, RIGHT_DOWN, UP_RIGHT, VERTICAL, each};
 use super::odds;
+use super::outlook::MISS;
+use super::position::FLOW_PERIOD;
 use super::sight::{KNOWN, Sight};
 use super::traits::traits;
 
@@ -19,6 +21,8 @@ traits! {
         queued,
         /// 1 if the board and the queue have none.
         absent,
+        /// If so, and the pipe cannot turn back without it, the chance that none comes in time.
+        doom,
         /// The votes for it at its home, and at the next best two cells.
         homes[3],
         /// The logarithm of the part of the weight that outlasts it on each of its best two cells.
@@ -39,9 +43,12 @@ traits! {
 }
 
 /// What is left of a route's weight when a tile is wasted on a cell that it does not use,
-const SPARE_KEEPS: f32 = 0.4;
+pub const SPARE_KEEPS: f32 = 0.4;
 /// and on one that it does.
-const CLASH_KEEPS: f32 = 0.06;
+pub const CLASH_KEEPS: f32 = 0.06;
+
+/// The most cells that the pipe can pass on its way up and to one side.
+const LONGEST_CLIMB: i32 = 6;
 
 impl Homes {
     #[inline(always)]
@@ -62,6 +69,11 @@ impl Homes {
             pressure_root: sight.demands[kind].pressure.sqrt(),
             ..Homes::default()
         };
+        if matches!(tile, RIGHT_DOWN | DOWN_LEFT) {
+            let entries = LONGEST_CLIMB - 1 - position.flooded.count_ones() as i32;
+            let unseen = position.countdown + FLOW_PERIOD * entries - KNOWN as i32;
+            it.doom = it.absent * odds::exp2(MISS * unseen.max(0) as f32);
+        }
         it.queued = it.queued_at.iter().sum();
         for cell in each(position.empty) {
             let part = sight.wanted(kind, cell);

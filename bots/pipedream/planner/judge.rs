@@ -1,7 +1,7 @@
 //! Puts a value on a position: its appraisal, corrected by the network.
 
-use super::grid::{CELLS, MIRRORED, each, opposite};
-use super::network::{Activity, Network};
+use super::grid::CELLS;
+use super::network::{Activity, CORRECTION, Network};
 use super::sight::Sight;
 use super::vector::Instructions;
 
@@ -12,8 +12,6 @@ pub type Hints = [f32; CELLS];
 pub struct Judge<'a> {
     pub network: &'a Network,
     pub instructions: Instructions,
-    /// Whether to look at the mirror image, where the network errs in other ways.
-    pub mirrored: bool,
 }
 
 impl Judge<'_> {
@@ -23,28 +21,23 @@ impl Judge<'_> {
         self.instructions.run(
             #[inline(always)]
             |cpu| {
-                sight.describe(self.mirrored, &mut activity.inputs);
+                activity.graph.clear();
+                activity.graph.add(sight);
                 self.network.run(cpu, activity);
             },
         );
         if sight.position.spilled {
             return waiting;
         }
-        waiting.max(sight.points + activity.correction())
+        waiting.max(sight.points + activity.read(CORRECTION, 0))
     }
 
-    /// `activity` must be as `value` left it for `sight`.
-    #[inline(always)]
-    pub fn hints(&self, sight: &Sight, activity: &Activity) -> Hints {
-        let (mut hints, tile) = ([0.0; CELLS], usize::from(sight.queue[0]));
-        for cell in each(sight.position.dry()) {
-            hints[cell] = if self.mirrored {
-                self.network
-                    .hints(self.instructions, activity, opposite(cell))[MIRRORED[tile]]
-            } else {
-                self.network.hints(self.instructions, activity, cell)[tile]
-            };
-        }
-        hints
+    /// `activity` must be as `value` left it.
+    pub fn hints(&self, activity: &mut Activity) -> Hints {
+        self.instructions.run(
+            #[inline(always)]
+            |cpu| self.network.add_hints(cpu, activity),
+        );
+        std::array::from_fn(|cell| activity.hint(0, cell))
     }
 }

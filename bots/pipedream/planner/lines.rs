@@ -18,6 +18,8 @@ pub type Surprises = [f32; DEPTH];
 /// The most cells that are judged for each of them, and the points by which their guesses may differ.
 const TRIED: usize = 3;
 const REACH: f32 = 0.8;
+/// The most that are added if those let the guesses down.
+const LATECOMERS: usize = 3;
 /// The work of guessing at every cell for one route, and of running the network, against rating a
 /// route once.
 pub const SURVEY_WORK: usize = 2;
@@ -63,7 +65,7 @@ pub fn stopping_points(position: &Position) -> Option<f32> {
 /// The workings of one judgement.
 struct Workings {
     appraisal: Appraisal,
-    activity: Box<Activity>,
+    activity: Activity,
 }
 
 /// Buffers, kept to save allocations, and a count of the work done.
@@ -98,7 +100,7 @@ impl Lines {
         let [known @ .., _] = round.queue(0);
         let sight = Sight::new(round.appraiser, round.root, known, appraisal);
         round.judge.value(&sight, &mut self.latest.activity);
-        round.judge.hints(&sight, &self.latest.activity)
+        round.judge.hints(&mut self.latest.activity)
     }
 
     /// Judges the position after the current tile goes on `cell`.
@@ -117,8 +119,7 @@ impl Lines {
         let (mut surprises, mut last) = ([0.0; DEPTH], first.clone());
         for (placed, surprise) in (1..=depth).zip(&mut surprises) {
             let dealt = round.tiles[placed + QUEUE - 1].into();
-            let network = round.judge.network;
-            let luck = network.luck_of(&self.best.activity, WHOLE_LUCK, dealt, round.mix);
+            let luck = self.best.activity.luck(WHOLE_LUCK, 0, dealt, round.mix);
             let next = self.best_placement(round, &last.sight, placed);
             let stopping = stopping_points(&last.sight.position);
             let Some(next) = next.filter(|next| stopping.is_none_or(|points| next.value > points))
@@ -139,24 +140,25 @@ impl Lines {
         let arrivals = round.futures.after(&queue);
         let supply = Supply::new(&arrivals, &queue, 1);
         self.work += SURVEY_WORK * self.best.appraisal.ratings.len();
-        let survey = Survey::new(
-            round.appraiser,
-            position,
-            &self.best.appraisal,
-            supply,
-            queue[1],
-        );
+        let appraiser = round.appraiser.at(position);
+        let survey = Survey::new(&appraiser, position, &self.best.appraisal, supply, queue[1]);
         self.candidates.survey(&survey);
-        let hints = round.judge.hints(sight, &self.best.activity);
-        let tried = self.candidates.shortlist(&survey, &hints, TRIED, REACH);
+        let hints = round.judge.hints(&mut self.best.activity);
+        let mut tried = self.candidates.shortlist(&survey, &hints, TRIED, REACH);
 
         let queue = round.queue(placed);
         let arrivals = round.futures.after(&queue);
         let mut best: Option<Judged> = None;
-        for cell in each(tried).map(|cell| cell as u8) {
+        let (mut favourites, mut spare_places, mut highest) =
+            (each(tried), 0..LATECOMERS, f32::MIN);
+        while let Some(cell) = favourites.next().or_else(|| {
+            spare_places.next()?;
+            self.candidates.overlooked(tried, highest)
+        }) {
             self.candidates
-                .thin(cell, round.members, round.shift, &mut self.members);
-            let next = self.judge(round, position, cell, queue, &arrivals);
+                .thin(cell as u8, round.members, round.shift, &mut self.members);
+            let next = self.judge(round, position, cell as u8, queue, &arrivals);
+            (tried, highest) = (tried | 1 << cell, highest.max(next.sight.points));
             if best.as_ref().is_none_or(|best| next.value > best.value) {
                 best = Some(next);
                 std::mem::swap(&mut self.best, &mut self.latest);
@@ -178,12 +180,10 @@ impl Lines {
         self.work += self.members.len() + NETWORK_WORK;
         let [tile, known @ ..] = queue;
         let (position, supply) = (before.with(cell, tile), Supply::new(arrivals, &queue, 1));
-        let appraisal = &mut self.latest.appraisal;
-        round
-            .appraiser
-            .appraise(&position, &supply, &self.members, appraisal);
+        let (appraiser, appraisal) = (round.appraiser.at(&position), &mut self.latest.appraisal);
+        appraiser.appraise(&position, &supply, &self.members, appraisal);
         appraisal.share_out();
-        let sight = Sight::new(round.appraiser, &position, known, appraisal);
+        let sight = Sight::new(&appraiser, &position, known, appraisal);
         let value = round.judge.value(&sight, &mut self.latest.activity);
         Judged { sight, value }
     }

@@ -4,6 +4,7 @@ pub mod appraisal;
 pub mod candidates;
 pub mod features;
 pub mod futures;
+pub mod graph;
 pub mod grid;
 mod hasty;
 mod homes;
@@ -30,9 +31,11 @@ pub mod sight;
 mod site;
 #[cfg(test)]
 mod tests;
+mod tolls;
 mod traits;
 pub mod vector;
 mod votes;
+pub mod wiring;
 
 use std::time::Instant;
 
@@ -45,7 +48,7 @@ use network::Network;
 use pace::Pace;
 use position::Position;
 use search::{Question, Search, WORK_PER_EFFORT};
-use settings::{Schedule, Settings};
+use settings::Schedule;
 use vector::Instructions;
 
 pub const DEFAULT_EFFORT: u32 = 28;
@@ -118,7 +121,7 @@ impl<'a> Planner<'a> {
             root: position,
             queue,
             mix: &self.mix.chances(),
-            settings: &Settings::at(&self.schedule, position.empty.count_ones()),
+            schedule: &self.schedule,
             network: self.network,
             instructions: self.instructions,
             effort,

@@ -1,270 +1,204 @@
 //! A small neural network that says how far a position's true worth lies from its appraisal.
 //!
-//! The traits of the whole board make a *context*. In that context, one stack of layers looks at
-//! each kind of tile, and another at each cell and then at its neighbours. The context, the sums
-//! over both stacks and the peaks over the cells make a *summary*, from which a last hidden layer
-//! draws the verdict.
+//! It works on the position's `Graph`, in the stages that `wiring` lists.
 
 use std::sync::LazyLock;
 
-use super::grid::{CELLS, TILES, WIDTH};
-use super::layers::{
-    CHANNELS, Channels, Convolution, Layer, Plane, STRIDE, add, add_products, add_scaled, place,
-    rectify, row_mut, row_of,
-};
-use super::sight::{BOARD_INPUTS, CELL_INPUTS, Inputs, TILE_INPUTS};
+use super::graph::{Graph, INPUTS, KINDS, Kind, Relation, SITES};
+use super::grid::{CELLS, TILES};
+use super::layers::{Layer, Row, blank, collect, project, send};
 use super::vector::Instructions;
+use super::wiring::{Message, WIRING, Way};
 
-pub const CONTEXT: usize = 64;
-pub const SUMMARY: usize = CONTEXT + 3 * CHANNELS;
-pub const HIDDEN: usize = 64;
-pub const CONVOLUTIONS: usize = 2;
-/// What a tile and a cell count for in the summary.
-pub const TILE_PART: f32 = 1.0 / 4.0;
-pub const CELL_PART: f32 = 1.0 / 12.0;
+/// One number that the network gives for each node of a kind.
+#[derive(Clone, Copy)]
+pub struct Output {
+    pub kind: Kind,
+    pub channel: usize,
+    /// What 1 in the channel stands for. A large unit spares the tuner the growing of large weights.
+    pub unit: f32,
+}
 
-/// The outputs. The first is the points to add to the appraisal. The others serve the tuner: the
-/// base-2 logarithm of the error to expect, and how much more the next tile matters than the
-/// appraisal thinks.
-pub const CORRECTION: usize = 0;
-pub const OUTPUTS: usize = 3;
-/// The points that 1 of the first output stands for.
-pub const CORRECTION_UNIT: f32 = 3.0;
+/// The points to add to the appraisal.
+pub const CORRECTION: Output = Output::new(Kind::Board, 0, 16.0);
+/// The points that a tile brings, if it is dealt next.
+pub const WHOLE_LUCK: Output = Output::new(Kind::Tile, 0, 8.0);
+/// The points to add to the quick guess at placing the next tile on a cell.
+pub const HINT: Output = Output::new(Kind::Cell, 0, 1.0);
 
-/// The outputs of `Network::luck`: what the appraisal misses of it, and all of it.
-#[allow(dead_code, reason = "the tuner reads it")]
-pub const MISSED_LUCK: usize = 0;
-pub const WHOLE_LUCK: usize = 1;
-
-/// The first so many of `Network::parts` are not learnt by gradient.
-#[allow(dead_code, reason = "the tuner reads it")]
-pub const SCALINGS: usize = 2;
+impl Output {
+    pub const fn new(kind: Kind, channel: usize, unit: f32) -> Self {
+        Output {
+            kind,
+            channel,
+            unit,
+        }
+    }
+}
 
 /// The network that `examples/tune_pipedream` made. docs/strategy-pipedream.md has the command.
-pub static TUNED: LazyLock<Box<Network>> = LazyLock::new(|| {
+pub static TUNED: LazyLock<Network> = LazyLock::new(|| {
     Network::from_bytes(include_bytes!("weights.bin")).expect("the weights fit the network")
 });
 
 /// Brings each input to a mean of about 0 and a spread of about 1.
-#[derive(Clone)]
-pub struct Scaling<const N: usize> {
-    pub mean: [f32; N],
-    pub factor: [f32; N],
-}
-
-impl<const N: usize> Scaling<N> {
-    const ZERO: Self = Scaling {
-        mean: [0.0; N],
-        factor: [0.0; N],
-    };
-
-    #[inline(always)]
-    fn apply(&self, inputs: &mut [f32; N]) {
-        for (index, input) in inputs.iter_mut().enumerate() {
-            *input = (*input - self.mean[index]) * self.factor[index];
-        }
-    }
-
-    fn numbers(&mut self) -> [&mut [f32]; 2] {
-        [&mut self.mean, &mut self.factor]
-    }
+#[derive(Clone, Copy)]
+pub struct Scaling {
+    pub mean: Row,
+    pub factor: Row,
 }
 
 #[derive(Clone)]
 pub struct Network {
-    pub board_scaling: Scaling<BOARD_INPUTS>,
-    pub tile_scaling: Scaling<TILE_INPUTS>,
-    pub context: Layer<BOARD_INPUTS, CONTEXT>,
-    /// The bias of each stack's first layer is that of its context; the others stay zero.
-    pub tile_context: Layer<CONTEXT, CHANNELS>,
-    pub tile_first: Layer<TILE_INPUTS, CHANNELS>,
-    pub tile_second: Layer<CHANNELS, CHANNELS>,
-    pub cell_context: Layer<CONTEXT, CHANNELS>,
-    /// A row for each cell, which tells it where it is.
-    pub cell_place: Layer<CELLS, CHANNELS>,
-    pub cell_first: Layer<CELL_INPUTS, CHANNELS>,
-    pub convolutions: [Convolution; CONVOLUTIONS],
-    pub hidden: Layer<SUMMARY, HIDDEN>,
-    pub verdict: Layer<HIDDEN, OUTPUTS>,
-    /// For a cell and each tile: the points to add to the quick guess at placing it there next.
-    pub hint: Layer<CHANNELS, TILES>,
-    /// For a tile: the points that it brings, if it is dealt next.
-    pub luck: Layer<CHANNELS, 2>,
+    /// For each sheet of inputs but the sites, whose zeros save time.
+    pub scalings: [Scaling; SITES],
+    pub layers: Vec<Layer>,
 }
 
-/// What each layer made of one position.
-#[repr(C, align(64))]
+/// What each stage made of a graph.
 pub struct Activity {
-    pub cells: [Plane; CONVOLUTIONS + 1],
-    pub tiles: [[Channels; TILES]; 2],
-    pub context: [f32; CONTEXT],
-    pub summary: [f32; SUMMARY],
-    pub hidden: [f32; HIDDEN],
-    pub outputs: [f32; OUTPUTS],
-    pub inputs: Inputs,
+    pub graph: Graph,
+    /// The inputs, scaled, and then a sheet for each stage.
+    pub sheets: Vec<Vec<Row>>,
+    /// For each layer, the rows that it collected.
+    pub collected: Vec<Vec<Row>>,
+    /// The rows of a message that are about to be sent.
+    sending: Vec<Row>,
+    /// For each kind of node.
+    sums: [Vec<Row>; KINDS.len()],
+    outputs: [Vec<Row>; KINDS.len()],
 }
 
 impl Activity {
-    /// The points to add to the appraisal.
-    pub fn correction(&self) -> f32 {
-        CORRECTION_UNIT * self.outputs[CORRECTION]
+    pub fn new() -> Self {
+        let sheet = |_| Vec::with_capacity(CELLS);
+        Activity {
+            graph: Graph::new(),
+            sheets: (0..INPUTS.len() + WIRING.stages.len()).map(sheet).collect(),
+            collected: (0..WIRING.layers).map(sheet).collect(),
+            sending: sheet(0),
+            sums: std::array::from_fn(sheet),
+            outputs: std::array::from_fn(sheet),
+        }
     }
 
-    pub fn new() -> Box<Self> {
-        Box::new(Activity {
-            cells: [[[0.0; CHANNELS]; _]; _],
-            tiles: [[[0.0; CHANNELS]; TILES]; 2],
-            context: [0.0; CONTEXT],
-            summary: [0.0; SUMMARY],
-            hidden: [0.0; HIDDEN],
-            outputs: [0.0; OUTPUTS],
-            inputs: Inputs::BLANK,
-        })
+    #[inline(always)]
+    pub fn read(&self, output: Output, row: usize) -> f32 {
+        output.unit * self.outputs[output.kind as usize][row].0[output.channel]
+    }
+
+    /// How far an `output` of the tiles lies above its mean for `tile`, in the position of that
+    /// number. It averages 0 over the `mix`, however poor the guess.
+    #[inline(always)]
+    pub fn luck(&self, output: Output, position: usize, tile: usize, mix: &[f32; TILES]) -> f32 {
+        let worth = |tile| self.read(output, position * TILES + tile);
+        worth(tile) - (0..TILES).map(|tile| mix[tile] * worth(tile)).sum::<f32>()
+    }
+
+    /// Needs `Network::add_hints`. A cell that is out of play has a hint of 0.
+    #[inline(always)]
+    pub fn hint(&self, position: usize, cell: usize) -> f32 {
+        let row = self.graph.row_of(position, cell);
+        row.map_or(0.0, |row| self.read(HINT, row))
     }
 }
 
 impl Network {
     /// It corrects nothing, and leaves the planner with the appraisal alone.
-    pub fn blank() -> Box<Self> {
-        Box::new(Network {
-            board_scaling: Scaling::ZERO,
-            tile_scaling: Scaling::ZERO,
-            context: Layer::ZERO,
-            tile_context: Layer::ZERO,
-            tile_first: Layer::ZERO,
-            tile_second: Layer::ZERO,
-            cell_context: Layer::ZERO,
-            cell_place: Layer::ZERO,
-            cell_first: Layer::ZERO,
-            convolutions: [Layer::ZERO; CONVOLUTIONS],
-            hidden: Layer::ZERO,
-            verdict: Layer::ZERO,
-            hint: Layer::ZERO,
-            luck: Layer::ZERO,
-        })
+    pub fn blank() -> Self {
+        let (mean, factor) = (Row::ZERO, Row::ZERO);
+        Network {
+            scalings: [Scaling { mean, factor }; SITES],
+            layers: vec![Layer::ZERO; WIRING.layers],
+        }
     }
 
-    /// The two scalings, and then each layer's weights and bias: the order of a file of weights.
-    pub fn parts(&mut self) -> impl Iterator<Item = [&mut [f32]; 2]> {
-        [
-            self.board_scaling.numbers(),
-            self.tile_scaling.numbers(),
-            self.context.numbers(),
-            self.tile_context.numbers(),
-            self.tile_first.numbers(),
-            self.tile_second.numbers(),
-            self.cell_context.numbers(),
-            self.cell_place.numbers(),
-            self.cell_first.numbers(),
-            self.hidden.numbers(),
-            self.verdict.numbers(),
-            self.hint.numbers(),
-            self.luck.numbers(),
-        ]
-        .into_iter()
-        .chain(self.convolutions.iter_mut().map(Layer::numbers))
+    /// The scalings, and then each layer's weights and bias: the order of a file of weights.
+    pub fn numbers(&mut self) -> impl Iterator<Item = &mut f32> {
+        let scalings = (self.scalings.iter_mut()).flat_map(|it| [&mut it.mean, &mut it.factor]);
+        let rows = scalings.chain(self.layers.iter_mut().flat_map(Layer::rows));
+        rows.flat_map(|row| &mut row.0)
     }
 
     /// Reads little-endian `f32`s. `None` if there are too few or too many.
-    pub fn from_bytes(bytes: &[u8]) -> Option<Box<Self>> {
+    pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
         let (mut network, mut rest) = (Network::blank(), bytes);
-        for number in network.parts().flatten().flatten() {
+        for number in network.numbers() {
             let (four, later) = rest.split_first_chunk()?;
             (*number, rest) = (f32::from_le_bytes(*four), later);
         }
         rest.is_empty().then_some(network)
     }
 
-    /// Works out the rest of `it` from its inputs, which it scales.
+    /// Works out all of `it` but the hints, from its graph.
     #[inline(always)]
     pub fn run(&self, cpu: Instructions, it: &mut Activity) {
-        self.board_scaling.apply(&mut it.inputs.board);
-        it.context = self.context.apply(cpu, &it.inputs.board);
-        rectify(&mut it.context);
-        let tiles = self.run_tiles(cpu, it);
-        let cells = self.run_cells(cpu, it);
-        it.summary[..CONTEXT].copy_from_slice(&it.context);
-        let peaks = peaks(&it.cells[CONVOLUTIONS]);
-        it.summary[CONTEXT..].copy_from_slice([tiles, cells, peaks].as_flattened());
-        it.hidden = self.hidden.apply(cpu, &it.summary);
-        rectify(&mut it.hidden);
-        it.outputs = self.verdict.apply(cpu, &it.hidden);
-    }
-
-    #[inline(always)]
-    fn run_tiles(&self, cpu: Instructions, it: &mut Activity) -> Channels {
-        for inputs in &mut it.inputs.tiles {
-            self.tile_scaling.apply(inputs);
+        for (sheet, inputs) in it.sheets.iter_mut().zip(&it.graph.inputs) {
+            sheet.clone_from(inputs);
         }
-        let [first, second] = &mut it.tiles;
-        *first = [self.tile_context.apply(cpu, &it.context); TILES];
-        add_products(cpu, first, &it.inputs.tiles, &self.tile_first.weights);
-        rectify(first.as_flattened_mut());
-        *second = [self.tile_second.bias; TILES];
-        add_products(cpu, second, first, &self.tile_second.weights);
-        rectify(second.as_flattened_mut());
-        sum(cpu, second, TILE_PART)
-    }
-
-    #[inline(always)]
-    fn run_cells(&self, cpu: Instructions, it: &mut Activity) -> Channels {
-        let start = self.cell_context.apply(cpu, &it.context);
-        for y in 0..WIDTH {
-            let row = row_mut(&mut it.cells[0], STRIDE * (y + 1));
-            *row = *row_of(&self.cell_place.weights, WIDTH * y);
-            for channels in row.iter_mut() {
-                add(channels, &start);
+        for (sheet, Scaling { mean, factor }) in it.sheets.iter_mut().zip(&self.scalings) {
+            for row in sheet {
+                for (at, input) in row.0.iter_mut().enumerate() {
+                    *input = (*input - mean.0[at]) * factor.0[at];
+                }
             }
-            add_products(
-                cpu,
-                row,
-                row_of(&it.inputs.cells, WIDTH * y),
-                &self.cell_first.weights,
-            );
-            rectify(row.as_flattened_mut());
         }
-        for (depth, convolution) in self.convolutions.iter().enumerate() {
-            let (earlier, later) = it.cells.split_at_mut(depth + 1);
-            convolution.convolve(cpu, &earlier[depth], &mut later[0]);
+        for kind in KINDS {
+            blank(&mut it.sums[kind as usize], it.graph.count(kind));
         }
-        sum(cpu, &it.cells[CONVOLUTIONS], CELL_PART)
+        for (number, stage) in (INPUTS.len()..).zip(&WIRING.stages) {
+            for message in &stage.messages {
+                self.pass(cpu, it, message, stage.kind);
+            }
+            let sums = it.sums[stage.kind as usize].iter();
+            it.sheets[number].clear();
+            it.sheets[number].extend(sums.map(Row::positive));
+        }
+        for kind in [Kind::Board, Kind::Tile] {
+            self.add_outputs(cpu, it, kind);
+        }
     }
 
-    /// The `hint` for each tile on `cell`, in the position that was run last.
     #[inline(always)]
-    pub fn hints(&self, cpu: Instructions, it: &Activity, cell: usize) -> [f32; TILES] {
-        self.hint.apply(cpu, &it.cells[CONVOLUTIONS][place(cell)])
+    pub fn add_hints(&self, cpu: Instructions, it: &mut Activity) {
+        self.add_outputs(cpu, it, Kind::Cell);
     }
 
-    /// How far one `output` of `luck` lies above its mean for `tile`, in the position that was run
-    /// last. It averages 0 over the `mix`, however poor the guess.
     #[inline(always)]
-    pub fn luck_of(&self, it: &Activity, output: usize, tile: usize, mix: &[f32; TILES]) -> f32 {
-        let worths = (it.tiles[1].each_ref())
-            .map(|channels| self.luck.apply(Instructions::PORTABLE, channels)[output]);
-        let mean = worths.iter().zip(mix).map(|(worth, chance)| worth * chance);
-        worths[tile] - mean.sum::<f32>()
+    fn add_outputs(&self, cpu: Instructions, it: &mut Activity, kind: Kind) {
+        let ((sheet, layer), outputs) =
+            (WIRING.heads[kind as usize], &mut it.outputs[kind as usize]);
+        blank(outputs, it.graph.count(kind));
+        project(cpu, &self.layers[layer], outputs, &it.sheets[sheet]);
     }
-}
 
-#[inline(always)]
-fn sum(cpu: Instructions, rows: &[Channels], part: f32) -> Channels {
-    let mut sums = [0.0; CHANNELS];
-    for row in rows {
-        add_scaled(cpu, &mut sums, row, part);
-    }
-    sums
-}
-
-/// The greatest of each channel. A tile goes on the best cell, which a sum would not single out.
-#[inline(always)]
-fn peaks(rows: &[Channels]) -> Channels {
-    // No channel is negative, so their bits are in the same order.
-    let mut peaks = [0; CHANNELS];
-    for row in rows {
-        for (peak, channel) in peaks.iter_mut().zip(row) {
-            *peak = channel.to_bits().max(*peak);
+    /// Adds a message to the sums of a `kind`.
+    #[inline(always)]
+    fn pass(&self, cpu: Instructions, it: &mut Activity, message: &Message, kind: Kind) {
+        let (layer, source) = (&self.layers[message.layer], &it.sheets[message.sheet]);
+        let (sums, collected) = (
+            &mut it.sums[kind as usize],
+            &mut it.collected[message.layer],
+        );
+        match message.way {
+            Way::Own => project(cpu, layer, sums, source),
+            Way::Send(relation) => {
+                blank(&mut it.sending, source.len());
+                project(cpu, layer, &mut it.sending, source);
+                send(cpu, it.graph.links(relation), 1.0, sums, &it.sending);
+            }
+            Way::Collect(relation, scale) => {
+                blank(collected, sums.len());
+                collect(cpu, it.graph.links(relation), scale, collected, source);
+                project(cpu, layer, sums, collected);
+            }
+            Way::Peak => {
+                blank(collected, sums.len());
+                for link in it.graph.links(Relation::BoardCell) {
+                    collected[usize::from(link.from)].raise_to(&source[usize::from(link.to)]);
+                }
+                project(cpu, layer, sums, collected);
+            }
         }
     }
-    peaks.map(f32::from_bits)
 }

@@ -70,6 +70,14 @@ traits! {
         setbacks[SETBACKS.len()],
         /// and by how much they lie below the last, on average.
         peril,
+        /// What the appraisal loses if each route is worth its mean in every future,
+        hindsight,
+        /// and if only the best route counts.
+        backing,
+        /// The standard deviation of the routes' scores.
+        prize_spread,
+        /// The least `late` of any route.
+        least_late,
     }
 }
 
@@ -99,7 +107,7 @@ traits! {
 const SMALL_PROMISE: f32 = 8.0;
 const SETBACKS: [f32; 3] = [-8.0, 8.0, 25.0];
 /// The base-2 logarithm of 6/7, the chance that a tile dealt is not a given one.
-const MISS: f32 = -0.222;
+pub const MISS: f32 = -0.222;
 
 /// `Demand` for all tiles at once, a lane each, so that a route is added in a few instructions.
 #[derive(Default)]
@@ -163,12 +171,14 @@ impl Outlook {
         appraisal: &Appraisal,
     ) -> (Self, [Demand; TILES], Votes) {
         let (mut it, mut demands) = (Outlook::default(), Demands::default());
+        let mut pressures = [0.0; 64];
+        it.least_late = 1.0;
         let in_view = lanes(in_view);
         let misses: [f32; HORIZON] = std::array::from_fn(|step| {
             let actions = position.countdown + FLOW_PERIOD * (step as i32 - position.entries);
             odds::exp2(MISS * actions as f32)
         });
-        let votes = Votes::poll(
+        let mut votes = Votes::poll(
             appraiser,
             appraisal,
             position.entries as usize,
@@ -177,12 +187,14 @@ impl Outlook {
                 it.greatest_need += part * demands.add(lanes(&rating.needs.counts), in_view, part);
                 let gaps = route.gaps(&rating.needs);
                 for step in each(gaps).map(|step| step % HORIZON) {
-                    let tile = route.layout[usize::from(route.ahead[step]) % 64];
-                    demands.pressure[usize::from(tile) % 8] += part * misses[step];
+                    let cell = usize::from(route.ahead[step]) % 64;
+                    demands.pressure[usize::from(route.layout[cell]) % 8] += part * misses[step];
+                    pressures[cell] += part * misses[step];
                 }
                 it.add_route(position, route, rating, gaps >> position.entries, part);
             },
         );
+        votes.set_pressures(&pressures);
         let demands = std::array::from_fn(|tile| demands.of(tile));
         it.add_demands(position, &demands);
         it.add_futures(appraiser, appraisal);
@@ -191,7 +203,11 @@ impl Outlook {
         it.laid_points = (waiting + DESTROY_COST * position.destroyed) as f32;
         it.promise = appraisal.points - waiting as f32;
         it.small_promise = it.promise.min(SMALL_PROMISE);
+        let mean_prize = it.prize / it.turnout.max(0.001);
+        it.prize_spread = (it.prize_spread - it.prize * mean_prize).max(0.0).sqrt();
         it.prize -= it.turnout * it.laid_points;
+        let [all, best] = appraiser.without_hindsight(position, appraisal);
+        (it.hindsight, it.backing) = (appraisal.points - all, all - best);
         it.entropy += it.sample_entropy;
         it.late_root = it.late.sqrt();
         (it, demands, votes)
@@ -208,14 +224,24 @@ impl Outlook {
     ) {
         let count = |cells: u64| part * cells.count_ones() as f32;
         let overflow = f32::from(rating.weighing.overflow) / FUTURES as f32;
-        self.prize += part * route.points() as f32;
+        let (prize, late) = (
+            route.points() as f32,
+            rating.late.len() as f32 / FUTURES as f32,
+        );
+        self.prize += part * prize;
+        self.prize_spread += part * prize * prize;
+        self.least_late = if late < self.least_late {
+            late
+        } else {
+            self.least_late
+        };
         self.length += count(route.cells);
         self.room += count(position.empty & !route.cells);
         self.blocked += part * f32::from(rating.needs.blocked);
         self.unblocked += part * f32::from(rating.needs.blocked == 0);
         self.overflow += part * overflow;
         self.overflow_root += part * overflow.sqrt();
-        self.late += part * rating.late.len() as f32 / FUTURES as f32;
+        self.late += part * late;
         self.gaps_in_3 += count(gaps & 0b111);
         self.gaps_in_8 += count(gaps & 0xff);
         self.gaps_in_14 += count(gaps & 0x3fff);

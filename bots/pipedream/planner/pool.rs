@@ -10,6 +10,7 @@ use super::random::Random;
 use super::routes::Sampled;
 use super::sampler::{MOST_DRAWN, Sampler};
 use super::settings::Settings;
+use super::tolls::tolls;
 
 /// The most routes that a round asks for.
 pub const MOST_ROUTES: usize = 1_000;
@@ -51,11 +52,10 @@ impl Pool {
         settings: &Settings,
         random: &mut Random,
     ) {
+        let tolls = tolls(root, supply, &self.routes);
         self.routes.clear();
         self.fingerprints.clear();
-        self.carried.retain(|Sampled { route, .. }| {
-            root.flooded & (route.needs(root).cells | !route.cells) == 0
-        });
+        self.carried.retain(|sampled| sampled.route.is_open(root));
         for Sampled { route, .. } in &mut self.carried {
             route.follow(root.ooze);
             // It is in the sample for certain, so it stands for itself alone.
@@ -68,7 +68,7 @@ impl Pool {
         self.fingerprints.sort_unstable();
 
         self.sampler
-            .weigh(&self.prices.piece_weights(root, supply, settings));
+            .weigh(&self.prices.piece_weights(root, &tolls, settings));
         let (routes, carried) = (&mut self.routes, &self.fingerprints);
         self.sampler.draw(count, random, root.ooze, |sampled| {
             if carried.binary_search(&sampled.route.fingerprint()).is_err() {

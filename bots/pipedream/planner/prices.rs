@@ -5,7 +5,6 @@
 //! the good routes do get dearer. They change which routes are looked at, not what a route is worth.
 
 use super::candidates::Prospect;
-use super::features::Supply;
 use super::grid::{CELLS, CROSS, Entry, HORIZONTAL, NO_TILE, SOURCE, TILES, UP, VERTICAL, bit};
 use super::lattice::{PIECES, TAIL};
 use super::odds;
@@ -13,6 +12,7 @@ use super::position::{CROSSING_POINTS, ENTRY_POINTS, Position};
 use super::routes::{Route, Sampled};
 use super::sampler::PieceWeights;
 use super::settings::Settings;
+use super::tolls::Tolls;
 
 /// Each tile has a price, and so has clearing a blocked cell.
 const GOODS: usize = TILES + 1;
@@ -35,7 +35,7 @@ impl Prices {
     pub fn piece_weights(
         &self,
         position: &Position,
-        supply: &Supply,
+        tolls: &Tolls,
         settings: &Settings,
     ) -> PieceWeights {
         let weigh = |points: f32| odds::exp2(points / settings.sampling_temperature);
@@ -53,8 +53,9 @@ impl Prices {
                 if tile == held || (held == CROSS && matches!(tile, VERTICAL | HORIZONTAL)) {
                     pieces[usize::from(tile)] = weigh(points);
                 } else if dry {
-                    pieces[usize::from(tile)] =
-                        weigh(points - self.0[usize::from(tile)] - clearing);
+                    let tile = usize::from(tile);
+                    let toll = settings.toll * tolls[cell][tile];
+                    pieces[tile] = weigh(points - self.0[tile] - clearing - toll);
                 }
             }
             if !dry {
@@ -68,15 +69,6 @@ impl Prices {
                 } else if (Entry { cell, side }).through(held).is_some() {
                     pieces[usize::from(TAIL + side)] = weigh(ENTRY_POINTS as f32);
                 }
-            }
-        }
-        // The one cell whose deadline is known without knowing the route.
-        let (end, actions) = position.end_of_pipe();
-        if position.dry() & bit(end.cell) != 0 {
-            let within = actions - i32::from(position.empty & bit(end.cell) == 0);
-            for tile in (0..TILES as u8).filter(|&tile| end.through(tile).is_some()) {
-                let risk = settings.risk * supply.chance_of_missing(tile, within);
-                table[usize::from(end.cell)][usize::from(tile)] *= weigh(-risk);
             }
         }
         table[usize::from(SOURCE)][usize::from(TAIL + UP)] = 1.0;

@@ -112,6 +112,12 @@ impl Route {
         needs
     }
 
+    /// Whether the ooze has kept to the route so far.
+    #[inline(always)]
+    pub fn is_open(&self, position: &Position) -> bool {
+        position.flooded & (self.needs(position).cells | !self.cells) == 0
+    }
+
     /// A bit for each place in `ahead` whose cell lacks its tile.
     #[inline(always)]
     pub fn gaps(&self, needs: &Needs) -> u64 {

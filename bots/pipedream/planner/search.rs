@@ -16,7 +16,7 @@ use super::pool::{MOST_ROUTES, POOL_CAPACITY, Pool};
 use super::position::Position;
 use super::race::Race;
 use super::random::Random;
-use super::settings::Settings;
+use super::settings::{Schedule, Settings};
 use super::vector::Instructions;
 
 /// Work is counted in routes rated. This much is a unit of effort.
@@ -26,6 +26,8 @@ const DRAW_WORK: usize = 4;
 const ROUND_WORK: usize = 1_500;
 /// A cell that is guessed to be this many points behind another does not start.
 const REACH: f32 = 4.0;
+/// The most that join late, if the others let the guesses down.
+const LATECOMERS: usize = 10;
 /// The most cells that go on after the first round, and after the second.
 const RUNNERS: usize = 8;
 const FINALISTS: usize = 4;
@@ -46,13 +48,19 @@ pub struct Question<'a> {
     pub queue: &'a [u8; QUEUE],
     /// The chance of each tile after the queue.
     pub mix: &'a [f32; TILES],
-    pub settings: &'a Settings,
+    pub schedule: &'a Schedule,
     pub network: &'a Network,
     pub instructions: Instructions,
     /// Sets the size of a round.
     pub effort: u32,
     /// The search stops when one more round or cycle like the last would exceed this much work.
     pub budget: usize,
+}
+
+impl Question<'_> {
+    fn settings(&self) -> Settings {
+        Settings::at(self.schedule, self.root.empty.count_ones())
+    }
 }
 
 /// The size of one round.
@@ -83,8 +91,6 @@ pub struct Search {
     pub race: Race,
     /// The cells of the last round, each with the position that it leads to.
     pub judged: Vec<(u8, Judged)>,
-    /// Whether the network looks in a mirror. Rounds take turns.
-    mirrored: bool,
     random: Random,
     members: Vec<Member>,
     appraisal: Appraisal,
@@ -99,7 +105,6 @@ impl Search {
             candidates: Candidates::new(),
             race: Race::new(0),
             judged: Vec::with_capacity(CELLS),
-            mirrored: false,
             random: Random::new(seed),
             members: Vec::with_capacity(POOL_CAPACITY),
             appraisal: Appraisal::new(),
@@ -115,7 +120,7 @@ impl Search {
     /// The cell for the current tile, or `None` if no route is worth going on for.
     pub fn choose(&mut self, question: &Question) -> Option<u8> {
         let stopping = stopping_points(question.root).unwrap_or(f32::MIN);
-        let margin = question.settings.margin.max(0.0);
+        let margin = question.settings().margin.max(0.0);
         let routes = (question.effort as usize).saturating_mul(100);
         let mut size = Size::of(routes.clamp(FEWEST_ROUTES, MOST_ROUTES));
         let may_look_ahead = question.budget >= LOOK_AHEAD_EFFORT as usize * WORK_PER_EFFORT;
@@ -174,12 +179,7 @@ impl Search {
 
     #[inline(always)]
     fn round(&mut self, question: &Question, size: Size, imagined: &[u8]) {
-        let Question {
-            root,
-            queue,
-            settings,
-            ..
-        } = *question;
+        let (root, queue, settings) = (question.root, question.queue, &question.settings());
         let mut tiles = [0; QUEUE + DEPTH];
         tiles[..QUEUE].copy_from_slice(queue);
         tiles[QUEUE..][..imagined.len()].copy_from_slice(imagined);
@@ -193,7 +193,7 @@ impl Search {
         self.members.extend(self.pool.members());
         self.lines.work += ROUND_WORK + (DRAW_WORK + 1 + SURVEY_WORK) * self.members.len();
 
-        let appraiser = Appraiser::new(&self.pool.routes, root, settings);
+        let appraiser = Appraiser::new(&self.pool.routes, root, question.schedule);
         appraiser.appraise(root, &supply, &self.members, &mut self.appraisal);
         self.appraisal.share_out();
         let survey = Survey::new(&appraiser, root, &self.appraisal, supply, queue[0]);
@@ -205,7 +205,6 @@ impl Search {
             judge: Judge {
                 network: question.network,
                 instructions: question.instructions,
-                mirrored: self.mirrored,
             },
             futures: &self.futures,
             tiles,
@@ -213,8 +212,8 @@ impl Search {
             members: size.members,
             shift: self.random.fraction(),
         };
-        self.mirrored = !self.mirrored;
-        if self.race.cells == 0 {
+        let is_first = self.race.cells == 0;
+        if is_first {
             let hints = self.lines.first_hints(&round, &self.appraisal);
             self.race = Race::new(
                 self.candidates
@@ -223,8 +222,15 @@ impl Search {
         }
 
         self.judged.clear();
-        for cell in each(self.race.cells) {
+        let (mut starters, mut best) = (each(self.race.cells), f32::MIN);
+        let mut spare_places = 0..if is_first { LATECOMERS } else { 0 };
+        while let Some(cell) = starters.next().or_else(|| {
+            spare_places.next()?;
+            self.candidates.overlooked(self.race.cells, best)
+        }) {
             let judged = self.lines.place(&round, &arrivals, cell as u8);
+            best = best.max(judged.sight.points);
+            self.race.cells |= 1 << cell;
             let surprises = self.lines.play_on(&round, &judged, imagined.len());
             self.race
                 .add(cell, judged.value, &surprises[..imagined.len()]);

@@ -1,4 +1,4 @@
-//! The numbers that define an appraisal and steer the search. They are set by hand, and the
+//! The numbers that define an appraisal and steer the search. They are not learnt, and the
 //! network corrects for their errors. All are in points unless they say otherwise.
 
 /// A setting's values with 48, 24 and no empty cells. Between those it moves in a straight line.
@@ -29,8 +29,11 @@ macro_rules! settings {
 settings! {
     /// The points that double a route's weight, and so the worth of twice as many good routes.
     temperature: [1.7, 1.5, 0.95],
-    /// The points that double a route's chance of being drawn.
-    sampling_temperature: [1.45, 1.35, 1.2],
+    /// The points that double a route's chance of being drawn. Late in the game good routes are
+    /// few, and the draw must reach the poorer ones that are a way out if a tile fails to come.
+    sampling_temperature: [1.45, 1.7, 3.0],
+    /// What the draw charges for a tile that is sure to come too late.
+    toll: [20.0, 24.0, 28.0],
     /// A route's discount for each cell that lacks its tile.
     unplaced: [0.5, 0.5, 0.0],
     /// More, if that tile is a cross.
@@ -49,7 +52,7 @@ settings! {
     /// makes up for hindsight: the bot must back a route before it knows the future.
     mean_overflow: [0.8, 0.65, 0.35],
     /// A route's cost in a future where the ooze outruns it.
-    late: [60.0, 60.0, 15.0],
+    late: [70.0, 70.0, 70.0],
     /// Its cost in every future, times the part of them in which that happens.
     risk: [18.0, 18.0, 10.0],
     /// What a point of the quick guess at a cell counts for, beside the network's hint.

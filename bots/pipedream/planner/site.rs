@@ -1,41 +1,65 @@
 //! Traits of one cell: what it holds, and what the routes want there.
 
-use super::grid::{CROSS, Cells, MIRRORED, NO_TILE, TILES};
-use super::homes::{Homes, rank};
+use super::grid::{
+    CROSS, Cells, HORIZONTAL, LEFT_UP, NO_TILE, SOURCE, TILES, UP, VERTICAL, WIDTH, bit, is_open,
+    neighbour,
+};
+use super::homes::{CLASH_KEEPS, Homes, SPARE_KEEPS, rank};
+use super::odds;
 use super::sight::{KNOWN, Sight};
 use super::traits::traits;
 
 traits! {
     /// A tile is *wanted* by the part of the routes that lack it on this cell.
     Site {
-        /// 1 for the tile that it holds.
-        holds[TILES],
-        /// The root of how much each tile is wanted, which shows up rare choices.
-        wants[TILES],
         /// 1 if it is empty,
         empty,
-        /// if the ooze has entered it,
+        /// or if it holds a cross, a straight or a bend.
+        holds[3],
+        /// 1 if the ooze has entered it,
         flooded,
-        /// if the ooze will as the board stands,
+        /// if it will as the board stands,
         piped,
         /// and if it is the head of that pipe.
         head,
+        /// 1 if it is on the rim,
+        rim,
+        /// in a corner,
+        corner,
+        /// or among the eight round the source.
+        centre,
+        /// Half its empty neighbours,
+        empty_beside,
+        /// and half the pipes that lead into it.
+        fed,
+        /// The roots of the greatest wants, which show up rare choices.
+        favourites[4],
         /// How much each tile of the queue is wanted,
         wants_queued[KNOWN],
-        /// a cross,
+        /// and the logarithm of the weight that would outlast it here.
+        ease_queued[KNOWN],
+        /// How much a cross is wanted,
         wants_cross,
-        /// and the favourite tile.
-        favourite,
-        /// The squares of the wants, summed.
+        /// the root of that,
+        wants_cross_root,
+        /// and how much a straight is.
+        wants_straight,
+        /// The squares of the wants, summed,
         focus,
+        /// and their roots.
+        variety,
         /// The wants, each times how many of the tile the routes need beyond the queue,
         scarcity,
         /// times how near this cell comes to being the tile's home,
         homeliness,
         /// and if the queue holds the tile.
         in_view,
-        /// If it is empty, the votes to leave it out of the route.
+        /// Largest where the routes are split on having a pipe on each side.
+        side_doubt,
+        /// If it is empty, the votes to leave it out of the route,
         spare,
+        /// and their root.
+        spare_root,
         /// If it holds a dry tile, the votes to leave that out,
         junk,
         /// to replace it,
@@ -54,68 +78,152 @@ traits! {
         danger,
         /// and if it is not in the queue.
         blind_danger,
+        /// The root of its part of the demands' `pressure`.
+        pressure,
     }
 }
 
-/// The traits before this one name tiles, and so change in a mirror.
-pub const FIRST_SYMMETRIC: usize = 2 * TILES;
+/// What the sites of one position have in common.
+pub struct Scene {
+    /// The cells from the ooze to the head.
+    piped: Cells,
+    pub head: u8,
+    pub homes: [Homes; TILES],
+}
 
-impl Site {
-    /// `piped` has the cells from the ooze to the `head`.
+impl Scene {
+    /// The caller fills in `homes`.
     #[inline(always)]
-    pub fn of(sight: &Sight, homes: &[Homes; TILES], cell: usize, piped: Cells, head: u8) -> Self {
-        let (position, votes) = (&sight.position, &sight.votes);
-        let held = position.layout[cell];
-        let is_in = |cells: Cells| f32::from(cells >> cell & 1 == 1);
-        let mut it = Site {
-            holds: std::array::from_fn(|tile| f32::from(tile == usize::from(held))),
-            empty: is_in(position.empty),
-            flooded: is_in(position.flooded),
-            piped: is_in(piped),
-            head: f32::from(cell == usize::from(head)),
-            tail: votes.tail(cell),
-            soonness: votes.soonness(cell),
-            ..Site::default()
-        };
-        let kept = votes.part(held.into(), cell);
-        if held == CROSS {
-            (it.wasted_cross, it.cross_doubt) = (1.0 - kept, 4.0 * kept * (1.0 - kept));
+    pub fn of(sight: &Sight) -> Self {
+        let (mut head, mut piped) = (sight.position.ooze, 0);
+        while let Some(next) = head.next_on(&sight.position.layout) {
+            (piped, head) = (piped | bit(head.cell), next);
         }
-        if position.dry() >> cell & 1 == 0 {
+        Scene {
+            piped,
+            head: head.cell,
+            homes: [Homes::default(); TILES],
+        }
+    }
+}
+
+/// The votes on one cell.
+pub struct Wants {
+    /// How much each tile is wanted, and the root of that.
+    pub tiles: [f32; TILES],
+    pub roots: [f32; TILES],
+    /// The votes for a pipe on each side.
+    pub sides: [f32; 4],
+    /// The votes for the tile that it holds.
+    kept: f32,
+    /// From 0 to 1, how much about the cell is still open.
+    pub stake: f32,
+}
+
+impl Wants {
+    #[inline(always)]
+    pub fn of(sight: &Sight, cell: usize) -> Self {
+        let (position, votes) = (&sight.position, &sight.votes);
+        let held = position.layout[cell % 64];
+        let mut it = Wants {
+            tiles: [0.0; TILES],
+            roots: [0.0; TILES],
+            sides: [0.0; 4],
+            kept: votes.part(held.into(), cell),
+            stake: f32::from(position.empty >> cell & 1 == 1),
+        };
+        let is_dry = position.dry() >> cell & 1 == 1;
+        if held != NO_TILE && (is_dry || held == CROSS) {
+            let lost = (sight.outlook.turnout - it.kept).max(0.0);
+            it.stake = if is_dry { lost } else { lost.min(it.kept) };
+        }
+        if it.stake < 0.02 {
             return it;
         }
+        for tile in 0..TILES {
+            it.tiles[tile] = sight.wanted(tile, cell);
+            it.roots[tile] = it.tiles[tile].sqrt();
+            for side in (0..4).filter(|&side| is_open(tile, side)) {
+                it.sides[side] += votes.part(tile, cell);
+            }
+        }
+        it
+    }
+}
 
+impl Site {
+    #[inline(always)]
+    pub fn of(sight: &Sight, scene: &Scene, cell: usize, wants: &Wants) -> Self {
+        let mut it = Site::on_board(sight, scene, cell);
+        let (votes, held) = (&sight.votes, sight.position.layout[cell % 64]);
         let mut all_wants = 0.0;
-        for (tile, homes) in homes.iter().enumerate() {
-            let wanted = sight.wanted(tile, cell);
-            it.wants[tile] = wanted.sqrt();
-            rank(std::array::from_mut(&mut it.favourite), wanted);
+        for (tile, homes) in scene.homes.iter().enumerate() {
+            let wanted = wants.tiles[tile];
+            rank(&mut it.favourites, wants.roots[tile]);
             it.focus += wanted * wanted;
+            it.variety += wants.roots[tile] / 2.0;
             it.scarcity += wanted * sight.demands[tile].unseen / 4.0;
             it.homeliness += wanted * wanted / (homes.homes[0] + wanted + 0.01) * 2.0;
             it.in_view += if homes.queued > 0.0 { wanted } else { 0.0 };
             all_wants += wanted;
         }
-        it.wants_queued = sight.queue.map(|tile| sight.wanted(tile.into(), cell));
-        it.wants_cross = sight.wanted(CROSS.into(), cell);
+        let (spare, split) = (votes.spare(cell), 4.0 * wants.kept * (1.0 - wants.kept));
+        for (place, &tile) in sight.queue.iter().enumerate() {
+            let wanted = wants.tiles[usize::from(tile) % TILES];
+            it.wants_queued[place] = wanted;
+            it.ease_queued[place] =
+                odds::log2(1.0 + (wanted + SPARE_KEEPS * spare) / CLASH_KEEPS) / 4.0;
+        }
+        it.wants_cross = wants.tiles[usize::from(CROSS)];
+        it.wants_cross_root = wants.roots[usize::from(CROSS)];
+        it.wants_straight =
+            wants.tiles[usize::from(VERTICAL)] + wants.tiles[usize::from(HORIZONTAL)];
+        it.side_doubt = wants.sides.iter().map(|piped| piped * (1.0 - piped)).sum();
+        (it.tail, it.soonness) = (votes.tail(cell), votes.soonness(cell));
+        it.pressure = 2.0 * votes.pressure(cell);
         let steep = it.soonness * it.soonness * it.soonness;
         (it.danger, it.blind_danger) = (steep * all_wants, steep * (all_wants - it.in_view));
+        if held == CROSS {
+            (it.wasted_cross, it.cross_doubt) = (1.0 - wants.kept, split);
+        }
         if held == NO_TILE {
-            it.spare = votes.spare(cell);
-        } else {
-            (it.junk, it.condemned) = (votes.spare(cell), all_wants);
-            it.doubt = 4.0 * kept * (1.0 - kept);
+            (it.spare, it.spare_root) = (spare, spare.sqrt());
+        } else if it.flooded == 0.0 {
+            (it.junk, it.condemned, it.doubt) = (spare, all_wants, split);
         }
         it
     }
 
-    /// The same traits in the mirror image of the position.
+    /// The traits that need no votes.
     #[inline(always)]
-    pub fn mirrored(self) -> Self {
-        Site {
-            holds: MIRRORED.map(|tile| self.holds[tile]),
-            wants: MIRRORED.map(|tile| self.wants[tile]),
-            ..self
+    fn on_board(sight: &Sight, scene: &Scene, cell: usize) -> Self {
+        let position = &sight.position;
+        let held = position.layout[cell % 64];
+        let is_in = |cells: Cells| f32::from(cells >> cell & 1 == 1);
+        let [across, down] = [cell % WIDTH, cell / WIDTH].map(|at| at.abs_diff(WIDTH / 2));
+        let mut it = Site {
+            empty: is_in(position.empty),
+            holds: [
+                held == CROSS,
+                matches!(held, VERTICAL | HORIZONTAL),
+                (LEFT_UP..NO_TILE).contains(&held),
+            ]
+            .map(f32::from),
+            flooded: is_in(position.flooded),
+            piped: is_in(scene.piped),
+            head: f32::from(cell == usize::from(scene.head)),
+            rim: f32::from(across.max(down) == WIDTH / 2),
+            corner: f32::from(across.min(down) == WIDTH / 2),
+            centre: f32::from(across.max(down) == 1),
+            ..Site::default()
+        };
+        for side in 0..4 {
+            let (other, facing) = (neighbour(cell, side), side ^ 2);
+            let is_source = other == usize::from(SOURCE) && facing == usize::from(UP);
+            let feeds = is_open(position.layout[other % 64].into(), facing) | is_source;
+            it.empty_beside += 0.5 * f32::from(position.empty >> other & 1 == 1);
+            it.fed += 0.5 * f32::from(feeds);
         }
+        it
     }
 }

@@ -116,39 +116,60 @@ fn all_paths_look_ahead_alike() {
 
 #[test]
 fn a_mirror_image_is_worth_about_the_same() {
-    let tiles = deal("uniform", 1001);
-    let mut planner = planner(1);
-    let game = play(&mut planner, &tiles, 45, None);
-    let (_, judged) = &planner.search.judged[0];
-    let [plain, mirrored] = [false, true].map(|mirrored| {
-        let judge = judge::Judge {
-            network: planner.network,
-            instructions: planner.instructions,
-            mirrored,
-        };
-        judge.value(&judged.sight, &mut network::Activity::new())
-    });
-    assert!(game.end_reason().is_none());
-    assert!(
-        plain != mirrored && (plain - mirrored).abs() < 1.0,
-        "{plain} and {mirrored}"
+    use grid::{CROSS, DOWN_LEFT, LEFT_UP, RIGHT_DOWN, UP_RIGHT, VERTICAL};
+    let value = |cell, tile, queue| {
+        let mut planner = planner(1);
+        let position = Position::opening().with(cell, tile);
+        let best = planner.think(&position, &queue, 10, 10).unwrap();
+        planner.search.race.value(best.into())
+    };
+    let plain = value(
+        0,
+        RIGHT_DOWN,
+        [CROSS, LEFT_UP, DOWN_LEFT, VERTICAL, LEFT_UP],
     );
+    let mirrored = value(
+        6,
+        DOWN_LEFT,
+        [CROSS, UP_RIGHT, RIGHT_DOWN, VERTICAL, UP_RIGHT],
+    );
+    assert!((plain - mirrored).abs() < 1.5, "{plain} and {mirrored}");
+}
+
+/// What the network makes of the positions, side by side.
+fn activity_of(sights: &[&sight::Sight]) -> network::Activity {
+    let mut activity = network::Activity::new();
+    sights.iter().for_each(|sight| activity.graph.add(sight));
+    network::TUNED.run(Instructions::PORTABLE, &mut activity);
+    network::TUNED.add_hints(Instructions::PORTABLE, &mut activity);
+    activity
+}
+
+fn sight_after(turns: u32) -> sight::Sight {
+    let mut planner = planner(1);
+    play(&mut planner, &deal("uniform", 1001), turns, None);
+    planner.search.judged[0].1.sight.clone()
+}
+
+#[test]
+fn positions_side_by_side_do_not_affect_each_other() {
+    let outputs = |activity: network::Activity, position| {
+        let hints: Vec<f32> = (0..grid::CELLS)
+            .map(|cell| activity.hint(position, cell))
+            .collect();
+        (activity.read(network::CORRECTION, position), hints)
+    };
+    let (early, late) = (sight_after(3), sight_after(30));
+    let alone = outputs(activity_of(&[&late]), 0);
+    assert_eq!(outputs(activity_of(&[&early, &late]), 1), alone);
+    assert_ne!(outputs(activity_of(&[&early, &late]), 0), alone);
 }
 
 #[test]
 fn a_cross_is_lucky_and_luck_averages_nothing() {
-    let mut planner = planner(1);
-    play(&mut planner, &deal("uniform", 1001), 30, None);
-    let judge = judge::Judge {
-        network: planner.network,
-        instructions: planner.instructions,
-        mirrored: false,
-    };
-    let (mut activity, mix) = (network::Activity::new(), [1.0 / 7.0; 7]);
-    judge.value(&planner.search.judged[0].1.sight, &mut activity);
-    let luck: [f32; 7] = std::array::from_fn(|tile| {
-        (planner.network).luck_of(&activity, network::WHOLE_LUCK, tile, &mix)
-    });
+    let (activity, mix) = (activity_of(&[&sight_after(30)]), [1.0 / 7.0; 7]);
+    let luck: [f32; 7] =
+        std::array::from_fn(|tile| activity.luck(network::WHOLE_LUCK, 0, tile, &mix));
     assert!(luck[usize::from(grid::CROSS)] > 1.0, "{luck:?}");
     assert!(luck.iter().sum::<f32>().abs() < 1e-3, "{luck:?}");
 }

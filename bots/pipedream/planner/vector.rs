@@ -49,15 +49,6 @@ impl Instructions {
         Self::available().pop().unwrap_or(Self::PORTABLE)
     }
 
-    /// Whether one register holds a `Block`.
-    #[inline(always)]
-    pub fn has_wide_registers(self) -> bool {
-        #[cfg(target_arch = "x86_64")]
-        return self.0 == Set::Avx512;
-        #[cfg(not(target_arch = "x86_64"))]
-        false
-    }
-
     /// `work` must be `#[inline(always)]` to gain anything. It is handed `self` as a constant, so that
     /// `add_scaled` needs no branch.
     #[inline(always)]
@@ -104,6 +95,34 @@ impl Instructions {
             Set::Avx2 => by_vectors!(__m256, _mm256_add_ps, _mm256_mul_ps, _mm256_set1_ps),
             #[cfg(target_arch = "x86_64")]
             Set::Avx512 => by_vectors!(__m512, _mm512_add_ps, _mm512_mul_ps, _mm512_set1_ps),
+        }
+    }
+
+    /// A bit for each number that is not zero.
+    #[inline(always)]
+    pub fn nonzero(self, numbers: &Block) -> u64 {
+        #[cfg(not(target_arch = "x86_64"))]
+        return (0..numbers.len()).fold(0, |bits, at| bits | u64::from(numbers[at] != 0.0) << at);
+        // SAFETY: the CPU has these instructions, as in `run`, and each type is 16 floats.
+        #[cfg(target_arch = "x86_64")]
+        unsafe {
+            use std::arch::x86_64::*;
+            use std::mem::transmute;
+            let mut bits = 0;
+            if self.0 == Set::Avx512 {
+                let all = transmute::<Block, __m512>(*numbers);
+                bits = _mm512_cmp_ps_mask::<_CMP_NEQ_UQ>(all, _mm512_setzero_ps()).into();
+            } else if self.0 == Set::Portable {
+                for (at, &four) in transmute::<Block, [__m128; 4]>(*numbers).iter().enumerate() {
+                    bits |= _mm_movemask_ps(_mm_cmpneq_ps(four, _mm_setzero_ps())) << (4 * at);
+                }
+            } else {
+                for (at, &eight) in transmute::<Block, [__m256; 2]>(*numbers).iter().enumerate() {
+                    let differ = _mm256_cmp_ps::<_CMP_NEQ_UQ>(eight, _mm256_setzero_ps());
+                    bits |= _mm256_movemask_ps(differ) << (8 * at);
+                }
+            }
+            bits as u64
         }
     }
 }

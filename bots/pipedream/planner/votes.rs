@@ -18,6 +18,8 @@ pub struct Votes {
     tails: [u8; 64],
     /// The votes for each cell, times how soon the ooze comes to it.
     soonness: [u16; 64],
+    /// The root of each cell's part of the demands' `pressure`, in votes.
+    pressures: [u8; 64],
 }
 
 impl Votes {
@@ -34,6 +36,7 @@ impl Votes {
             tiles: [[0; 64]; TILES + 1],
             tails: [0; 64],
             soonness: [0; 64],
+            pressures: [0; 64],
         };
         let (mut due, mut cast) = (0.5, 0);
         for rating in &appraisal.ratings {
@@ -61,6 +64,16 @@ impl Votes {
             let sum = &mut self.soonness[usize::from(cell) % 64];
             *sum = sum.wrapping_add(u16::from(count) * (SOONEST - later));
         }
+    }
+
+    #[inline(always)]
+    pub fn set_pressures(&mut self, pressures: &[f32; 64]) {
+        self.pressures = pressures.map(|pressure| (pressure.sqrt() * f32::from(VOTES)) as u8);
+    }
+
+    #[inline(always)]
+    pub fn pressure(&self, cell: usize) -> f32 {
+        f32::from(self.pressures[cell % 64]) * PART
     }
 
     /// The part of all votes that is for `tile` on `cell`.
