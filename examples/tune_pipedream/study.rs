@@ -5,19 +5,15 @@
 
 use crate::gradient::Gradient;
 use crate::luck::{EVEN, MISSED_LUCK, STAKES};
-use crate::planner::graph::Kind;
 use crate::planner::grid::TILES;
-use crate::planner::network::{Activity, CORRECTION, HINT, Network, Output, WHOLE_LUCK};
-use crate::planner::odds;
+use crate::planner::network::{
+    Activity, CORRECTION, DOUBT, HINT, LEAST_DOUBT, Network, WHOLE_LUCK,
+};
 use crate::planner::vector::Instructions;
 use crate::practice::{Lesson, Record};
 
 /// What each later surprise counts for, as a part of the one before: the lambda.
 const PATIENCE: f32 = 0.6;
-/// The least error that is expected, in points.
-const LEAST_DOUBT: f32 = 0.5;
-/// The base-2 logarithm of the error to expect beyond that.
-const DOUBT: Output = Output::new(Kind::Board, 1, 1.0);
 /// An error counts for at most this many times what was expected.
 const GREATEST_ERROR: f32 = 15.0;
 /// What the errors of each output count for.
@@ -121,7 +117,7 @@ fn blame_value(
     misses: &Misses,
     gradient: &mut Gradient,
 ) {
-    let doubt = LEAST_DOUBT + odds::exp2(it.read(DOUBT, position));
+    let doubt = it.doubt(position);
     let relative = |error: f32| (error / doubt).clamp(-GREATEST_ERROR, GREATEST_ERROR);
     gradient.blame(CORRECTION, position, -VALUE_WEIGHT * relative(misses.error));
     let overdone = (1.0 - LEAST_DOUBT / doubt) * (1.0 - relative(misses.error).abs());

@@ -83,6 +83,10 @@ impl Graph {
         }
     }
 
+    pub fn nodes(&self) -> usize {
+        KINDS.map(|kind| self.count(kind)).iter().sum()
+    }
+
     /// The row of `cell` in the position of that number, if it has one.
     #[inline(always)]
     pub fn row_of(&self, position: usize, cell: usize) -> Option<usize> {
@@ -105,10 +109,10 @@ impl Graph {
         self.inputs[SHAPES].push(Row::of([&Shape::of(&sight.position).values()]));
 
         let mut scene = Scene::of(sight);
-        for tile in 0..TILES {
+        for (tile, partner) in PARTNERS.into_iter().enumerate() {
             let homes = Homes::of(sight, tile as u8, scene.head);
             self.inputs[NEEDS].push(Row::of([&homes.values(), &sight.demands[tile].values()]));
-            let (row, partner) = (first_tile + tile, first_tile + PARTNERS[tile]);
+            let (row, partner) = (first_tile + tile, first_tile + partner);
             self.link(Relation::BoardTile, board, row, [1.0; BLOCKS]);
             self.link(Relation::Partners, partner, row, [1.0; BLOCKS]);
             scene.homes[tile] = homes;

@@ -11,7 +11,7 @@ use super::pool::POOL_CAPACITY;
 use super::position::Position;
 use super::sight::Sight;
 
-/// The most tiles that a line places after the first.
+/// The tiles that a line places after the first.
 pub const DEPTH: usize = 3;
 /// What each step of a line added to the value, less the luck of the tile that it brought into view.
 pub type Surprises = [f32; DEPTH];
@@ -20,10 +20,10 @@ const TRIED: usize = 3;
 const REACH: f32 = 0.8;
 /// The most that are added if those let the guesses down.
 const LATECOMERS: usize = 3;
-/// The work of guessing at every cell for one route, and of running the network, against rating a
-/// route once.
+/// The work of guessing at every cell for one route, and of running the network on one node, against
+/// rating a route once.
 pub const SURVEY_WORK: usize = 2;
-const NETWORK_WORK: usize = 200;
+const NODE_WORK: usize = 8;
 
 /// What stays the same through a round of the search.
 pub struct Round<'a> {
@@ -55,6 +55,8 @@ impl Round<'_> {
 pub struct Judged {
     pub sight: Sight,
     pub value: f32,
+    /// About how far that may be off.
+    pub doubt: f32,
 }
 
 /// The worth of waiting for the end, which can pay only once every tile costs a destroy.
@@ -96,10 +98,9 @@ impl Lines {
     /// The hints for the current tile, given the root's `appraisal`.
     #[inline(always)]
     pub fn first_hints(&mut self, round: &Round, appraisal: &Appraisal) -> Hints {
-        self.work += NETWORK_WORK;
         let [known @ .., _] = round.queue(0);
         let sight = Sight::new(round.appraiser, round.root, known, appraisal);
-        round.judge.value(&sight, &mut self.latest.activity);
+        self.value(round, &sight);
         round.judge.hints(&mut self.latest.activity)
     }
 
@@ -112,12 +113,12 @@ impl Lines {
         self.judge(round, round.root, cell, round.queue(0), arrivals)
     }
 
-    /// Plays on for `depth` tiles from the position that `place` has just judged.
+    /// Plays on for `DEPTH` tiles from the position that `place` has just judged.
     #[inline(always)]
-    pub fn play_on(&mut self, round: &Round, first: &Judged, depth: usize) -> Surprises {
+    pub fn play_on(&mut self, round: &Round, first: &Judged) -> Surprises {
         std::mem::swap(&mut self.best, &mut self.latest);
         let (mut surprises, mut last) = ([0.0; DEPTH], first.clone());
-        for (placed, surprise) in (1..=depth).zip(&mut surprises) {
+        for (placed, surprise) in (1..).zip(&mut surprises) {
             let dealt = round.tiles[placed + QUEUE - 1].into();
             let luck = self.best.activity.luck(WHOLE_LUCK, 0, dealt, round.mix);
             let next = self.best_placement(round, &last.sight, placed);
@@ -177,14 +178,24 @@ impl Lines {
         queue: [u8; QUEUE],
         arrivals: &Arrivals,
     ) -> Judged {
-        self.work += self.members.len() + NETWORK_WORK;
+        self.work += self.members.len();
         let [tile, known @ ..] = queue;
         let (position, supply) = (before.with(cell, tile), Supply::new(arrivals, &queue, 1));
         let (appraiser, appraisal) = (round.appraiser.at(&position), &mut self.latest.appraisal);
         appraiser.appraise(&position, &supply, &self.members, appraisal);
         appraisal.share_out();
         let sight = Sight::new(&appraiser, &position, known, appraisal);
-        let value = round.judge.value(&sight, &mut self.latest.activity);
-        Judged { sight, value }
+        Judged {
+            value: self.value(round, &sight),
+            doubt: self.latest.activity.doubt(0),
+            sight,
+        }
+    }
+
+    #[inline(always)]
+    fn value(&mut self, round: &Round, sight: &Sight) -> f32 {
+        let value = round.judge.value(sight, &mut self.latest.activity);
+        self.work += NODE_WORK * self.latest.activity.graph.nodes();
+        value
     }
 }

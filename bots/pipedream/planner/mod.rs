@@ -53,9 +53,11 @@ use vector::Instructions;
 
 pub const DEFAULT_EFFORT: u32 = 28;
 /// One choice may spend up to this many times the effort, out of savings.
-const MOST_SPENT: u32 = 3;
+const MOST_SPENT: u32 = 4;
+/// The savings start at this many times the effort, since the first choices may be hard too.
+const ADVANCE: u32 = 2;
 /// Later choices earn a quarter of the effort. They are easy, and there may be many.
-const FULLY_PAID: u32 = 50;
+const FULLY_PAID: u32 = 47;
 
 pub struct Planner<'a> {
     pub schedule: Schedule,
@@ -91,7 +93,7 @@ impl<'a> Planner<'a> {
             mix: Mix::new(),
             pace: Pace::new(start.limits.move_ms),
             effort: effort.max(1),
-            savings: 0,
+            savings: effort.saturating_mul(ADVANCE),
             choices: 0,
             unseen: QUEUE,
             cleared: None,

@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use super::graph::{Graph, INPUTS, KINDS, Kind, Relation, SITES};
 use super::grid::{CELLS, TILES};
 use super::layers::{Layer, Row, blank, collect, project, send};
+use super::odds;
 use super::vector::Instructions;
 use super::wiring::{Message, WIRING, Way};
 
@@ -21,6 +22,9 @@ pub struct Output {
 
 /// The points to add to the appraisal.
 pub const CORRECTION: Output = Output::new(Kind::Board, 0, 16.0);
+/// The base-2 logarithm of the error to expect of that, beyond `LEAST_DOUBT`.
+pub const DOUBT: Output = Output::new(Kind::Board, 1, 1.0);
+pub const LEAST_DOUBT: f32 = 0.5;
 /// The points that a tile brings, if it is dealt next.
 pub const WHOLE_LUCK: Output = Output::new(Kind::Tile, 0, 8.0);
 /// The points to add to the quick guess at placing the next tile on a cell.
@@ -85,6 +89,12 @@ impl Activity {
     #[inline(always)]
     pub fn read(&self, output: Output, row: usize) -> f32 {
         output.unit * self.outputs[output.kind as usize][row].0[output.channel]
+    }
+
+    /// About how far the value of the position of that number may be off, in points.
+    #[inline(always)]
+    pub fn doubt(&self, position: usize) -> f32 {
+        LEAST_DOUBT + odds::exp2(self.read(DOUBT, position))
     }
 
     /// How far an `output` of the tiles lies above its mean for `tile`, in the position of that

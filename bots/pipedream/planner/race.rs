@@ -1,11 +1,13 @@
 //! The cells that compete for the current tile, and their mean values over the rounds.
 
 use super::grid::{CELLS, Cells, each};
-use super::lines::DEPTH;
+use super::lines::{DEPTH, Surprises};
 
 /// The later a step of a line, the more of its surprise is noise. So its mean starts as if so many
-/// rounds had found no surprise. These are fitted to lines that drew new routes at every step.
-const CAUTION: [f32; DEPTH] = [1.5, 8.0, 28.0];
+/// rounds had found no surprise. These are fitted to longer lines that drew new routes at every step.
+const CAUTION: [f32; DEPTH] = [1.3, 5.0, 12.0];
+/// A surprise that lies more doubts than this from its rivals' is mostly a fluke of the sample.
+const GREATEST_SURPRISE: f32 = 1.3;
 
 /// A mean for each cell. Every cell still in the race has been in every round.
 struct Means {
@@ -45,11 +47,21 @@ impl Race {
         }
     }
 
-    /// `surprises` has one for each step that the round looked ahead.
-    pub fn add(&mut self, cell: usize, value: f32, surprises: &[f32]) {
+    pub fn add_value(&mut self, cell: usize, value: f32) {
         self.values.add(cell, value);
-        for (means, &surprise) in self.surprises.iter_mut().zip(surprises) {
-            means.add(cell, surprise);
+    }
+
+    /// Takes the lines of one round, each with its cell. `doubt` is the error to expect of a value.
+    pub fn add_lines(&mut self, lines: &mut [(usize, Surprises)], doubt: f32) {
+        let (Some(last), limit) = (lines.len().checked_sub(1), GREATEST_SURPRISE * doubt) else {
+            return;
+        };
+        for (step, means) in self.surprises.iter_mut().enumerate() {
+            lines.sort_unstable_by(|(_, a), (_, b)| a[step].total_cmp(&b[step]));
+            let median = (lines[last / 2].1[step] + lines[last.div_ceil(2)].1[step]) / 2.0;
+            for (cell, surprises) in &*lines {
+                means.add(*cell, (surprises[step] - median).max(-limit).min(limit));
+            }
         }
     }
 
@@ -86,13 +98,23 @@ impl Race {
 mod tests {
     use super::*;
 
+    /// The values of three cells, after so many rounds in which the last has these surprises.
+    fn values(rounds: usize, surprises: Surprises) -> [f32; 3] {
+        let mut race = Race::new(0b111);
+        for _ in 0..rounds {
+            race.add_lines(
+                &mut [(0, [0.0; DEPTH]), (1, [0.0; DEPTH]), (2, surprises)],
+                1.0,
+            );
+        }
+        [0, 1, 2].map(|cell| race.value(cell))
+    }
+
     #[test]
     fn cells_that_fall_behind_drop_out() {
         let mut race = Race::new(0b1111);
-        for (cell, value, surprise) in [(0, 1.0, 0.0), (1, 3.2, 0.0), (2, 0.0, 4.0), (3, 3.5, 0.0)]
-        {
-            race.add(cell, value, &[]);
-            (0..50).for_each(|_| race.add(cell, value, &[surprise]));
+        for (cell, value) in [1.0, 3.2, 4.0, 3.5].into_iter().enumerate() {
+            race.add_value(cell, value);
         }
         race.narrow(4, 1.0);
         assert_eq!((race.cells, race.leader()), (0b1110, Some(2)));
@@ -102,11 +124,16 @@ mod tests {
 
     #[test]
     fn a_surprise_counts_for_more_the_earlier_and_the_oftener_it_comes() {
-        let mut race = Race::new(0b111);
-        race.add(0, 0.0, &[1.0, 0.0]);
-        race.add(1, 0.0, &[0.0, 1.0]);
-        (0..100).for_each(|_| race.add(2, 0.0, &[0.0, 1.0]));
-        let [early, late, often] = [0, 1, 2].map(|cell| race.value(cell));
-        assert!(late < early && early < 0.5 && often > 0.9);
+        let [.., early] = values(1, [1.0, 0.0, 0.0]);
+        let [.., late] = values(1, [0.0, 1.0, 0.0]);
+        let [.., often] = values(100, [0.0, 1.0, 0.0]);
+        assert!(0.0 < late && late < early && early < 0.5 && often > 0.9);
+    }
+
+    #[test]
+    fn a_wild_surprise_is_tamed_and_leaves_the_rivals_alone() {
+        let wild = values(1, [-50.0, 0.0, 0.0]);
+        assert_eq!(wild, values(1, [-GREATEST_SURPRISE, 0.0, 0.0]));
+        assert_eq!(wild[..2], [0.0; 2]);
     }
 }

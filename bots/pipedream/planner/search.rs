@@ -1,8 +1,8 @@
 //! Chooses a cell for the current tile, by a race among the promising ones.
 //!
 //! Each round judges the cells still in the race on new routes and new futures, so the noise of
-//! both averages out. Cells that fall behind drop out, and an easy choice takes one round. A hard
-//! one goes on in *cycles* of seven rounds that look ahead, one for each tile that may be dealt.
+//! both averages out. Cells that fall behind drop out, and an easy choice takes one round. In a
+//! hard one, the later rounds look ahead.
 
 use super::appraisal::{Appraisal, Appraiser, Member};
 use super::candidates::{Candidates, Survey};
@@ -10,7 +10,7 @@ use super::features::Supply;
 use super::futures::{Futures, proportional};
 use super::grid::{CELLS, QUEUE, TILES, each};
 use super::judge::Judge;
-use super::lines::{DEPTH, Judged, Lines, Round, SURVEY_WORK, stopping_points};
+use super::lines::{DEPTH, Judged, Lines, Round, SURVEY_WORK, Surprises, stopping_points};
 use super::network::Network;
 use super::pool::{MOST_ROUTES, POOL_CAPACITY, Pool};
 use super::position::Position;
@@ -30,17 +30,15 @@ const REACH: f32 = 4.0;
 const LATECOMERS: usize = 10;
 /// The most cells that go on after the first round, and after the second.
 const RUNNERS: usize = 8;
-const FINALISTS: usize = 4;
+const FINALISTS: usize = 6;
 /// The routes of a round at the lowest effort.
 const FEWEST_ROUTES: usize = 400;
 /// The cells that start when the budget allows for looking ahead.
 const MOST_STARTERS: usize = 16;
-/// The margin after one cycle, as a part of that after one round.
-const CYCLE_MARGIN: f32 = 0.33;
-/// The rounds before the first cycle.
+/// The rounds before the first that looks ahead.
 const HEATS: usize = 2;
-/// Below this effort, a cycle does not fit in the budget.
-pub const LOOK_AHEAD_EFFORT: u32 = 20;
+/// With a smaller budget, plain rounds gain more than the few that could look ahead.
+pub const LOOK_AHEAD_EFFORT: u32 = 16;
 
 /// What a search is asked.
 pub struct Question<'a> {
@@ -53,7 +51,7 @@ pub struct Question<'a> {
     pub instructions: Instructions,
     /// Sets the size of a round.
     pub effort: u32,
-    /// The search stops when one more round or cycle like the last would exceed this much work.
+    /// The search stops when one more round like the last would exceed this much work.
     pub budget: usize,
 }
 
@@ -80,6 +78,16 @@ impl Size {
             starters: routes / 300 + 5,
         }
     }
+
+    /// A line thins its routes at every step, so it starts with nearly all. As the grid fills, fewer
+    /// routes matter.
+    fn of_lines(root: &Position) -> Self {
+        let routes = 380 + 8 * root.empty.count_ones() as usize;
+        Size {
+            members: routes + 400,
+            ..Size::of(routes)
+        }
+    }
 }
 
 /// What the search keeps between turns. The tuner reads the last round from the public fields.
@@ -91,6 +99,7 @@ pub struct Search {
     pub race: Race,
     /// The cells of the last round, each with the position that it leads to.
     pub judged: Vec<(u8, Judged)>,
+    surprises: Vec<(usize, Surprises)>,
     random: Random,
     members: Vec<Member>,
     appraisal: Appraisal,
@@ -105,6 +114,7 @@ impl Search {
             candidates: Candidates::new(),
             race: Race::new(0),
             judged: Vec::with_capacity(CELLS),
+            surprises: Vec::with_capacity(FINALISTS),
             random: Random::new(seed),
             members: Vec::with_capacity(POOL_CAPACITY),
             appraisal: Appraisal::new(),
@@ -129,19 +139,24 @@ impl Search {
         }
         (self.race.cells, self.lines.work) = (0, 0);
 
-        let (mut rounds, mut cycles) = (0, 0);
+        let (mut rounds, mut cycle) = (0, [[0; TILES]; DEPTH]);
         loop {
             let before = self.work();
-            let looks_ahead = may_look_ahead && rounds >= HEATS && self.race.cells != 0;
-            let margin = if looks_ahead {
-                self.run_cycle(question);
-                cycles += 1;
-                margin * CYCLE_MARGIN / (cycles as f32).sqrt()
+            if may_look_ahead && rounds >= HEATS && self.race.cells != 0 {
+                let turn = (rounds - HEATS) % TILES;
+                if turn == 0 {
+                    cycle = self.imagine(question.mix);
+                }
+                let imagined = cycle.map(|tiles| tiles[turn]);
+                self.run_round(question, Size::of_lines(question.root), &imagined);
             } else {
                 self.run_round(question, size, &[]);
-                rounds += 1;
-                margin / (rounds as f32).sqrt()
-            };
+            }
+            rounds += 1;
+            // A cell stays in while it could still catch up, which is likelier with more work left
+            // and with a network that is less sure.
+            let left = 1.0 - self.work() as f32 / question.budget.max(1) as f32;
+            let margin = margin * left.max(0.0) * (self.doubt() / rounds as f32).sqrt();
             let race = &mut self.race;
             race.narrow(if rounds < HEATS { RUNNERS } else { FINALISTS }, margin);
             let is_clear = race.cells.count_ones() == 1
@@ -157,19 +172,20 @@ impl Search {
         (self.race.value(leader) > stopping).then_some(leader as u8)
     }
 
-    /// In an even mix each tile is imagined once at each step of the lines, so its luck cancels.
-    fn run_cycle(&mut self, question: &Question) {
+    /// The tiles for each step of the next seven rounds. In an even mix each is imagined once at
+    /// each step, so its luck cancels.
+    fn imagine(&mut self, mix: &[f32; TILES]) -> [[u8; TILES]; DEPTH] {
         let names = std::array::from_fn(|tile| tile as u8);
-        let steps: [[u8; TILES]; DEPTH] =
-            std::array::from_fn(|_| proportional(question.mix, &names, &mut self.random));
-        // As the grid fills, fewer routes matter.
-        let size = Size::of(350 + 8 * question.root.empty.count_ones() as usize);
-        for round in 0..TILES {
-            self.run_round(question, size, &steps.map(|tiles| tiles[round]));
-        }
+        std::array::from_fn(|_| proportional(mix, &names, &mut self.random))
     }
 
-    /// The round looks ahead by as many tiles as are `imagined` to follow the queue.
+    /// That of the best cell of the last round.
+    fn doubt(&self) -> f32 {
+        let best = (self.judged.iter()).max_by(|(_, a), (_, b)| a.value.total_cmp(&b.value));
+        best.map_or(0.0, |(_, judged)| judged.doubt)
+    }
+
+    /// The round looks ahead if any tiles are `imagined` to follow the queue.
     fn run_round(&mut self, question: &Question, size: Size, imagined: &[u8]) {
         question.instructions.run(
             #[inline(always)]
@@ -222,6 +238,7 @@ impl Search {
         }
 
         self.judged.clear();
+        self.surprises.clear();
         let (mut starters, mut best) = (each(self.race.cells), f32::MIN);
         let mut spare_places = 0..if is_first { LATECOMERS } else { 0 };
         while let Some(cell) = starters.next().or_else(|| {
@@ -231,11 +248,15 @@ impl Search {
             let judged = self.lines.place(&round, &arrivals, cell as u8);
             best = best.max(judged.sight.points);
             self.race.cells |= 1 << cell;
-            let surprises = self.lines.play_on(&round, &judged, imagined.len());
-            self.race
-                .add(cell, judged.value, &surprises[..imagined.len()]);
+            self.race.add_value(cell, judged.value);
+            if !imagined.is_empty() {
+                self.surprises
+                    .push((cell, self.lines.play_on(&round, &judged)));
+            }
             self.judged.push((cell as u8, judged));
         }
+        let doubt = self.doubt();
+        self.race.add_lines(&mut self.surprises, doubt);
 
         self.pool.learn(root, &self.candidates.prospects, settings);
     }

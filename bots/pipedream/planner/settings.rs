@@ -57,8 +57,8 @@ settings! {
     risk: [18.0, 18.0, 10.0],
     /// What a point of the quick guess at a cell counts for, beside the network's hint.
     guessing: [0.6, 0.8, 1.0],
-    /// How far behind a cell may be after one round and stay in the race.
-    margin: [1.1, 1.0, 1.0],
+    /// How far behind a cell may be after one round and stay in the race, if the doubt is a point.
+    margin: [1.4, 1.45, 1.8],
 }
 
 fn between([first, middle, last]: Knots, empty_cells: u32) -> f32 {

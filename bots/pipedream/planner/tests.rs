@@ -101,7 +101,7 @@ fn all_paths_look_ahead_alike() {
         let search = &planner.search;
         assert!(
             search.work() > effort as usize * WORK_PER_EFFORT / 2,
-            "no cycle ran"
+            "no round looked ahead"
         );
         let cells = search.judged.iter().map(|&(cell, _)| cell);
         cells
