@@ -56,7 +56,7 @@ pub const DEFAULT_EFFORT: u32 = 28;
 const MOST_SPENT: u32 = 4;
 /// The savings start at this many times the effort, since the first choices may be hard too.
 const ADVANCE: u32 = 2;
-/// Later choices earn a quarter of the effort. They are easy, and there may be many.
+/// So many choices earn the full effort. Later ones earn a quarter: they are easy, and may be many.
 const FULLY_PAID: u32 = 47;
 
 pub struct Planner<'a> {
@@ -167,6 +167,8 @@ impl<'a> Planner<'a> {
             planned = self.think(position, queue, self.effort.min(budget), budget);
             self.savings =
                 earned.saturating_sub(self.search.work().div_ceil(WORK_PER_EFFORT) as u32);
+        } else {
+            self.pace.skip();
         }
         planned.or_else(|| hasty::choose(position, queue[0]))
     }

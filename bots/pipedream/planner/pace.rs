@@ -7,6 +7,8 @@ use std::time::Duration;
 const PLANNED_PART: f64 = 1.0 / 8.0;
 /// The lowest effort, which is worth much more than no search, may take up to this part.
 const LAST_RESORT_PART: f64 = 1.0 / 3.0;
+/// The units of effort that it really takes, since a search runs at least one whole round.
+const SMALLEST_SEARCH: f64 = 2.0;
 /// Unlike a move's limit, the game's forgives one slow move: the later ones make up for it.
 const GAME_TIME_LENIENCE: f64 = 4.0;
 /// Searches that a game may still need once the grid is full.
@@ -14,8 +16,9 @@ const LATE_SEARCHES: u32 = 12;
 
 pub struct Pace {
     move_ms: Option<u64>,
-    /// Milliseconds for each unit of effort in the last few searches.
+    /// Milliseconds for each unit of effort in the last few searches, and in the fastest of all.
     recent: [f64; 3],
+    fastest: f64,
 }
 
 impl Pace {
@@ -23,12 +26,20 @@ impl Pace {
         Pace {
             move_ms,
             recent: [f64::INFINITY; 3],
+            fastest: f64::INFINITY,
         }
     }
 
     pub fn record(&mut self, effort_spent: f64, took: Duration) {
         self.recent.rotate_right(1);
         self.recent[0] = took.as_secs_f64() * 1000.0 / effort_spent;
+        self.fastest = self.fastest.min(self.recent[0]);
+    }
+
+    /// Notes a turn without a search. If stalls were the cause, a later turn can then try again.
+    pub fn skip(&mut self) {
+        self.recent.rotate_right(1);
+        self.recent[0] = self.fastest;
     }
 
     /// As much of the `wanted` effort as this turn can afford; 0 if there is no time to search at all.
@@ -46,7 +57,7 @@ impl Pace {
         let mut recent = self.recent;
         recent.sort_by(f64::total_cmp);
         let affordable = limit / recent[1];
-        let least = u32::from(affordable * LAST_RESORT_PART >= 1.0);
+        let least = u32::from(affordable * LAST_RESORT_PART >= SMALLEST_SEARCH);
         ((affordable * PLANNED_PART) as u32).clamp(least, wanted)
     }
 }
@@ -79,9 +90,19 @@ mod tests {
     #[test]
     fn tight_limits_cut_it_as_far_as_they_must() {
         assert_eq!(pace(Some(50), [1; 3]).allowed(20, Some(300_000), 48), 6);
-        assert_eq!(pace(Some(50), [10; 3]).allowed(20, None, 48), 1);
-        assert_eq!(pace(Some(50), [30; 3]).allowed(20, None, 48), 0);
+        assert_eq!(pace(Some(50), [8; 3]).allowed(20, None, 48), 1);
+        assert_eq!(pace(Some(50), [10; 3]).allowed(20, None, 48), 0);
         assert_eq!(pace(None, [1; 3]).allowed(20, Some(600), 48), 5);
         assert_eq!(pace(None, [1; 3]).allowed(20, Some(0), 48), 0);
+    }
+
+    #[test]
+    fn searching_resumes_after_stalls_but_not_on_a_slow_machine() {
+        for (unit_ms, expected) in [([1, 40, 40], 6), ([40; 3], 0)] {
+            let mut pace = pace(Some(50), unit_ms);
+            assert_eq!(pace.allowed(20, None, 48), 0);
+            (0..2).for_each(|_| pace.skip());
+            assert_eq!(pace.allowed(20, None, 48), expected);
+        }
     }
 }
