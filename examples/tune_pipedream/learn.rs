@@ -17,7 +17,7 @@ use crate::practice::{self, Record};
 use crate::study::{Progress, Student};
 
 /// The games of a term. Those of the first are played with no network, and scale its inputs.
-const TERM_GAMES: usize = 125;
+pub const TERM_GAMES: usize = 125;
 /// Terms between two reports.
 const REPORT_PERIOD: usize = 16;
 /// The steps of learning in a term, and the games studied for each step.
@@ -106,10 +106,10 @@ fn term(network: &Network, seeds: &[u64], first: impl FnOnce()) -> Vec<Record> {
         .collect()
 }
 
-/// Calls `publish` with the network now and then, and at the end.
+/// Needs more than `TERM_GAMES` seeds. Calls `publish` with the network now and then, and at the end.
 pub fn learn(seeds: RangeInclusive<u64>, mut publish: impl FnMut(&mut Network)) {
     let (seeds, started): (Vec<u64>, _) = (seeds.collect(), Instant::now());
-    let (first, later) = seeds.split_at(TERM_GAMES.min(seeds.len()));
+    let (first, later) = seeds.split_at(TERM_GAMES);
     let mut records = term(&Network::blank(), first, || ());
     let terms = later.chunks(TERM_GAMES);
     let (mut learner, mut examiner) = (

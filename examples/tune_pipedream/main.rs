@@ -160,6 +160,11 @@ fn write(path: &Path, network: &mut Network) {
 fn main() {
     let Arguments { seeds, job } = Arguments::parse();
     match job {
+        Job::Learn { .. } if seeds.clone().nth(learn::TERM_GAMES).is_none() => {
+            let least = learn::TERM_GAMES;
+            eprintln!("error: the first {least} games teach nothing; give `learn` more seeds");
+            std::process::exit(2);
+        }
         Job::Learn { out } => learn::learn(seeds, |network| write(&out, network)),
         Job::Measure {
             generator,

@@ -156,8 +156,8 @@ impl Graph {
             };
             let piped = wants.sides[side];
             let both_empty = site.empty * f32::from(sight.position.empty >> other & 1 == 1);
-            let doubt = (piped * (1.0 - piped)).max(0.0).sqrt();
-            let strengths = [0.5 * both_empty, 0.5 * piped, doubt, 0.5 * (1.0 - piped)];
+            let split = (piped * (1.0 - piped)).max(0.0).sqrt();
+            let strengths = [0.5 * both_empty, 0.5 * piped, split, 0.5 * (1.0 - piped)];
             self.link(Relation::Neighbours, other_row, row, strengths);
             self.link(Relation::Neighbours, row, other_row, strengths);
         }

@@ -1,4 +1,4 @@
-//! Judges a placement, and looks ahead from it by playing on for a few tiles.
+//! Judges a placement, and looks ahead from it by playing on for a few tiles: a *line*.
 
 use super::appraisal::{Appraisal, Appraiser, Member};
 use super::candidates::{Candidates, Survey};
@@ -15,10 +15,10 @@ use super::sight::Sight;
 pub const DEPTH: usize = 3;
 /// What each step of a line added to the value, less the luck of the tile that it brought into view.
 pub type Surprises = [f32; DEPTH];
-/// The most cells that are judged for each of them, and the points by which their guesses may differ.
+/// The most cells that are judged at each step, and how far behind the best guess one may be.
 const TRIED: usize = 3;
 const REACH: f32 = 0.8;
-/// The most that are added if those let the guesses down.
+/// The most that are added if those are appraised far below their guesses.
 const LATECOMERS: usize = 3;
 /// The work of guessing at every cell for one route, and of running the network on one node, against
 /// rating a route once.

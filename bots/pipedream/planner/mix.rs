@@ -7,7 +7,7 @@ use super::grid::TILES;
 
 const EVEN: f32 = 1.0 / TILES as f32;
 /// The belief in an uneven mix before any tile is seen.
-const FIRST_DOUBT: f32 = 0.04;
+const FIRST_BELIEF: f32 = 0.04;
 /// The uneven theory starts as if it had seen this many of each tile.
 const HEAD_START: f32 = 2.0;
 /// What is left of a sighting after each new tile.
@@ -16,27 +16,27 @@ const MEMORY: f32 = 0.98;
 pub struct Mix {
     sightings: [f32; TILES],
     /// The belief that the mix is uneven.
-    doubt: f32,
+    belief: f32,
 }
 
 impl Mix {
     pub fn new() -> Self {
         Mix {
             sightings: [0.0; TILES],
-            doubt: FIRST_DOUBT,
+            belief: FIRST_BELIEF,
         }
     }
 
     pub fn see(&mut self, tile: u8) {
-        let uneven = self.doubt * self.uneven()[usize::from(tile)];
-        self.doubt = (uneven / (uneven + (1.0 - self.doubt) * EVEN)).min(0.999);
+        let uneven = self.belief * self.uneven()[usize::from(tile)];
+        self.belief = (uneven / (uneven + (1.0 - self.belief) * EVEN)).min(0.999);
         self.sightings = self.sightings.map(|count| count * MEMORY);
         self.sightings[usize::from(tile)] += 1.0;
     }
 
     pub fn chances(&self) -> [f32; TILES] {
         self.uneven()
-            .map(|chance| EVEN + self.doubt * (chance - EVEN))
+            .map(|chance| EVEN + self.belief * (chance - EVEN))
     }
 
     fn uneven(&self) -> [f32; TILES] {

@@ -105,6 +105,7 @@ traits! {
 }
 
 const SMALL_PROMISE: f32 = 8.0;
+/// In points. A negative one lies above the appraisal.
 const SETBACKS: [f32; 3] = [-8.0, 8.0, 25.0];
 /// The base-2 logarithm of 6/7, the chance that a tile dealt is not a given one.
 pub const MISS: f32 = -0.222;

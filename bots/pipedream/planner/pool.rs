@@ -12,7 +12,7 @@ use super::sampler::{MOST_DRAWN, Sampler};
 use super::settings::Settings;
 use super::tolls::tolls;
 
-/// The most routes that a round asks for.
+/// The most routes that a round asks for. Beyond that, more rounds are better: each has new futures.
 pub const MOST_ROUTES: usize = 1_000;
 /// Routes carried over with the grid full. Late in the game few are good, and they are hard to draw
 /// again; with each empty cell, three fewer are kept.

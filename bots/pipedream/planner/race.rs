@@ -4,7 +4,8 @@ use super::grid::{CELLS, Cells, each};
 use super::lines::{DEPTH, Surprises};
 
 /// The later a step of a line, the more of its surprise is noise. So its mean starts as if so many
-/// rounds had found no surprise. These are fitted to longer lines that drew new routes at every step.
+/// rounds had found no surprise. The numbers come from one fit, which the tuner does not repeat, to
+/// the outcomes of six-step lines that drew new routes at every step.
 const CAUTION: [f32; DEPTH] = [1.3, 5.0, 12.0];
 /// A surprise that lies more doubts than this from its rivals' is mostly a fluke of the sample.
 const GREATEST_SURPRISE: f32 = 1.3;
@@ -51,7 +52,8 @@ impl Race {
         self.values.add(cell, value);
     }
 
-    /// Takes the lines of one round, each with its cell. `doubt` is the error to expect of a value.
+    /// Takes the lines of one round, each with its cell, and counts how far each surprise lies from
+    /// the median of its step. `doubt` is the error to expect of a value.
     pub fn add_lines(&mut self, lines: &mut [(usize, Surprises)], doubt: f32) {
         let (Some(last), limit) = (lines.len().checked_sub(1), GREATEST_SURPRISE * doubt) else {
             return;

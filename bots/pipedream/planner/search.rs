@@ -26,7 +26,7 @@ const DRAW_WORK: usize = 4;
 const ROUND_WORK: usize = 1_500;
 /// A cell that is guessed to be this many points behind another does not start.
 const REACH: f32 = 4.0;
-/// The most that join late, if the others let the guesses down.
+/// The most cells that join late, if the starters are appraised far below their guesses.
 const LATECOMERS: usize = 10;
 /// The most cells that go on after the first round, and after the second.
 const RUNNERS: usize = 8;
@@ -64,13 +64,14 @@ impl Question<'_> {
 /// The size of one round.
 #[derive(Clone, Copy)]
 struct Size {
+    /// Those drawn, and about how many of them each cell is appraised on.
     routes: usize,
     members: usize,
+    /// The cells that a first round judges.
     starters: usize,
 }
 
 impl Size {
-    /// Many small rounds are less noisy than a few large ones, because each has new futures.
     fn of(routes: usize) -> Self {
         Size {
             routes,
@@ -139,15 +140,15 @@ impl Search {
         }
         (self.race.cells, self.lines.work) = (0, 0);
 
-        let (mut rounds, mut cycle) = (0, [[0; TILES]; DEPTH]);
+        let (mut rounds, mut looks, mut cycle) = (0, 0, [[0; TILES]; DEPTH]);
         loop {
             let before = self.work();
-            if may_look_ahead && rounds >= HEATS && self.race.cells != 0 {
-                let turn = (rounds - HEATS) % TILES;
-                if turn == 0 {
+            if may_look_ahead && rounds >= HEATS && self.race.cells.count_ones() > 1 {
+                if looks % TILES == 0 {
                     cycle = self.imagine(question.mix);
                 }
-                let imagined = cycle.map(|tiles| tiles[turn]);
+                let imagined = cycle.map(|tiles| tiles[looks % TILES]);
+                looks += 1;
                 self.run_round(question, Size::of_lines(question.root), &imagined);
             } else {
                 self.run_round(question, size, &[]);
@@ -159,8 +160,10 @@ impl Search {
             let margin = margin * left.max(0.0) * (self.doubt() / rounds as f32).sqrt();
             let race = &mut self.race;
             race.narrow(if rounds < HEATS { RUNNERS } else { FINALISTS }, margin);
-            let is_clear = race.cells.count_ones() == 1
-                && each(race.cells).all(|cell| (race.value(cell) - stopping).abs() > margin);
+            let is_clear = race.leader().is_some_and(|cell| {
+                let lead = race.value(cell) - stopping;
+                lead < -margin || lead > margin && race.cells.count_ones() == 1
+            });
             // With no cell in the race, another round tries again at better prices.
             let is_hopeless = race.cells == 0 && rounds >= 3;
             let is_spent = race.cells != 0 && 2 * self.lines.work - before > question.budget;
@@ -173,13 +176,13 @@ impl Search {
     }
 
     /// The tiles for each step of the next seven rounds. In an even mix each is imagined once at
-    /// each step, so its luck cancels.
+    /// each step, so its luck cancels over the seven.
     fn imagine(&mut self, mix: &[f32; TILES]) -> [[u8; TILES]; DEPTH] {
         let names = std::array::from_fn(|tile| tile as u8);
         std::array::from_fn(|_| proportional(mix, &names, &mut self.random))
     }
 
-    /// That of the best cell of the last round.
+    /// The network's doubt about the last round's best cell.
     fn doubt(&self) -> f32 {
         let best = (self.judged.iter()).max_by(|(_, a), (_, b)| a.value.total_cmp(&b.value));
         best.map_or(0.0, |(_, judged)| judged.doubt)

@@ -55,7 +55,7 @@ traits! {
         /// and if the queue holds the tile.
         in_view,
         /// Largest where the routes are split on having a pipe on each side.
-        side_doubt,
+        side_split,
         /// If it is empty, the votes to leave it out of the route,
         spare,
         /// and their root.
@@ -65,11 +65,11 @@ traits! {
         /// to replace it,
         condemned,
         /// and a number that is largest where the routes are split on keeping it.
-        doubt,
+        split,
         /// If it holds a cross, the votes against passing it twice,
         wasted_cross,
-        /// and the same as `doubt`.
-        cross_doubt,
+        /// and the same as `split`.
+        cross_split,
         /// The votes to end here.
         tail,
         /// From 0 to 1, how soon the ooze comes.
@@ -178,18 +178,18 @@ impl Site {
         it.wants_cross_root = wants.roots[usize::from(CROSS)];
         it.wants_straight =
             wants.tiles[usize::from(VERTICAL)] + wants.tiles[usize::from(HORIZONTAL)];
-        it.side_doubt = wants.sides.iter().map(|piped| piped * (1.0 - piped)).sum();
+        it.side_split = wants.sides.iter().map(|piped| piped * (1.0 - piped)).sum();
         (it.tail, it.soonness) = (votes.tail(cell), votes.soonness(cell));
         it.pressure = 2.0 * votes.pressure(cell);
         let steep = it.soonness * it.soonness * it.soonness;
         (it.danger, it.blind_danger) = (steep * all_wants, steep * (all_wants - it.in_view));
         if held == CROSS {
-            (it.wasted_cross, it.cross_doubt) = (1.0 - wants.kept, split);
+            (it.wasted_cross, it.cross_split) = (1.0 - wants.kept, split);
         }
         if held == NO_TILE {
             (it.spare, it.spare_root) = (spare, spare.sqrt());
         } else if it.flooded == 0.0 {
-            (it.junk, it.condemned, it.doubt) = (spare, all_wants, split);
+            (it.junk, it.condemned, it.split) = (spare, all_wants, split);
         }
         it
     }
