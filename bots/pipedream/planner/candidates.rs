@@ -97,7 +97,7 @@ impl Candidates {
     /// A cell outside `tried` that is guessed to be appraised well above the `best` of those. A guess
     /// overlooks the time that a destroy takes, so the favourites may all turn out to be fatal.
     #[inline(always)]
-    pub fn overlooked(&self, tried: Cells, best: f32) -> Option<usize> {
+    fn overlooked(&self, tried: Cells, best: f32) -> Option<usize> {
         let others = each(PLAYABLE & !tried).filter(|&cell| self.kept[cell] > 0.0);
         let cell = others.max_by_key(|&cell| odds::log(self.kept[cell]))?;
         let guess = self.points + self.temperature * odds::log2(self.kept[cell]);
@@ -127,6 +127,45 @@ impl Candidates {
                 });
             }
         }
+    }
+}
+
+/// Hands out the cells to judge: the favourites, and then a few that were overlooked.
+pub struct Entrants {
+    /// The favourites, and the latecomers so far.
+    pub cells: Cells,
+    waiting: Cells,
+    spare_places: usize,
+    /// The best appraisal so far.
+    highest: f32,
+}
+
+impl Entrants {
+    pub fn new(favourites: Cells, spare_places: usize) -> Self {
+        Entrants {
+            cells: favourites,
+            waiting: favourites,
+            spare_places,
+            highest: f32::MIN,
+        }
+    }
+
+    #[inline(always)]
+    pub fn next(&mut self, candidates: &Candidates) -> Option<usize> {
+        if let Some(cell) = each(self.waiting).next() {
+            self.waiting &= !(1 << cell);
+            return Some(cell);
+        }
+        self.spare_places = self.spare_places.checked_sub(1)?;
+        let cell = candidates.overlooked(self.cells, self.highest)?;
+        self.cells |= 1 << cell;
+        Some(cell)
+    }
+
+    /// Notes the `points` at which a cell was appraised.
+    #[inline(always)]
+    pub fn appraised(&mut self, points: f32) {
+        self.highest = self.highest.max(points);
     }
 }
 

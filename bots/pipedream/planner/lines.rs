@@ -1,10 +1,10 @@
 //! Judges a placement, and looks ahead from it by playing on for a few tiles: a *line*.
 
 use super::appraisal::{Appraisal, Appraiser, Member};
-use super::candidates::{Candidates, Survey};
+use super::candidates::{Candidates, Entrants, Survey};
 use super::features::Supply;
 use super::futures::{Arrivals, Futures};
-use super::grid::{QUEUE, TILES, each};
+use super::grid::{QUEUE, TILES};
 use super::judge::{Hints, Judge};
 use super::network::{Activity, WHOLE_LUCK};
 use super::pool::POOL_CAPACITY;
@@ -145,21 +145,17 @@ impl Lines {
         let survey = Survey::new(&appraiser, position, &self.best.appraisal, supply, queue[1]);
         self.candidates.survey(&survey);
         let hints = round.judge.hints(&mut self.best.activity);
-        let mut tried = self.candidates.shortlist(&survey, &hints, TRIED, REACH);
+        let favourites = self.candidates.shortlist(&survey, &hints, TRIED, REACH);
 
         let queue = round.queue(placed);
         let arrivals = round.futures.after(&queue);
         let mut best: Option<Judged> = None;
-        let (mut favourites, mut spare_places, mut highest) =
-            (each(tried), 0..LATECOMERS, f32::MIN);
-        while let Some(cell) = favourites.next().or_else(|| {
-            spare_places.next()?;
-            self.candidates.overlooked(tried, highest)
-        }) {
+        let mut entrants = Entrants::new(favourites, LATECOMERS);
+        while let Some(cell) = entrants.next(&self.candidates) {
             self.candidates
                 .thin(cell as u8, round.members, round.shift, &mut self.members);
             let next = self.judge(round, position, cell as u8, queue, &arrivals);
-            (tried, highest) = (tried | 1 << cell, highest.max(next.sight.points));
+            entrants.appraised(next.sight.points);
             if best.as_ref().is_none_or(|best| next.value > best.value) {
                 best = Some(next);
                 std::mem::swap(&mut self.best, &mut self.latest);

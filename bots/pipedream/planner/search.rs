@@ -5,10 +5,10 @@
 //! hard one, the later rounds look ahead.
 
 use super::appraisal::{Appraisal, Appraiser, Member};
-use super::candidates::{Candidates, Survey};
+use super::candidates::{Candidates, Entrants, Survey};
 use super::features::Supply;
 use super::futures::{Futures, proportional};
-use super::grid::{CELLS, QUEUE, TILES, each};
+use super::grid::{CELLS, QUEUE, TILES};
 use super::judge::Judge;
 use super::lines::{DEPTH, Judged, Lines, Round, SURVEY_WORK, Surprises, stopping_points};
 use super::network::Network;
@@ -242,15 +242,10 @@ impl Search {
 
         self.judged.clear();
         self.surprises.clear();
-        let (mut starters, mut best) = (each(self.race.cells), f32::MIN);
-        let mut spare_places = 0..if is_first { LATECOMERS } else { 0 };
-        while let Some(cell) = starters.next().or_else(|| {
-            spare_places.next()?;
-            self.candidates.overlooked(self.race.cells, best)
-        }) {
+        let mut entrants = Entrants::new(self.race.cells, if is_first { LATECOMERS } else { 0 });
+        while let Some(cell) = entrants.next(&self.candidates) {
             let judged = self.lines.place(&round, &arrivals, cell as u8);
-            best = best.max(judged.sight.points);
-            self.race.cells |= 1 << cell;
+            entrants.appraised(judged.sight.points);
             self.race.add_value(cell, judged.value);
             if !imagined.is_empty() {
                 self.surprises
@@ -258,6 +253,7 @@ impl Search {
             }
             self.judged.push((cell as u8, judged));
         }
+        self.race.cells = entrants.cells;
         let doubt = self.doubt();
         self.race.add_lines(&mut self.surprises, doubt);
 

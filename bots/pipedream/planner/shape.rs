@@ -64,9 +64,9 @@ const LEFT_COLUMN: Cells = 0x0408_1020_4081;
 const RIGHT_COLUMN: Cells = LEFT_COLUMN << (WIDTH - 1);
 const TOP_ROW: Cells = 0x7f;
 const BOTTOM_ROW: Cells = TOP_ROW << (6 * WIDTH);
-const RIM: Cells = LEFT_COLUMN | RIGHT_COLUMN | TOP_ROW | BOTTOM_ROW;
-const CORNERS: Cells = (LEFT_COLUMN | RIGHT_COLUMN) & (TOP_ROW | BOTTOM_ROW);
-const CENTRE: Cells = 0b11100 << (2 * WIDTH) | 0b11100 << (3 * WIDTH) | 0b11100 << (4 * WIDTH);
+pub const RIM: Cells = LEFT_COLUMN | RIGHT_COLUMN | TOP_ROW | BOTTOM_ROW;
+pub const CORNERS: Cells = (LEFT_COLUMN | RIGHT_COLUMN) & (TOP_ROW | BOTTOM_ROW);
+pub const CENTRE: Cells = 0b11100 << (2 * WIDTH) | 0b11100 << (3 * WIDTH) | 0b11100 << (4 * WIDTH);
 const ABOVE: Cells = (1 << (3 * WIDTH)) - 1;
 const BELOW: Cells = ABOVE << (4 * WIDTH);
 

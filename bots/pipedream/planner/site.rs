@@ -1,11 +1,12 @@
 //! Traits of one cell: what it holds, and what the routes want there.
 
 use super::grid::{
-    CROSS, Cells, HORIZONTAL, LEFT_UP, NO_TILE, SOURCE, TILES, UP, VERTICAL, WIDTH, bit, is_open,
+    CROSS, Cells, HORIZONTAL, LEFT_UP, NO_TILE, SOURCE, TILES, UP, VERTICAL, bit, is_open,
     neighbour,
 };
 use super::homes::{CLASH_KEEPS, Homes, SPARE_KEEPS, rank};
 use super::odds;
+use super::shape::{CENTRE, CORNERS, RIM};
 use super::sight::{KNOWN, Sight};
 use super::traits::traits;
 
@@ -200,7 +201,6 @@ impl Site {
         let position = &sight.position;
         let held = position.layout[cell % 64];
         let is_in = |cells: Cells| f32::from(cells >> cell & 1 == 1);
-        let [across, down] = [cell % WIDTH, cell / WIDTH].map(|at| at.abs_diff(WIDTH / 2));
         let mut it = Site {
             empty: is_in(position.empty),
             holds: [
@@ -212,9 +212,9 @@ impl Site {
             flooded: is_in(position.flooded),
             piped: is_in(scene.piped),
             head: f32::from(cell == usize::from(scene.head)),
-            rim: f32::from(across.max(down) == WIDTH / 2),
-            corner: f32::from(across.min(down) == WIDTH / 2),
-            centre: f32::from(across.max(down) == 1),
+            rim: is_in(RIM),
+            corner: is_in(CORNERS),
+            centre: is_in(CENTRE),
             ..Site::default()
         };
         for side in 0..4 {
