@@ -66,7 +66,8 @@ const TOP_ROW: Cells = 0x7f;
 const BOTTOM_ROW: Cells = TOP_ROW << (6 * WIDTH);
 pub const RIM: Cells = LEFT_COLUMN | RIGHT_COLUMN | TOP_ROW | BOTTOM_ROW;
 pub const CORNERS: Cells = (LEFT_COLUMN | RIGHT_COLUMN) & (TOP_ROW | BOTTOM_ROW);
-pub const CENTRE: Cells = 0b11100 << (2 * WIDTH) | 0b11100 << (3 * WIDTH) | 0b11100 << (4 * WIDTH);
+/// The eight cells round the source.
+pub const CENTRE: Cells = 0b11100 << (2 * WIDTH) | 0b10100 << (3 * WIDTH) | 0b11100 << (4 * WIDTH);
 const ABOVE: Cells = (1 << (3 * WIDTH)) - 1;
 const BELOW: Cells = ABOVE << (4 * WIDTH);
 
@@ -154,6 +155,11 @@ fn at_least(sets: [Cells; 4]) -> [Cells; 4] {
 mod tests {
     use super::super::grid::{CROSS, HORIZONTAL, RIGHT_DOWN, VERTICAL};
     use super::*;
+
+    #[test]
+    fn the_source_is_no_part_of_the_centre() {
+        assert_eq!((CENTRE & bit(SOURCE), CENTRE.count_ones()), (0, 8));
+    }
 
     #[test]
     fn the_opening_is_open() {
