@@ -1,6 +1,7 @@
 import js from "@eslint/js";
 import globals from "globals";
 
+// Paths are from the root of the repository, where `npm run lint` runs ESLint.
 const PAGES = ["web/**/*.js", "src/games/**/*.js"];
 
 export default [
@@ -10,5 +11,5 @@ export default [
   // A page's scripts are joined into one, so each names what it takes from the others.
   { files: PAGES, languageOptions: { sourceType: "script", globals: globals.browser } },
   { ignores: PAGES, languageOptions: { globals: globals.node } },
-  { files: ["tests/browser/**"], languageOptions: { globals: globals.browser } },
+  { files: ["web/tests/**"], languageOptions: { globals: globals.browser } },
 ];

@@ -9,7 +9,7 @@ import { after } from "node:test";
 import { parse } from "csv-parse/sync";
 import { chromium } from "playwright-core";
 
-const BINARY = resolve(process.env.TILEJUDGE ?? "target/debug/tilejudge");
+const BINARY = resolve(process.env.TILEJUDGE ?? join(import.meta.dirname, "../../target/debug/tilejudge"));
 
 export const folder = mkdtempSync(join(tmpdir(), "tilejudge-browser-"));
 
@@ -100,7 +100,7 @@ export function textOf(page, selector) {
 
 /** A `--bot` for bot.mjs. */
 export function scriptedBot(label, mode) {
-  return `${label}='${process.execPath}' '${resolve("tests/browser/bot.mjs")}' ${mode} '${folder}'`;
+  return `${label}='${process.execPath}' '${join(import.meta.dirname, "bot.mjs")}' ${mode} '${folder}'`;
 }
 
 export function untilText(page, selector, text) {
