@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use crate::deals::{SeedSpec, Seeds, Source};
 use crate::games::generator::Draws;
 use crate::games::pentocity::Pentocity;
-use crate::games::{Game, each_game};
+use crate::games::{FullGame, each_game};
 use crate::protocol;
 use crate::records::{self, LogReader};
 use crate::referee::{self, InputLines};
@@ -92,7 +92,7 @@ fn texts(samples: &[&str]) -> Vec<Vec<u8>> {
 }
 
 /// A move that is read can be judged, drawn and logged, and comes back from the log the same.
-fn judge_answer<G: Game>(line: &[u8]) {
+fn judge_answer<G: FullGame>(line: &[u8]) {
     let chosen = match protocol::read_answer::<G>(line) {
         Ok((chosen, _)) => chosen,
         Err(bad) => {

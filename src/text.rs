@@ -170,24 +170,9 @@ pub fn ends(bytes: &[u8], count: usize) -> Vec<String> {
     lines
 }
 
-/// The known name that `name` is most likely a misspelling of.
-pub fn closest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let name: String = name.chars().take(64).flat_map(char::to_lowercase).collect();
-    let distances = known
-        .into_iter()
-        .map(|known| (strsim::osa_distance(&name, known), known));
-    let (distance, known) = distances.min()?;
-    (distance <= known.len().div_ceil(4).min(known.len() - 1)).then_some(known)
-}
-
 /// An error for a name that is none of `known`.
 pub fn unknown(what: &str, name: &str, known: &[&str]) -> anyhow::Error {
-    let guess = closest(name, known.iter().copied());
-    let guess = guess.map_or(String::new(), |guess| format!(" (did you mean `{guess}`?)"));
-    anyhow!(
-        "unknown {what} `{name}`{guess}: choose from {}",
-        known.join(", ")
-    )
+    anyhow!(crate::spelling::unknown(what, name, known))
 }
 
 /// `1 game`, `2 games`.
@@ -220,14 +205,5 @@ mod tests {
     fn control_characters_are_escaped() {
         assert_eq!(printable("a\x1b[2J\u{9b}\r\n"), "a\\x1b[2J\\u{9b}\n");
         assert_eq!(excerpt(b"\x07bell\xff and more", 9), "\\x07bell\u{fffd}...");
-    }
-
-    #[test]
-    fn a_near_miss_is_named_and_a_far_one_is_not() {
-        let known = ["road", "park", "x"];
-        assert_eq!(closest("Roads", known), Some("road"));
-        assert_eq!(closest("X", known), Some("x"));
-        assert_eq!(closest("z", known), None);
-        assert_eq!(closest("depth", known), None);
     }
 }

@@ -13,7 +13,7 @@ use probe::{Length, Observations, Probe, Twist};
 
 use crate::deals::Source;
 use crate::entrants::Built;
-use crate::games::Game;
+use crate::games::{FullGame, State};
 use crate::process::{Keeper, Sandbox, Watch};
 use crate::records::{Ending, LogHeader, TurnRecord};
 use crate::referee::{self, Observer};
@@ -26,7 +26,7 @@ const SHORT_RUN: Length = Length::Turns(3);
 const STDERR_LINES: usize = 12;
 
 /// One bot on one deal.
-pub struct Check<'a, G: Game> {
+pub struct Check<'a, G: FullGame> {
     pub keeper: &'a mut Keeper,
     pub built: &'a Built,
     pub sandbox: Option<&'a Sandbox>,
@@ -46,13 +46,13 @@ struct Run<Move> {
 /// The moves of a game.
 struct Trail<Move>(Vec<Move>);
 
-impl<G: Game> Observer<G> for Trail<G::Move> {
+impl<G: FullGame> Observer<G> for Trail<G::Move> {
     fn judged(&mut self, _game: &G, record: &TurnRecord<'_, G>) {
         self.0.push(record.chosen.clone());
     }
 }
 
-impl<G: Game> Check<'_, G> {
+impl<G: FullGame> Check<'_, G> {
     pub fn findings(mut self) -> Result<Findings> {
         let first = self.run(Twist::None, Length::Time(THINKING_TIME))?;
         let mut findings = judge_plain_run(&first);
@@ -67,7 +67,8 @@ impl<G: Game> Check<'_, G> {
 
     fn run(&mut self, twist: Twist, length: Length) -> Result<Run<G::Move>> {
         let settings = &self.header.settings;
-        let mut deal = (self.source).deal(self.header.seed, G::LONGEST_DEAL, self.keeper)?;
+        let count = State::<G>::new(&self.header.settings.rules)?.longest_deal();
+        let mut deal = (self.source).deal(self.header.seed, count, self.keeper)?;
         let watch = Watch {
             memory: settings.memory_bytes,
             ..Watch::default()

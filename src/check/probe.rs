@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 
 use super::findings::{Finding, Step};
-use crate::games::{Game, Refusal};
+use crate::games::{FullGame, Refusal};
 use crate::process::{Overrun, Process, Remains, Trouble};
 use crate::protocol::{self, BadAnswer, End, Prompt, Start};
 use crate::records::{Ending, Settings, Status};
@@ -206,7 +206,7 @@ impl<'a> Probe<'a> {
         Ok(self.fail_here(Status::Timeout, detail, &fix))
     }
 
-    fn reject_answer<G: Game>(&mut self, bad: &BadAnswer) -> Stop {
+    fn reject_answer<G: FullGame>(&mut self, bad: &BadAnswer) -> Stop {
         let fix = if bad.reason == "not_json" {
             "print one JSON object a line on stdout, and everything else on stderr".into()
         } else if self.turn == 0 {
@@ -225,7 +225,7 @@ impl<'a> Probe<'a> {
     }
 }
 
-impl<G: Game> Player<G> for Probe<'_> {
+impl<G: FullGame> Player<G> for Probe<'_> {
     fn start(&mut self, start: &Start) -> Result<(), Stop> {
         let mut line = Vec::new();
         protocol::write_start(&mut line, start);

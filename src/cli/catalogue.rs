@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::{BuiltIns, Verdict, console, options};
-use crate::games::{Game, each_game};
+use crate::games::{FullGame, each_game};
 use crate::{protocol, text};
 
 /// List the games, rule sets, generators, suites and built-in bots
@@ -58,7 +58,7 @@ fn item(name: &str, about: impl ToString) -> Item {
     }
 }
 
-fn listing<G: Game>() -> GameListing {
+fn listing<G: FullGame>() -> GameListing {
     let suites = G::SUITES.iter().map(|suite| {
         let (generators, seeds) = (suite.generators.len(), suite.seeds.len());
         item(

@@ -8,11 +8,11 @@ use super::options::{self, GameFlags};
 use super::{BuiltIns, Verdict, console, with_game};
 use crate::check::{self, Check};
 use crate::entrants::{Catalogue, Entry};
-use crate::games::Game;
+use crate::games::{FullGame, State};
 use crate::process::Keeper;
 use crate::protocol::{Clock, OnIllegal};
 use crate::records::{LogHeader, Settings};
-use crate::{referee, text, tournament};
+use crate::{text, tournament};
 
 /// Check that a bot speaks the protocol, and say how to fix what it gets wrong
 #[derive(clap::Args)]
@@ -46,11 +46,11 @@ pub(super) fn run(args: &Args, built_ins: BuiltIns) -> Result<Verdict> {
     with_game!(&args.game, G => check::<G>(args, built_ins))
 }
 
-fn check<G: Game>(args: &Args, built_ins: BuiltIns) -> Result<Verdict> {
+fn check<G: FullGame>(args: &Args, built_ins: BuiltIns) -> Result<Verdict> {
     let mut settings = args.flags.settings(Settings::default())?;
     settings.limits.clock = Clock::Wall;
     settings.limits.on_illegal = OnIllegal::End;
-    referee::new_game::<G>(&settings.rules)?;
+    State::<G>::new(&settings.rules)?;
     let catalogue = Catalogue {
         built_ins,
         game: G::NAME,

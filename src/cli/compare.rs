@@ -12,7 +12,7 @@ use super::options::{self, DealFlags, GameFlags, RunFlags};
 use super::{BuiltIns, Verdict, with_game};
 use crate::deals::Seeds;
 use crate::entrants::{Catalogue, Entry};
-use crate::games::Game;
+use crate::games::FullGame;
 use crate::process::{Interrupted, Keeper};
 use crate::records::Settings;
 use crate::reports::comparison::{Stop, Summary};
@@ -65,7 +65,7 @@ pub(super) fn run(args: &Args, built_ins: BuiltIns) -> Result<Verdict> {
 }
 
 /// What to play, and the most deals to play of it.
-fn request<G: Game>(args: &Args, built_ins: BuiltIns) -> Result<(Request, usize)> {
+fn request<G: FullGame>(args: &Args, built_ins: BuiltIns) -> Result<(Request, usize)> {
     let base = args.deals.base_settings::<G>(Settings::default())?;
     let settings = args.flags.settings(base)?;
     let mut run = args.run.run_file::<G>("compare", settings, None)?;
@@ -111,7 +111,7 @@ fn request<G: Game>(args: &Args, built_ins: BuiltIns) -> Result<(Request, usize)
 
 /// The games to play: whole seeds, so that each generator has the same weight, and the one deal
 /// of a generator that ignores the seed just once. Also says what ends them.
-fn schedule<G: Game>(run: &Run<G>, max_deals: usize) -> (Vec<Fixture>, Stop) {
+fn schedule<G: FullGame>(run: &Run<G>, max_deals: usize) -> (Vec<Fixture>, Stop) {
     let mut fixtures = run.fixtures();
     let first_seed = fixtures[0].seed;
     let sources = &run.arena.sources;
@@ -127,7 +127,7 @@ fn schedule<G: Game>(run: &Run<G>, max_deals: usize) -> (Vec<Fixture>, Stop) {
     (fixtures, stop)
 }
 
-fn play<G: Game>(args: &Args, built_ins: BuiltIns) -> Result<Verdict> {
+fn play<G: FullGame>(args: &Args, built_ins: BuiltIns) -> Result<Verdict> {
     let (request, max_deals) = request::<G>(args, built_ins)?;
     let [a, b] = [0, 1].map(|side| request.bots[side].record.label.clone());
     let mut run = Run::<G>::open(request, &mut Keeper::start(None)?, console::notify)?;

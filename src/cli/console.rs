@@ -12,7 +12,7 @@ use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
-use crate::games::Game;
+use crate::games::FullGame;
 use crate::reports::faults;
 use crate::text;
 use crate::tournament::{Arena, Notice, Played};
@@ -124,7 +124,7 @@ impl Progress {
         }
     }
 
-    pub fn show<G: Game>(&mut self, arena: &Arena<G>, played: &Played) -> ControlFlow<()> {
+    pub fn show<G: FullGame>(&mut self, arena: &Arena<G>, played: &Played) -> ControlFlow<()> {
         if let Some(fault) = &played.fault {
             let count = self.faults.entry(played.result.bot.clone()).or_default();
             *count += 1;

@@ -9,7 +9,7 @@ use serde_json::json;
 use super::options::{self, GameFlags};
 use super::{Verdict, console, play, with_game};
 use crate::deals::{self, SeedSpec, Seeds};
-use crate::games::{Game, Token};
+use crate::games::{FullGame, Token};
 use crate::process::{self, Keeper};
 use crate::records::Settings;
 use crate::tournament;
@@ -60,7 +60,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     with_game!(&args.game, G => generate::<G>(args)).map(|()| Verdict::Good)
 }
 
-fn generate<G: Game>(args: &Args) -> Result<()> {
+fn generate<G: FullGame>(args: &Args) -> Result<()> {
     let name = args.generator.as_deref().unwrap_or(G::GENERATORS[0].name);
     let (settings, keeper) = (
         args.flags.settings(Settings::default())?,

@@ -32,7 +32,7 @@ type BuiltIns = &'static [BuiltIn];
 macro_rules! with_game {
     ($name:expr, $G:ident => $body:expr) => {{
         let name: &str = $name;
-        let games = $crate::games::each_game!($G => (name == <$G as $crate::games::Game>::NAME).then(|| $body));
+        let games = $crate::each_game!($G => (name == $G::NAME).then(|| $body));
         games.into_iter().flatten().next().unwrap_or_else(|| {
             Err($crate::text::unknown("game", name, $crate::games::GAME_NAMES))
         })

@@ -7,7 +7,6 @@ use clap::ValueHint;
 
 use super::{Verdict, console, options, with_game};
 use crate::entrants::with_label;
-use crate::games::Game;
 use crate::kits::{self, Language};
 use crate::text;
 

@@ -12,8 +12,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use super::console;
 use crate::deals::{SeedSpec, Seeds};
 use crate::entrants::BuildOptions;
-use crate::games::generator::Suite;
-use crate::games::{GAME_NAMES, Game};
+use crate::games::Suite;
+use crate::games::{FullGame, GAME_NAMES};
 use crate::process;
 use crate::protocol::{Clock, OnIllegal};
 use crate::records::{FORMAT_VERSION, KeepLogs, RunFile, Settings, cells};
@@ -177,7 +177,7 @@ pub fn jobs_parser() -> impl TypedValueParser<Value = usize> {
 
 impl RunFlags {
     /// A run's record, without its bots, generators and seeds. `earlier` is the run being resumed.
-    pub fn run_file<G: Game>(
+    pub fn run_file<G: FullGame>(
         &self,
         command: &str,
         settings: Settings,
@@ -249,7 +249,7 @@ pub struct DealFlags {
 }
 
 impl DealFlags {
-    pub fn suite<G: Game>(&self) -> Result<Option<&'static Suite>> {
+    pub fn suite<G: FullGame>(&self) -> Result<Option<&'static Suite>> {
         let find = |name: &String| {
             G::SUITES
                 .iter()
@@ -263,7 +263,7 @@ impl DealFlags {
     }
 
     /// The settings below the flags: `base`, under the suite's rules.
-    pub fn base_settings<G: Game>(&self, mut base: Settings) -> Result<Settings> {
+    pub fn base_settings<G: FullGame>(&self, mut base: Settings) -> Result<Settings> {
         if let Some(suite) = self.suite::<G>()? {
             base.rules = suite.rules.into();
         }
@@ -271,7 +271,7 @@ impl DealFlags {
     }
 
     /// The generators given, or else the suite's, or else `fallback`.
-    pub fn generators<G: Game>(&self, fallback: &[&str]) -> Result<Vec<String>> {
+    pub fn generators<G: FullGame>(&self, fallback: &[&str]) -> Result<Vec<String>> {
         if !self.generators.is_empty() {
             return Ok(self.generators.clone());
         }
@@ -282,7 +282,7 @@ impl DealFlags {
     }
 
     /// The seeds given or drawn, or else the suite's. A draw keeps those of `drawn`.
-    pub fn seeds<G: Game>(&self, drawn: Seeds) -> Result<Option<Seeds>> {
+    pub fn seeds<G: FullGame>(&self, drawn: Seeds) -> Result<Option<Seeds>> {
         Ok(match &self.seeds {
             Some(SeedSpec::Given(seeds) | SeedSpec::Read(seeds, _)) => Some(seeds.clone()),
             Some(SeedSpec::Random(count)) => Some(drawn.filled_at_random(*count)?),

@@ -13,7 +13,7 @@ use super::options::{self, GameFlags, RunFlags};
 use super::{BuiltIns, Verdict, console, with_game};
 use crate::deals::{self, Seeds};
 use crate::entrants::{Catalogue, Entry};
-use crate::games::Game;
+use crate::games::FullGame;
 use crate::live::{Broadcast, WAIT_FOR_PAGE};
 use crate::process::{Echo, Keeper};
 use crate::protocol::Limits;
@@ -68,7 +68,7 @@ pub(super) fn run(args: &Args, built_ins: BuiltIns) -> Result<Verdict> {
     with_game!(&args.game, G => play::<G>(args, built_ins))
 }
 
-fn play<G: Game>(args: &Args, built_ins: BuiltIns) -> Result<Verdict> {
+fn play<G: FullGame>(args: &Args, built_ins: BuiltIns) -> Result<Verdict> {
     let mut settings = args.flags.settings(Settings::default())?;
     let bot = match &args.bot {
         Some(bot) => Entry::parse(
@@ -185,7 +185,7 @@ fn open_transcript(path: &Path) -> Result<File> {
     file.with_context(|| format!("cannot write --transcript {}", path.display()))
 }
 
-fn print<G: Game>(args: &Args, finished: &Finished, played: &Played, game: &G) -> Result<()> {
+fn print<G: FullGame>(args: &Args, finished: &Finished, played: &Played, game: &G) -> Result<()> {
     #[derive(Serialize)]
     struct Json<'a> {
         game: &'a str,

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::options::{self, GameFlags};
 use super::{BuiltIns, Verdict, console, rerun, with_game};
-use crate::games::Game;
+use crate::games::FullGame;
 use crate::records::{self, Ending, GameResult, LogHeader, LogReader, RunFile, Settings};
 use crate::referee::{self, InputLines, Mismatch};
 use crate::{process, text, tournament, workers};
@@ -177,7 +177,7 @@ fn print_input(path: &Path) -> Result<Verdict> {
 }
 
 fn verify(subject: &Subject<'_>) -> Result<(String, bool)> {
-    fn judge<G: Game>(log: &mut LogReader) -> Result<(Ending, bool)> {
+    fn judge<G: FullGame>(log: &mut LogReader) -> Result<(Ending, bool)> {
         referee::replay::<G>(log, &mut ()).map(|(outcome, is_checked)| (outcome.ending, is_checked))
     }
     let mut log = LogReader::open(&subject.path)?;

@@ -6,7 +6,7 @@ use super::options::GameFlags;
 use super::replay::{Subject, Tally};
 use super::{BuiltIns, console, with_game};
 use crate::entrants::{Built, Catalogue, Entry};
-use crate::games::{Game, Refusal};
+use crate::games::{FullGame, Refusal};
 use crate::process::{Keeper, Sandbox};
 use crate::protocol::{Prompt, Start};
 use crate::records::{Ending, LogReader, TurnRecord};
@@ -49,7 +49,7 @@ pub(super) fn compare_all(
 }
 
 impl Challenger<'_> {
-    fn compare<G: Game>(&mut self, log: &mut LogReader) -> Result<(String, bool)> {
+    fn compare<G: FullGame>(&mut self, log: &mut LogReader) -> Result<(String, bool)> {
         let mut script = Script::<G> {
             dealt: Vec::new(),
             moves: Vec::new(),
@@ -145,14 +145,14 @@ fn past_the_end(place: &str, logged: &Ending) -> Mismatch {
 }
 
 /// A log's deal and moves.
-struct Script<G: Game> {
+struct Script<G: FullGame> {
     dealt: Vec<G::Item>,
     moves: Vec<G::Move>,
     /// How many of the visible items the last move left.
     kept: usize,
 }
 
-impl<G: Game> Observer<G> for Script<G> {
+impl<G: FullGame> Observer<G> for Script<G> {
     fn asked(&mut self, game: &G, _prompt: &Prompt<'_>) {
         self.dealt.extend(&game.dealt()[self.kept..]);
     }
@@ -164,14 +164,14 @@ impl<G: Game> Observer<G> for Script<G> {
 }
 
 /// A bot, stopped as soon as it leaves the log.
-struct Follower<'a, G: Game> {
+struct Follower<'a, G: FullGame> {
     child: ChildPlayer<'a>,
     moves: &'a [G::Move],
     logged: &'a Ending,
     place: &'a str,
 }
 
-impl<G: Game> Player<G> for Follower<'_, G> {
+impl<G: FullGame> Player<G> for Follower<'_, G> {
     fn start(&mut self, start: &Start) -> Result<(), Stop> {
         Player::<G>::start(&mut self.child, start)
     }

@@ -10,7 +10,7 @@ use super::options::{self, DealFlags, GameFlags, RankFlags, RunFlags};
 use super::{BuiltIns, Verdict, report, with_game};
 use crate::deals::Seeds;
 use crate::entrants::{Catalogue, Entry};
-use crate::games::Game;
+use crate::games::FullGame;
 use crate::process::{Interrupted, Keeper};
 use crate::records::{RunFile, Settings, Shard};
 use crate::text::count;
@@ -99,7 +99,7 @@ fn run_to_resume(args: &Args) -> Result<PathBuf> {
         .context("there is no such tournament under results/ to resume: name its folder with --out")
 }
 
-fn request<G: Game>(
+fn request<G: FullGame>(
     args: &Args,
     built_ins: BuiltIns,
     out: Option<PathBuf>,
@@ -175,7 +175,7 @@ fn request<G: Game>(
     })
 }
 
-fn play<G: Game>(args: &Args, request: Request) -> Result<Verdict> {
+fn play<G: FullGame>(args: &Args, request: Request) -> Result<Verdict> {
     let deals = format!(
         "{} on {} and {}",
         count(request.bots.len(), "bot"),

@@ -13,7 +13,7 @@ use anyhow::{Result, anyhow};
 pub use program::Program;
 pub use seeds::{SeedSpec, Seeds, draw_seed};
 
-use crate::games::Game;
+use crate::games::FullGame;
 use crate::games::generator::{Dealer, Generator};
 use crate::process::Keeper;
 use crate::text;
@@ -25,7 +25,7 @@ pub const PROGRAM_PREFIX: &str = "exec:";
 pub type Deal<Item> = Box<dyn FnMut() -> Result<Item> + Send>;
 
 /// A generator that is ready to deal.
-pub struct Source<G: Game> {
+pub struct Source<G: FullGame> {
     /// As `--generator` takes it.
     pub name: String,
     kind: Kind<G::Item>,
@@ -52,10 +52,8 @@ pub fn is_file(name: &str) -> bool {
 }
 
 /// The built-in generator of that name, or `None` if the name is that of a file or a program.
-pub fn built_in<G: Game>(name: &str) -> Result<Option<&'static Generator<G::Item>>> {
-    let found = G::GENERATORS
-        .iter()
-        .find(|generator| generator.name == name);
+pub fn built_in<G: FullGame>(name: &str) -> Result<Option<&'static Generator<G::Item>>> {
+    let found = G::generator(name);
     if found.is_some() || is_file(name) || name.starts_with(PROGRAM_PREFIX) || name.contains('/') {
         return Ok(found);
     }
@@ -69,7 +67,7 @@ pub fn built_in<G: Game>(name: &str) -> Result<Option<&'static Generator<G::Item
     ))
 }
 
-impl<G: Game> Source<G> {
+impl<G: FullGame> Source<G> {
     /// Opens a built-in generator, a list or a mix. `warn` hears of anything that was passed over.
     pub fn open(name: &str, warn: impl FnMut(String)) -> Result<Self> {
         let path = Path::new(name);

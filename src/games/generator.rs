@@ -1,12 +1,13 @@
 //! What the built-in generators of every game share.
 
-use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
+use rand_xoshiro::rand_core::{Rng, SeedableRng};
 
 /// An endless sequence: each call deals the next item.
 pub type Dealer<Item> = Box<dyn FnMut() -> Item + Send>;
 
 /// A built-in way to turn a seed into items. Once released, it never changes.
+#[non_exhaustive]
 pub struct Generator<Item> {
     pub name: &'static str,
     pub about: &'static str,
@@ -16,24 +17,20 @@ pub struct Generator<Item> {
 }
 
 impl<Item> Generator<Item> {
+    /// The endless deal for a seed.
+    pub fn items(&self, seed: u64) -> impl Iterator<Item = Item> + Send + use<Item> {
+        std::iter::repeat_with((self.start)(seed))
+    }
+
     /// The first `count` items that `seed` deals.
     pub fn take(&self, seed: u64, count: usize) -> Vec<Item> {
-        std::iter::repeat_with((self.start)(seed))
-            .take(count)
-            .collect()
+        self.items(seed).take(count).collect()
     }
 }
 
-/// A named set of deals.
-pub struct Suite {
-    pub name: &'static str,
-    pub about: &'static str,
-    pub rules: &'static str,
-    pub generators: &'static [&'static str],
-    pub seeds: &'static [u64],
-}
-
-/// The native stream. It uses raw draws alone, because `rand`'s ranges may change between versions.
+/// Random numbers that stay the same for a seed in every release. They use raw draws alone,
+/// because `rand`'s ranges may change between versions.
+#[derive(Clone)]
 pub struct Draws(Xoshiro256PlusPlus);
 
 impl Draws {
@@ -41,10 +38,13 @@ impl Draws {
         Self(Xoshiro256PlusPlus::seed_from_u64(seed))
     }
 
+    /// A number from 0 up to `bound`.
+    #[inline]
     pub fn below(&mut self, bound: u64) -> u64 {
         ((u128::from(self.0.next_u64()) * u128::from(bound)) >> 64) as u64
     }
 
+    /// One of `items`, which must not be empty.
     pub fn pick<T: Copy>(&mut self, items: &[T]) -> T {
         items[self.below(items.len() as u64) as usize]
     }

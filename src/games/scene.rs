@@ -5,13 +5,27 @@ use std::fmt::Write;
 
 use serde::ser::{Serialize, SerializeSeq, Serializer};
 
-use super::Refusal;
+use super::{Game, Refusal};
 
 /// The side of a cell, in the units of all SVG markup.
 pub const CELL: i32 = 100;
 
+/// How a game is drawn.
+pub trait Drawing: Game {
+    /// Draws the game for the viewer.
+    type Artist: Artist<Self>;
+
+    /// The board as text with ANSI colours.
+    fn draw(&self) -> String;
+
+    /// The part of the board where an illegal move was tried.
+    fn draw_illegal(&self, _chosen: &Self::Move, _refusal: &Refusal) -> String {
+        self.draw()
+    }
+}
+
 /// Turns one game into pictures, turn by turn.
-pub trait Artist<G: super::Game>: Default + Send {
+pub trait Artist<G: Game>: Default + Send {
     const LOOK: Look;
 
     /// Everything that can stand on the board. A [`Piece`] names one by its index.
@@ -168,7 +182,7 @@ pub struct Attempt {
 
 impl Attempt {
     /// Cells off the board are drawn just outside it, and no cell twice.
-    pub fn new<G: super::Game>(item: G::Item, chosen: &G::Move, refusal: &Refusal) -> Self {
+    pub fn new<G: Drawing>(item: G::Item, chosen: &G::Move, refusal: &Refusal) -> Self {
         let Look { rows, cols, .. } = G::Artist::LOOK;
         let near = |[row, col]: [i64; 2]| [row.clamp(-1, rows.into()), col.clamp(-1, cols.into())];
         let mut tried = G::Artist::attempt(item, chosen);

@@ -1,14 +1,30 @@
-//! Pieces of the wire types and log cells that every game shares.
+//! A game's part of the protocol, and the pieces of it that every game shares.
 
 use std::fmt;
 use std::marker::PhantomData;
 
-use schemars::JsonSchema;
-use serde::de::{self, Deserialize, Deserializer, Visitor};
+use serde::de::{self, Deserialize, DeserializeOwned, Deserializer, Visitor};
+
+use super::Game;
+
+/// The referee's side of a game's messages.
+pub trait Wire: Game {
+    /// The fields of a move. The first is `action`.
+    const MOVE_FIELDS: &'static [&'static str];
+
+    /// An answer as it is read.
+    type Answer: DeserializeOwned;
+
+    /// Appends the members of [`Game::view`] as serde would, without the braces, but faster.
+    fn write_view(&self, out: &mut Vec<u8>);
+
+    /// Splits an answer into its move and its note, or says what it lacks.
+    fn read_answer(answer: Self::Answer) -> Result<(Self::Move, Option<String>), String>;
+}
 
 /// A signed whole number; `3.0` will do. One too large for 64 bits is as far off the board as can be.
-#[derive(Clone, Copy, JsonSchema)]
-#[schemars(inline)]
+#[derive(Clone, Copy)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema), schemars(inline))]
 pub(crate) struct Whole(pub i64);
 
 impl<'de> Deserialize<'de> for Whole {
@@ -44,8 +60,7 @@ impl<'de> Deserialize<'de> for Whole {
 }
 
 /// Free text for the log and the replay, cut to 1,000 characters.
-#[derive(JsonSchema)]
-#[schemars(inline)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema), schemars(inline))]
 pub(crate) struct Note(pub String);
 
 impl<'de> Deserialize<'de> for Note {
@@ -100,42 +115,6 @@ pub(crate) fn push_number(out: &mut Vec<u8>, number: impl itoa::Integer) {
     out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
 }
 
-/// Takes a signed number from the front of `bytes`.
-#[inline]
-pub(crate) fn take_number(bytes: &mut &[u8]) -> Option<i64> {
-    // A coordinate has one digit or two, and a branch on which would often be guessed wrong.
-    if let [first @ b'0'..=b'9', second, third, ..] = **bytes
-        && !(second.is_ascii_digit() & third.is_ascii_digit())
-    {
-        let (first, second) = (i64::from(first - b'0'), i64::from(second) - i64::from(b'0'));
-        let has_two = (0..10).contains(&second);
-        *bytes = &bytes[1 + usize::from(has_two)..];
-        return Some(std::hint::select_unpredictable(
-            has_two,
-            10 * first + second,
-            first,
-        ));
-    }
-    let (sign, digits) = match *bytes {
-        [b'-', rest @ ..] => (-1, rest),
-        all => (1, all),
-    };
-    let (mut number, mut rest) = (0_i64, digits);
-    while let [digit @ b'0'..=b'9', tail @ ..] = rest {
-        let digit = sign * i64::from(digit - b'0');
-        number = number.checked_mul(10)?.checked_add(digit)?;
-        rest = tail;
-    }
-    *bytes = rest;
-    (rest.len() < digits.len()).then_some(number)
-}
-
-/// Reads a cell that holds one whole number, which a data frame may have saved as `3.0`.
-#[inline]
-pub(crate) fn parse_number(mut bytes: &[u8]) -> Option<i64> {
-    take_number(&mut bytes).filter(|_| bytes.is_empty() || bytes == b".0")
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -149,14 +128,6 @@ mod tests {
         assert_eq!(read("18446744073709551615").unwrap(), i64::MAX);
         for bad in ["3.5", "\"3\"", "null", "true"] {
             assert!(read(bad).is_err(), "{bad}");
-        }
-    }
-
-    #[test]
-    fn numbers_in_cells_cover_64_bits() {
-        assert_eq!(parse_number(b"-9223372036854775808"), Some(i64::MIN));
-        for bad in ["", "-", "1x", "9223372036854775808"] {
-            assert_eq!(parse_number(bad.as_bytes()), None, "{bad}");
         }
     }
 

@@ -12,7 +12,7 @@ use anyhow::Result;
 pub use person::Person;
 use server::Server;
 
-use crate::games::Game;
+use crate::games::FullGame;
 use crate::games::scene::Artist;
 use crate::process::{Interrupted, check_interrupt};
 use crate::protocol::Prompt;
@@ -30,12 +30,12 @@ const WAIT_TO_TELL_THE_END: Duration = Duration::from_secs(3);
 const POLL: Duration = Duration::from_millis(20);
 
 /// Shows a game to a browser. The server stops when this is dropped.
-pub struct Broadcast<G: Game> {
+pub struct Broadcast<G: FullGame> {
     recording: Recording<G>,
     server: Server,
 }
 
-impl<G: Game> Broadcast<G> {
+impl<G: FullGame> Broadcast<G> {
     /// For a game that a bot plays.
     pub fn to_watch(header: &LogHeader) -> Result<Self> {
         Ok(Self::start(header, false)?.0)
@@ -94,7 +94,7 @@ fn wait_until(is_ready: impl Fn() -> bool, patience: Duration) -> Result<(), Int
     Ok(())
 }
 
-impl<G: Game> Observer<G> for Broadcast<G> {
+impl<G: FullGame> Observer<G> for Broadcast<G> {
     fn asked(&mut self, game: &G, prompt: &Prompt<'_>) {
         self.recording.asked(game, prompt);
         self.server.publish(self.recording.events(), false);

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 
 use super::POLL;
 use super::server::{Proposal, Verdict};
-use crate::games::Game;
+use crate::games::FullGame;
 use crate::games::scene::Attempt;
 use crate::process::check_interrupt;
 use crate::protocol::{self, Prompt, Start};
@@ -45,7 +45,7 @@ impl Person {
 }
 
 /// The move in `answer`, unless it would be a fault.
-fn try_out<G: Game>(game: &G, answer: &[u8]) -> Result<G::Move, Verdict> {
+fn try_out<G: FullGame>(game: &G, answer: &[u8]) -> Result<G::Move, Verdict> {
     let (chosen, _) =
         protocol::read_answer::<G>(answer).map_err(|bad| Verdict::Malformed(bad.problem))?;
     match game.clone().play(&chosen) {
@@ -58,7 +58,7 @@ fn try_out<G: Game>(game: &G, answer: &[u8]) -> Result<G::Move, Verdict> {
     }
 }
 
-impl<G: Game> Player<G> for Person {
+impl<G: FullGame> Player<G> for Person {
     fn start(&mut self, _start: &Start) -> Result<(), Stop> {
         Ok(())
     }

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
-use crate::games::Game;
+use crate::games::FullGame;
 use crate::games::wire::from_name;
 use crate::text;
 
@@ -43,7 +43,7 @@ pub fn read_ready(line: &[u8]) -> Result<(), BadAnswer> {
 
 /// The move and the note.
 #[inline]
-pub fn read_answer<G: Game>(line: &[u8]) -> Result<(G::Move, Option<String>), BadAnswer> {
+pub fn read_answer<G: FullGame>(line: &[u8]) -> Result<(G::Move, Option<String>), BadAnswer> {
     parse(line)
         .and_then(|answer| G::read_answer(answer).map_err(|problem| bad("bad_answer", problem)))
         .map_err(|mut bad| {
@@ -114,14 +114,17 @@ fn is_too_deep(line: &str) -> bool {
 }
 
 /// Points out the fields of an answer that were ignored but look like ones that it lacks.
-pub fn misspelt_fields<G: Game>(line: &[u8]) -> Option<String> {
+pub fn misspelt_fields<G: FullGame>(line: &[u8]) -> Option<String> {
     let fields: BTreeMap<String, IgnoredAny> = serde_json::from_slice(line).ok()?;
     let known = || G::MOVE_FIELDS.iter().copied().chain(["note"]);
     let hints: Vec<String> = fields
         .keys()
         .filter(|field| known().all(|known| known != *field))
         .filter_map(|field| {
-            let meant = text::closest(field, known().filter(|known| !fields.contains_key(*known)))?;
+            let meant = crate::spelling::closest(
+                field,
+                known().filter(|known| !fields.contains_key(*known)),
+            )?;
             let field = text::excerpt(field.as_bytes(), 20);
             Some(format!(
                 "the field `{field}` was ignored: did you mean `{meant}`?"
@@ -138,7 +141,7 @@ mod tests {
     use crate::games::pentocity::{Cell, Move, Pentocity, Placement};
     use crate::games::pipedream::PipeDream;
 
-    fn reason<G: Game>(line: &[u8]) -> &'static str {
+    fn reason<G: FullGame>(line: &[u8]) -> &'static str {
         read_answer::<G>(line).unwrap_err().reason
     }
 

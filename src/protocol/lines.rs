@@ -6,7 +6,7 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use super::{End, Message, MoveError, Start};
-use crate::games::Game;
+use crate::games::FullGame;
 use crate::games::wire::push_number;
 
 /// What a turn tells a player besides the game's own state.
@@ -39,7 +39,7 @@ pub fn write_end(out: &mut Vec<u8>, end: End) {
 }
 
 /// Writes what serde would for a [`Message::Turn`], without building one.
-pub fn write_turn<G: Game>(out: &mut Vec<u8>, game: &G, prompt: &Prompt<'_>) {
+pub fn write_turn<G: FullGame>(out: &mut Vec<u8>, game: &G, prompt: &Prompt<'_>) {
     out.extend_from_slice(b"{\"type\":\"turn\",\"turn\":");
     push_number(out, prompt.turn);
     out.extend_from_slice(b",\"score\":");
@@ -58,6 +58,7 @@ pub fn write_turn<G: Game>(out: &mut Vec<u8>, game: &G, prompt: &Prompt<'_>) {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::games::Game;
     use crate::games::pipedream::PipeDream;
     use crate::protocol::Turn;
 

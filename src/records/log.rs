@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::cells::{guard, guard_value};
 use super::{FORMAT_VERSION, Settings, Status};
 use crate::games::wire::push_number;
-use crate::games::{Game, Refusal, Token};
+use crate::games::{FullGame, Refusal, Token};
 
 /// After `turn`, `dealt` and the move's own columns.
 pub(super) const VERDICT_COLUMNS: [&str; 7] = [
@@ -48,7 +48,7 @@ pub struct LogHeader {
 }
 
 /// One answered turn, as judged.
-pub struct TurnRecord<'a, G: Game> {
+pub struct TurnRecord<'a, G: FullGame> {
     pub turn: u32,
     /// The items that the bot could see.
     pub dealt: &'a [G::Item],
@@ -105,7 +105,7 @@ pub struct LogWriter<G> {
 
 const IN_MEMORY: &str = "rows of one length always fit in a vector";
 
-impl<G: Game> LogWriter<G> {
+impl<G: FullGame> LogWriter<G> {
     pub fn new(header: &LogHeader) -> Self {
         let settings = &header.settings;
         let limit = |limit: Option<u64>| limit.map_or(OFF.into(), |limit| limit.to_string());

@@ -11,7 +11,7 @@ use super::log::{END, HEADER_COLUMNS, OFF, REFUSED, VERDICT_COLUMNS, write_dealt
 use super::rows::Row;
 use super::table::{Column, Table};
 use super::{LogHeader, Settings, Status, check_format};
-use crate::games::{GAME_NAMES, Game, Token, each_game};
+use crate::games::{FullGame, GAME_NAMES, Token, each_game};
 use crate::protocol::Limits;
 use crate::text;
 
@@ -170,7 +170,7 @@ impl LogReader {
     }
 
     #[inline]
-    pub fn read_move<G: Game>(&self, into: &mut G::Move) -> Result<()> {
+    pub fn read_move<G: FullGame>(&self, into: &mut G::Move) -> Result<()> {
         G::read_move_fields(
             #[inline(always)]
             |field| self.table.cell(self.move_columns[field]),

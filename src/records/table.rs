@@ -9,7 +9,7 @@ use anyhow::{Error, Result, anyhow};
 
 use super::cells;
 use super::rows::{Row, Rows};
-use crate::games::wire::parse_number;
+use crate::games::log::parse_number;
 use crate::text;
 
 /// The header must be among this many first lines.

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::{Fault, Limit, Player, Reply, Stop, end_message};
-use crate::games::{Game, Refusal};
+use crate::games::{FullGame, Refusal};
 use crate::process::{
     self, Charge, Echo, Exit, Keeper, Launch, MAX_LINE_BYTES, Overrun, Process, Remains,
     SpawnError, Trouble, Watch,
@@ -230,7 +230,7 @@ fn record(transcript: &mut Option<&mut dyn Write>, mark: char, line: &[u8]) -> R
         .context("cannot write the transcript")
 }
 
-impl<G: Game> Player<G> for ChildPlayer<'_> {
+impl<G: FullGame> Player<G> for ChildPlayer<'_> {
     fn start(&mut self, start: &Start) -> Result<(), Stop> {
         protocol::write_start(&mut self.message, start);
         let time = self.exchange(

@@ -15,10 +15,9 @@ pub use limit::Limit;
 pub use observers::InputLines;
 pub use replay::{Mismatch, replay};
 
-use crate::games::{Game, Refusal};
+use crate::games::{FullGame, PlayError, Refusal, State};
 use crate::protocol::{End, MoveError, OnIllegal, Prompt, Start, bot_seed};
 use crate::records::{Ending, LogHeader, Status, TurnRecord};
-use crate::text;
 
 /// Why a player gave no move.
 pub enum Stop {
@@ -53,7 +52,7 @@ pub struct Reply<Move> {
 }
 
 /// A child process, a log being replayed, or a person.
-pub trait Player<G: Game> {
+pub trait Player<G: FullGame> {
     fn start(&mut self, start: &Start) -> Result<(), Stop>;
 
     fn choose(
@@ -75,7 +74,7 @@ pub trait Player<G: Game> {
 }
 
 /// Follows a game without changing it.
-pub trait Observer<G: Game> {
+pub trait Observer<G: FullGame> {
     fn started(&mut self, _start: &Start) {}
 
     /// A turn has been dealt, and is about to be asked.
@@ -88,23 +87,15 @@ pub trait Observer<G: Game> {
 }
 
 /// A finished game.
-pub struct Outcome<G: Game> {
+pub struct Outcome<G: FullGame> {
     pub game: G,
     pub ending: Ending,
     /// The move that ended it, if that was illegal.
     pub illegal: Option<(G::Move, Refusal)>,
 }
 
-/// A game under the named rules, with nothing dealt.
-pub fn new_game<G: Game>(rules: &str) -> Result<G> {
-    G::new(rules).ok_or_else(|| {
-        let known: Vec<&str> = G::RULE_SETS.iter().map(|(name, _)| *name).collect();
-        text::unknown(&format!("{} rule set", G::NAME), rules, &known)
-    })
-}
-
 /// Plays one game. `deal` gives the next item, and may look at what has been dealt so far.
-pub fn play<G: Game>(
+pub fn play<G: FullGame>(
     header: &LogHeader,
     mut deal: impl FnMut(&G) -> Result<G::Item>,
     player: &mut (impl Player<G> + ?Sized),
@@ -113,8 +104,8 @@ pub fn play<G: Game>(
     let settings = &header.settings;
     let mut start = Start::new(G::NAME, &settings.rules, bot_seed(header.seed));
     start.limits = settings.limits;
-    let mut bout = Bout {
-        game: new_game::<G>(&settings.rules)?,
+    let mut current = GameInProgress {
+        state: State::new(&settings.rules)?,
         turns: 0,
         turns_sent: 0,
         illegal: None,
@@ -122,56 +113,40 @@ pub fn play<G: Game>(
     observer.started(&start);
     let played = player
         .start(&start)
-        .and_then(|()| bout.run(&start, &mut deal, player, observer));
-    let Fault {
-        status,
-        reason,
-        message,
-        time,
-    } = match played {
+        .and_then(|()| current.run(&start, &mut deal, player, observer));
+    let (status, reason, message, unanswered_time) = match played {
+        Ok(reason) => (Status::Ok, reason.into(), String::new(), Duration::ZERO),
+        Err(Stop::Fault(fault)) => (fault.status, fault.reason, fault.message, fault.time),
         Err(Stop::Error(error)) => return Err(error),
-        Err(Stop::Fault(fault)) => fault,
-        Ok(reason) => Fault {
-            status: Status::Ok,
-            reason: reason.into(),
-            message: String::new(),
-            time: Duration::ZERO,
-        },
     };
-    let Bout {
-        game,
-        turns,
-        turns_sent,
-        illegal,
-    } = bout;
-    let score = game.score();
+    let game = current.state.game().clone();
     let ending = Ending {
-        score,
+        score: game.score(),
         status,
         reason,
         message,
-        turns,
-        turns_sent,
-        unanswered_time: time,
+        turns: current.turns,
+        turns_sent: current.turns_sent,
+        unanswered_time,
     };
     player.end(&game, &ending)?;
     observer.ended(&game, &ending);
     Ok(Outcome {
         game,
         ending,
-        illegal,
+        illegal: current.illegal,
     })
 }
 
-/// A game in progress.
-struct Bout<G: Game> {
-    game: G,
+struct GameInProgress<G: FullGame> {
+    state: State<G>,
+    /// The turns that were answered, if only with an illegal move.
     turns: u32,
     turns_sent: u32,
     illegal: Option<(G::Move, Refusal)>,
 }
 
-impl<G: Game> Bout<G> {
+impl<G: FullGame> GameInProgress<G> {
     /// Plays turns until the game ends, and gives the reason.
     fn run(
         &mut self,
@@ -180,49 +155,57 @@ impl<G: Game> Bout<G> {
         player: &mut (impl Player<G> + ?Sized),
         observer: &mut (impl Observer<G> + ?Sized),
     ) -> Result<&'static str, Stop> {
-        let game = &mut self.game;
+        let state = &mut self.state;
         let mut time_left = start.limits.game_ms.map(Duration::from_millis);
         let (mut reply, mut dealt, mut error) = (Reply::default(), Vec::new(), None);
         loop {
-            if let Some(reason) = game.end_reason() {
+            if let Some(reason) = state.end_reason() {
                 return Ok(reason);
             }
-            for _ in 0..game.items_wanted() {
-                game.deal(deal(game)?);
+            while state.items_wanted() > 0 {
+                state.deal(deal(state.game())?);
             }
-            game.dealt().clone_into(&mut dealt);
+            state.dealt().clone_into(&mut dealt);
             self.turns_sent += 1;
             let prompt = Prompt {
                 turn: self.turns_sent,
                 time_left,
                 error: error.as_ref(),
             };
-            observer.asked(game, &prompt);
-            player.choose(game, &prompt, &mut reply)?;
+            observer.asked(state.game(), &prompt);
+            player.choose(state.game(), &prompt, &mut reply)?;
             self.turns += 1;
             time_left = time_left.map(|left| left.saturating_sub(reply.time));
 
-            let score_before = game.score();
-            let mut refusal = game.play(&reply.chosen).err();
+            let score_before = state.score();
+            let mut refusal = match state.play(&reply.chosen) {
+                Ok(_) => None,
+                Err(PlayError::Refused(refusal)) => Some(refusal),
+                Err(error) => return Err(error.into()),
+            };
             let mut is_fatal = false;
             if let Some(refusal) = &mut refusal {
+                is_fatal = refusal.illegal && start.limits.on_illegal != OnIllegal::Reject;
+                if !is_fatal {
+                    state.play(&G::Move::default())?;
+                }
+                if !refusal.illegal {
+                    refusal.message += ", so the turn was lost";
+                }
                 player.explain(refusal);
-                let is_forgiven = start.limits.on_illegal == OnIllegal::Reject;
-                is_fatal =
-                    refusal.illegal && !(is_forgiven && game.play(&G::Move::default()).is_ok());
             }
             let record = TurnRecord {
                 turn: self.turns,
                 dealt: &dealt,
                 chosen: &reply.chosen,
                 refusal: refusal.as_ref(),
-                points: game.score() - score_before,
-                score: game.score(),
+                points: state.score() - score_before,
+                score: state.score(),
                 time: reply.time,
                 note: &reply.note,
             };
             player.hear(&record)?;
-            observer.judged(game, &record);
+            observer.judged(state.game(), &record);
             error = match refusal {
                 None => None,
                 Some(Refusal { rule, message, .. }) if !is_fatal => Some(MoveError {

@@ -1,14 +1,14 @@
 //! The observers that the referee itself needs, and ways to combine them.
 
 use super::{Observer, end_message};
-use crate::games::Game;
+use crate::games::FullGame;
 use crate::protocol::{self, Prompt, Start};
 use crate::records::{Ending, LogWriter, TurnRecord};
 
-impl<G: Game> Observer<G> for () {}
+impl<G: FullGame> Observer<G> for () {}
 
 /// Writes the log, if one is wanted, and passes everything on.
-impl<G: Game, Next: Observer<G> + ?Sized> Observer<G> for (Option<LogWriter<G>>, &mut Next) {
+impl<G: FullGame, Next: Observer<G> + ?Sized> Observer<G> for (Option<LogWriter<G>>, &mut Next) {
     fn started(&mut self, start: &Start) {
         self.1.started(start);
     }
@@ -33,7 +33,7 @@ impl<G: Game, Next: Observer<G> + ?Sized> Observer<G> for (Option<LogWriter<G>>,
 #[derive(Default)]
 pub struct InputLines(pub Vec<u8>);
 
-impl<G: Game> Observer<G> for InputLines {
+impl<G: FullGame> Observer<G> for InputLines {
     fn started(&mut self, start: &Start) {
         protocol::write_start(&mut self.0, start);
     }

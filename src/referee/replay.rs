@@ -5,9 +5,9 @@ use std::fmt::Display;
 
 use anyhow::{Error, Result};
 
-use super::{Fault, Limit, Observer, Outcome, Player, Reply, Stop, new_game, play};
+use super::{Fault, Limit, Observer, Outcome, Player, Reply, Stop, play};
 use crate::deals;
-use crate::games::{Game, Refusal, Token};
+use crate::games::{FullGame, Refusal, State, Token};
 use crate::protocol::{Prompt, Start};
 use crate::records::{Ending, LogReader, Status, TurnRecord};
 
@@ -18,12 +18,12 @@ pub struct Mismatch(pub String);
 
 /// Judges a log of the game `G` again. The flag says whether the deal was checked against the seed,
 /// which it cannot be if it came from a user's file or program.
-pub fn replay<G: Game>(
+pub fn replay<G: FullGame>(
     log: &mut LogReader,
     observer: &mut (impl Observer<G> + ?Sized),
 ) -> Result<(Outcome<G>, bool)> {
     let header = log.header().clone();
-    new_game::<G>(&header.settings.rules).map_err(|error| log.error(error))?;
+    State::<G>::new(&header.settings.rules).map_err(|error| log.error(error))?;
     let generator = deals::built_in::<G>(&header.generator).map_err(|error| log.error(error))?;
     let mut dealer = generator.map(|generator| (generator.start)(header.seed));
     let log = RefCell::new(log);
@@ -113,7 +113,7 @@ fn could_happen(status: Status, log: &LogReader) -> bool {
     }
 }
 
-impl<G: Game> Player<G> for LogPlayer<'_, '_> {
+impl<G: FullGame> Player<G> for LogPlayer<'_, '_> {
     fn start(&mut self, _start: &Start) -> Result<(), Stop> {
         let log = self.log.borrow();
         if log.row().is_end && log.row().turn == 0 {

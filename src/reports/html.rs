@@ -9,7 +9,7 @@ use super::page::{Assets, web};
 use super::plot::Axis;
 use super::replays::{self, Faults, Highlights, MOST_FAULTS_OF_A_BOT, MOST_REPLAYS, Replay};
 use super::text::{caveats, measure, move_time};
-use crate::games::Game;
+use crate::games::FullGame;
 use crate::records::{GameResult, RunFile};
 use crate::statistics::{GeneratorScore, GeneratorScores, HeadToHead, Standing, Standings};
 use crate::text::{self, count};
@@ -26,7 +26,7 @@ const MOST_GENERATORS: usize = 100;
 const MOST_KINDS_OF_FAULT: usize = 200;
 
 /// The report of a run. Logs are read from `folder`; one that is damaged loses only its replay.
-pub fn report<G: Game>(
+pub fn report<G: FullGame>(
     folder: &Path,
     run: &RunFile,
     results: &[GameResult],

@@ -15,7 +15,7 @@ pub mod view;
 use anyhow::{Result, anyhow};
 use clap::ValueEnum;
 
-use crate::games::{GAME_NAMES, Game, each_game};
+use crate::games::{GAME_NAMES, each_game};
 use crate::records::{GameResult, RunFile};
 use crate::statistics::{RankOptions, Standings};
 use crate::tournament::Finished;

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use askama::Template;
 use serde::Serialize;
 
-use crate::games::Game;
+use crate::games::FullGame;
 use crate::games::scene::{Artist, Look, Sprite};
 
 /// The files of `web/`, joined at compile time.
@@ -29,7 +29,7 @@ pub struct Assets {
 
 impl Assets {
     /// The viewer for `G`, followed by the page's own styles and scripts.
-    pub fn new<G: Game>(styles: &[&'static str], scripts: &[&'static str]) -> Self {
+    pub fn new<G: FullGame>(styles: &[&'static str], scripts: &[&'static str]) -> Self {
         #[derive(Serialize)]
         struct Art {
             title: &'static str,
@@ -88,7 +88,7 @@ mod tests {
 
     #[test]
     fn no_asset_ends_its_own_element() {
-        let all = each_game!(G => Assets::new::<G>(&[], &[<G as Game>::Artist::LOOK.controls]));
+        let all = each_game!(G => Assets::new::<G>(&[], &[<G as crate::games::scene::Drawing>::Artist::LOOK.controls]));
         for assets in all {
             let text = [assets.styles.concat(), assets.scripts.concat(), assets.art].concat();
             assert!(

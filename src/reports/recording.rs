@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use serde::Serialize;
 
 use super::page::inert;
-use crate::games::Game;
+use crate::games::FullGame;
 use crate::games::scene::{Artist, Attempt, Frame};
 use crate::protocol::Prompt;
 use crate::records::{Ending, LogHeader, LogReader, TurnRecord};
@@ -17,13 +17,13 @@ use crate::referee::{self, Observer};
 use crate::text;
 
 /// Follows a game with its artist, and holds the picture of the latest turn.
-pub struct Easel<G: Game> {
+pub struct Easel<G: FullGame> {
     artist: G::Artist,
     pub frame: Frame,
     pub refused: Option<Attempt>,
 }
 
-impl<G: Game> Easel<G> {
+impl<G: FullGame> Easel<G> {
     pub fn new() -> Self {
         let (mut artist, mut frame) = (G::Artist::default(), Frame::default());
         artist.opening(&mut frame);
@@ -44,7 +44,7 @@ impl<G: Game> Easel<G> {
 }
 
 /// The events of one game so far.
-pub struct Recording<G: Game> {
+pub struct Recording<G: FullGame> {
     pub header: LogHeader,
     easel: Easel<G>,
     /// JSON values, joined by commas.
@@ -71,7 +71,7 @@ fn append(events: &mut Vec<u8>, event: &impl Serialize) {
     serde_json::to_writer(events, event).expect("an event is plain data");
 }
 
-impl<G: Game> Recording<G> {
+impl<G: FullGame> Recording<G> {
     pub fn new(header: LogHeader) -> Self {
         let mut recording = Self {
             header,
@@ -119,7 +119,7 @@ impl<G: Game> Recording<G> {
     }
 }
 
-impl<G: Game> Observer<G> for Recording<G> {
+impl<G: FullGame> Observer<G> for Recording<G> {
     fn asked(&mut self, game: &G, _prompt: &Prompt<'_>) {
         let sprites: Vec<u16> = game
             .dealt()
@@ -149,7 +149,7 @@ impl<G: Game> Observer<G> for Recording<G> {
     }
 }
 
-pub fn check_game<G: Game>(log: &LogReader) -> Result<()> {
+pub fn check_game<G: FullGame>(log: &LogReader) -> Result<()> {
     let (path, game) = (log.path().display(), &log.header().game);
     ensure!(
         game == G::NAME,

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use super::recording::Recording;
-use crate::games::Game;
+use crate::games::FullGame;
 use crate::records::{GameResult, Status};
 use crate::statistics::{FaultScore, Standing};
 
@@ -89,7 +89,7 @@ pub enum Replay {
 /// Replays what each bot wants most, then what each wants next, up to a number of replays
 /// and `room` bytes.
 /// The keys are the logs' paths from `folder`.
-pub fn gather<'a, G: Game>(
+pub fn gather<'a, G: FullGame>(
     folder: &Path,
     bots: &[Highlights<'a>],
     mut room: usize,

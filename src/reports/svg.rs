@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use askama::Template;
 
 use super::recording::Easel;
-use crate::games::Game;
+use crate::games::FullGame;
 use crate::games::scene::{Artist, Attempt, CELL, Look, Piece, Sprite};
 use crate::records::{Ending, LogHeader, TurnRecord};
 use crate::referee::Observer;
@@ -15,7 +15,7 @@ use crate::text;
 const BOARD_PIXELS: i32 = 600;
 
 /// Follows a game, and keeps what is on the board.
-pub struct FinalBoard<G: Game> {
+pub struct FinalBoard<G: FullGame> {
     header: LogHeader,
     easel: Easel<G>,
     sprites: Vec<Sprite>,
@@ -24,7 +24,7 @@ pub struct FinalBoard<G: Game> {
     ending: Option<Ending>,
 }
 
-impl<G: Game> FinalBoard<G> {
+impl<G: FullGame> FinalBoard<G> {
     pub fn new(header: LogHeader) -> Self {
         let mut board = Self {
             header,
@@ -78,7 +78,7 @@ impl<G: Game> FinalBoard<G> {
     }
 }
 
-impl<G: Game> Observer<G> for FinalBoard<G> {
+impl<G: FullGame> Observer<G> for FinalBoard<G> {
     fn judged(&mut self, game: &G, record: &TurnRecord<'_, G>) {
         self.easel.draw(game, record);
         self.apply_frame();
@@ -116,7 +116,7 @@ struct Picture<'a> {
     board_height: i32,
 }
 
-pub fn picture<G: Game>(boards: &[FinalBoard<G>]) -> String {
+pub fn picture<G: FullGame>(boards: &[FinalBoard<G>]) -> String {
     let look = G::Artist::LOOK;
     let panels: Vec<Panel<'_>> = boards.iter().map(FinalBoard::panel).collect();
     let tried = panels

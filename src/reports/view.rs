@@ -5,14 +5,14 @@ use anyhow::{Result, bail};
 use super::page::{Assets, ViewerPage, web};
 use super::recording::{Recording, check_game};
 use super::svg::{self, FinalBoard};
-use crate::games::Game;
+use crate::games::FullGame;
 use crate::protocol::Prompt;
 use crate::records::{Ending, LogHeader, LogReader, TurnRecord};
 use crate::referee::{self, Observer};
 use crate::text;
 
 /// A replay that needs nothing beside it.
-pub fn html<G: Game>(logs: Vec<LogReader>) -> Result<String> {
+pub fn html<G: FullGame>(logs: Vec<LogReader>) -> Result<String> {
     let recordings = follow(logs, Recording::<G>::new)?;
     let bots: Vec<&str> = recordings.iter().map(|each| &*each.header.bot).collect();
     let title = format!("{}: {}", G::TITLE, text::printable(&bots.join(" and ")));
@@ -27,12 +27,12 @@ pub fn html<G: Game>(logs: Vec<LogReader>) -> Result<String> {
 }
 
 /// The final boards.
-pub fn svg<G: Game>(logs: Vec<LogReader>) -> Result<String> {
+pub fn svg<G: FullGame>(logs: Vec<LogReader>) -> Result<String> {
     Ok(svg::picture(&follow(logs, FinalBoard::<G>::new)?))
 }
 
 /// Replays each log to an observer of its own, and checks that all are of one deal.
-fn follow<G: Game, O: Observer<G>>(
+fn follow<G: FullGame, O: Observer<G>>(
     logs: Vec<LogReader>,
     observer: impl Fn(LogHeader) -> O,
 ) -> Result<Vec<O>> {
@@ -64,14 +64,14 @@ fn follow<G: Game, O: Observer<G>>(
 }
 
 /// Notes every item that is dealt. Names will not do: a list can hold a seed's very deal.
-struct DealNoter<G: Game, Next> {
+struct DealNoter<G: FullGame, Next> {
     deal: Vec<G::Item>,
     /// How many of the next turn's items were there on the last.
     already_noted: usize,
     next: Next,
 }
 
-impl<G: Game, Next: Observer<G>> Observer<G> for DealNoter<G, Next> {
+impl<G: FullGame, Next: Observer<G>> Observer<G> for DealNoter<G, Next> {
     fn asked(&mut self, game: &G, prompt: &Prompt<'_>) {
         self.deal.extend(&game.dealt()[self.already_noted..]);
         self.next.asked(game, prompt);

@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::Fixture;
 use crate::deals::{Deal, Source};
 use crate::entrants::Entrant;
-use crate::games::Game;
+use crate::games::{FullGame, State};
 use crate::process::{self, Keeper, Remains, Sandbox};
 use crate::records::{
     self, Ending, GameResult, KeepLogs, LogHeader, LogWriter, RunFile, RunFolder, Status,
@@ -17,7 +17,7 @@ use crate::referee::{self, ChildPlayer, Fault, Observer, Outcome, Player, Superv
 use crate::text;
 
 /// All that the workers of a run share.
-pub struct Arena<G: Game> {
+pub struct Arena<G: FullGame> {
     pub folder: RunFolder,
     pub run: RunFile,
     /// Sorted by label.
@@ -44,7 +44,7 @@ pub struct FaultReport {
 }
 
 impl FaultReport {
-    pub fn new<G: Game>(outcome: &Outcome<G>, output: &[u8]) -> Self {
+    pub fn new<G: FullGame>(outcome: &Outcome<G>, output: &[u8]) -> Self {
         let Outcome {
             game,
             ending,
@@ -66,7 +66,7 @@ impl FaultReport {
     }
 }
 
-impl<G: Game> Arena<G> {
+impl<G: FullGame> Arena<G> {
     /// Plays a fixture with its bot.
     pub fn play(
         &self,
@@ -101,7 +101,8 @@ impl<G: Game> Arena<G> {
     }
 
     pub fn deal(&self, keeper: &mut Keeper, fixture: Fixture) -> Result<Deal<G::Item>> {
-        self.sources[fixture.generator].deal(fixture.seed, G::LONGEST_DEAL, keeper)
+        let count = State::<G>::new(&self.run.settings.rules)?.longest_deal();
+        self.sources[fixture.generator].deal(fixture.seed, count, keeper)
     }
 
     pub fn header(&self, fixture: Fixture) -> LogHeader {

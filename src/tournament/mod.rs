@@ -20,7 +20,7 @@ pub use plan::Fixture;
 pub use resume::Earlier;
 
 use crate::entrants::fingerprint::Survey;
-use crate::games::Game;
+use crate::games::FullGame;
 use crate::process::Keeper;
 use crate::records::{GameResult, ResultsWriter, RunFile, RunFolder};
 use crate::referee::Supervision;
@@ -30,7 +30,7 @@ use crate::workers;
 const LEASE: Duration = Duration::from_secs(1);
 
 /// A run that is being played.
-pub struct Run<G: Game> {
+pub struct Run<G: FullGame> {
     pub arena: Arena<G>,
     seeds: crate::deals::Seeds,
     results: Vec<GameResult>,
@@ -46,7 +46,7 @@ pub struct Finished {
     pub results: Vec<GameResult>,
 }
 
-impl<G: Game> Run<G> {
+impl<G: FullGame> Run<G> {
     /// The games of this run, or of its shard, that have no result yet. A deal's games are adjacent.
     pub fn fixtures(&self) -> Vec<Fixture> {
         let played: HashSet<_> = self.results.iter().map(GameResult::key).collect();

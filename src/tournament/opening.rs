@@ -9,10 +9,10 @@ use super::{Arena, Earlier, Run};
 use crate::deals::{self, Program, Seeds, Source};
 use crate::entrants::fingerprint::Survey;
 use crate::entrants::{self, BuildOptions, Built, Entrant, Entry, Recipe, java};
-use crate::games::Game;
+use crate::games::{FullGame, State};
 use crate::process::{Keeper, Sandbox};
 use crate::records::{GeneratorRecord, RunFile, RunFolder, Settings};
-use crate::{referee, workers};
+use crate::workers;
 
 /// What to play.
 pub struct Request {
@@ -36,7 +36,7 @@ pub enum Notice {
     Warning(String),
 }
 
-impl<G: Game> Run<G> {
+impl<G: FullGame> Run<G> {
     /// `keeper` runs whatever needs no worker of its own.
     pub fn open(request: Request, keeper: &mut Keeper, notify: fn(Notice)) -> Result<Self> {
         let Request {
@@ -49,7 +49,7 @@ impl<G: Game> Run<G> {
             secrets,
             mut earlier,
         } = request;
-        referee::new_game::<G>(&run.settings.rules)?;
+        State::<G>::new(&run.settings.rules)?;
         entrants::check_labels(&bots)?;
         bots.sort_by(|left, right| left.record.label.cmp(&right.record.label));
         // Results are read back without the spaces round a cell.
@@ -219,7 +219,7 @@ pub fn build_one(
 }
 
 /// Opens what `--generator` names, and gives the files that it is made of.
-pub fn open_source<G: Game>(
+pub fn open_source<G: FullGame>(
     name: &str,
     settings: &Settings,
     build: BuildOptions,
@@ -255,7 +255,7 @@ pub fn open_source<G: Game>(
     ))
 }
 
-fn open_sequencer<G: Game>(
+fn open_sequencer<G: FullGame>(
     name: &str,
     sequencer: &java::Program,
     settings: &Settings,

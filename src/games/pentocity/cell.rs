@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::games::wire::Whole;
@@ -37,9 +36,8 @@ pub fn beside(rows: &Rows, row: usize) -> u64 {
 }
 
 /// `[row, column]`, from `[0, 0]` at the top left. It may lie off the land.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(from = "[Whole; 2]", into = "[i64; 2]")]
 pub struct Cell {
     pub row: i64,
@@ -59,6 +57,15 @@ impl Cell {
     /// Every cell of the land, row by row.
     pub fn all() -> impl DoubleEndedIterator<Item = Self> + Clone {
         (0..SIDE as i64).flat_map(|row| (0..SIDE as i64).map(move |col| Self::new(row, col)))
+    }
+
+    /// The cells of a set, row by row.
+    pub fn each_in(rows: &Rows) -> impl Iterator<Item = Self> + Clone {
+        (0..).zip(rows).flat_map(|(row, &bits)| {
+            let nonzero = |bits: u64| (bits != 0).then_some(bits);
+            std::iter::successors(nonzero(bits), move |bits| nonzero(bits & (bits - 1)))
+                .map(move |bits| Self::new(row, bits.trailing_zeros().into()))
+        })
     }
 
     /// This cell moved down by `offset.row` and right by `offset.col`.

@@ -5,7 +5,24 @@ use std::ops::RangeInclusive;
 
 use anstyle::{Ansi256Color, AnsiColor, Style};
 
-use super::{Cell, Land, Placement, SIDE, Shape, Terrain};
+use super::{Cell, Land, Move, Pentocity, Placement, SIDE, Shape, Terrain};
+use crate::games::Refusal;
+use crate::games::scene::Drawing;
+
+impl Drawing for Pentocity {
+    type Artist = super::scene::Artist;
+
+    fn draw(&self) -> String {
+        whole_land(&self.land)
+    }
+
+    fn draw_illegal(&self, chosen: &Move, refusal: &Refusal) -> String {
+        match chosen {
+            Move::Place(placement) => attempt(&self.land, self.request, placement, &refusal.cells),
+            Move::Reject => self.draw(),
+        }
+    }
+}
 
 fn style(terrain: Option<Terrain>) -> Style {
     let Some(terrain) = terrain else {
@@ -21,7 +38,7 @@ fn style(terrain: Option<Terrain>) -> Style {
     Ansi256Color(ink).on(Ansi256Color(paper))
 }
 
-pub(super) fn whole_land(land: &Land) -> String {
+fn whole_land(land: &Land) -> String {
     let mut text = String::from("   ");
     for col in (0..SIDE).step_by(5) {
         let _ = write!(text, "{col:<10}");
@@ -42,12 +59,7 @@ pub(super) fn whole_land(land: &Land) -> String {
 
 /// The land round the first cell at fault, with the move's cells in brackets.
 /// A cell that was already taken shows what it holds.
-pub(super) fn attempt(
-    land: &Land,
-    request: Shape,
-    placement: &Placement,
-    at_fault: &[[i64; 2]],
-) -> String {
+fn attempt(land: &Land, request: Shape, placement: &Placement, at_fault: &[[i64; 2]]) -> String {
     let Some(&[centre_row, centre_col]) = at_fault.first() else {
         return String::new();
     };

@@ -1,8 +1,15 @@
 //! Pentocity's built-in generators and suites.
 
 use super::columbia::{self, factory, named};
-use super::{Kind, Shape};
-use crate::games::generator::{Dealer, Draws, Generator, Suite, native};
+use super::{Kind, Pentocity, Shape};
+use crate::games::generator::{Dealer, Draws, Generator, native};
+use crate::games::{Catalogue, Suite};
+
+impl Catalogue for Pentocity {
+    const TITLE: &'static str = "Pentocity";
+    const GENERATORS: &'static [Generator<Shape>] = GENERATORS;
+    const SUITES: &'static [Suite] = SUITES;
+}
 
 const fn seeded(
     name: &'static str,
@@ -31,7 +38,7 @@ const fn fixed(
 }
 
 #[rustfmt::skip]
-pub(super) const ALL: &[Generator<Shape>] = &[
+const GENERATORS: &[Generator<Shape>] = &[
     seeded("uniform", "70% residences and 30% factories, every shape alike", uniform),
     seeded("residences", "residences only", residences),
     seeded("factories", "factories only", factories),
@@ -57,7 +64,7 @@ pub(super) const ALL: &[Generator<Shape>] = &[
 ];
 
 #[rustfmt::skip]
-pub(super) const SUITES: &[Suite] = &[
+const SUITES: &[Suite] = &[
     Suite {
         name: "quick",
         about: "a first look, in under a minute",

@@ -2,10 +2,14 @@
 
 mod cell;
 mod columbia;
+#[cfg(feature = "cli")]
 mod drawing;
 mod generators;
 mod land;
+#[cfg(feature = "cli")]
+mod log;
 mod rules;
+#[cfg(feature = "cli")]
 mod scene;
 mod shape;
 #[cfg(test)]
@@ -18,8 +22,8 @@ pub use rules::{Earnings, Move, Placement, Rule, Rules, Violation};
 pub use shape::{Kind, Shape};
 pub use wire::View;
 
-use super::generator::{Generator, Suite};
 use super::{Game, Refusal};
+use crate::bot::Turn;
 
 /// This many rejections end the game.
 pub const MAX_REJECTIONS: u32 = 3;
@@ -30,20 +34,19 @@ pub struct Pentocity {
     rules: Rules,
     land: Land,
     board_text: wire::BoardText,
-    request: Option<Shape>,
+    request: Shape,
+    /// False from a move until the next request.
+    is_dealt: bool,
     rejections: u32,
     score: i32,
 }
 
 impl Pentocity {
-    fn request(&self) -> Shape {
-        self.request.expect("the referee deals before each turn")
-    }
-
     #[inline]
     fn place(&mut self, placement: &Placement) -> Result<(), Violation> {
-        let request = self.request();
-        self.score += self.land.place(self.rules, request, placement)?.points();
+        let request = self.request;
+        let earnings = self.land.place(self.rules, request, placement)?;
+        self.score = self.score.saturating_add(earnings.points());
         for (terrain, cells) in Terrain::laid_with(request)
             .into_iter()
             .zip(placement.lists())
@@ -56,64 +59,64 @@ impl Pentocity {
     }
 }
 
+#[cfg(feature = "cli")]
+impl super::FullGame for Pentocity {}
+
 impl Game for Pentocity {
     const NAME: &'static str = "pentocity";
-    type View = View;
-    type Move = Move;
-    type Item = Shape;
-    type Answer = wire::Answer;
-    type Artist = scene::Artist;
-
-    const TITLE: &'static str = "Pentocity";
     const RULE_SETS: &'static [(&'static str, &'static str)] = &[
         ("standard", "the published rules"),
         ("columbia-2016", "as the 2016 course's simulator judged"),
     ];
-    const GENERATORS: &'static [Generator<Shape>] = generators::ALL;
-    const SUITES: &'static [Suite] = generators::SUITES;
-    const LONGEST_DEAL: usize = SIDE * SIDE + MAX_REJECTIONS as usize;
-    const MOVE_FIELDS: &'static [&'static str] = wire::MOVE_FIELDS;
+
+    type View = View;
+    type Move = Move;
+    type Item = Shape;
 
     fn new(rules: &str) -> Option<Self> {
         Some(Self {
             rules: Rules::from_name(rules)?,
             land: Land::default(),
-            board_text: wire::BoardText::empty(),
-            request: None,
+            board_text: wire::BoardText::of(&Land::default()),
+            request: Shape::residences()[0],
+            is_dealt: false,
             rejections: 0,
             score: 0,
         })
     }
 
+    fn restore(&mut self, turn: &Turn<View>) {
+        self.land.clone_from(&turn.view.board);
+        self.board_text = wire::BoardText::of(&self.land);
+        (self.rejections, self.score) = (turn.view.rejections, turn.score);
+        self.deal(turn.view.request);
+    }
+
+    fn longest_deal(&self) -> usize {
+        SIDE * SIDE + MAX_REJECTIONS as usize
+    }
+
     #[inline]
     fn items_wanted(&self) -> usize {
-        usize::from(self.request.is_none())
+        usize::from(!self.is_dealt)
     }
 
     #[inline]
     fn deal(&mut self, item: Shape) {
-        self.request = Some(item);
+        (self.request, self.is_dealt) = (item, true);
     }
 
     #[inline]
     fn dealt(&self) -> &[Shape] {
-        self.request.as_slice()
+        &std::slice::from_ref(&self.request)[..usize::from(self.is_dealt)]
     }
 
     fn view(&self) -> View {
         View {
             rejections: self.rejections,
-            request: self.request(),
+            request: self.request,
             board: self.land.clone(),
         }
-    }
-
-    fn write_view(&self, out: &mut Vec<u8>) {
-        wire::write_view(self.rejections, self.request(), &self.board_text, out);
-    }
-
-    fn read_answer(answer: wire::Answer) -> Result<(Move, Option<String>), String> {
-        Ok(answer.split())
     }
 
     fn play(&mut self, chosen: &Move) -> Result<(), Refusal> {
@@ -126,7 +129,7 @@ impl Game for Pentocity {
                 illegal: true,
             })?,
         }
-        self.request = None;
+        self.is_dealt = false;
         Ok(())
     }
 
@@ -150,29 +153,5 @@ impl Game for Pentocity {
     #[inline]
     fn end_reason(&self) -> Option<&'static str> {
         (self.rejections >= MAX_REJECTIONS).then_some("three_rejections")
-    }
-
-    fn write_move_field(chosen: &Move, field: usize, out: &mut Vec<u8>) {
-        wire::write_move_field(chosen, field, out);
-    }
-
-    fn read_move_fields<'a>(
-        field: impl Fn(usize) -> &'a [u8],
-        into: &mut Move,
-    ) -> Result<(), String> {
-        wire::read_move_fields(field, into)
-    }
-
-    fn draw(&self) -> String {
-        drawing::whole_land(&self.land)
-    }
-
-    fn draw_illegal(&self, chosen: &Move, refusal: &Refusal) -> String {
-        match chosen {
-            Move::Place(placement) => {
-                drawing::attempt(&self.land, self.request(), placement, &refusal.cells)
-            }
-            Move::Reject => self.draw(),
-        }
     }
 }

@@ -7,6 +7,7 @@ use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
 use crate::games::Token;
+use crate::games::{Catalogue, Wire};
 
 fn shape(token: &str) -> Shape {
     token.parse().unwrap()

@@ -4,7 +4,16 @@ use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
 
-use super::{SIDE, SOURCE, Tile, View};
+use super::{PipeDream, SIDE, SOURCE, Tile, View};
+use crate::games::scene::Drawing;
+
+impl Drawing for PipeDream {
+    type Artist = super::scene::Artist;
+
+    fn draw(&self) -> String {
+        grid(&self.view)
+    }
+}
 
 /// Each tile three characters wide, in the order of [`Tile::ALL`]: dry, then flooded.
 const PIPES: [[&str; 7]; 2] = [
@@ -12,7 +21,7 @@ const PIPES: [[&str; 7]; 2] = [
     ["═╬═", " ║ ", "═══", "═╝ ", " ╚═", " ╔═", "═╗ "],
 ];
 
-pub(super) fn grid(view: &View) -> String {
+fn grid(view: &View) -> String {
     let ooze = AnsiColor::Green.on_default().bold();
     let mut text = String::from("  ");
     for x in 0..SIDE {

@@ -1,17 +1,24 @@
 //! Pipe Dream's built-in generators and suites.
 
-use super::Tile;
-use crate::games::generator::{Dealer, Generator, Suite, native};
+use super::{PipeDream, Tile};
+use crate::games::generator::{Dealer, Generator, native};
+use crate::games::{Catalogue, Suite};
+
+impl Catalogue for PipeDream {
+    const TITLE: &'static str = "Pipe Dream";
+    const GENERATORS: &'static [Generator<Tile>] = GENERATORS;
+    const SUITES: &'static [Suite] = SUITES;
+}
 
 #[rustfmt::skip]
-pub(super) const ALL: &[Generator<Tile>] = &[
+const GENERATORS: &[Generator<Tile>] = &[
     Generator { name: "uniform", about: "every tile alike", seeded: true, start: uniform },
     Generator { name: "skewed", about: "an uneven mix that the seed picks", seeded: true, start: skewed },
     Generator { name: "drift", about: "from mostly bends to mostly straights and crosses", seeded: true, start: drift },
     Generator { name: "streaks", about: "half of the tiles repeat the one before", seeded: true, start: streaks },
 ];
 
-pub(super) const SUITES: &[Suite] = &[Suite {
+const SUITES: &[Suite] = &[Suite {
     name: "quick",
     about: "a first look, in under a minute",
     rules: "standard",

@@ -1,7 +1,11 @@
 //! Pipe Dream: lay pipe ahead of the ooze on a 7 x 7 grid.
 
+#[cfg(feature = "cli")]
 mod drawing;
 mod generators;
+#[cfg(feature = "cli")]
+mod log;
+#[cfg(feature = "cli")]
 mod scene;
 #[cfg(test)]
 mod tests;
@@ -11,8 +15,8 @@ mod wire;
 pub use tile::{Side, Tile};
 pub use wire::{Move, Ooze, View};
 
-use super::generator::{Generator, Suite};
 use super::{Game, Refusal};
+use crate::bot::Turn;
 
 /// The grid is this many cells each way.
 pub const SIDE: usize = 7;
@@ -59,7 +63,7 @@ impl PipeDream {
         let refuse = |rule, problem| {
             Err(Refusal {
                 rule,
-                message: format!("({x}, {y}) {problem}, so the turn was lost"),
+                message: format!("({x}, {y}) {problem}"),
                 cells: vec![[y.into(), x.into()]],
                 illegal: false,
             })
@@ -75,7 +79,7 @@ impl PipeDream {
             }
             *cell = Some(self.view.queue[0]);
             self.view.queue.copy_within(1.., 0);
-            self.queued -= 1;
+            self.queued = self.queued.saturating_sub(1);
         } else if is_source {
             return refuse("source", "is the source and cannot be destroyed");
         } else if cell.is_none() {
@@ -84,7 +88,7 @@ impl PipeDream {
             return refuse("flooded", "has ooze in it and cannot be destroyed");
         } else {
             *cell = None;
-            self.score -= DESTROY_COST;
+            self.score = self.score.saturating_sub(DESTROY_COST);
         }
         Ok(())
     }
@@ -101,8 +105,9 @@ impl PipeDream {
         let tile = self.view.board[row][col].ok_or(closed)?;
         let exit = tile.exit(from).ok_or("wrong_pipe")?;
         let passes = &mut self.view.flooded[row][col];
-        *passes += 1;
-        self.score += ENTRY_POINTS + if *passes == 2 { CROSSING_BONUS } else { 0 };
+        *passes = passes.saturating_add(1);
+        let points = ENTRY_POINTS + if *passes == 2 { CROSSING_BONUS } else { 0 };
+        self.score = self.score.saturating_add(points);
         let (x, y) = exit.of(x, y);
         self.view.ooze = Ooze {
             x,
@@ -124,23 +129,17 @@ impl PipeDream {
     }
 }
 
+#[cfg(feature = "cli")]
+impl super::FullGame for PipeDream {}
+
 impl Game for PipeDream {
     const NAME: &'static str = "pipedream";
+    const RULE_SETS: &'static [(&'static str, &'static str)] =
+        &[("standard", "the published rules")];
+
     type View = View;
     type Move = Move;
     type Item = Tile;
-    type Answer = wire::Answer;
-    type Artist = scene::Artist;
-
-    const TITLE: &'static str = "Pipe Dream";
-    const RULE_SETS: &'static [(&'static str, &'static str)] =
-        &[("standard", "the published rules")];
-    const GENERATORS: &'static [Generator<Tile>] = generators::ALL;
-    const SUITES: &'static [Suite] = generators::SUITES;
-    // The ooze enters each cell twice at most, and every action until then may use a tile.
-    const LONGEST_DEAL: usize =
-        FIRST_FLOW as usize + FLOW_PERIOD as usize * 2 * (SIDE * SIDE - 1) + QUEUE_LENGTH;
-    const MOVE_FIELDS: &'static [&'static str] = wire::MOVE_FIELDS;
 
     fn new(rules: &str) -> Option<Self> {
         let (x, y) = Side::Up.of(SOURCE.0, SOURCE.1);
@@ -164,6 +163,16 @@ impl Game for PipeDream {
         })
     }
 
+    fn restore(&mut self, turn: &Turn<View>) {
+        (self.view, self.score) = (turn.view.clone(), turn.score);
+        (self.queued, self.end_reason) = (QUEUE_LENGTH, None);
+    }
+
+    fn longest_deal(&self) -> usize {
+        // The ooze enters each cell twice at most, and every action until then may use a tile.
+        FIRST_FLOW as usize + FLOW_PERIOD as usize * 2 * (SIDE * SIDE - 1) + QUEUE_LENGTH
+    }
+
     #[inline]
     fn items_wanted(&self) -> usize {
         QUEUE_LENGTH - self.queued
@@ -171,8 +180,10 @@ impl Game for PipeDream {
 
     #[inline]
     fn deal(&mut self, item: Tile) {
-        self.view.queue[self.queued] = item;
-        self.queued += 1;
+        if let Some(slot) = self.view.queue.get_mut(self.queued) {
+            *slot = item;
+            self.queued += 1;
+        }
     }
 
     #[inline]
@@ -184,18 +195,10 @@ impl Game for PipeDream {
         self.view.clone()
     }
 
-    fn write_view(&self, out: &mut Vec<u8>) {
-        wire::write_view(&self.view, out);
-    }
-
-    fn read_answer(answer: wire::Answer) -> Result<(Move, Option<String>), String> {
-        answer.split()
-    }
-
     fn play(&mut self, chosen: &Move) -> Result<(), Refusal> {
-        let verdict = self.act(*chosen);
-        self.view.time += 1;
-        self.view.ooze.actions_left -= 1;
+        self.act(*chosen)?;
+        self.view.time = self.view.time.saturating_add(1);
+        self.view.ooze.actions_left = self.view.ooze.actions_left.saturating_sub(1);
         if self.view.ooze.actions_left == 0
             && let Err(reason) = self.flow()
         {
@@ -205,7 +208,7 @@ impl Game for PipeDream {
                 reason
             });
         }
-        verdict
+        Ok(())
     }
 
     #[inline]
@@ -216,21 +219,5 @@ impl Game for PipeDream {
     #[inline]
     fn end_reason(&self) -> Option<&'static str> {
         self.end_reason
-    }
-
-    fn write_move_field(chosen: &Move, field: usize, out: &mut Vec<u8>) {
-        wire::write_move_field(*chosen, field, out);
-    }
-
-    fn read_move_fields<'a>(
-        field: impl Fn(usize) -> &'a [u8],
-        into: &mut Move,
-    ) -> Result<(), String> {
-        *into = wire::read_move_fields(field)?;
-        Ok(())
-    }
-
-    fn draw(&self) -> String {
-        drawing::grid(&self.view)
     }
 }

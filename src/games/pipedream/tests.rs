@@ -4,6 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
+use crate::games::Catalogue;
 
 fn top_up(game: &mut PipeDream) {
     (0..game.items_wanted()).for_each(|_| game.deal(Tile::Horizontal));
@@ -163,13 +164,12 @@ proptest! {
     #![proptest_config(Config { rng_seed: RngSeed::Fixed(2004), failure_persistence: None, ..Config::default() })]
 
     #[test]
-    fn a_refused_action_is_as_good_as_a_wait(actions in proptest::collection::vec((any::<bool>(), -1..8, -1..8), 30)) {
+    fn a_refused_action_changes_nothing(actions in proptest::collection::vec((any::<bool>(), -1..8, -1..8), 30)) {
         let mut game = laid(&[('+', 3, 2), ('c', 3, 1), ('z', 4, 1), ('q', 4, 2)]);
         for (is_place, x, y) in actions {
-            let mut waited = game.clone();
-            wait(&mut waited, 1);
+            let before = game.clone();
             if game.play(&if is_place { Move::Place { x, y } } else { Move::Destroy { x, y } }).is_err() {
-                prop_assert_eq!((&game.view, game.score, game.queued), (&waited.view, waited.score, waited.queued));
+                prop_assert_eq!((&game.view, game.score, game.queued), (&before.view, before.score, before.queued));
             }
             if game.end_reason().is_some() {
                 break;

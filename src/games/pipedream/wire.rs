@@ -1,13 +1,13 @@
-//! Pipe Dream's messages, and its cells in a log.
+//! Pipe Dream's messages.
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use super::{Grid, QUEUE_LENGTH, SIDE, SOURCE, Side, Tile};
-use crate::games::wire::{Note, Whole, from_name, parse_number, push_number};
+use super::{Grid, PipeDream, QUEUE_LENGTH, SIDE, SOURCE, Side, Tile};
+use crate::games::wire::{Note, Whole, Wire, from_name, push_number};
 
 /// What a bot sees on each turn.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct View {
     /// Actions taken so far.
@@ -16,17 +16,18 @@ pub struct View {
     pub queue: [Tile; QUEUE_LENGTH],
     /// `board[y][x]` is the tile there. On the wire a space is empty and `'` is the source.
     #[serde(serialize_with = "write_board", deserialize_with = "read_board")]
-    #[schemars(with = "[String; SIDE]")]
+    #[cfg_attr(feature = "cli", schemars(with = "[String; SIDE]"))]
     pub board: Grid<Option<Tile>>,
     /// `flooded[y][x]` is how many times ooze has entered the cell; 0 for the source.
     #[serde(serialize_with = "write_flooded", deserialize_with = "read_flooded")]
-    #[schemars(with = "[String; SIDE]")]
+    #[cfg_attr(feature = "cli", schemars(with = "[String; SIDE]"))]
     pub flooded: Grid<u8>,
     pub ooze: Ooze,
 }
 
 /// The cell that the ooze enters next, which may be off the grid.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Ooze {
     pub x: i32,
@@ -61,7 +62,7 @@ fn board_symbols(board: &Grid<Option<Tile>>) -> Grid<u8> {
 }
 
 fn flooded_symbols(flooded: &Grid<u8>) -> Grid<u8> {
-    flooded.map(|row| row.map(|count| b'0' + count))
+    flooded.map(|row| row.map(|count| b'0' + count.min(9)))
 }
 
 fn write_grid<S: Serializer>(symbols: Grid<u8>, serializer: S) -> Result<S::Ok, S::Error> {
@@ -107,21 +108,9 @@ fn push_strings<const N: usize>(out: &mut Vec<u8>, strings: &[[u8; N]]) {
     out.push(b']');
 }
 
-pub(super) fn write_view(view: &View, out: &mut Vec<u8>) {
-    out.extend_from_slice(b"\"time\":");
-    push_number(out, view.time);
-    out.extend_from_slice(b",\"queue\":");
-    push_strings(out, &view.queue.map(|tile| [tile.symbol() as u8]));
-    out.extend_from_slice(b",\"board\":");
-    push_strings(out, &board_symbols(&view.board));
-    out.extend_from_slice(b",\"flooded\":");
-    push_strings(out, &flooded_symbols(&view.flooded));
-    out.extend_from_slice(b",\"ooze\":");
-    serde_json::to_writer(out, &view.ooze).expect("the ooze is plain data");
-}
-
 /// A bot's answer to a Pipe Dream turn. `place` and `destroy` need `x` and `y`.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 pub struct Answer {
     #[serde(deserialize_with = "from_name")]
     action: Action,
@@ -132,16 +121,17 @@ pub struct Answer {
     note: Option<Note>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
-enum Action {
+pub(super) enum Action {
     Place,
     Destroy,
     Wait,
 }
 
 impl Action {
-    fn at(self, x: Option<i64>, y: Option<i64>) -> Result<Move, String> {
+    pub(super) fn at(self, x: Option<i64>, y: Option<i64>) -> Result<Move, String> {
         let narrow = |value: i64| value.clamp(i32::MIN.into(), i32::MAX.into()) as i32;
         match (self, x.map(narrow).zip(y.map(narrow))) {
             (Self::Wait, _) => Ok(Move::Wait),
@@ -152,32 +142,27 @@ impl Action {
     }
 }
 
-impl Answer {
-    pub(super) fn split(self) -> Result<(Move, Option<String>), String> {
-        let chosen = self.action.at(self.x.map(|x| x.0), self.y.map(|y| y.0))?;
-        Ok((chosen, self.note.map(|note| note.0)))
+impl Wire for PipeDream {
+    const MOVE_FIELDS: &'static [&'static str] = &["action", "x", "y"];
+
+    type Answer = Answer;
+
+    fn write_view(&self, out: &mut Vec<u8>) {
+        let view = &self.view;
+        out.extend_from_slice(b"\"time\":");
+        push_number(out, view.time);
+        out.extend_from_slice(b",\"queue\":");
+        push_strings(out, &view.queue.map(|tile| [tile.symbol() as u8]));
+        out.extend_from_slice(b",\"board\":");
+        push_strings(out, &board_symbols(&view.board));
+        out.extend_from_slice(b",\"flooded\":");
+        push_strings(out, &flooded_symbols(&view.flooded));
+        out.extend_from_slice(b",\"ooze\":");
+        serde_json::to_writer(out, &view.ooze).expect("the ooze is plain data");
     }
-}
 
-pub(super) const MOVE_FIELDS: &[&str] = &["action", "x", "y"];
-
-pub(super) fn write_move_field(chosen: Move, field: usize, out: &mut Vec<u8>) {
-    match (chosen, field) {
-        (Move::Place { .. }, 0) => out.extend_from_slice(b"place"),
-        (Move::Destroy { .. }, 0) => out.extend_from_slice(b"destroy"),
-        (Move::Wait, 0) => out.extend_from_slice(b"wait"),
-        (Move::Wait, _) => {}
-        (Move::Place { x, y } | Move::Destroy { x, y }, _) => push_number(out, [x, y][field - 1]),
+    fn read_answer(answer: Answer) -> Result<(Move, Option<String>), String> {
+        let [x, y] = [answer.x, answer.y].map(|whole| Some(whole?.0));
+        Ok((answer.action.at(x, y)?, answer.note.map(|note| note.0)))
     }
-}
-
-pub(super) fn read_move_fields<'a>(field: impl Fn(usize) -> &'a [u8]) -> Result<Move, String> {
-    let action = match field(0) {
-        b"place" => Action::Place,
-        b"destroy" => Action::Destroy,
-        b"wait" if field(1).is_empty() && field(2).is_empty() => Action::Wait,
-        b"wait" => return Err("a wait cannot have `x` or `y`".into()),
-        _ => return Err("`action` must be place, destroy or wait".into()),
-    };
-    action.at(parse_number(field(1)), parse_number(field(2)))
 }
