@@ -14,7 +14,7 @@ use probe::{Length, Observations, Probe, Twist};
 use crate::deals::Source;
 use crate::entrants::Built;
 use crate::games::{FullGame, State};
-use crate::process::{Keeper, Sandbox, Watch};
+use crate::process::{Sandbox, Supervisor, Watch};
 use crate::records::{Ending, LogHeader, TurnRecord};
 use crate::referee::{self, Observer};
 use crate::text;
@@ -27,7 +27,7 @@ const STDERR_LINES: usize = 12;
 
 /// One bot on one deal.
 pub struct Check<'a, G: FullGame> {
-    pub keeper: &'a mut Keeper,
+    pub supervisor: &'a mut Supervisor,
     pub built: &'a Built,
     pub sandbox: Option<&'a Sandbox>,
     pub source: &'a Source<G>,
@@ -68,13 +68,13 @@ impl<G: FullGame> Check<'_, G> {
     fn run(&mut self, twist: Twist, length: Length) -> Result<Run<G::Move>> {
         let settings = &self.header.settings;
         let count = State::<G>::new(&self.header.settings.rules)?.longest_deal();
-        let mut deal = (self.source).deal(self.header.seed, count, self.keeper)?;
+        let mut deal = (self.source).deal(self.header.seed, count, self.supervisor)?;
         let watch = Watch {
             memory: settings.memory_bytes,
             ..Watch::default()
         };
         let confined = self.built.launch(self.sandbox)?;
-        let process = self.keeper.spawn(&confined.launch, watch)?;
+        let process = self.supervisor.spawn(&confined.launch, watch)?;
         let mut probe = Probe::new(process, settings, twist, length);
         let mut trail = Trail(Vec::new());
         let outcome = referee::play::<G>(self.header, |_| deal(), &mut probe, &mut trail)?;
@@ -205,7 +205,7 @@ fn judge_plain_run<Move>(run: &Run<Move>) -> Findings {
 }
 
 fn end_problem(seen: &Observations) -> Option<Finding> {
-    let exit = seen.remains.as_ref()?.exit;
+    let exit = seen.finished.as_ref()?.exit;
     let detail = if seen.has_outstayed {
         "it was still running a second after `end`, and was stopped".into()
     } else if exit.is_success() {
@@ -221,6 +221,6 @@ fn end_problem(seen: &Observations) -> Option<Finding> {
 }
 
 fn last_words(seen: &Observations) -> Vec<String> {
-    let stderr = seen.remains.as_ref().map(|remains| &remains.stderr[..]);
+    let stderr = seen.finished.as_ref().map(|finished| &finished.stderr[..]);
     text::last_lines(stderr.unwrap_or_default(), STDERR_LINES)
 }

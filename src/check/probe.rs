@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use super::findings::{Finding, Step};
 use crate::games::{FullGame, Refusal};
-use crate::process::{Overrun, Process, Remains, Trouble};
+use crate::process::{ExchangeError, Finished, Overrun, Process};
 use crate::protocol::{self, BadAnswer, End, Prompt, Start};
 use crate::records::{Ending, Settings, Status};
 use crate::referee::{Fault, Limit, Player, Reply, Stop};
@@ -54,7 +54,7 @@ pub struct Observations {
     /// A line that was waiting after the last answer.
     pub spare_line: Option<String>,
     pub has_outstayed: bool,
-    pub remains: Option<Remains>,
+    pub finished: Option<Finished>,
 }
 
 pub struct Probe<'a> {
@@ -95,7 +95,7 @@ impl<'a> Probe<'a> {
         let time = process.spent().charged;
         match answer.and_then(|answer| process.check_memory().map(|()| answer)) {
             Ok(answer) => self.answer = answer,
-            Err(trouble) => return Err(self.diagnose(trouble, flag)?),
+            Err(error) => return Err(self.diagnose(error, flag)?),
         }
         Ok(time)
     }
@@ -115,7 +115,7 @@ impl<'a> Probe<'a> {
     fn listen(&mut self, message: &[u8], wait: Duration) -> Result<Option<String>> {
         match self.process()?.exchange(message, Some(wait)) {
             Ok(line) => Ok(Some(text::excerpt(line, 80))),
-            Err(Trouble::Referee(error)) => Err(error),
+            Err(ExchangeError::Referee(error)) => Err(error),
             Err(_) => Ok(None),
         }
     }
@@ -142,32 +142,32 @@ impl<'a> Probe<'a> {
         self.fail(step, status, Finding::failed(detail, fix))
     }
 
-    fn diagnose(&mut self, trouble: Trouble, flag: &str) -> Result<Stop> {
+    fn diagnose(&mut self, error: ExchangeError, flag: &str) -> Result<Stop> {
         let asked = self.message_name();
-        let (status, detail, fix) = match trouble {
-            Trouble::Referee(error) => return Err(error),
-            Trouble::Late(overrun) => return self.diagnose_silence(&overrun, flag),
-            Trouble::Exited(exit) if exit.is_success() => (
+        let (status, detail, fix) = match error {
+            ExchangeError::Referee(error) => return Err(error),
+            ExchangeError::Late(overrun) => return self.diagnose_silence(&overrun, flag),
+            ExchangeError::Exited(exit) if exit.is_success() => (
                 Status::Crash,
                 format!("it exited without answering {asked}"),
                 "read lines from stdin in a loop, and answer `start` and every `turn` until `end`",
             ),
-            Trouble::Exited(exit) => (
+            ExchangeError::Exited(exit) => (
                 Status::Crash,
                 format!("it {exit} before it answered {asked}"),
                 "mend the crash; what it wrote to stderr, if anything, is above",
             ),
-            Trouble::ClosedOutput => (
+            ExchangeError::ClosedOutput => (
                 Status::Crash,
                 format!("it closed its stdout before it answered {asked}"),
                 "keep stdout open until `end`",
             ),
-            Trouble::LineTooLong(_) => (
+            ExchangeError::LineTooLong(_) => (
                 Status::ProtocolError,
                 format!("its answer to {asked} is too long a line"),
                 "print only the answer on stdout, and end it with a new line",
             ),
-            Trouble::OverMemory(bytes) => (
+            ExchangeError::OverMemory(bytes) => (
                 Status::MemoryLimit,
                 format!("it held {} MiB at {asked}", bytes.div_ceil(text::MIB)),
                 "use less memory, or raise --memory",
@@ -293,7 +293,7 @@ impl<G: FullGame> Player<G> for Probe<'_> {
         let line = self.twisted(&line);
         let process = self.process.take().context("the run is over")?;
         let sent = Instant::now();
-        self.seen.remains = Some(process.finish(&line, grace)?);
+        self.seen.finished = Some(process.finish(&line, grace)?);
         // It is sent SIGTERM when nine tenths of the grace have passed.
         self.seen.has_outstayed = sent.elapsed() >= GRACE.mul_f64(0.9);
         Ok(())

@@ -9,7 +9,7 @@ use super::{BuiltIns, Verdict, console, with_game};
 use crate::check::{self, Check};
 use crate::entrants::{Catalogue, Entry};
 use crate::games::{FullGame, State};
-use crate::process::Keeper;
+use crate::process::Supervisor;
 use crate::protocol::{Clock, OnIllegal};
 use crate::records::{LogHeader, Settings};
 use crate::{text, tournament};
@@ -59,10 +59,11 @@ fn check<G: FullGame>(args: &Args, built_ins: BuiltIns) -> Result<Verdict> {
     let entry = Entry::parse(&args.bot, &catalogue)?;
     let label = entry.record.label.clone();
     let generator = args.generator.as_deref().unwrap_or(G::GENERATORS[0].name);
-    let (keeper, build) = (&mut Keeper::start(None)?, args.flags.build());
+    let (supervisor, build) = (&mut Supervisor::start(None)?, args.flags.build());
     let (source, _) =
-        tournament::open_source::<G>(generator, &settings, build, keeper, console::notify)?;
-    let (built, sandbox) = tournament::build_one(entry, &settings, build, keeper, console::notify)?;
+        tournament::open_source::<G>(generator, &settings, build, supervisor, console::notify)?;
+    let (built, sandbox) =
+        tournament::build_one(entry, &settings, build, supervisor, console::notify)?;
     let header = LogHeader {
         game: G::NAME.into(),
         generator: source.name.clone(),
@@ -71,7 +72,7 @@ fn check<G: FullGame>(args: &Args, built_ins: BuiltIns) -> Result<Verdict> {
         settings,
     };
     let check = Check {
-        keeper,
+        supervisor,
         built: &built,
         sandbox: sandbox.as_ref(),
         source: &source,

@@ -13,7 +13,7 @@ use super::{BuiltIns, Verdict, with_game};
 use crate::deals::Seeds;
 use crate::entrants::{Catalogue, Entry};
 use crate::games::FullGame;
-use crate::process::{Interrupted, Keeper};
+use crate::process::{Interrupted, Supervisor};
 use crate::records::Settings;
 use crate::reports::comparison::{Stop, Summary};
 use crate::statistics::{Comparison, FaultScore};
@@ -130,7 +130,7 @@ fn schedule<G: FullGame>(run: &Run<G>, max_deals: usize) -> (Vec<Fixture>, Stop)
 fn play<G: FullGame>(args: &Args, built_ins: BuiltIns) -> Result<Verdict> {
     let (request, max_deals) = request::<G>(args, built_ins)?;
     let [a, b] = [0, 1].map(|side| request.bots[side].record.label.clone());
-    let mut run = Run::<G>::open(request, &mut Keeper::start(None)?, console::notify)?;
+    let mut run = Run::<G>::open(request, &mut Supervisor::start(None)?, console::notify)?;
     let (fixtures, end_of_plan) = schedule(&run, max_deals);
     let folder = run.arena.folder.path().to_owned();
     console::note(format_args!(

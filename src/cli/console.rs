@@ -13,6 +13,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use crate::games::FullGame;
+use crate::process;
 use crate::reports::faults;
 use crate::text;
 use crate::tournament::{Arena, Notice, Played};
@@ -77,16 +78,9 @@ pub fn warn(message: impl Display) {
 }
 
 pub fn error(error: &anyhow::Error) {
-    let is_out_of_files = |cause: &(dyn std::error::Error + 'static)| {
-        cause
-            .downcast_ref::<io::Error>()
-            .is_some_and(|error| error.raw_os_error() == Some(libc::EMFILE))
-    };
-    let advice = if error.chain().any(is_out_of_files) {
-        "; raise `ulimit -n`"
-    } else {
-        ""
-    };
+    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref());
+    let advice = causes.find_map(process::advice);
+    let advice = advice.map_or(String::new(), |advice| format!("; {advice}"));
     bad_verdict(&text::printable(&format!("{error:#}{advice}\n")));
 }
 

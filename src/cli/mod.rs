@@ -18,7 +18,7 @@ mod view;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 pub use crate::entrants::BuiltIn;
@@ -112,6 +112,7 @@ fn command(built_ins: BuiltIns) -> clap::Command {
 
 /// Runs the `tilejudge` command, with these bots built in.
 pub fn main(built_ins: BuiltIns) -> ExitCode {
+    process::run_as_supervisor();
     let args: Vec<OsString> = std::env::args_os().collect();
     let outcome = if args.get(1).is_some_and(|command| command == "bot") {
         // A bot starts for every game, so it does not pay for the other commands.
@@ -149,9 +150,6 @@ fn be_bot(matches: &ArgMatches, built_ins: BuiltIns) -> Result<Verdict> {
 fn run(args: Vec<OsString>, built_ins: BuiltIns) -> Result<Verdict> {
     let matches = config::parse(|| command(built_ins), args)?;
     let cli = Cli::from_arg_matches(&matches)?;
-    if !process::has_stdout() {
-        bail!("stdout is closed: to drop the output, send it to /dev/null");
-    }
     process::handle_signals()?;
     match cli.command {
         Command::Play(args) => play::run(&args, built_ins),

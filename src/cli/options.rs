@@ -132,10 +132,6 @@ impl GameFlags {
         base.start_ms = time(self.start_time, base.start_ms);
         base.memory_bytes = self.memory.map_or(base.memory_bytes, |limit| limit.0);
         base.sandbox = self.sandbox.unwrap_or(base.sandbox);
-        if !process::CAN_MEASURE && (base.limits.clock == Clock::Cpu || base.memory_bytes.is_some())
-        {
-            bail!("--clock cpu and --memory need Linux");
-        }
         Ok(base)
     }
 

@@ -15,7 +15,7 @@ use crate::deals::{self, Seeds};
 use crate::entrants::{Catalogue, Entry};
 use crate::games::FullGame;
 use crate::live::{Broadcast, WAIT_FOR_PAGE};
-use crate::process::{Echo, Keeper};
+use crate::process::{Echo, Supervisor};
 use crate::protocol::Limits;
 use crate::records::{GameResult, Settings};
 use crate::referee::Supervision;
@@ -104,8 +104,8 @@ fn play<G: FullGame>(args: &Args, built_ins: BuiltIns) -> Result<Verdict> {
         secrets: args.transcript.iter().cloned().collect(),
         earlier: None,
     };
-    let mut keeper = Keeper::start(request.run.pin.then_some(0))?;
-    let mut run = Run::<G>::open(request, &mut keeper, console::notify)?;
+    let mut supervisor = Supervisor::start(request.run.pin.then_some(0))?;
+    let mut run = Run::<G>::open(request, &mut supervisor, console::notify)?;
     let mut transcript = args
         .transcript
         .as_deref()
@@ -123,7 +123,7 @@ fn play<G: FullGame>(args: &Args, built_ins: BuiltIns) -> Result<Verdict> {
     // It is kept until the results are saved, for it may have to wait for the page.
     let mut broadcast = None;
     let (played, outcome) = if args.human {
-        let deal = arena.deal(&mut keeper, fixture)?;
+        let deal = arena.deal(&mut supervisor, fixture)?;
         let (page, mut person) = Broadcast::to_play(&arena.header(fixture))?;
         console::note(format_args!("play at {}", page.address()));
         let (outcome, log) = arena.referee(fixture, deal, &mut person, broadcast.insert(page))?;
@@ -137,9 +137,9 @@ fn play<G: FullGame>(args: &Args, built_ins: BuiltIns) -> Result<Verdict> {
             WAIT_FOR_PAGE.as_secs()
         ));
         page.wait_for_page()?;
-        arena.play(&mut keeper, fixture, supervision, page)?
+        arena.play(&mut supervisor, fixture, supervision, page)?
     } else {
-        arena.play(&mut keeper, fixture, supervision, &mut ())?
+        arena.play(&mut supervisor, fixture, supervision, &mut ())?
     };
     run.add(played.result.clone())?;
     let finished = run.close()?;

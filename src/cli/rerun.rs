@@ -7,7 +7,7 @@ use super::replay::{Subject, Tally};
 use super::{BuiltIns, console, with_game};
 use crate::entrants::{Built, Catalogue, Entry};
 use crate::games::{FullGame, Refusal};
-use crate::process::{Keeper, Sandbox};
+use crate::process::{Sandbox, Supervisor};
 use crate::protocol::{Prompt, Start};
 use crate::records::{Ending, LogReader, TurnRecord};
 use crate::referee::{self, ChildPlayer, Mismatch, Observer, Player, Reply, Stop, Supervision};
@@ -19,7 +19,7 @@ struct Challenger<'a> {
     spec: &'a str,
     flags: &'a GameFlags,
     built_ins: BuiltIns,
-    keeper: Keeper,
+    supervisor: Supervisor,
     built: Option<(Built, Option<Sandbox>)>,
 }
 
@@ -33,7 +33,7 @@ pub(super) fn compare_all(
         spec,
         flags,
         built_ins,
-        keeper: Keeper::start(None)?,
+        supervisor: Supervisor::start(None)?,
         built: None,
     };
     let mut tally = Tally::default();
@@ -71,7 +71,7 @@ impl Challenger<'_> {
                     entry,
                     &header.settings,
                     options,
-                    &mut self.keeper,
+                    &mut self.supervisor,
                     console::notify,
                 );
                 unbuilt.insert(built?)
@@ -80,7 +80,7 @@ impl Challenger<'_> {
         let confined = built.launch(sandbox.as_ref())?;
         let supervision = Supervision::default();
         let child = ChildPlayer::spawn(
-            &mut self.keeper,
+            &mut self.supervisor,
             Ok(&confined.launch),
             &header.settings,
             supervision,
@@ -109,8 +109,8 @@ impl Challenger<'_> {
         {
             let stderr = follower
                 .child
-                .remains
-                .map(|remains| remains.stderr)
+                .finished
+                .map(|finished| finished.stderr)
                 .unwrap_or_default();
             let difference = match now.status.is_fault() {
                 true => reports::faults::describe("the bot", &FaultReport::new(&outcome, &stderr)),

@@ -11,7 +11,7 @@ use super::{BuiltIns, Verdict, report, with_game};
 use crate::deals::Seeds;
 use crate::entrants::{Catalogue, Entry};
 use crate::games::FullGame;
-use crate::process::{Interrupted, Keeper};
+use crate::process::{Interrupted, Supervisor};
 use crate::records::{RunFile, Settings, Shard};
 use crate::text::count;
 use crate::tournament::{Earlier, Request, Run};
@@ -182,7 +182,7 @@ fn play<G: FullGame>(args: &Args, request: Request) -> Result<Verdict> {
         count(request.generators.len(), "generator"),
         count(request.seeds.as_slice().len(), "seed"),
     );
-    let mut run = Run::<G>::open(request, &mut Keeper::start(None)?, console::notify)?;
+    let mut run = Run::<G>::open(request, &mut Supervisor::start(None)?, console::notify)?;
     let fixtures = run.fixtures();
     let (games, folder) = (
         count(fixtures.len(), "game"),

@@ -15,7 +15,7 @@ pub use seeds::{SeedSpec, Seeds, draw_seed};
 
 use crate::games::FullGame;
 use crate::games::generator::{Dealer, Generator};
-use crate::process::Keeper;
+use crate::process::Supervisor;
 use crate::text;
 
 /// What comes before the command line of a generator that is a program.
@@ -112,11 +112,16 @@ impl<G: FullGame> Source<G> {
         }
     }
 
-    /// Starts a deal of which at most `count` items will be taken. A program is run by `keeper`.
-    pub fn deal(&self, seed: u64, count: usize, keeper: &mut Keeper) -> Result<Deal<G::Item>> {
+    /// Starts a deal of which at most `count` items will be taken. A program is run by `supervisor`.
+    pub fn deal(
+        &self,
+        seed: u64,
+        count: usize,
+        supervisor: &mut Supervisor,
+    ) -> Result<Deal<G::Item>> {
         match self.dealer(seed) {
             Ok(mut dealer) => Ok(Box::new(move || Ok(dealer()))),
-            Err(program) => program.deal(&self.name, seed, count, keeper),
+            Err(program) => program.deal(&self.name, seed, count, supervisor),
         }
     }
 

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, anyhow};
 
 use super::{Deal, list};
 use crate::games::Token;
-use crate::process::{Keeper, Launch, Process, Trouble, Watch};
+use crate::process::{ExchangeError, Launch, Process, Supervisor, Watch};
 use crate::records::Settings;
 use crate::text;
 
@@ -56,7 +56,7 @@ impl<Item: Token> Program<Item> {
         name: &str,
         seed: u64,
         count: usize,
-        keeper: &mut Keeper,
+        supervisor: &mut Supervisor,
     ) -> Result<Deal<Item>> {
         let culprit = format!("the generator `{name}` failed on seed {seed}");
         let slot = self.slot(seed);
@@ -64,7 +64,7 @@ impl<Item: Token> Program<Item> {
         let printed = match &*slot {
             Some(printed) => printed,
             None => slot.insert(Arc::new(
-                self.run(seed, count, keeper).context(culprit.clone())?,
+                self.run(seed, count, supervisor).context(culprit.clone())?,
             )),
         };
         let (printed, mut dealt) = (printed.clone(), 0);
@@ -85,14 +85,14 @@ impl<Item: Token> Program<Item> {
         recent[0].1.clone()
     }
 
-    fn run(&self, seed: u64, count: usize, keeper: &mut Keeper) -> Result<Printed<Item>> {
+    fn run(&self, seed: u64, count: usize, supervisor: &mut Supervisor) -> Result<Printed<Item>> {
         let mut launch = self.launch.clone();
         launch.args.push(seed.to_string().into());
         let watch = Watch {
             memory: self.settings.memory_bytes,
             ..Watch::default()
         };
-        let mut process = keeper.spawn(&launch, watch)?;
+        let mut process = supervisor.spawn(&launch, watch)?;
         process.close_input();
         let mut items = Vec::new();
         let problem = self.read(&mut process, count, &mut items)?;
@@ -117,7 +117,7 @@ impl<Item: Token> Program<Item> {
         while items.len() < count {
             let line = match process.exchange(b"", wait_left.into_iter().chain(time_left).min()) {
                 Ok(line) => String::from_utf8_lossy(line),
-                Err(trouble) => return self.describe(trouble, count),
+                Err(error) => return self.describe(error, count),
             };
             let words = list::words(&line);
             for word in &words {
@@ -138,17 +138,19 @@ impl<Item: Token> Program<Item> {
         Ok("the game wanted more than any game can".into())
     }
 
-    fn describe(&self, trouble: Trouble, count: usize) -> Result<String> {
+    fn describe(&self, error: ExchangeError, count: usize) -> Result<String> {
         let wanted = format!("print tokens without end, or at least {count}");
-        Ok(match trouble {
-            Trouble::Referee(error) => return Err(error),
-            Trouble::Exited(exit) => format!("it {exit}; {wanted}"),
-            Trouble::ClosedOutput => format!("it closed its stdout; {wanted}"),
-            Trouble::LineTooLong(_) => "it printed a line over 1 MiB; print a token a line".into(),
-            Trouble::OverMemory(_) => {
+        Ok(match error {
+            ExchangeError::Referee(error) => return Err(error),
+            ExchangeError::Exited(exit) => format!("it {exit}; {wanted}"),
+            ExchangeError::ClosedOutput => format!("it closed its stdout; {wanted}"),
+            ExchangeError::LineTooLong(_) => {
+                "it printed a line over 1 MiB; print a token a line".into()
+            }
+            ExchangeError::OverMemory(_) => {
                 format!("it held over --memory {}", self.settings.flag("--memory"))
             }
-            Trouble::Late(_) => format!(
+            ExchangeError::Late(_) => format!(
                 "it timed out: it has --start-time {} for each token and --game-time {} for all; \
                  flush stdout if it prints slowly",
                 self.settings.flag("--start-time"),

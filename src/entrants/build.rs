@@ -6,7 +6,7 @@ use anyhow::{Error, Result, anyhow};
 use tempfile::TempDir;
 
 use super::{Recipe, recipe};
-use crate::process::{self, Access, Confined, Keeper, Launch, Sandbox, Sight, SpawnError};
+use crate::process::{self, Access, Confined, Launch, Sandbox, Sight, SpawnError, Supervisor};
 use crate::text;
 
 #[derive(Clone, Copy)]
@@ -102,7 +102,7 @@ impl Recipe {
     /// The outer error is the referee's own; the inner one is the bot's.
     pub fn build(
         mut self,
-        keeper: &mut Keeper,
+        supervisor: &mut Supervisor,
         sandbox: Option<&Sandbox>,
         options: BuildOptions,
     ) -> Result<Result<Built, BuildFailure>> {
@@ -114,7 +114,7 @@ impl Recipe {
             }
             let mut failure = None;
             for command in &self.builds {
-                failure = run_build(command, keeper, sandbox, &sight, options.time_limit)?;
+                failure = run_build(command, supervisor, sandbox, &sight, options.time_limit)?;
                 if failure.is_none() {
                     break;
                 }
@@ -127,7 +127,8 @@ impl Recipe {
             Ok(run) => run,
             Err(error) => return Ok(Err(BuildFailure::unusable(&error))),
         };
-        let access = match sandbox.map(|sandbox| sandbox.throw_away_access(keeper, &self.sight)) {
+        let access = match sandbox.map(|sandbox| sandbox.throw_away_access(supervisor, &self.sight))
+        {
             None => Access::Write,
             Some(Ok(access)) => access,
             // The sandbox works for others, so this bot's folder is the cause.
@@ -147,7 +148,7 @@ impl Recipe {
 
 fn run_build(
     command: &Launch,
-    keeper: &mut Keeper,
+    supervisor: &mut Supervisor,
     sandbox: Option<&Sandbox>,
     sight: &Sight,
     limit: Option<Duration>,
@@ -161,7 +162,7 @@ fn run_build(
         Ok(located) => located,
         Err(error) => return unusable(error),
     };
-    let (remains, is_late) = match keeper.run(
+    let (finished, is_late) = match supervisor.run(
         &confine(&located, sandbox, sight, Access::Write)?.launch,
         limit,
     ) {
@@ -178,12 +179,12 @@ fn run_build(
                 humantime::format_duration(limit)
             )
         }
-        _ if remains.exit.is_success() => return Ok(None),
-        _ => format!("its build failed: `{program}` {}", remains.exit),
+        _ if finished.exit.is_success() => return Ok(None),
+        _ => format!("its build failed: `{program}` {}", finished.exit),
     };
     Ok(Some(BuildFailure {
         reason: "build_failed",
         message,
-        output: remains.stderr,
+        output: finished.stderr,
     }))
 }

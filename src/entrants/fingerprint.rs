@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::Read;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use sha2::{Digest, Sha256};
 
+use crate::process;
 use crate::records::{Fingerprint, RunFolder};
 
 /// Code, which a bot is never taken to have written while it played.
@@ -43,7 +43,7 @@ pub fn is_source(path: &Path) -> bool {
 fn is_code(path: &Path) -> bool {
     let is_executable = || {
         path.metadata()
-            .is_ok_and(|metadata| metadata.mode() & 0o111 != 0)
+            .is_ok_and(|metadata| process::is_executable(&metadata))
     };
     is_source(path) || path.extension().is_none() && is_executable()
 }
@@ -190,13 +190,10 @@ impl Survey {
     }
 }
 
-/// When the file, or failing that its folder, last changed. Unlike its mtime, a copy cannot keep this.
+/// When the file, or failing that its folder, last changed.
 fn touched(path: &Path) -> SystemTime {
     let metadata = path.ancestors().find_map(|path| path.metadata().ok());
-    metadata.map_or_else(SystemTime::now, |metadata| {
-        SystemTime::UNIX_EPOCH
-            + Duration::new(metadata.ctime() as u64, metadata.ctime_nsec() as u32)
-    })
+    metadata.map_or_else(SystemTime::now, |metadata| process::changed_at(&metadata))
 }
 
 fn hash(path: &Path) -> String {

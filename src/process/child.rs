@@ -1,26 +1,22 @@
 //! A running child: lines in and out against a deadline, on the calling thread alone.
 
-use std::io::{self, ErrorKind, PipeReader, PipeWriter, Read, Write};
+use std::io::{self, ErrorKind, Read, Write};
 use std::ops::Range;
-use std::os::fd::AsFd;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail};
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::io::{Errno, ioctl_fionread};
-use rustix::process::{Pid, Signal, kill_process_group};
+use anyhow::{Context, Result};
 
 use super::capture::{Capture, Echo};
 use super::lines::{Lines, MAX_LINE_BYTES};
-use super::link::{self, Report};
+use super::os::{self, Ended, Interest, Pipes};
 use super::stopwatch::{Charge, LONGEST_NAP, Spent, Stopwatch};
-use super::{Exit, Interrupted, Keeper, check_interrupt, tree};
+use super::{Exit, Interrupted, check_interrupt};
 
 /// How long a child that closed its stdout gets to show an exit status.
 const EXIT_WAIT: Duration = Duration::from_millis(500);
 /// How long a signal that hit the child gets to reach the referee too.
 const SHUTDOWN_WAIT: Duration = Duration::from_millis(200);
-/// How long after SIGKILL the referee gives up on a child.
+/// How long after killing it the referee gives up on a child.
 const KILL_WAIT: Duration = Duration::from_secs(30);
 
 /// How a child is supervised.
@@ -34,15 +30,9 @@ pub struct Watch {
     pub merges_output: bool,
 }
 
-impl Watch {
-    pub(super) fn stopwatch(&self, keeper: Pid) -> io::Result<Stopwatch> {
-        Stopwatch::new(self.charge, keeper)
-    }
-}
-
 /// Why no line came.
 #[derive(Debug)]
-pub enum Trouble {
+pub enum ExchangeError {
     Late(Overrun),
     /// It holds the line's start.
     LineTooLong(Vec<u8>),
@@ -62,78 +52,72 @@ pub struct Overrun {
     pub is_busy: bool,
 }
 
-impl From<io::Error> for Trouble {
+impl From<io::Error> for ExchangeError {
     fn from(error: io::Error) -> Self {
         Self::Referee(anyhow::Error::new(error).context("cannot supervise a child process"))
     }
 }
 
-impl From<Interrupted> for Trouble {
+impl From<Interrupted> for ExchangeError {
     fn from(interrupted: Interrupted) -> Self {
         Self::Referee(interrupted.into())
     }
 }
 
 /// What is left when a child and all that it started are gone.
-pub struct Remains {
+pub struct Finished {
     pub exit: Exit,
     pub cpu: Duration,
     /// The head and the tail of its stderr.
     pub stderr: Vec<u8>,
 }
 
-/// A child of a [`Keeper`]. Dropping it kills it.
-pub struct Process<'k> {
-    keeper: &'k mut Keeper,
-    pid: Option<Pid>,
-    stdin: Option<PipeWriter>,
-    stdout: Option<PipeReader>,
-    stderr: Option<PipeReader>,
+/// A child of a [`Supervisor`](super::Supervisor). Dropping it kills it.
+pub struct Process<'s> {
+    child: os::Child<'s>,
+    pipes: Pipes,
     watch: Watch,
     stopwatch: Stopwatch,
     lines: Lines,
     capture: Capture,
     next_memory_check: Instant,
     output_closed_at: Option<Instant>,
-    ended: Option<(Exit, Duration)>,
+    is_killed: bool,
 }
 
-impl<'k> Process<'k> {
-    pub(super) fn new(
-        keeper: &'k mut Keeper,
-        pid: i32,
-        (stdin, stdout, stderr): (PipeWriter, PipeReader, PipeReader),
-        watch: Watch,
-        stopwatch: Stopwatch,
-    ) -> Self {
-        Self {
-            keeper,
-            pid: Pid::from_raw(pid),
-            stdin: Some(stdin),
-            stdout: (!watch.merges_output).then_some(stdout),
-            stderr: Some(stderr),
+impl<'s> Process<'s> {
+    pub(super) fn new(child: os::Child<'s>, pipes: Pipes, watch: Watch) -> io::Result<Self> {
+        let mut process = Self {
+            stopwatch: Stopwatch::new(watch.charge, child.tree()),
+            child,
+            pipes,
             watch,
-            stopwatch,
             lines: Lines::default(),
             capture: Capture::default(),
             next_memory_check: Instant::now(),
             output_closed_at: None,
-            ended: None,
-        }
+            is_killed: false,
+        };
+        process.stopwatch.start_meter()?;
+        Ok(process)
     }
 
     /// Writes `message`, then waits for the next line that is not blank, all within `limit`.
-    pub fn exchange(&mut self, message: &[u8], limit: Option<Duration>) -> Result<&[u8], Trouble> {
+    pub fn exchange(
+        &mut self,
+        message: &[u8],
+        limit: Option<Duration>,
+    ) -> Result<&[u8], ExchangeError> {
         self.stopwatch.restart(limit);
         let line = self.await_line(message)?;
         self.stopwatch.read_cpu()?;
         let line = self.lines.get(line);
         if line.len() > MAX_LINE_BYTES {
-            return Err(Trouble::LineTooLong(line[..1024].to_vec()));
+            return Err(ExchangeError::LineTooLong(line[..1024].to_vec()));
         }
         if self.stopwatch.is_answer_late() {
             let (unfinished_line, has_unread_input) = (Vec::new(), false);
-            return Err(Trouble::Late(Overrun {
+            return Err(ExchangeError::Late(Overrun {
                 unfinished_line,
                 has_unread_input,
                 is_busy: true,
@@ -148,17 +132,18 @@ impl<'k> Process<'k> {
     }
 
     pub fn close_input(&mut self) {
-        self.stdin = None;
+        self.pipes.stdin = None;
     }
 
-    fn await_line(&mut self, mut unsent: &[u8]) -> Result<Range<usize>, Trouble> {
+    fn await_line(&mut self, mut unsent: &[u8]) -> Result<Range<usize>, ExchangeError> {
         let (mut is_first_pass, mut has_had_last_look) = (true, false);
         let mut nap = Duration::ZERO;
         loop {
             check_interrupt()?;
             self.send(&mut unsent);
             // An answer that was written before an exit still counts.
-            let is_last = self.stdout.is_none() && self.ended.is_some_and(|end| end.0.is_success());
+            let is_last = self.pipes.stdout.is_none()
+                && self.child.ended.is_some_and(|end| end.exit.is_success());
             let line = unsent
                 .is_empty()
                 .then(|| self.lines.take(is_last))
@@ -173,13 +158,15 @@ impl<'k> Process<'k> {
                 return Ok(line);
             }
             if self.lines.is_full() && unsent.is_empty() {
-                return Err(Trouble::LineTooLong(self.lines.pending()[..1024].to_vec()));
+                return Err(ExchangeError::LineTooLong(
+                    self.lines.pending()[..1024].to_vec(),
+                ));
             }
-            if let Some(trouble) = self.why_silent()? {
-                return Err(trouble);
+            if let Some(error) = self.why_silent()? {
+                return Err(error);
             }
-            if has_had_last_look && self.stdout.is_some() | self.watch.merges_output {
-                return Err(Trouble::Late(self.overrun(unsent)?));
+            if has_had_last_look && self.pipes.stdout.is_some() | self.watch.merges_output {
+                return Err(ExchangeError::Late(self.overrun(unsent)?));
             }
             if !is_first_pass {
                 self.stopwatch.read_cpu()?;
@@ -187,7 +174,7 @@ impl<'k> Process<'k> {
                 has_had_last_look = self.stopwatch.has_run_out()?;
             }
             is_first_pass = false;
-            nap = if self.stdout.is_none() {
+            nap = if self.pipes.stdout.is_none() {
                 LONGEST_NAP
             } else {
                 self.stopwatch.nap()
@@ -200,140 +187,109 @@ impl<'k> Process<'k> {
     #[inline]
     fn send(&mut self, unsent: &mut &[u8]) {
         while !unsent.is_empty() {
-            match self.stdin.as_mut().map(|stdin| stdin.write(unsent)) {
+            match self.pipes.stdin.as_mut().map(|stdin| stdin.write(unsent)) {
                 Some(Ok(count)) => *unsent = &unsent[count..],
                 Some(Err(error)) if is_transient(&error) => return,
-                _ => (*unsent, self.stdin) = (&[], None),
+                _ => (*unsent, self.pipes.stdin) = (&[], None),
             }
         }
     }
 
-    /// Sleeps until something happens, and reads once from each source that is ready.
+    /// Sleeps until something happens, and reads once from each pipe that is ready.
     #[inline]
-    fn pump(&mut self, wants_to_write: bool, nap: Duration) -> io::Result<()> {
-        // A source that is not wanted is polled as the socket again, for no events.
-        let socket = self.keeper.socket.as_fd();
-        let stdout = self
-            .stdout
-            .as_ref()
-            .filter(|_| !self.lines.is_full())
-            .map(AsFd::as_fd);
-        let stderr = self.stderr.as_ref().map(AsFd::as_fd);
-        let stdin = self.stdin.as_ref().map(AsFd::as_fd);
-        let entry = |source, flags| match source {
-            Some(descriptor) => PollFd::from_borrowed_fd(descriptor, flags),
-            None => PollFd::from_borrowed_fd(socket, PollFlags::empty()),
+    fn pump(&mut self, room_in_stdin: bool, nap: Duration) -> io::Result<()> {
+        let (stdout, had_ended) = (!self.lines.is_full(), self.child.ended.is_some());
+        let interest = Interest {
+            stdout,
+            room_in_stdin,
         };
-        let mut sources = [
-            entry(stdout, PollFlags::IN),
-            entry(stderr, PollFlags::IN),
-            entry(Some(socket), PollFlags::IN),
-            entry(stdin, PollFlags::OUT),
-        ];
-        // Once the child has ended, its pipes hold all that they ever will.
-        let nap = if self.ended.is_some() {
-            Duration::ZERO
-        } else {
-            nap
-        };
-        let timeout = Timespec {
-            tv_sec: nap.as_secs() as _,
-            tv_nsec: nap.subsec_nanos() as _,
-        };
-        match poll(
-            &mut sources[..3 + usize::from(wants_to_write)],
-            Some(&timeout),
-        ) {
-            Err(Errno::INTR) => return Ok(()),
-            result => result?,
-        };
-        let [has_output, has_stderr, has_report, _] = sources.map(|s| !s.revents().is_empty());
-        if has_output {
+        let ready = self.child.wait(&mut self.pipes, interest, nap)?;
+        if ready.stdout {
             self.read_output()?;
-        } else if self.ended.is_some() && !self.lines.is_full() {
-            self.stdout = None;
+        } else if had_ended && interest.stdout {
+            self.pipes.stdout = None;
         }
-        if has_stderr {
+        if ready.stderr {
             self.read_stderr()?;
+        } else if had_ended {
+            self.pipes.stderr = None;
         }
-        if has_report {
-            self.read_report()?;
+        if self.child.ended.is_some() {
+            self.close_input();
         }
         Ok(())
     }
 
     #[inline]
     fn read_output(&mut self) -> io::Result<()> {
-        match self.stdout.as_ref().map(|stdout| self.lines.fill(stdout)) {
-            Some(Ok(0)) => (self.stdout, self.output_closed_at) = (None, Some(Instant::now())),
+        match self
+            .pipes
+            .stdout
+            .as_mut()
+            .map(|stdout| self.lines.fill(stdout))
+        {
+            Some(Ok(0)) => {
+                (self.pipes.stdout, self.output_closed_at) = (None, Some(Instant::now()))
+            }
             Some(Err(error)) if !is_transient(&error) => return Err(error),
             _ => {}
         }
         Ok(())
     }
 
-    /// Says whether there was anything to read.
     #[inline(never)]
-    fn read_stderr(&mut self) -> io::Result<bool> {
+    fn read_stderr(&mut self) -> io::Result<()> {
         let mut chunk = [0; 16 << 10];
-        match self.stderr.as_mut().map(|stderr| stderr.read(&mut chunk)) {
-            Some(Ok(0)) => self.stderr = None,
+        match self
+            .pipes
+            .stderr
+            .as_mut()
+            .map(|stderr| stderr.read(&mut chunk))
+        {
+            Some(Ok(0)) => self.pipes.stderr = None,
             Some(Ok(count)) => {
                 self.capture.push(&chunk[..count]);
                 self.watch.echo.inspect(|echo| echo(&chunk[..count]));
-                return Ok(true);
             }
             Some(Err(error)) if !is_transient(&error) => return Err(error),
             _ => {}
-        }
-        Ok(false)
-    }
-
-    fn read_report(&mut self) -> io::Result<()> {
-        let report = link::receive_report(&self.keeper.socket).inspect_err(|_| {
-            // Without its keeper, this is as much of the child as can be found.
-            let _ = self
-                .pid
-                .take()
-                .map(|group| kill_process_group(group, Signal::KILL));
-        })?;
-        if let Report::Ended { raw_status, cpu } = report {
-            (self.ended, self.stdin) = (Some((Exit::from_raw(raw_status), cpu)), None);
         }
         Ok(())
     }
 
     /// The reason, if no more lines can come.
     #[inline]
-    fn why_silent(&self) -> Result<Option<Trouble>, Interrupted> {
-        Ok(match (&self.stdout, self.ended, self.output_closed_at) {
-            (None, Some((exit, _)), _) => {
-                if exit.is_from_shutdown() {
-                    std::thread::sleep(SHUTDOWN_WAIT);
-                    check_interrupt()?;
+    fn why_silent(&self) -> Result<Option<ExchangeError>, Interrupted> {
+        Ok(
+            match (&self.pipes.stdout, self.child.ended, self.output_closed_at) {
+                (None, Some(Ended { exit, .. }), _) => {
+                    if exit.is_from_shutdown() {
+                        std::thread::sleep(SHUTDOWN_WAIT);
+                        check_interrupt()?;
+                    }
+                    Some(ExchangeError::Exited(exit))
                 }
-                Some(Trouble::Exited(exit))
-            }
-            (None, None, Some(closed)) if closed.elapsed() > EXIT_WAIT => {
-                Some(Trouble::ClosedOutput)
-            }
-            _ => None,
-        })
+                (None, None, Some(closed)) if closed.elapsed() > EXIT_WAIT => {
+                    Some(ExchangeError::ClosedOutput)
+                }
+                _ => None,
+            },
+        )
     }
 
     /// Fails if the child holds more than its limit. Exchanges call it on a timer.
-    pub fn check_memory(&mut self) -> Result<(), Trouble> {
+    pub fn check_memory(&mut self) -> Result<(), ExchangeError> {
         let Some(limit) = self.watch.memory else {
             self.next_memory_check += Duration::from_secs(3600);
             return Ok(());
         };
-        let resident = || tree::usage(self.keeper.pid).map(|usage| usage.resident_bytes);
+        let resident = || self.child.tree().usage().map(|usage| usage.resident_bytes);
         if resident()? > limit {
             // Between a fork and its exec, the same pages show twice.
             std::thread::sleep(Duration::from_millis(5));
             let bytes = resident()?;
             if bytes > limit {
-                return Err(Trouble::OverMemory(bytes));
+                return Err(ExchangeError::OverMemory(bytes));
             }
         }
         self.next_memory_check = Instant::now() + LONGEST_NAP;
@@ -341,10 +297,8 @@ impl<'k> Process<'k> {
     }
 
     fn overrun(&self, unsent: &[u8]) -> io::Result<Overrun> {
-        let unread = self
-            .stdin
-            .as_ref()
-            .map_or(0, |stdin| ioctl_fionread(stdin).unwrap_or(0));
+        let stdin = self.pipes.stdin.as_ref();
+        let is_unread = stdin.is_some_and(|stdin| self.child.has_unread_input(stdin));
         let partial = if unsent.is_empty() {
             self.lines.pending()
         } else {
@@ -352,53 +306,63 @@ impl<'k> Process<'k> {
         };
         Ok(Overrun {
             unfinished_line: partial[..partial.len().min(1024)].trim_ascii().to_vec(),
-            has_unread_input: unread > 0 || !unsent.is_empty(),
-            is_busy: tree::is_busy(self.keeper.pid)?,
+            has_unread_input: is_unread || !unsent.is_empty(),
+            is_busy: self.child.tree().is_busy()?,
         })
     }
 
     /// Writes `farewell`, closes the child's stdin, gives it `grace` to exit, and kills what is left.
-    pub fn finish(mut self, farewell: &[u8], grace: Duration) -> Result<Remains> {
+    pub fn finish(mut self, farewell: &[u8], grace: Duration) -> Result<Finished> {
         self.send(&mut { farewell });
-        let (exit, cpu) = self.stop(grace)?;
+        let Ended { exit, cpu } = self.stop(grace)?;
         // A pipe holds 1 MiB at most. The bound is for a writer that could not be killed.
+        self.pipes.stdout = None;
         for _ in 0..64 {
-            if !self.read_stderr()? {
-                break;
+            if self.pipes.stderr.is_some() {
+                self.pump(false, LONGEST_NAP)?;
             }
         }
-        Ok(Remains {
+        Ok(Finished {
             exit,
             cpu,
             stderr: std::mem::take(&mut self.capture).into_bytes(),
         })
     }
 
-    fn stop(&mut self, grace: Duration) -> Result<(Exit, Duration)> {
+    /// Nine tenths of the grace pass in peace, and the rest after it is asked to exit.
+    fn stop(&mut self, grace: Duration) -> Result<Ended> {
         self.close_input();
-        if self.ended.is_none() {
-            // If the keeper is dead, reading its report says so.
-            let _ = link::send_stop(&self.keeper.socket, grace);
+        if let Some(ended) = self.await_end(grace.mul_f64(0.9))? {
+            return Ok(ended);
         }
+        self.child.terminate();
+        if let Some(ended) = self.await_end(grace.mul_f64(0.1))? {
+            return Ok(ended);
+        }
+        self.child.kill();
+        self.is_killed = true;
+        let ended = self.await_end(KILL_WAIT)?;
+        ended.context("a child process is still there after it was killed")
+    }
+
+    fn await_end(&mut self, limit: Duration) -> io::Result<Option<Ended>> {
         let started = Instant::now();
-        loop {
-            if let Some(ended) = self.ended {
-                return Ok(ended);
-            }
-            if self.keeper.is_stuck || started.elapsed() > grace + KILL_WAIT {
-                self.keeper.is_stuck = true;
-                bail!("a child process is still there after SIGKILL");
-            }
+        while self.child.ended.is_none()
+            && let Some(left) = limit.checked_sub(started.elapsed())
+        {
             // Its output is read and dropped, so that a full pipe cannot hold up its exit.
             self.lines.clear();
-            self.pump(false, LONGEST_NAP)?;
+            self.pump(false, left)?;
         }
+        Ok(self.child.ended)
     }
 }
 
 impl Drop for Process<'_> {
     fn drop(&mut self) {
-        let _ = self.stop(Duration::ZERO);
+        if !self.is_killed {
+            let _ = self.stop(Duration::ZERO);
+        }
     }
 }
 

@@ -3,26 +3,24 @@
 use std::io;
 use std::time::Duration;
 
-use rustix::process::Pid;
-
-use super::tree;
+use super::os::{Tree, Usage};
 
 pub struct CpuMeter {
-    keeper: Pid,
-    /// What the keeper had reaped of earlier games.
-    reaped_before: Duration,
-    last: tree::Usage,
+    tree: Tree,
+    /// The coarse time of earlier games.
+    coarse_before: Duration,
+    last: Usage,
     /// The last readings of processes that have gone. If its parent ignores SIGCHLD, the kernel
     /// keeps nothing of a process, and this is all that is known of it.
     departed: Duration,
 }
 
 impl CpuMeter {
-    pub fn start(keeper: Pid) -> io::Result<Self> {
-        let last = tree::usage(keeper)?;
+    pub fn start(tree: Tree) -> io::Result<Self> {
+        let last = tree.usage()?;
         Ok(Self {
-            keeper,
-            reaped_before: last.reaped_cpu,
+            tree,
+            coarse_before: last.coarse_cpu,
             last,
             departed: Duration::ZERO,
         })
@@ -30,7 +28,7 @@ impl CpuMeter {
 
     /// The time since the start. It is never overstated.
     pub fn read(&mut self) -> io::Result<Duration> {
-        let now = tree::usage(self.keeper)?;
+        let now = self.tree.usage()?;
         for (pid, cpu) in &self.last.living_cpu {
             if !now.living_cpu.contains_key(pid) {
                 self.departed += *cpu;
@@ -38,11 +36,11 @@ impl CpuMeter {
         }
         self.last = now;
         let living: Duration = self.last.living_cpu.values().sum();
-        Ok(living + self.reaped().max(self.departed))
+        Ok(living + self.coarse().max(self.departed))
     }
 
     /// The part of the last reading that the kernel gives in coarse ticks.
-    pub fn reaped(&self) -> Duration {
-        self.last.reaped_cpu.saturating_sub(self.reaped_before)
+    pub fn coarse(&self) -> Duration {
+        self.last.coarse_cpu.saturating_sub(self.coarse_before)
     }
 }

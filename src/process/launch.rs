@@ -2,20 +2,22 @@
 
 use std::ffi::OsString;
 use std::fmt;
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::process::ExitStatusExt;
-use std::path::{Path, PathBuf};
-use std::process::ExitStatus;
+use std::path::{Path, PathBuf, is_separator};
+use std::process::Command;
 
 use anyhow::{Result, bail};
-use rustix::fs::{Access, access};
+use serde::{Deserialize, Serialize};
+
+use super::os;
 
 /// A command, to be run without a shell.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Launch {
+    #[serde(skip)]
     pub program: PathBuf,
     pub args: Vec<OsString>,
     /// The working folder, if not the referee's.
+    #[serde(skip)]
     pub folder: Option<PathBuf>,
     /// Variables to set on top of the referee's.
     pub env: Vec<(OsString, OsString)>,
@@ -47,7 +49,7 @@ impl Launch {
     pub fn located(self) -> Result<Self> {
         let folder = self.folder.as_deref().unwrap_or(Path::new("."));
         let shown = self.program.display();
-        let program = if self.program.as_os_str().as_bytes().contains(&b'/') {
+        let program = if self.program.to_string_lossy().contains(is_separator) {
             std::path::absolute(folder.join(&self.program))?
         } else if let Ok(found) = which::which(&self.program) {
             std::path::absolute(found)?
@@ -60,69 +62,62 @@ impl Launch {
             bail!("{shown} does not exist");
         } else if !program.is_file() {
             bail!("{shown} is not a file that can be run");
-        } else if access(&program, Access::EXEC_OK).is_err() {
-            bail!("{shown} is not executable: run `chmod +x` on it, or put its interpreter first");
-        } else if let Some(problem) = super::executable::problem(&program) {
-            bail!("{shown} cannot be run: {problem}");
+        } else if let Some(problem) = os::why_not_runnable(&program) {
+            bail!("{shown} {problem}");
         }
         Ok(Self { program, ..self })
+    }
+
+    pub(super) fn command(&self) -> Command {
+        let mut command = Command::new(&self.program);
+        if self.clears_env {
+            command.env_clear();
+        }
+        command.args(&self.args).envs(self.env.iter().cloned());
+        if let Some(folder) = &self.folder {
+            command.current_dir(folder);
+        }
+        command
     }
 }
 
 /// How a process ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Exit {
     Status(i32),
     Signal(i32),
 }
 
 impl Exit {
-    pub(super) fn from_raw(raw: i32) -> Self {
-        let status = ExitStatus::from_raw(raw);
-        status
-            .signal()
-            .map_or(Self::Status(status.code().unwrap_or(-1)), Self::Signal)
-    }
-
     pub fn is_success(self) -> bool {
         self == Self::Status(0)
     }
 
     /// Whether it ended on a signal that a scheduler may have sent to the referee too.
     pub(super) fn is_from_shutdown(self) -> bool {
-        let (Self::Signal(number) | Self::Status(number)) = self;
-        // Shells, the JVM and bubblewrap report a signal as a status of 128 more.
-        let signal = if let Self::Status(_) = self {
-            number - 128
-        } else {
-            number
-        };
-        [libc::SIGTERM, libc::SIGINT, libc::SIGHUP].contains(&signal)
+        os::STOP_SIGNALS.contains(&self.signal())
     }
-}
 
-fn signal_name(number: i32) -> Option<&'static str> {
-    macro_rules! names {
-        ($($name:ident)+) => { [$((libc::$name, stringify!($name))),+] };
+    /// Shells, the JVM and bubblewrap report a signal as a status of 128 more.
+    fn signal(self) -> i32 {
+        match self {
+            Self::Status(code) => code.saturating_sub(128),
+            Self::Signal(number) => number,
+        }
     }
-    let names = names!(SIGHUP SIGINT SIGQUIT SIGILL SIGTRAP SIGABRT SIGBUS SIGFPE SIGKILL
-        SIGSEGV SIGPIPE SIGALRM SIGTERM SIGXCPU SIGXFSZ SIGSYS);
-    names
-        .iter()
-        .find(|name| name.0 == number)
-        .map(|name| name.1)
 }
 
 impl fmt::Display for Exit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = os::signal_name(self.signal());
         match *self {
             Self::Status(code) => {
                 write!(f, "exited with status {code}")?;
-                signal_name(code - 128).map_or(Ok(()), |name| write!(f, " (often {name})"))
+                name.map_or(Ok(()), |name| write!(f, " (often {name})"))
             }
             Self::Signal(number) => {
                 write!(f, "was killed by signal {number}")?;
-                signal_name(number).map_or(Ok(()), |name| write!(f, " ({name})"))
+                name.map_or(Ok(()), |name| write!(f, " ({name})"))
             }
         }
     }

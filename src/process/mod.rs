@@ -1,34 +1,29 @@
 //! Child processes: starting them, trading lines against a deadline, limits and killing.
-//! All of the referee's OS code and `unsafe` is here.
 //!
-//! Each job has a [`Keeper`]: a small process that starts one child at a time and inherits its
-//! orphans. So whatever a child leaves behind can be found, measured and killed, even after the
-//! referee itself has been killed.
+//! Each job has a [`Supervisor`], which starts one child at a time and keeps track of all that
+//! the child starts. So whatever it leaves behind can be measured and killed, even if the referee
+//! itself is killed. Deadlines, clocks, line reading and the steps of stopping a child are the
+//! same on every system. The system calls, and all of the referee's `unsafe`, are in [`os`].
 
 mod capture;
 mod child;
 mod cpu_meter;
-mod executable;
-mod host;
-mod keeper;
+mod interrupt;
 mod launch;
 mod lines;
-mod link;
+mod os;
 mod sandbox;
-mod signals;
 mod stopwatch;
+mod supervisor;
 mod toolchains;
-mod tree;
-mod warden;
 
 pub use capture::Echo;
-pub use child::{Overrun, Process, Remains, Trouble, Watch};
-pub use host::{cores, has_stdout, max_jobs};
-pub use keeper::{Keeper, SpawnError};
+pub use child::{ExchangeError, Finished, Overrun, Process, Watch};
+pub use interrupt::{Interrupted, check_interrupt, handle_signals, set_cancelled};
 pub use launch::{Exit, Launch};
 pub use lines::MAX_LINE_BYTES;
+pub use os::{advice, changed_at, is_executable, max_jobs, run_as_supervisor};
 pub use sandbox::{Access, Confined, Sandbox, Sight};
-pub use signals::{Interrupted, check_interrupt, handle_signals, set_cancelled};
 pub use stopwatch::Charge;
+pub use supervisor::{SpawnError, Supervisor, cores};
 pub use toolchains::{installation, needed_to_run};
-pub use tree::CAN_MEASURE;

@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use tempfile::TempDir;
 
-use super::{Keeper, Launch, toolchains};
+use super::{Launch, Supervisor, os, toolchains};
 use crate::text;
 
 const ISOLATION: &[&str] = &[
@@ -67,7 +67,7 @@ pub struct Confined {
 }
 
 impl Sandbox {
-    pub fn new(keeper: &mut Keeper) -> Result<Self> {
+    pub fn new(supervisor: &mut Supervisor) -> Result<Self> {
         let bubblewrap = which::which("bwrap").ok().context(
             "--sandbox needs bubblewrap, and `bwrap` is not on the PATH: \
              install it (`apt install bubblewrap`), or leave --sandbox out",
@@ -80,7 +80,8 @@ impl Sandbox {
             hidden: Vec::new(),
             hidden_from_owner: Vec::new(),
         };
-        let mut trial = |sandbox: &Self| sandbox.try_out(keeper, &Sight::default(), Access::Write);
+        let mut trial =
+            |sandbox: &Self| sandbox.try_out(supervisor, &Sight::default(), Access::Write);
         if trial(&sandbox).is_err() {
             sandbox.has_size_limit = false;
             trial(&sandbox)?;
@@ -109,20 +110,20 @@ impl Sandbox {
     }
 
     /// Finds a way to give a throw-away view, so that bubblewrap's failure is never taken for a bot's.
-    pub fn throw_away_access(&self, keeper: &mut Keeper, sight: &Sight) -> Result<Access> {
-        let mut attempt = |access| self.try_out(keeper, sight, access).map(|()| access);
+    pub fn throw_away_access(&self, supervisor: &mut Supervisor, sight: &Sight) -> Result<Access> {
+        let mut attempt = |access| self.try_out(supervisor, sight, access).map(|()| access);
         attempt(Access::Overlay).or_else(|_| attempt(Access::Copy))
     }
 
-    fn try_out(&self, keeper: &mut Keeper, sight: &Sight, access: Access) -> Result<()> {
+    fn try_out(&self, supervisor: &mut Supervisor, sight: &Sight, access: Access) -> Result<()> {
         let trial = Launch::new("/bin/sh", ["-c", ":"]).in_folder(Path::new("/"));
         let confined = self.confine(&trial, sight, access)?;
-        let (remains, _) = keeper.run(&confined.launch, Some(Duration::from_secs(30)))?;
-        if !remains.exit.is_success() {
-            let said = text::last_lines(&remains.stderr, 3).join(" ");
+        let (finished, _) = supervisor.run(&confined.launch, Some(Duration::from_secs(30)))?;
+        if !finished.exit.is_success() {
+            let said = text::last_lines(&finished.stderr, 3).join(" ");
             bail!(
                 "bubblewrap does not work here, so --sandbox cannot be used: it {}: {said}",
-                remains.exit
+                finished.exit
             );
         }
         Ok(())
@@ -211,7 +212,7 @@ fn copy_tree(from: &Path, to: &Path, left_out: &[PathBuf]) -> std::io::Result<()
         if left_out.contains(&source) {
             continue;
         } else if kind.is_symlink() {
-            std::os::unix::fs::symlink(fs::read_link(&source)?, target)?;
+            os::symlink(fs::read_link(&source)?, target)?;
         } else if kind.is_dir() {
             fs::create_dir(&target)?;
             copy_tree(&source, &target, left_out)?;
@@ -285,7 +286,7 @@ mod tests {
             fs::create_dir(folder.path().join(name)).unwrap();
             fs::write(folder.path().join(name).join("file"), name).unwrap();
         }
-        std::os::unix::fs::symlink("run/file", folder.path().join("link")).unwrap();
+        os::symlink("run/file", folder.path().join("link")).unwrap();
         copy_tree(folder.path(), copy.path(), &[folder.path().join("run")]).unwrap();
         assert_eq!(
             fs::read_to_string(copy.path().join("data/file")).unwrap(),

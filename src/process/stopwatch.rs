@@ -3,10 +3,9 @@
 use std::io;
 use std::time::{Duration, Instant};
 
-use rustix::process::Pid;
-
+use super::cores;
 use super::cpu_meter::CpuMeter;
-use super::{cores, tree};
+use super::os::{self, Tree};
 
 /// The longest that the referee sleeps before it looks at its limits and at Ctrl-C again.
 pub const LONGEST_NAP: Duration = Duration::from_millis(20);
@@ -33,7 +32,7 @@ pub struct Spent {
 
 pub struct Stopwatch {
     charge: Charge,
-    keeper: Pid,
+    tree: Tree,
     limit: Duration,
     last_lap: Instant,
     spent: Spent,
@@ -46,22 +45,25 @@ pub struct Stopwatch {
 }
 
 impl Stopwatch {
-    pub fn new(charge: Charge, keeper: Pid) -> io::Result<Self> {
-        let meter = match charge {
-            Charge::Wall => None,
-            Charge::Cpu { .. } => Some(CpuMeter::start(keeper)?),
-        };
+    pub fn new(charge: Charge, tree: Tree) -> Self {
         let (limit, spent) = (Duration::MAX, Spent::default());
-        Ok(Self {
+        Self {
             charge,
-            keeper,
+            tree,
             limit,
             last_lap: Instant::now(),
             spent,
             cpu_mark: Duration::ZERO,
-            meter,
+            meter: None,
             doubt: Duration::ZERO,
-        })
+        }
+    }
+
+    pub fn start_meter(&mut self) -> io::Result<()> {
+        if let Charge::Cpu { .. } = self.charge {
+            self.meter = Some(CpuMeter::start(self.tree.clone())?);
+        }
+        Ok(())
     }
 
     #[inline]
@@ -107,10 +109,10 @@ impl Stopwatch {
     #[inline]
     pub fn read_cpu(&mut self) -> io::Result<()> {
         if let Some(meter) = &mut self.meter {
-            let reaped = meter.reaped();
+            let coarse = meter.coarse();
             let used = meter.read()?.saturating_sub(self.cpu_mark);
-            if meter.reaped() != reaped {
-                self.doubt = tree::reaped_cpu_error();
+            if meter.coarse() != coarse {
+                self.doubt = os::coarse_cpu_error();
             }
             self.spent.charged = self.spent.charged.max(used);
         }
@@ -128,8 +130,8 @@ impl Stopwatch {
             .limit
             .saturating_mul(2 * crowding)
             .saturating_add(Duration::from_secs(1));
-        // One that waits for a core is no sleeper, and will meet its CPU limit in the end.
-        Ok(is_over || self.spent.wall >= backstop && !tree::is_busy(self.keeper)?)
+        // A runnable thread is waiting for the CPU, so the limit on sleep does not apply.
+        Ok(is_over || self.spent.wall >= backstop && !self.tree.is_busy()?)
     }
 
     /// Whether an answer that has come is still too late. On the wall clock it is not:

@@ -8,8 +8,8 @@ use anyhow::{Context, Result};
 use super::{Fault, Limit, Player, Reply, Stop, end_message};
 use crate::games::{FullGame, Refusal};
 use crate::process::{
-    self, Charge, Echo, Exit, Keeper, Launch, MAX_LINE_BYTES, Overrun, Process, Remains,
-    SpawnError, Trouble, Watch,
+    self, Charge, Echo, ExchangeError, Exit, Finished, Launch, MAX_LINE_BYTES, Overrun, Process,
+    SpawnError, Supervisor, Watch,
 };
 use crate::protocol::{self, BadAnswer, Clock, Prompt, Start};
 use crate::records::{Ending, Settings, Status, cells};
@@ -42,13 +42,13 @@ pub struct ChildPlayer<'a> {
     /// The wall time of all turns.
     pub wall_time: Duration,
     /// Set when the game has ended, if the bot ever ran.
-    pub remains: Option<Remains>,
+    pub finished: Option<Finished>,
 }
 
 impl<'a> ChildPlayer<'a> {
     /// Starts the bot. One that has no `launch`, or will not start, faults when its game begins.
     pub fn spawn<'t: 'a>(
-        keeper: &'a mut Keeper,
+        supervisor: &'a mut Supervisor,
         launch: Result<&Launch, Fault>,
         settings: &'a Settings,
         supervision: Supervision<'t>,
@@ -63,7 +63,7 @@ impl<'a> ChildPlayer<'a> {
             echo: supervision.echo,
             merges_output: false,
         };
-        let process = match launch.map(|launch| (launch, keeper.spawn(launch, watch))) {
+        let process = match launch.map(|launch| (launch, supervisor.spawn(launch, watch))) {
             Ok((_, Ok(process))) => Ok(process),
             Ok((launch, Err(SpawnError::Program(error)))) => {
                 let message = format!("cannot run {}: {error}", launch.program.display());
@@ -80,7 +80,7 @@ impl<'a> ChildPlayer<'a> {
             answer: Vec::new(),
             has_moved: false,
             wall_time: Duration::ZERO,
-            remains: None,
+            finished: None,
         })
     }
 
@@ -105,7 +105,7 @@ impl<'a> ChildPlayer<'a> {
         }
         match result {
             Ok(()) => Ok(record(&mut self.transcript, '<', &self.answer).map(|()| time)?),
-            Err(Trouble::Exited(_)) if self.has_filled_its_heap()? => {
+            Err(ExchangeError::Exited(_)) if self.has_filled_its_heap()? => {
                 let limit = self.settings.flag("--memory");
                 let message = format!("its Java heap, sized to fit --memory {limit}, is full");
                 Err(Stop::Fault(Fault {
@@ -113,9 +113,9 @@ impl<'a> ChildPlayer<'a> {
                     ..Fault::new(Status::MemoryLimit, "java_heap", &message)
                 }))
             }
-            Err(trouble) => Err(Stop::Fault(Fault {
+            Err(error) => Err(Stop::Fault(Fault {
                 time,
-                ..self.fault(trouble, limit)?
+                ..self.fault(error, limit)?
             })),
         }
     }
@@ -127,16 +127,16 @@ impl<'a> ChildPlayer<'a> {
         let Some(Ok(process)) = self.process.take_if(|_| is_limited) else {
             return Ok(false);
         };
-        let remains = self.remains.insert(process.finish(b"", Duration::ZERO)?);
+        let finished = self.finished.insert(process.finish(b"", Duration::ZERO)?);
         let symptom = b"java.lang.OutOfMemoryError: Java heap space";
-        Ok(memchr::memmem::find(&remains.stderr, symptom).is_some())
+        Ok(memchr::memmem::find(&finished.stderr, symptom).is_some())
     }
 
     #[cold]
-    fn fault(&self, trouble: Trouble, limit: Limit) -> Result<Fault> {
-        let (status, reason, message) = match trouble {
-            Trouble::Referee(error) => return Err(error),
-            Trouble::Late(overrun) => {
+    fn fault(&self, error: ExchangeError, limit: Limit) -> Result<Fault> {
+        let (status, reason, message) = match error {
+            ExchangeError::Referee(error) => return Err(error),
+            ExchangeError::Late(overrun) => {
                 let (reason, flag) = (limit.reason(), limit.flag());
                 let (limit, hint) = (self.settings.flag(flag), self.hint(&overrun, limit));
                 (
@@ -145,12 +145,12 @@ impl<'a> ChildPlayer<'a> {
                     format!("no answer within {flag} {limit}; {hint}"),
                 )
             }
-            Trouble::LineTooLong(start) => {
+            ExchangeError::LineTooLong(start) => {
                 let (mib, start) = (MAX_LINE_BYTES >> 20, text::excerpt(&start, 60));
                 let message = format!("a line is over {mib} MiB. It starts: {start}");
                 (Status::ProtocolError, "line_too_long", message)
             }
-            Trouble::Exited(exit) => {
+            ExchangeError::Exited(exit) => {
                 let reason = if let Exit::Signal(_) = exit {
                     "signal"
                 } else {
@@ -162,12 +162,12 @@ impl<'a> ChildPlayer<'a> {
                     format!("it {exit} before it answered"),
                 )
             }
-            Trouble::ClosedOutput => (
+            ExchangeError::ClosedOutput => (
                 Status::Crash,
                 "closed_stdout",
                 "it closed its stdout before it answered".into(),
             ),
-            Trouble::OverMemory(bytes) => {
+            ExchangeError::OverMemory(bytes) => {
                 let (mib, limit) = (bytes.div_ceil(text::MIB), self.settings.flag("--memory"));
                 let message = format!("its processes held {mib} MiB, over --memory {limit}");
                 (Status::MemoryLimit, "resident_memory", message)
@@ -275,7 +275,7 @@ impl<G: FullGame> Player<G> for ChildPlayer<'_> {
             Status::Timeout | Status::MemoryLimit | Status::Crash
         );
         let grace = if is_unresponsive { SHORT_GRACE } else { GRACE };
-        self.remains = Some(process.finish(&self.message, grace)?);
+        self.finished = Some(process.finish(&self.message, grace)?);
         Ok(())
     }
 }

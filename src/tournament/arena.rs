@@ -9,7 +9,7 @@ use super::Fixture;
 use crate::deals::{Deal, Source};
 use crate::entrants::Entrant;
 use crate::games::{FullGame, State};
-use crate::process::{self, Keeper, Remains, Sandbox};
+use crate::process::{self, Finished, Sandbox, Supervisor};
 use crate::records::{
     self, Ending, GameResult, KeepLogs, LogHeader, LogWriter, RunFile, RunFolder, Status,
 };
@@ -70,12 +70,12 @@ impl<G: FullGame> Arena<G> {
     /// Plays a fixture with its bot.
     pub fn play(
         &self,
-        keeper: &mut Keeper,
+        supervisor: &mut Supervisor,
         fixture: Fixture,
         supervision: Supervision<'_>,
         observer: &mut (impl Observer<G> + ?Sized),
     ) -> Result<(Played, Outcome<G>)> {
-        let deal = self.deal(keeper, fixture)?;
+        let deal = self.deal(supervisor, fixture)?;
         let built = self.entrants[fixture.bot].built.as_ref();
         let confined = match built {
             Ok(built) => Ok(built.launch(self.sandbox.as_ref())?),
@@ -89,10 +89,10 @@ impl<G: FullGame> Arena<G> {
             .as_ref()
             .map(|confined| &confined.launch)
             .map_err(Fault::clone);
-        let mut player = ChildPlayer::spawn(keeper, launch, &self.run.settings, supervision)?;
+        let mut player = ChildPlayer::spawn(supervisor, launch, &self.run.settings, supervision)?;
         let (outcome, log) = self.referee(fixture, deal, &mut player, observer)?;
-        let (stderr, cpu) = match (&player.remains, built) {
-            (Some(Remains { stderr, cpu, .. }), _) => (&stderr[..], *cpu),
+        let (stderr, cpu) = match (&player.finished, built) {
+            (Some(Finished { stderr, cpu, .. }), _) => (&stderr[..], *cpu),
             (None, Err(failure)) => (&failure.output[..], Duration::ZERO),
             (None, Ok(_)) => (&[][..], Duration::ZERO),
         };
@@ -100,9 +100,9 @@ impl<G: FullGame> Arena<G> {
         Ok((played, outcome))
     }
 
-    pub fn deal(&self, keeper: &mut Keeper, fixture: Fixture) -> Result<Deal<G::Item>> {
+    pub fn deal(&self, supervisor: &mut Supervisor, fixture: Fixture) -> Result<Deal<G::Item>> {
         let count = State::<G>::new(&self.run.settings.rules)?.longest_deal();
-        self.sources[fixture.generator].deal(fixture.seed, count, keeper)
+        self.sources[fixture.generator].deal(fixture.seed, count, supervisor)
     }
 
     pub fn header(&self, fixture: Fixture) -> LogHeader {

@@ -21,7 +21,7 @@ pub use resume::Earlier;
 
 use crate::entrants::fingerprint::Survey;
 use crate::games::FullGame;
-use crate::process::Keeper;
+use crate::process::Supervisor;
 use crate::records::{GameResult, ResultsWriter, RunFile, RunFolder};
 use crate::referee::Supervision;
 use crate::workers;
@@ -90,13 +90,13 @@ impl<G: FullGame> Run<G> {
         workers::run(
             jobs,
             fixtures.into_iter(),
-            |job| Keeper::start(pin.then_some(job)),
-            |keeper, fixture| {
+            |job| Supervisor::start(pin.then_some(job)),
+            |supervisor, fixture| {
                 let supervision = Supervision {
                     jobs,
                     ..Supervision::default()
                 };
-                Ok(arena.play(keeper, fixture, supervision, &mut ())?.0)
+                Ok(arena.play(supervisor, fixture, supervision, &mut ())?.0)
             },
             |played: Option<Played>| {
                 renew_lease();

@@ -10,7 +10,7 @@ use crate::deals::{self, Program, Seeds, Source};
 use crate::entrants::fingerprint::Survey;
 use crate::entrants::{self, BuildOptions, Built, Entrant, Entry, Recipe, java};
 use crate::games::{FullGame, State};
-use crate::process::{Keeper, Sandbox};
+use crate::process::{Sandbox, Supervisor};
 use crate::records::{GeneratorRecord, RunFile, RunFolder, Settings};
 use crate::workers;
 
@@ -37,8 +37,8 @@ pub enum Notice {
 }
 
 impl<G: FullGame> Run<G> {
-    /// `keeper` runs whatever needs no worker of its own.
-    pub fn open(request: Request, keeper: &mut Keeper, notify: fn(Notice)) -> Result<Self> {
+    /// `supervisor` runs whatever needs no worker of its own.
+    pub fn open(request: Request, supervisor: &mut Supervisor, notify: fn(Notice)) -> Result<Self> {
         let Request {
             mut run,
             mut bots,
@@ -73,7 +73,7 @@ impl<G: FullGame> Run<G> {
         let mut sandbox = run
             .settings
             .sandbox
-            .then(|| Sandbox::new(keeper))
+            .then(|| Sandbox::new(supervisor))
             .transpose()?;
         let (mut sources, mut generator_surveys) = (Vec::new(), Vec::new());
         let mut hidden = [
@@ -83,7 +83,7 @@ impl<G: FullGame> Run<G> {
         ]
         .concat();
         for name in &generators {
-            let (source, files) = open_source::<G>(name, &run.settings, build, keeper, notify)?;
+            let (source, files) = open_source::<G>(name, &run.settings, build, supervisor, notify)?;
             let survey = survey(&files);
             let (name, seeded, fingerprint) = (
                 source.name.clone(),
@@ -115,7 +115,7 @@ impl<G: FullGame> Run<G> {
             rivals.for_each(|path| sandbox.hide_bot(&path));
             hidden.iter().for_each(|path| sandbox.hide(path));
         }
-        let entrants = build_all(bots, run.jobs, keeper, sandbox.as_ref(), build, notify)?;
+        let entrants = build_all(bots, run.jobs, supervisor, sandbox.as_ref(), build, notify)?;
         for (bot, survey) in run.bots.iter_mut().zip(&mut surveys) {
             survey.settle(&mut bot.fingerprint, true);
         }
@@ -157,7 +157,7 @@ impl<G: FullGame> Run<G> {
 fn build_all(
     bots: Vec<Entry>,
     jobs: usize,
-    keeper: &mut Keeper,
+    supervisor: &mut Supervisor,
     sandbox: Option<&Sandbox>,
     options: BuildOptions,
     notify: fn(Notice),
@@ -167,13 +167,13 @@ fn build_all(
             .as_ref()
             .is_ok_and(|recipe| recipe.has_build(options))
     };
-    let build = |keeper: &mut Keeper, bot: Entry| {
+    let build = |supervisor: &mut Supervisor, bot: Entry| {
         if needs_build(&bot) {
             notify(Notice::Building(bot.record.label.clone()));
         }
         let must_build = bot.recipe.is_ok() && !bot.record.submission;
         let built = match bot.recipe {
-            Ok(recipe) => recipe.build(keeper, sandbox, options)?,
+            Ok(recipe) => recipe.build(supervisor, sandbox, options)?,
             Err(failure) => Err(failure),
         };
         match built {
@@ -192,9 +192,9 @@ fn build_all(
         .collect();
     folders.sort();
     if folders.len() < 2 || folders.windows(2).any(|pair| pair[0] == pair[1]) {
-        return bots.into_iter().map(|bot| build(keeper, bot)).collect();
+        return bots.into_iter().map(|bot| build(supervisor, bot)).collect();
     }
-    workers::map(jobs, bots, |_| Keeper::start(None), build)
+    workers::map(jobs, bots, |_| Supervisor::start(None), build)
 }
 
 /// Builds a bot that plays outside a run, with its sandbox if the settings ask for one.
@@ -202,14 +202,17 @@ pub fn build_one(
     bot: Entry,
     settings: &Settings,
     options: BuildOptions,
-    keeper: &mut Keeper,
+    supervisor: &mut Supervisor,
     notify: fn(Notice),
 ) -> Result<(Built, Option<Sandbox>)> {
-    let mut sandbox = settings.sandbox.then(|| Sandbox::new(keeper)).transpose()?;
+    let mut sandbox = settings
+        .sandbox
+        .then(|| Sandbox::new(supervisor))
+        .transpose()?;
     sandbox
         .iter_mut()
         .for_each(|sandbox| sandbox.hide(Path::new("results")));
-    let entrant = build_all(vec![bot], 1, keeper, sandbox.as_ref(), options, notify)?.remove(0);
+    let entrant = build_all(vec![bot], 1, supervisor, sandbox.as_ref(), options, notify)?.remove(0);
     Ok((
         entrant
             .built
@@ -223,7 +226,7 @@ pub fn open_source<G: FullGame>(
     name: &str,
     settings: &Settings,
     build: BuildOptions,
-    keeper: &mut Keeper,
+    supervisor: &mut Supervisor,
     notify: fn(Notice),
 ) -> Result<(Source<G>, Vec<PathBuf>)> {
     if name.contains(crate::text::is_unsafe) {
@@ -233,7 +236,7 @@ pub fn open_source<G: FullGame>(
         && let Some(sequencer) = java::Program::find_generator(name.as_ref(), G::NAME)?
     {
         notify(Notice::Building(name.into()));
-        return open_sequencer(name, &sequencer, settings, build, keeper);
+        return open_sequencer(name, &sequencer, settings, build, supervisor);
     }
     let Some(command) = name.strip_prefix(deals::PROGRAM_PREFIX) else {
         let source = Source::open(name, |warning| notify(Notice::Warning(warning)))?;
@@ -260,12 +263,15 @@ fn open_sequencer<G: FullGame>(
     sequencer: &java::Program,
     settings: &Settings,
     build: BuildOptions,
-    keeper: &mut Keeper,
+    supervisor: &mut Supervisor,
 ) -> Result<(Source<G>, Vec<PathBuf>)> {
     let recipe = sequencer.recipe(settings)?.fitted(settings);
     let files = recipe.sources.clone();
-    let sandbox = settings.sandbox.then(|| Sandbox::new(keeper)).transpose()?;
-    let built = recipe.build(keeper, sandbox.as_ref(), build)?;
+    let sandbox = settings
+        .sandbox
+        .then(|| Sandbox::new(supervisor))
+        .transpose()?;
+    let built = recipe.build(supervisor, sandbox.as_ref(), build)?;
     let built = built.map_err(|failure| failure.into_error(name))?;
     let confined = built.launch(sandbox.as_ref())?;
     let program = Program::new(confined.launch.clone(), settings).holding((built, confined));

@@ -102,11 +102,8 @@ fn a_full_disk_is_an_error_and_the_run_can_be_resumed() {
 }
 
 #[test]
-fn a_closed_or_full_stdout_is_an_error() {
+fn a_full_or_broken_stdout_is_an_error() {
     let dir = Workdir::new();
-    dir.shell("tilejudge play pipedream --bot random >&-")
-        .exits(2)
-        .says("stdout is closed");
     dir.shell("tilejudge play pipedream --bot random >/dev/full")
         .exits(2)
         .says("cannot write to stdout");

@@ -1,33 +1,51 @@
-//! Measures every process below a keeper, through Linux's /proc.
+//! What Linux does in its own way: orphans, pinning, and measuring through /proc.
 
-use std::collections::HashMap;
-use std::fs;
-use std::io;
+use std::os::unix::process::CommandExt;
+use std::process::Command;
+use std::sync::LazyLock;
 use std::time::Duration;
+use std::{fs, io};
 
-use rustix::process::Pid;
+use rustix::process::{self, Pid, Signal};
+use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
 
-/// Whether this system can measure a running bot's CPU time and memory.
-pub const CAN_MEASURE: bool = cfg!(target_os = "linux");
+use super::tree::Sample;
 
-/// Summed over a keeper's descendants.
-#[derive(Default)]
-pub struct Usage {
-    /// The time of each living process itself.
-    pub living_cpu: HashMap<Pid, Duration>,
-    /// That of all that they and the keeper have reaped, in earlier games too.
-    pub reaped_cpu: Duration,
-    pub resident_bytes: u64,
+/// Makes the calling supervisor the parent of every orphan below it.
+pub fn adopt_orphans() -> io::Result<()> {
+    // Under another name, it survives a kill of the referee by name.
+    rustix::thread::set_name(c"bot-supervisor")?;
+    Ok(process::set_child_subreaper(Some(process::getpid()))?)
 }
 
-impl Usage {
-    pub fn cpu(&self) -> Duration {
-        self.reaped_cpu + self.living_cpu.values().sum::<Duration>()
-    }
+/// Makes a supervisor's child die with it.
+pub fn prepare(command: &mut Command) {
+    let die_with_parent = || {
+        Ok(process::set_parent_process_death_signal(Some(
+            Signal::KILL,
+        ))?)
+    };
+    // SAFETY: the closure makes one system call.
+    unsafe { command.pre_exec(die_with_parent) };
+}
+
+/// Keeps the calling thread, and what it starts, on the core for job number `job`.
+pub fn pin_thread(job: usize) -> io::Result<()> {
+    // Read before any thread is pinned.
+    static ALLOWED: LazyLock<Vec<usize>> = LazyLock::new(|| {
+        let allowed = sched_getaffinity(None).unwrap_or_default();
+        (0..CpuSet::MAX_CPU)
+            .filter(|&core| allowed.is_set(core))
+            .collect()
+    });
+    let core = ALLOWED.iter().cycle().nth(job);
+    let mut only = CpuSet::new();
+    only.set(*core.ok_or(io::ErrorKind::Unsupported)?);
+    Ok(sched_setaffinity(None, &only)?)
 }
 
 /// How far a process's reaped time can lag: its user and system parts are each cut to whole ticks.
-pub fn reaped_cpu_error() -> Duration {
+pub fn coarse_cpu_error() -> Duration {
     Duration::from_secs(2) / rustix::param::clock_ticks_per_second() as u32
 }
 
@@ -118,33 +136,17 @@ pub fn children(parent: Pid) -> io::Result<Vec<Pid>> {
     Ok(found)
 }
 
-/// Parents come before their children.
-fn descendants(keeper: Pid) -> io::Result<Vec<Pid>> {
-    let mut found = children(keeper)?;
-    let mut next = 0;
-    while let Some(&parent) = found.get(next) {
-        let mut more = children(parent)?;
-        more.retain(|child| !found.contains(child));
-        found.extend(more);
-        next += 1;
-    }
-    Ok(found)
-}
-
-pub fn usage(keeper: Pid) -> io::Result<Usage> {
-    let mut usage = Usage {
-        reaped_cpu: Stat::read(&folder(keeper))?.time(Stat::REAPED_TICKS),
-        ..Usage::default()
+/// Gives `None` for a process that is gone.
+pub fn sample(pid: Pid) -> io::Result<Option<Sample>> {
+    let stat = Stat::read(&folder(pid))?;
+    let Some(cpu) = exact_cpu(pid) else {
+        return Ok(None);
     };
-    // Reading parents first means that a child reaped meanwhile is never counted twice.
-    for pid in descendants(keeper)? {
-        let stat = Stat::read(&folder(pid))?;
-        let Some(cpu) = exact_cpu(pid) else { continue };
-        usage.living_cpu.insert(pid, cpu);
-        usage.reaped_cpu += stat.time(Stat::REAPED_TICKS);
-        usage.resident_bytes += resident_pages(pid, &stat)? * rustix::param::page_size() as u64;
-    }
-    Ok(usage)
+    Ok(Some(Sample {
+        cpu,
+        reaped_cpu: stat.time(Stat::REAPED_TICKS),
+        resident_bytes: resident_pages(pid, &stat)? * rustix::param::page_size() as u64,
+    }))
 }
 
 /// Once a process's first thread has left, only its other threads show its memory.
@@ -158,20 +160,16 @@ fn resident_pages(pid: Pid, stat: &Stat) -> io::Result<u64> {
     Ok(pages)
 }
 
-/// Whether any thread is running or waiting for a core.
-pub fn is_busy(keeper: Pid) -> io::Result<bool> {
-    for pid in descendants(keeper)? {
-        for thread in thread_folders(pid)? {
-            if Stat::read(&thread)?.field(Stat::STATE) == "R" {
-                return Ok(true);
-            }
+pub fn is_runnable(pid: Pid) -> io::Result<bool> {
+    for thread in thread_folders(pid)? {
+        if Stat::read(&thread)?.field(Stat::STATE) == "R" {
+            return Ok(true);
         }
     }
     Ok(false)
 }
 
 /// The time of all a process's threads, to the nanosecond; /proc counts in hundredths of a second.
-#[cfg(target_os = "linux")]
 fn exact_cpu(pid: Pid) -> Option<Duration> {
     let mut clock = 0;
     // SAFETY: both calls only fill the values given to them.
@@ -181,9 +179,4 @@ fn exact_cpu(pid: Pid) -> Option<Duration> {
             && libc::clock_gettime(clock, &mut time) == 0)
             .then(|| Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
     }
-}
-
-#[cfg(not(target_os = "linux"))]
-fn exact_cpu(_pid: Pid) -> Option<Duration> {
-    None
 }

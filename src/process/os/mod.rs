@@ -1,0 +1,57 @@
+//! The seam between the referee and the operating system. Each system gives the same items:
+//!
+//! | Item | Job |
+//! |---|---|
+//! | `Supervisor` | starts a `Child`, and sees that nothing of it outlives the referee |
+//! | `Child` | waits for its pipes or its end, asks it to exit, and kills it |
+//! | `Input`, `Output` | pipes whose reads and writes never block |
+//! | `Tree` | measures a child and all that it has started |
+//! | functions | signals, cores, limits, and what files say about themselves |
+
+#[cfg(unix)]
+mod unix;
+#[cfg(unix)]
+pub use unix::*;
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use super::Exit;
+
+/// The referee's ends of a child's standard streams. Each is `None` once it is closed.
+pub struct Pipes {
+    pub stdin: Option<Input>,
+    pub stdout: Option<Output>,
+    pub stderr: Option<Output>,
+}
+
+/// What to wait for, besides stderr and the child's end.
+#[derive(Clone, Copy)]
+pub struct Interest {
+    pub stdout: bool,
+    pub room_in_stdin: bool,
+}
+
+/// The pipes that have bytes to read, or have closed.
+#[derive(Default)]
+pub struct Ready {
+    pub stdout: bool,
+    pub stderr: bool,
+}
+
+/// A child and all that it started are gone.
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
+pub struct Ended {
+    pub exit: Exit,
+    pub cpu: Duration,
+}
+
+/// What a `Tree` is using.
+#[derive(Default)]
+pub struct Usage {
+    /// The exact time of each living process, by its id.
+    pub living_cpu: HashMap<u32, Duration>,
+    /// The rest, which the system counts in coarse ticks. It may include earlier children's.
+    pub coarse_cpu: Duration,
+    pub resident_bytes: u64,
+}

@@ -1,0 +1,67 @@
+//! Finds and measures every process below a supervisor.
+
+use std::io;
+use std::time::Duration;
+
+use rustix::process::Pid;
+
+use super::system;
+use crate::process::os::Usage;
+
+/// What one process is using.
+pub struct Sample {
+    pub cpu: Duration,
+    /// The time of the children that it has waited for.
+    pub reaped_cpu: Duration,
+    pub resident_bytes: u64,
+}
+
+#[derive(Clone)]
+pub struct Tree {
+    supervisor: Pid,
+}
+
+impl Tree {
+    pub(super) fn below(supervisor: Pid) -> Self {
+        Self { supervisor }
+    }
+
+    /// Parents come before their children.
+    fn members(&self) -> io::Result<Vec<Pid>> {
+        let mut found = system::children(self.supervisor)?;
+        let mut next = 0;
+        while let Some(&parent) = found.get(next) {
+            let mut more = system::children(parent)?;
+            more.retain(|child| !found.contains(child));
+            found.extend(more);
+            next += 1;
+        }
+        Ok(found)
+    }
+
+    pub fn usage(&self) -> io::Result<Usage> {
+        let mut usage = Usage::default();
+        if let Some(supervisor) = system::sample(self.supervisor)? {
+            usage.coarse_cpu = supervisor.reaped_cpu;
+        }
+        // Reading parents first means that a child reaped meanwhile is never counted twice.
+        for pid in self.members()? {
+            if let Some(sample) = system::sample(pid)? {
+                usage.living_cpu.insert(pid.as_raw_pid() as u32, sample.cpu);
+                usage.coarse_cpu += sample.reaped_cpu;
+                usage.resident_bytes += sample.resident_bytes;
+            }
+        }
+        Ok(usage)
+    }
+
+    /// Whether any thread is running or waiting for a core.
+    pub fn is_busy(&self) -> io::Result<bool> {
+        for pid in self.members()? {
+            if system::is_runnable(pid)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
