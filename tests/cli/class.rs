@@ -1,6 +1,6 @@
 //! Bots that are folders, and a whole class of them.
 
-use crate::support::{Workdir, has_tools, utf16};
+use crate::support::{Workdir, utf16};
 
 #[test]
 fn a_folder_is_built_once_and_runs_in_itself() {
@@ -97,11 +97,9 @@ fn a_submission_that_fails_to_build_loses_only_its_own_games() {
     assert!(!dir.path("run/games/bob/uniform-2.stderr").exists());
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn an_untidy_class_is_entered_once_each_and_late_work_joins_on_resume() {
-    if !has_tools(&["python3"]) {
-        return;
-    }
     let dir = Workdir::new();
     let script = "import os\nos.execlp('tilejudge', 'tilejudge', 'bot', 'greedy')";
     for file in [

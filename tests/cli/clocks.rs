@@ -3,9 +3,10 @@
 use crate::misbehaving::{entered, play, stage};
 use crate::support::Workdir;
 
+#[test_with::executable(python3)]
 #[test]
 fn the_cpu_clock_charges_threads_children_and_orphans() {
-    let Some(dir) = stage() else { return };
+    let dir = stage();
     for mode in [
         "burn-thread 3",
         "burn-children 3",
@@ -25,9 +26,10 @@ fn the_cpu_clock_charges_threads_children_and_orphans() {
     }
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn the_cpu_clock_lets_a_bot_sleep_but_not_for_ever() {
-    let Some(dir) = stage() else { return };
+    let dir = stage();
     let result = play(&dir, "sleep-once 0.3", "--clock cpu --move-time 200ms")
         .exits(0)
         .json();
@@ -40,9 +42,10 @@ fn the_cpu_clock_lets_a_bot_sleep_but_not_for_ever() {
     );
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn half_the_cpu_limit_is_safe_with_eight_jobs_a_core() {
-    let Some(dir) = stage() else { return };
+    let dir = stage();
     let jobs = 8 * std::thread::available_parallelism().unwrap().get();
     let flags =
         format!("--clock cpu --move-time 60ms --jobs {jobs} --seeds 1-{jobs} --out run --json");

@@ -1,16 +1,14 @@
 //! The parts of examples/ that need neither Slurm nor Optuna.
 
-use crate::support::{Workdir, has_tools, repo};
+use crate::support::{Workdir, repo};
 
 fn quoted(path: &str) -> String {
     shell_words::quote(repo(path).to_str().unwrap()).into()
 }
 
+#[test_with::executable(bash)]
 #[test]
 fn the_tasks_of_the_job_array_make_up_the_tournament_and_may_run_twice() {
-    if !has_tools(&["bash"]) {
-        return;
-    }
     let dir = Workdir::new();
     let script = quoted("examples/slurm/tournament.sbatch");
     let tournament = "pipedream --bot random --bot greedy --seeds 1-5";
@@ -22,11 +20,9 @@ fn the_tasks_of_the_job_array_make_up_the_tournament_and_may_run_twice() {
     assert_eq!(merged.exits(0).json()["games"], 10);
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn the_parameter_of_the_bot_to_tune_matters() {
-    if !has_tools(&["python3"]) {
-        return;
-    }
     let mean = |least_room: u32| {
         let bot = format!("python3 {} {least_room}", quoted("examples/optuna/bot.py"));
         let bot = shell_words::quote(&bot);

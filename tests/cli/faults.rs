@@ -46,9 +46,10 @@ fn plays_normally(dir: &Workdir, mode: &str, flags: &str) -> serde_json::Value {
     result
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn a_silent_late_or_dripping_bot_times_out() {
-    let Some(dir) = stage() else { return };
+    let dir = stage();
     let times_out = |mode| faults(&dir, mode, "--move-time 1s", "timeout", "move_time");
     times_out("hang").says("flush");
     times_out("late 20");
@@ -63,9 +64,10 @@ fn a_silent_late_or_dripping_bot_times_out() {
     );
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn a_bot_that_never_flushes_is_told_to() {
-    let Some(dir) = stage() else { return };
+    let dir = stage();
     let ran = play(&dir, "no-flush", "--start-time 2s")
         .exits(1)
         .says("at the start")
@@ -89,17 +91,19 @@ fn a_bot_that_never_reads_times_out_when_its_pipe_is_full() {
     );
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn the_game_time_covers_all_moves() {
-    let Some(dir) = stage() else { return };
+    let dir = stage();
     let result = play(&dir, "sleep 0.3", "--game-time 1s").exits(1).json();
     assert_eq!(result["reason"], "game_time");
     assert!(result["turns"].as_u64().unwrap() < 8);
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn a_line_that_is_no_answer_is_a_protocol_error_and_is_shown() {
-    let Some(dir) = stage() else { return };
+    let dir = stage();
     for (mode, reason, shown) in [
         (
             "debug-text",
@@ -120,9 +124,10 @@ fn a_line_that_is_no_answer_is_a_protocol_error_and_is_shown() {
     }
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn an_exit_is_a_crash_even_while_a_child_holds_the_pipe() {
-    let Some(dir) = stage() else { return };
+    let dir = stage();
     let crashes = |mode, reason| {
         faults(
             &dir,
@@ -140,9 +145,10 @@ fn an_exit_is_a_crash_even_while_a_child_holds_the_pipe() {
     crashes("close-stdout", "closed_stdout");
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn memory_is_summed_over_a_bots_processes() {
-    let Some(dir) = stage() else { return };
+    let dir = stage();
     faults(
         &dir,
         "hog 60",
@@ -154,9 +160,10 @@ fn memory_is_summed_over_a_bots_processes() {
     plays_normally(&dir, "hog 60", "--memory 400M");
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn memory_is_seen_after_the_main_thread_has_left() {
-    let Some(dir) = stage() else { return };
+    let dir = stage();
     faults(
         &dir,
         "hog-in-thread 200",
@@ -166,9 +173,10 @@ fn memory_is_seen_after_the_main_thread_has_left() {
     );
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn an_illegal_move_is_drawn_and_its_misspelt_field_is_pointed_out() {
-    let Some(dir) = stage() else { return };
+    let dir = stage();
     let ran = faults(&dir, "illegal", "", "illegal_move", "no_road")
         .says("bad played an illegal move on turn 3: the factory at [7,12] is not beside a road")
         .says("did you mean `road`?")
@@ -179,9 +187,10 @@ fn an_illegal_move_is_drawn_and_its_misspelt_field_is_pointed_out() {
         .says("turn 3: the factory at [7,12]");
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn an_illegal_move_can_count_as_a_rejection() {
-    let Some(dir) = stage() else { return };
+    let dir = stage();
     let result = play(&dir, "illegal", "--on-illegal reject --transcript talk")
         .exits(0)
         .json();
@@ -255,15 +264,17 @@ fn a_bot_that_cannot_run_is_refused_before_any_game() {
     }
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn crlf_a_bom_and_blank_lines_play_normally() {
-    let Some(dir) = stage() else { return };
+    let dir = stage();
     plays_normally(&dir, "untidy", "");
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn a_flood_of_stderr_keeps_its_head_and_tail() {
-    let Some(dir) = stage() else { return };
+    let dir = stage();
     let result = plays_normally(&dir, "noisy", "--move-time 100s");
     let saved = dir.read(&format!(
         "run/{}",
@@ -273,15 +284,17 @@ fn a_flood_of_stderr_keeps_its_head_and_tail() {
     assert!(saved.contains("bytes left out"));
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn a_slow_start_is_not_charged_to_the_first_move() {
-    let Some(dir) = stage() else { return };
+    let dir = stage();
     plays_normally(&dir, "slow-start 3", "--move-time 1s --start-time 60s");
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn nothing_after_the_last_move_changes_the_result_or_survives() {
-    let Some(dir) = stage() else { return };
+    let dir = stage();
     plays_normally(&dir, "stubborn", "");
     assert_eq!(crate::misbehaving::pids(&dir).len(), 2);
     play(&dir, "slow-exit 0.05", "--show-stderr")
@@ -314,9 +327,10 @@ fn a_bot_inherits_only_three_descriptors() {
     ran.exits(1).says("ends:\n  | 0\n  | 1\n  | 2\n  | 3\n\n");
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn a_fault_costs_one_game_of_a_tournament() {
-    let Some(dir) = stage() else { return };
+    let dir = stage();
     let line = format!(
         "tournament pentocity {} --bot 'ok=python3 \"my bots/misbehave.py\" fine' --seeds 1-5",
         entered("exit 3")

@@ -6,21 +6,19 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use walkdir::WalkDir;
 
-use crate::support::{Workdir, has_tools, repo};
+use crate::support::{Workdir, repo};
 
-/// A folder with the test bots under `that`, or `None` if there is no JDK.
-fn tree() -> Option<Workdir> {
-    has_tools(&["javac", "java"]).then(|| {
-        let (dir, fixtures) = (Workdir::new(), repo("tests/fixtures/java"));
-        for name in files(&fixtures) {
-            dir.write(
-                &format!("that/{name}"),
-                fs::read(fixtures.join(&name)).unwrap(),
-            );
-        }
-        dir.write("ones.txt", "1x1");
-        dir
-    })
+/// A folder with the test bots under `that`.
+fn tree() -> Workdir {
+    let (dir, fixtures) = (Workdir::new(), repo("tests/fixtures/java"));
+    for name in files(&fixtures) {
+        dir.write(
+            &format!("that/{name}"),
+            fs::read(fixtures.join(&name)).unwrap(),
+        );
+    }
+    dir.write("ones.txt", "1x1");
+    dir
 }
 
 fn files(folder: &Path) -> Vec<String> {
@@ -50,9 +48,10 @@ fn write_player(dir: &Workdir, name: &str, body: &str) {
     dir.write(&format!("that/pentos/{name}/Player.java"), source);
 }
 
+#[test_with::executable(javac, java)]
 #[test]
 fn the_kit_keeps_the_courses_orders_and_hash_codes() {
-    let Some(dir) = tree() else { return };
+    let dir = tree();
     dir.write("deal.txt", "Lm@1 5x5 1x1");
     let play = "play pentocity --bot that/pentos/contract --generator deal.txt --json";
     let result = dir.run(play).exits(0).json();
@@ -62,9 +61,10 @@ fn the_kit_keeps_the_courses_orders_and_hash_codes() {
     );
 }
 
+#[test_with::executable(javac, java, bwrap)]
 #[test]
 fn an_untidy_bot_in_an_untidy_tree_plays() {
-    let Some(dir) = tree() else { return };
+    let dir = tree();
     for stale in [
         "sim/Cell.java",
         "sim/Timer.java",
@@ -86,13 +86,11 @@ fn an_untidy_bot_in_an_untidy_tree_plays() {
     let before = files(&dir.path("that"));
 
     let play = "play pentocity --bot that/pentos/untidy --generator ones.txt --json --show-stderr";
-    if has_tools(&["bwrap"]) {
-        assert_eq!(
-            dir.run(&format!("{play} --sandbox")).exits(0).json()["score"],
-            50
-        );
-        assert_eq!(files(&dir.path("that")), before);
-    }
+    assert_eq!(
+        dir.run(&format!("{play} --sandbox")).exits(0).json()["score"],
+        50
+    );
+    assert_eq!(files(&dir.path("that")), before);
     assert_eq!(dir.run(play).exits(0).says("loading").json()["score"], 50);
     assert_eq!(dir.read("that/pentos/untidy/diary.txt"), "ByName -1 100000");
     assert_eq!(files(&dir.path("that")).len(), before.len() + 1);
@@ -100,11 +98,9 @@ fn an_untidy_bot_in_an_untidy_tree_plays() {
         .exits(0);
 }
 
+#[test_with::executable(javac, java, bwrap)]
 #[test]
 fn a_class_of_teams_plays_on_past_each_kind_of_failure() {
-    if !has_tools(&["javac", "java", "bwrap"]) {
-        return;
-    }
     let dir = Workdir::new();
     dir.write(
         "that/pentos/sim/Player.java",
@@ -152,9 +148,10 @@ fn a_class_of_teams_plays_on_past_each_kind_of_failure() {
     );
 }
 
+#[test_with::executable(javac, java, bwrap)]
 #[test]
 fn a_sequencer_deals_as_its_built_in_twin_does() {
-    let Some(dir) = tree() else { return };
+    let dir = tree();
     let deal = |generator: &str| {
         let seed = u64::MAX;
         let ran = dir.run(&format!(
@@ -163,18 +160,14 @@ fn a_sequencer_deals_as_its_built_in_twin_does() {
         ran.exits(0).stdout
     };
     assert_eq!(deal("that/pentos/untidy"), deal("random"));
-    let sandbox = if has_tools(&["bwrap"]) {
-        "--sandbox"
-    } else {
-        ""
-    };
-    dir.shell(&format!("cd that/pentos && tilejudge play pentocity --bot random --generator untidy {sandbox} --out run && tilejudge replay run"))
+    dir.shell("cd that/pentos && tilejudge play pentocity --bot random --generator untidy --sandbox --out run && tilejudge replay run")
         .exits(0);
 }
 
+#[test_with::executable(javac, java)]
 #[test]
 fn a_sequencers_failure_is_not_the_bots() {
-    let Some(dir) = tree() else { return };
+    let dir = tree();
     let source = dir.read("that/pentos/untidy/Sequencer.java");
     dir.write(
         "that/pentos/untidy/Sequencer.java",
@@ -185,9 +178,10 @@ fn a_sequencers_failure_is_not_the_bots() {
         .says("a residence has 5 cells");
 }
 
+#[test_with::executable(javac, java)]
 #[test]
 fn my_player_plays_pipe_dream_in_any_package_or_none() {
-    let Some(dir) = tree() else { return };
+    let dir = tree();
     dir.write("deal.txt", "+ c z q |");
     let source = dir.read("that/pipedream/MyPlayer.java");
     dir.write(
@@ -219,10 +213,10 @@ fn my_player_plays_pipe_dream_in_any_package_or_none() {
 /// Real bots' moves must come out of the kit as they went in, and score as they did in 2016.
 #[test]
 #[ignore = "needs the reference data"]
-fn recorded_games_keep_their_scores_through_the_kit() {
+fn the_games_of_the_reference_data_keep_their_scores_through_the_kit() {
     let reference = std::env::var_os("TILEJUDGE_REFERENCE").map(PathBuf::from);
     let reference = reference.unwrap_or_else(|| repo("../shared/columbia-2016"));
-    let Some(dir) = tree() else { return };
+    let dir = tree();
     for game in fs::read_dir(reference.join("games")).expect("the reference data") {
         let game = game.unwrap().path();
         let text = fs::read_to_string(&game).unwrap();

@@ -1,11 +1,10 @@
 //! The starter bots, as `tilejudge new` writes them.
 
-use crate::support::{Workdir, has_tools};
+use crate::support::Workdir;
 
-/// A language's tools, its bot's file, and a line there before which a stray print can go.
+/// A language, its bot's file, and a line there before which a stray print can go.
 struct Kit {
     language: &'static str,
-    tools: &'static [&'static str],
     file: &'static str,
     function: &'static str,
     print: &'static str,
@@ -19,9 +18,6 @@ const GAMES: [(&str, i64, &str); 2] = [
 ];
 
 fn builds_and_plays(kit: &Kit) {
-    if !has_tools(kit.tools) {
-        return;
-    }
     for (game, score, other_deal) in GAMES {
         let dir = Workdir::new();
         // Neither of these may capture a bot that is made below it.
@@ -40,12 +36,7 @@ fn builds_and_plays(kit: &Kit) {
         lines.insert(head.unwrap() + 1, kit.print.into());
         dir.write(&file, lines.join("\n"));
 
-        let sandbox = if has_tools(&["bwrap"]) {
-            "--sandbox"
-        } else {
-            ""
-        };
-        let flags = format!("--seed 1 --memory 256M --show-stderr --json {sandbox}");
+        let flags = "--seed 1 --memory 256M --show-stderr --json --sandbox";
         let ran = dir.run(&format!("play {game} --bot 'my bot' {flags}"));
         let result = ran.exits(0).says("stray words").json();
         assert_eq!(result["bot"], "my-bot");
@@ -58,55 +49,55 @@ fn builds_and_plays(kit: &Kit) {
     }
 }
 
+#[test_with::executable(python3, bwrap)]
 #[test]
 fn python_kits_play() {
     builds_and_plays(&Kit {
         language: "python",
-        tools: &["python3"],
         file: "bot.py",
         function: "def choose_move(",
         print: "    print('stray words')",
     });
 }
 
+#[test_with::executable(javac, java, bwrap)]
 #[test]
 fn java_kits_play() {
     builds_and_plays(&Kit {
         language: "java",
-        tools: &["javac", "java"],
         file: "Bot.java",
         function: "Move chooseMove(",
         print: r#"System.out.println("stray words");"#,
     });
 }
 
+#[test_with::executable("c++", bwrap)]
 #[test]
 fn cpp_kits_play() {
     builds_and_plays(&Kit {
         language: "cpp",
-        tools: &["c++"],
         file: "bot.cpp",
         function: "Move choose_move(",
         print: r#"std::cout << "stray "; std::puts("words");"#,
     });
 }
 
+#[test_with::executable(node, bwrap)]
 #[test]
 fn javascript_kits_play() {
     builds_and_plays(&Kit {
         language: "javascript",
-        tools: &["node"],
         file: "bot.js",
         function: "function chooseMove(",
         print: "console.log('stray words');",
     });
 }
 
+#[test_with::executable(cargo, bwrap)]
 #[test]
 fn rust_kits_play() {
     builds_and_plays(&Kit {
         language: "rust",
-        tools: &["cargo"],
         file: "src/main.rs",
         function: "fn choose_move(",
         print: r#"println!("stray words");"#,
@@ -140,13 +131,12 @@ fn new_fills_a_fresh_repository_and_keeps_its_files() {
     assert!(dir.read("repo/bot.toml").contains(r#"name = "repo""#));
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn a_kit_refuses_the_other_game() {
-    if has_tools(&["python3"]) {
-        let dir = Workdir::new();
-        dir.run("new bot --game pipedream --lang python").exits(0);
-        dir.run("play pentocity --bot bot/bot.py")
-            .exits(1)
-            .says("this bot plays pipedream, but the game is pentocity");
-    }
+    let dir = Workdir::new();
+    dir.run("new bot --game pipedream --lang python").exits(0);
+    dir.run("play pentocity --bot bot/bot.py")
+        .exits(1)
+        .says("this bot plays pipedream, but the game is pentocity");
 }

@@ -18,7 +18,7 @@ mod pipedream_planner;
 mod playing;
 mod promises;
 mod referee_trouble;
-mod reference;
+mod reference_data;
 mod replaying;
 mod report_html;
 mod resuming;

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::Value;
 
-use crate::support::{Workdir, has_tools, repo};
+use crate::support::{Workdir, repo};
 
 /// The page's code blocks in this language.
 fn blocks(page: &str, language: &str) -> Vec<String> {
@@ -22,11 +22,9 @@ fn timeless(line: &str) -> (&str, Value) {
     (&line[..1], message)
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn the_protocol_pages_bot_plays_its_transcripts() {
-    if !has_tools(&["python3"]) {
-        return;
-    }
     let transcripts = blocks("protocol.md", "console");
     assert_eq!(transcripts.len(), 2);
     for transcript in transcripts {
@@ -71,11 +69,9 @@ fn the_schemas_are_those_of_the_wire_types() {
     }
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn the_example_generators_deal() {
-    if !has_tools(&["python3"]) {
-        return;
-    }
     let dir = Workdir::new();
     for (language, file, generator) in [
         ("text", "a.txt", "a.txt"),

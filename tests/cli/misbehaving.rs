@@ -2,17 +2,17 @@
 
 use std::path::Path;
 
-use crate::support::{Ran, Workdir, has_tools, repo};
+use crate::support::{Ran, Workdir, repo};
 
-/// A folder with the bot and a deal of 1x1 factories, or `None` without Python.
-pub fn stage() -> Option<Workdir> {
-    let dir = has_tools(&["python3"]).then(Workdir::new)?;
+/// A folder with the bot and a deal of 1x1 factories.
+pub fn stage() -> Workdir {
+    let dir = Workdir::new();
     dir.write(
         "my bots/misbehave.py",
         std::fs::read(repo("tests/misbehave.py")).unwrap(),
     );
     dir.write("ones.txt", "1x1");
-    Some(dir)
+    dir
 }
 
 /// The flags that enter the bot in this mode.

@@ -25,10 +25,11 @@ fn send(referee: &Child, signal: Signal) {
     kill_process(Pid::from_child(referee), signal).unwrap();
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn an_interrupt_keeps_finished_games_and_scores_no_cut_one() {
     for signal in [Signal::INT, Signal::TERM] {
-        let Some(dir) = stage() else { return };
+        let dir = stage();
         let referee = start_and_hang(&dir);
         send(&referee, signal);
         Ran::from(referee.wait_with_output().unwrap())
@@ -41,9 +42,10 @@ fn an_interrupt_keeps_finished_games_and_scores_no_cut_one() {
     }
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn a_signal_that_hits_the_bot_too_is_no_crash() {
-    let Some(dir) = stage() else { return };
+    let dir = stage();
     let referee = start_and_hang(&dir);
     let bot = Pid::from_raw(pids(&dir)[0].parse().unwrap()).unwrap();
     kill_process(bot, Signal::TERM).unwrap();
@@ -52,9 +54,10 @@ fn a_signal_that_hits_the_bot_too_is_no_crash() {
     assert_eq!(dir.rows("run/results.csv").len(), 1);
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn bots_die_with_a_killed_referee() {
-    let Some(dir) = stage() else { return };
+    let dir = stage();
     let mut referee = start_and_hang(&dir);
     assert_eq!(survivors(&dir).len(), 2);
     dir.run("tournament --out run --resume")
@@ -65,9 +68,10 @@ fn bots_die_with_a_killed_referee() {
     eventually("the bots die", || survivors(&dir).is_empty());
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn a_stopped_referee_charges_no_bot_for_the_pause() {
-    let Some(dir) = stage() else { return };
+    let dir = stage();
     let line = format!(
         "play pentocity {} --game-time 3s --json",
         entered("sleep 0.1")
@@ -132,9 +136,10 @@ fn too_few_descriptors_is_an_error_and_64_are_enough() {
     assert_eq!([&standing["games"], &standing["faults"]], [2000, 0]);
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn an_inherited_ignore_of_sigchld_does_no_harm() {
-    let Some(dir) = stage() else { return };
+    let dir = stage();
     let ignore = "import os, signal, sys; signal.signal(signal.SIGCHLD, signal.SIG_IGN); os.execvp(sys.argv[1], sys.argv[1:])";
     dir.shell(&format!(
         "python3 -c '{ignore}' tilejudge play pentocity {}",

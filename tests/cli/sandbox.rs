@@ -4,7 +4,7 @@ use std::net::TcpListener;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
-use crate::support::{Ran, TILEJUDGE, Workdir, has_tools};
+use crate::support::{Ran, TILEJUDGE, Workdir};
 
 const NOBODY: u32 = 65534;
 
@@ -91,127 +91,111 @@ fn reached(flags: &str, user: Option<u32>) -> [String; 2] {
         .map(|file| dir.read(file).trim_end().replace('\n', " "))
 }
 
-/// Bubblewrap can be installed and still be barred from making namespaces.
-fn can_sandbox() -> bool {
-    has_tools(&["bwrap", "bash"])
-        && (std::env::var_os("TILEJUDGE_NO_SKIP").is_some()
-            || Workdir::new()
-                .shell("bwrap --unshare-all --ro-bind / / true")
-                .code
-                == Some(0))
-}
-
+#[test_with::executable(bwrap, bash)]
 #[test]
 fn the_probe_reaches_everything_without_a_sandbox() {
-    if can_sandbox() {
-        let all = "network run submission host-tmp home command-line environment toolchain-write old-files old-tmp";
-        assert_eq!(reached("", None)[1], format!("{all} toolchain own-build"));
-    }
+    let all = "network run submission host-tmp home command-line environment toolchain-write old-files old-tmp";
+    assert_eq!(reached("", None)[1], format!("{all} toolchain own-build"));
 }
 
+#[test_with::executable(bwrap, bash)]
 #[test]
 fn a_build_and_a_game_reach_only_the_toolchains_and_their_own_folder() {
-    if can_sandbox() {
-        let ordinary_user = rustix::process::geteuid().is_root().then_some(Some(NOBODY));
-        for user in [None].into_iter().chain(ordinary_user) {
-            assert_eq!(
-                reached(" --sandbox", user),
-                ["toolchain", "toolchain own-build"],
-                "{user:?}"
-            );
-        }
+    let ordinary_user = rustix::process::geteuid().is_root().then_some(Some(NOBODY));
+    for user in [None].into_iter().chain(ordinary_user) {
+        assert_eq!(
+            reached(" --sandbox", user),
+            ["toolchain", "toolchain own-build"],
+            "{user:?}"
+        );
     }
 }
 
+#[test_with::executable(bwrap)]
 #[test]
 fn a_run_inside_the_bots_own_folder_is_hidden_from_it() {
-    if can_sandbox() {
-        let dir = Workdir::new();
-        dir.write(
-            "bot.toml",
-            "run = \"sh -c 'ls -A out >&2; ls bot.toml >&2'\"",
-        );
-        dir.run("play pipedream --bot . --sandbox --out out")
-            .exits(1)
-            .says("ends:\n  | bot.toml\n\n");
-    }
+    let dir = Workdir::new();
+    dir.write(
+        "bot.toml",
+        "run = \"sh -c 'ls -A out >&2; ls bot.toml >&2'\"",
+    );
+    dir.run("play pipedream --bot . --sandbox --out out")
+        .exits(1)
+        .says("ends:\n  | bot.toml\n\n");
 }
 
 /// A shell script that waits out a game of Pipe Dream.
 const WAITER: &str = r#"echo '{"action":"ready"}'; yes '{"action":"wait"}' | head -9"#;
 
+#[test_with::executable(bwrap)]
 #[test]
 fn a_loose_script_plays_even_if_another_bots_folder_holds_it() {
-    if can_sandbox() {
-        let dir = Workdir::new();
-        dir.write("alice/bot.toml", "run = 'sh bot.sh'");
-        dir.write("alice/bot.sh", WAITER);
-        // `sh` is a link on most systems.
-        let bots = "--bot alice --bot 'loose=sh alice/bot.sh'";
-        let ran = dir.run(&format!(
-            "tournament pipedream {bots} --seeds 1 --sandbox --out run"
-        ));
-        let rows = dir.rows("run/results.csv");
-        assert_eq!(
-            [&rows[0]["status"], &rows[1]["status"]],
-            ["ok"; 2],
-            "{}",
-            ran.stderr
-        );
-    }
+    let dir = Workdir::new();
+    dir.write("alice/bot.toml", "run = 'sh bot.sh'");
+    dir.write("alice/bot.sh", WAITER);
+    // `sh` is a link on most systems.
+    let bots = "--bot alice --bot 'loose=sh alice/bot.sh'";
+    let ran = dir.run(&format!(
+        "tournament pipedream {bots} --seeds 1 --sandbox --out run"
+    ));
+    let rows = dir.rows("run/results.csv");
+    assert_eq!(
+        [&rows[0]["status"], &rows[1]["status"]],
+        ["ok"; 2],
+        "{}",
+        ran.stderr
+    );
 }
 
+#[test_with::executable(bwrap)]
 #[test]
 fn a_submission_cannot_be_a_link_to_another() {
-    if can_sandbox() {
-        let dir = Workdir::new();
-        dir.write("class/alice/bot.toml", "run = 'sh bot.sh'");
-        dir.write("class/alice/bot.sh", WAITER);
-        std::os::unix::fs::symlink("alice", dir.path("class/bob")).unwrap();
-        dir.run("tournament pipedream --bots-from class --seeds 1 --sandbox --out run")
-            .exits(0)
-            .says("is a link to other submissions");
-        let rows = dir.rows("run/results.csv");
-        assert_eq!(
-            [&rows[0]["status"], &rows[1]["status"]],
-            ["ok", "launch_failed"]
-        );
-    }
+    let dir = Workdir::new();
+    dir.write("class/alice/bot.toml", "run = 'sh bot.sh'");
+    dir.write("class/alice/bot.sh", WAITER);
+    std::os::unix::fs::symlink("alice", dir.path("class/bob")).unwrap();
+    dir.run("tournament pipedream --bots-from class --seeds 1 --sandbox --out run")
+        .exits(0)
+        .says("is a link to other submissions");
+    let rows = dir.rows("run/results.csv");
+    assert_eq!(
+        [&rows[0]["status"], &rows[1]["status"]],
+        ["ok", "launch_failed"]
+    );
 }
 
+#[test_with::executable(bwrap)]
 #[test]
 fn a_manifest_reaches_neither_a_private_program_nor_the_seed_file() {
-    if can_sandbox() {
-        let dir = Workdir::new();
-        dir.script("private/solution", WAITER);
-        let solution = dir.path("private/solution");
-        dir.write("class/borrower/bot.toml", format!("run = {solution:?}"));
-        dir.write(
-            "class/reader/bot.toml",
-            "run = \"sh -c 'cat seeds.txt >&2'\"",
-        );
-        dir.write("class/reader/seeds.txt", "987654321");
-        let seeds = "--seeds file:class/reader/seeds.txt";
-        dir.run(&format!(
-            "tournament pipedream --bots-from class {seeds} --sandbox --out run"
-        ))
-        .exits(0);
-        assert_eq!(dir.rows("run/results.csv")[0]["status"], "crash");
-        assert!(
-            dir.read("run/games/reader/uniform-987654321.stderr")
-                .contains("Permission denied")
-        );
-    }
+    let dir = Workdir::new();
+    dir.script("private/solution", WAITER);
+    let solution = dir.path("private/solution");
+    dir.write("class/borrower/bot.toml", format!("run = {solution:?}"));
+    dir.write(
+        "class/reader/bot.toml",
+        "run = \"sh -c 'cat seeds.txt >&2'\"",
+    );
+    dir.write("class/reader/seeds.txt", "987654321");
+    let seeds = "--seeds file:class/reader/seeds.txt";
+    dir.run(&format!(
+        "tournament pipedream --bots-from class {seeds} --sandbox --out run"
+    ))
+    .exits(0);
+    assert_eq!(dir.rows("run/results.csv")[0]["status"], "crash");
+    assert!(
+        dir.read("run/games/reader/uniform-987654321.stderr")
+            .contains("Permission denied")
+    );
 }
 
+#[test_with::executable(bwrap, javac)]
 #[test]
 fn a_loose_java_class_sees_nothing_beside_it() {
-    if can_sandbox() && has_tools(&["javac"]) {
-        let dir = Workdir::new();
-        dir.write("secret.txt", "");
-        dir.write(
-            "MyPlayer.java",
-            r#"package mine;
+    let dir = Workdir::new();
+    dir.write("secret.txt", "");
+    dir.write(
+        "MyPlayer.java",
+        r#"package mine;
             public class MyPlayer extends Player {
                 public Action play(Driver d) {
                     boolean sees = new java.io.File("secret.txt").exists()
@@ -219,18 +203,16 @@ fn a_loose_java_class_sees_nothing_beside_it() {
                     return sees ? null : new Action();
                 }
             }"#,
-        );
-        dir.run("play pipedream --bot MyPlayer.java").exits(1);
-        dir.run("play pipedream --bot MyPlayer.java --sandbox")
-            .exits(0);
-    }
+    );
+    dir.run("play pipedream --bot MyPlayer.java").exits(1);
+    dir.run("play pipedream --bot MyPlayer.java --sandbox")
+        .exits(0);
 }
 
+#[test_with::executable(python3, bwrap)]
 #[test]
 fn limits_hold_inside_a_sandbox() {
-    let Some(dir) = crate::misbehaving::stage().filter(|_| can_sandbox()) else {
-        return;
-    };
+    let dir = crate::misbehaving::stage();
     dir.write("my bots/bot.toml", "run = 'python3 misbehave.py'");
     for (mode, flags, status) in [
         ("fine", "", "ok"),

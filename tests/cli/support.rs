@@ -15,21 +15,9 @@ pub const TILEJUDGE: &str = env!("CARGO_BIN_EXE_tilejudge");
 /// A CSV row, by column name.
 pub type Row = BTreeMap<String, String>;
 
-/// Whether these programs are installed. A missing one skips the test, except under `.ci/run`.
-pub fn has_tools(programs: &[&str]) -> bool {
-    let missing: Vec<_> = programs
-        .iter()
-        .filter(|program| which::which(program).is_err())
-        .collect();
-    assert!(
-        missing.is_empty() || std::env::var_os("TILEJUDGE_NO_SKIP").is_none(),
-        "CI lacks {missing:?}"
-    );
-    if !missing.is_empty() {
-        eprintln!("skipped: {missing:?} is not installed");
-    }
-    missing.is_empty()
-}
+// `test_with` looks for a test's programs when the tests are compiled.
+// Reading the PATH here makes Cargo compile them again when it changes.
+const _: Option<&str> = option_env!("PATH");
 
 /// A file of the repository.
 pub fn repo(path: &str) -> PathBuf {
