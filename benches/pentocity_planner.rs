@@ -2,17 +2,15 @@
 //!
 //! `cargo bench --bench pentocity_planner`
 
-#[allow(dead_code, unused_imports)]
-#[path = "../bots/pentocity/planner/mod.rs"]
-mod planner;
+use tilejudge::bots::pentocity::planner;
 mod support;
 
 use planner::Planner;
 use planner::vector::Instructions;
 use planner::weights::Weights;
 use tilejudge::bot::{Bot, Start, Turn};
-use tilejudge::games::Game;
 use tilejudge::games::pentocity::{Move, Pentocity};
+use tilejudge::games::{Catalogue, Game};
 
 /// The moves of one game on the default generator, and the CPU time that it took.
 fn game(instructions: Instructions, effort: u32, seed: u64) -> (Vec<Move>, f64) {

@@ -3,16 +3,14 @@
 //!
 //! `cargo bench --bench pipedream_planner`
 
-#[allow(dead_code, unused_imports)]
-#[path = "../bots/pipedream/planner/mod.rs"]
-mod planner;
+use tilejudge::bots::pipedream::planner;
 mod support;
 
 use std::time::Duration;
 
 use tilejudge::bot::{Bot, Start, Turn};
-use tilejudge::games::Game;
 use tilejudge::games::pipedream::PipeDream;
+use tilejudge::games::{Catalogue, Game};
 
 use planner::vector::Instructions;
 use planner::{DEFAULT_EFFORT, Planner};

@@ -11,7 +11,14 @@
 
 #![cfg_attr(not(feature = "bots"), forbid(unsafe_code))]
 
+// The built-in bots name this crate as any other bot would.
+#[cfg(feature = "bots")]
+extern crate self as tilejudge;
+
 pub mod bot;
+#[cfg(feature = "bots")]
+#[path = "../bots/mod.rs"]
+pub mod bots;
 pub mod games;
 mod protocol;
 mod spelling;

@@ -1,8 +1,5 @@
-//! The `tilejudge` binary: the library's command line, with the example bots built in.
-
-#[path = "../bots/mod.rs"]
-mod bots;
+//! The `tilejudge` binary.
 
 fn main() -> std::process::ExitCode {
-    tilejudge::cli::main(bots::ALL)
+    tilejudge::cli::main()
 }

@@ -4,10 +4,24 @@ mod greedy;
 pub mod planner;
 mod random;
 
-pub use greedy::Greedy;
-pub use random::Random;
+use tilejudge::bot::{Bot, Start};
+use tilejudge::games::pipedream::{PipeDream, SIDE, SOURCE, View};
 
-use tilejudge::games::pipedream::{SIDE, SOURCE, View};
+use super::Error;
+
+pub(super) fn create(
+    name: &str,
+    start: &Start,
+    effort: Option<u32>,
+) -> Result<Box<dyn Bot<PipeDream> + Send>, Error> {
+    let effort = effort.unwrap_or(planner::DEFAULT_EFFORT);
+    Ok(match name {
+        "random" => Box::new(random::Random::new(start)),
+        "greedy" => Box::new(greedy::Greedy),
+        "planner" => Box::new(planner::Planner::new(start, effort)),
+        _ => return Err(Error::UnknownBot(name.to_owned())),
+    })
+}
 
 /// The `(x, y)` of every cell that can take a tile.
 fn empty_cells(view: &View) -> impl Iterator<Item = (i32, i32)> {

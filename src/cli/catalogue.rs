@@ -4,9 +4,9 @@ use anyhow::Result;
 use serde::Serialize;
 use serde_json::json;
 
-use super::{BuiltIns, Verdict, console, options};
+use super::{Verdict, console, options};
 use crate::games::{FullGame, each_game};
-use crate::{protocol, text};
+use crate::{bots, protocol, text};
 
 /// List the games, rule sets, generators, suites and built-in bots
 #[derive(clap::Args)]
@@ -80,13 +80,11 @@ fn listing<G: FullGame>() -> GameListing {
     }
 }
 
-pub(super) fn list(args: &ListArgs, built_ins: BuiltIns) -> Result<Verdict> {
+pub(super) fn list(args: &ListArgs) -> Result<Verdict> {
     let mut games = Vec::from(each_game!(G => listing::<G>()));
     games.retain(|game| args.game.as_ref().is_none_or(|name| name == game.name));
-    let bots = built_ins.iter().map(|bot| (bot.command)());
-    let bots: Vec<Item> = bots
-        .map(|bot| item(bot.get_name(), bot.get_about().cloned().unwrap_or_default()))
-        .collect();
+    let bots = bots::ALL.iter().map(|bot| item(bot.name, bot.about));
+    let bots: Vec<Item> = bots.collect();
     if args.json {
         return console::json(None, json!({"games": games, "bots": bots})).map(|()| Verdict::Good);
     }

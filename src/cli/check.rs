@@ -5,9 +5,9 @@ use clap::ValueHint;
 use serde_json::json;
 
 use super::options::{self, GameFlags};
-use super::{BuiltIns, Verdict, console, with_game};
+use super::{Verdict, bot, console, with_game};
 use crate::check::{self, Check};
-use crate::entrants::{Catalogue, Entry};
+use crate::entrants::Entry;
 use crate::games::{FullGame, State};
 use crate::process::Supervisor;
 use crate::protocol::{Clock, OnIllegal};
@@ -42,20 +42,16 @@ pub struct Args {
     flags: GameFlags,
 }
 
-pub(super) fn run(args: &Args, built_ins: BuiltIns) -> Result<Verdict> {
-    with_game!(&args.game, G => check::<G>(args, built_ins))
+pub(super) fn run(args: &Args) -> Result<Verdict> {
+    with_game!(&args.game, G => check::<G>(args))
 }
 
-fn check<G: FullGame>(args: &Args, built_ins: BuiltIns) -> Result<Verdict> {
+fn check<G: FullGame>(args: &Args) -> Result<Verdict> {
     let mut settings = args.flags.settings(Settings::default())?;
     settings.limits.clock = Clock::Wall;
     settings.limits.on_illegal = OnIllegal::End;
     State::<G>::new(&settings.rules)?;
-    let catalogue = Catalogue {
-        built_ins,
-        game: G::NAME,
-        settings: &settings,
-    };
+    let catalogue = bot::catalogue::<G>(&settings);
     let entry = Entry::parse(&args.bot, &catalogue)?;
     let label = entry.record.label.clone();
     let generator = args.generator.as_deref().unwrap_or(G::GENERATORS[0].name);

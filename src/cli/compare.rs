@@ -9,9 +9,9 @@ use clap::{ValueEnum, ValueHint};
 
 use super::console::{self, Progress};
 use super::options::{self, DealFlags, GameFlags, RunFlags};
-use super::{BuiltIns, Verdict, with_game};
+use super::{Verdict, bot, with_game};
 use crate::deals::Seeds;
-use crate::entrants::{Catalogue, Entry};
+use crate::entrants::Entry;
 use crate::games::FullGame;
 use crate::process::{Interrupted, Supervisor};
 use crate::records::Settings;
@@ -54,18 +54,18 @@ pub struct Args {
     run: RunFlags,
 }
 
-pub(super) fn run(args: &Args, built_ins: BuiltIns) -> Result<Verdict> {
+pub(super) fn run(args: &Args) -> Result<Verdict> {
     if args.bots.len() != 2 {
         bail!(
             "compare takes two bots, not {}: write --bot A --bot B, or rank more with `tilejudge tournament`",
             args.bots.len()
         );
     }
-    with_game!(&args.game, G => play::<G>(args, built_ins))
+    with_game!(&args.game, G => play::<G>(args))
 }
 
 /// What to play, and the most deals to play of it.
-fn request<G: FullGame>(args: &Args, built_ins: BuiltIns) -> Result<(Request, usize)> {
+fn request<G: FullGame>(args: &Args) -> Result<(Request, usize)> {
     let base = args.deals.base_settings::<G>(Settings::default())?;
     let settings = args.flags.settings(base)?;
     let mut run = args.run.run_file::<G>("compare", settings, None)?;
@@ -73,11 +73,7 @@ fn request<G: FullGame>(args: &Args, built_ins: BuiltIns) -> Result<(Request, us
         run.fault_score = choice.get_name().into();
     }
     run.random_seeds = args.deals.is_random();
-    let catalogue = Catalogue {
-        built_ins,
-        game: G::NAME,
-        settings: &run.settings,
-    };
+    let catalogue = bot::catalogue::<G>(&run.settings);
     let bots = args.bots.iter().map(|spec| Entry::parse(spec, &catalogue));
     let bots = bots.collect::<Result<_>>()?;
 
@@ -127,8 +123,8 @@ fn schedule<G: FullGame>(run: &Run<G>, max_deals: usize) -> (Vec<Fixture>, Stop)
     (fixtures, stop)
 }
 
-fn play<G: FullGame>(args: &Args, built_ins: BuiltIns) -> Result<Verdict> {
-    let (request, max_deals) = request::<G>(args, built_ins)?;
+fn play<G: FullGame>(args: &Args) -> Result<Verdict> {
+    let (request, max_deals) = request::<G>(args)?;
     let [a, b] = [0, 1].map(|side| request.bots[side].record.label.clone());
     let mut run = Run::<G>::open(request, &mut Supervisor::start(None)?, console::notify)?;
     let (fixtures, end_of_plan) = schedule(&run, max_deals);

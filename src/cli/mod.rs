@@ -1,5 +1,6 @@
 //! The command line: arguments become validated options once, and results are printed.
 
+mod bot;
 mod catalogue;
 mod check;
 mod compare;
@@ -19,14 +20,9 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-pub use crate::entrants::BuiltIn;
-
-use crate::bot::Connection;
 use crate::process::{self, Interrupted};
-
-type BuiltIns = &'static [BuiltIn];
 
 /// Evaluates an expression, which gives a `Result`, with `G` as the game of that name.
 macro_rules! with_game {
@@ -92,36 +88,19 @@ enum Command {
     Completions(catalogue::CompletionsArgs),
 }
 
-/// The command that makes this binary one of its own bots.
-fn bot_command(built_ins: BuiltIns) -> clap::Command {
-    clap::Command::new("bot")
-        .bin_name("tilejudge bot")
-        .about("Be a built-in bot on stdin and stdout")
-        .after_help("Example:\n  tilejudge replay game.csv --input | tilejudge bot greedy")
-        .subcommands(built_ins.iter().map(|bot| (bot.command)()))
-        .subcommand_required(true)
-        .subcommand_value_name("NAME")
-        .subcommand_help_heading("Bots")
-        .arg_required_else_help(true)
-        .disable_help_subcommand(true)
+fn command() -> clap::Command {
+    Cli::command().subcommand(bot::command())
 }
 
-fn command(built_ins: BuiltIns) -> clap::Command {
-    Cli::command().subcommand(bot_command(built_ins))
-}
-
-/// Runs the `tilejudge` command, with these bots built in.
-pub fn main(built_ins: BuiltIns) -> ExitCode {
+/// Runs the `tilejudge` command.
+pub fn main() -> ExitCode {
     process::run_as_supervisor();
     let args: Vec<OsString> = std::env::args_os().collect();
     let outcome = if args.get(1).is_some_and(|command| command == "bot") {
         // A bot starts for every game, so it does not pay for the other commands.
-        be_bot(
-            &bot_command(built_ins).get_matches_from(&args[1..]),
-            built_ins,
-        )
+        bot::run(&args[1..])
     } else {
-        run(args, built_ins)
+        run(args)
     };
     ExitCode::from(match outcome {
         Ok(Verdict::Good) => 0,
@@ -138,33 +117,24 @@ pub fn main(built_ins: BuiltIns) -> ExitCode {
     })
 }
 
-fn be_bot(matches: &ArgMatches, built_ins: BuiltIns) -> Result<Verdict> {
-    for bot in built_ins {
-        if let Some(arguments) = matches.subcommand_matches((bot.command)().get_name()) {
-            (bot.play)(arguments, Connection::open()?)?;
-        }
-    }
-    Ok(Verdict::Good)
-}
-
-fn run(args: Vec<OsString>, built_ins: BuiltIns) -> Result<Verdict> {
-    let matches = config::parse(|| command(built_ins), args)?;
+fn run(args: Vec<OsString>) -> Result<Verdict> {
+    let matches = config::parse(command, args)?;
     let cli = Cli::from_arg_matches(&matches)?;
     process::handle_signals()?;
     match cli.command {
-        Command::Play(args) => play::run(&args, built_ins),
-        Command::Tournament(args) => tournament::run(&args, built_ins),
-        Command::Replay(args) => replay::run(&args, built_ins),
+        Command::Play(args) => play::run(&args),
+        Command::Tournament(args) => tournament::run(&args),
+        Command::Replay(args) => replay::run(&args),
         Command::Report(args) => report::run(&args),
         Command::View(args) => view::run(&args),
-        Command::Compare(args) => compare::run(&args, built_ins),
-        Command::Check(args) => check::run(&args, built_ins),
+        Command::Compare(args) => compare::run(&args),
+        Command::Check(args) => check::run(&args),
         Command::New(args) => new::run(&args),
         Command::Generate(args) => generate::run(&args),
         Command::Seeds(args) => generate::print_seeds(&args),
-        Command::List(args) => catalogue::list(&args, built_ins),
+        Command::List(args) => catalogue::list(&args),
         Command::Schema(args) => catalogue::schema(&args),
-        Command::Completions(args) => catalogue::completions(&args, command(built_ins)),
+        Command::Completions(args) => catalogue::completions(&args, command()),
     }
 }
 
@@ -174,8 +144,8 @@ mod tests {
 
     #[test]
     fn every_command_is_sound_and_has_an_example() {
-        command(&[]).debug_assert();
-        for command in command(&[]).get_subcommands() {
+        command().debug_assert();
+        for command in command().get_subcommands() {
             let help = command
                 .get_after_help()
                 .map(ToString::to_string)

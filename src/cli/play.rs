@@ -10,9 +10,9 @@ use clap::ValueHint;
 use serde::Serialize;
 
 use super::options::{self, GameFlags, RunFlags};
-use super::{BuiltIns, Verdict, console, with_game};
+use super::{Verdict, bot, console, with_game};
 use crate::deals::{self, Seeds};
-use crate::entrants::{Catalogue, Entry};
+use crate::entrants::Entry;
 use crate::games::FullGame;
 use crate::live::{Broadcast, WAIT_FOR_PAGE};
 use crate::process::{Echo, Supervisor};
@@ -64,21 +64,14 @@ pub struct Args {
     run: RunFlags,
 }
 
-pub(super) fn run(args: &Args, built_ins: BuiltIns) -> Result<Verdict> {
-    with_game!(&args.game, G => play::<G>(args, built_ins))
+pub(super) fn run(args: &Args) -> Result<Verdict> {
+    with_game!(&args.game, G => play::<G>(args))
 }
 
-fn play<G: FullGame>(args: &Args, built_ins: BuiltIns) -> Result<Verdict> {
+fn play<G: FullGame>(args: &Args) -> Result<Verdict> {
     let mut settings = args.flags.settings(Settings::default())?;
     let bot = match &args.bot {
-        Some(bot) => Entry::parse(
-            bot,
-            &Catalogue {
-                built_ins,
-                game: G::NAME,
-                settings: &settings,
-            },
-        )?,
+        Some(bot) => Entry::parse(bot, &bot::catalogue::<G>(&settings))?,
         None => {
             settings = without_limits(settings);
             Entry::person()

@@ -6,7 +6,7 @@ use anyhow::{Error, Result, bail};
 use serde::Serialize;
 
 use super::options::{self, GameFlags};
-use super::{BuiltIns, Verdict, console, rerun, with_game};
+use super::{Verdict, console, rerun, with_game};
 use crate::games::FullGame;
 use crate::records::{self, Ending, GameResult, LogHeader, LogReader, RunFile, Settings};
 use crate::referee::{self, InputLines, Mismatch};
@@ -93,7 +93,7 @@ impl Tally {
     }
 }
 
-pub(super) fn run(args: &Args, built_ins: BuiltIns) -> Result<Verdict> {
+pub(super) fn run(args: &Args) -> Result<Verdict> {
     if args.bot.is_none() && args.flags.settings(Settings::default())? != Settings::default() {
         bail!("a log is judged under its own rules and limits: those flags need --bot");
     }
@@ -139,7 +139,7 @@ pub(super) fn run(args: &Args, built_ins: BuiltIns) -> Result<Verdict> {
         }
     }
     let mut tally = match &args.bot {
-        Some(bot) => rerun::compare_all(&subjects, bot, &args.flags, built_ins)?,
+        Some(bot) => rerun::compare_all(&subjects, bot, &args.flags)?,
         None => {
             let verify_batch = |(): &mut (), batch: &[Subject<'_>]| {
                 let mut tally = Tally::default();

@@ -4,8 +4,8 @@ use anyhow::{Context, Result};
 
 use super::options::GameFlags;
 use super::replay::{Subject, Tally};
-use super::{BuiltIns, console, with_game};
-use crate::entrants::{Built, Catalogue, Entry};
+use super::{bot, console, with_game};
+use crate::entrants::{Built, Entry};
 use crate::games::{FullGame, Refusal};
 use crate::process::{Sandbox, Supervisor};
 use crate::protocol::{Prompt, Start};
@@ -18,7 +18,6 @@ use crate::{deals, reports, text};
 struct Challenger<'a> {
     spec: &'a str,
     flags: &'a GameFlags,
-    built_ins: BuiltIns,
     supervisor: Supervisor,
     built: Option<(Built, Option<Sandbox>)>,
 }
@@ -27,12 +26,10 @@ pub(super) fn compare_all(
     subjects: &[Subject<'_>],
     spec: &str,
     flags: &GameFlags,
-    built_ins: BuiltIns,
 ) -> Result<Tally> {
     let mut challenger = Challenger {
         spec,
         flags,
-        built_ins,
         supervisor: Supervisor::start(None)?,
         built: None,
     };
@@ -61,11 +58,7 @@ impl Challenger<'_> {
         let (built, sandbox) = match &mut self.built {
             Some(built) => built,
             unbuilt => {
-                let catalogue = Catalogue {
-                    built_ins: self.built_ins,
-                    game: G::NAME,
-                    settings: &header.settings,
-                };
+                let catalogue = bot::catalogue::<G>(&header.settings);
                 let (entry, options) = (Entry::parse(self.spec, &catalogue)?, self.flags.build());
                 let built = tournament::build_one(
                     entry,

@@ -7,9 +7,9 @@ use clap::ValueHint;
 
 use super::console::{self, Progress};
 use super::options::{self, DealFlags, GameFlags, RankFlags, RunFlags};
-use super::{BuiltIns, Verdict, report, with_game};
+use super::{Verdict, bot, report, with_game};
 use crate::deals::Seeds;
-use crate::entrants::{Catalogue, Entry};
+use crate::entrants::Entry;
 use crate::games::FullGame;
 use crate::process::{Interrupted, Supervisor};
 use crate::records::{RunFile, Settings, Shard};
@@ -57,7 +57,7 @@ pub struct Args {
     run: RunFlags,
 }
 
-pub(super) fn run(args: &Args, built_ins: BuiltIns) -> Result<Verdict> {
+pub(super) fn run(args: &Args) -> Result<Verdict> {
     if args.shard.is_some() && args.deals.is_random() {
         bail!(
             "shards must share one draw, and each would make its own with random seeds: draw once with \
@@ -79,7 +79,7 @@ pub(super) fn run(args: &Args, built_ins: BuiltIns) -> Result<Verdict> {
         .clone()
         .or(earlier.as_ref().map(|earlier| earlier.run.game.clone()));
     let game = game.context("name the game: pentocity or pipedream")?;
-    with_game!(&game, G => play::<G>(args, request::<G>(args, built_ins, out.clone(), earlier.take())?))
+    with_game!(&game, G => play::<G>(args, request::<G>(args, out.clone(), earlier.take())?))
 }
 
 /// Without `--out`, the same command made a folder of its own under `results/`.
@@ -101,7 +101,6 @@ fn run_to_resume(args: &Args) -> Result<PathBuf> {
 
 fn request<G: FullGame>(
     args: &Args,
-    built_ins: BuiltIns,
     out: Option<PathBuf>,
     earlier: Option<Earlier>,
 ) -> Result<Request> {
@@ -124,11 +123,7 @@ fn request<G: FullGame>(
     run.bots_from = (classes.iter())
         .map(|folder| folder.to_string_lossy().into())
         .collect();
-    let catalogue = Catalogue {
-        built_ins,
-        game: G::NAME,
-        settings: &run.settings,
-    };
+    let catalogue = bot::catalogue::<G>(&run.settings);
     let parse = |spec: &String| Entry::parse(spec, &catalogue);
     let mut bots: Vec<Entry> = match (names_none, old) {
         (false, _) => args.bots.iter().map(parse).collect::<Result<_>>(),

@@ -12,7 +12,7 @@ use anyhow::{Context, Result, bail};
 
 pub use build::{BuildFailure, BuildOptions, Built};
 pub use recipe::Recipe;
-pub use spec::{BuiltIn, Catalogue, with_label};
+pub use spec::{Catalogue, with_label};
 
 use crate::records::{BotRecord, Fingerprint};
 

@@ -6,34 +6,28 @@ use anyhow::{Context, Result, anyhow, bail};
 use sha2::{Digest, Sha256};
 
 use super::Recipe;
-use crate::bot::{self, Connection};
+use crate::bots::{self, BuiltIn};
 use crate::process::Launch;
 use crate::records::{Settings, cells};
 use crate::text;
 
 const MAX_LABEL_CHARS: usize = 100;
 
-/// A bot that is compiled into the binary, and started as `tilejudge bot NAME`.
-pub struct BuiltIn {
-    /// Its name, description and arguments.
-    pub command: fn() -> clap::Command,
-    pub play: fn(&clap::ArgMatches, Connection) -> Result<(), bot::Error>,
-}
-
 /// What is needed to tell what a `--bot` means.
 #[derive(Clone, Copy)]
 pub struct Catalogue<'a> {
-    pub built_ins: &'static [BuiltIn],
     pub game: &'static str,
     pub settings: &'a Settings,
+    /// Checks a built-in bot's command line, from its name on.
+    pub check_arguments: fn(&BuiltIn, &[String]) -> Result<()>,
 }
 
 impl Catalogue<'_> {
+    /// The built-in bots that can play under these settings.
     pub fn built_in_names(&self) -> Vec<String> {
-        self.built_ins
-            .iter()
-            .map(|bot| (bot.command)().get_name().to_owned())
-            .collect()
+        let can_play = |bot: &&BuiltIn| bot.check_rules(&self.settings.rules).is_ok();
+        let bots = bots::ALL.iter().filter(can_play);
+        bots.map(|bot| bot.name.to_owned()).collect()
     }
 }
 
@@ -86,8 +80,7 @@ pub fn tidy_label(name: &str) -> String {
 pub fn resolve(command: &str, catalogue: &Catalogue) -> Result<(Recipe, String)> {
     let first = command.split_whitespace().next().context("it is empty")?;
     let first = first.trim_matches(['"', '\'']);
-    let mut built_ins = catalogue.built_ins.iter().map(|bot| (bot.command)());
-    let built_in = built_ins.find(|bot| bot.get_name() == first);
+    let built_in = BuiltIn::named(first).ok();
     // A path is taken whole, so that it may have spaces.
     if built_in.is_none() && Path::new(command).exists() {
         return Recipe::for_path(Path::new(command), &[], catalogue);
@@ -95,16 +88,8 @@ pub fn resolve(command: &str, catalogue: &Catalogue) -> Result<(Recipe, String)>
     let words = shell_words::split(command).map_err(|error| anyhow!("{error}"))?;
     let (program, args) = words.split_first().context("it is only a comment")?;
     if let Some(built_in) = built_in {
-        built_in.try_get_matches_from(&words).map_err(|error| {
-            anyhow!(
-                "{}",
-                error
-                    .render()
-                    .to_string()
-                    .trim_start_matches("error: ")
-                    .trim_end()
-            )
-        })?;
+        (catalogue.check_arguments)(built_in, &words)?;
+        built_in.check_rules(&catalogue.settings.rules)?;
         let referee = std::env::current_exe().context("cannot find tilejudge's own binary")?;
         let launch = Launch::new(referee, ["bot".to_owned()].iter().chain(&words));
         return Ok((Recipe::ready(launch), words.join(" ")));

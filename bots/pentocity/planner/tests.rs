@@ -1,8 +1,8 @@
 //! Whole games against the real rules.
 
 use super::*;
-use tilejudge::games::Game;
 use tilejudge::games::pentocity::Move;
+use tilejudge::games::{Catalogue, Game};
 
 /// Plays up to `turns` turns, and returns the moves and the score. Any illegal move fails.
 fn play(planner: &mut Planner, rules: &str, deal: (&str, u64), turns: u32) -> (Vec<Move>, i32) {

@@ -1,7 +1,7 @@
 //! Whole games against the library's rules.
 
-use tilejudge::games::Game;
 use tilejudge::games::pipedream::Tile;
+use tilejudge::games::{Catalogue, Game};
 
 use super::*;
 
@@ -13,7 +13,7 @@ fn deal(generator: &str, seed: u64) -> Vec<Tile> {
     let found = PipeDream::GENERATORS
         .iter()
         .find(|known| known.name == generator);
-    found.unwrap().take(seed, PipeDream::LONGEST_DEAL)
+    found.unwrap().take(seed, 302)
 }
 
 /// Plays until the end or for `turns`, and fails on any action that cannot be done.

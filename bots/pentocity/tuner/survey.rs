@@ -6,7 +6,7 @@ use crate::planner::Planner;
 use crate::planner::grid::{LAND, Rows, SIDES, Site};
 use crate::planner::position::{Position, Terrain};
 use std::collections::BTreeMap;
-use tilejudge::games::Game;
+use tilejudge::games::Catalogue;
 use tilejudge::games::pentocity::{Cell, Move, Pentocity};
 
 const TERRAINS: [Terrain; 6] = [

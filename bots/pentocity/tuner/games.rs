@@ -21,7 +21,7 @@ pub fn play(
         game.deal(stream());
         let chosen = planner.play(&Turn::new(turn, game.score(), game.view()));
         if let Err(refusal) = game.play(&chosen) {
-            panic!("illegal move: {}\n{}", refusal.message, game.draw());
+            panic!("illegal move: {}", refusal.message);
         }
         watch(planner, &chosen);
         if game.end_reason().is_some() {

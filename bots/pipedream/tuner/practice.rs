@@ -1,8 +1,8 @@
 //! Plays a game in which some moves are left to chance, and notes what came of each.
 
 use tilejudge::bot::Start;
-use tilejudge::games::Game;
 use tilejudge::games::pipedream::PipeDream;
+use tilejudge::games::{Catalogue, Game};
 
 use crate::luck::{self, Draw, Draws};
 use crate::planner::Planner;
@@ -38,7 +38,7 @@ pub struct Record {
 }
 
 pub fn play(network: &Network, seed: u64) -> Record {
-    let deal = PipeDream::GENERATORS[0].take(seed, PipeDream::LONGEST_DEAL);
+    let deal = PipeDream::GENERATORS[0].take(seed, 302);
     let tiles: Vec<u8> = deal.into_iter().map(|tile| tile as u8).collect();
     let start = Start::new(PipeDream::NAME, "standard", seed as u32);
     let mut planner = Planner::with_network(&start, 1, network);

@@ -2,7 +2,7 @@
 //!
 //! `cargo run --release --example tune_pipedream -- --help`
 
-#[path = "../../benches/support/clock.rs"]
+#[path = "../../../benches/support/clock.rs"]
 mod clock;
 mod games;
 mod gradient;
@@ -10,8 +10,7 @@ mod learn;
 mod luck;
 mod newborn;
 mod optimiser;
-#[path = "../../bots/pipedream/planner/mod.rs"]
-mod planner;
+use tilejudge::bots::pipedream::planner;
 mod practice;
 mod study;
 
@@ -20,8 +19,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{Parser, Subcommand};
-use tilejudge::games::Game;
 use tilejudge::games::pipedream::PipeDream;
+use tilejudge::games::Catalogue;
 
 use games::{Outcome, Player};
 use planner::network::Network;

@@ -1,6 +1,6 @@
 //! The features of a draft's sketches one by one, as `describe.rs` has those of moves.
 
-use crate::describe::Counts;
+use crate::describe::{Counts, Recorder};
 use crate::moments::Moments;
 use crate::planner::blueprint::beam::Beam;
 use crate::planner::blueprint::features::{self, FEATURES, STEPS};
@@ -29,7 +29,7 @@ impl Kernel for Count<'_> {
             &Sketch::<L>::load(planes),
             ahead.load(),
             favourites,
-            &mut counts,
+            &mut Recorder(&mut counts),
         );
         counts
     }

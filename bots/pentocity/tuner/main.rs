@@ -7,8 +7,7 @@ mod games;
 mod guess;
 mod measure;
 mod moments;
-#[path = "../../bots/pentocity/planner/mod.rs"]
-mod planner;
+use tilejudge::bots::pentocity::planner;
 mod sketches;
 mod streams;
 mod survey;

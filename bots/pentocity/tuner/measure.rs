@@ -12,9 +12,9 @@ use crate::planner::weights::Weights;
 use crate::planner::{DEFAULT_EFFORT, Planner};
 use std::sync::LazyLock;
 use tilejudge::bot::Start;
-use tilejudge::games::Game;
 use tilejudge::games::generator::Generator;
 use tilejudge::games::pentocity::{Pentocity, Shape};
+use tilejudge::games::{Catalogue, Game};
 
 #[derive(clap::Args)]
 pub struct Args {

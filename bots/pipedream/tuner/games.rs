@@ -65,7 +65,7 @@ impl Outcome {
 }
 
 pub fn play(player: &Player, generator: &Generator<Tile>, seed: u64) -> Outcome {
-    let tiles = generator.take(seed, PipeDream::LONGEST_DEAL);
+    let tiles = generator.take(seed, 302);
     let numbers: Vec<u8> = tiles.iter().map(|&tile| tile as u8).collect();
     let (mut draws, mut activity) = (Draws::new(), Activity::new());
     let knows_luck = generator.name == "uniform";

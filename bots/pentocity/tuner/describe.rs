@@ -19,10 +19,12 @@ use std::path::Path;
 /// The two parts of each feature's name, and its count.
 pub type Counts = Vec<(&'static str, &'static str, i32)>;
 
-impl<L: Lanes> Tally<L> for Counts {
+pub struct Recorder<'a>(pub &'a mut Counts);
+
+impl<L: Lanes> Tally<L> for Recorder<'_> {
     #[inline(always)]
     fn add(&mut self, kind: &'static str, near: &'static str, set: Patch<L>) {
-        self.push((kind, near, set.count()));
+        self.0.push((kind, near, set.count()));
     }
 }
 
@@ -39,7 +41,7 @@ impl Kernel for Count<'_> {
         let mut scene = Scene::<L>::new(position, window);
         let mut counts = [Vec::new(), Vec::new()];
         for counts in &mut counts {
-            features::count(&scene, favourites, counts);
+            features::count(&scene, favourites, &mut Recorder(counts));
             scene.lay(window, piece, tried);
         }
         counts
