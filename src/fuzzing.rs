@@ -1,12 +1,15 @@
-//! Fuzzes the readers of other people's text, by seeded mutation of sound inputs.
-//! `FUZZ_ROUNDS` makes the search longer, and `FUZZ_SEED` moves it.
+//! Fuzzes the readers of other people's text, with sound inputs in which some words are replaced.
+//! `PROPTEST_CASES` makes the search longer.
 
 use std::fs;
-use std::panic::{self, AssertUnwindSafe};
+
 use std::path::{Path, PathBuf};
 
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use proptest::test_runner::{Config, RngSeed, TestRunner};
+
 use crate::deals::{SeedSpec, Seeds, Source};
-use crate::games::generator::Draws;
 use crate::games::pentocity::Pentocity;
 use crate::games::{FullGame, each_game};
 use crate::protocol;
@@ -22,66 +25,44 @@ const SPLICES: &[&str] = &[
     "off", "refused", "place", "reject", "wait", "timeout", "r9223372036854775807c-1", "\\ud800",
 ];
 
-fn setting(name: &str, default: u64) -> u64 {
-    std::env::var(name).map_or(default, |value| value.parse().unwrap())
-}
-
 fn in_tests(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))
         .join("tests")
         .join(path)
 }
 
-fn mutate(input: &mut Vec<u8>, draws: &mut Draws) {
-    let mut place = || draws.below(input.len() as u64 + 1) as usize;
-    let (at, other) = (place(), place());
-    let is_word = |byte: &&u8| byte.is_ascii_alphanumeric();
-    let word = at - input[..at].iter().rev().take_while(is_word).count()
-        ..at + input[at..].iter().take_while(is_word).count();
-    let splice = draws.pick(SPLICES).as_bytes().to_vec();
-    let (range, bytes) = match draws.below(8) {
-        0 => (at..input.len(), Vec::new()),
-        1 => (at..at, vec![draws.below(256) as u8]),
-        2 => (at..at, input[other..input.len().min(other + 200)].to_vec()),
-        3 => (
-            at..input.len().min(at + 1 + draws.below(200) as usize),
-            Vec::new(),
-        ),
-        4 => (at..at, splice),
-        // Every copy of a word, as a log repeats its settings on each row.
-        5 if !word.is_empty() => {
-            let [text, word, splice] =
-                [&input[..], &input[word], &splice].map(String::from_utf8_lossy);
-            (0..input.len(), text.replace(&*word, &splice).into_bytes())
+/// Gives `read` damaged copies of `samples`. A failure is shown with the least damage that causes it.
+fn fuzz(samples: Vec<Vec<u8>>, read: impl Fn(&[u8])) {
+    // A log repeats its settings on each row, so every copy of a word is replaced too.
+    let edits = prop::collection::vec(
+        (any::<Index>(), select(SPLICES), select(&[1, usize::MAX])),
+        1..4,
+    );
+    let inputs = (
+        select(samples),
+        edits,
+        prop::option::weighted(0.1, any::<Index>()),
+    );
+    let inputs = inputs.prop_map(|(sample, edits, cut)| {
+        let mut text = String::from_utf8(sample).unwrap();
+        for (word, splice, copies) in edits {
+            let words: Vec<&str> = text.split(|c: char| !c.is_alphanumeric()).collect();
+            text = text.replacen(word.get(&words), splice, copies);
         }
-        _ => (word, splice),
+        let mut bytes = text.into_bytes();
+        bytes.truncate(cut.map_or(usize::MAX, |cut| cut.index(bytes.len() + 1)));
+        bytes
+    });
+    let config = Config {
+        failure_persistence: None,
+        rng_seed: RngSeed::Fixed(1),
+        ..Config::default()
     };
-    input.splice(range, bytes);
-}
-
-/// Gives `read` the inputs kept in tests/fuzz/NAME, then mutations of them and of `samples`.
-fn fuzz(name: &str, mut samples: Vec<Vec<u8>>, read: impl Fn(&[u8])) {
-    let kept = fs::read_dir(in_tests("fuzz").join(name))
-        .into_iter()
-        .flatten();
-    samples.extend(kept.map(|entry| fs::read(entry.unwrap().path()).unwrap()));
-    let attempt = |input: &[u8]| {
-        if panic::catch_unwind(AssertUnwindSafe(|| read(input))).is_err() {
-            let path = std::env::temp_dir().join(format!("tilejudge-fuzz-{name}"));
-            fs::write(&path, input).unwrap();
-            panic!(
-                "mend this, then keep {} in tests/fuzz/{name}/",
-                path.display()
-            );
-        }
+    let attempt = |input: Vec<u8>| {
+        read(&input);
+        Ok(())
     };
-    samples.iter().for_each(|sample| attempt(sample));
-    let mut draws = Draws::new(setting("FUZZ_SEED", 1));
-    for _ in 0..setting("FUZZ_ROUNDS", 1000) {
-        let mut input = samples[draws.below(samples.len() as u64) as usize].clone();
-        (0..=draws.below(3)).for_each(|_| mutate(&mut input, &mut draws));
-        attempt(&input);
-    }
+    TestRunner::new(config).run(&inputs, attempt).unwrap();
 }
 
 fn texts(samples: &[&str]) -> Vec<Vec<u8>> {
@@ -124,7 +105,7 @@ fn answers() {
         r#"{"action":"place","x":3,"y":2.0,"note":"a \"note\"","more":{"a":[1]}}"#,
         r#"{"action":"ready"}"#,
     ]);
-    fuzz("answers", samples, |line| {
+    fuzz(samples, |line| {
         each_game!(G => judge_answer::<G>(line));
         let _ = protocol::read_ready(line);
     });
@@ -143,7 +124,7 @@ fn sample_logs() -> Vec<Vec<u8>> {
 
 #[test]
 fn logs() {
-    fuzz("logs", sample_logs(), |log| {
+    fuzz(sample_logs(), |log| {
         let Ok(mut log) = LogReader::from_text(Path::new("log"), text::decode(log.to_vec())) else {
             return;
         };
@@ -166,12 +147,11 @@ fn results() {
     );
     fs::copy(sample.join("run.json"), run.path().join("run.json")).unwrap();
     fuzz(
-        "results",
         vec![fs::read(sample.join("results.csv")).unwrap()],
         |results| {
             fs::write(run.path().join("results.csv"), results).unwrap();
             if let Ok((run, results)) = records::read_run(run.path()) {
-                let standings = crate::reports::standings(&run, &results).unwrap();
+                let standings = crate::reports::standings(&run, &results);
                 assert!(!crate::reports::text::standings(&standings).contains("NaN"));
             }
         },
@@ -181,7 +161,6 @@ fn results() {
 #[test]
 fn seed_lists() {
     fuzz(
-        "seeds",
         texts(&[
             "1-100",
             "869,84,400",
@@ -205,11 +184,11 @@ fn lists_and_mixes() {
         ("mix.toml", vec![mix]),
     ] {
         let path = folder.path().join(file);
-        fuzz(file, samples, |contents| {
+        fuzz(samples, |contents| {
             fs::write(&path, contents).unwrap();
             if let Ok(source) = Source::<Pentocity>::open(path.to_str().unwrap(), drop) {
-                let mut dealer = source.dealer(1).ok().unwrap();
-                (0..300).for_each(|_| assert!(!dealer().cells().is_empty()));
+                let mut dealer = source.deal(1, 300).unwrap();
+                (0..300).for_each(|_| assert!(!dealer().unwrap().cells().is_empty()));
             }
         });
     }

@@ -43,9 +43,6 @@ mod deals;
 mod entrants;
 
 #[cfg(feature = "cli")]
-mod kits;
-
-#[cfg(feature = "cli")]
 mod referee;
 
 #[cfg(feature = "cli")]

@@ -7,7 +7,8 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
 use serde::de::DeserializeOwned;
 
 pub const MIB: u64 = 1 << 20;
@@ -39,24 +40,21 @@ pub fn read(path: &Path, max_bytes: u64) -> Result<String> {
     Ok(decode(bytes))
 }
 
-/// Decodes UTF-8 or UTF-16, with or without a BOM. Anything else is taken for Windows-1252.
+/// Decodes text in whatever encoding it was saved, with `\n` for its line ends.
 pub fn decode(bytes: Vec<u8>) -> String {
-    let marked = Encoding::for_bom(&bytes).or(match bytes[..] {
-        [1..=255, 0, 1..=255, 0, ..] | [1..=255, 0] => Some((UTF_16LE, 0)),
-        [0, 1..=255, 0, 1..=255, ..] => Some((UTF_16BE, 0)),
-        _ => None,
-    });
-    let convert = |encoding: &'static Encoding, bytes: &[u8]| {
-        encoding.decode_without_bom_handling(bytes).0.into_owned()
+    let encoding = match bytes[..] {
+        // The detector does not know UTF-16 without a BOM, and is slow on what is plainly UTF-8.
+        [1..=255, 0, 1..=255, 0, ..] | [1..=255, 0] => UTF_16LE,
+        [0, 1..=255, 0, 1..=255, ..] => UTF_16BE,
+        _ if str::from_utf8(&bytes).is_ok() => UTF_8,
+        _ => {
+            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+            // Not as the last bytes, so that UTF-8 that was cut within a character is still UTF-8.
+            detector.feed(&bytes, false);
+            detector.guess(None, Utf8Detection::Allow)
+        }
     };
-    let text = match marked {
-        Some((encoding, bom)) => convert(encoding, &bytes[bom..]),
-        None => String::from_utf8(bytes).unwrap_or_else(|bad| {
-            // A file that was cut in the middle of its last character is still UTF-8.
-            let is_cut = bad.utf8_error().error_len().is_none();
-            convert(if is_cut { UTF_8 } else { WINDOWS_1252 }, bad.as_bytes())
-        }),
-    };
+    let text = encoding.decode(&bytes).0.into_owned();
     match memchr::memchr(b'\r', text.as_bytes()) {
         Some(_) => text.replace("\r\n", "\n").replace('\r', "\n"),
         None => text,
@@ -199,6 +197,25 @@ mod tests {
         ] {
             assert_eq!(decode(bytes), "3×4\nX");
         }
+    }
+
+    #[test]
+    fn names_in_a_legacy_encoding_and_cut_utf8_are_read() {
+        for name in [
+            "Muñoz",
+            "Díaz",
+            "Zoë",
+            "Müller",
+            "Søren",
+            "François",
+            "João",
+            "Åsa",
+            "“a” – b",
+        ] {
+            let row = format!("bot,score\n{name},3\n");
+            assert_eq!(decode(encoding_rs::WINDOWS_1252.encode(&row).0.into()), row);
+        }
+        assert_eq!(decode(b"D\xc3\xadaz,\xc3".into()), "Díaz,\u{fffd}");
     }
 
     #[test]

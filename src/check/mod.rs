@@ -9,7 +9,7 @@ use anyhow::Result;
 
 use findings::{Finding, Step};
 pub use findings::{Findings, Verdict};
-use probe::{Length, Observations, Probe, Twist};
+use probe::{Extension, Length, Observations, Probe};
 
 use crate::deals::Source;
 use crate::entrants::Built;
@@ -40,13 +40,13 @@ pub struct Check<'a, G: FullGame> {
 struct Run<Move> {
     seen: Observations,
     ending: Ending,
-    trail: Trail<Move>,
+    moves: MoveList<Move>,
 }
 
 /// The moves of a game.
-struct Trail<Move>(Vec<Move>);
+struct MoveList<Move>(Vec<Move>);
 
-impl<G: FullGame> Observer<G> for Trail<G::Move> {
+impl<G: FullGame> Observer<G> for MoveList<G::Move> {
     fn judged(&mut self, _game: &G, record: &TurnRecord<'_, G>) {
         self.0.push(record.chosen.clone());
     }
@@ -54,7 +54,7 @@ impl<G: FullGame> Observer<G> for Trail<G::Move> {
 
 impl<G: FullGame> Check<'_, G> {
     pub fn findings(mut self) -> Result<Findings> {
-        let first = self.run(Twist::None, Length::Time(THINKING_TIME))?;
+        let first = self.run(Extension::None, Length::Time(THINKING_TIME))?;
         let mut findings = judge_plain_run(&first);
         if first.seen.failure.is_none() && first.seen.spare_line.is_none() {
             let ended_well = end_problem(&first.seen).is_none();
@@ -65,19 +65,19 @@ impl<G: FullGame> Check<'_, G> {
         Ok(findings)
     }
 
-    fn run(&mut self, twist: Twist, length: Length) -> Result<Run<G::Move>> {
+    fn run(&mut self, extension: Extension, length: Length) -> Result<Run<G::Move>> {
         let settings = &self.header.settings;
         let count = State::<G>::new(&self.header.settings.rules)?.longest_deal();
-        let mut deal = (self.source).deal(self.header.seed, count, self.supervisor)?;
+        let mut deal = (self.source).deal(self.header.seed, count)?;
         let watch = Watch {
             memory: settings.memory_bytes,
             ..Watch::default()
         };
         let confined = self.built.launch(self.sandbox)?;
         let process = self.supervisor.spawn(&confined.launch, watch)?;
-        let mut probe = Probe::new(process, settings, twist, length);
-        let mut trail = Trail(Vec::new());
-        let outcome = referee::play::<G>(self.header, |_| deal(), &mut probe, &mut trail)?;
+        let mut probe = Probe::new(process, settings, extension, length);
+        let mut moves = MoveList(Vec::new());
+        let outcome = referee::play::<G>(self.header, |_| deal(), &mut probe, &mut moves)?;
         let mut seen = probe.seen;
         let stderr = last_words(&seen);
         if let Some((_, finding)) = &mut seen.failure {
@@ -103,12 +103,12 @@ impl<G: FullGame> Check<'_, G> {
         Ok(Run {
             seen,
             ending: outcome.ending,
-            trail,
+            moves,
         })
     }
 
     fn unknown_field(&mut self, ended_well: bool) -> Result<Finding> {
-        let seen = self.run(Twist::UnknownFields, SHORT_RUN)?.seen;
+        let seen = self.run(Extension::UnknownFields, SHORT_RUN)?.seen;
         let at_end = end_problem(&seen).filter(|_| ended_well);
         let Some(problem) = seen.failure.map(|failure| failure.1).or(at_end) else {
             return Ok(Finding::ok("it ignores fields that it does not know"));
@@ -124,7 +124,7 @@ impl<G: FullGame> Check<'_, G> {
 
     /// Only a warning, as this version of the referee sends no such message.
     fn unknown_message(&mut self) -> Result<Finding> {
-        let seen = self.run(Twist::UnknownMessage, SHORT_RUN)?.seen;
+        let seen = self.run(Extension::UnknownMessage, SHORT_RUN)?.seen;
         let spare = seen.spare_line.map(|line| format!("it answered `{line}`"));
         Ok(match seen.failure.map(|failed| failed.1.detail).or(spare) {
             None => Finding::ok("it ignores a type of message that it does not know"),
@@ -136,18 +136,18 @@ impl<G: FullGame> Check<'_, G> {
     }
 
     fn second_run(&mut self, first: &Run<G::Move>) -> Result<Finding> {
-        let second = self.run(Twist::None, Length::Turns(first.ending.turns))?;
+        let second = self.run(Extension::None, Length::Turns(first.ending.turns))?;
         if let Some((_, mut finding)) = second.seen.failure {
             finding.detail = format!("this time, {}", finding.detail);
             return Ok(finding);
         }
-        let mut pairs = first.trail.0.iter().zip(&second.trail.0);
+        let mut pairs = first.moves.0.iter().zip(&second.moves.0);
         Ok(
             match pairs.position(|(one, other)| !G::is_same_move(one, other)) {
                 None => Finding::ok("it made the same moves on the same deal"),
                 Some(index) => Finding {
                     evidence: [first, &second]
-                        .map(|run| serde_json::to_vec(&run.trail.0[index]).unwrap_or_default())
+                        .map(|run| serde_json::to_vec(&run.moves.0[index]).unwrap_or_default())
                         .map(|chosen| text::excerpt(&chosen, 160))
                         .into(),
                     ..Finding::warning(

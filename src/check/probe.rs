@@ -8,7 +8,7 @@ use super::findings::{Finding, Step};
 use crate::games::{FullGame, Refusal};
 use crate::process::{ExchangeError, Finished, Overrun, Process};
 use crate::protocol::{self, BadAnswer, End, Prompt, Start};
-use crate::records::{Ending, Settings, Status};
+use crate::records::{Ending, Setting, Settings, Status};
 use crate::referee::{Fault, Limit, Player, Reply, Stop};
 use crate::text;
 
@@ -25,7 +25,7 @@ const FLUSH: &str = "end each answer with a new line and flush stdout: \
 
 /// How a run departs from a plain game.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Twist {
+pub enum Extension {
     None,
     /// Every object of every message has one more field.
     UnknownFields,
@@ -60,7 +60,7 @@ pub struct Observations {
 pub struct Probe<'a> {
     process: Option<Process<'a>>,
     settings: &'a Settings,
-    twist: Twist,
+    extension: Extension,
     length: Length,
     /// The turn that was last sent; 0 for the start.
     turn: u32,
@@ -70,11 +70,16 @@ pub struct Probe<'a> {
 }
 
 impl<'a> Probe<'a> {
-    pub fn new(process: Process<'a>, settings: &'a Settings, twist: Twist, length: Length) -> Self {
+    pub fn new(
+        process: Process<'a>,
+        settings: &'a Settings,
+        extension: Extension,
+        length: Length,
+    ) -> Self {
         Self {
             process: Some(process),
             settings,
-            twist,
+            extension,
             length,
             turn: 0,
             thinking: Duration::ZERO,
@@ -87,23 +92,28 @@ impl<'a> Probe<'a> {
         self.process.as_mut().context("the run is over")
     }
 
-    /// Sends a line and keeps the answer. `flag` is the option that sets `limit`.
-    fn ask(&mut self, line: &[u8], limit: Option<Duration>, flag: &str) -> Result<Duration, Stop> {
+    /// Sends a line and keeps the answer. `setting` is where `limit` comes from.
+    fn ask(
+        &mut self,
+        line: &[u8],
+        limit: Option<Duration>,
+        setting: Setting,
+    ) -> Result<Duration, Stop> {
         let line = self.twisted(line);
         let process = self.process()?;
         let answer = process.exchange(&line, limit).map(<[u8]>::to_vec);
         let time = process.spent().charged;
         match answer.and_then(|answer| process.check_memory().map(|()| answer)) {
             Ok(answer) => self.answer = answer,
-            Err(error) => return Err(self.diagnose(error, flag)?),
+            Err(error) => return Err(self.diagnose(error, setting)?),
         }
         Ok(time)
     }
 
     fn twisted(&self, line: &[u8]) -> Vec<u8> {
-        match self.twist {
+        match self.extension {
             // No string that the referee sends has a brace in it.
-            Twist::UnknownFields => {
+            Extension::UnknownFields => {
                 let parts: Vec<&[u8]> = line.split(|&byte| byte == b'}').collect();
                 parts.join(UNKNOWN_FIELD.as_bytes())
             }
@@ -142,11 +152,11 @@ impl<'a> Probe<'a> {
         self.fail(step, status, Finding::failed(detail, fix))
     }
 
-    fn diagnose(&mut self, error: ExchangeError, flag: &str) -> Result<Stop> {
+    fn diagnose(&mut self, error: ExchangeError, setting: Setting) -> Result<Stop> {
         let asked = self.message_name();
         let (status, detail, fix) = match error {
             ExchangeError::Referee(error) => return Err(error),
-            ExchangeError::Late(overrun) => return self.diagnose_silence(&overrun, flag),
+            ExchangeError::Late(overrun) => return self.diagnose_silence(&overrun, setting),
             ExchangeError::Exited(exit) if exit.is_success() => (
                 Status::Crash,
                 format!("it exited without answering {asked}"),
@@ -177,7 +187,7 @@ impl<'a> Probe<'a> {
     }
 
     /// Tells an answer that is stuck in a buffer from one that was never made.
-    fn diagnose_silence(&mut self, overrun: &Overrun, flag: &str) -> Result<Stop> {
+    fn diagnose_silence(&mut self, overrun: &Overrun, setting: Setting) -> Result<Stop> {
         let asked = self.message_name();
         let stuck = if !overrun.unfinished_line.is_empty() {
             let partial = text::excerpt(&overrun.unfinished_line, 80);
@@ -195,14 +205,16 @@ impl<'a> Probe<'a> {
             return Ok(self.fail(Step::Flush, Status::Timeout, Finding::failed(detail, fix)));
         }
         let fix = if overrun.is_busy {
-            format!("it was still computing: make it faster, or raise {flag}")
+            format!("it was still computing: make it faster, or raise {setting}")
         } else if overrun.has_unread_input {
-            format!("it had not read the message: read a line from stdin sooner, or raise {flag}")
+            format!(
+                "it had not read the message: read a line from stdin sooner, or raise {setting}"
+            )
         } else {
-            format!("answer `start` and every `turn` on stdout within {flag}; {FLUSH}")
+            format!("answer `start` and every `turn` on stdout within {setting}; {FLUSH}")
         };
-        let limit = self.settings.flag(flag);
-        let detail = format!("no answer to {asked} within {flag} {limit}");
+        let limit = self.settings.value(setting);
+        let detail = format!("no answer to {asked} within {setting} {limit}");
         Ok(self.fail_here(Status::Timeout, detail, &fix))
     }
 
@@ -230,10 +242,10 @@ impl<G: FullGame> Player<G> for Probe<'_> {
         let mut line = Vec::new();
         protocol::write_start(&mut line, start);
         let limit = self.settings.start_ms.map(Duration::from_millis);
-        let time = self.ask(&line, limit, Limit::Start.flag())?;
+        let time = self.ask(&line, limit, Limit::Start.setting())?;
         protocol::read_ready(&self.answer).map_err(|bad| self.reject_answer::<G>(&bad))?;
         self.seen.start_time = Some(time);
-        if self.twist == Twist::UnknownMessage
+        if self.extension == Extension::UnknownMessage
             && let Some(answer) = self.listen(UNKNOWN_MESSAGE.as_bytes(), SILENCE)?
         {
             let detail = format!("it answered `{answer}`");
@@ -259,7 +271,7 @@ impl<G: FullGame> Player<G> for Probe<'_> {
         let mut line = Vec::new();
         protocol::write_turn(&mut line, game, prompt);
         let (limit, time) = Limit::of_turn(self.settings, prompt);
-        reply.time = self.ask(&line, time, limit.flag())?;
+        reply.time = self.ask(&line, time, limit.setting())?;
         self.thinking += reply.time;
         if self.seen.misspelling.is_none() {
             let hint = protocol::misspelt_fields::<G>(&self.answer);

@@ -56,8 +56,7 @@ fn check<G: FullGame>(args: &Args) -> Result<Verdict> {
     let label = entry.record.label.clone();
     let generator = args.generator.as_deref().unwrap_or(G::GENERATORS[0].name);
     let (supervisor, build) = (&mut Supervisor::start(None)?, args.flags.build());
-    let (source, _) =
-        tournament::open_source::<G>(generator, &settings, build, supervisor, console::notify)?;
+    let (source, _) = tournament::open_source::<G>(generator, &settings, build, console::notify)?;
     let (built, sandbox) =
         tournament::build_one(entry, &settings, build, supervisor, console::notify)?;
     let header = LogHeader {

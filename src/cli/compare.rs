@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
 use anyhow::{Result, bail};
+use clap::ValueHint;
 use clap::builder::RangedU64ValueParser;
-use clap::{ValueEnum, ValueHint};
 
 use super::console::{self, Progress};
 use super::options::{self, DealFlags, GameFlags, RunFlags};
@@ -14,9 +14,9 @@ use crate::deals::Seeds;
 use crate::entrants::Entry;
 use crate::games::FullGame;
 use crate::process::{Interrupted, Supervisor};
-use crate::records::Settings;
+use crate::records::{FaultScore, Settings};
 use crate::reports::comparison::{Stop, Summary};
-use crate::statistics::{Comparison, FaultScore};
+use crate::statistics::Comparison;
 use crate::text::count;
 use crate::tournament::{Finished, Fixture, Request, Run};
 use crate::{reports, text};
@@ -69,9 +69,7 @@ fn request<G: FullGame>(args: &Args) -> Result<(Request, usize)> {
     let base = args.deals.base_settings::<G>(Settings::default())?;
     let settings = args.flags.settings(base)?;
     let mut run = args.run.run_file::<G>("compare", settings, None)?;
-    if let Some(choice) = args.fault_score.to_possible_value() {
-        run.fault_score = choice.get_name().into();
-    }
+    run.fault_score = args.fault_score;
     run.random_seeds = args.deals.is_random();
     let catalogue = bot::catalogue::<G>(&run.settings);
     let bots = args.bots.iter().map(|spec| Entry::parse(spec, &catalogue));
@@ -110,7 +108,7 @@ fn request<G: FullGame>(args: &Args) -> Result<(Request, usize)> {
 fn schedule<G: FullGame>(run: &Run<G>, max_deals: usize) -> (Vec<Fixture>, Stop) {
     let mut fixtures = run.fixtures();
     let first_seed = fixtures[0].seed;
-    let sources = &run.arena.sources;
+    let sources = &run.runner.sources;
     fixtures.retain(|game| game.seed == first_seed || sources[game.generator].is_seeded());
     if let Some(&first_too_many) = fixtures.get(max_deals.saturating_mul(2)) {
         fixtures.retain(|game| game.seed < first_too_many.seed);
@@ -128,7 +126,7 @@ fn play<G: FullGame>(args: &Args) -> Result<Verdict> {
     let [a, b] = [0, 1].map(|side| request.bots[side].record.label.clone());
     let mut run = Run::<G>::open(request, &mut Supervisor::start(None)?, console::notify)?;
     let (fixtures, end_of_plan) = schedule(&run, max_deals);
-    let folder = run.arena.folder.path().to_owned();
+    let folder = run.runner.folder.path().to_owned();
     console::note(format_args!(
         "{}: {b} (B) against {a} (A), on up to {}, into {}",
         G::TITLE,
@@ -140,9 +138,9 @@ fn play<G: FullGame>(args: &Args) -> Result<Verdict> {
     let plan = seeds.map(|games| (games[0].seed, games.len() / 2));
     let mut comparison = Comparison::new(a.as_str().into(), plan.collect(), args.fault_score);
     let mut progress = Progress::new(fixtures.len());
-    let played = run.play(fixtures, |arena, played| {
+    let played = run.play(fixtures, |runner, played| {
         comparison.add(&played.result);
-        progress.show(arena, played)?;
+        progress.show(runner, played)?;
         match comparison.is_clear() {
             true => ControlFlow::Break(()),
             false => ControlFlow::Continue(()),

@@ -16,7 +16,7 @@ use crate::games::FullGame;
 use crate::process;
 use crate::reports::faults;
 use crate::text;
-use crate::tournament::{Arena, Notice, Played};
+use crate::tournament::{GameRunner, Notice, Played};
 
 const ERROR: Style = AnsiColor::Red.on_default().bold();
 const WARNING: Style = AnsiColor::Yellow.on_default().bold();
@@ -118,19 +118,23 @@ impl Progress {
         }
     }
 
-    pub fn show<G: FullGame>(&mut self, arena: &Arena<G>, played: &Played) -> ControlFlow<()> {
+    pub fn show<G: FullGame>(
+        &mut self,
+        runner: &GameRunner<G>,
+        played: &Played,
+    ) -> ControlFlow<()> {
         if let Some(fault) = &played.fault {
             let count = self.faults.entry(played.result.bot.clone()).or_default();
             *count += 1;
             // A bot that cannot start fails every game in the same way.
-            let limit = if arena.entrants[played.fixture.bot].built.is_ok() {
+            let limit = if runner.entrants[played.fixture.bot].built.is_ok() {
                 FAULTS_SHOWN
             } else {
                 1
             };
             if *count <= limit {
                 let explanation =
-                    faults::explain(&arena.run, arena.folder.path(), &played.result, fault);
+                    faults::explain(&runner.run, runner.folder.path(), &played.result, fault);
                 self.bar
                     .suspend(|| to_stderr(&format!("{WARNING}fault:{WARNING:#} {explanation}\n")));
             } else if *count == limit + 1 {

@@ -10,7 +10,7 @@ use super::options::{self, GameFlags};
 use super::{Verdict, console, play, with_game};
 use crate::deals::{self, SeedSpec, Seeds};
 use crate::games::{FullGame, Token};
-use crate::process::{self, Supervisor};
+use crate::process;
 use crate::records::Settings;
 use crate::tournament;
 
@@ -62,24 +62,16 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
 
 fn generate<G: FullGame>(args: &Args) -> Result<()> {
     let name = args.generator.as_deref().unwrap_or(G::GENERATORS[0].name);
-    let (settings, supervisor) = (
-        args.flags.settings(Settings::default())?,
-        &mut Supervisor::start(None)?,
-    );
-    let (source, _) = tournament::open_source::<G>(
-        name,
-        &settings,
-        args.flags.build(),
-        supervisor,
-        console::notify,
-    )?;
+    let settings = args.flags.settings(Settings::default())?;
+    let (source, _) =
+        tournament::open_source::<G>(name, &settings, args.flags.build(), console::notify)?;
     let seed = args
         .seed
         .map_or_else(|| deals::draw_seed(play::PICKED_SEED_BOUND), Ok)?;
     if args.seed.is_none() {
         console::note(format_args!("seed {seed}"));
     }
-    let mut deal = source.deal(seed, args.count, supervisor)?;
+    let mut deal = source.deal(seed, args.count)?;
     let next = |_| process::check_interrupt().map(|()| deal())?;
     let items: Vec<G::Item> = (0..args.count).map(next).collect::<Result<_>>()?;
 

@@ -13,6 +13,7 @@ mod play;
 mod replay;
 mod report;
 mod rerun;
+mod spelling;
 mod tournament;
 mod view;
 

@@ -6,8 +6,8 @@ use anyhow::Result;
 use clap::ValueHint;
 
 use super::{Verdict, console, options, with_game};
+use crate::entrants::kits::{self, Language};
 use crate::entrants::with_label;
-use crate::kits::{self, Language};
 use crate::text;
 
 /// Write a starter bot

@@ -16,8 +16,8 @@ use crate::games::Suite;
 use crate::games::{FullGame, GAME_NAMES};
 use crate::process;
 use crate::protocol::{Clock, OnIllegal};
-use crate::records::{FORMAT_VERSION, KeepLogs, RunFile, Settings, cells};
-use crate::statistics::{FaultScore, RankBy};
+use crate::records::{FORMAT_VERSION, FaultScore, KeepLogs, RankBy, RunFile, Settings, cells};
+
 use crate::text;
 
 const MAX_JOBS: u64 = 1024;
@@ -57,23 +57,12 @@ impl FromStr for MemoryLimit {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let text = text.to_lowercase();
-        let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-        let shift = match unit.trim_end_matches("ib").trim_end_matches('b') {
-            _ if text == "off" => return Ok(Self(None)),
-            "" => Some(0),
-            prefix => ["k", "m", "g", "t"]
-                .iter()
-                .position(|known| *known == prefix)
-                .map(|at| 10 * (at + 1)),
-        };
-        let bytes = shift
-            .zip(number.trim().parse::<f64>().ok())
-            .map(|(shift, n)| n * (1_u64 << shift) as f64);
-        match bytes {
-            Some(bytes) if (text::MIB as f64..1e15).contains(&bytes) => {
-                Ok(Self(Some(bytes as u64)))
-            }
+        match parse_size::Config::new()
+            .with_binary()
+            .parse_size(text.trim())
+        {
+            _ if text.eq_ignore_ascii_case("off") => Ok(Self(None)),
+            Ok(bytes @ text::MIB..1_000_000_000_000_000) => Ok(Self(Some(bytes))),
             _ => Err(
                 "write a size of at least 1M with its unit, such as 512M or 2G, or `off`".into(),
             ),
@@ -98,12 +87,10 @@ pub struct GameFlags {
     #[arg(long, value_name = "TIME")]
     start_time: Option<TimeLimit>,
     /// Charge wall time, or the CPU time of the bot's threads and children [default: wall]
-    #[arg(long, value_parser = PossibleValuesParser::new(["wall", "cpu"])
-        .map(|name| if name == "cpu" { Clock::Cpu } else { Clock::Wall }))]
+    #[arg(long)]
     clock: Option<Clock>,
     /// End the game at an illegal move, or count it as a rejection [default: end]
-    #[arg(long, value_name = "WHAT", value_parser = PossibleValuesParser::new(["end", "reject"])
-        .map(|name| if name == "reject" { OnIllegal::Reject } else { OnIllegal::End }))]
+    #[arg(long, value_name = "WHAT")]
     on_illegal: Option<OnIllegal>,
     /// The most resident memory, summed over a bot's processes, such as 512M
     #[arg(long, value_name = "SIZE")]
@@ -223,8 +210,8 @@ impl RunFlags {
                 .unwrap_or_default(),
             jobs,
             pin: self.pin.or(earlier.map(|run| run.pin)).unwrap_or(false),
-            rank_by: earlier.map_or("points", |run| &run.rank_by).into(),
-            fault_score: earlier.map_or("keep", |run| &run.fault_score).into(),
+            rank_by: earlier.map(|run| run.rank_by).unwrap_or_default(),
+            fault_score: earlier.map(|run| run.fault_score).unwrap_or_default(),
         })
     }
 }
@@ -315,13 +302,8 @@ pub struct RankFlags {
 
 impl RankFlags {
     pub fn apply(&self, run: &mut RunFile) {
-        fn set(name: &mut String, choice: Option<impl clap::ValueEnum>) {
-            if let Some(value) = choice.and_then(|choice| choice.to_possible_value()) {
-                value.get_name().clone_into(name);
-            }
-        }
-        set(&mut run.rank_by, self.rank_by);
-        set(&mut run.fault_score, self.fault_score);
+        run.rank_by = self.rank_by.unwrap_or(run.rank_by);
+        run.fault_score = self.fault_score.unwrap_or(run.fault_score);
     }
 }
 

@@ -17,7 +17,7 @@ use crate::games::FullGame;
 use crate::live::{Broadcast, WAIT_FOR_PAGE};
 use crate::process::{Echo, Supervisor};
 use crate::protocol::Limits;
-use crate::records::{GameResult, Settings};
+use crate::records::{GameResult, Setting, Settings};
 use crate::referee::Supervision;
 use crate::reports::{self, faults};
 use crate::text;
@@ -112,27 +112,27 @@ fn play<G: FullGame>(args: &Args) -> Result<Verdict> {
         echo: args.show_stderr.then_some(console::echo as Echo),
         transcript: transcript.as_mut().map(|file| file as &mut dyn Write),
     };
-    let (arena, fixture) = (&run.arena, run.fixtures()[0]);
+    let (runner, fixture) = (&run.runner, run.fixtures()[0]);
     // It is kept until the results are saved, for it may have to wait for the page.
     let mut broadcast = None;
     let (played, outcome) = if args.human {
-        let deal = arena.deal(&mut supervisor, fixture)?;
-        let (page, mut person) = Broadcast::to_play(&arena.header(fixture))?;
+        let deal = runner.deal(fixture)?;
+        let (page, mut person) = Broadcast::to_play(&runner.header(fixture))?;
         console::note(format_args!("play at {}", page.address()));
-        let (outcome, log) = arena.referee(fixture, deal, &mut person, broadcast.insert(page))?;
+        let (outcome, log) = runner.referee(fixture, deal, &mut person, broadcast.insert(page))?;
         let times = [person.wall_time, Duration::ZERO];
-        (arena.save(fixture, &outcome, log, &[], times)?, outcome)
+        (runner.save(fixture, &outcome, log, &[], times)?, outcome)
     } else if args.watch {
-        let page = broadcast.insert(Broadcast::to_watch(&arena.header(fixture))?);
+        let page = broadcast.insert(Broadcast::to_watch(&runner.header(fixture))?);
         console::note(format_args!(
             "watch at {}\nthe game starts when you open that page, or in {} s",
             page.address(),
             WAIT_FOR_PAGE.as_secs()
         ));
         page.wait_for_page()?;
-        arena.play(&mut supervisor, fixture, supervision, page)?
+        runner.play(&mut supervisor, fixture, supervision, page)?
     } else {
-        arena.play(&mut supervisor, fixture, supervision, &mut ())?
+        runner.play(&mut supervisor, fixture, supervision, &mut ())?
     };
     run.add(played.result.clone())?;
     let finished = run.close()?;
@@ -144,9 +144,9 @@ fn play<G: FullGame>(args: &Args) -> Result<Verdict> {
 
 /// The settings for a person. Only the rules are left, so the log claims no limit that was not held.
 fn without_limits(given: Settings) -> Settings {
-    for (flag, ..) in given.differences(&Settings::default()) {
-        if flag != "--rules" && given.flag(flag) != "off" {
-            console::warn(format_args!("{flag} does not apply to --human"));
+    for (setting, value, _) in given.differences(&Settings::default()) {
+        if setting != Setting::Rules && value != "off" {
+            console::warn(format_args!("{setting} does not apply to --human"));
         }
     }
     Settings {

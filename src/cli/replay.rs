@@ -46,14 +46,14 @@ pub struct Args {
 }
 
 /// A log, and the row of results.csv that it must agree with.
-pub(super) struct Subject<'a> {
-    pub path: PathBuf,
+struct LogToVerify<'a> {
+    path: PathBuf,
     row: Option<(&'a RunFile, &'a GameResult)>,
 }
 
 /// What was found in some logs.
 #[derive(Default, Serialize)]
-pub(super) struct Tally {
+struct Tally {
     /// Logs that agree.
     verified: usize,
     /// Of those, the ones whose deal came from a user's file or program.
@@ -69,7 +69,7 @@ pub(super) struct Tally {
 
 impl Tally {
     /// Counts a log, given what to say of it and whether its seed was checked.
-    pub fn count(&mut self, finding: Result<(String, bool)>) {
+    fn count(&mut self, finding: Result<(String, bool)>) {
         match finding {
             Ok((summary, is_seed_checked)) => {
                 self.verified += 1;
@@ -109,10 +109,10 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         .iter()
         .map(|path| is_run(path).then(|| records::read_run(path)).transpose());
     let runs: Vec<_> = runs.collect::<Result<_>>()?;
-    let (mut subjects, mut without_log, mut altered) = (Vec::new(), 0, Vec::new());
+    let (mut logs, mut without_log, mut altered) = (Vec::new(), 0, Vec::new());
     for (path, run) in args.paths.iter().zip(&runs) {
         let Some((run, results)) = run else {
-            subjects.push(Subject {
+            logs.push(LogToVerify {
                 path: path.clone(),
                 row: None,
             });
@@ -131,7 +131,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         for result in results {
             match &*result.log {
                 "" => without_log += 1,
-                log => subjects.push(Subject {
+                log => logs.push(LogToVerify {
                     path: path.join(log),
                     row: Some((run, result)),
                 }),
@@ -139,18 +139,25 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         }
     }
     let mut tally = match &args.bot {
-        Some(bot) => rerun::compare_all(&subjects, bot, &args.flags)?,
+        Some(bot) => {
+            let (mut bot, mut tally) = (rerun::RerunBot::new(bot, &args.flags)?, Tally::default());
+            for item in &logs {
+                match bot.play(&item.path) {
+                    Err(error) if !error.is::<Mismatch>() => return Err(error),
+                    finding => tally.count(finding),
+                }
+            }
+            tally
+        }
         None => {
-            let verify_batch = |(): &mut (), batch: &[Subject<'_>]| {
+            let verify_batch = |(): &mut (), batch: &[LogToVerify<'_>]| {
                 let mut tally = Tally::default();
-                batch
-                    .iter()
-                    .for_each(|subject| tally.count(verify(subject)));
+                batch.iter().for_each(|item| tally.count(verify(item)));
                 Ok(tally)
             };
             let (jobs, batches) = (
                 args.jobs.unwrap_or_else(process::cores),
-                subjects.chunks(BATCH).collect(),
+                logs.chunks(BATCH).collect(),
             );
             let tallies = workers::map(jobs, batches, |_| Ok(()), verify_batch)?;
             tallies.into_iter().fold(Tally::default(), Tally::add)
@@ -176,15 +183,15 @@ fn print_input(path: &Path) -> Result<Verdict> {
     }
 }
 
-fn verify(subject: &Subject<'_>) -> Result<(String, bool)> {
+fn verify(item: &LogToVerify<'_>) -> Result<(String, bool)> {
     fn judge<G: FullGame>(log: &mut LogReader) -> Result<(Ending, bool)> {
         referee::replay::<G>(log, &mut ()).map(|(outcome, is_checked)| (outcome.ending, is_checked))
     }
-    let mut log = LogReader::open(&subject.path)?;
+    let mut log = LogReader::open(&item.path)?;
     let header = log.header().clone();
     let (ending, is_seed_checked) = with_game!(&header.game, G => judge::<G>(&mut log))?;
-    if let Some((run, row)) = subject.row {
-        agree_with_run(&subject.path, &header, &ending, run, row)?;
+    if let Some((run, row)) = item.row {
+        agree_with_run(&item.path, &header, &ending, run, row)?;
         return Ok((String::new(), is_seed_checked));
     }
     let (
@@ -248,8 +255,8 @@ fn agree_with_run(
         ..header.settings.clone()
     };
     match (logged != run.settings).then(|| logged.differences(&run.settings).remove(0)) {
-        Some((flag, in_log, in_run)) => Err(Mismatch(format!(
-            "{}: {flag} is {in_log}, but {in_run} in run.json",
+        Some((setting, in_log, in_run)) => Err(Mismatch(format!(
+            "{}: {setting} is {in_log}, but {in_run} in run.json",
             path.display()
         ))
         .into()),

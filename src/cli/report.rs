@@ -62,7 +62,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
                 path,
                 &run,
                 &results,
-                &reports::standings(&run, &results)?,
+                &reports::standings(&run, &results),
                 args.json,
             )?;
         }

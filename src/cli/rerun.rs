@@ -1,9 +1,11 @@
 //! `tilejudge replay --bot`: plays a logged deal again, up to the first move that differs.
 
+use std::path::Path;
+
 use anyhow::{Context, Result};
 
 use super::options::GameFlags;
-use super::replay::{Subject, Tally};
+
 use super::{bot, console, with_game};
 use crate::entrants::{Built, Entry};
 use crate::games::{FullGame, Refusal};
@@ -15,39 +17,32 @@ use crate::tournament::{self, FaultReport};
 use crate::{deals, reports, text};
 
 /// The bot, built for the first log and kept for the rest.
-struct Challenger<'a> {
+pub(super) struct RerunBot<'a> {
     spec: &'a str,
     flags: &'a GameFlags,
     supervisor: Supervisor,
     built: Option<(Built, Option<Sandbox>)>,
 }
 
-pub(super) fn compare_all(
-    subjects: &[Subject<'_>],
-    spec: &str,
-    flags: &GameFlags,
-) -> Result<Tally> {
-    let mut challenger = Challenger {
-        spec,
-        flags,
-        supervisor: Supervisor::start(None)?,
-        built: None,
-    };
-    let mut tally = Tally::default();
-    for subject in subjects {
-        let mut log = LogReader::open(&subject.path)?;
-        let game = log.header().game.clone();
-        match with_game!(&game, G => challenger.compare::<G>(&mut log)) {
-            Err(error) if !error.is::<Mismatch>() => return Err(error),
-            finding => tally.count(finding),
-        }
+impl<'a> RerunBot<'a> {
+    pub fn new(spec: &'a str, flags: &'a GameFlags) -> Result<Self> {
+        Ok(Self {
+            spec,
+            flags,
+            supervisor: Supervisor::start(None)?,
+            built: None,
+        })
     }
-    Ok(tally)
-}
 
-impl Challenger<'_> {
+    /// Plays a log's deal. Gives what to say of it, and whether its seed was checked.
+    pub fn play(&mut self, path: &Path) -> Result<(String, bool)> {
+        let mut log = LogReader::open(path)?;
+        let game = log.header().game.clone();
+        with_game!(&game, G => self.compare::<G>(&mut log))
+    }
+
     fn compare<G: FullGame>(&mut self, log: &mut LogReader) -> Result<(String, bool)> {
-        let mut script = Script::<G> {
+        let mut script = LoggedGame::<G> {
             dealt: Vec::new(),
             moves: Vec::new(),
             kept: 0,
@@ -79,7 +74,7 @@ impl Challenger<'_> {
             supervision,
         )?;
         let place = log.path().display().to_string();
-        let mut follower = Follower {
+        let mut player = ComparedPlayer {
             child,
             moves: &script.moves,
             logged: &logged.ending,
@@ -94,13 +89,13 @@ impl Challenger<'_> {
                 .next()
                 .with_context(|| past_the_end(&place, &logged.ending)),
         };
-        let outcome = referee::play(&header, deal, &mut follower, &mut ())?;
+        let outcome = referee::play(&header, deal, &mut player, &mut ())?;
 
         let (now, then) = (&outcome.ending, &logged.ending);
         if (now.status, &now.reason, now.turns, now.score)
             != (then.status, &then.reason, then.turns, then.score)
         {
-            let stderr = follower
+            let stderr = player
                 .child
                 .finished
                 .map(|finished| finished.stderr)
@@ -138,14 +133,14 @@ fn past_the_end(place: &str, logged: &Ending) -> Mismatch {
 }
 
 /// A log's deal and moves.
-struct Script<G: FullGame> {
+struct LoggedGame<G: FullGame> {
     dealt: Vec<G::Item>,
     moves: Vec<G::Move>,
     /// How many of the visible items the last move left.
     kept: usize,
 }
 
-impl<G: FullGame> Observer<G> for Script<G> {
+impl<G: FullGame> Observer<G> for LoggedGame<G> {
     fn asked(&mut self, game: &G, _prompt: &Prompt<'_>) {
         self.dealt.extend(&game.dealt()[self.kept..]);
     }
@@ -157,14 +152,14 @@ impl<G: FullGame> Observer<G> for Script<G> {
 }
 
 /// A bot, stopped as soon as it leaves the log.
-struct Follower<'a, G: FullGame> {
+struct ComparedPlayer<'a, G: FullGame> {
     child: ChildPlayer<'a>,
     moves: &'a [G::Move],
     logged: &'a Ending,
     place: &'a str,
 }
 
-impl<G: FullGame> Player<G> for Follower<'_, G> {
+impl<G: FullGame> Player<G> for ComparedPlayer<'_, G> {
     fn start(&mut self, start: &Start) -> Result<(), Stop> {
         Player::<G>::start(&mut self.child, start)
     }

@@ -14,7 +14,7 @@ use crate::games::FullGame;
 use crate::process::{Interrupted, Supervisor};
 use crate::records::{RunFile, Settings, Shard};
 use crate::text::count;
-use crate::tournament::{Earlier, Request, Run};
+use crate::tournament::{EarlierRun, Request, Run};
 
 /// Play every bot on every deal, and rank them
 #[derive(clap::Args)]
@@ -72,7 +72,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let earlier = out
         .as_ref()
         .filter(|_| is_resumed)
-        .map(|out| Earlier::open(out, args.redo.clone()));
+        .map(|out| EarlierRun::open(out, args.redo.clone()));
     let mut earlier = earlier.transpose()?.flatten();
     let game = args
         .game
@@ -95,14 +95,14 @@ fn run_to_resume(args: &Args) -> Result<PathBuf> {
                     .all(|bot| bot.submission || is_given(&bot.command)))
             && (args.bots_from.is_empty() || run.bots.iter().any(|bot| bot.submission))
     };
-    Earlier::newest(fits)
+    EarlierRun::newest(fits)
         .context("there is no such tournament under results/ to resume: name its folder with --out")
 }
 
 fn request<G: FullGame>(
     args: &Args,
     out: Option<PathBuf>,
-    earlier: Option<Earlier>,
+    earlier: Option<EarlierRun>,
 ) -> Result<Request> {
     let old = earlier.as_ref().map(|earlier| &earlier.run);
     let base = match old {
@@ -143,7 +143,7 @@ fn request<G: FullGame>(
         None if args.deals.seeds.is_some() => vec![G::GENERATORS[0].name],
         None => quick.generators.to_vec(),
     })?;
-    let old_seeds = earlier.as_ref().map(Earlier::seeds).transpose()?;
+    let old_seeds = earlier.as_ref().map(EarlierRun::seeds).transpose()?;
     let was_random = old.is_some_and(|old| old.random_seeds);
     let drawn = old_seeds.clone().filter(|_| was_random).unwrap_or_default();
     let seeds = match (args.deals.seeds::<G>(drawn)?, old_seeds) {
@@ -181,7 +181,7 @@ fn play<G: FullGame>(args: &Args, request: Request) -> Result<Verdict> {
     let fixtures = run.fixtures();
     let (games, folder) = (
         count(fixtures.len(), "game"),
-        run.arena.folder.path().to_owned(),
+        run.runner.folder.path().to_owned(),
     );
     console::note(format_args!(
         "{}: {deals}; {games} to play, into {}",
@@ -190,7 +190,7 @@ fn play<G: FullGame>(args: &Args, request: Request) -> Result<Verdict> {
     ));
 
     let mut progress = Progress::new(fixtures.len());
-    let played = run.play(fixtures, |arena, played| progress.show(arena, played));
+    let played = run.play(fixtures, |runner, played| progress.show(runner, played));
     drop(progress);
     let finished = run.close();
     let how_to_go_on = format!(

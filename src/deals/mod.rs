@@ -15,7 +15,7 @@ pub use seeds::{SeedSpec, Seeds, draw_seed};
 
 use crate::games::FullGame;
 use crate::games::generator::{Dealer, Generator};
-use crate::process::Supervisor;
+
 use crate::text;
 
 /// What comes before the command line of a generator that is a program.
@@ -112,23 +112,10 @@ impl<G: FullGame> Source<G> {
         }
     }
 
-    /// Starts a deal of which at most `count` items will be taken. A program is run by `supervisor`.
-    pub fn deal(
-        &self,
-        seed: u64,
-        count: usize,
-        supervisor: &mut Supervisor,
-    ) -> Result<Deal<G::Item>> {
-        match self.dealer(seed) {
-            Ok(mut dealer) => Ok(Box::new(move || Ok(dealer()))),
-            Err(program) => program.deal(&self.name, seed, count, supervisor),
-        }
-    }
-
-    /// The endless deal for a seed, or else the program that must be run for it.
-    pub fn dealer(&self, seed: u64) -> Result<Dealer<G::Item>, &Program<G::Item>> {
-        Ok(match &self.kind {
-            Kind::Program(program) => return Err(program),
+    /// Starts a deal of which at most `count` items will be taken.
+    pub fn deal(&self, seed: u64, count: usize) -> Result<Deal<G::Item>> {
+        let mut dealer: Dealer<G::Item> = match &self.kind {
+            Kind::Program(program) => return program.deal(&self.name, seed, count),
             Kind::BuiltIn(generator) => (generator.start)(seed),
             Kind::Mix(mix) => mix.clone().start(seed),
             Kind::List(items) => {
@@ -138,6 +125,7 @@ impl<G: FullGame> Source<G> {
                     items[(dealt - 1) % items.len()]
                 })
             }
-        })
+        };
+        Ok(Box::new(move || Ok(dealer())))
     }
 }

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, anyhow};
 use super::{Deal, list};
 use crate::games::Token;
 use crate::process::{ExchangeError, Launch, Process, Supervisor, Watch};
-use crate::records::Settings;
+use crate::records::{Setting, Settings};
 use crate::text;
 
 /// Deals are played in order, so a few are enough to give every bot the very same one.
@@ -51,21 +51,13 @@ impl<Item: Token> Program<Item> {
     }
 
     /// Runs the program to the end before the game, so that it never competes with a bot on the clock.
-    pub(super) fn deal(
-        &self,
-        name: &str,
-        seed: u64,
-        count: usize,
-        supervisor: &mut Supervisor,
-    ) -> Result<Deal<Item>> {
+    pub(super) fn deal(&self, name: &str, seed: u64, count: usize) -> Result<Deal<Item>> {
         let culprit = format!("the generator `{name}` failed on seed {seed}");
         let slot = self.slot(seed);
         let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
         let printed = match &*slot {
             Some(printed) => printed,
-            None => slot.insert(Arc::new(
-                self.run(seed, count, supervisor).context(culprit.clone())?,
-            )),
+            None => slot.insert(Arc::new(self.run(seed, count).context(culprit.clone())?)),
         };
         let (printed, mut dealt) = (printed.clone(), 0);
         Ok(Box::new(move || {
@@ -85,13 +77,14 @@ impl<Item: Token> Program<Item> {
         recent[0].1.clone()
     }
 
-    fn run(&self, seed: u64, count: usize, supervisor: &mut Supervisor) -> Result<Printed<Item>> {
+    fn run(&self, seed: u64, count: usize) -> Result<Printed<Item>> {
         let mut launch = self.launch.clone();
         launch.args.push(seed.to_string().into());
         let watch = Watch {
             memory: self.settings.memory_bytes,
             ..Watch::default()
         };
+        let mut supervisor = Supervisor::start(None)?;
         let mut process = supervisor.spawn(&launch, watch)?;
         process.close_input();
         let mut items = Vec::new();
@@ -148,13 +141,13 @@ impl<Item: Token> Program<Item> {
                 "it printed a line over 1 MiB; print a token a line".into()
             }
             ExchangeError::OverMemory(_) => {
-                format!("it held over --memory {}", self.settings.flag("--memory"))
+                format!("it held over {}", self.settings.describe(Setting::Memory))
             }
             ExchangeError::Late(_) => format!(
-                "it timed out: it has --start-time {} for each token and --game-time {} for all; \
+                "it timed out: it has {} for each token and {} for all; \
                  flush stdout if it prints slowly",
-                self.settings.flag("--start-time"),
-                self.settings.flag("--game-time"),
+                self.settings.describe(Setting::StartTime),
+                self.settings.describe(Setting::GameTime),
             ),
         })
     }

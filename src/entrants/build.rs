@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Error, Result, anyhow};
 use tempfile::TempDir;
 
-use super::{Recipe, recipe};
+use super::{Recipe, command};
 use crate::process::{self, Access, Confined, Launch, Sandbox, Sight, SpawnError, Supervisor};
 use crate::text;
 
@@ -123,7 +123,7 @@ impl Recipe {
                 return Ok(Err(failure));
             }
         }
-        let run = match recipe::check_script(&self.run).and_then(|()| self.run.located()) {
+        let run = match command::check_script(&self.run).and_then(|()| self.run.located()) {
             Ok(run) => run,
             Err(error) => return Ok(Err(BuildFailure::unusable(&error))),
         };

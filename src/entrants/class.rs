@@ -1,28 +1,13 @@
 //! The submissions in a class's folder.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use super::fingerprint::{is_clutter, is_source};
-use super::recipe::MANIFEST;
+use super::files::{contents, is_source};
+use super::manifest::MANIFEST;
 use super::{BuildFailure, Catalogue, Entry, Recipe, spec};
 use crate::process::Launch;
-
-/// What a folder holds, less hidden files and caches, in order.
-pub(super) fn contents(folder: &Path) -> Result<Vec<PathBuf>> {
-    let listing = fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>);
-    let listing = listing.with_context(|| format!("cannot read {}", folder.display()))?;
-    let visible =
-        (listing.iter()).filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
-    let mut paths: Vec<_> = visible
-        .map(fs::DirEntry::path)
-        .filter(|path| !is_clutter(path))
-        .collect();
-    paths.sort();
-    Ok(paths)
-}
 
 /// Why a file or folder was not meant as a bot, if it was not.
 fn reason_to_pass_over(path: &Path) -> Option<&'static str> {

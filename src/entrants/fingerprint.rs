@@ -7,37 +7,16 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use sha2::{Digest, Sha256};
+use walkdir::WalkDir;
 
+use super::files::{is_clutter, is_source};
 use crate::process;
-use crate::records::{Fingerprint, RunFolder};
-
-/// Code, which a bot is never taken to have written while it played.
-const SOURCE_EXTENSIONS: &[&str] = &[
-    "py", "js", "mjs", "cjs", "ts", "jar", "java", "kt", "scala", "c", "cc", "cpp", "cxx", "h",
-    "hpp", "rs", "go", "cs", "hs", "ml", "rb", "pl", "php", "lua", "jl", "sh", "toml",
-];
-
-/// Caches and outputs of the usual tools.
-const CLUTTER: &[&str] = &[
-    ".git",
-    "__pycache__",
-    "__MACOSX",
-    ".DS_Store",
-    "node_modules",
-    ".venv",
-    ".mypy_cache",
-    ".ruff_cache",
-];
+use crate::records::Fingerprint;
 
 /// Beyond this, written files are known by their times alone, so that `run.json` stays small.
 const MAX_WRITTEN: usize = 1000;
 /// Of a larger file, this much and its size are hashed.
 const MAX_HASHED_BYTES: u64 = 1 << 30;
-
-pub fn is_source(path: &Path) -> bool {
-    let extension = path.extension().and_then(|extension| extension.to_str());
-    extension.is_some_and(|extension| SOURCE_EXTENSIONS.contains(&extension))
-}
 
 /// Source, or a program with no extension.
 fn is_code(path: &Path) -> bool {
@@ -46,12 +25,6 @@ fn is_code(path: &Path) -> bool {
             .is_ok_and(|metadata| process::is_executable(&metadata))
     };
     is_source(path) || path.extension().is_none() && is_executable()
-}
-
-pub fn is_clutter(path: &Path) -> bool {
-    // Cargo and others mark their output folders so.
-    let is_cache = || path.join("CACHEDIR.TAG").exists();
-    CLUTTER.iter().any(|name| path.ends_with(name)) || is_cache() || RunFolder::holds_run(path)
 }
 
 /// Whether a data file is of a kind that the program writes, as when it has played elsewhere since.
@@ -90,26 +63,20 @@ impl Survey {
             files: BTreeMap::new(),
         };
         for source in sources {
-            if source.is_dir() {
-                survey.add_folder(source, source);
-            } else {
-                survey.add_file(source, source);
+            let walk = WalkDir::new(source).into_iter();
+            for entry in walk
+                .filter_entry(|entry| entry.depth() == 0 || !is_clutter(entry.path()))
+                .flatten()
+            {
+                let inner = entry
+                    .path()
+                    .strip_prefix(source)
+                    .ok()
+                    .filter(|_| entry.depth() > 0);
+                survey.add_file(entry.path(), inner.unwrap_or(source));
             }
         }
         survey
-    }
-
-    fn add_folder(&mut self, folder: &Path, root: &Path) {
-        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-            let path = entry.path();
-            if is_clutter(&path) {
-                continue;
-            } else if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                self.add_folder(&path, root);
-            } else {
-                self.add_file(&path, path.strip_prefix(root).unwrap_or(&path));
-            }
-        }
     }
 
     fn add_file(&mut self, path: &Path, name: &Path) {

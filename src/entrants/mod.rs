@@ -2,17 +2,24 @@
 
 mod build;
 mod class;
+mod command;
+mod discovery;
+pub mod files;
 pub mod fingerprint;
 mod imports;
 pub mod java;
+pub mod kits;
+mod manifest;
 mod recipe;
 mod spec;
 
 use anyhow::{Context, Result, bail};
 
 pub use build::{BuildFailure, BuildOptions, Built};
+pub use discovery::Catalogue;
+pub use java::out_of_memory;
 pub use recipe::Recipe;
-pub use spec::{Catalogue, with_label};
+pub use spec::with_label;
 
 use crate::records::{BotRecord, Fingerprint};
 

@@ -5,31 +5,13 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, bail};
 use sha2::{Digest, Sha256};
 
-use super::Recipe;
-use crate::bots::{self, BuiltIn};
+use super::{Catalogue, Recipe};
+use crate::bots::BuiltIn;
 use crate::process::Launch;
-use crate::records::{Settings, cells};
+use crate::records::cells;
 use crate::text;
 
 const MAX_LABEL_CHARS: usize = 100;
-
-/// What is needed to tell what a `--bot` means.
-#[derive(Clone, Copy)]
-pub struct Catalogue<'a> {
-    pub game: &'static str,
-    pub settings: &'a Settings,
-    /// Checks a built-in bot's command line, from its name on.
-    pub check_arguments: fn(&BuiltIn, &[String]) -> Result<()>,
-}
-
-impl Catalogue<'_> {
-    /// The built-in bots that can play under these settings.
-    pub fn built_in_names(&self) -> Vec<String> {
-        let can_play = |bot: &&BuiltIn| bot.check_rules(&self.settings.rules).is_ok();
-        let bots = bots::ALL.iter().filter(can_play);
-        bots.map(|bot| bot.name.to_owned()).collect()
-    }
-}
 
 fn can_be_label(text: &str) -> bool {
     !text.contains(|c: char| c.is_whitespace() || c == '"' || c == '\'')

@@ -52,10 +52,10 @@ fn is_plain_number(text: &str) -> bool {
 }
 
 /// Undoes [`guard`] and [`guard_value`]. Control characters, which only an edit can add, are tamed.
-pub fn unguard(cell: &[u8]) -> Cow<'_, str> {
-    match String::from_utf8_lossy(cell.strip_prefix(b"'").unwrap_or(cell)) {
-        edited if edited.contains(text::is_unsafe) => one_line(&edited, usize::MAX).into(),
-        plain => plain,
+pub fn unguard(cell: &str) -> Cow<'_, str> {
+    match cell.strip_prefix('\'').unwrap_or(cell) {
+        edited if edited.contains(text::is_unsafe) => one_line(edited, usize::MAX).into(),
+        plain => plain.into(),
     }
 }
 
@@ -109,7 +109,7 @@ mod tests {
         ] {
             let cell = guard_value(text);
             assert!(cell.starts_with('\''), "{text}");
-            assert_eq!(unguard(cell.as_bytes()), text);
+            assert_eq!(unguard(&cell), text);
         }
         for text in [
             "plan A",

@@ -177,17 +177,13 @@ pub fn write_atomically(
     path: &Path,
     fill: impl FnOnce(&mut File) -> io::Result<()>,
 ) -> Result<File> {
-    let mut name = std::ffi::OsString::from(".");
-    name.extend([path.file_name().unwrap_or_default(), ".part".as_ref()]);
-    let draft = path.with_file_name(name);
-    let written = File::create(&draft).and_then(|mut file| {
-        fill(&mut file)?;
-        fs::rename(&draft, path)?;
-        Ok(file)
+    // Unlike a plain temporary file, one that is made so gets the usual permissions.
+    let draft =
+        tempfile::Builder::new().make_in(path.with_file_name(""), |path| File::create_new(path));
+    let written = draft.and_then(|mut draft| {
+        fill(draft.as_file_mut())?;
+        Ok(draft.persist(path)?)
     });
-    if written.is_err() {
-        let _ = fs::remove_file(&draft);
-    }
     written.with_context(|| format!("cannot write {}", path.display()))
 }
 

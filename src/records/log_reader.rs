@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Error, Result};
 
 use super::log::{END, HEADER_COLUMNS, OFF, REFUSED, VERDICT_COLUMNS, write_dealt};
-use super::rows::Row;
+
 use super::table::{Column, Table};
 use super::{LogHeader, Settings, Status, check_format};
 use crate::games::{FullGame, GAME_NAMES, Token, each_game};
@@ -31,23 +31,15 @@ pub struct LogRow {
 pub struct LogReader {
     header: LogHeader,
     table: Table,
-    first_row: Row,
+    first_row: csv::StringRecord,
     row: LogRow,
     turn: Column,
     dealt: Column,
     move_columns: Vec<Column>,
     verdict: [Column; VERDICT_COLUMNS.len()],
     header_columns: [Column; HEADER_COLUMNS.len()],
-    leftmost_header: Column,
-    scratch: Vec<u8>,
-}
 
-fn columns<const N: usize>(table: &Table, names: [&'static str; N]) -> Result<[Column; N]> {
-    let found: Vec<Column> = names
-        .iter()
-        .map(|name| table.column(name))
-        .collect::<Result<_>>()?;
-    Ok(std::array::from_fn(|index| found[index]))
+    scratch: Vec<u8>,
 }
 
 fn cut_short(table: &Table) -> Error {
@@ -67,7 +59,7 @@ impl LogReader {
             return Err(cut_short(&table));
         }
         check_format(table.number(format)?).map_err(|problem| table.error(problem))?;
-        let header_columns = columns(&table, HEADER_COLUMNS)?;
+        let header_columns = table.columns(HEADER_COLUMNS)?;
         let header = read_header(&table, header_columns).map_err(|error| {
             if table.is_unterminated() {
                 cut_short(&table)
@@ -89,9 +81,9 @@ impl LogReader {
                 .iter()
                 .map(|name| table.column(name))
                 .collect::<Result<_>>()?,
-            verdict: columns(&table, VERDICT_COLUMNS)?,
+            verdict: table.columns(VERDICT_COLUMNS)?,
             header_columns,
-            leftmost_header: header_columns.into_iter().fold(format, Column::min),
+
             scratch: Vec::new(),
             table,
         };
@@ -123,8 +115,7 @@ impl LogReader {
         if !self.table.advance()? {
             return Err(cut_short(&self.table));
         }
-        let contradicted =
-            (self.table).difference(&self.first_row, &self.header_columns, self.leftmost_header);
+        let contradicted = self.table.difference(&self.first_row, &self.header_columns);
         if let Some(column) = contradicted
             && (self.table.lacks(column) || self.table.is_unterminated())
         {
@@ -143,7 +134,7 @@ impl LogReader {
     fn read_numbers(&mut self) -> Result<()> {
         let (table, [points, score, time, ..]) = (&self.table, self.verdict);
         self.row = LogRow {
-            is_end: table.cell(self.move_columns[0]) == END.as_bytes(),
+            is_end: table.cell(self.move_columns[0]) == END,
             turn: table.number(self.turn)?,
             points: table.number(points)?,
             score: table.number(score)?,
@@ -166,14 +157,17 @@ impl LogReader {
     pub fn has_dealt<Item: Token>(&mut self, items: &[Item]) -> Result<bool> {
         self.scratch.clear();
         write_dealt(items, &mut self.scratch);
-        Ok(self.scratch == self.table.cell(self.dealt) || self.dealt::<Item>()? == items)
+        Ok(
+            self.scratch == self.table.cell(self.dealt).as_bytes()
+                || self.dealt::<Item>()? == items,
+        )
     }
 
     #[inline]
     pub fn read_move<G: FullGame>(&self, into: &mut G::Move) -> Result<()> {
         G::read_move_fields(
             #[inline(always)]
-            |field| self.table.cell(self.move_columns[field]),
+            |field| self.table.cell(self.move_columns[field]).as_bytes(),
             into,
         )
         .map_err(|problem| self.error(problem))
@@ -184,8 +178,8 @@ impl LogReader {
     pub fn refused_under(&self) -> Result<Option<Cow<'_, str>>> {
         let [.., status, reason, _, _] = self.verdict;
         match (self.table.cell(status), self.table.cell(reason)) {
-            ([], []) => Ok(None),
-            (cell, _) if cell == REFUSED.as_bytes() => Ok(Some(self.reason())),
+            ("", "") => Ok(None),
+            (cell, _) if cell == REFUSED => Ok(Some(self.reason())),
             _ => Err(self
                 .table
                 .bad_cell(status, "`refused` with a reason, or empty with none")),
@@ -207,10 +201,7 @@ impl LogReader {
 
     #[inline]
     pub fn note(&self) -> Cow<'_, str> {
-        match self.table.cell(self.verdict[6]) {
-            [] => "".into(),
-            _ => self.table.text(self.verdict[6]),
-        }
+        self.table.text(self.verdict[6])
     }
 }
 
@@ -230,7 +221,7 @@ fn read_header(table: &Table, columns: [Column; HEADER_COLUMNS.len()]) -> Result
         illegal,
     ] = columns;
     let limit = |column| {
-        let is_set = table.cell(column) != OFF.as_bytes();
+        let is_set = table.cell(column) != OFF;
         is_set.then(|| table.number(column)).transpose()
     };
     let limits = Limits {

@@ -1,19 +1,23 @@
 //! The formats of a run's folder, each read and written in one place.
 
 pub mod cells;
+mod choices;
 mod folder;
 mod log;
 mod log_reader;
 mod results;
-mod rows;
+
 mod run_file;
+mod settings;
 mod table;
 
+pub use choices::{FaultScore, KeepLogs, RankBy};
 pub use folder::{RunFolder, log_path, read_run, read_run_file, stderr_path, write_atomically};
 pub use log::{Ending, LogHeader, LogWriter, TurnRecord};
 pub use log_reader::LogReader;
 pub use results::{GameResult, ResultsWriter, Status};
-pub use run_file::{BotRecord, Fingerprint, GeneratorRecord, KeepLogs, RunFile, Settings, Shard};
+pub use run_file::{BotRecord, Fingerprint, GeneratorRecord, RunFile, Shard};
+pub use settings::{Setting, Settings};
 
 /// The version of logs and run folders that this release writes.
 pub const FORMAT_VERSION: u32 = 1;

@@ -152,8 +152,7 @@ pub(super) fn read(path: &Path, run: &RunFile) -> Result<Vec<GameResult>> {
         return Ok(Vec::new());
     }
     let mut table = Table::new(path, text, &["bot", "score"], "a run's results")?;
-    let columns = COLUMNS.map(|name| table.column(name));
-    let columns = columns.into_iter().collect::<Result<Vec<_>>>()?;
+
     let [
         game,
         rules,
@@ -167,7 +166,7 @@ pub(super) fn read(path: &Path, run: &RunFile) -> Result<Vec<GameResult>> {
         time,
         cpu,
         log,
-    ] = std::array::from_fn(|index| columns[index]);
+    ] = table.columns(COLUMNS)?;
 
     let mut names: HashSet<Arc<str>> = HashSet::new();
     let mut shared = |name: &str| {

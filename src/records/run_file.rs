@@ -8,8 +8,8 @@ use std::str::FromStr;
 use anyhow::{Result, anyhow};
 use serde::{Deserialize, Serialize};
 
-use super::{Status, check_format};
-use crate::protocol::{Clock, Limits, OnIllegal};
+use super::{FaultScore, KeepLogs, RankBy, Settings, check_format};
+
 use crate::text;
 
 /// The files that a bot or a generator is made of.
@@ -44,21 +44,11 @@ pub struct RunFile {
     pub logs: KeepLogs,
     pub jobs: usize,
     pub pin: bool,
-    pub rank_by: String,
-    pub fault_score: String,
+    pub rank_by: RankBy,
+    pub fault_score: FaultScore,
     /// The rows of `results.csv` when the run stopped. None while it is played, or after a kill.
     #[serde(default)]
     pub games: Option<usize>,
-}
-
-/// Everything besides the bot and the deal that can change a game's result.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Settings {
-    pub rules: String,
-    pub limits: Limits,
-    pub start_ms: Option<u64>,
-    pub memory_bytes: Option<u64>,
-    pub sandbox: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -81,16 +71,6 @@ pub struct GeneratorRecord {
     pub fingerprint: Fingerprint,
 }
 
-/// Which games' logs are kept.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum KeepLogs {
-    #[default]
-    All,
-    Faults,
-    None,
-}
-
 impl Fingerprint {
     /// Stops counting a file as the author's. Its name is kept while there are fewer than `room`.
     pub fn mark_written(&mut self, name: &str, room: usize) {
@@ -104,12 +84,6 @@ impl BotRecord {
     /// A submission is known by its label and its files, wherever the class's folder lies.
     pub fn has_same_command(&self, other: &Self) -> bool {
         self.submission && other.submission || Path::new(&self.command) == Path::new(&other.command)
-    }
-}
-
-impl KeepLogs {
-    pub fn keeps(self, status: Status) -> bool {
-        self == Self::All || self == Self::Faults && status.is_fault()
     }
 }
 
@@ -152,69 +126,6 @@ impl From<Shard> for String {
 impl fmt::Display for Shard {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}/{}", self.index, self.count)
-    }
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        let limits = Limits {
-            move_ms: Some(10_000),
-            game_ms: Some(300_000),
-            clock: Clock::Wall,
-            on_illegal: OnIllegal::End,
-        };
-        Self {
-            rules: "standard".into(),
-            limits,
-            start_ms: Some(10_000),
-            memory_bytes: None,
-            sandbox: false,
-        }
-    }
-}
-
-impl Settings {
-    /// Each setting's flag and value, as the command line takes them.
-    pub fn flags(&self) -> [(&'static str, String); 8] {
-        let time = |limit: Option<u64>| match limit {
-            None => "off".to_owned(),
-            Some(ms) if ms % 1000 == 0 => format!("{}s", ms / 1000),
-            Some(ms) => format!("{ms}ms"),
-        };
-        let size = |bytes: u64| {
-            let units = [(30, "G"), (20, "M"), (10, "K")].into_iter();
-            let mut exact = units.filter(|(shift, _)| bytes.trailing_zeros() >= *shift);
-            let (shift, unit) = exact.next().unwrap_or((0, "B"));
-            format!("{}{unit}", bytes >> shift)
-        };
-        [
-            ("--rules", self.rules.clone()),
-            ("--move-time", time(self.limits.move_ms)),
-            ("--game-time", time(self.limits.game_ms)),
-            ("--start-time", time(self.start_ms)),
-            ("--clock", self.limits.clock.to_string()),
-            ("--on-illegal", self.limits.on_illegal.to_string()),
-            ("--memory", self.memory_bytes.map_or("off".into(), size)),
-            ("--sandbox", if self.sandbox { "on" } else { "off" }.into()),
-        ]
-    }
-
-    /// The value of one of [`flags`](Self::flags).
-    pub fn flag(&self, name: &str) -> String {
-        let mut flags = self.flags().into_iter();
-        flags
-            .find(|(flag, _)| *flag == name)
-            .map(|(_, value)| value)
-            .unwrap_or_default()
-    }
-
-    /// The settings in which `other` differs: the flag, this value and the other's.
-    pub fn differences(&self, other: &Self) -> Vec<(&'static str, String, String)> {
-        let pairs = self.flags().into_iter().zip(other.flags());
-        pairs
-            .filter(|(ours, theirs)| ours != theirs)
-            .map(|((flag, ours), (_, theirs))| (flag, ours, theirs))
-            .collect()
     }
 }
 

@@ -3,20 +3,21 @@
 
 use std::borrow::Cow;
 use std::fmt::Display;
+use std::io::Cursor;
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 
 use anyhow::{Error, Result, anyhow};
+use csv::StringRecord;
 
 use super::cells;
-use super::rows::{Row, Rows};
-use crate::games::log::parse_number;
 use crate::text;
 
 /// The header must be among this many first lines.
 const HEADER_SEARCH_LINES: usize = 20;
 
 /// A column's place and name.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy)]
 pub struct Column(usize, &'static str);
 
 impl Column {
@@ -25,49 +26,76 @@ impl Column {
     }
 }
 
+/// A table, standing on one of its rows: at first, on its header.
 pub struct Table {
     path: PathBuf,
-    rows: Rows,
+    rows: csv::Reader<Cursor<String>>,
+    row: StringRecord,
+    /// Where the header and the row start in the text.
+    start: usize,
+    offset: usize,
+    /// The columns' names, in lower case.
     header: Vec<String>,
-    header_line: usize,
 }
 
 impl Table {
     /// Finds the header: the first line that names all of `markers`. `what` says what the file should be.
     pub fn new(path: &Path, text: String, markers: &[&str], what: &str) -> Result<Self> {
-        let name = |cell: &str| cell.trim().trim_matches(['"', '\'']).trim().to_lowercase();
-        let mut offset = 0;
-        let mut lines = text
-            .split_inclusive('\n')
-            .take(HEADER_SEARCH_LINES)
-            .enumerate();
-        let found = lines.find_map(|(index, line)| {
-            offset += line.len();
-            let delimiter = [b',', b';', b'\t']
-                .into_iter()
-                .rev()
-                .max_by_key(|&delimiter| memchr::memchr_iter(delimiter, line.as_bytes()).count())?;
-            let header: Vec<String> = line.split(char::from(delimiter)).map(name).collect();
-            let is_header = markers
+        let is_header = |names: &[String]| {
+            markers
                 .iter()
-                .all(|marker| header.iter().any(|name| name == marker));
-            is_header.then_some((index + 1, delimiter, header))
-        });
-        let Some((header_line, delimiter, header)) = found else {
+                .all(|marker| names.iter().any(|name| name == marker))
+        };
+        Self::with_header(path, text, is_header).map_err(|text| {
             let problem = match text.trim() {
                 "" => "it is empty".to_owned(),
                 _ => format!("it has no header with the columns {}", markers.join(", ")),
             };
-            return Err(anyhow!(
-                "{}, line 1: this is not {what}: {problem}",
-                path.display()
-            ));
+            anyhow!("{}, line 1: this is not {what}: {problem}", path.display())
+        })
+    }
+
+    /// Finds the first line whose cells, in lower case, pass `is_header`. Failing that, gives the text back.
+    pub fn with_header(
+        path: &Path,
+        text: String,
+        is_header: impl Fn(&[String]) -> bool,
+    ) -> Result<Self, String> {
+        let name = |cell: &str| cell.trim().trim_matches(['"', '\'']).trim().to_lowercase();
+        let mut offset = 0;
+        let mut lines = text.split_inclusive('\n').take(HEADER_SEARCH_LINES);
+        let found = lines.find_map(|line| {
+            let unquoted: String = line.split('"').step_by(2).collect();
+            let delimiter = ['\t', ';', ',']
+                .into_iter()
+                .max_by_key(|&mark| unquoted.matches(mark).count())?;
+            if is_header(&Vec::from_iter(line.split(delimiter).map(name))) {
+                return Some(delimiter);
+            }
+            offset += line.len();
+            None
+        });
+        let Some(delimiter) = found else {
+            return Err(text);
         };
+        let mut body = Cursor::new(close_up_quotes(text, offset, delimiter));
+        body.set_position(offset as u64);
+        let mut rows = csv::ReaderBuilder::new()
+            .delimiter(delimiter as u8)
+            .has_headers(false)
+            .flexible(true)
+            .from_reader(body);
+        let mut row = StringRecord::new();
+        rows.read_record(&mut row)
+            .expect("text in memory can be read");
+        let header = row.iter().map(name).collect();
         Ok(Self {
             path: path.to_owned(),
-            rows: Rows::new(text, offset, delimiter),
+            rows,
+            row,
+            offset,
+            start: offset,
             header,
-            header_line,
         })
     }
 
@@ -82,67 +110,99 @@ impl Table {
             (None, _) => "is missing",
             _ => "appears twice",
         };
-        let (path, line) = (self.path.display(), self.header_line);
+        let (path, line) = (
+            self.path.display(),
+            text::line_at(self.source(), self.start),
+        );
         Err(anyhow!(
             "{path}, line {line}: the column `{name}` {problem}"
         ))
     }
 
+    pub fn columns<const N: usize>(&self, names: [&'static str; N]) -> Result<[Column; N]> {
+        let found: Vec<Column> = names
+            .iter()
+            .map(|name| self.column(name))
+            .collect::<Result<_>>()?;
+        Ok(std::array::from_fn(|index| found[index]))
+    }
+
     /// Moves to the next row that is not blank. At the end it stays on an empty row.
     #[inline]
     pub fn advance(&mut self) -> Result<bool> {
-        Ok(self.rows.advance()?)
+        loop {
+            self.offset = self.next_offset();
+            let has_row = self.rows.read_record(&mut self.row)?;
+            if !has_row || !self.row.as_slice().trim_start().is_empty() {
+                return Ok(has_row);
+            }
+        }
     }
 
-    pub fn row(&self) -> &Row {
-        &self.rows.row
+    pub fn row(&self) -> &StringRecord {
+        &self.row
     }
 
     /// Whether the row stops before `column`.
-    #[inline]
     pub fn lacks(&self, column: Column) -> bool {
-        self.row().len() <= column.0
+        self.row.len() <= column.0
     }
 
     /// Whether the row is the file's last, and has no line end.
     pub fn is_unterminated(&self) -> bool {
-        self.rows.is_unterminated()
+        !self.source().ends_with('\n') && self.next_offset() == self.source().len()
     }
 
-    /// The first of `columns` in which the row differs from `other`. None is left of `leftmost`.
+    /// The first of `columns` in which the row differs from `other`.
     #[inline]
-    pub fn difference(&self, other: &Row, columns: &[Column], leftmost: Column) -> Option<Column> {
-        // One look will do if the columns are the last.
-        if self.row().ends_like(other, leftmost.0) {
-            return None;
-        }
-        let mut columns = columns.iter().copied();
-        columns.find(|&column| self.cell(column) != other.cell(column.0))
+    pub fn difference(&self, other: &StringRecord, columns: &[Column]) -> Option<Column> {
+        let (ours, theirs) = (self.row.as_byte_record(), other.as_byte_record());
+        columns.iter().copied().find(|&column| {
+            ours.get(column.0) != theirs.get(column.0)
+                && self.cell(column) != other.get(column.0).unwrap_or_default().trim()
+        })
     }
 
+    fn source(&self) -> &str {
+        self.rows.get_ref().get_ref()
+    }
+
+    fn next_offset(&self) -> usize {
+        self.start + self.rows.position().byte() as usize
+    }
+
+    fn line(&self) -> usize {
+        // The `csv` crate takes the empty lines above a row along with it.
+        let rest = self.source()[self.offset..].trim_start_matches('\n');
+        text::line_at(self.source(), self.source().len() - rest.len())
+    }
+
+    /// An error that names the file and this row's line.
     pub fn error(&self, problem: impl Display) -> Error {
-        anyhow!(
-            "{}, line {}: {problem}",
-            self.path.display(),
-            self.rows.line()
-        )
+        anyhow!("{}, line {}: {problem}", self.path.display(), self.line())
     }
 
+    /// A cell without the spaces round it. One past the row's end is empty.
     #[inline]
-    pub fn cell(&self, column: Column) -> &[u8] {
-        self.row().cell(column.0)
+    pub fn cell(&self, column: Column) -> &str {
+        let cell = self.row.get(column.0).unwrap_or_default();
+        match cell.as_bytes() {
+            // Nearly every cell is like this, and `trim` would decode both its ends.
+            [] | [b'!'..=b'~'] | [b'!'..=b'~', .., b'!'..=b'~'] => cell,
+            _ => cell.trim(),
+        }
     }
 
     pub fn text(&self, column: Column) -> Cow<'_, str> {
         cells::unguard(self.cell(column))
     }
 
+    /// A whole number, which a data frame may have saved as `3.0`.
     #[inline]
-    pub fn number<T: TryFrom<i64>>(&self, column: Column) -> Result<T> {
-        match parse_number(self.cell(column)).map(T::try_from) {
-            Some(Ok(number)) => Ok(number),
-            _ => Err(self.bad_cell(column, "a whole number in range")),
-        }
+    pub fn number<T: FromStr>(&self, column: Column) -> Result<T> {
+        let cell = self.cell(column);
+        let number = cell.strip_suffix(".0").unwrap_or(cell).parse();
+        number.map_err(|_| self.bad_cell(column, "a whole number in range"))
     }
 
     pub fn seed(&self, column: Column) -> Result<u64> {
@@ -158,9 +218,27 @@ impl Table {
 
     #[cold]
     pub fn bad_cell(&self, column: Column, expected: &str) -> Error {
-        let found = text::excerpt(self.cell(column), 40);
+        let found = text::excerpt(self.cell(column).as_bytes(), 40);
         self.error(format_args!("`{}` is `{found}`, not {expected}", column.1))
     }
+}
+
+/// Drops the spaces between a delimiter and an opening quote, which would hide the quote.
+fn close_up_quotes(text: String, start: usize, delimiter: char) -> String {
+    let (titles, table) = text.split_at(start);
+    if !table.contains('"') {
+        return text;
+    }
+    // Every other part is outside quotes.
+    let parts = table.split('"').enumerate().map(|(index, part)| {
+        let closed = part.trim_end_matches(' ');
+        if index % 2 == 0 && closed.ends_with([delimiter, '\n']) {
+            closed
+        } else {
+            part
+        }
+    });
+    titles.to_owned() + &Vec::from_iter(parts).join("\"")
 }
 
 #[cfg(test)]
@@ -179,7 +257,7 @@ mod tests {
             assert!(table.advance().unwrap());
             assert_eq!(table.number::<u32>(table.column("a").unwrap()).unwrap(), 1);
             assert_eq!(table.text(table.column("b").unwrap()), "x, y");
-            assert_eq!(table.rows.line(), line, "{text:?}");
+            assert_eq!(table.line(), line, "{text:?}");
             assert!(!table.advance().unwrap());
         }
     }

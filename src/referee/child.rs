@@ -12,8 +12,8 @@ use crate::process::{
     SpawnError, Supervisor, Watch,
 };
 use crate::protocol::{self, BadAnswer, Clock, Prompt, Start};
-use crate::records::{Ending, Settings, Status, cells};
-use crate::text;
+use crate::records::{Ending, Setting, Settings, Status, cells};
+use crate::{entrants, text};
 
 /// How long a bot has to exit after `end`.
 const GRACE: Duration = Duration::from_secs(1);
@@ -105,14 +105,6 @@ impl<'a> ChildPlayer<'a> {
         }
         match result {
             Ok(()) => Ok(record(&mut self.transcript, '<', &self.answer).map(|()| time)?),
-            Err(ExchangeError::Exited(_)) if self.has_filled_its_heap()? => {
-                let limit = self.settings.flag("--memory");
-                let message = format!("its Java heap, sized to fit --memory {limit}, is full");
-                Err(Stop::Fault(Fault {
-                    time,
-                    ..Fault::new(Status::MemoryLimit, "java_heap", &message)
-                }))
-            }
             Err(error) => Err(Stop::Fault(Fault {
                 time,
                 ..self.fault(error, limit)?
@@ -120,30 +112,24 @@ impl<'a> ChildPlayer<'a> {
         }
     }
 
-    /// For a bot that has exited. A JVM whose heap fits the limit dies before it can pass it.
-    #[cold]
-    fn has_filled_its_heap(&mut self) -> Result<bool> {
+    /// For a bot that has exited: whether it was its runtime that kept it to the memory limit.
+    fn out_of_memory(&mut self) -> Result<Option<(&'static str, String)>> {
         let is_limited = self.settings.memory_bytes.is_some();
         let Some(Ok(process)) = self.process.take_if(|_| is_limited) else {
-            return Ok(false);
+            return Ok(None);
         };
         let finished = self.finished.insert(process.finish(b"", Duration::ZERO)?);
-        let symptom = b"java.lang.OutOfMemoryError: Java heap space";
-        Ok(memchr::memmem::find(&finished.stderr, symptom).is_some())
+        Ok(entrants::out_of_memory(&finished.stderr, self.settings))
     }
 
     #[cold]
-    fn fault(&self, error: ExchangeError, limit: Limit) -> Result<Fault> {
+    fn fault(&mut self, error: ExchangeError, limit: Limit) -> Result<Fault> {
         let (status, reason, message) = match error {
             ExchangeError::Referee(error) => return Err(error),
             ExchangeError::Late(overrun) => {
-                let (reason, flag) = (limit.reason(), limit.flag());
-                let (limit, hint) = (self.settings.flag(flag), self.hint(&overrun, limit));
-                (
-                    Status::Timeout,
-                    reason,
-                    format!("no answer within {flag} {limit}; {hint}"),
-                )
+                let allowed = self.settings.describe(limit.setting());
+                let message = format!("no answer within {allowed}; {}", self.hint(&overrun, limit));
+                (Status::Timeout, limit.reason(), message)
             }
             ExchangeError::LineTooLong(start) => {
                 let (mib, start) = (MAX_LINE_BYTES >> 20, text::excerpt(&start, 60));
@@ -151,6 +137,9 @@ impl<'a> ChildPlayer<'a> {
                 (Status::ProtocolError, "line_too_long", message)
             }
             ExchangeError::Exited(exit) => {
+                if let Some((reason, message)) = self.out_of_memory()? {
+                    return Ok(Fault::new(Status::MemoryLimit, reason, &message));
+                }
                 let reason = if let Exit::Signal(_) = exit {
                     "signal"
                 } else {
@@ -168,8 +157,11 @@ impl<'a> ChildPlayer<'a> {
                 "it closed its stdout before it answered".into(),
             ),
             ExchangeError::OverMemory(bytes) => {
-                let (mib, limit) = (bytes.div_ceil(text::MIB), self.settings.flag("--memory"));
-                let message = format!("its processes held {mib} MiB, over --memory {limit}");
+                let (mib, limit) = (
+                    bytes.div_ceil(text::MIB),
+                    self.settings.describe(Setting::Memory),
+                );
+                let message = format!("its processes held {mib} MiB, over {limit}");
                 (Status::MemoryLimit, "resident_memory", message)
             }
         };

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::protocol::Prompt;
-use crate::records::Settings;
+use crate::records::{Setting, Settings};
 
 #[derive(Clone, Copy)]
 pub enum Limit {
@@ -23,11 +23,11 @@ impl Limit {
         }
     }
 
-    pub fn flag(self) -> &'static str {
+    pub fn setting(self) -> Setting {
         match self {
-            Self::Start => "--start-time",
-            Self::Move => "--move-time",
-            Self::Game => "--game-time",
+            Self::Start => Setting::StartTime,
+            Self::Move => Setting::MoveTime,
+            Self::Game => Setting::GameTime,
         }
     }
 

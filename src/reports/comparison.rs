@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::faults::repeat_command;
-use crate::records::{GameResult, Status};
+use crate::records::{FaultScore, GameResult, Status};
 use crate::statistics::{Comparison, Interval, PairedDeal, Verdict};
 use crate::text::count;
 use crate::tournament::Finished;
@@ -187,7 +187,7 @@ impl<'a> Summary<'a> {
                 )
             })
             .collect();
-        if self.a.faults + self.b.faults > 0 && finished.run.fault_score == "keep" {
+        if self.a.faults + self.b.faults > 0 && finished.run.fault_score == FaultScore::Keep {
             lines.push("A faulted game keeps its points; --fault-score zero makes it 0.".into());
         }
         lines

@@ -11,13 +11,13 @@ use crate::tournament::FaultReport;
 pub fn repeat_command(run: &RunFile, bot: &str, generator: &str, seed: u64) -> String {
     let record = run.bots.iter().find(|record| record.label == bot);
     let spec = record.map_or(bot.into(), |record| with_label(bot, &record.command));
-    let mut flags = vec![("--bot", spec)];
-    flags.extend((generator != "uniform").then(|| ("--generator", generator.into())));
-    flags.push(("--seed", seed.to_string()));
+    let mut flags = vec![("--bot".to_owned(), spec)];
+    flags.extend((generator != "uniform").then(|| ("--generator".into(), generator.into())));
+    flags.push(("--seed".into(), seed.to_string()));
     let changed = Settings::default().differences(&run.settings).into_iter();
-    flags.extend(changed.map(|(flag, _, value)| (flag, value)));
-    let words = flags.into_iter().map(|(flag, value)| match flag {
-        "--sandbox" => flag.to_owned(),
+    flags.extend(changed.map(|(setting, _, value)| (setting.to_string(), value)));
+    let words = flags.into_iter().map(|(flag, value)| match &*flag {
+        "--sandbox" => flag,
         _ if value.starts_with('-') => format!("{flag}={}", shell_words::quote(&value)),
         _ => format!("{flag} {}", shell_words::quote(&value)),
     });

@@ -10,7 +10,7 @@ use super::plot::Axis;
 use super::replays::{self, Faults, Highlights, MOST_FAULTS_OF_A_BOT, MOST_REPLAYS, Replay};
 use super::text::{caveats, measure, move_time};
 use crate::games::FullGame;
-use crate::records::{GameResult, RunFile};
+use crate::records::{GameResult, RunFile, Setting};
 use crate::statistics::{GeneratorScore, GeneratorScores, HeadToHead, Standing, Standings};
 use crate::text::{self, count};
 
@@ -102,11 +102,12 @@ struct Meeting {
 }
 
 impl<'a> Report<'a> {
-    /// The settings that a reader needs, without their dashes.
-    fn settings(&self) -> impl Iterator<Item = (String, String)> {
-        let flags = self.run.settings.flags().into_iter();
-        let set = flags.filter(|(_, value)| value != "off");
-        set.map(|(flag, value)| (flag[2..].replace('-', " "), short(&value)))
+    /// The settings that are on, each with its value.
+    fn settings(&self) -> impl Iterator<Item = (&str, String)> {
+        let values = Setting::ALL
+            .iter()
+            .map(|&(setting, name)| (name, short(&self.run.settings.value(setting))));
+        values.filter(|(_, value)| value != "off")
     }
 
     /// The run's only game, if it has just one.

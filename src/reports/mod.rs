@@ -12,8 +12,7 @@ mod svg;
 pub mod text;
 pub mod view;
 
-use anyhow::{Result, anyhow};
-use clap::ValueEnum;
+use anyhow::Result;
 
 use crate::games::{GAME_NAMES, each_game};
 use crate::records::{GameResult, RunFile};
@@ -21,15 +20,12 @@ use crate::statistics::{RankOptions, Standings};
 use crate::tournament::Finished;
 
 /// The standings of a run, ranked as its settings say.
-pub fn standings(run: &RunFile, results: &[GameResult]) -> Result<Standings> {
-    let damaged = |problem| anyhow!("run.json is damaged: {problem}");
+pub fn standings(run: &RunFile, results: &[GameResult]) -> Standings {
     let options = RankOptions {
-        rank_by: ValueEnum::from_str(&run.rank_by, false).map_err(damaged)?,
-        fault_score: ValueEnum::from_str(&run.fault_score, false).map_err(damaged)?,
+        rank_by: run.rank_by,
+        fault_score: run.fault_score,
     };
-    Ok(Standings::new(results, &options, |generator| {
-        run.is_seeded(generator)
-    }))
+    Standings::new(results, &options, |generator| run.is_seeded(generator))
 }
 
 /// Writes every report that a run's folder holds.
@@ -39,7 +35,7 @@ pub fn write_all(finished: &Finished) -> Result<Standings> {
         run,
         results,
     } = finished;
-    let standings = standings(run, results)?;
+    let standings = standings(run, results);
     folder.replace("standings.csv", &gradebook::csv(&standings))?;
     let pages = each_game!(G => (run.game == G::NAME).then(|| html::report::<G>(folder.path(), run, results, &standings)));
     let page = pages.into_iter().flatten().next();

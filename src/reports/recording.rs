@@ -17,13 +17,13 @@ use crate::referee::{self, Observer};
 use crate::text;
 
 /// Follows a game with its artist, and holds the picture of the latest turn.
-pub struct Easel<G: FullGame> {
+pub struct FrameBuilder<G: FullGame> {
     artist: G::Artist,
     pub frame: Frame,
     pub refused: Option<Attempt>,
 }
 
-impl<G: FullGame> Easel<G> {
+impl<G: FullGame> FrameBuilder<G> {
     pub fn new() -> Self {
         let (mut artist, mut frame) = (G::Artist::default(), Frame::default());
         artist.opening(&mut frame);
@@ -46,7 +46,7 @@ impl<G: FullGame> Easel<G> {
 /// The events of one game so far.
 pub struct Recording<G: FullGame> {
     pub header: LogHeader,
-    easel: Easel<G>,
+    frame_builder: FrameBuilder<G>,
     /// JSON values, joined by commas.
     events: Vec<u8>,
     ending: Option<Ending>,
@@ -75,7 +75,7 @@ impl<G: FullGame> Recording<G> {
     pub fn new(header: LogHeader) -> Self {
         let mut recording = Self {
             header,
-            easel: Easel::new(),
+            frame_builder: FrameBuilder::new(),
             events: Vec::with_capacity(1 << 15),
             ending: None,
         };
@@ -105,7 +105,7 @@ impl<G: FullGame> Recording<G> {
     }
 
     fn append_turn(&mut self, score: i32, us: u64, note: &str) {
-        let Easel { frame, refused, .. } = &self.easel;
+        let FrameBuilder { frame, refused, .. } = &self.frame_builder;
         append(
             &mut self.events,
             &TurnEvent {
@@ -130,7 +130,7 @@ impl<G: FullGame> Observer<G> for Recording<G> {
     }
 
     fn judged(&mut self, game: &G, record: &TurnRecord<'_, G>) {
-        self.easel.draw(game, record);
+        self.frame_builder.draw(game, record);
         self.append_turn(
             record.score,
             record.time.as_micros() as u64,

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use super::recording::Recording;
 use crate::games::FullGame;
-use crate::records::{GameResult, Status};
-use crate::statistics::{FaultScore, Standing};
+use crate::records::{FaultScore, GameResult, Status};
+use crate::statistics::Standing;
 
 pub const MOST_REPLAYS: usize = 150;
 pub const MOST_FAULTS_OF_A_BOT: usize = 5;

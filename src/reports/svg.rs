@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use askama::Template;
 
-use super::recording::Easel;
+use super::recording::FrameBuilder;
 use crate::games::FullGame;
 use crate::games::scene::{Artist, Attempt, CELL, Look, Piece, Sprite};
 use crate::records::{Ending, LogHeader, TurnRecord};
@@ -17,7 +17,7 @@ const BOARD_PIXELS: i32 = 600;
 /// Follows a game, and keeps what is on the board.
 pub struct FinalBoard<G: FullGame> {
     header: LogHeader,
-    easel: Easel<G>,
+    frame_builder: FrameBuilder<G>,
     sprites: Vec<Sprite>,
     /// By the first cell of each.
     pieces: BTreeMap<[i64; 2], Piece>,
@@ -28,7 +28,7 @@ impl<G: FullGame> FinalBoard<G> {
     pub fn new(header: LogHeader) -> Self {
         let mut board = Self {
             header,
-            easel: Easel::new(),
+            frame_builder: FrameBuilder::new(),
             sprites: G::Artist::sprites(),
             pieces: BTreeMap::new(),
             ending: None,
@@ -42,7 +42,7 @@ impl<G: FullGame> FinalBoard<G> {
             let [row, col] = self.sprites[usize::from(piece.sprite)].cells[0];
             [piece.row + row, piece.col + col]
         };
-        let frame = &self.easel.frame;
+        let frame = &self.frame_builder.frame;
         for piece in &frame.removed {
             self.pieces.remove(&first_cell(piece));
         }
@@ -58,7 +58,10 @@ impl<G: FullGame> FinalBoard<G> {
             seed,
             ..
         } = &self.header;
-        let pieces = self.pieces.values().chain(&self.easel.frame.overlay);
+        let pieces = self
+            .pieces
+            .values()
+            .chain(&self.frame_builder.frame.overlay);
         let fault = self
             .ending
             .as_ref()
@@ -70,7 +73,7 @@ impl<G: FullGame> FinalBoard<G> {
             fault: fault.map(|fault| format!("{}: {}", fault.status, caption(&fault.reason, 32))),
             pieces: pieces.copied().collect(),
             attempt: self
-                .easel
+                .frame_builder
                 .refused
                 .as_ref()
                 .filter(|attempt| attempt.illegal),
@@ -80,7 +83,7 @@ impl<G: FullGame> FinalBoard<G> {
 
 impl<G: FullGame> Observer<G> for FinalBoard<G> {
     fn judged(&mut self, game: &G, record: &TurnRecord<'_, G>) {
-        self.easel.draw(game, record);
+        self.frame_builder.draw(game, record);
         self.apply_frame();
     }
 

@@ -2,7 +2,8 @@
 
 use comfy_table::{CellAlignment, ContentLineStyle, LineStyle, Table, TableStyle};
 
-use crate::statistics::{FaultScore, GeneratorScore, HeadToHead, RankBy, Standing, Standings};
+use crate::records::{FaultScore, RankBy};
+use crate::statistics::{GeneratorScore, HeadToHead, Standing, Standings};
 use crate::text::printable;
 
 /// Tables with a column for each generator are cut into blocks of about this width.

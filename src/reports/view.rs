@@ -36,14 +36,14 @@ fn follow<G: FullGame, O: Observer<G>>(
     logs: Vec<LogReader>,
     observer: impl Fn(LogHeader) -> O,
 ) -> Result<Vec<O>> {
-    let mut followed: Vec<(String, DealNoter<G, O>)> = Vec::new();
+    let mut followed: Vec<(String, DealRecorder<G, O>)> = Vec::new();
     for mut log in logs {
         check_game::<G>(&log)?;
         let LogHeader {
             generator, seed, ..
         } = log.header();
         let name = format!("{} ({generator}, seed {seed})", log.path().display());
-        let mut noter = DealNoter {
+        let mut noter = DealRecorder {
             deal: Vec::new(),
             already_noted: 0,
             next: observer(log.header().clone()),
@@ -64,14 +64,14 @@ fn follow<G: FullGame, O: Observer<G>>(
 }
 
 /// Notes every item that is dealt. Names will not do: a list can hold a seed's very deal.
-struct DealNoter<G: FullGame, Next> {
+struct DealRecorder<G: FullGame, Next> {
     deal: Vec<G::Item>,
     /// How many of the next turn's items were there on the last.
     already_noted: usize,
     next: Next,
 }
 
-impl<G: FullGame, Next: Observer<G>> Observer<G> for DealNoter<G, Next> {
+impl<G: FullGame, Next: Observer<G>> Observer<G> for DealRecorder<G, Next> {
     fn asked(&mut self, game: &G, prompt: &Prompt<'_>) {
         self.deal.extend(&game.dealt()[self.already_noted..]);
         self.next.asked(game, prompt);

@@ -6,8 +6,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{FaultScore, Pair, SequentialTest, Verdict};
-use crate::records::GameResult;
+use super::{Pair, SequentialTest, Verdict};
+use crate::records::{FaultScore, GameResult};
 
 /// Both bots' games on one deal.
 pub struct PairedDeal {

@@ -12,9 +12,7 @@ pub use comparison::{Comparison, PairedDeal};
 pub use interval::Interval;
 pub use round_robin::HeadToHead;
 pub use sequential::{Pair, SequentialTest, Verdict};
-pub use standings::{
-    FaultScore, GeneratorScore, GeneratorScores, RankBy, RankOptions, Standing, Standings,
-};
+pub use standings::{GeneratorScore, GeneratorScores, RankOptions, Standing, Standings};
 
 /// A result, with its names turned into indexes and the fault rule applied to its score.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -3,44 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
 use super::round_robin::{HeadToHead, RoundRobin};
 use super::{Entry, Interval, by_generator, interval, mean_score};
-use crate::records::GameResult;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum RankBy {
-    /// Round-robin points: 1 for each rival beaten on a deal, a half for a tie
-    #[default]
-    Points,
-    /// The mean score
-    Mean,
-    /// The worst score
-    Worst,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum FaultScore {
-    /// A bot that faults keeps the points that it had
-    #[default]
-    Keep,
-    /// A faulted game scores 0
-    Zero,
-}
-
-impl FaultScore {
-    /// What `result` counts for.
-    pub fn score(self, result: &GameResult) -> i32 {
-        match self {
-            Self::Zero if result.status.is_fault() => 0,
-            _ => result.score,
-        }
-    }
-}
+use crate::records::{FaultScore, GameResult, RankBy};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RankOptions {

@@ -79,8 +79,8 @@ fn differences(first: &RunFile, other: &RunFile) -> Vec<String> {
     if first.game != other.game {
         found.push(format!("the game is {}, not {}", other.game, first.game));
     }
-    for (flag, ours, theirs) in first.settings.differences(&other.settings) {
-        found.push(format!("{flag} is {theirs}, not {ours}"));
+    for (setting, ours, theirs) in first.settings.differences(&other.settings) {
+        found.push(format!("{setting} is {theirs}, not {ours}"));
     }
     for bot in &other.bots {
         let Some(known) = first.bots.iter().find(|known| known.label == bot.label) else {

@@ -1,11 +1,11 @@
 //! A run of games: the plan, the workers, resuming and merging.
 //! The thread that owns a [`Run`] alone writes its results.
 
-mod arena;
 mod merge;
 mod opening;
 mod plan;
 mod resume;
+mod runner;
 
 use std::collections::HashSet;
 use std::ops::ControlFlow;
@@ -13,11 +13,11 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
 
-pub use arena::{Arena, FaultReport, Played};
 pub use merge::{merge, missing_games, stray_games};
 pub use opening::{Notice, Request, build_one, open_source};
 pub use plan::Fixture;
-pub use resume::Earlier;
+pub use resume::EarlierRun;
+pub use runner::{FaultReport, GameRunner, Played};
 
 use crate::entrants::fingerprint::Survey;
 use crate::games::FullGame;
@@ -31,7 +31,7 @@ const LEASE: Duration = Duration::from_secs(1);
 
 /// A run that is being played.
 pub struct Run<G: FullGame> {
-    pub arena: Arena<G>,
+    pub runner: GameRunner<G>,
     seeds: crate::deals::Seeds,
     results: Vec<GameResult>,
     writer: ResultsWriter,
@@ -50,12 +50,12 @@ impl<G: FullGame> Run<G> {
     /// The games of this run, or of its shard, that have no result yet. A deal's games are adjacent.
     pub fn fixtures(&self) -> Vec<Fixture> {
         let played: HashSet<_> = self.results.iter().map(GameResult::key).collect();
-        let (bots, generators) = (&self.arena.entrants, &self.arena.sources);
+        let (bots, generators) = (&self.runner.entrants, &self.runner.sources);
         plan::fixtures(
             bots.len(),
             generators.len(),
             &self.seeds,
-            self.arena.run.shard,
+            self.runner.run.shard,
         )
         .filter(|fixture| {
             let generator = generators[fixture.generator].name.as_str();
@@ -68,20 +68,20 @@ impl<G: FullGame> Run<G> {
     pub fn play(
         &mut self,
         fixtures: Vec<Fixture>,
-        mut on_game: impl FnMut(&Arena<G>, &Played) -> ControlFlow<()>,
+        mut on_game: impl FnMut(&GameRunner<G>, &Played) -> ControlFlow<()>,
     ) -> Result<()> {
         let Self {
-            arena,
+            runner,
             results,
             writer,
             ..
         } = self;
-        let (jobs, pin) = (arena.run.jobs.min(fixtures.len()), arena.run.pin);
+        let (jobs, pin) = (runner.run.jobs.min(fixtures.len()), runner.run.pin);
         let mut renew_at = SystemTime::UNIX_EPOCH;
         let mut renew_lease = || {
             let now = SystemTime::now();
             if now >= renew_at {
-                arena.folder.mark_active_until(now + LEASE);
+                runner.folder.mark_active_until(now + LEASE);
                 renew_at = now + LEASE / 8;
             }
         };
@@ -96,7 +96,7 @@ impl<G: FullGame> Run<G> {
                     jobs,
                     ..Supervision::default()
                 };
-                Ok(arena.play(supervisor, fixture, supervision, &mut ())?.0)
+                Ok(runner.play(supervisor, fixture, supervision, &mut ())?.0)
             },
             |played: Option<Played>| {
                 renew_lease();
@@ -104,7 +104,7 @@ impl<G: FullGame> Run<G> {
                     return Ok(ControlFlow::Continue(()));
                 };
                 writer.append(&played.result)?;
-                let flow = on_game(arena, &played);
+                let flow = on_game(runner, &played);
                 results.push(played.result);
                 Ok(flow)
             },
@@ -121,7 +121,7 @@ impl<G: FullGame> Run<G> {
     /// Puts the results in an order that does not depend on the jobs, and notes what the bots wrote.
     pub fn close(self) -> Result<Finished> {
         let Self {
-            arena: Arena {
+            runner: GameRunner {
                 folder, mut run, ..
             },
             mut results,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail};
 
 use super::plan::MAX_GAMES;
-use super::{Arena, Earlier, Run};
+use super::{EarlierRun, GameRunner, Run};
 use crate::deals::{self, Program, Seeds, Source};
 use crate::entrants::fingerprint::Survey;
 use crate::entrants::{self, BuildOptions, Built, Entrant, Entry, Recipe, java};
@@ -27,7 +27,7 @@ pub struct Request {
     /// More that no sandboxed bot may see.
     pub secrets: Vec<PathBuf>,
     /// The run to continue.
-    pub earlier: Option<Earlier>,
+    pub earlier: Option<EarlierRun>,
 }
 
 /// Something to tell the user while a run gets ready.
@@ -83,7 +83,7 @@ impl<G: FullGame> Run<G> {
         ]
         .concat();
         for name in &generators {
-            let (source, files) = open_source::<G>(name, &run.settings, build, supervisor, notify)?;
+            let (source, files) = open_source::<G>(name, &run.settings, build, notify)?;
             let survey = survey(&files);
             let (name, seeded, fingerprint) = (
                 source.name.clone(),
@@ -137,7 +137,7 @@ impl<G: FullGame> Run<G> {
         sandbox
             .iter_mut()
             .for_each(|sandbox| sandbox.hide(folder.path()));
-        let arena = Arena {
+        let runner = GameRunner {
             folder,
             run,
             entrants,
@@ -145,7 +145,7 @@ impl<G: FullGame> Run<G> {
             sandbox,
         };
         Ok(Self {
-            arena,
+            runner,
             seeds,
             results,
             writer,
@@ -226,7 +226,7 @@ pub fn open_source<G: FullGame>(
     name: &str,
     settings: &Settings,
     build: BuildOptions,
-    supervisor: &mut Supervisor,
+
     notify: fn(Notice),
 ) -> Result<(Source<G>, Vec<PathBuf>)> {
     if name.contains(crate::text::is_unsafe) {
@@ -236,7 +236,7 @@ pub fn open_source<G: FullGame>(
         && let Some(sequencer) = java::Program::find_generator(name.as_ref(), G::NAME)?
     {
         notify(Notice::Building(name.into()));
-        return open_sequencer(name, &sequencer, settings, build, supervisor);
+        return open_sequencer(name, &sequencer, settings, build);
     }
     let Some(command) = name.strip_prefix(deals::PROGRAM_PREFIX) else {
         let source = Source::open(name, |warning| notify(Notice::Warning(warning)))?;
@@ -263,10 +263,10 @@ fn open_sequencer<G: FullGame>(
     sequencer: &java::Program,
     settings: &Settings,
     build: BuildOptions,
-    supervisor: &mut Supervisor,
 ) -> Result<(Source<G>, Vec<PathBuf>)> {
     let recipe = sequencer.recipe(settings)?.fitted(settings);
     let files = recipe.sources.clone();
+    let supervisor = &mut Supervisor::start(None)?;
     let sandbox = settings
         .sandbox
         .then(|| Sandbox::new(supervisor))

@@ -11,7 +11,7 @@ use crate::entrants::fingerprint::Survey;
 use crate::records::{self, GameResult, ResultsWriter, RunFile, RunFolder};
 
 /// A run as it was left.
-pub struct Earlier {
+pub struct EarlierRun {
     folder: RunFolder,
     pub run: RunFile,
     results: Vec<GameResult>,
@@ -19,7 +19,7 @@ pub struct Earlier {
     redo: Vec<String>,
 }
 
-impl Earlier {
+impl EarlierRun {
     /// Claims the run in `path`. There is none if a kill came before it had begun.
     pub fn open(path: &Path, redo: Vec<String>) -> Result<Option<Self>> {
         if !RunFolder::holds_run(path) {
@@ -88,8 +88,8 @@ impl Earlier {
                 old.game, run.game
             ));
         }
-        for (flag, was, now) in old.settings.differences(&run.settings) {
-            changes.push(format!("{flag} was {was}, and is now {now}"));
+        for (setting, was, now) in old.settings.differences(&run.settings) {
+            changes.push(format!("{setting} was {was}, and is now {now}"));
         }
         if old.shard != run.shard {
             let [was, now] =
@@ -127,7 +127,7 @@ impl Earlier {
                 // What its old build wrote may still be there.
                 let written = known.fingerprint.written.iter();
                 let outputs =
-                    written.filter(|name| !crate::entrants::fingerprint::is_source(name.as_ref()));
+                    written.filter(|name| !crate::entrants::files::is_source(name.as_ref()));
                 outputs.for_each(|name| bot.fingerprint.mark_written(name, usize::MAX));
                 continue;
             }

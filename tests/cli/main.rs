@@ -10,6 +10,7 @@ mod faults;
 mod generators;
 mod java;
 mod kits;
+mod layers;
 mod live;
 mod manual;
 mod misbehaving;

@@ -11,8 +11,8 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::Recipe;
 use crate::process::{Launch, Sight};
-use crate::records::Settings;
-use crate::text::MIB;
+use crate::records::{Setting, Settings};
+use crate::text::{self, MIB};
 
 /// Options for every JVM that the kit starts.
 const JVM_OPTIONS: &[&str] = &[
@@ -127,7 +127,7 @@ impl Program {
         let Some(file) = interface.find_source(path)? else {
             return Ok(None);
         };
-        let text = source::read(&file)?;
+        let text = text::read(&file, text::MAX_INPUT_BYTES)?;
         let package = source::package(&text);
         // Any Java program may have a class of that name.
         if package == ["pentos", "sim"] || !text.contains(interface.mark) {
@@ -262,4 +262,15 @@ impl Recipe {
         }
         self
     }
+}
+
+/// A JVM whose heap fits the memory limit dies before it can pass it. If `stderr` shows such a
+/// death, gives the fault's reason and message.
+pub fn out_of_memory(stderr: &[u8], settings: &Settings) -> Option<(&'static str, String)> {
+    memchr::memmem::find(stderr, b"java.lang.OutOfMemoryError: Java heap space")?;
+    let limit = settings.describe(Setting::Memory);
+    Some((
+        "java_heap",
+        format!("its Java heap, sized to fit {limit}, is full"),
+    ))
 }

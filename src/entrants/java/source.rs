@@ -1,16 +1,6 @@
 //! As much reading of Java source as staging needs.
 
 use std::ops::Range;
-use std::path::Path;
-
-use anyhow::Result;
-
-use crate::text;
-
-/// Reads a source file in whatever encoding it was saved.
-pub fn read(path: &Path) -> Result<String> {
-    text::read(path, text::MAX_INPUT_BYTES)
-}
 
 /// The parts of the declared package's name; none for the default package.
 pub fn package(source: &str) -> Vec<String> {

@@ -11,8 +11,9 @@ use anyhow::{Context, Result, bail};
 use walkdir::{DirEntry, WalkDir};
 
 use super::{Program, source};
-use crate::kits::{self, COURSE_KIT};
-use crate::text::MAX_INPUT_BYTES;
+use crate::entrants::files::is_hidden;
+use crate::entrants::kits::{self, COURSE_KIT};
+use crate::text::{self, MAX_INPUT_BYTES};
 
 const MAX_DEPTH: usize = 32;
 
@@ -96,7 +97,6 @@ impl Stage<'_> {
         depth: usize,
         with_resources: bool,
     ) -> Result<Vec<PathBuf>> {
-        let is_hidden = |entry: &DirEntry| entry.file_name().as_encoded_bytes().starts_with(b".");
         let walk = WalkDir::new(folder)
             .max_depth(depth)
             .follow_links(!self.is_sandboxed)
@@ -138,7 +138,7 @@ impl Stage<'_> {
             return Ok(false);
         }
         // A leftover that cannot be read matters only if it is used, and then javac says so.
-        let Ok(text) = source::read(file) else {
+        let Ok(text) = text::read(file, MAX_INPUT_BYTES) else {
             return Ok(false);
         };
         source::dotted_names(&text).for_each(|name| self.note_package(name));

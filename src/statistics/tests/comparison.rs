@@ -1,6 +1,6 @@
 use super::{Draws, games, noise};
-use crate::records::{GameResult, Status};
-use crate::statistics::{Comparison, FaultScore, Verdict};
+use crate::records::{FaultScore, GameResult, Status};
+use crate::statistics::{Comparison, Verdict};
 
 fn compare(results: &[GameResult], seeds: u64, deals: usize, faults: FaultScore) -> Comparison {
     let plan = (1..=seeds).map(|seed| (seed, deals)).collect();

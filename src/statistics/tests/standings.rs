@@ -1,8 +1,8 @@
 use proptest::prelude::*;
 
 use super::{Draws, games, noise, standings};
-use crate::records::{GameResult, Status};
-use crate::statistics::{FaultScore, RankBy, RankOptions, Standings};
+use crate::records::{FaultScore, GameResult, RankBy, Status};
+use crate::statistics::{RankOptions, Standings};
 
 fn ranked(results: &[GameResult], rank_by: RankBy, fault_score: FaultScore) -> String {
     let options = RankOptions {

@@ -17,7 +17,7 @@ use crate::referee::{self, ChildPlayer, Fault, Observer, Outcome, Player, Superv
 use crate::text;
 
 /// All that the workers of a run share.
-pub struct Arena<G: FullGame> {
+pub struct GameRunner<G: FullGame> {
     pub folder: RunFolder,
     pub run: RunFile,
     /// Sorted by label.
@@ -66,7 +66,7 @@ impl FaultReport {
     }
 }
 
-impl<G: FullGame> Arena<G> {
+impl<G: FullGame> GameRunner<G> {
     /// Plays a fixture with its bot.
     pub fn play(
         &self,
@@ -75,7 +75,7 @@ impl<G: FullGame> Arena<G> {
         supervision: Supervision<'_>,
         observer: &mut (impl Observer<G> + ?Sized),
     ) -> Result<(Played, Outcome<G>)> {
-        let deal = self.deal(supervisor, fixture)?;
+        let deal = self.deal(fixture)?;
         let built = self.entrants[fixture.bot].built.as_ref();
         let confined = match built {
             Ok(built) => Ok(built.launch(self.sandbox.as_ref())?),
@@ -100,9 +100,9 @@ impl<G: FullGame> Arena<G> {
         Ok((played, outcome))
     }
 
-    pub fn deal(&self, supervisor: &mut Supervisor, fixture: Fixture) -> Result<Deal<G::Item>> {
+    pub fn deal(&self, fixture: Fixture) -> Result<Deal<G::Item>> {
         let count = State::<G>::new(&self.run.settings.rules)?.longest_deal();
-        self.sources[fixture.generator].deal(fixture.seed, count, supervisor)
+        self.sources[fixture.generator].deal(fixture.seed, count)
     }
 
     pub fn header(&self, fixture: Fixture) -> LogHeader {

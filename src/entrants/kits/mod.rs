@@ -93,14 +93,14 @@ fn bot_name(folder: &Path) -> String {
 
 #[cfg(test)]
 mod tests {
-    use clap::ValueEnum;
 
     use super::*;
     use crate::games::GAME_NAMES;
 
     #[test]
     fn every_game_has_a_kit_in_every_language_with_no_blank_left() {
-        for &language in Language::value_variants() {
+        use Language::*;
+        for language in [Python, Java, Cpp, Javascript, Rust] {
             for game in GAME_NAMES {
                 let files = contents("ada", game, "Title", language).unwrap();
                 let text = |name| &files.iter().find(|file| file.0 == name).unwrap().1;

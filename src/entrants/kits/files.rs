@@ -4,12 +4,12 @@
 type Embedded = (&'static str, &'static str);
 
 macro_rules! kit_file {
-    ($($part:literal),+) => { include_str!(concat!("../../bots/kits", $("/", $part),+)) };
+    ($($part:literal),+) => { include_str!(concat!("../../../bots/kits", $("/", $part),+)) };
 }
 
 macro_rules! java_file {
     ($path:literal) => {
-        ($path, include_str!(concat!("../../bots/java/", $path)))
+        ($path, include_str!(concat!("../../../bots/java/", $path)))
     };
 }
 
@@ -54,16 +54,12 @@ pub const COURSE_KIT: &[Embedded] = &[
 ];
 
 /// A language that has starter bots.
-#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug)]
 pub enum Language {
-    #[value(alias = "py", alias = "python3")]
     Python,
     Java,
-    #[value(alias = "c++")]
     Cpp,
-    #[value(alias = "js", alias = "node")]
     Javascript,
-    #[value(alias = "rs")]
     Rust,
 }
 

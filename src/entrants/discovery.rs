@@ -1,0 +1,90 @@
+//! Tells which kind of bot lies at a path.
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+
+use super::command::script_command;
+use super::manifest::MANIFEST;
+use super::{Recipe, files, java};
+use crate::bots::{self, BuiltIn};
+use crate::records::Settings;
+
+/// What is needed to tell what a `--bot` means.
+#[derive(Clone, Copy)]
+pub struct Catalogue<'a> {
+    pub game: &'static str,
+    pub settings: &'a Settings,
+    /// Checks a built-in bot's command line, from its name on.
+    pub check_arguments: fn(&BuiltIn, &[String]) -> Result<()>,
+}
+
+impl Catalogue<'_> {
+    /// The built-in bots that can play under these settings.
+    pub fn built_in_names(&self) -> Vec<String> {
+        let can_play = |bot: &&BuiltIn| bot.check_rules(&self.settings.rules).is_ok();
+        let bots = bots::ALL.iter().filter(can_play);
+        bots.map(|bot| bot.name.to_owned()).collect()
+    }
+}
+
+impl Recipe {
+    /// A folder, a script or a program, and a name for it.
+    pub fn for_path(path: &Path, args: &[String], catalogue: &Catalogue) -> Result<(Self, String)> {
+        if path.join(MANIFEST).is_file() {
+            return Self::for_manifest(path, args);
+        } else if path.ends_with(MANIFEST) && path.is_file() {
+            return Self::for_manifest(Path::new(".").join(path).parent().unwrap_or(path), args);
+        } else if let Some(program) = java::Program::find_bot(path, catalogue.game)? {
+            if !args.is_empty() {
+                bail!(
+                    "{} is a Java class, which takes no arguments",
+                    path.display()
+                );
+            }
+            return Ok((program.recipe(catalogue.settings)?, program.name()));
+        } else if path.is_dir() {
+            return Self::for_plain_folder(path, args, catalogue);
+        }
+        Self::for_file(path, args)
+    }
+
+    /// A folder without a manifest is a bot if it is plain which script to run, or if it wraps a bot.
+    fn for_plain_folder(
+        folder: &Path,
+        args: &[String],
+        catalogue: &Catalogue,
+    ) -> Result<(Self, String)> {
+        let paths = files::contents(folder)?;
+        let names = paths
+            .iter()
+            .filter_map(|path| path.file_name().map(Path::new));
+        let mut scripts: Vec<_> = names
+            .filter_map(|name| Some((script_command(name)?, name)))
+            .collect();
+        // Unpacking an archive often adds a level. A link could lead to someone else's work.
+        let inner: Vec<_> = paths.iter().filter(|path| path.is_dir()).collect();
+        if let [inner] = &inner[..]
+            && !inner.is_symlink()
+            && !paths.iter().any(|path| files::is_source(path))
+        {
+            return Self::for_path(inner, args, catalogue);
+        }
+        if scripts.len() > 1 {
+            scripts.retain(|(_, name)| {
+                name.file_stem()
+                    .is_some_and(|stem| stem == "bot" || stem == "main")
+            });
+        }
+        let [(interpreter, script)] = &scripts[..] else {
+            bail!(
+                "{} has no {MANIFEST}: add one with a line such as run = \"python3 bot.py\", \
+                 or start from `tilejudge new`",
+                folder.display()
+            );
+        };
+        let mut run: Vec<String> = interpreter.iter().map(|&word| word.to_owned()).collect();
+        run.push(format!("./{}", script.display()));
+        Self::in_folder(folder, None, &[], &run, args)
+    }
+}

@@ -1,0 +1,73 @@
+//! The recipe that a `bot.toml` gives.
+
+use std::path::Path;
+
+use anyhow::{Result, anyhow, bail};
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::Recipe;
+use crate::text;
+
+pub const MANIFEST: &str = "bot.toml";
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Manifest {
+    name: Option<String>,
+    build: Option<Spanned<CommandLine>>,
+    run: Spanned<CommandLine>,
+}
+
+#[derive(Deserialize)]
+#[serde(
+    untagged,
+    expecting = "a command must be a string, or a list of strings"
+)]
+enum CommandLine {
+    Line(String),
+    Words(Vec<String>),
+}
+
+impl Recipe {
+    pub(super) fn for_manifest(folder: &Path, args: &[String]) -> Result<(Self, String)> {
+        let path = folder.join(MANIFEST);
+        let (manifest, text): (Manifest, _) = text::read_toml(&path)?;
+        let words = |line: &Spanned<CommandLine>, is_needed: bool| {
+            let place = format!(
+                "{}, line {}",
+                path.display(),
+                text::line_at(&text, line.span().start)
+            );
+            let words = match line.get_ref() {
+                CommandLine::Words(words) => words.clone(),
+                CommandLine::Line(line) => {
+                    shell_words::split(line).map_err(|error| anyhow!("{place}: {error}"))?
+                }
+            };
+            if is_needed && words.is_empty() || words.iter().any(|word| word.contains('\0')) {
+                bail!("{place}: the command is empty, or has a NUL character");
+            } else if let Some(word) = words
+                .iter()
+                .find(|word| ["&&", "||", "|", ">"].contains(&word.as_str()))
+            {
+                bail!(
+                    "{place}: `{word}` needs a shell, and commands run without one: write sh -c '...'"
+                );
+            }
+            Ok(words)
+        };
+        let build = manifest
+            .build
+            .as_ref()
+            .map(|line| words(line, false))
+            .transpose()?;
+        let run = words(&manifest.run, true)?;
+        let name = manifest
+            .name
+            .as_deref()
+            .map(str::trim)
+            .filter(|name| !name.is_empty());
+        Self::in_folder(folder, name, &build.unwrap_or_default(), &run, args)
+    }
+}
