@@ -61,6 +61,9 @@ pub fn decode(bytes: Vec<u8>) -> String {
     }
 }
 
+pub const BACKSLASH_ADVICE: &str =
+    "between double quotes a backslash starts an escape: write / in a path, or use single quotes";
+
 /// Reads a TOML file. An error names the file and the line.
 pub fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<(T, String)> {
     let mut text = read(path, MAX_INPUT_BYTES)?;
@@ -85,6 +88,12 @@ pub fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<(T, String)> {
             let needs_quotes =
                 |key: &str| key.contains(['@', '+', '|', '×']) && !key.contains(['"', '\'']);
             let hint = match setting {
+                Some(_)
+                    if error.message().contains("escape")
+                        || error.message().contains("unicode") =>
+                {
+                    format!("; {BACKSLASH_ADVICE}")
+                }
                 Some((key, _)) if needs_quotes(key) => {
                     format!("; write \"{}\" in quotes", key.trim())
                 }

@@ -58,7 +58,7 @@ pub struct Observations {
 }
 
 pub struct Probe<'a> {
-    process: Option<Process<'a>>,
+    process: Option<Process>,
     settings: &'a Settings,
     extension: Extension,
     length: Length,
@@ -71,7 +71,7 @@ pub struct Probe<'a> {
 
 impl<'a> Probe<'a> {
     pub fn new(
-        process: Process<'a>,
+        process: Process,
         settings: &'a Settings,
         extension: Extension,
         length: Length,
@@ -88,7 +88,7 @@ impl<'a> Probe<'a> {
         }
     }
 
-    fn process(&mut self) -> Result<&mut Process<'a>> {
+    fn process(&mut self) -> Result<&mut Process> {
         self.process.as_mut().context("the run is over")
     }
 

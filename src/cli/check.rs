@@ -9,7 +9,7 @@ use super::{Verdict, bot, console, with_game};
 use crate::check::{self, Check};
 use crate::entrants::Entry;
 use crate::games::{FullGame, State};
-use crate::process::Supervisor;
+use crate::process::{Supervisor, command_line};
 use crate::protocol::{Clock, OnIllegal};
 use crate::records::{LogHeader, Settings};
 use crate::{text, tournament};
@@ -105,5 +105,6 @@ fn play_command(args: &Args) -> String {
     ] {
         words.extend(value.iter().flat_map(|value| [flag, value]));
     }
-    text::printable(&shell_words::join(words)).into()
+    let words: Vec<_> = words.into_iter().map(command_line::quote).collect();
+    text::printable(&words.join(" ")).into()
 }

@@ -7,7 +7,8 @@ use clap::ValueHint;
 
 use super::{Verdict, console, options, with_game};
 use crate::entrants::kits::{self, Language};
-use crate::entrants::with_label;
+use crate::entrants::{find_program, with_label};
+use crate::process::command_line;
 use crate::text;
 
 /// Write a starter bot
@@ -32,7 +33,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let Args { dir, game, lang } = args;
     with_game!(game, G => kits::write(dir, G::NAME, G::TITLE, *lang))?;
     let kit = lang.kit();
-    if let Some(tool) = kit.tools.iter().find(|tool| which::which(tool).is_err()) {
+    if let Some(tool) = kit.tools.iter().find(|tool| find_program(tool).is_none()) {
         console::warn(format_args!(
             "`{tool}` is not on the PATH: this bot needs {}",
             kit.needs
@@ -41,7 +42,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     // With ./ in front, a folder is not taken for a built-in bot of the same name.
     let path = Path::new(".").join(dir).display().to_string();
     let bot = with_label(&path, &path);
-    let bot = shell_words::quote(&bot);
+    let bot = command_line::quote(&bot);
     console::out(&text::printable(&format!(
         "Wrote a {} bot. Change {} in {}.\n\n  \
          tilejudge play {game} --bot {bot}\n  \

@@ -27,6 +27,10 @@ pub fn game_names() -> PossibleValuesParser {
     PossibleValuesParser::new(GAME_NAMES)
 }
 
+pub fn generator_name(text: &str) -> Result<String, String> {
+    Ok(process::command_line::portable(text))
+}
+
 pub fn seed(text: &str) -> Result<u64, String> {
     cells::parse_seed(text)
 }
@@ -191,6 +195,10 @@ impl RunFlags {
                 text::count(process::cores(), "core")
             ));
         }
+        let pin = self.pin.or(earlier.map(|run| run.pin)).unwrap_or(false);
+        if pin && !process::CAN_PIN {
+            bail!("--pin needs Linux or Windows: leave it out here, or resume with --pin=false");
+        }
         Ok(RunFile {
             format: FORMAT_VERSION,
             referee: env!("CARGO_PKG_VERSION").into(),
@@ -209,7 +217,7 @@ impl RunFlags {
                 .or(earlier.map(|run| run.logs))
                 .unwrap_or_default(),
             jobs,
-            pin: self.pin.or(earlier.map(|run| run.pin)).unwrap_or(false),
+            pin,
             rank_by: earlier.map(|run| run.rank_by).unwrap_or_default(),
             fault_score: earlier.map(|run| run.fault_score).unwrap_or_default(),
         })
@@ -221,7 +229,7 @@ impl RunFlags {
 #[command(next_help_heading = "Deals")]
 pub struct DealFlags {
     /// A built-in name, a .txt or .csv list, a .toml mix, or exec:COMMAND; may be repeated
-    #[arg(long = "generator", value_name = "G", value_hint = ValueHint::AnyPath)]
+    #[arg(long = "generator", value_name = "G", value_hint = ValueHint::AnyPath, value_parser = generator_name)]
     pub generators: Vec<String>,
     /// Such as 1-100 or 869,84,400; random:N draws N that no bot can guess; file:PATH reads them
     #[arg(long, alias = "seed")]

@@ -47,7 +47,7 @@ pub struct Args {
     #[arg(long)]
     watch: bool,
     /// A built-in name, a .txt or .csv list, a .toml mix, or exec:COMMAND [default: uniform]
-    #[arg(long, value_name = "G", value_hint = ValueHint::AnyPath)]
+    #[arg(long, value_name = "G", value_hint = ValueHint::AnyPath, value_parser = options::generator_name)]
     generator: Option<String>,
     /// The deal's seed [default: a new one, which is printed]
     #[arg(long, value_name = "N", value_parser = options::seed, allow_negative_numbers = true)]

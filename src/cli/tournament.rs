@@ -11,7 +11,7 @@ use super::{Verdict, bot, report, with_game};
 use crate::deals::Seeds;
 use crate::entrants::Entry;
 use crate::games::FullGame;
-use crate::process::{Interrupted, Supervisor};
+use crate::process::{Interrupted, Supervisor, command_line};
 use crate::records::{RunFile, Settings, Shard};
 use crate::text::count;
 use crate::tournament::{EarlierRun, Request, Run};
@@ -195,7 +195,7 @@ fn play<G: FullGame>(args: &Args, request: Request) -> Result<Verdict> {
     let finished = run.close();
     let how_to_go_on = format!(
         "The finished games are kept. To go on: tilejudge tournament --resume --out {}",
-        shell_words::quote(&folder.to_string_lossy())
+        command_line::quote(&folder.to_string_lossy())
     );
     match played {
         Ok(()) => report::conclude(&finished?, args.run.json).map(|()| Verdict::Good),

@@ -98,12 +98,7 @@ impl<Item: Token> Program<Item> {
     }
 
     /// Reads up to `count` items, and says why there are no more.
-    fn read(
-        &self,
-        process: &mut Process<'_>,
-        count: usize,
-        items: &mut Vec<Item>,
-    ) -> Result<String> {
+    fn read(&self, process: &mut Process, count: usize, items: &mut Vec<Item>) -> Result<String> {
         let line_time = self.settings.start_ms.map(Duration::from_millis);
         let mut time_left = self.settings.limits.game_ms.map(Duration::from_millis);
         let mut wait_left = line_time;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Error, Result, anyhow};
 use tempfile::TempDir;
 
-use super::{Recipe, command};
+use super::{Recipe, command, programs};
 use crate::process::{self, Access, Confined, Launch, Sandbox, Sight, SpawnError, Supervisor};
 use crate::text;
 
@@ -123,7 +123,7 @@ impl Recipe {
                 return Ok(Err(failure));
             }
         }
-        let run = match command::check_script(&self.run).and_then(|()| self.run.located()) {
+        let run = match command::check_script(&self.run).and_then(|()| programs::locate(self.run)) {
             Ok(run) => run,
             Err(error) => return Ok(Err(BuildFailure::unusable(&error))),
         };
@@ -158,7 +158,7 @@ fn run_build(
             &error.context("its build cannot start"),
         )))
     };
-    let located = match command.clone().located() {
+    let located = match programs::locate(command.clone()) {
         Ok(located) => located,
         Err(error) => return unusable(error),
     };

@@ -1,11 +1,11 @@
 //! The recipe for a command line, a script or a program.
 
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, is_separator};
 
 use anyhow::{Context, Result, bail};
 
 use super::manifest::MANIFEST;
-use super::{Recipe, files, imports};
+use super::{Recipe, files, imports, programs};
 use crate::process::{self, Launch};
 
 /// The command for each kind of file that is a bot as it stands.
@@ -21,8 +21,9 @@ const SCRIPTS: [(&str, &[&str]); 5] = [
 const COMPILED: [&str; 6] = [".c", ".cc", ".cpp", ".go", ".java", ".rs"];
 
 /// Programs that run a script, which then names the bot.
-const INTERPRETERS: [&str; 12] = [
-    "python", "pypy", "node", "nodejs", "java", "sh", "bash", "dash", "ruby", "perl", "php", "lua",
+const INTERPRETERS: [&str; 13] = [
+    "python", "py", "pypy", "node", "nodejs", "java", "sh", "bash", "dash", "ruby", "perl", "php",
+    "lua",
 ];
 
 pub fn script_command(path: &Path) -> Option<&'static [&'static str]> {
@@ -43,7 +44,7 @@ fn name_with_args(name: &Path, args: &[String]) -> String {
 
 /// The place, among an interpreter's arguments, of the script that it runs.
 fn script_index(program: &str, args: &[String]) -> Option<usize> {
-    let name = Path::new(program).file_name()?.to_str()?;
+    let name = programs::name_of(program.as_ref());
     let name = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
     let mut args = args
         .iter()
@@ -83,10 +84,10 @@ pub fn check_script(launch: &Launch) -> Result<()> {
 impl Recipe {
     /// A command line, run in the referee's working folder, and a name for it.
     pub fn for_command(program: &str, args: &[String]) -> Result<(Self, String)> {
-        let mut recipe = Self::ready(Launch::new(program, args).located()?);
+        let mut recipe = Self::ready(programs::locate(Launch::new(program, args))?);
         check_script(&recipe.run)?;
         let script = script_index(program, args);
-        if script.is_some() || !program.contains('/') {
+        if script.is_some() || !program.contains(is_separator) {
             recipe
                 .sight
                 .read_only
@@ -102,7 +103,8 @@ impl Recipe {
         code.extend(script.map(|index| args[index].clone().into()));
         recipe.sight.read_only.extend(code.iter().cloned());
 
-        let own_program = (script.is_none() && program.contains('/')).then(|| program.into());
+        let own_program = (script.is_none() && program.contains(is_separator))
+            .then(|| process::program_file(program.as_ref()));
         let values = args
             .iter()
             .map(|arg| arg.split_once('=').map_or(arg.as_str(), |pair| pair.1));
@@ -139,7 +141,7 @@ impl Recipe {
         }
         // With ./ in front, a name is neither looked up on the PATH nor taken for an option.
         let is_ambiguous =
-            script_command(path).is_none() && !name.contains('/') || name.starts_with('-');
+            script_command(path).is_none() && !name.contains(is_separator) || name.starts_with('-');
         let file = if is_ambiguous {
             Path::new(".").join(path)
         } else {

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::Recipe;
+use crate::process::command_line;
 use crate::text;
 
 pub const MANIFEST: &str = "bot.toml";
@@ -29,6 +30,22 @@ enum CommandLine {
     Words(Vec<String>),
 }
 
+/// Whether TOML has read a path such as "bin\run" as text with a control character in it.
+fn has_mangled_path(source: &str, words: &[String]) -> bool {
+    // Code may well want \n or \t, and a string in single quotes has no escapes.
+    let is_code = words.iter().any(|word| word == "-c" || word == "-e");
+    let quoted = source
+        .split('\'')
+        .next()
+        .unwrap_or_default()
+        .replace(r"\\", "");
+    let is_mangled = |after: &str| {
+        let rest = after.strip_prefix(['b', 'e', 'f', 'n', 'r', 't']);
+        rest.is_some_and(|rest| rest.starts_with(char::is_alphabetic))
+    };
+    !is_code && quoted.split('\\').skip(1).any(is_mangled)
+}
+
 impl Recipe {
     pub(super) fn for_manifest(folder: &Path, args: &[String]) -> Result<(Self, String)> {
         let path = folder.join(MANIFEST);
@@ -42,11 +59,13 @@ impl Recipe {
             let words = match line.get_ref() {
                 CommandLine::Words(words) => words.clone(),
                 CommandLine::Line(line) => {
-                    shell_words::split(line).map_err(|error| anyhow!("{place}: {error}"))?
+                    command_line::split(line).map_err(|error| anyhow!("{place}: {error}"))?
                 }
             };
             if is_needed && words.is_empty() || words.iter().any(|word| word.contains('\0')) {
                 bail!("{place}: the command is empty, or has a NUL character");
+            } else if has_mangled_path(&text[line.span()], &words) {
+                bail!("{place}: {}", text::BACKSLASH_ADVICE);
             } else if let Some(word) = words
                 .iter()
                 .find(|word| ["&&", "||", "|", ">"].contains(&word.as_str()))

@@ -10,6 +10,7 @@ mod imports;
 pub mod java;
 pub mod kits;
 mod manifest;
+mod programs;
 mod recipe;
 mod spec;
 
@@ -18,9 +19,11 @@ use anyhow::{Context, Result, bail};
 pub use build::{BuildFailure, BuildOptions, Built};
 pub use discovery::Catalogue;
 pub use java::out_of_memory;
+pub use programs::find_program;
 pub use recipe::Recipe;
 pub use spec::with_label;
 
+use crate::process::command_line;
 use crate::records::{BotRecord, Fingerprint};
 
 /// A bot that has been named, and not yet built.
@@ -68,7 +71,7 @@ impl Entry {
         submission: bool,
         recipe: Result<Recipe, BuildFailure>,
     ) -> Self {
-        let (command, fingerprint) = (command.to_owned(), Fingerprint::default());
+        let (command, fingerprint) = (command_line::portable(command), Fingerprint::default());
         Self {
             record: BotRecord {
                 label,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
-use crate::process::{Launch, Sight};
+use crate::process::{self, Launch, Sight};
 
 pub struct Recipe {
     /// Tried in turn until one succeeds.
@@ -43,8 +43,7 @@ impl Recipe {
         run: &[String],
         args: &[String],
     ) -> Result<(Self, String)> {
-        let folder = folder
-            .canonicalize()
+        let folder = process::canonicalize(folder)
             .with_context(|| format!("cannot find {}", folder.display()))?;
         let launch =
             |(program, args): (&String, &[String])| Launch::new(program, args).in_folder(&folder);

@@ -1,13 +1,13 @@
 //! The text of `--bot`: a label, then a built-in name, a path or a command line.
 
-use std::path::Path;
+use std::path::{Path, is_separator};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 use sha2::{Digest, Sha256};
 
-use super::{Catalogue, Recipe};
+use super::{Catalogue, Recipe, find_program};
 use crate::bots::BuiltIn;
-use crate::process::Launch;
+use crate::process::{self, Launch, command_line};
 use crate::records::cells;
 use crate::text;
 
@@ -67,7 +67,7 @@ pub fn resolve(command: &str, catalogue: &Catalogue) -> Result<(Recipe, String)>
     if built_in.is_none() && Path::new(command).exists() {
         return Recipe::for_path(Path::new(command), &[], catalogue);
     }
-    let words = shell_words::split(command).map_err(|error| anyhow!("{error}"))?;
+    let words = command_line::split(command)?;
     let (program, args) = words.split_first().context("it is only a comment")?;
     if let Some(built_in) = built_in {
         (catalogue.check_arguments)(built_in, &words)?;
@@ -77,10 +77,10 @@ pub fn resolve(command: &str, catalogue: &Catalogue) -> Result<(Recipe, String)>
         return Ok((Recipe::ready(launch), words.join(" ")));
     }
     let path = Path::new(program);
-    let is_bare = !program.contains('/');
-    if is_bare && which::which(program).is_ok() {
+    let is_bare = !program.contains(is_separator);
+    if is_bare && find_program(program).is_some() {
         return Recipe::for_command(program, args);
-    } else if path.exists() {
+    } else if process::program_file(path).exists() {
         return Recipe::for_path(path, args, catalogue);
     } else if !is_bare || path.extension().is_some() {
         bail!("{program} does not exist");

@@ -73,8 +73,8 @@ pub struct Finished {
 }
 
 /// A child of a [`Supervisor`](super::Supervisor). Dropping it kills it.
-pub struct Process<'s> {
-    child: os::Child<'s>,
+pub struct Process {
+    child: os::Child,
     pipes: Pipes,
     watch: Watch,
     stopwatch: Stopwatch,
@@ -85,8 +85,8 @@ pub struct Process<'s> {
     is_killed: bool,
 }
 
-impl<'s> Process<'s> {
-    pub(super) fn new(child: os::Child<'s>, pipes: Pipes, watch: Watch) -> io::Result<Self> {
+impl Process {
+    pub(super) fn new(child: os::Child, pipes: Pipes, watch: Watch) -> io::Result<Self> {
         let mut process = Self {
             stopwatch: Stopwatch::new(watch.charge, child.tree()),
             child,
@@ -263,7 +263,7 @@ impl<'s> Process<'s> {
         Ok(
             match (&self.pipes.stdout, self.child.ended, self.output_closed_at) {
                 (None, Some(Ended { exit, .. }), _) => {
-                    if exit.is_from_shutdown() {
+                    if os::is_from_shutdown(exit) {
                         std::thread::sleep(SHUTDOWN_WAIT);
                         check_interrupt()?;
                     }
@@ -358,7 +358,7 @@ impl<'s> Process<'s> {
     }
 }
 
-impl Drop for Process<'_> {
+impl Drop for Process {
     fn drop(&mut self) {
         if !self.is_killed {
             let _ = self.stop(Duration::ZERO);

@@ -50,10 +50,10 @@ impl Launch {
         let folder = self.folder.as_deref().unwrap_or(Path::new("."));
         let shown = self.program.display();
         let program = if self.program.to_string_lossy().contains(is_separator) {
-            std::path::absolute(folder.join(&self.program))?
+            os::program_file(&std::path::absolute(folder.join(&self.program))?)
         } else if let Ok(found) = which::which(&self.program) {
             std::path::absolute(found)?
-        } else if folder.join(&self.program).is_file() {
+        } else if os::program_file(&folder.join(&self.program)).is_file() {
             bail!("`{shown}` is not on the PATH: to run the file of that name, write ./{shown}");
         } else {
             bail!("`{shown}` is not on the PATH: install it, or give its path");
@@ -92,33 +92,14 @@ impl Exit {
     pub fn is_success(self) -> bool {
         self == Self::Status(0)
     }
-
-    /// Whether it ended on a signal that a scheduler may have sent to the referee too.
-    pub(super) fn is_from_shutdown(self) -> bool {
-        os::STOP_SIGNALS.contains(&self.signal())
-    }
-
-    /// Shells, the JVM and bubblewrap report a signal as a status of 128 more.
-    fn signal(self) -> i32 {
-        match self {
-            Self::Status(code) => code.saturating_sub(128),
-            Self::Signal(number) => number,
-        }
-    }
 }
 
 impl fmt::Display for Exit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let name = os::signal_name(self.signal());
         match *self {
-            Self::Status(code) => {
-                write!(f, "exited with status {code}")?;
-                name.map_or(Ok(()), |name| write!(f, " (often {name})"))
-            }
-            Self::Signal(number) => {
-                write!(f, "was killed by signal {number}")?;
-                name.map_or(Ok(()), |name| write!(f, " ({name})"))
-            }
+            Self::Status(code) => write!(f, "exited with status {code}")?,
+            Self::Signal(number) => write!(f, "was killed by signal {number}")?,
         }
+        os::explain(*self).map_or(Ok(()), |meaning| write!(f, " ({meaning})"))
     }
 }

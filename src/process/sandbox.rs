@@ -68,6 +68,9 @@ pub struct Confined {
 
 impl Sandbox {
     pub fn new(supervisor: &mut Supervisor) -> Result<Self> {
+        if !os::HAS_SANDBOX {
+            bail!("--sandbox needs Linux: leave it out here, or grade on Linux or in WSL");
+        }
         let bubblewrap = which::which("bwrap").ok().context(
             "--sandbox needs bubblewrap, and `bwrap` is not on the PATH: \
              install it (`apt install bubblewrap`), or leave --sandbox out",
@@ -275,7 +278,7 @@ fn normalised(path: &Path) -> PathBuf {
     plain
 }
 
-#[cfg(test)]
+#[cfg(all(test, unix))]
 mod tests {
     use super::*;
 

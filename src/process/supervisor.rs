@@ -8,8 +8,14 @@ use anyhow::{Context, Result};
 
 use super::{ExchangeError, Finished, Launch, Process, Watch, os};
 
-/// Starts children, one at a time, and sees that nothing of them survives.
+/// Starts children, and sees that nothing of them survives.
 pub struct Supervisor(os::Supervisor);
+
+const MORE_ROOM: &str = if os::IS_WINDOWS {
+    ""
+} else {
+    ", or raise the limits of `ulimit`"
+};
 
 /// Why a child did not start.
 #[derive(Debug, thiserror::Error)]
@@ -18,7 +24,7 @@ pub enum SpawnError {
     #[error(transparent)]
     Program(io::Error),
     /// The machine is.
-    #[error("cannot start a process: {0}; use fewer --jobs, or raise the limits of `ulimit`")]
+    #[error("cannot start a process: {0}; use fewer --jobs{MORE_ROOM}")]
     Host(#[from] io::Error),
 }
 
@@ -40,7 +46,7 @@ impl Supervisor {
         Ok(Self(os::Supervisor::start().map_err(SpawnError::Host)?))
     }
 
-    pub fn spawn(&mut self, launch: &Launch, watch: Watch) -> Result<Process<'_>, SpawnError> {
+    pub fn spawn(&mut self, launch: &Launch, watch: Watch) -> Result<Process, SpawnError> {
         let (child, pipes) = self.0.spawn(launch, watch.merges_output)?;
         Ok(Process::new(child, pipes, watch)?)
     }

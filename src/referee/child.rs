@@ -33,7 +33,7 @@ pub struct Supervision<'a> {
 
 pub struct ChildPlayer<'a> {
     /// The running bot, or why it is not running.
-    process: Option<Result<Process<'a>, Fault>>,
+    process: Option<Result<Process, Fault>>,
     settings: &'a Settings,
     transcript: Option<&'a mut dyn Write>,
     message: Vec<u8>,

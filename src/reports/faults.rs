@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::entrants::with_label;
+use crate::process::command_line;
 use crate::records::{GameResult, RunFile, Settings, Status};
 use crate::text;
 use crate::tournament::FaultReport;
@@ -18,8 +19,8 @@ pub fn repeat_command(run: &RunFile, bot: &str, generator: &str, seed: u64) -> S
     flags.extend(changed.map(|(setting, _, value)| (setting.to_string(), value)));
     let words = flags.into_iter().map(|(flag, value)| match &*flag {
         "--sandbox" => flag,
-        _ if value.starts_with('-') => format!("{flag}={}", shell_words::quote(&value)),
-        _ => format!("{flag} {}", shell_words::quote(&value)),
+        _ if value.starts_with('-') => format!("{flag}={}", command_line::quote(&value)),
+        _ => format!("{flag} {}", command_line::quote(&value)),
     });
     format!(
         "tilejudge play {} {}",

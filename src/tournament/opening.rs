@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 
 use super::plan::MAX_GAMES;
 use super::{EarlierRun, GameRunner, Run};
@@ -10,7 +10,7 @@ use crate::deals::{self, Program, Seeds, Source};
 use crate::entrants::fingerprint::Survey;
 use crate::entrants::{self, BuildOptions, Built, Entrant, Entry, Recipe, java};
 use crate::games::{FullGame, State};
-use crate::process::{Sandbox, Supervisor};
+use crate::process::{Sandbox, Supervisor, command_line};
 use crate::records::{GeneratorRecord, RunFile, RunFolder, Settings};
 use crate::workers;
 
@@ -248,8 +248,7 @@ pub fn open_source<G: FullGame>(
                 .collect(),
         ));
     };
-    let recipe = shell_words::split(command)
-        .map_err(|error| anyhow!("{error}"))
+    let recipe = command_line::split(command)
         .and_then(|words| Recipe::for_words(&words))
         .with_context(|| format!("cannot run the generator `{name}`"))?;
     Ok((

@@ -8,6 +8,7 @@ use anyhow::{Result, bail};
 
 use crate::deals::{self, Seeds};
 use crate::entrants::fingerprint::Survey;
+use crate::process::command_line;
 use crate::records::{self, GameResult, ResultsWriter, RunFile, RunFolder};
 
 /// A run as it was left.
@@ -140,7 +141,7 @@ impl EarlierRun {
             }
             differences.truncate(5);
             if !differences.is_empty() {
-                let (label, redo) = (&bot.label, shell_words::quote(&bot.label));
+                let (label, redo) = (&bot.label, command_line::quote(&bot.label));
                 let differences = differences.join(", ");
                 changes.push(format!(
                     "the bot `{label}`: {differences} (to play it anew, add --redo {redo})"

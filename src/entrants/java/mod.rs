@@ -9,8 +9,8 @@ use anyhow::{Context, Result, bail};
 use tempfile::TempDir;
 use walkdir::{DirEntry, WalkDir};
 
-use super::Recipe;
-use crate::process::{Launch, Sight};
+use super::{Recipe, programs};
+use crate::process::{self, Launch, Sight};
 use crate::records::{Setting, Settings};
 use crate::text::{self, MIB};
 
@@ -140,7 +140,7 @@ impl Program {
         // A link to a team's folder is kept as it is, for the sake of the tree above it.
         let has_detour = folder.components().any(|part| part == Component::ParentDir);
         if has_detour || !folder.ends_with(PathBuf::from_iter(&package)) {
-            folder = folder.canonicalize()?;
+            folder = process::canonicalize(folder)?;
         }
         Ok(Some(Self {
             interface,
@@ -252,7 +252,7 @@ impl Program {
 impl Recipe {
     /// If it runs a JVM, sizes the heap to fit `--memory`. An -Xmx of its own still wins.
     pub fn fitted(mut self, settings: &Settings) -> Self {
-        let is_java = self.run.program.ends_with("java");
+        let is_java = programs::name_of(&self.run.program) == "java";
         if let Some(memory) = settings.memory_bytes.filter(|_| is_java) {
             let heap = (memory - memory / 16).saturating_sub(JVM_OVERHEAD);
             let heap = heap.max(memory / 8).max(4 * MIB);

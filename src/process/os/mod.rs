@@ -12,11 +12,22 @@
 mod unix;
 #[cfg(unix)]
 pub use unix::*;
+#[cfg(windows)]
+mod windows;
+#[cfg(windows)]
+pub use windows::*;
 
 use std::collections::HashMap;
 use std::time::Duration;
 
 use super::Exit;
+
+/// Whether a job can be kept on one core.
+pub const CAN_PIN: bool = cfg!(not(target_os = "macos"));
+/// Whether bubblewrap exists for this system.
+pub const HAS_SANDBOX: bool = cfg!(target_os = "linux");
+/// Whether users type commands into PowerShell, and a backslash in a path is a separator.
+pub const IS_WINDOWS: bool = cfg!(windows);
 
 /// The referee's ends of a child's standard streams. Each is `None` once it is closed.
 pub struct Pipes {

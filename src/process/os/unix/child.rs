@@ -5,6 +5,7 @@ use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
+use std::sync::Arc;
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -21,7 +22,10 @@ use crate::process::{Launch, SpawnError};
 pub type Input = io::PipeWriter;
 pub type Output = io::PipeReader;
 
-pub struct Supervisor {
+/// A supervisor process has one child at a time. If that is still held, another is started.
+pub struct Supervisor(Arc<Link>);
+
+struct Link {
     socket: UnixStream,
     process: std::process::Child,
 }
@@ -37,7 +41,7 @@ impl Supervisor {
             // A kill of the referee's group must leave the supervisor to clean up.
             .process_group(0)
             .spawn()?;
-        Ok(Self { socket, process })
+        Ok(Self(Arc::new(Link { socket, process })))
     }
 
     /// With `merges_output`, the child's stdout goes to its stderr.
@@ -45,7 +49,10 @@ impl Supervisor {
         &mut self,
         launch: &Launch,
         merges_output: bool,
-    ) -> Result<(Child<'_>, Pipes), SpawnError> {
+    ) -> Result<(Child, Pipes), SpawnError> {
+        if Arc::strong_count(&self.0) > 1 {
+            *self = Self::start()?;
+        }
         let (their_stdin, stdin) = io::pipe()?;
         let (stdout, their_stdout) = io::pipe()?;
         let (stderr, their_stderr) = io::pipe()?;
@@ -65,8 +72,8 @@ impl Supervisor {
             program: launch.program.clone().into(),
             folder: launch.folder.clone().map(Into::into),
         };
-        messages::send(&self.socket, &order, &theirs)?;
-        let pid = self.receive::<Started>()?.map_err(|errno| {
+        messages::send(&self.0.socket, &order, &theirs)?;
+        let pid = self.0.receive::<Started>()?.map_err(|errno| {
             let error = io::Error::from_raw_os_error(errno);
             match errno {
                 libc::EAGAIN | libc::ENOMEM | libc::EMFILE | libc::ENFILE => error.into(),
@@ -74,7 +81,7 @@ impl Supervisor {
             }
         })?;
         let child = Child {
-            supervisor: self,
+            supervisor: self.0.clone(),
             pid: Pid::from_raw(pid),
             ended: None,
         };
@@ -85,7 +92,9 @@ impl Supervisor {
         };
         Ok((child, pipes))
     }
+}
 
+impl Link {
     fn receive<T: DeserializeOwned>(&self) -> io::Result<T> {
         let (message, _) = messages::receive(&self.socket)
             .map_err(|_| io::Error::other("the process that supervises it has died"))?;
@@ -93,7 +102,7 @@ impl Supervisor {
     }
 }
 
-impl Drop for Supervisor {
+impl Drop for Link {
     fn drop(&mut self) {
         let _ = self.socket.shutdown(std::net::Shutdown::Both);
         // It exits at once, unless it is waiting for a child that will not die.
@@ -101,13 +110,13 @@ impl Drop for Supervisor {
     }
 }
 
-pub struct Child<'s> {
-    supervisor: &'s Supervisor,
+pub struct Child {
+    supervisor: Arc<Link>,
     pid: Option<Pid>,
     pub ended: Option<Ended>,
 }
 
-impl Child<'_> {
+impl Child {
     pub fn tree(&self) -> Tree {
         Tree::below(Pid::from_child(&self.supervisor.process))
     }

@@ -18,6 +18,11 @@ pub fn adopt_orphans() -> io::Result<()> {
     Ok(process::set_child_subreaper(Some(process::getpid()))?)
 }
 
+/// None is lost, as a supervisor adopts them all.
+pub fn lost_orphans(_supervisor: Pid) -> io::Result<Vec<Pid>> {
+    Ok(Vec::new())
+}
+
 /// Makes a supervisor's child die with it.
 pub fn prepare(command: &mut Command) {
     let die_with_parent = || {

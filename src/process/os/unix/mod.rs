@@ -3,15 +3,19 @@
 mod child;
 mod executable;
 mod messages;
+#[cfg(any(test, target_os = "macos"))]
+mod orphans;
 mod supervisor;
 mod tree;
 
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
+#[cfg_attr(target_os = "macos", path = "macos.rs")]
 mod system;
 
 use std::fs::Metadata;
 use std::io;
 use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
@@ -19,14 +23,15 @@ use rustix::process::{Resource, getrlimit};
 
 pub use child::{Child, Input, Output, Supervisor};
 pub use executable::why_not_runnable;
-pub use signal_hook::low_level::signal_name;
 pub use std::os::unix::fs::symlink;
 pub use supervisor::run_as_supervisor;
 pub use system::{coarse_cpu_error, pin_thread};
 pub use tree::Tree;
 
+use crate::process::Exit;
+
 /// The signals that ask the referee to stop.
-pub const STOP_SIGNALS: [i32; 3] = [libc::SIGINT, libc::SIGTERM, libc::SIGHUP];
+const STOP_SIGNALS: [i32; 3] = [libc::SIGINT, libc::SIGTERM, libc::SIGHUP];
 
 /// Calls `on_stop`, on a thread of its own, when one of [`STOP_SIGNALS`] comes.
 pub fn handle_signals(on_stop: fn()) -> anyhow::Result<()> {
@@ -42,6 +47,36 @@ pub fn handle_signals(on_stop: fn()) -> anyhow::Result<()> {
         set_action(libc::SIGHUP, libc::SIG_IGN);
     }
     Ok(())
+}
+
+/// Shells, the JVM and bubblewrap report a signal as a status of 128 more.
+fn signal_of(exit: Exit) -> i32 {
+    match exit {
+        Exit::Status(code) => code - 128,
+        Exit::Signal(number) => number,
+    }
+}
+
+/// Whether a child ended on a signal that a scheduler may have sent to the referee too.
+pub fn is_from_shutdown(exit: Exit) -> bool {
+    STOP_SIGNALS.contains(&signal_of(exit))
+}
+
+/// The name of the signal behind an exit.
+pub fn explain(exit: Exit) -> Option<String> {
+    let name = signal_hook::low_level::signal_name(signal_of(exit))?;
+    Some(match exit {
+        Exit::Status(_) => format!("often {name}"),
+        Exit::Signal(_) => name.into(),
+    })
+}
+
+/// The file that runs when `path` is named. A build that makes `bot.exe` on Windows makes `bot` here.
+pub fn program_file(path: &Path) -> PathBuf {
+    let bare = path.with_extension("");
+    let is_meant =
+        path.extension().is_some_and(|end| end == "exe") && !path.exists() && bare.is_file();
+    if is_meant { bare } else { path.to_owned() }
 }
 
 /// How many jobs the limit on open files leaves room for.

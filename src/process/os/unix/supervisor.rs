@@ -141,14 +141,19 @@ impl Supervised {
                 let _ = woken.read(&mut [0; 256])?;
                 while self.reap(WaitOptions::NOHANG) == Ok(true) {}
             } else if let (Order::Terminate, _) = messages::receive(socket)? {
-                let usage = Tree::below(process::getpid()).usage().unwrap_or_default();
-                self.cpu_seen = usage.coarse_cpu + usage.living_cpu.values().sum::<Duration>();
+                self.read_cpu();
                 let _ = kill_process_group(self.pid, Signal::TERM);
             } else {
                 break;
             }
         }
         Ok(())
+    }
+
+    fn read_cpu(&mut self) {
+        let usage = Tree::below(process::getpid()).usage().unwrap_or_default();
+        let cpu = usage.coarse_cpu + usage.living_cpu.values().sum::<Duration>();
+        self.cpu_seen = self.cpu_seen.max(cpu);
     }
 
     /// Says whether a child or an orphan had exited. It fails if there are none.
@@ -160,23 +165,41 @@ impl Supervised {
         Ok(reaped.is_some())
     }
 
-    /// Only the supervisor's own children are killed, as nobody else can recycle their ids.
+    /// On Linux only the supervisor's own children are killed, as nobody else can recycle their ids.
     /// Their children then become its own, for the next round.
     fn kill_everything(&mut self) {
+        let lost_orphans = || system::lost_orphans(process::getpid()).unwrap_or_default();
+        if cfg!(target_os = "macos") {
+            // There, a process is out of reach once its parent has died, so the tree goes first.
+            self.read_cpu();
+            kill_all(&Tree::below(process::getpid()).members().unwrap_or_default());
+        }
         let _ = kill_process_group(self.pid, Signal::KILL);
         while let Ok(has_reaped) = self.reap(WaitOptions::NOHANG) {
             if !has_reaped {
-                let children = system::children(process::getpid()).unwrap_or_default();
-                for child in children
-                    .into_iter()
-                    .chain(self.status.is_none().then_some(self.pid))
-                {
-                    let _ = kill_process_group(child, Signal::KILL);
-                    let _ = kill_process(child, Signal::KILL);
-                }
+                let mut children = system::children(process::getpid()).unwrap_or_default();
+                children.extend(self.status.is_none().then_some(self.pid));
+                kill_all(&children);
                 let _ = self.reap(WaitOptions::empty());
             }
         }
+        kill_until_gone(lost_orphans);
+    }
+}
+
+/// Kills each process, and the group that it leads. Says whether any was there to kill.
+fn kill_all(processes: &[Pid]) -> bool {
+    let kill = |&&pid: &&Pid| {
+        let _ = kill_process_group(pid, Signal::KILL);
+        kill_process(pid, Signal::KILL).is_ok()
+    };
+    processes.iter().filter(kill).count() > 0
+}
+
+/// For processes that cannot be waited for, as they are not children of this one.
+pub fn kill_until_gone(find: impl Fn() -> Vec<Pid>) {
+    while kill_all(&find()) {
+        std::thread::sleep(Duration::from_millis(1));
     }
 }
 

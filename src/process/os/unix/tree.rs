@@ -27,8 +27,9 @@ impl Tree {
     }
 
     /// Parents come before their children.
-    fn members(&self) -> io::Result<Vec<Pid>> {
+    pub(super) fn members(&self) -> io::Result<Vec<Pid>> {
         let mut found = system::children(self.supervisor)?;
+        found.extend(system::lost_orphans(self.supervisor)?);
         let mut next = 0;
         while let Some(&parent) = found.get(next) {
             let mut more = system::children(parent)?;

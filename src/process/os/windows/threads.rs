@@ -1,0 +1,119 @@
+//! The threads of other processes, and the cores that threads may use.
+
+use std::io;
+use std::os::windows::io::{AsRawHandle, HandleOrNull, OwnedHandle};
+use std::process::Child;
+use std::time::Duration;
+
+use windows_sys::Wdk::System::SystemInformation::{
+    NtQuerySystemInformation, SystemProcessInformation,
+};
+use windows_sys::Win32::Foundation::STATUS_INFO_LENGTH_MISMATCH;
+use windows_sys::Win32::System::Threading::{
+    GetCurrentProcess, GetCurrentThread, GetProcessAffinityMask, OpenThread, ResumeThread,
+    SetProcessAffinityMask, SetThreadAffinityMask, THREAD_SUSPEND_RESUME,
+};
+use windows_sys::Win32::System::WindowsProgramming::{
+    SYSTEM_PROCESS_INFORMATION, SYSTEM_THREAD_INFORMATION,
+};
+
+use super::check;
+
+/// Ready, running, standby and deferred ready.
+const RUNNABLE_STATES: [u32; 4] = [1, 2, 3, 7];
+
+thread_local! {
+    /// The mask of the one core of a pinned thread, which its children get too.
+    static PINNED_TO: std::cell::Cell<Option<usize>> = const { std::cell::Cell::new(None) };
+}
+
+pub struct Thread {
+    pub id: u32,
+    pub cpu: Duration,
+    pub is_runnable: bool,
+}
+
+/// Windows counts time in units of 100 ns.
+pub fn duration(units: i64) -> Duration {
+    Duration::from_nanos(units as u64 * 100)
+}
+
+/// The system's table of processes, each followed by its threads.
+fn process_table() -> io::Result<Vec<u64>> {
+    let mut table = vec![0_u64; 64 << 10];
+    loop {
+        let (start, size, mut needed) =
+            (table.as_mut_ptr().cast(), size_of_val(&table[..]) as u32, 0);
+        // SAFETY: no more than `size` bytes are written.
+        match unsafe {
+            NtQuerySystemInformation(SystemProcessInformation, start, size, &raw mut needed)
+        } {
+            0.. => return Ok(table),
+            STATUS_INFO_LENGTH_MISMATCH => table = vec![0; table.len() * 2],
+            status => {
+                return Err(io::Error::other(format!(
+                    "cannot list threads: status {status:#X}"
+                )));
+            }
+        }
+    }
+}
+
+/// The threads of the processes with these ids.
+pub fn of(processes: &[u32]) -> io::Result<Vec<Thread>> {
+    let (table, mut found) = (process_table()?, Vec::new());
+    let mut entry = table.as_ptr().cast::<SYSTEM_PROCESS_INFORMATION>();
+    loop {
+        // SAFETY: each entry is aligned, is followed by its threads, and says where the next is.
+        let (process, threads) = unsafe {
+            let first = entry.add(1).cast::<SYSTEM_THREAD_INFORMATION>();
+            (
+                &*entry,
+                std::slice::from_raw_parts(first, (*entry).NumberOfThreads as usize),
+            )
+        };
+        if processes.contains(&(process.UniqueProcessId as u32)) {
+            found.extend(threads.iter().map(|thread| Thread {
+                id: thread.ClientId.UniqueThread as u32,
+                // Its kernel and user times, by Microsoft's [MS-TSTS], section 2.2.2.16.2.
+                cpu: duration(thread.Reserved1[0] + thread.Reserved1[1]),
+                is_runnable: RUNNABLE_STATES.contains(&thread.ThreadState),
+            }));
+        }
+        if process.NextEntryOffset == 0 {
+            return Ok(found);
+        }
+        entry = entry.wrapping_byte_add(process.NextEntryOffset as usize);
+    }
+}
+
+/// Lets a child that was created suspended run, on the caller's core if that is pinned.
+pub fn resume(child: &Child) -> io::Result<()> {
+    if let Some(core) = PINNED_TO.get() {
+        // SAFETY: the handle is valid.
+        check(unsafe { SetProcessAffinityMask(child.as_raw_handle(), core) })?;
+    }
+    for Thread { id, .. } in of(&[child.id()])? {
+        // SAFETY: the new handle has no other owner.
+        let thread =
+            unsafe { HandleOrNull::from_raw_handle(OpenThread(THREAD_SUSPEND_RESUME, 0, id)) };
+        let thread = OwnedHandle::try_from(thread).map_err(|_| io::Error::last_os_error())?;
+        // SAFETY: the handle is valid.
+        check((unsafe { ResumeThread(thread.as_raw_handle()) } != u32::MAX).into())?;
+    }
+    Ok(())
+}
+
+/// Keeps the calling thread, and the children that it starts, on the core for job number `job`.
+pub fn pin_thread(job: usize) -> io::Result<()> {
+    let (mut allowed, mut all) = (0, 0);
+    // SAFETY: the call only fills the two masks.
+    check(unsafe { GetProcessAffinityMask(GetCurrentProcess(), &raw mut allowed, &raw mut all) })?;
+    let cores = (0..usize::BITS)
+        .map(|bit| 1 << bit)
+        .filter(|core| allowed & core != 0);
+    let core = cores.cycle().nth(job).ok_or(io::ErrorKind::Unsupported)?;
+    PINNED_TO.set(Some(core));
+    // SAFETY: the call takes only numbers.
+    check((unsafe { SetThreadAffinityMask(GetCurrentThread(), core) } != 0).into())
+}
