@@ -47,6 +47,7 @@ struct Item {
 struct GameListing {
     name: &'static str,
     rules: Vec<Item>,
+    parameters: Vec<Item>,
     generators: Vec<Item>,
     suites: Vec<Item>,
 }
@@ -66,12 +67,20 @@ fn listing<G: FullGame>() -> GameListing {
             format!("{} ({generators} generators, {seeds} seeds)", suite.about),
         )
     });
+    let parameters = G::PARAMETERS.iter().map(|each| {
+        let (about, default) = (each.about, each.json(each.default));
+        item(
+            each.key,
+            format!("{about}: {} [default: {default}]", each.choices()),
+        )
+    });
     GameListing {
         name: G::NAME,
         rules: G::RULE_SETS
             .iter()
             .map(|(name, about)| item(name, about))
             .collect(),
+        parameters: parameters.collect(),
         generators: G::GENERATORS
             .iter()
             .map(|each| item(each.name, each.about))
@@ -98,6 +107,10 @@ pub(super) fn list(args: &ListArgs) -> Result<Verdict> {
     for game in &games {
         text += &format!("{}\n", game.name);
         text += &section("  rule sets (--rules)", &game.rules);
+        text += &section(
+            "  variants (--rules NAME:KEY=VALUE,KEY=VALUE)",
+            &game.parameters,
+        );
         text += &section("  generators (--generator)", &game.generators);
         text += &(section("  suites (--suite)", &game.suites) + "\n");
     }

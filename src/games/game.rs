@@ -5,6 +5,7 @@ use std::fmt::{Debug, Display};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::{BadRules, Parameter};
 use crate::bot::Turn;
 
 /// A single-player game in which the referee deals items and a bot answers with moves.
@@ -17,6 +18,8 @@ pub trait Game: Clone + Send + Sync + 'static {
     const NAME: &'static str;
     /// The names and descriptions of its rule sets. The first is the default.
     const RULE_SETS: &'static [(&'static str, &'static str)];
+    /// What a variant of a rule set may change.
+    const PARAMETERS: &'static [Parameter];
 
     /// The state that a bot is shown on each turn.
     type View: Serialize + DeserializeOwned;
@@ -25,8 +28,8 @@ pub trait Game: Clone + Send + Sync + 'static {
     /// What a generator deals.
     type Item: Token;
 
-    /// A game with nothing dealt yet, or `None` for an unknown rule set.
-    fn new(rules: &str) -> Option<Self>;
+    /// A game with nothing dealt yet.
+    fn new(rules: &str) -> Result<Self, BadRules>;
     /// Puts the game where a turn shows it.
     fn restore(&mut self, turn: &Turn<Self::View>);
     /// No game under these rules uses more items than this.

@@ -19,6 +19,7 @@ pub mod generator;
 pub(crate) mod log;
 pub mod pentocity;
 pub mod pipedream;
+mod rule_set;
 #[cfg(feature = "cli")]
 pub(crate) mod scene;
 mod state;
@@ -28,7 +29,8 @@ pub(crate) mod wire;
 
 pub use catalogue::{Catalogue, Suite};
 pub use game::{Game, Refusal, Token};
-pub use state::{BadRules, PlayError, State};
+pub use rule_set::{BadRules, Parameter, RuleSet};
+pub use state::{PlayError, State};
 #[doc(hidden)]
 pub use wire::Wire;
 
@@ -51,7 +53,8 @@ macro_rules! each_game {
         }),+]
     };
 }
-pub(crate) use each_game;
+#[doc(hidden)]
+pub use each_game;
 
 /// The name of every game.
 pub const GAME_NAMES: &[&str] = &each_game!(G => G::NAME);

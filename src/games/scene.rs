@@ -25,17 +25,18 @@ pub trait Drawing: Game {
 }
 
 /// Turns one game into pictures, turn by turn.
-pub trait Artist<G: Game>: Default + Send {
-    const LOOK: Look;
-
+pub trait Artist<G: Game>: Send {
+    /// An artist for the rules of `game`.
+    fn new(game: &G) -> Self;
+    fn look(&self) -> Look;
     /// Everything that can stand on the board. A [`Piece`] names one by its index.
-    fn sprites() -> Vec<Sprite>;
+    fn sprites(&self) -> Vec<Sprite>;
     /// SVG markup for the empty board.
-    fn backdrop() -> String;
+    fn backdrop(&self) -> String;
     /// The sprite that shows a dealt item.
     fn sprite_of(item: G::Item) -> u16;
-    /// Draws the board before the first turn.
-    fn opening(&mut self, frame: &mut Frame);
+    /// Draws the board as it stands, before any call of [`turn`](Self::turn).
+    fn opening(&mut self, game: &G, frame: &mut Frame);
     /// Draws what a judged move changed. `item` was the first on offer, and `game` has moved on.
     fn turn(&mut self, game: &G, item: G::Item, chosen: &G::Move, refused: bool, frame: &mut Frame);
     /// The pieces of a refused move, where they were tried.
@@ -182,8 +183,13 @@ pub struct Attempt {
 
 impl Attempt {
     /// Cells off the board are drawn just outside it, and no cell twice.
-    pub fn new<G: Drawing>(item: G::Item, chosen: &G::Move, refusal: &Refusal) -> Self {
-        let Look { rows, cols, .. } = G::Artist::LOOK;
+    pub fn new<G: Drawing>(
+        artist: &G::Artist,
+        item: G::Item,
+        chosen: &G::Move,
+        refusal: &Refusal,
+    ) -> Self {
+        let Look { rows, cols, .. } = artist.look();
         let near = |[row, col]: [i64; 2]| [row.clamp(-1, rows.into()), col.clamp(-1, cols.into())];
         let mut tried = G::Artist::attempt(item, chosen);
         for piece in &mut tried {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Game, Refusal};
+use super::{BadRules, Game, Refusal};
 use crate::bot::Turn;
 
 /// A game in progress, under the referee's own rules. No order of calls makes it panic.
@@ -36,11 +36,6 @@ pub struct State<G: Game> {
     drawn: usize,
 }
 
-/// The game has no such rules. The message lists those that it has.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct BadRules(String);
-
 /// Why a move was not played. The state is then as it was.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -56,13 +51,8 @@ pub enum PlayError {
 impl<G: Game> State<G> {
     /// A game with nothing dealt. `rules` is written as `--rules` takes it.
     pub fn new(rules: &str) -> Result<Self, BadRules> {
-        let game = G::new(rules).ok_or_else(|| {
-            let known: Vec<&str> = G::RULE_SETS.iter().map(|(name, _)| *name).collect();
-            let what = format!("{} rule set", G::NAME);
-            BadRules(crate::spelling::unknown(&what, rules, &known))
-        })?;
         Ok(Self {
-            game,
+            game: G::new(rules)?,
             turns: 0,
             future: Arc::default(),
             drawn: 0,

@@ -47,10 +47,15 @@ impl<G: FullGame> Broadcast<G> {
     }
 
     fn start(header: &LogHeader, is_by_hand: bool) -> Result<(Self, Person)> {
-        let scripts = [web!("desk.js"), G::Artist::LOOK.controls, web!("live.js")];
-        let assets = Assets::new::<G>(&[], &scripts);
+        let game = G::new(&header.settings.rules)?;
+        let scripts = [
+            web!("desk.js"),
+            G::Artist::new(&game).look().controls,
+            web!("live.js"),
+        ];
+        let assets = Assets::new(&game, &[], &scripts);
         let title = format!("{}: {}", G::TITLE, text::printable(&header.bot));
-        let recording = Recording::new(header.clone());
+        let recording = Recording::new(header.clone())?;
         let header = header.clone();
         let page = move |events: &str| {
             let (replay, next) = (replay_json(&header, events), events.len());

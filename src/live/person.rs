@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 use super::POLL;
 use super::server::{Proposal, Verdict};
 use crate::games::FullGame;
-use crate::games::scene::Attempt;
+use crate::games::scene::{Artist, Attempt};
 use crate::process::check_interrupt;
 use crate::protocol::{self, Prompt, Start};
 use crate::records::Ending;
@@ -50,6 +50,7 @@ fn try_out<G: FullGame>(game: &G, answer: &[u8]) -> Result<G::Move, Verdict> {
         protocol::read_answer::<G>(answer).map_err(|bad| Verdict::Malformed(bad.problem))?;
     match game.clone().play(&chosen) {
         Err(refusal) if refusal.illegal => Err(Verdict::TryAgain(Attempt::new::<G>(
+            &G::Artist::new(game),
             game.dealt()[0],
             &chosen,
             &refusal,

@@ -27,7 +27,11 @@ pub enum Message<View> {
 pub struct Start {
     pub protocol: u32,
     pub game: String,
+    /// A rule set's name. A variant adds what it changes: `standard:side=30,rejections=5`.
     pub rules: String,
+    /// For a variant only: every parameter of the game, with its value.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub parameters: Option<serde_json::Map<String, serde_json::Value>>,
     /// A seed for the bot's own random choices, the same whenever this deal is played.
     pub bot_seed: u32,
     pub limits: Limits,
@@ -40,6 +44,7 @@ impl Start {
             protocol: PROTOCOL_VERSION,
             game: game.to_owned(),
             rules: rules.to_owned(),
+            parameters: None,
             bot_seed,
             limits: Limits::default(),
         }

@@ -15,7 +15,7 @@ pub use limit::Limit;
 pub use observers::InputLines;
 pub use replay::{Mismatch, replay};
 
-use crate::games::{FullGame, PlayError, Refusal, State};
+use crate::games::{FullGame, PlayError, Refusal, RuleSet, State};
 use crate::protocol::{End, MoveError, OnIllegal, Prompt, Start, bot_seed};
 use crate::records::{Ending, LogHeader, Status, TurnRecord};
 
@@ -103,6 +103,7 @@ pub fn play<G: FullGame>(
 ) -> Result<Outcome<G>> {
     let settings = &header.settings;
     let mut start = Start::new(G::NAME, &settings.rules, bot_seed(header.seed));
+    start.parameters = RuleSet::parse::<G>(&settings.rules)?.parameters();
     start.limits = settings.limits;
     let mut current = GameInProgress {
         state: State::new(&settings.rules)?,

@@ -31,7 +31,7 @@ pub fn report<G: FullGame>(
     run: &RunFile,
     results: &[GameResult],
     standings: &Standings,
-) -> String {
+) -> anyhow::Result<String> {
     let rows = first(&standings.rows, MOST_BOTS);
     let highlights = Highlights::of_each(rows, results, standings.options.fault_score);
     let interval_ends = rows.iter().flat_map(|row| match row.interval {
@@ -41,7 +41,11 @@ pub fn report<G: FullGame>(
     let most_generators = MOST_GENERATORS.min(MOST_HEAT_CELLS / rows.len().max(1));
     let mut report = Report {
         title: format!("{} report", G::TITLE),
-        assets: Assets::new::<G>(&[web!("report.css")], &[web!("report.js")]),
+        assets: Assets::new(
+            &G::new(&run.settings.rules)?,
+            &[web!("report.css")],
+            &[web!("report.js")],
+        ),
         run,
         results,
         standings,
@@ -66,7 +70,7 @@ pub fn report<G: FullGame>(
             .render_into(&mut page)
             .expect("a string takes any text");
         if page.len() < MOST_BYTES || room == 0 {
-            return page;
+            return Ok(page);
         }
     }
 }

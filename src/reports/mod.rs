@@ -39,7 +39,7 @@ pub fn write_all(finished: &Finished) -> Result<Standings> {
     folder.replace("standings.csv", &gradebook::csv(&standings))?;
     let pages = each_game!(G => (run.game == G::NAME).then(|| html::report::<G>(folder.path(), run, results, &standings)));
     let page = pages.into_iter().flatten().next();
-    let page = page.ok_or_else(|| crate::text::unknown("game", &run.game, GAME_NAMES))?;
+    let page = page.ok_or_else(|| crate::text::unknown("game", &run.game, GAME_NAMES))??;
     folder.replace("report.html", page.as_bytes())?;
     Ok(standings)
 }

@@ -28,8 +28,8 @@ pub struct Assets {
 }
 
 impl Assets {
-    /// The viewer for `G`, followed by the page's own styles and scripts.
-    pub fn new<G: FullGame>(styles: &[&'static str], scripts: &[&'static str]) -> Self {
+    /// The viewer for the rules of `game`, followed by the page's own styles and scripts.
+    pub fn new<G: FullGame>(game: &G, styles: &[&'static str], scripts: &[&'static str]) -> Self {
         #[derive(Serialize)]
         struct Art {
             title: &'static str,
@@ -37,11 +37,12 @@ impl Assets {
             sprites: Vec<Sprite>,
             backdrop: String,
         }
+        let artist = G::Artist::new(game);
         let art = Art {
             title: G::TITLE,
-            look: G::Artist::LOOK,
-            sprites: G::Artist::sprites(),
-            backdrop: G::Artist::backdrop(),
+            look: artist.look(),
+            sprites: artist.sprites(),
+            backdrop: artist.backdrop(),
         };
         let viewer_styles = [web!("page.css", "viewer.css"), art.look.style];
         let viewer = web!(
@@ -88,7 +89,11 @@ mod tests {
 
     #[test]
     fn no_asset_ends_its_own_element() {
-        let all = each_game!(G => Assets::new::<G>(&[], &[<G as crate::games::scene::Drawing>::Artist::LOOK.controls]));
+        fn with_controls<G: FullGame>() -> Assets {
+            let game = G::new("standard").unwrap();
+            Assets::new(&game, &[], &[G::Artist::new(&game).look().controls])
+        }
+        let all = each_game!(G => with_controls::<G>());
         for assets in all {
             let text = [assets.styles.concat(), assets.scripts.concat(), assets.art].concat();
             assert!(

@@ -18,15 +18,15 @@ use crate::text;
 
 /// Follows a game with its artist, and holds the picture of the latest turn.
 pub struct FrameBuilder<G: FullGame> {
-    artist: G::Artist,
+    pub artist: G::Artist,
     pub frame: Frame,
     pub refused: Option<Attempt>,
 }
 
 impl<G: FullGame> FrameBuilder<G> {
-    pub fn new() -> Self {
-        let (mut artist, mut frame) = (G::Artist::default(), Frame::default());
-        artist.opening(&mut frame);
+    pub fn new(game: &G) -> Self {
+        let (mut artist, mut frame) = (G::Artist::new(game), Frame::default());
+        artist.opening(game, &mut frame);
         Self {
             artist,
             frame,
@@ -39,7 +39,8 @@ impl<G: FullGame> FrameBuilder<G> {
         self.frame.clear();
         self.artist
             .turn(game, item, chosen, refusal.is_some(), &mut self.frame);
-        self.refused = refusal.map(|refusal| Attempt::new::<G>(item, chosen, refusal));
+        self.refused =
+            refusal.map(|refusal| Attempt::new::<G>(&self.artist, item, chosen, refusal));
     }
 }
 
@@ -72,22 +73,22 @@ fn append(events: &mut Vec<u8>, event: &impl Serialize) {
 }
 
 impl<G: FullGame> Recording<G> {
-    pub fn new(header: LogHeader) -> Self {
+    pub fn new(header: LogHeader) -> Result<Self> {
         let mut recording = Self {
+            frame_builder: FrameBuilder::new(&G::new(&header.settings.rules)?),
             header,
-            frame_builder: FrameBuilder::new(),
             events: Vec::with_capacity(1 << 15),
             ending: None,
         };
         recording.append_turn(0, 0, "");
-        recording
+        Ok(recording)
     }
 
     /// Judges a log again. One that is damaged is an error.
     pub fn read(path: &Path) -> Result<Self> {
         let mut log = LogReader::open(path)?;
-        let mut recording = Self::new(log.header().clone());
         check_game::<G>(&log)?;
+        let mut recording = Self::new(log.header().clone()).map_err(|error| log.error(error))?;
         referee::replay(&mut log, &mut recording)?;
         Ok(recording)
     }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use anyhow::Result;
 use askama::Template;
 
 use super::recording::FrameBuilder;
@@ -21,16 +22,24 @@ pub struct FinalBoard<G: FullGame> {
     sprites: Vec<Sprite>,
     /// By the first cell of each.
     pieces: BTreeMap<[i64; 2], Piece>,
+    score: i32,
     ending: Option<Ending>,
 }
 
 impl<G: FullGame> FinalBoard<G> {
-    pub fn new(header: LogHeader) -> Self {
+    pub fn new(header: LogHeader) -> Result<Self> {
+        Ok(Self::of(&G::new(&header.settings.rules)?, header))
+    }
+
+    /// Starts from a game as it stands.
+    pub fn of(game: &G, header: LogHeader) -> Self {
+        let frame_builder = FrameBuilder::<G>::new(game);
         let mut board = Self {
             header,
-            frame_builder: FrameBuilder::new(),
-            sprites: G::Artist::sprites(),
+            sprites: frame_builder.artist.sprites(),
+            frame_builder,
             pieces: BTreeMap::new(),
+            score: game.score(),
             ending: None,
         };
         board.apply_frame();
@@ -69,7 +78,7 @@ impl<G: FullGame> FinalBoard<G> {
         Panel {
             bot: caption(bot, 32),
             deal: format!("{}, seed {seed}", caption(generator, 32)),
-            score: self.ending.as_ref().map_or(0, |ending| ending.score),
+            score: self.score,
             fault: fault.map(|fault| format!("{}: {}", fault.status, caption(&fault.reason, 32))),
             pieces: pieces.copied().collect(),
             attempt: self
@@ -84,6 +93,7 @@ impl<G: FullGame> FinalBoard<G> {
 impl<G: FullGame> Observer<G> for FinalBoard<G> {
     fn judged(&mut self, game: &G, record: &TurnRecord<'_, G>) {
         self.frame_builder.draw(game, record);
+        self.score = record.score;
         self.apply_frame();
     }
 
@@ -119,8 +129,10 @@ struct Picture<'a> {
     board_height: i32,
 }
 
+/// Draws one board or more, which have the same parameters.
 pub fn picture<G: FullGame>(boards: &[FinalBoard<G>]) -> String {
-    let look = G::Artist::LOOK;
+    let artist = &boards[0].frame_builder.artist;
+    let look = artist.look();
     let panels: Vec<Panel<'_>> = boards.iter().map(FinalBoard::panel).collect();
     let tried = panels
         .iter()
@@ -128,12 +140,12 @@ pub fn picture<G: FullGame>(boards: &[FinalBoard<G>]) -> String {
         .flat_map(|attempt| &attempt.tried);
     let pieces = panels.iter().flat_map(|panel| &panel.pieces).chain(tried);
     let used: BTreeSet<u16> = pieces.map(|piece| piece.sprite).collect();
-    let sprites = G::Artist::sprites();
+    let sprites = &boards[0].sprites;
     let [width, height] = [look.cols, look.rows].map(|cells| cells * CELL + 2 * look.margin);
     let picture = Picture {
         title: G::TITLE,
         look,
-        backdrop: G::Artist::backdrop(),
+        backdrop: artist.backdrop(),
         sprites: used
             .into_iter()
             .map(|index| (index, &*sprites[usize::from(index)].svg))

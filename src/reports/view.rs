@@ -5,7 +5,7 @@ use anyhow::{Result, bail};
 use super::page::{Assets, ViewerPage, web};
 use super::recording::{Recording, check_game};
 use super::svg::{self, FinalBoard};
-use crate::games::FullGame;
+use crate::games::{FullGame, RuleSet};
 use crate::protocol::Prompt;
 use crate::records::{Ending, LogHeader, LogReader, TurnRecord};
 use crate::referee::{self, Observer};
@@ -16,10 +16,11 @@ pub fn html<G: FullGame>(logs: Vec<LogReader>) -> Result<String> {
     let recordings = follow(logs, Recording::<G>::new)?;
     let bots: Vec<&str> = recordings.iter().map(|each| &*each.header.bot).collect();
     let title = format!("{}: {}", G::TITLE, text::printable(&bots.join(" and ")));
+    let game = G::new(&recordings[0].header.settings.rules)?;
     let replays: Vec<String> = recordings.into_iter().map(Recording::into_json).collect();
     let page = ViewerPage {
         title: &title,
-        assets: &Assets::new::<G>(&[], &[web!("view.js")]),
+        assets: &Assets::new(&game, &[], &[web!("view.js")]),
         data_id: "replays",
         data: &format!("[{}]", replays.join(",")),
     };
@@ -34,8 +35,17 @@ pub fn svg<G: FullGame>(logs: Vec<LogReader>) -> Result<String> {
 /// Replays each log to an observer of its own, and checks that all are of one deal.
 fn follow<G: FullGame, O: Observer<G>>(
     logs: Vec<LogReader>,
-    observer: impl Fn(LogHeader) -> O,
+    observer: impl Fn(LogHeader) -> Result<O>,
 ) -> Result<Vec<O>> {
+    if let [one, other] = &logs[..] {
+        let [one, other] = [one, other].map(|log| &log.header().settings.rules);
+        let parameters = |rules| RuleSet::parse::<G>(rules).ok()?.parameters();
+        if parameters(one) != parameters(other) {
+            bail!(
+                "the games are under different rules ({one} and {other}): view them one at a time"
+            );
+        }
+    }
     let mut followed: Vec<(String, DealRecorder<G, O>)> = Vec::new();
     for mut log in logs {
         check_game::<G>(&log)?;
@@ -46,7 +56,7 @@ fn follow<G: FullGame, O: Observer<G>>(
         let mut noter = DealRecorder {
             deal: Vec::new(),
             already_noted: 0,
-            next: observer(log.header().clone()),
+            next: observer(log.header().clone()).map_err(|error| log.error(error))?,
         };
         referee::replay(&mut log, &mut noter)?;
         if let Some((first_name, first)) = followed.first()

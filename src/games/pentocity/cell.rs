@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::games::wire::Whole;
 
-/// The land is this many cells each way.
+/// The standard land is this many cells each way. A variant's may be smaller: see [`Land::side`](super::Land::side).
 pub const SIDE: usize = 50;
 
 /// A set of cells: bit `col` of word `row`.
@@ -14,18 +14,6 @@ pub type Rows = [u64; SIDE];
 
 /// Every column of one row.
 pub const FULL_ROW: u64 = (1 << SIDE) - 1;
-
-/// The cells within `depth` of the land's edge.
-pub(super) const fn rim(depth: usize) -> Rows {
-    let inner = (FULL_ROW >> (2 * depth)) << depth;
-    let mut rows = [FULL_ROW; SIDE];
-    let mut row = depth;
-    while row < SIDE - depth {
-        rows[row] &= !inner;
-        row += 1;
-    }
-    rows
-}
 
 /// The cells of `row` that share a side with a cell of `rows`.
 #[inline]

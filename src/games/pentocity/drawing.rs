@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use anstyle::{Ansi256Color, AnsiColor, Style};
 
-use super::{Cell, Land, Move, Pentocity, Placement, SIDE, Shape, Terrain};
+use super::{Cell, Land, Move, Pentocity, Placement, Shape, Terrain};
 use crate::games::Refusal;
 use crate::games::scene::Drawing;
 
@@ -40,12 +40,15 @@ fn style(terrain: Option<Terrain>) -> Style {
 
 fn whole_land(land: &Land) -> String {
     let mut text = String::from("   ");
-    for col in (0..SIDE).step_by(5) {
+    for col in (0..land.side()).step_by(5) {
         let _ = write!(text, "{col:<10}");
     }
     text.truncate(text.trim_end().len());
-    let cells: Vec<_> = Cell::all().map(|cell| land.get(cell)).collect();
-    for (row, line) in cells.chunks(SIDE).enumerate() {
+    let cells: Vec<_> = Cell::all()
+        .filter(|&cell| land.contains(cell))
+        .map(|cell| land.get(cell))
+        .collect();
+    for (row, line) in cells.chunks(land.side()).enumerate() {
         let _ = write!(text, "\n{row:>2} ");
         for run in line.chunk_by(|left, right| left == right) {
             let (style, symbol) = (style(run[0]), run[0].map_or('.', Terrain::symbol));
@@ -64,8 +67,8 @@ fn attempt(land: &Land, request: Shape, placement: &Placement, at_fault: &[[i64;
         return String::new();
     };
     let around = |centre: i64| -> RangeInclusive<i64> {
-        let centre = centre.clamp(0, SIDE as i64 - 1);
-        (centre - 4).max(0)..=(centre + 6).min(SIDE as i64 - 1)
+        let centre = centre.clamp(0, land.side() as i64 - 1);
+        (centre - 4).max(0)..=(centre + 6).min(land.side() as i64 - 1)
     };
     let tried = |cell: Cell| {
         let mut lists = Terrain::laid_with(request)

@@ -5,6 +5,7 @@ mod columbia;
 #[cfg(feature = "cli")]
 mod drawing;
 mod generators;
+mod judge;
 mod land;
 #[cfg(feature = "cli")]
 mod log;
@@ -12,26 +13,29 @@ mod rules;
 #[cfg(feature = "cli")]
 mod scene;
 mod shape;
+mod siting;
 #[cfg(test)]
 mod tests;
+mod variant;
 mod wire;
 
 pub use cell::{Cell, FULL_ROW, Rows, SIDE, beside};
 pub use land::{Land, Terrain};
 pub use rules::{Earnings, Move, Placement, Rule, Rules, Violation};
 pub use shape::{Kind, Shape};
+pub use variant::Variant;
 pub use wire::View;
 
-use super::{Game, Refusal};
+use super::{BadRules, Game, Parameter, Refusal};
 use crate::bot::Turn;
 
-/// This many rejections end the game.
+/// This many rejections end the standard game.
 pub const MAX_REJECTIONS: u32 = 3;
 
 /// The game of Pentocity.
 #[derive(Clone)]
 pub struct Pentocity {
-    rules: Rules,
+    variant: Variant,
     land: Land,
     board_text: wire::BoardText,
     request: Shape,
@@ -42,10 +46,25 @@ pub struct Pentocity {
 }
 
 impl Pentocity {
+    /// The rules in force.
+    pub fn variant(&self) -> &Variant {
+        &self.variant
+    }
+
+    /// The board, without the copy that a view makes.
+    pub fn land(&self) -> &Land {
+        &self.land
+    }
+
+    /// Requests rejected so far.
+    pub fn rejections(&self) -> u32 {
+        self.rejections
+    }
+
     #[inline]
     fn place(&mut self, placement: &Placement) -> Result<(), Violation> {
         let request = self.request;
-        let earnings = self.land.place(self.rules, request, placement)?;
+        let earnings = self.variant.place(&mut self.land, request, placement)?;
         self.score = self.score.saturating_add(earnings.points());
         for (terrain, cells) in Terrain::laid_with(request)
             .into_iter()
@@ -68,16 +87,19 @@ impl Game for Pentocity {
         ("standard", "the published rules"),
         ("columbia-2016", "as the 2016 course's simulator judged"),
     ];
+    const PARAMETERS: &'static [Parameter] = variant::PARAMETERS;
 
     type View = View;
     type Move = Move;
     type Item = Shape;
 
-    fn new(rules: &str) -> Option<Self> {
-        Some(Self {
-            rules: Rules::from_name(rules)?,
-            land: Land::default(),
-            board_text: wire::BoardText::of(&Land::default()),
+    fn new(rules: &str) -> Result<Self, BadRules> {
+        let variant = Variant::parse(rules)?;
+        let land = Land::with_side(variant.side);
+        Ok(Self {
+            variant,
+            board_text: wire::BoardText::of(&land),
+            land,
             request: Shape::residences()[0],
             is_dealt: false,
             rejections: 0,
@@ -93,7 +115,7 @@ impl Game for Pentocity {
     }
 
     fn longest_deal(&self) -> usize {
-        SIDE * SIDE + MAX_REJECTIONS as usize
+        self.land.side().pow(2) + self.variant.rejections as usize
     }
 
     #[inline]
@@ -152,6 +174,6 @@ impl Game for Pentocity {
 
     #[inline]
     fn end_reason(&self) -> Option<&'static str> {
-        (self.rejections >= MAX_REJECTIONS).then_some("three_rejections")
+        (self.rejections >= self.variant.rejections).then_some("three_rejections")
     }
 }

@@ -18,7 +18,7 @@ pub enum Rules {
 }
 
 impl Rules {
-    /// The rule set that `start` names.
+    /// The rule set of that name. A variant is none of them: read it with [`Variant::parse`](super::Variant::parse).
     pub fn from_name(name: &str) -> Option<Self> {
         match name {
             "standard" => Some(Self::Standard),
@@ -74,11 +74,13 @@ pub struct Earnings {
     pub pond: bool,
     /// Whether it got the bonus for a field.
     pub field: bool,
+    /// The points for those.
+    pub bonus: i32,
 }
 
 impl Earnings {
     pub fn points(self) -> i32 {
-        self.cells + 2 * (i32::from(self.pond) + i32::from(self.field))
+        self.cells + self.bonus
     }
 }
 

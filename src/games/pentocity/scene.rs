@@ -1,6 +1,6 @@
 //! Pentocity in pictures.
 
-use super::{Cell, Kind, Land, MAX_REJECTIONS, Move, Pentocity, Placement, SIDE, Shape};
+use super::{Cell, Kind, Land, Move, Pentocity, Placement, Shape, Terrain, Variant};
 use crate::games::scene::{self, CELL, Frame, Look, Piece, Sprite};
 
 // The sprites are the buildings, by `Shape::index`, and then these single cells.
@@ -15,40 +15,71 @@ const FIELD: u16 = RESIDENCE + 6;
 /// The gap between a building's outline and the edge of its cells.
 const INSET: i64 = 11;
 
-#[derive(Default)]
 pub struct Artist {
+    variant: Variant,
     /// Water and park in groups that are still too small.
     small_water: Vec<Cell>,
     small_park: Vec<Cell>,
     score: i32,
 }
 
-impl scene::Artist<Pentocity> for Artist {
-    const LOOK: Look = Look {
-        rows: SIDE as i32,
-        cols: SIDE as i32,
-        margin: 250,
-        coordinates: "[{row},{col}]",
-        offer: "Request",
-        gauge: "Rejections",
-        earnings: &["for cells", "for a pond", "for a field"],
-        ground: "land",
-        tally: &["Buildings", "Road", "Water", "Park"],
-        legend: &[
-            (RESIDENCE, "Residence"),
-            (FACTORY, "Factory"),
-            (ROAD, "Road"),
-            (POND, "Pond"),
-            (WATER, "Water, too small"),
-            (FIELD, "Field"),
-            (PARK, "Park, too small"),
-        ],
-        pace: 10,
-        style: include_str!("scene.css"),
-        controls: include_str!("controls.js"),
-    };
+impl Artist {
+    /// Draws new water and park.
+    fn landscape(&mut self, land: &Land, water: &[Cell], park: &[Cell], frame: &mut Frame) {
+        grow(
+            &mut self.small_water,
+            water,
+            |cell| land.is_pond(cell),
+            [WATER, POND],
+            frame,
+        );
+        grow(
+            &mut self.small_park,
+            park,
+            |cell| land.is_field(cell),
+            [PARK, FIELD],
+            frame,
+        );
+    }
+}
 
-    fn sprites() -> Vec<Sprite> {
+impl scene::Artist<Pentocity> for Artist {
+    fn new(game: &Pentocity) -> Self {
+        Self {
+            variant: game.variant,
+            small_water: Vec::new(),
+            small_park: Vec::new(),
+            score: game.score,
+        }
+    }
+
+    fn look(&self) -> Look {
+        Look {
+            rows: self.variant.side as i32,
+            cols: self.variant.side as i32,
+            margin: 250,
+            coordinates: "[{row},{col}]",
+            offer: "Request",
+            gauge: "Rejections",
+            earnings: &["for cells", "for a pond", "for a field"],
+            ground: "land",
+            tally: &["Buildings", "Road", "Water", "Park"],
+            legend: &[
+                (RESIDENCE, "Residence"),
+                (FACTORY, "Factory"),
+                (ROAD, "Road"),
+                (POND, "Pond"),
+                (WATER, "Water, too small"),
+                (FIELD, "Field"),
+                (PARK, "Park, too small"),
+            ],
+            pace: 10,
+            style: include_str!("scene.css"),
+            controls: include_str!("controls.js"),
+        }
+    }
+
+    fn sprites(&self) -> Vec<Sprite> {
         let singles = [
             (
                 "Residence",
@@ -78,18 +109,33 @@ impl scene::Artist<Pentocity> for Artist {
         Shape::all().map(building).chain(singles).collect()
     }
 
-    fn backdrop() -> String {
-        // The road that runs round the land.
-        let ring = "<rect class='ring' x='-90' y='-90' width='5180' height='5180' rx='60'/>";
-        ring.to_owned() + &scene::squared_paper(SIDE as i32, 5, 175)
+    fn backdrop(&self) -> String {
+        let side = self.variant.side as i32;
+        let paper = scene::squared_paper(side, 5, 175);
+        if !self.variant.ring_road {
+            return paper;
+        }
+        let size = side * CELL + 180;
+        format!(
+            "<rect class='ring' x='-90' y='-90' width='{size}' height='{size}' rx='60'/>{paper}"
+        )
     }
 
     fn sprite_of(item: Shape) -> u16 {
         item.index() as u16
     }
 
-    fn opening(&mut self, frame: &mut Frame) {
-        frame.gauge = Some([0, MAX_REJECTIONS]);
+    fn opening(&mut self, game: &Pentocity, frame: &mut Frame) {
+        let cells = |terrain| Cell::each_in(game.land.rows(terrain));
+        // A board does not say where one building ends, so each cell is drawn alone.
+        for (terrain, sprite) in Terrain::ALL.into_iter().zip([RESIDENCE, FACTORY, ROAD]) {
+            frame
+                .laid
+                .extend(cells(terrain).map(|cell| at(sprite, cell)));
+        }
+        let [water, park] = [Terrain::Water, Terrain::Park].map(|kind| Vec::from_iter(cells(kind)));
+        self.landscape(&game.land, &water, &park, frame);
+        frame.gauge = Some([game.rejections, self.variant.rejections]);
     }
 
     fn turn(
@@ -102,33 +148,18 @@ impl scene::Artist<Pentocity> for Artist {
     ) {
         let (Move::Place(placement), false) = (chosen, refused) else {
             frame.verb = if refused { "Tried" } else { "Rejected" };
-            frame.gauge = Some([game.rejections, MAX_REJECTIONS]);
+            frame.gauge = Some([game.rejections, self.variant.rejections]);
             return;
         };
-        let land = &game.land;
         frame.verb = "Placed";
         frame
             .laid
-            .push(built(land, item, placement, game.score - self.score));
+            .push(built(game, item, placement, game.score - self.score));
         self.score = game.score;
         frame
             .laid
             .extend(placement.road.iter().map(|&cell| at(ROAD, cell)));
-        let (water, park) = (&placement.water, &placement.park);
-        grow(
-            &mut self.small_water,
-            water,
-            |cell| land.is_pond(cell),
-            [WATER, POND],
-            frame,
-        );
-        grow(
-            &mut self.small_park,
-            park,
-            |cell| land.is_field(cell),
-            [PARK, FIELD],
-            frame,
-        );
+        self.landscape(&game.land, &placement.water, &placement.park, frame);
     }
 
     fn attempt(item: Shape, chosen: &Move) -> Vec<Piece> {
@@ -153,7 +184,7 @@ fn at(sprite: u16, cell: Cell) -> Piece {
 }
 
 /// The building of a legal placement, with its `points` split by what earned them.
-fn built(land: &Land, request: Shape, placement: &Placement, points: i32) -> Piece {
+fn built(game: &Pentocity, request: Shape, placement: &Placement, points: i32) -> Piece {
     let cells = &placement.cells;
     let corner = cells.iter().fold(cells[0], |corner, cell| {
         Cell::new(corner.row.min(cell.row), corner.col.min(cell.col))
@@ -162,15 +193,13 @@ fn built(land: &Land, request: Shape, placement: &Placement, points: i32) -> Pie
     let shape = rotations
         .find(|shape| shape.cells_at(corner).all(|cell| cells.contains(&cell)))
         .unwrap_or(request);
-    let bonus = points as u8 - cells.len() as u8;
     let mut around = cells.iter().flat_map(|cell| cell.neighbours());
-    let pond = match bonus {
-        2 if around.any(|cell| land.is_pond(cell)) => 2,
-        2 => 0,
-        both_or_neither => both_or_neither / 2,
-    };
+    let bonus = points - cells.len() as i32;
+    // Under rules that give this building no bonus, `bonus` is 0.
+    let has_pond = around.any(|cell| game.land.is_pond(cell));
+    let pond = bonus.min(game.variant.pond_bonus * i32::from(has_pond));
     Piece {
-        earned: [cells.len() as u8, pond, bonus - pond],
+        earned: [cells.len() as u8, pond as u8, (bonus - pond) as u8],
         ..at(shape.index() as u16, corner)
     }
 }
@@ -284,7 +313,7 @@ mod tests {
     #[test]
     fn the_fourth_cell_turns_water_into_a_pond_that_pays() {
         let mut game = Pentocity::new("standard").unwrap();
-        let mut artist = Artist::default();
+        let mut artist = Artist::new(&game);
         let upright = Shape::parse("I").unwrap();
         let mut play = |col, water: &[(i64, i64)], park: &[(i64, i64)]| {
             let chosen = Move::Place(Placement {

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+use super::land::MIN_SIDE;
 use super::{Cell, Kind, Land, Move, Pentocity, Placement, SIDE, Shape, Terrain};
 use crate::games::wire::{Note, Wire, from_name, push_number};
 
@@ -12,7 +13,7 @@ use crate::games::wire::{Note, Wire, from_name, push_number};
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct View {
-    /// Requests rejected so far. The third rejection ends the game.
+    /// Requests rejected so far. The third rejection ends the standard game.
     pub rejections: u32,
     /// The building to place.
     #[cfg_attr(feature = "cli", schemars(with = "Request"))]
@@ -61,18 +62,25 @@ impl<'de> Deserialize<'de> for Shape {
 impl Serialize for Land {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let symbol = |row, col| self.get(Cell::new(row, col)).map_or('.', Terrain::symbol);
-        let line = |row| (0..SIDE as i64).map(|col| symbol(row, col)).collect();
-        serializer.collect_seq((0..SIDE as i64).map::<String, _>(line))
+        let line = |row| {
+            (0..self.side() as i64)
+                .map(|col| symbol(row, col))
+                .collect()
+        };
+        serializer.collect_seq((0..self.side() as i64).map::<String, _>(line))
     }
 }
 
 impl<'de> Deserialize<'de> for Land {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let lines = Vec::<String>::deserialize(deserializer)?;
-        if lines.len() != SIDE || lines.iter().any(|line| line.len() != SIDE) {
-            return Err(de::Error::custom("the board is not 50 x 50"));
+        let side = lines.len();
+        if !(MIN_SIDE..=SIDE).contains(&side) || lines.iter().any(|line| line.len() != side) {
+            return Err(de::Error::custom(
+                "the board is not a square with a side from 10 to 50",
+            ));
         }
-        let mut land = Self::default();
+        let mut land = Self::with_side(side);
         for (row, line) in (0..).zip(&lines) {
             for (col, symbol) in (0..).zip(line.bytes()).filter(|cell| cell.1 != b'.') {
                 let mut all = Terrain::ALL.into_iter();
@@ -88,15 +96,21 @@ impl<'de> Deserialize<'de> for Land {
 
 /// The board's JSON, kept up to date cell by cell so that a turn only copies it.
 #[derive(Clone)]
-pub(super) struct BoardText([[u8; SIDE + 3]; SIDE]);
+pub(super) struct BoardText {
+    bytes: [u8; (SIDE + 3) * SIDE],
+    side: usize,
+}
 
 impl BoardText {
     pub(super) fn of(land: &Land) -> Self {
-        let mut line = [b'.'; SIDE + 3];
-        (line[0], line[SIDE + 1], line[SIDE + 2]) = (b'"', b'"', b',');
-        let mut lines = [line; SIDE];
-        lines[SIDE - 1][SIDE + 2] = b']';
-        let mut text = Self(lines);
+        let side = land.side();
+        let mut bytes = [b'.'; _];
+        // A line is its cells in quotes, and a comma.
+        for line in bytes.chunks_exact_mut(side + 3) {
+            (line[0], line[side + 1], line[side + 2]) = (b'"', b'"', b',');
+        }
+        bytes[side * (side + 3) - 1] = b']';
+        let mut text = Self { bytes, side };
         for terrain in Terrain::ALL {
             Cell::each_in(land.rows(terrain)).for_each(|cell| text.set(cell, terrain));
         }
@@ -105,7 +119,8 @@ impl BoardText {
 
     #[inline]
     pub(super) fn set(&mut self, cell: Cell, terrain: Terrain) {
-        self.0[cell.row as usize][cell.col as usize + 1] = terrain.symbol() as u8;
+        self.bytes[cell.row as usize * (self.side + 3) + cell.col as usize + 1] =
+            terrain.symbol() as u8;
     }
 }
 
@@ -146,7 +161,8 @@ impl Wire for Pentocity {
         out.extend_from_slice(b",\"request\":");
         out.extend_from_slice(request);
         out.extend_from_slice(b",\"board\":[");
-        out.extend_from_slice(self.board_text.0.as_flattened());
+        let BoardText { bytes, side } = &self.board_text;
+        out.extend_from_slice(&bytes[..side * (side + 3)]);
     }
 
     fn read_answer(answer: Answer) -> Result<(Move, Option<String>), String> {

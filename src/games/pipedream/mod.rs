@@ -10,12 +10,14 @@ mod scene;
 #[cfg(test)]
 mod tests;
 mod tile;
+mod variant;
 mod wire;
 
 pub use tile::{Side, Tile};
+pub use variant::Variant;
 pub use wire::{Move, Ooze, View};
 
-use super::{Game, Refusal};
+use super::{BadRules, Game, Parameter, Refusal};
 use crate::bot::Turn;
 
 /// The grid is this many cells each way.
@@ -47,6 +49,7 @@ pub fn on_grid(x: i32, y: i32) -> Option<(usize, usize)> {
 /// The game of Pipe Dream.
 #[derive(Clone)]
 pub struct PipeDream {
+    variant: Variant,
     view: View,
     /// How much of the queue has been dealt.
     queued: usize,
@@ -55,6 +58,11 @@ pub struct PipeDream {
 }
 
 impl PipeDream {
+    /// The rules in force.
+    pub fn variant(&self) -> &Variant {
+        &self.variant
+    }
+
     /// Does the action, or says which rule stops it and why.
     fn act(&mut self, chosen: Move) -> Result<(), Refusal> {
         let (Move::Place { x, y } | Move::Destroy { x, y }) = chosen else {
@@ -88,7 +96,7 @@ impl PipeDream {
             return refuse("flooded", "has ooze in it and cannot be destroyed");
         } else {
             *cell = None;
-            self.score = self.score.saturating_sub(DESTROY_COST);
+            self.score = self.score.saturating_sub(self.variant.destroy_cost);
         }
         Ok(())
     }
@@ -106,14 +114,15 @@ impl PipeDream {
         let exit = tile.exit(from).ok_or("wrong_pipe")?;
         let passes = &mut self.view.flooded[row][col];
         *passes = passes.saturating_add(1);
-        let points = ENTRY_POINTS + if *passes == 2 { CROSSING_BONUS } else { 0 };
+        let points =
+            self.variant.entry_points + self.variant.crossing_bonus * i32::from(*passes == 2);
         self.score = self.score.saturating_add(points);
         let (x, y) = exit.of(x, y);
         self.view.ooze = Ooze {
             x,
             y,
             from: exit.opposite(),
-            actions_left: FLOW_PERIOD,
+            actions_left: self.variant.flow_period,
         };
         Ok(())
     }
@@ -136,12 +145,14 @@ impl Game for PipeDream {
     const NAME: &'static str = "pipedream";
     const RULE_SETS: &'static [(&'static str, &'static str)] =
         &[("standard", "the published rules")];
+    const PARAMETERS: &'static [Parameter] = variant::PARAMETERS;
 
     type View = View;
     type Move = Move;
     type Item = Tile;
 
-    fn new(rules: &str) -> Option<Self> {
+    fn new(rules: &str) -> Result<Self, BadRules> {
+        let variant = Variant::parse(rules)?;
         let (x, y) = Side::Up.of(SOURCE.0, SOURCE.1);
         let view = View {
             time: 0,
@@ -152,10 +163,11 @@ impl Game for PipeDream {
                 x,
                 y,
                 from: Side::Down,
-                actions_left: FIRST_FLOW,
+                actions_left: variant.first_flow,
             },
         };
-        (rules == "standard").then_some(Self {
+        Ok(Self {
+            variant,
             view,
             queued: 0,
             score: 0,
@@ -170,7 +182,9 @@ impl Game for PipeDream {
 
     fn longest_deal(&self) -> usize {
         // The ooze enters each cell twice at most, and every action until then may use a tile.
-        FIRST_FLOW as usize + FLOW_PERIOD as usize * 2 * (SIDE * SIDE - 1) + QUEUE_LENGTH
+        self.variant.first_flow as usize
+            + self.variant.flow_period as usize * 2 * (SIDE * SIDE - 1)
+            + QUEUE_LENGTH
     }
 
     #[inline]

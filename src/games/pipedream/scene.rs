@@ -1,9 +1,6 @@
 //! Pipe Dream in pictures.
 
-use super::{
-    CROSSING_BONUS, ENTRY_POINTS, FIRST_FLOW, FLOW_PERIOD, Grid, Move, PipeDream, SIDE, SOURCE,
-    Side, Tile, on_grid,
-};
+use super::{Grid, Move, PipeDream, SIDE, SOURCE, Side, Tile, Variant, on_grid};
 use crate::games::scene::{self, Frame, Look, Piece, Sprite};
 
 const SIDES: [Side; 4] = [Side::Up, Side::Right, Side::Down, Side::Left];
@@ -14,10 +11,10 @@ const NEXT_CELL: u16 = SOURCE_TANK + 1;
 const RUBBLE: u16 = NEXT_CELL + 1;
 /// One for each side that the ooze can spill from.
 const SPILL: u16 = RUBBLE + 1;
-/// One for each number from 1.
-const COUNTDOWN: u16 = SPILL + SIDES.len() as u16;
 /// One for each of [`floodings`].
-const FLOODED: u16 = COUNTDOWN + FIRST_FLOW as u16;
+const FLOODED: u16 = SPILL + SIDES.len() as u16;
+/// One for each number from 1. A cross floods in 8 ways, and any other tile in 2.
+const COUNTDOWN: u16 = FLOODED + 8 + 6 * 2;
 
 /// A tile with ooze in it.
 #[derive(Clone, Copy, PartialEq)]
@@ -40,62 +37,99 @@ fn floodings() -> impl Iterator<Item = Flooding> {
 }
 
 pub struct Artist {
+    variant: Variant,
     /// The cell that the ooze has reached, as `(x, y)`, and the side that it will leave by.
     head: ((i32, i32), Side),
     board: Grid<Option<Tile>>,
-}
-
-impl Default for Artist {
-    fn default() -> Self {
-        Self {
-            head: (SOURCE, Side::Up),
-            board: Grid::default(),
-        }
-    }
+    /// How many passes of the ooze have been drawn.
+    flooded: Grid<u8>,
 }
 
 impl Artist {
+    /// Draws the ooze as far as it has come, and when it moves next.
+    fn flow(&mut self, game: &PipeDream, frame: &mut Frame) {
+        let view = &game.view;
+        self.board = view.board;
+        while let (head, from) = (
+            self.head.1.of(self.head.0.0, self.head.0.1),
+            self.head.1.opposite(),
+        ) && let Some((col, row)) = on_grid(head.0, head.1)
+            && self.flooded[row][col] < view.flooded[row][col].min(2)
+            && let Some(tile) = view.board[row][col]
+            && let Some(exit) = tile.exit(from)
+        {
+            self.flooded[row][col] += 1;
+            let passes = self.flooded[row][col];
+            let twice = passes == 2;
+            let index = floodings().take_while(|&other| other != Flooding { tile, from, twice });
+            let crossing = u8::from(twice) * self.variant.crossing_bonus as u8;
+            frame.changed.push(Piece {
+                earned: [passes * self.variant.entry_points as u8, crossing, 0],
+                ..at(FLOODED + index.count() as u16, head)
+            });
+            self.head = (head, exit);
+        }
+        if game.end_reason.is_some() {
+            frame
+                .overlay
+                .push(at(SPILL + self.head.1 as u16, self.head.0));
+            frame.gauge = Some([0, self.variant.flow_period]);
+        } else {
+            self.count_down(view.ooze.actions_left, frame);
+        }
+    }
+
     fn count_down(&self, actions_left: u32, frame: &mut Frame) {
         let ((x, y), exit) = self.head;
         let next = exit.of(x, y);
         if on_grid(next.0, next.1).is_some() {
             frame.overlay.push(at(NEXT_CELL, next));
         }
-        frame
-            .overlay
-            .push(at(COUNTDOWN + actions_left as u16 - 1, (x, y)));
         let period = if (x, y) == SOURCE {
-            FIRST_FLOW
+            self.variant.first_flow
         } else {
-            FLOW_PERIOD
+            self.variant.flow_period
         };
+        let count = actions_left.clamp(1, period) as u16;
+        frame.overlay.push(at(COUNTDOWN + count - 1, (x, y)));
         frame.gauge = Some([actions_left, period]);
     }
 }
 
 impl scene::Artist<PipeDream> for Artist {
-    const LOOK: Look = Look {
-        rows: SIDE as i32,
-        cols: SIDE as i32,
-        margin: 44,
-        coordinates: "({col}, {row})",
-        offer: "Queue",
-        gauge: "Ooze moves in",
-        earnings: &["for ooze", "for crossing"],
-        ground: "grid",
-        tally: &["Ooze", "Dry pipe"],
-        legend: &[
-            (SOURCE_TANK, "Source"),
-            (Tile::Vertical as u16, "Dry pipe"),
-            (FLOODED + 4, "Ooze"),
-            (NEXT_CELL, "Next cell"),
-        ],
-        pace: 4,
-        style: include_str!("scene.css"),
-        controls: include_str!("controls.js"),
-    };
+    fn new(game: &PipeDream) -> Self {
+        Self {
+            variant: game.variant,
+            head: (SOURCE, Side::Up),
+            board: Grid::default(),
+            flooded: Grid::default(),
+        }
+    }
 
-    fn sprites() -> Vec<Sprite> {
+    fn look(&self) -> Look {
+        Look {
+            rows: SIDE as i32,
+            cols: SIDE as i32,
+            margin: 44,
+            coordinates: "({col}, {row})",
+            offer: "Queue",
+            gauge: "Ooze moves in",
+            earnings: &["for ooze", "for crossing"],
+            ground: "grid",
+            tally: &["Ooze", "Dry pipe"],
+            legend: &[
+                (SOURCE_TANK, "Source"),
+                (Tile::Vertical as u16, "Dry pipe"),
+                (FLOODED + 4, "Ooze"),
+                (NEXT_CELL, "Next cell"),
+            ],
+            pace: 4,
+            style: include_str!("scene.css"),
+            controls: include_str!("controls.js"),
+        }
+    }
+
+    fn sprites(&self) -> Vec<Sprite> {
         let mut sprites = Vec::from(Tile::ALL.map(|tile| tile_sprite(tile, None)));
         let tank = [
             PLATE,
@@ -111,17 +145,18 @@ impl scene::Artist<PipeDream> for Artist {
             let svg = format!("<g class='spill' transform='rotate({angle} 50 50)'>{PUDDLE}</g>");
             Sprite::single("Spill", None, svg)
         }));
-        sprites.extend((1..=FIRST_FLOW).map(|count| {
+        sprites.extend(floodings().map(|flooding| tile_sprite(flooding.tile, Some(flooding))));
+        let longest = self.variant.first_flow.max(self.variant.flow_period);
+        sprites.extend((1..=longest).map(|count| {
             let svg = format!(
                 "<circle class='dial' cx='50' cy='52' r='16'/><text class='count' x='50' y='60'>{count}</text>"
             );
             Sprite::single("Countdown", None, svg)
         }));
-        sprites.extend(floodings().map(|flooding| tile_sprite(flooding.tile, Some(flooding))));
         sprites
     }
 
-    fn backdrop() -> String {
+    fn backdrop(&self) -> String {
         let frame = "<rect class='rim' x='-5' y='-5' width='710' height='710' rx='9'/>";
         frame.to_owned() + &scene::squared_paper(SIDE as i32, 1, 24)
     }
@@ -130,9 +165,15 @@ impl scene::Artist<PipeDream> for Artist {
         item as u16
     }
 
-    fn opening(&mut self, frame: &mut Frame) {
+    fn opening(&mut self, game: &PipeDream, frame: &mut Frame) {
         frame.changed.push(at(SOURCE_TANK, SOURCE));
-        self.count_down(FIRST_FLOW, frame);
+        for (y, row) in (0..).zip(game.view.board) {
+            let tiles = (0..)
+                .zip(row)
+                .filter_map(|(x, tile)| Some(at(tile? as u16, (x, y))));
+            frame.changed.extend(tiles);
+        }
+        self.flow(game, frame);
     }
 
     fn turn(
@@ -159,29 +200,7 @@ impl scene::Artist<PipeDream> for Artist {
                 "Destroyed"
             }
         };
-        let view = &game.view;
-        self.board = view.board;
-
-        let (head, exit) = self.head;
-        let (x, y) = exit.of(head.0, head.1);
-        let has_flowed = (view.ooze.x, view.ooze.y) != (x, y);
-        if has_flowed && let Some(tile) = view.board[y as usize][x as usize] {
-            let passes = view.flooded[y as usize][x as usize];
-            let (from, twice) = (exit.opposite(), passes == 2);
-            let index = floodings().take_while(|&other| other != Flooding { tile, from, twice });
-            let crossing = u8::from(twice) * CROSSING_BONUS as u8;
-            frame.changed.push(Piece {
-                earned: [passes * ENTRY_POINTS as u8, crossing, 0],
-                ..at(FLOODED + index.count() as u16, (x, y))
-            });
-            self.head = ((x, y), view.ooze.from.opposite());
-        }
-        if game.end_reason.is_some() {
-            frame.overlay.push(at(SPILL + exit as u16, head));
-            frame.gauge = Some([0, FLOW_PERIOD]);
-        } else {
-            self.count_down(view.ooze.actions_left, frame);
-        }
+        self.flow(game, frame);
     }
 
     fn attempt(item: Tile, chosen: &Move) -> Vec<Piece> {
@@ -261,7 +280,7 @@ mod tests {
     #[test]
     fn flooded_tiles_are_credited_with_the_whole_score() {
         let mut game = PipeDream::new("standard").unwrap();
-        let mut artist = Artist::default();
+        let mut artist = Artist::new(&game);
         let mut tiles = "+czq"
             .chars()
             .map(|tile| Tile::parse(&tile.to_string()).unwrap());
@@ -294,6 +313,11 @@ mod tests {
         ];
         assert_eq!(flooded, expected);
         assert_eq!(frame.overlay, [at(SPILL + Side::Left as u16, (3, 2))]);
+    }
+
+    #[test]
+    fn the_countdown_follows_the_flooded_tiles() {
+        assert_eq!(usize::from(COUNTDOWN - FLOODED), floodings().count());
     }
 
     #[test]

@@ -110,7 +110,10 @@ fn push_strings<const N: usize>(out: &mut Vec<u8>, strings: &[[u8; N]]) {
 
 /// A bot's answer to a Pipe Dream turn. `place` and `destroy` need `x` and `y`.
 #[derive(Deserialize)]
-#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema), schemars(extend(
+    "if" = {"properties": {"action": {"const": "wait"}}},
+    "else" = {"required": ["x", "y"], "properties": {"x": {"type": "integer"}, "y": {"type": "integer"}}},
+)))]
 pub struct Answer {
     #[serde(deserialize_with = "from_name")]
     action: Action,

@@ -1,0 +1,182 @@
+//! Where a building can go, and the shortest road that it then needs.
+
+use std::collections::VecDeque;
+
+use super::{Cell, FULL_ROW, Land, Placement, Rows, Rule, SIDE, Shape, Terrain, Variant, beside};
+
+impl Variant {
+    /// `shape`, as it is turned, with its top left at `corner` and the shortest road that it
+    /// needs. `None` if the rules do not allow it there.
+    pub fn site(&self, land: &Land, shape: Shape, corner: Cell) -> Option<Placement> {
+        if !shape.cells_at(corner).all(|cell| land.is_empty(cell)) {
+            return None;
+        }
+        let mut placement = Placement::of(shape, corner);
+        if let Err(violation) = self.check(land, shape, &placement) {
+            // A missing road is checked last, so a road is then all that it lacks.
+            if violation.rule != Rule::NoRoad {
+                return None;
+            }
+            placement.road = land.shortest_road(&placement.cells)?;
+        }
+        Some(placement)
+    }
+
+    /// For each of the request's [rotations](Shape::rotations), the corners for which
+    /// [`site`](Self::site) gives a placement.
+    pub fn corners<'a>(
+        &'a self,
+        land: &'a Land,
+        request: Shape,
+    ) -> impl Iterator<Item = Rows> + 'a {
+        let (roads, shunned) = (
+            land.rows(Terrain::Road),
+            land.rows(Terrain::shunned_by(request)),
+        );
+        let allowed: Rows =
+            std::array::from_fn(|row| !land.taken()[row] & !beside(shunned, row) & FULL_ROW);
+        let reachable = land.reachable();
+        let served: Rows =
+            std::array::from_fn(|row| reachable[row] | land.rim(self.served_rings(), row));
+        let needs_road: Rows = std::array::from_fn(|row| land.rim(1, row) & !beside(roads, row));
+        request.rotations().iter().map(move |&shape| {
+            let mut corners = covering(shape, &served);
+            let blocked = covering(shape, &allowed.map(|row| !row));
+            let height = shape.cells().last().map_or(0, |cell| cell.row as usize);
+            for (row, corners) in corners.iter_mut().enumerate() {
+                *corners &= if row + height < SIDE {
+                    !blocked[row]
+                } else {
+                    0
+                };
+            }
+            if !self.ring_road {
+                // A building on the edge may cover the only cells that its road could start from.
+                let on_edge = covering(shape, &needs_road);
+                let doubtful: Rows = std::array::from_fn(|row| corners[row] & on_edge[row]);
+                for corner in Cell::each_in(&doubtful) {
+                    if self.site(land, shape, corner).is_none() {
+                        corners[corner.row as usize] ^= 1 << corner.col;
+                    }
+                }
+            }
+            corners
+        })
+    }
+}
+
+/// The corners from which `shape` covers a cell of `cells`.
+fn covering(shape: Shape, cells: &Rows) -> Rows {
+    let mut corners = [0; SIDE];
+    for offset in shape.cells() {
+        for (corners, cells) in corners.iter_mut().zip(&cells[offset.row as usize..]) {
+            *corners |= cells >> offset.col;
+        }
+    }
+    corners
+}
+
+impl Land {
+    /// The empty cells where a new road can start: on the outermost ring, or beside a road.
+    pub fn road_starts(&self) -> Rows {
+        let roads = self.rows(Terrain::Road);
+        std::array::from_fn(|row| (self.rim(1, row) | beside(roads, row)) & !self.taken()[row])
+    }
+
+    /// The empty cells that a new road can reach.
+    pub fn reachable(&self) -> Rows {
+        let mut reached = self.road_starts();
+        let mut rows_left = FULL_ROW;
+        while rows_left != 0 {
+            let row = rows_left.trailing_zeros() as usize;
+            rows_left &= rows_left - 1;
+            let empty = !self.taken()[row] & FULL_ROW;
+            let seeds = (reached[row] | beside(&reached, row)) & empty;
+            // Adding a seed carries through the run of empty cells above it.
+            let spread =
+                |seeds: u64, empty: u64| (empty.wrapping_add(seeds) ^ empty | seeds) & empty;
+            let filled = spread(seeds, empty)
+                | spread(seeds.reverse_bits(), empty.reverse_bits()).reverse_bits();
+            if filled != reached[row] {
+                reached[row] = filled;
+                rows_left |= (0b101 << row >> 1) & FULL_ROW;
+            }
+        }
+        reached
+    }
+
+    /// The fewest new road cells that join a building to a road or to the outermost ring, from
+    /// the far end. `None` if it is walled in.
+    pub fn shortest_road(&self, building: &[Cell]) -> Option<Vec<Cell>> {
+        let starts = self.road_starts();
+        let mut came_from = [[None::<[u8; 2]>; SIDE]; SIDE];
+        let on_land = building.iter().filter(|cell| self.contains(**cell));
+        let mut frontier: VecDeque<Cell> = on_land.copied().collect();
+        let mut seen = *self.taken();
+        frontier.iter().for_each(|cell| cell.add_to(&mut seen));
+        while let Some(from) = frontier.pop_front() {
+            for cell in from.neighbours() {
+                if cell.is_in(&seen) {
+                    continue;
+                }
+                cell.add_to(&mut seen);
+                came_from[cell.row as usize][cell.col as usize] =
+                    Some([from.row as u8, from.col as u8]);
+                if cell.is_in(&starts) {
+                    let back = |cell: &Cell| {
+                        let [row, col] = came_from[cell.row as usize][cell.col as usize]?;
+                        Some(Cell::new(row.into(), col.into()))
+                    };
+                    let mut road: Vec<Cell> = std::iter::successors(Some(cell), back).collect();
+                    road.pop(); // The building's own cell.
+                    return Some(road);
+                }
+                frontier.push_back(cell);
+            }
+        }
+        None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::games::generator::Draws;
+    use crate::games::pentocity::{Move, Pentocity};
+    use crate::games::{Catalogue, State};
+
+    #[test]
+    fn the_corners_are_those_that_can_be_sited_and_each_is_legal() {
+        let variants = [
+            "standard:side=12",
+            "columbia-2016:side=13",
+            "standard:side=11,ring_road=false",
+        ];
+        let games = variants
+            .into_iter()
+            .flat_map(|rules| (0..8).map(move |seed| (rules, seed, 100)));
+        for (rules, seed, turns) in games.chain([("standard", 0, 2)]) {
+            let (variant, mut draws) = (Variant::parse(rules).unwrap(), Draws::new(seed));
+            let deal = Pentocity::GENERATORS[0].items(seed);
+            let mut state = State::<Pentocity>::from_deal(rules, deal).unwrap();
+            while let Some(turn) = state.turn().filter(|turn| turn.turn <= turns) {
+                let (land, request) = (&turn.view.board, turn.view.request);
+                let mut moves = vec![];
+                for (&shape, corners) in request
+                    .rotations()
+                    .iter()
+                    .zip(variant.corners(land, request))
+                {
+                    for corner in Cell::all() {
+                        let sited = variant.site(land, shape, corner);
+                        assert_eq!(sited.is_some(), corner.is_in(&corners), "{rules} {corner}");
+                        moves.extend(sited.map(Move::Place));
+                    }
+                }
+                assert!(moves.iter().all(|chosen| state.check(chosen).is_ok()));
+                let chosen = moves.get(draws.below(moves.len() as u64) as usize);
+                state.play(chosen.unwrap_or(&Move::Reject)).unwrap();
+            }
+        }
+    }
+}
