@@ -8,7 +8,7 @@ use super::options::{self, GameFlags};
 use super::{Verdict, bot, console, with_game};
 use crate::check::{self, Check};
 use crate::entrants::Entry;
-use crate::games::{FullGame, State};
+use crate::games::FullGame;
 use crate::process::{Supervisor, command_line};
 use crate::protocol::{Clock, OnIllegal};
 use crate::records::{LogHeader, Settings};
@@ -47,10 +47,9 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
 }
 
 fn check<G: FullGame>(args: &Args) -> Result<Verdict> {
-    let mut settings = args.flags.settings(Settings::default())?;
+    let mut settings = args.flags.settings::<G>(Settings::default())?;
     settings.limits.clock = Clock::Wall;
     settings.limits.on_illegal = OnIllegal::End;
-    State::<G>::new(&settings.rules)?;
     let catalogue = bot::catalogue::<G>(&settings);
     let entry = Entry::parse(&args.bot, &catalogue)?;
     let label = entry.record.label.clone();

@@ -67,7 +67,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
 /// What to play, and the most deals to play of it.
 fn request<G: FullGame>(args: &Args) -> Result<(Request, usize)> {
     let base = args.deals.base_settings::<G>(Settings::default())?;
-    let settings = args.flags.settings(base)?;
+    let settings = args.flags.settings::<G>(base)?;
     let mut run = args.run.run_file::<G>("compare", settings, None)?;
     run.fault_score = args.fault_score;
     run.random_seeds = args.deals.is_random();

@@ -62,7 +62,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
 
 fn generate<G: FullGame>(args: &Args) -> Result<()> {
     let name = args.generator.as_deref().unwrap_or(G::GENERATORS[0].name);
-    let settings = args.flags.settings(Settings::default())?;
+    let settings = args.flags.settings::<G>(Settings::default())?;
     let (source, _) =
         tournament::open_source::<G>(name, &settings, args.flags.build(), console::notify)?;
     let seed = args

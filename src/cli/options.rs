@@ -12,8 +12,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use super::console;
 use crate::deals::{SeedSpec, Seeds};
 use crate::entrants::BuildOptions;
-use crate::games::Suite;
-use crate::games::{FullGame, GAME_NAMES};
+use crate::games::{FullGame, GAME_NAMES, RuleSet, Suite};
 use crate::process;
 use crate::protocol::{Clock, OnIllegal};
 use crate::records::{FORMAT_VERSION, FaultScore, KeepLogs, RankBy, RunFile, Settings, cells};
@@ -78,7 +77,7 @@ impl FromStr for MemoryLimit {
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "Rules and limits")]
 pub struct GameFlags {
-    /// The rule set; `tilejudge list` shows them [default: standard]
+    /// A rule set, or a variant such as standard:side=30; `tilejudge list` shows them [default: standard]
     #[arg(long, value_name = "NAME")]
     pub rules: Option<String>,
     /// The time for one move, or `off` [default: 10s]
@@ -113,7 +112,14 @@ pub struct GameFlags {
 
 impl GameFlags {
     /// `base`, with the flags that were given.
-    pub fn settings(&self, mut base: Settings) -> Result<Settings> {
+    pub fn settings<G: FullGame>(&self, base: Settings) -> Result<Settings> {
+        let mut settings = self.overlay(base)?;
+        settings.rules = RuleSet::parse::<G>(&settings.rules)?.to_string();
+        Ok(settings)
+    }
+
+    /// The same for any game, with the rules as they were typed.
+    pub fn overlay(&self, mut base: Settings) -> Result<Settings> {
         let time = |flag: Option<TimeLimit>, base| flag.map_or(base, |limit| limit.0);
         base.rules = self.rules.clone().unwrap_or(base.rules);
         base.limits.move_ms = time(self.move_time, base.limits.move_ms);

@@ -69,7 +69,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
 }
 
 fn play<G: FullGame>(args: &Args) -> Result<Verdict> {
-    let mut settings = args.flags.settings(Settings::default())?;
+    let mut settings = args.flags.settings::<G>(Settings::default())?;
     let bot = match &args.bot {
         Some(bot) => Entry::parse(bot, &bot::catalogue::<G>(&settings))?,
         None => {

@@ -94,7 +94,7 @@ impl Tally {
 }
 
 pub(super) fn run(args: &Args) -> Result<Verdict> {
-    if args.bot.is_none() && args.flags.settings(Settings::default())? != Settings::default() {
+    if args.bot.is_none() && args.flags.overlay(Settings::default())? != Settings::default() {
         bail!("a log is judged under its own rules and limits: those flags need --bot");
     }
     let is_run = |path: &Path| path.is_dir();

@@ -49,7 +49,7 @@ impl<'a> RerunBot<'a> {
         };
         let (logged, is_seed_checked) = referee::replay::<G>(log, &mut script)?;
         let mut header = log.header().clone();
-        header.settings = self.flags.settings(header.settings)?;
+        header.settings = self.flags.settings::<G>(header.settings)?;
         let (built, sandbox) = match &mut self.built {
             Some(built) => built,
             unbuilt => {

@@ -111,7 +111,7 @@ fn request<G: FullGame>(
     };
     let mut run = args
         .run
-        .run_file::<G>("tournament", args.flags.settings(base)?, old)?;
+        .run_file::<G>("tournament", args.flags.settings::<G>(base)?, old)?;
     args.rank.apply(&mut run);
     run.shard = args.shard.or(old.and_then(|old| old.shard));
 

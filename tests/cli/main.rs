@@ -26,4 +26,5 @@ mod resuming;
 mod sandbox;
 mod standings;
 mod support;
+mod variants;
 mod view;
