@@ -46,6 +46,16 @@ pub fn quote(word: &str) -> Cow<'_, str> {
     }
 }
 
+/// A command line that can itself be an argument. Windows PowerShell 5 drops double quotes in one.
+pub fn nestable(line: &str) -> String {
+    let can_swap = IS_WINDOWS && !line.contains('\'') && !line.contains(r#"\""#);
+    if can_swap {
+        line.replace('"', "'")
+    } else {
+        line.to_owned()
+    }
+}
+
 fn quote_for_powershell(word: &str) -> Cow<'_, str> {
     let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "_-+=:./\\".contains(letter);
     if !word.is_empty() && word.chars().all(is_plain) {

@@ -11,9 +11,13 @@ use crate::tournament::FaultReport;
 /// The command that plays one game of a run again.
 pub fn repeat_command(run: &RunFile, bot: &str, generator: &str, seed: u64) -> String {
     let record = run.bots.iter().find(|record| record.label == bot);
-    let spec = record.map_or(bot.into(), |record| with_label(bot, &record.command));
+    let spec = record.map_or(bot.into(), |record| {
+        with_label(bot, &command_line::nestable(&record.command))
+    });
     let mut flags = vec![("--bot".to_owned(), spec)];
-    flags.extend((generator != "uniform").then(|| ("--generator".into(), generator.into())));
+    flags.extend(
+        (generator != "uniform").then(|| ("--generator".into(), command_line::nestable(generator))),
+    );
     flags.push(("--seed".into(), seed.to_string()));
     let changed = Settings::default().differences(&run.settings).into_iter();
     flags.extend(changed.map(|(setting, _, value)| (setting.to_string(), value)));
