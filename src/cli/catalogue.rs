@@ -15,6 +15,9 @@ pub struct ListArgs {
     /// Only this game
     #[arg(value_parser = options::game_names())]
     game: Option<String>,
+    /// List every generator, and do not fold a family of them into one line
+    #[arg(long)]
+    all: bool,
     /// Print one JSON document on stdout, and nothing else
     #[arg(long)]
     json: bool,
@@ -89,6 +92,22 @@ fn listing<G: FullGame>() -> GameListing {
     }
 }
 
+/// Folds each family of items, whose descriptions start with the same `NAME: `, into one.
+fn folded(items: &[Item]) -> Vec<Item> {
+    fn family(item: &Item) -> Option<&str> {
+        Some(item.about.split_once(": ")?.0)
+    }
+    let runs = items.chunk_by(|one, next| family(one).is_some() && family(one) == family(next));
+    let fold = |run: &[Item]| match family(&run[0]) {
+        Some(name) if run.len() > 1 => {
+            let about = format!("{} more, which --all lists", run.len());
+            item(&format!("(those of {name})"), about)
+        }
+        _ => item(&run[0].name, &run[0].about),
+    };
+    runs.map(fold).collect()
+}
+
 pub(super) fn list(args: &ListArgs) -> Result<Verdict> {
     let mut games = Vec::from(each_game!(G => listing::<G>()));
     games.retain(|game| args.game.as_ref().is_none_or(|name| name == game.name));
@@ -96,6 +115,9 @@ pub(super) fn list(args: &ListArgs) -> Result<Verdict> {
     let bots: Vec<Item> = bots.collect();
     if args.json {
         return console::json(None, json!({"games": games, "bots": bots})).map(|()| Verdict::Good);
+    }
+    for game in games.iter_mut().filter(|_| !args.all) {
+        game.generators = folded(&game.generators);
     }
     let section = |title: &str, items: &[Item]| {
         let lines = items

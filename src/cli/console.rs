@@ -104,7 +104,26 @@ pub fn echo(bytes: &[u8]) {
 /// A progress bar, with the first faults of each bot explained above it.
 pub struct Progress {
     bar: ProgressBar,
-    faults: HashMap<Arc<str>, usize>,
+    faults: HashMap<Arc<str>, BotFaults>,
+}
+
+#[derive(Default)]
+struct BotFaults {
+    count: usize,
+    /// The stack trace of each that was explained.
+    shown: Vec<Vec<String>>,
+}
+
+/// What is the same whenever a bot fails in the same place: the indented lines of its last output,
+/// which are a stack trace's frames in most languages, or else all of it.
+fn stack_trace(output: &[String]) -> Vec<String> {
+    let frames = output
+        .iter()
+        .filter(|line| line.starts_with(char::is_whitespace));
+    match Vec::from_iter(frames.cloned()) {
+        frames if frames.is_empty() => output.to_vec(),
+        frames => frames,
+    }
 }
 
 impl Progress {
@@ -124,20 +143,22 @@ impl Progress {
         played: &Played,
     ) -> ControlFlow<()> {
         if let Some(fault) = &played.fault {
-            let count = self.faults.entry(played.result.bot.clone()).or_default();
-            *count += 1;
+            let own = self.faults.entry(played.result.bot.clone()).or_default();
+            own.count += 1;
             // A bot that cannot start fails every game in the same way.
             let limit = if runner.entrants[played.fixture.bot].built.is_ok() {
                 FAULTS_SHOWN
             } else {
                 1
             };
-            if *count <= limit {
+            let trace = stack_trace(&fault.output);
+            if own.shown.len() < limit && (trace.is_empty() || !own.shown.contains(&trace)) {
+                own.shown.push(trace);
                 let explanation =
                     faults::explain(&runner.run, runner.folder.path(), &played.result, fault);
                 self.bar
                     .suspend(|| to_stderr(&format!("{WARNING}fault:{WARNING:#} {explanation}\n")));
-            } else if *count == limit + 1 {
+            } else if own.count == own.shown.len() + 1 {
                 let bot = &played.result.bot;
                 self.bar.suspend(|| {
                     note(format_args!(
@@ -147,7 +168,7 @@ impl Progress {
             }
             self.bar.set_message(format!(
                 "({})",
-                text::count(self.faults.values().sum(), "fault")
+                text::count(self.faults.values().map(|own| own.count).sum(), "fault")
             ));
         }
         self.bar.inc(1);

@@ -19,6 +19,7 @@ use crate::process::{Echo, Supervisor};
 use crate::protocol::Limits;
 use crate::records::{GameResult, Setting, Settings};
 use crate::referee::Supervision;
+use crate::reports::facts::GameFacts;
 use crate::reports::{self, faults};
 use crate::text;
 use crate::tournament::{Finished, Played, Request, Run};
@@ -115,7 +116,7 @@ fn play<G: FullGame>(args: &Args) -> Result<Verdict> {
     let (runner, fixture) = (&run.runner, run.fixtures()[0]);
     // It is kept until the results are saved, for it may have to wait for the page.
     let mut broadcast = None;
-    let (played, outcome) = if args.human {
+    let (mut played, outcome) = if args.human {
         let deal = runner.deal(fixture)?;
         let (page, mut person) = Broadcast::to_play(&runner.header(fixture))?;
         console::note(format_args!("play at {}", page.address()));
@@ -137,6 +138,10 @@ fn play<G: FullGame>(args: &Args) -> Result<Verdict> {
     run.add(played.result.clone())?;
     let finished = run.close()?;
     reports::write_all(&finished)?;
+    if let Some(fault) = played.fault.as_mut().filter(|_| args.show_stderr) {
+        // It has been shown as it came.
+        fault.output.clear();
+    }
     print(args, &finished, &played, &outcome.game)?;
     broadcast.into_iter().for_each(Broadcast::finish);
     Ok(Verdict::bad_if(played.fault.is_some()))
@@ -186,6 +191,7 @@ fn print<G: FullGame>(args: &Args, finished: &Finished, played: &Played, game: &
         #[serde(flatten)]
         result: &'a GameResult,
         message: Option<&'a str>,
+        facts: Option<GameFacts>,
     }
     let (folder, result) = (finished.folder.path(), &played.result);
     let printed = if args.run.json {
@@ -201,6 +207,7 @@ fn print<G: FullGame>(args: &Args, finished: &Finished, played: &Played, game: &
                 rules,
                 result,
                 message,
+                facts: GameFacts::read::<G>(folder, result),
             },
         )
     } else {
@@ -224,7 +231,7 @@ fn print<G: FullGame>(args: &Args, finished: &Finished, played: &Played, game: &
             log => format!("  log:    {}\n", folder.join(log).display()),
         };
         summary += &format!("  report: {}\n", folder.join("report.html").display());
-        let board = if result.turns > 0 {
+        let board = if played.fault.is_none() || result.score != 0 {
             game.draw() + "\n"
         } else {
             String::new()

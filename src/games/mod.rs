@@ -9,10 +9,13 @@
 //! | `Wire` | Its part of a turn and of an answer |
 //! | `Log` | A move's cells in a log |
 //! | `Drawing` | Pictures for the terminal and the viewer |
+//! | `Facts` | Figures that explain a score |
 //!
-//! The last three are the referee's, and are not part of the API.
+//! The last four are the referee's, and are not part of the API.
 
 mod catalogue;
+#[cfg(feature = "cli")]
+pub(crate) mod facts;
 mod game;
 pub mod generator;
 #[cfg(feature = "cli")]
@@ -68,5 +71,6 @@ pub trait FullGame:
     + Wire<Answer: schemars::JsonSchema>
     + log::Log
     + scene::Drawing
+    + facts::Facts
 {
 }

@@ -1,6 +1,7 @@
 //! Results for people to read: text, CSV, HTML and SVG.
 
 pub mod comparison;
+pub mod facts;
 pub mod faults;
 pub mod gradebook;
 mod html;
@@ -14,7 +15,7 @@ pub mod view;
 
 use anyhow::Result;
 
-use crate::games::{GAME_NAMES, each_game};
+use crate::games::{FullGame, GAME_NAMES, each_game};
 use crate::records::{GameResult, RunFile};
 use crate::statistics::{RankOptions, Standings};
 use crate::tournament::Finished;
@@ -30,16 +31,22 @@ pub fn standings(run: &RunFile, results: &[GameResult]) -> Standings {
 
 /// Writes every report that a run's folder holds.
 pub fn write_all(finished: &Finished) -> Result<Standings> {
+    let game = &finished.run.game;
+    let written = each_game!(G => (game == G::NAME).then(|| write_for::<G>(finished)));
+    let written = written.into_iter().flatten().next();
+    written.ok_or_else(|| crate::text::unknown("game", game, GAME_NAMES))?
+}
+
+fn write_for<G: FullGame>(finished: &Finished) -> Result<Standings> {
     let Finished {
         folder,
         run,
         results,
     } = finished;
-    let standings = standings(run, results);
+    let mut standings = standings(run, results);
     folder.replace("standings.csv", &gradebook::csv(&standings))?;
-    let pages = each_game!(G => (run.game == G::NAME).then(|| html::report::<G>(folder.path(), run, results, &standings)));
-    let page = pages.into_iter().flatten().next();
-    let page = page.ok_or_else(|| crate::text::unknown("game", &run.game, GAME_NAMES))??;
+    standings.score_gaps = facts::write::<G>(folder.path(), run, results, &standings)?;
+    let page = html::report::<G>(folder.path(), run, results, &standings)?;
     folder.replace("report.html", page.as_bytes())?;
     Ok(standings)
 }

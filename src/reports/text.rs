@@ -3,14 +3,14 @@
 use comfy_table::{CellAlignment, ContentLineStyle, LineStyle, Table, TableStyle};
 
 use crate::records::{FaultScore, RankBy};
-use crate::statistics::{GeneratorScore, HeadToHead, Standing, Standings};
+use crate::statistics::{GeneratorScore, HeadToHead, ScoreGap, Standing, Standings};
 use crate::text::printable;
 
 /// Tables with a column for each generator are cut into blocks of about this width.
 const WIDTH: usize = 100;
 /// With more bots than this, a table of every pair is too much to read.
 const MOST_BOTS_IN_MATRIX: usize = 8;
-const UNKNOWN: &str = "-";
+pub(super) const UNKNOWN: &str = "-";
 
 const STYLE: TableStyle = TableStyle::new()
     .header_lines(ContentLineStyle::none())
@@ -22,7 +22,7 @@ pub fn standings(standings: &Standings) -> String {
         return "No games were played.\n".into();
     }
     let mut sections = vec![ranking(standings)];
-    if standings.rows.len() > 1 || standings.by_generator.len() > 1 {
+    if standings.by_generator.len() > 1 {
         sections.push(by_generator(standings));
     }
     match standings.rows.len() {
@@ -30,18 +30,21 @@ pub fn standings(standings: &Standings) -> String {
         ..=MOST_BOTS_IN_MATRIX => sections.push(every_pair(standings)),
         _ => sections.push(neighbours(standings)),
     }
+    if !standings.score_gaps.is_empty() {
+        sections.push(score_gaps(standings));
+    }
     sections.join("\n\n") + "\n"
 }
 
 /// A column's heading and cells.
-struct Column {
+pub(super) struct Column {
     heading: String,
     cells: Vec<String>,
     alignment: CellAlignment,
 }
 
 impl Column {
-    fn numbers(heading: &str, cells: impl Iterator<Item = String>) -> Self {
+    pub fn numbers(heading: &str, cells: impl Iterator<Item = String>) -> Self {
         Self {
             heading: printable(heading).into(),
             cells: cells.collect(),
@@ -50,9 +53,13 @@ impl Column {
     }
 
     fn labels(heading: &str, rows: &[Standing]) -> Self {
+        Self::numbers(heading, rows.iter().map(|row| printable(&row.bot).into())).left()
+    }
+
+    pub fn left(self) -> Self {
         Self {
             alignment: CellAlignment::Left,
-            ..Self::numbers(heading, rows.iter().map(|row| printable(&row.bot).into()))
+            ..self
         }
     }
 
@@ -63,7 +70,7 @@ impl Column {
     }
 }
 
-fn table<'a>(columns: impl IntoIterator<Item = &'a Column>) -> String {
+pub(super) fn table<'a>(columns: impl IntoIterator<Item = &'a Column>) -> String {
     let columns = Vec::from_iter(columns);
     let mut table = Table::new();
     table.load_style(STYLE);
@@ -115,7 +122,11 @@ fn ranking(standings: &Standings) -> String {
         column("time a move", |row| move_time(row.ms_per_move)),
     ];
     let measure = measure(standings.options.rank_by);
-    let mut lines = vec![format!("Standings, by {measure}"), table(&columns)];
+    let is_ranking = |column: &&Column| ["rank", "points"].contains(&&*column.heading);
+    let mut lines = match rows.len() {
+        1 => vec![table(columns.iter().filter(|column| !is_ranking(column)))],
+        _ => vec![format!("Standings, by {measure}"), table(&columns)],
+    };
     lines.extend(caveats(standings));
     lines.join("\n")
 }
@@ -163,7 +174,8 @@ pub(super) fn move_time(ms: Option<f64>) -> String {
 }
 
 fn by_generator(standings: &Standings) -> String {
-    let cell = |score: &GeneratorScore| match (score.mean, score.share) {
+    let has_rivals = standings.rows.len() > 1;
+    let cell = |score: &GeneratorScore| match (score.mean, score.share.filter(|_| has_rivals)) {
         (Some(mean), Some(share)) => format!("{mean:.1} {:>3.0}%", share * 100.0),
         (Some(mean), None) => format!("{mean:.1}"),
         (None, _) => UNKNOWN.into(),
@@ -172,7 +184,12 @@ fn by_generator(standings: &Standings) -> String {
         .map(|table| Column::numbers(&table.generator, table.bots.iter().map(cell)))
         .collect();
     let tables = blocks(&standings.rows, &columns);
-    format!("Mean by generator, and its share of the best\n{tables}")
+    let share = if has_rivals {
+        ", and its share of the best"
+    } else {
+        ""
+    };
+    format!("Mean by generator{share}\n{tables}")
 }
 
 fn record(own: &HeadToHead, rival: usize) -> String {
@@ -205,6 +222,16 @@ fn neighbours(standings: &Standings) -> String {
     format!("Head to head: wins-ties-losses (--json has every pair)\n{tables}")
 }
 
+fn score_gaps(standings: &Standings) -> String {
+    let line = |gap: &ScoreGap| format!("\n {:+.1} against {}: {gap}", gap.difference, gap.rival);
+    let lines = String::from_iter(standings.score_gaps.iter().map(line));
+    printable(&format!(
+        "Where the points of {} differ, in a mean game{lines}",
+        standings.rows[0].bot
+    ))
+    .into()
+}
+
 #[cfg(test)]
 mod tests {
     use crate::statistics::tests::{games, standings};
@@ -223,12 +250,6 @@ Standings, by round-robin points
     1  alice     2.5  110.0   85.2 to 134.8    100   120      3       0      2.50 ms
     2  bob       0.5   55.0  -76.0 to 186.0     -3   100      3       0      2.50 ms
 
-Mean by generator, and its share of the best
- bot       uniform
--------------------
- alice  110.0 100%
- bob     55.0  50%
-
 Head to head: the row's wins-ties-losses against the column
  bot    alice    bob
 ---------------------
@@ -236,6 +257,22 @@ Head to head: the row's wins-ties-losses against the column
  bob    0-1-2      -
 ";
         assert_eq!(text, expected, "\n{text}");
+    }
+
+    #[test]
+    fn one_bot_is_not_ranked() {
+        let results = [games("a", "u", &[8]), games("a", "v", &[10])];
+        let expected = " \
+ bot  mean  95% interval  worst  best  games  faults  time a move
+------------------------------------------------------------------
+ a     9.0             -      8    10      2       0      2.50 ms
+
+Mean by generator
+ bot    u     v
+----------------
+ a    8.0  10.0
+";
+        assert_eq!(super::standings(&standings(&results.concat())), expected);
     }
 
     #[test]

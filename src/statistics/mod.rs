@@ -3,6 +3,7 @@
 mod comparison;
 mod interval;
 mod round_robin;
+mod score_gap;
 mod sequential;
 mod standings;
 #[cfg(test)]
@@ -11,6 +12,7 @@ pub(crate) mod tests;
 pub use comparison::{Comparison, PairedDeal};
 pub use interval::Interval;
 pub use round_robin::HeadToHead;
+pub use score_gap::{ScoreGap, ScoreParts};
 pub use sequential::{Pair, SequentialTest, Verdict};
 pub use standings::{GeneratorScore, GeneratorScores, RankOptions, Standing, Standings};
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::round_robin::{HeadToHead, RoundRobin};
-use super::{Entry, Interval, by_generator, interval, mean_score};
+use super::{Entry, Interval, ScoreGap, by_generator, interval, mean_score};
 use crate::records::{FaultScore, GameResult, RankBy};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,6 +28,8 @@ pub struct Standings {
     /// In order of name.
     pub by_generator: Vec<GeneratorScores>,
     pub head_to_head: Vec<HeadToHead>,
+    /// From the first bot to the next few. They come from logs, so `new` leaves them out.
+    pub score_gaps: Vec<ScoreGap>,
 }
 
 /// One bot's row.
@@ -124,6 +126,7 @@ impl Standings {
             rows,
             by_generator: tables,
             head_to_head,
+            score_gaps: Vec::new(),
         }
     }
 

@@ -48,7 +48,15 @@ fn whole_land(land: &Land) -> String {
         .filter(|&cell| land.contains(cell))
         .map(|cell| land.get(cell))
         .collect();
+    let is_empty = |row: usize| land.taken()[row] == 0;
+    // An empty row between two others says nothing, so a run of them is cut to one line.
+    let is_cut =
+        |row: usize| (1..land.side() - 1).contains(&row) && (row - 1..=row + 1).all(is_empty);
     for (row, line) in cells.chunks(land.side()).enumerate() {
+        if is_cut(row) {
+            text += if is_cut(row - 1) { "" } else { "\n :" };
+            continue;
+        }
         let _ = write!(text, "\n{row:>2} ");
         for run in line.chunk_by(|left, right| left == right) {
             let (style, symbol) = (style(run[0]), run[0].map_or('.', Terrain::symbol));

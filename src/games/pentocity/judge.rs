@@ -14,10 +14,11 @@ impl Variant {
         request: Shape,
         placement: &Placement,
     ) -> Result<Earnings, Violation> {
-        let broken = |rule, cells| {
+        let broken = |rule, cells: Vec<Cell>| {
             Err(Violation {
                 rule,
                 request,
+                was_empty: cells.first().is_some_and(|&cell| land.is_empty(cell)),
                 cells,
             })
         };

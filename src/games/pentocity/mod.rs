@@ -4,6 +4,8 @@ mod cell;
 mod columbia;
 #[cfg(feature = "cli")]
 mod drawing;
+#[cfg(feature = "cli")]
+mod facts;
 mod generators;
 mod judge;
 mod land;

@@ -118,6 +118,8 @@ pub struct Violation {
     pub request: Shape,
     /// The cells at fault.
     pub cells: Vec<Cell>,
+    /// Whether the first of them was empty before the move.
+    pub(super) was_empty: bool,
 }
 
 impl fmt::Display for Violation {
@@ -132,7 +134,8 @@ impl fmt::Display for Violation {
                 "the cells at {first} are not a rotation of the {kind} {name}"
             ),
             Rule::OutOfBounds => write!(f, "{first} is off the land"),
-            Rule::Occupied => write!(f, "{first} is not empty, or is named twice"),
+            Rule::Occupied if self.was_empty => write!(f, "{first} is named twice in the move"),
+            Rule::Occupied => write!(f, "{first} is not empty"),
             Rule::RoadDisconnected => {
                 write!(f, "the road at {first} is not joined to the outermost ring")
             }

@@ -2,6 +2,8 @@
 
 #[cfg(feature = "cli")]
 mod drawing;
+#[cfg(feature = "cli")]
+mod facts;
 mod generators;
 #[cfg(feature = "cli")]
 mod log;
