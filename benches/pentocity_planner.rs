@@ -2,32 +2,30 @@
 //!
 //! `cargo bench --bench pentocity_planner`
 
-use tilejudge::bots::pentocity::planner;
 mod support;
 
-use planner::Planner;
-use planner::vector::Instructions;
-use planner::weights::Weights;
-use tilejudge::bot::{Bot, Start, Turn};
-use tilejudge::games::pentocity::{Move, Pentocity};
-use tilejudge::games::{Catalogue, Game};
+use std::time::Instant;
 
-/// The moves of one game on the default generator, and the CPU time that it took.
+use tilejudge::bot::{Bot, Start};
+use tilejudge::bots::pentocity::planner::{Planner, evaluation::TUNED};
+use tilejudge::bots::simd::Instructions;
+use tilejudge::games::pentocity::{Move, Pentocity};
+use tilejudge::games::{Catalogue, Game, State};
+
+/// The moves of one game on the default generator, and the time that it took.
 fn game(instructions: Instructions, effort: u32, seed: u64) -> (Vec<Move>, f64) {
-    let started = support::cpu_time();
+    let started = Instant::now();
     let start = Start::new(Pentocity::NAME, "standard", 1);
-    let mut planner = Planner::with(&start, effort, Weights::tuned(), instructions);
-    let mut requests = (Pentocity::GENERATORS[0].start)(seed);
-    let mut game = Pentocity::new("standard").expect("a known rule set");
+    let mut planner = Planner::with(&start, effort, &TUNED, instructions);
+    let requests = Pentocity::GENERATORS[0].items(seed);
+    let mut game = State::<Pentocity>::from_deal("standard", requests).expect("a known rule set");
     let mut moves = Vec::new();
-    while game.end_reason().is_none() {
-        game.deal(requests());
-        let turn = Turn::new(moves.len() as u32 + 1, game.score(), game.view());
+    while let Some(turn) = game.turn() {
         let chosen = planner.play(&turn);
         game.play(&chosen).expect("a legal move");
         moves.push(chosen);
     }
-    (moves, (support::cpu_time() - started).as_secs_f64() * 1e3)
+    (moves, started.elapsed().as_secs_f64() * 1e3)
 }
 
 fn main() {

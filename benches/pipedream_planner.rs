@@ -3,36 +3,32 @@
 //!
 //! `cargo bench --bench pipedream_planner`
 
-use tilejudge::bots::pipedream::planner;
 mod support;
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use tilejudge::bot::{Bot, Start, Turn};
+use tilejudge::bot::{Bot, Start};
+use tilejudge::bots::pipedream::planner::{DEFAULT_EFFORT, Planner};
+use tilejudge::bots::simd::Instructions;
 use tilejudge::games::pipedream::PipeDream;
-use tilejudge::games::{Catalogue, Game};
+use tilejudge::games::{Catalogue, Game, State};
 
-use planner::vector::Instructions;
-use planner::{DEFAULT_EFFORT, Planner};
-
-/// Plays a game with all `paths` in step, and adds the CPU time of each to `times`.
-fn play(seed: u64, effort: u32, paths: &[Instructions], times: &mut [Duration]) {
-    let new = |&instructions: &Instructions| {
+/// Plays a game with all `paths` in step, and adds the time of each to `times`.
+fn play(seed: u64, effort: u32, paths: &[(&str, Instructions)], times: &mut [Duration]) {
+    let new = |&(_, instructions): &(&str, Instructions)| {
         let mut planner = Planner::new(&Start::new(PipeDream::NAME, "standard", 1), effort);
         planner.instructions = instructions;
         planner
     };
     let mut planners: Vec<Planner> = paths.iter().map(new).collect();
-    let mut game = PipeDream::new("standard").expect("the standard rules exist");
-    let mut deal = (PipeDream::GENERATORS[0].start)(seed);
-    while game.end_reason().is_none() {
-        (0..game.items_wanted()).for_each(|_| game.deal(deal()));
-        let turn = Turn::new(game.view().time + 1, game.score(), game.view());
+    let tiles = PipeDream::GENERATORS[0].items(seed);
+    let mut game = State::<PipeDream>::from_deal("standard", tiles).expect("a known rule set");
+    while let Some(turn) = game.turn() {
         let mut moves = Vec::new();
         for (planner, time) in planners.iter_mut().zip(&mut *times) {
-            let (started, allocations) = (support::cpu_time(), support::allocations());
+            let (started, allocations) = (Instant::now(), support::allocations());
             let chosen = planner.play(&turn);
-            *time += support::cpu_time() - started;
+            *time += started.elapsed();
             assert_eq!(support::allocations(), allocations, "a move allocated");
             moves.push(chosen);
         }
@@ -51,10 +47,10 @@ fn main() {
         let mut times = vec![Duration::ZERO; paths.len()];
         (1..=games).for_each(|seed| play(seed, effort, &paths, &mut times));
         println!("effort {effort}: same moves, no allocation");
-        for (path, time) in paths.iter().zip(&times) {
+        for ((path, _), time) in paths.iter().zip(&times) {
             let each = time.as_secs_f64() * 1000.0 / games as f64;
             let ratio = times[0].as_secs_f64() / time.as_secs_f64();
-            println!("  {path:?}: {each:.0} ms a game, {ratio:.2} times the portable speed");
+            println!("  {path}: {each:.0} ms a game, {ratio:.2} times the portable speed");
         }
     }
 }

@@ -16,6 +16,8 @@
     reason = "these are for public APIs, which the planners' parts are not"
 )]
 
+mod names;
+
 // These are public for the tuners and benchmarks, and may change in any release.
 #[doc(hidden)]
 pub mod pentocity;
@@ -23,6 +25,8 @@ pub mod pentocity;
 pub mod pipedream;
 #[doc(hidden)]
 pub mod random;
+#[doc(hidden)]
+pub mod simd;
 
 use std::any::Any;
 

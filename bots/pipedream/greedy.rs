@@ -5,7 +5,8 @@ use tilejudge::games::pipedream::{Move, PipeDream, SOURCE, Side, View, on_grid};
 
 pub struct Greedy;
 
-/// Follows the pipe that enters `(x, y)` by `from` to its first empty cell. `None` if it spills first.
+/// Follows the pipe that enters `(x, y)` by `from` to its first empty cell. `None` if it spills
+/// first.
 fn open_end(view: &View, (mut x, mut y): (i32, i32), mut from: Side) -> Option<((i32, i32), Side)> {
     loop {
         let (col, row) = on_grid(x, y).filter(|_| (x, y) != SOURCE)?;

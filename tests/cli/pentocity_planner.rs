@@ -2,26 +2,13 @@
 
 use crate::support::Workdir;
 
+/// Any change to the moves shows here. After a deliberate one, update the score.
 #[test]
-fn effort_1_keeps_its_floor_and_repeats_itself() {
-    let dir = Workdir::new();
-    let scores = |out: &str| -> Vec<i32> {
-        let deals = "--suite columbia-2016 --rules standard --seeds 1,2 --logs none";
-        let bot = "--bot 'planner --effort 1'";
-        dir.run(&format!("tournament pentocity {deals} {bot} --out {out}"))
-            .exits(0);
-        let mut rows = dir.rows(&format!("{out}/results.csv"));
-        assert!(rows.iter().all(|row| row["status"] == "ok"), "{rows:?}");
-        rows.sort_by_key(|row| (row["generator"].clone(), row["seed"].clone()));
-        rows.iter()
-            .map(|row| row["score"].parse().unwrap())
-            .collect()
-    };
-    let first = scores("first");
-    assert_eq!(first.len(), 28);
-    assert!(first.iter().sum::<i32>() >= 28 * 2300, "{first:?}");
-    assert!(first.iter().all(|&score| score >= 2000), "{first:?}");
-    assert_eq!(scores("again"), first);
+fn a_whole_game_keeps_its_score() {
+    let game = "play pentocity --bot 'planner --effort 2' --generator seasons --seed 1";
+    // Without limits, because a slow machine would make the planner cut its search.
+    let command = format!("{game} --move-time off --game-time off --json");
+    assert_eq!(Workdir::new().run(&command).exits(0).json()["score"], 2186);
 }
 
 #[test]

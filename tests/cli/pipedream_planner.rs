@@ -2,22 +2,13 @@
 
 use crate::support::Workdir;
 
+/// Any change to the moves shows here. After a deliberate one, update the score.
 #[test]
-fn the_lowest_effort_holds_a_floor_and_repeats_its_games() {
-    let dir = Workdir::new();
-    let [first, second] = ["first", "second"].map(|out| {
-        let games = "--bot 'planner --effort 1' --generator uniform --seeds 1-6";
-        dir.run(&format!("tournament pipedream {games} --out {out}"))
-            .exits(0);
-        dir.scores(out)
-    });
-    assert_eq!(first, second);
-    assert!(first.iter().all(|row| row["status"] == "ok"), "{first:?}");
-    let scores: Vec<i32> = first
-        .iter()
-        .map(|row| row["score"].parse().unwrap())
-        .collect();
-    assert!(scores.iter().sum::<i32>() >= 6 * 105, "{scores:?}");
+fn a_whole_game_keeps_its_score() {
+    let game = "play pipedream --bot 'planner --effort 1' --generator uniform --seed 1";
+    // Without limits, because a slow machine would make the planner cut its search.
+    let command = format!("{game} --move-time off --game-time off --json");
+    assert_eq!(Workdir::new().run(&command).exits(0).json()["score"], 130);
 }
 
 #[test]

@@ -1,54 +1,69 @@
-//! `planner` for Pentocity. docs/strategy.md explains the method and what each part is worth.
+//! The Pentocity `planner`. docs/strategy.md has its scores, and what each part is worth.
 //!
-//! `blueprint` lays out plots ahead of the requests. For a request that has none, a move is worth
-//! its points plus the change in a weighted count of features of the land around it: `search` finds
-//! the moves worth most, and `lookahead` plays the best few on to choose one.
+//! # One turn
+//!
+//! `Planner::decide` is the place to start reading. It adds the request to the forecast, and then
+//! takes the first of three ways to place it that gives a move:
+//!
+//! 1. **A fixed layout**, for the two narrow streams that one repeated pattern suits best.
+//! 2. **The blueprint.** A building may go anywhere, so the land can be laid out ahead of the
+//!    requests, from whichever shapes pack best. A beam search drafts such a layout, a strip at a
+//!    time. Each planned building is a *plot*, which waits in *stock* until its shape is requested.
+//! 3. **The search**, which places one building. It shortlists places by a cheap rule, gives each a
+//!    road, a pond and a field, and ranks the moves by a linear evaluation: the points that a move
+//!    scores, plus the change in a weighted count of features of the land around it. Above
+//!    effort 1, the best few are played on against guessed requests (Monte Carlo rollouts).
+//!
+//! Both the beam search and the evaluation look at a *window* of 24 x 20 cells. A set of a window's
+//! cells is a *patch* of 512 bits, so counting a feature takes a few vector instructions.
+//!
+//! The weights are not fixed. Each is a linear function of a few *signals*, such as the share of
+//! factories and how full the land is. The tuner in `../tuner` learns those functions by evolution
+//! strategies.
+//!
+//! # The modules
+//!
+//! Each uses only those above it.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `settings`, `deadline` | How much work an effort buys, and when a time limit cuts it short |
+//! | `board` | The land as bitboards; pieces, moves, windows and patches |
+//! | `forecast` | The likely next requests, and the signals |
+//! | `evaluation` | The features, their weights, and a cache of values |
+//! | `search` | The best moves for one request, and the rollouts that choose among them |
+//! | `fixed_layouts` | Stripes for I, and a comb of roads for 1x1 |
+//! | `blueprint` | The layout ahead of the requests: demand, beam search and stock |
+//!
+//! Effort counts evaluations, not time, so a seed gives the same game on every CPU. A search reuses
+//! its buffers, and allocates nothing once they have grown.
 
-pub mod access;
-pub mod amenities;
 pub mod blueprint;
-pub mod candidates;
-pub mod context;
-pub mod cycles;
+pub mod board;
+pub mod deadline;
 pub mod evaluation;
-pub mod features;
+pub mod fixed_layouts;
 pub mod forecast;
-pub mod grid;
-pub mod lookahead;
-pub mod memo;
-pub mod moves;
-pub mod pace;
-pub mod patch;
-pub mod pieces;
-pub mod position;
-pub mod roads;
 pub mod search;
 pub mod settings;
-pub mod stripes;
+
 #[cfg(test)]
 mod tests;
-pub mod vector;
-pub mod weights;
-pub mod window;
 
-use blueprint::Blueprint;
-use context::Context;
-use forecast::Forecast;
-use grid::{Bits, MARGIN, SIDE, Site};
-use lookahead::Lookahead;
-use moves::Move;
-use pace::Deadline;
-use pieces::{Class, Piece};
-use position::{Allowances, Position, Terrain};
-use search::{Reserve, Search};
-use settings::Settings;
-use stripes::Stripes;
 use tilejudge::bot::{Bot, Limits, Start, Turn};
 use tilejudge::games::pentocity::{
     self as game, Cell, Kind, Land, Pentocity, Placement, Rules, Shape, View,
 };
-use vector::Instructions;
-use weights::Weights;
+
+use self::blueprint::Blueprint;
+use self::board::{Bits, Class, MARGIN, Move, Piece, Position, RuleFlags, SIDE, Site, Terrain};
+use self::deadline::Deadline;
+use self::evaluation::Weights;
+use self::fixed_layouts::FixedLayout;
+use self::forecast::{Context, Forecast};
+use self::search::{Lookahead, Reserve, Search};
+use self::settings::Settings;
+use crate::bots::simd::Instructions;
 
 /// The effort of a plain `planner`.
 pub const DEFAULT_EFFORT: u32 = 28;
@@ -83,8 +98,8 @@ pub struct Planner<'w> {
     pub search: Search,
     pub blueprint: Blueprint<'w>,
     lookahead: Lookahead,
-    stripes: Stripes,
-    comb: Stripes,
+    stripes: FixedLayout,
+    comb: FixedLayout,
     /// The piece of each shape seen so far.
     pieces: Vec<Option<Piece>>,
     /// The context that set the weights in use.
@@ -95,7 +110,7 @@ pub struct Planner<'w> {
 
 impl Planner<'static> {
     pub fn new(start: &Start, effort: u32) -> Self {
-        Planner::with(start, effort, Weights::tuned(), Instructions::detect())
+        Planner::with(start, effort, &evaluation::TUNED, Instructions::detect())
     }
 }
 
@@ -108,13 +123,13 @@ impl<'w> Planner<'w> {
         instructions: Instructions,
     ) -> Self {
         let lenient = Rules::from_name(&start.rules) == Some(Rules::Columbia2016);
-        let allowances = Allowances {
+        let rule_flags = RuleFlags {
             factories_earn_bonuses: lenient,
             second_ring_is_served: lenient,
         };
-        let position = Position::new(instructions, allowances);
+        let position = Position::new(instructions, rule_flags);
         let settings = Settings::for_effort(effort);
-        let mut blueprint = Blueprint::new(position.clone(), &blueprint::weights::TUNED);
+        let mut blueprint = Blueprint::new(position.clone(), &blueprint::beam::weights::TUNED);
         blueprint.beam.make_room(settings.widest as usize);
         Planner {
             weights,
@@ -126,8 +141,8 @@ impl<'w> Planner<'w> {
             position,
             search: Search::new(),
             lookahead: Lookahead::new(start.bot_seed.into()),
-            stripes: Stripes::for_straights(),
-            comb: Stripes::for_dots(),
+            stripes: FixedLayout::stripes(),
+            comb: FixedLayout::comb(),
             pieces: vec![None; Shape::COUNT],
             context: None,
             requested: (0, 0),
@@ -153,7 +168,7 @@ impl<'w> Planner<'w> {
         if plans {
             self.blueprint.observe(self.forecast.latest());
         }
-        let mut choice = self.patterned_move(deadline);
+        let mut choice = self.fixed_layout_move(deadline);
         let has_begun = self.blueprint.districts.iter().any(|it| it.has_begun());
         if choice.is_none() && plans && (has_begun || deadline != Deadline::Now) {
             choice = self.planned_move(deadline);
@@ -166,7 +181,7 @@ impl<'w> Planner<'w> {
     }
 
     /// The move of a fixed layout, if the stream suits one.
-    fn patterned_move(&mut self, deadline: Deadline) -> Option<Move> {
+    fn fixed_layout_move(&mut self, deadline: Deadline) -> Option<Move> {
         let piece = self.forecast.latest();
         if self.settings.comb
             && piece.area() == 1
@@ -179,7 +194,7 @@ impl<'w> Planner<'w> {
         if !self.settings.stripes
             || !self
                 .stripes
-                .suit(&self.forecast, self.settings.stripes_beside_crosses)
+                .suits_stream(&self.forecast, self.settings.stripes_beside_crosses)
             || self.blueprint.districts[0].has_begun()
         {
             return None;
@@ -240,7 +255,7 @@ impl<'w> Planner<'w> {
             (land.rows(theirs).iter().zip(ours)).all(|(theirs, ours)| theirs << MARGIN == *ours)
         });
         if !agrees {
-            self.position = Position::new(self.position.instructions, self.position.allowances);
+            self.position = Position::new(self.position.instructions, self.position.rule_flags);
             for (theirs, ours) in TERRAINS {
                 for (row, &bits) in land.rows(theirs).iter().enumerate() {
                     Bits(bits)

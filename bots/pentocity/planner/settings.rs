@@ -52,7 +52,7 @@ impl Breadth {
         ..Breadth::QUICK
     };
     /// The search for each request of a guessed future.
-    pub const BRIEF: Breadth = Breadth {
+    pub const ROLLOUT: Breadth = Breadth {
         places: 20,
         routed: 3,
         finalists: 2,
@@ -83,7 +83,7 @@ pub struct Settings {
     pub breadth: Breadth,
     /// The evaluations spent on guessed futures, for each cell of a building.
     pub lookahead: u64,
-    /// The sketches valued for each cell of a planned building. With none, nothing is planned.
+    /// The states valued for each cell of a planned building. With none, nothing is planned.
     pub drafting: u64,
     /// The widest beam that this may buy.
     pub widest: u64,

@@ -1,10 +1,13 @@
 //! Plays games under the real rules.
 
-use crate::planner::Planner;
-use tilejudge::bot::{Bot, Turn};
-use tilejudge::games::Game;
-use tilejudge::games::generator::Dealer;
+use tilejudge::bot::{Bot, Start};
+use tilejudge::bots::pentocity::planner::Planner;
 use tilejudge::games::pentocity::{Move, Pentocity, Shape};
+use tilejudge::games::{Game, State};
+
+pub fn start(rules: &str) -> Start {
+    Start::new(Pentocity::NAME, rules, 1)
+}
 
 /// Plays a whole game, calling `watch` after each move, and returns the score.
 ///
@@ -13,20 +16,16 @@ use tilejudge::games::pentocity::{Move, Pentocity, Shape};
 pub fn play(
     planner: &mut Planner,
     rules: &str,
-    mut stream: Dealer<Shape>,
+    requests: impl Iterator<Item = Shape>,
     mut watch: impl FnMut(&mut Planner, &Move),
 ) -> i32 {
-    let mut game = Pentocity::new(rules).expect("a known rule set");
-    for turn in 1.. {
-        game.deal(stream());
-        let chosen = planner.play(&Turn::new(turn, game.score(), game.view()));
-        if let Err(refusal) = game.play(&chosen) {
-            panic!("illegal move: {}", refusal.message);
+    let mut game = State::<Pentocity>::from_deal(rules, requests).expect("a known rule set");
+    while let Some(turn) = game.turn() {
+        let chosen = planner.play(&turn);
+        if let Err(error) = game.play(&chosen) {
+            panic!("illegal move on turn {}: {error}", turn.turn);
         }
         watch(planner, &chosen);
-        if game.end_reason().is_some() {
-            break;
-        }
     }
     game.score()
 }

@@ -1,11 +1,9 @@
 //! Where tuning starts: a few weights by common sense, and zero for the rest.
 
-use crate::describe::names;
-use crate::planner::blueprint::weights::DraftWeights;
-use crate::planner::evaluation::POINT;
-use crate::planner::position::Terrain;
-use crate::planner::weights::{Table, Weights};
-use crate::sketches;
+use tilejudge::bots::pentocity::planner::blueprint::beam::{DraftWeights, weights};
+use tilejudge::bots::pentocity::planner::board::Terrain;
+use tilejudge::bots::pentocity::planner::evaluation;
+use tilejudge::bots::pentocity::planner::evaluation::{Names, POINT, Table, Weights};
 
 /// In points.
 const GUESSES: [(&str, f32); 28] = [
@@ -73,20 +71,23 @@ const FACTORY_DRAFTS: [(&str, f32); 11] = [
 ];
 
 pub fn weights() -> Weights {
-    table(&names(), &GUESSES)
+    table(&evaluation::names(), &GUESSES)
 }
 
 pub fn of_drafts(kind: Terrain) -> DraftWeights {
     match kind {
-        Terrain::Residence => table(&sketches::names(kind), &RESIDENCE_DRAFTS),
-        _ => table(&sketches::names(kind), &FACTORY_DRAFTS),
+        Terrain::Residence => table(&weights::names(kind), &RESIDENCE_DRAFTS),
+        _ => table(&weights::names(kind), &FACTORY_DRAFTS),
     }
 }
 
-fn table<const F: usize, const S: usize>(names: &[String], guesses: &[(&str, f32)]) -> Table<F, S> {
+fn table<const F: usize, const S: usize>(
+    names: &Names<F, S>,
+    guesses: &[(&str, f32)],
+) -> Table<F, S> {
     let mut weights = Table([[0.0; S]; F]);
     for (name, points) in guesses {
-        let feature = names.iter().position(|it| it == name);
+        let feature = names.features.iter().position(|it| it == name);
         weights.0[feature.expect("a feature's name")][0] = points * POINT as f32;
     }
     weights

@@ -1,20 +1,21 @@
 //! The measurements of docs/strategy.md.
 
-use crate::describe::names;
-use crate::games::play;
-use crate::guess;
-use crate::planner::amenities::{Amenities, TETROMINOES};
-use crate::planner::blueprint::KINDS;
-use crate::planner::blueprint::weights::DraftWeights;
-use crate::planner::settings::Breadth;
-use crate::planner::vector::Instructions;
-use crate::planner::weights::Weights;
-use crate::planner::{DEFAULT_EFFORT, Planner};
 use std::sync::LazyLock;
-use tilejudge::bot::Start;
+
+use tilejudge::bots::pentocity::planner::blueprint::KINDS;
+use tilejudge::bots::pentocity::planner::blueprint::beam::DraftWeights;
+use tilejudge::bots::pentocity::planner::board::TETROMINOES;
+use tilejudge::bots::pentocity::planner::evaluation::{TUNED, Weights};
+use tilejudge::bots::pentocity::planner::search::Amenities;
+use tilejudge::bots::pentocity::planner::settings::Breadth;
+use tilejudge::bots::pentocity::planner::{DEFAULT_EFFORT, Planner, evaluation};
+use tilejudge::bots::simd::Instructions;
 use tilejudge::games::generator::Generator;
 use tilejudge::games::pentocity::{Pentocity, Shape};
 use tilejudge::games::{Catalogue, Game};
+
+use crate::games::{play, start};
+use crate::guess;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,10 +25,6 @@ pub struct Args {
     /// The planner's effort
     #[arg(long, default_value_t = DEFAULT_EFFORT)]
     pub effort: u32,
-}
-
-pub fn start(rules: &str) -> Start {
-    Start::new(Pentocity::NAME, rules, 1)
 }
 
 /// Each generator with each seed.
@@ -41,7 +38,7 @@ pub fn check(args: &Args) {
     for (rules, _) in Pentocity::RULE_SETS {
         for (generator, seed) in deals(args) {
             let mut planner = Planner::new(&start(rules), args.effort);
-            play(&mut planner, rules, (generator.start)(seed), |_, _| {
+            play(&mut planner, rules, generator.items(seed), |_, _| {
                 moves += 1
             });
             games += 1;
@@ -88,9 +85,7 @@ const SEARCHING: [Ablation; 9] = [
     ("only square ones", |it| {
         it.search.amenities = Amenities::new(&TETROMINOES[6..])
     }),
-    ("only the two snuggest places", |it| {
-        it.settings.breadth.places = 2
-    }),
+    ("a shortlist of two", |it| it.settings.breadth.places = 2),
     ("only the first road found", |it| {
         it.settings.breadth.roads = 0
     }),
@@ -113,7 +108,7 @@ const GROUPS: [(&str, &[&str]); 6] = [
     ("raggedness", &[".sides", ".slit"]),
     ("shape of roads", &["road.", "frontage."]),
     ("pull to a side", &["_row", "_depth", "off_centre"]),
-    ("survey of the whole land", &["land."]),
+    ("check of road access", &["land."]),
 ];
 
 pub fn ablate(args: &Args) {
@@ -125,13 +120,13 @@ pub fn ablate(args: &Args) {
             f64::from(play(
                 &mut planner,
                 "standard",
-                (generator.start)(seed),
+                generator.items(seed),
                 |_, _| (),
             ))
         };
         deals(args).map(score).collect()
     };
-    let whole = scores(Weights::tuned(), |_| ());
+    let whole = scores(&TUNED, |_| ());
     let games = whole.len() as f64;
     println!(
         "the whole planner: {:.0}",
@@ -150,13 +145,13 @@ pub fn ablate(args: &Args) {
     };
     if args.effort > 1 {
         for (name, weaken) in PLANNING {
-            report(name, scores(Weights::tuned(), weaken));
+            report(name, scores(&TUNED, weaken));
         }
         return;
     }
     for (name, parts) in GROUPS {
-        let mut weights = Weights::tuned().clone();
-        for (row, feature) in weights.0.iter_mut().zip(names()) {
+        let mut weights = TUNED.clone();
+        for (row, feature) in weights.0.iter_mut().zip(evaluation::names().features) {
             if parts.iter().any(|part| feature.contains(part)) {
                 row.fill(0.0);
             }
@@ -165,6 +160,6 @@ pub fn ablate(args: &Args) {
     }
     report("the first guess", scores(&guess::weights(), |_| ()));
     for (name, weaken) in SEARCHING {
-        report(name, scores(Weights::tuned(), weaken));
+        report(name, scores(&TUNED, weaken));
     }
 }

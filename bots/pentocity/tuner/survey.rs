@@ -1,13 +1,14 @@
 //! Counts what the planner lays, and what becomes of empty cells.
 
-use crate::games::play;
-use crate::measure::{Args, start};
-use crate::planner::Planner;
-use crate::planner::grid::{LAND, Rows, SIDES, Site};
-use crate::planner::position::{Position, Terrain};
 use std::collections::BTreeMap;
+
+use tilejudge::bots::pentocity::planner::Planner;
+use tilejudge::bots::pentocity::planner::board::{Bitboard, LAND, Position, SIDES, Site, Terrain};
 use tilejudge::games::Catalogue;
 use tilejudge::games::pentocity::{Cell, Move, Pentocity};
+
+use crate::games::{play, start};
+use crate::measure::Args;
 
 const TERRAINS: [Terrain; 6] = [
     Terrain::Residence,
@@ -24,7 +25,7 @@ fn terrain_at(position: &Position, site: Site) -> Option<Terrain> {
         .find(|&it| position.terrain(it).has(site))
 }
 
-fn sites(set: &Rows) -> impl Iterator<Item = Site> {
+fn sites(set: &Bitboard) -> impl Iterator<Item = Site> {
     let all = LAND.flat_map(|row| LAND.map(move |column| Site::new(row, column)));
     all.filter(|&site| set.has(site))
 }
@@ -50,7 +51,7 @@ pub fn run(args: &Args) {
     for seed in 1..=args.seeds {
         let mut planner = Planner::new(&start("standard"), args.effort);
         let (mut turn, mut watched) = (0, Vec::new());
-        let requests = (Pentocity::GENERATORS[0].start)(seed);
+        let requests = Pentocity::GENERATORS[0].items(seed);
         let score = play(&mut planner, "standard", requests, |planner, chosen| {
             tally_move(&mut tally, planner, chosen);
             turn += 1;
@@ -86,7 +87,7 @@ fn sides(site: Site, test: impl Fn(Site) -> bool) -> usize {
     SIDES.iter().filter(|&&it| test(site.offset(it))).count()
 }
 
-fn tally_roads(tally: &mut Tally, roads: &Rows) {
+fn tally_roads(tally: &mut Tally, roads: &Bitboard) {
     sites(roads).for_each(|site| {
         let joined = SIDES.map(|side| roads.has(site.offset(side)));
         let count = sides(site, |beside| roads.has(beside));

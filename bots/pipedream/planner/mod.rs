@@ -1,62 +1,80 @@
-//! The Pipe Dream planner. docs/strategy-pipedream.md explains how it works.
+//! The Pipe Dream `planner`. docs/strategy-pipedream.md has its scores, and what each part is
+//! worth.
+//!
+//! # One turn
+//!
+//! A *route* is one complete pipe from the source, whether or not its tiles are laid. A *future* is
+//! one guess at the tiles that follow the queue. The planner commits to no route. It puts each tile
+//! where good routes remain in most futures. `Search::round` is the place to start reading:
+//!
+//! 1. **Sample routes.** All routes are paths through one layered graph, so they can be sampled by
+//!    weight, a few hundred at a time, with no repeats.
+//! 2. **Sample futures**, from the mix of tiles seen so far.
+//! 3. **Evaluate.** In one future a route is worth its score, less the destroys that it needs, and
+//!    far less if the ooze outruns it. A position's *evaluation* is a soft maximum over the routes,
+//!    averaged over the futures.
+//! 4. **Shortlist** the cells for the current tile, in one pass over the routes.
+//! 5. **Correct.** The evaluation is too hopeful, because it picks a route after seeing the future.
+//!    A graph neural network predicts its error, from features of the board and of the good routes.
+//! 6. **Race.** The round is repeated on new samples. Cells that fall behind drop out, until one is
+//!    left or the budget is spent. In a hard choice, later rounds also play on for three imagined
+//!    tiles (Monte Carlo rollouts).
+//!
+//! The tuner in `../tuner` trains the network by self-play, with TD(lambda).
+//!
+//! # The modules
+//!
+//! Each uses only those above it.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `settings`, `log_probability` | The constants that are not learnt; fast logarithms and powers |
+//! | `time_control` | Cuts the effort when a time limit is tight |
+//! | `board` | The grid as bitboards, and a position that can be played forward |
+//! | `fallback` | A move without a search |
+//! | `routes` | The graph of all routes, and the sampler |
+//! | `evaluation` | Futures, and what the routes make a position worth |
+//! | `features` | The network's inputs |
+//! | `network` | The graph neural network, and its file of weights |
+//! | `search` | The pool of routes, the shortlist, the rollouts and the race |
+//!
+//! Effort counts routes rated and network nodes, not time, so a seed gives the same game on every
+//! CPU. A move allocates nothing.
 
-pub mod appraisal;
-pub mod candidates;
+pub mod board;
+pub mod evaluation;
+pub mod fallback;
 pub mod features;
-pub mod futures;
-pub mod graph;
-pub mod grid;
-mod hasty;
-mod homes;
-pub mod judge;
-mod lattice;
-pub mod layers;
-pub mod lines;
-mod mix;
+pub mod log_probability;
 pub mod network;
-pub mod odds;
-mod outlook;
-mod pace;
-pub mod pool;
-pub mod position;
-mod prices;
-pub mod race;
-pub mod random;
 pub mod routes;
-mod sampler;
 pub mod search;
 pub mod settings;
-mod shape;
-pub mod sight;
-mod site;
+pub mod time_control;
+
 #[cfg(test)]
 mod tests;
-mod tolls;
-mod traits;
-pub mod vector;
-mod votes;
-pub mod wiring;
 
 use std::time::Instant;
 
 use tilejudge::bot::{Bot, Start, Turn};
 use tilejudge::games::pipedream::{Move, PipeDream, Side, View, on_grid};
 
-use grid::{Entry, NO_TILE, OUTSIDE, QUEUE, WIDTH, bit};
-use mix::Mix;
-use network::Network;
-use pace::Pace;
-use position::Position;
-use search::{Question, Search, WORK_PER_EFFORT};
-use settings::Schedule;
-use vector::Instructions;
+use self::board::{Entry, NO_TILE, OUTSIDE, Position, QUEUE, WIDTH, bit};
+use self::evaluation::TileMix;
+use self::network::{Network, TUNED};
+use self::search::{Query, Search, WORK_PER_EFFORT};
+use self::settings::Schedule;
+use self::time_control::TimeControl;
+use crate::bots::simd::Instructions;
 
 pub const DEFAULT_EFFORT: u32 = 28;
 /// One choice may spend up to this many times the effort, out of savings.
 const MOST_SPENT: u32 = 4;
 /// The savings start at this many times the effort, since the first choices may be hard too.
 const ADVANCE: u32 = 2;
-/// So many choices earn the full effort. Later ones earn a quarter: they are easy, and may be many.
+/// The first choices each add the full effort to the budget. Later ones add a quarter: they are
+/// easy, and may be many.
 const FULLY_PAID: u32 = 47;
 
 pub struct Planner<'a> {
@@ -64,34 +82,34 @@ pub struct Planner<'a> {
     pub network: &'a Network,
     pub instructions: Instructions,
     pub search: Search,
-    mix: Mix,
-    pace: Pace,
+    mix: TileMix,
+    time_control: TimeControl,
     effort: u32,
-    /// Units of effort that easy choices have left over for hard ones.
+    /// Units of effort that easy choices did not use, which hard ones may.
     savings: u32,
     choices: u32,
     /// How many tiles at the end of the queue are new.
     unseen: usize,
     /// The cell that the last move cleared for the current tile.
     cleared: Option<u8>,
-    /// Waiting brings no news, so once it is best, it is best to the end.
+    /// Waiting reveals no new tile, so once it is the best move it stays so.
     finished: bool,
 }
 
 impl<'a> Planner<'a> {
     /// `effort` counts work, from 1 up.
     pub fn new(start: &Start, effort: u32) -> Self {
-        Planner::with_network(start, effort, &network::TUNED)
+        Planner::with_network(start, effort, &TUNED)
     }
 
     pub fn with_network(start: &Start, effort: u32, network: &'a Network) -> Self {
         let mut planner = Planner {
             schedule: settings::STANDARD,
             network,
-            instructions: Instructions::fastest(),
+            instructions: Instructions::detect(),
             search: Search::new(0),
-            mix: Mix::new(),
-            pace: Pace::new(start.limits.move_ms),
+            mix: TileMix::new(),
+            time_control: TimeControl::new(start.limits.move_ms),
             effort: effort.max(1),
             savings: effort.saturating_mul(ADVANCE),
             choices: 0,
@@ -110,7 +128,7 @@ impl<'a> Planner<'a> {
     }
 
     /// The search's cell for the current tile. `effort` sets the size of a round, and rounds go on
-    /// within a `budget` of so many units of effort.
+    /// within a `budget` of this many units of effort.
     pub fn think(
         &mut self,
         position: &Position,
@@ -119,7 +137,7 @@ impl<'a> Planner<'a> {
         budget: u32,
     ) -> Option<u8> {
         let started = Instant::now();
-        let question = Question {
+        let query = Query {
             root: position,
             queue,
             mix: &self.mix.chances(),
@@ -129,9 +147,9 @@ impl<'a> Planner<'a> {
             effort,
             budget: (budget as usize).saturating_mul(WORK_PER_EFFORT),
         };
-        let cell = self.search.choose(&question);
+        let cell = self.search.choose(&query);
         let spent = self.search.work() as f64 / WORK_PER_EFFORT as f64;
-        self.pace.record(spent, started.elapsed());
+        self.time_control.record(spent, started.elapsed());
         cell
     }
 
@@ -160,17 +178,17 @@ impl<'a> Planner<'a> {
         let earned = self.savings.saturating_add(income);
         let wanted = earned.min(self.effort.saturating_mul(MOST_SPENT));
         let mut planned = None;
-        if let budget @ 1.. = self
-            .pace
-            .allowed(wanted, time_left_ms, position.empty.count_ones())
+        if let budget @ 1.. =
+            self.time_control
+                .allowed(wanted, time_left_ms, position.empty.count_ones())
         {
             planned = self.think(position, queue, self.effort.min(budget), budget);
             self.savings =
                 earned.saturating_sub(self.search.work().div_ceil(WORK_PER_EFFORT) as u32);
         } else {
-            self.pace.skip();
+            self.time_control.skip();
         }
-        planned.or_else(|| hasty::choose(position, queue[0]))
+        planned.or_else(|| fallback::choose(position, queue[0]))
     }
 }
 
@@ -212,10 +230,10 @@ pub fn position_of(view: &View) -> Position {
     let ooze = Entry {
         cell: on_grid(view.ooze.x, view.ooze.y).map_or(OUTSIDE, |(x, y)| (y * WIDTH + x) as u8),
         side: match view.ooze.from {
-            Side::Up => grid::UP,
-            Side::Right => grid::RIGHT,
-            Side::Down => grid::DOWN,
-            Side::Left => grid::LEFT,
+            Side::Up => board::UP,
+            Side::Right => board::RIGHT,
+            Side::Down => board::DOWN,
+            Side::Left => board::LEFT,
         },
     };
     Position::new(layout, flooded, ooze, view.ooze.actions_left.min(9) as i32)

@@ -1,4 +1,4 @@
-//! The numbers that define an appraisal and steer the search. They are not learnt, and the
+//! The numbers that define an evaluation and steer the search. They are not learnt, and the
 //! network corrects for their errors. All are in points unless they say otherwise.
 
 /// A setting's values with 48, 24 and no empty cells. Between those it moves in a straight line.
@@ -33,7 +33,7 @@ settings! {
     /// few, and the draw must reach the poorer ones that are a way out if a tile fails to come.
     sampling_temperature: [1.45, 1.7, 3.0],
     /// What the draw charges for a tile that is sure to come too late.
-    toll: [20.0, 24.0, 28.0],
+    late_penalty: [20.0, 24.0, 28.0],
     /// A route's discount for each cell that lacks its tile.
     unplaced: [0.5, 0.5, 0.0],
     /// More, if that tile is a cross.
@@ -53,11 +53,12 @@ settings! {
     mean_overflow: [0.8, 0.65, 0.35],
     /// A route's cost in a future where the ooze outruns it.
     late: [70.0, 70.0, 70.0],
-    /// Its cost in every future, times the part of them in which that happens.
+    /// Its cost in every future, times the share of them in which that happens.
     risk: [18.0, 18.0, 10.0],
     /// What a point of the quick guess at a cell counts for, beside the network's hint.
     guessing: [0.6, 0.8, 1.0],
-    /// How far behind a cell may be after one round and stay in the race, if the doubt is a point.
+    /// How far behind a cell may be after one round and stay in the race, if the uncertainty is a
+    /// point.
     margin: [1.4, 1.45, 1.8],
 }
 

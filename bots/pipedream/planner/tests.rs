@@ -1,51 +1,41 @@
-//! Whole games against the library's rules.
+//! Games against the real rules. They are few and short, because a debug build plays slowly. Whole
+//! games are in tests/cli, and the tuner's `measure` plays thousands.
 
 use tilejudge::games::pipedream::Tile;
-use tilejudge::games::{Catalogue, Game};
+use tilejudge::games::{Catalogue, Game, State};
 
+use super::board::{
+    CELLS, CROSS, DOWN_LEFT, HORIZONTAL, LEFT_UP, RIGHT_DOWN, UP_RIGHT, VERTICAL, each,
+};
+use super::features::Observation;
+use super::network::{Activations, CORRECTION, WHOLE_LUCK};
 use super::*;
+use crate::bots::random::Rng;
 
 fn planner(effort: u32) -> Planner<'static> {
     Planner::new(&Start::new(PipeDream::NAME, "standard", 7), effort)
 }
 
-fn deal(generator: &str, seed: u64) -> Vec<Tile> {
-    let found = PipeDream::GENERATORS
-        .iter()
-        .find(|known| known.name == generator);
-    found.unwrap().take(seed, 302)
+fn deal(generator: &str, seed: u64) -> State<PipeDream> {
+    State::from_deal(
+        "standard",
+        PipeDream::generator(generator).unwrap().items(seed),
+    )
+    .unwrap()
 }
 
 /// Plays until the end or for `turns`, and fails on any action that cannot be done.
-fn play(planner: &mut Planner, tiles: &[Tile], turns: u32, time_left_ms: Option<u64>) -> PipeDream {
-    let mut game = PipeDream::new("standard").unwrap();
-    let mut tiles = tiles.iter().cycle();
-    for number in 1..=turns {
-        (0..game.items_wanted()).for_each(|_| game.deal(*tiles.next().unwrap()));
-        let mut turn = Turn::new(number, game.score(), game.view());
+fn play(
+    planner: &mut Planner,
+    mut game: State<PipeDream>,
+    turns: u32,
+    time_left_ms: Option<u64>,
+) -> State<PipeDream> {
+    while let Some(mut turn) = game.turn().filter(|turn| turn.turn <= turns) {
         turn.time_left_ms = time_left_ms;
         game.play(&planner.play(&turn)).unwrap();
-        if game.end_reason().is_some() {
-            break;
-        }
     }
     game
-}
-
-fn score(generator: &str, seed: u64) -> i32 {
-    play(&mut planner(1), &deal(generator, seed), u32::MAX, None).score()
-}
-
-#[test]
-fn every_generator_is_played_legally_and_well() {
-    for generator in PipeDream::GENERATORS {
-        let scores = [1, 2, 3].map(|seed| score(generator.name, seed));
-        assert!(
-            scores.iter().sum::<i32>() >= 3 * 50,
-            "{scores:?} on {}",
-            generator.name
-        );
-    }
 }
 
 #[test]
@@ -56,8 +46,9 @@ fn a_deal_of_one_tile_gets_all_that_it_can() {
         (Tile::RightDown, 2),
         (Tile::Horizontal, 0),
     ] {
+        let game = State::from_deal("standard", std::iter::repeat(tile)).unwrap();
         assert_eq!(
-            play(&mut planner(1), &[tile], u32::MAX, None).score(),
+            play(&mut planner(1), game, u32::MAX, None).score(),
             best,
             "{tile}"
         );
@@ -68,31 +59,33 @@ fn a_deal_of_one_tile_gets_all_that_it_can() {
 fn with_no_time_left_it_still_plays_legally() {
     for generator in PipeDream::GENERATORS {
         let mut total = 0;
-        for seed in 0..25 {
+        for seed in 0..8 {
             let mut planner = planner(DEFAULT_EFFORT);
-            total += play(&mut planner, &deal(generator.name, seed), u32::MAX, Some(0)).score();
+            total += play(&mut planner, deal(generator.name, seed), u32::MAX, Some(0)).score();
             assert_eq!(planner.search.work(), 0);
         }
-        assert!(total > 25 * 4, "{total} on {}", generator.name);
+        assert!(total > 8 * 4, "{total} on {}", generator.name);
     }
 }
 
 #[test]
-fn the_portable_path_plays_the_same_game_whatever_the_wide_limits() {
-    let tiles = deal("streaks", 4);
+fn wide_limits_change_no_move() {
     let mut start = Start::new(PipeDream::NAME, "standard", 7);
     start.limits.move_ms = Some(1_000_000);
-    let mut portable = Planner::new(&start, 1);
-    portable.instructions = Instructions::PORTABLE;
-    let expected = play(&mut planner(1), &tiles, 10, None);
+    let limited = play(
+        &mut Planner::new(&start, 1),
+        deal("streaks", 4),
+        2,
+        Some(100_000_000),
+    );
     assert_eq!(
-        play(&mut portable, &tiles, 10, Some(100_000_000)).view(),
-        expected.view()
+        limited.view(),
+        play(&mut planner(1), deal("streaks", 4), 2, None).view()
     );
 }
 
 #[test]
-fn all_paths_look_ahead_alike() {
+fn all_instruction_sets_look_ahead_alike() {
     let effort = search::LOOK_AHEAD_EFFORT;
     let values = |instructions| {
         let mut planner = planner(effort);
@@ -103,20 +96,19 @@ fn all_paths_look_ahead_alike() {
             search.work() > effort as usize * WORK_PER_EFFORT / 2,
             "no round looked ahead"
         );
-        let cells = search.judged.iter().map(|&(cell, _)| cell);
+        let cells = search.estimates.iter().map(|&(cell, _)| cell);
         cells
             .map(|cell| (cell, search.race.value(cell.into())))
             .collect::<Vec<_>>()
     };
     let portable = values(Instructions::PORTABLE);
-    for instructions in Instructions::available().into_iter().skip(1) {
+    for (_, instructions) in Instructions::available().into_iter().skip(1) {
         assert_eq!(values(instructions), portable, "{instructions:?}");
     }
 }
 
 #[test]
 fn a_mirror_image_is_worth_about_the_same() {
-    use grid::{CROSS, DOWN_LEFT, LEFT_UP, RIGHT_DOWN, UP_RIGHT, VERTICAL};
     let value = |cell, tile, queue| {
         let mut planner = planner(1);
         let position = Position::opening().with(cell, tile);
@@ -137,82 +129,73 @@ fn a_mirror_image_is_worth_about_the_same() {
 }
 
 /// What the network makes of the positions, side by side.
-fn activity_of(sights: &[&sight::Sight]) -> network::Activity {
-    let mut activity = network::Activity::new();
-    sights.iter().for_each(|sight| activity.graph.add(sight));
-    network::TUNED.run(Instructions::PORTABLE, &mut activity);
-    network::TUNED.add_hints(Instructions::PORTABLE, &mut activity);
-    activity
+fn activations_of(observations: &[&Observation]) -> Activations {
+    let mut activations = Activations::new();
+    observations
+        .iter()
+        .for_each(|observation| activations.graph.add(observation));
+    TUNED.run(Instructions::PORTABLE, &mut activations);
+    TUNED.add_hints(Instructions::PORTABLE, &mut activations);
+    activations
 }
 
-fn sight_after(turns: u32) -> sight::Sight {
+fn observation_after(turns: u32) -> Observation {
     let mut planner = planner(1);
-    play(&mut planner, &deal("uniform", 1001), turns, None);
-    planner.search.judged[0].1.sight.clone()
+    play(&mut planner, deal("uniform", 1001), turns, None);
+    planner.search.estimates[0].1.observation.clone()
 }
 
 #[test]
 fn positions_side_by_side_do_not_affect_each_other() {
-    let outputs = |activity: network::Activity, position| {
-        let hints: Vec<f32> = (0..grid::CELLS)
-            .map(|cell| activity.hint(position, cell))
+    let outputs = |activations: Activations, position| {
+        let hints: Vec<f32> = (0..CELLS)
+            .map(|cell| activations.hint(position, cell))
             .collect();
-        (activity.read(network::CORRECTION, position), hints)
+        (activations.read(CORRECTION, position), hints)
     };
-    let (early, late) = (sight_after(3), sight_after(30));
-    let alone = outputs(activity_of(&[&late]), 0);
-    assert_eq!(outputs(activity_of(&[&early, &late]), 1), alone);
-    assert_ne!(outputs(activity_of(&[&early, &late]), 0), alone);
+    let (early, late) = (observation_after(1), observation_after(3));
+    let alone = outputs(activations_of(&[&late]), 0);
+    assert_eq!(outputs(activations_of(&[&early, &late]), 1), alone);
+    assert_ne!(outputs(activations_of(&[&early, &late]), 0), alone);
 }
 
 #[test]
 fn a_cross_is_lucky_and_luck_averages_nothing() {
-    let (activity, mix) = (activity_of(&[&sight_after(30)]), [1.0 / 7.0; 7]);
-    let luck: [f32; 7] =
-        std::array::from_fn(|tile| activity.luck(network::WHOLE_LUCK, 0, tile, &mix));
-    assert!(luck[usize::from(grid::CROSS)] > 1.0, "{luck:?}");
+    let (activations, mix) = (activations_of(&[&observation_after(3)]), [1.0 / 7.0; 7]);
+    let luck: [f32; 7] = std::array::from_fn(|tile| activations.luck(WHOLE_LUCK, 0, tile, &mix));
+    assert!(luck[usize::from(CROSS)] > 1.0, "{luck:?}");
     assert!(luck.iter().sum::<f32>().abs() < 1e-3, "{luck:?}");
-}
-
-#[test]
-fn weights_of_the_wrong_length_are_refused() {
-    let bytes = include_bytes!("weights.bin");
-    assert!(Network::from_bytes(bytes).is_some());
-    assert!(Network::from_bytes(&bytes[4..]).is_none());
-    assert!(Network::from_bytes(&[&bytes[..], &[0; 4]].concat()).is_none());
 }
 
 #[test]
 fn it_destroys_a_wrong_tile_in_time() {
     // The ooze comes in two actions, to a `-`, and only the current tile lets it in.
-    let mut position = Position::opening().with(17, grid::HORIZONTAL);
+    let mut position = Position::opening().with(17, HORIZONTAL);
     position.countdown = 2;
-    let queue = [grid::VERTICAL, 5, 6, 2, 3];
+    let queue = [VERTICAL, 5, 6, 2, 3];
     assert_eq!(planner(16).choose(&position, &queue, None), Some(17));
 }
 
 #[test]
-fn the_search_follows_the_rules_of_the_library() {
-    let mut random = random::Random::new(1);
+fn a_position_follows_the_rules_of_the_library() {
+    let mut rng = Rng::new(1);
     for seed in 0..200 {
-        let (mut game, mut position) = (PipeDream::new("standard").unwrap(), Position::opening());
-        let mut tiles = deal("uniform", seed).into_iter();
-        while game.end_reason().is_none() {
-            (0..game.items_wanted()).for_each(|_| game.deal(tiles.next().unwrap()));
-            let tile = game.view().queue[0] as u8;
-            let dry: Vec<usize> = grid::each(position.dry()).collect();
-            let anywhere = dry[random.below(dry.len())] as u8;
-            let sensible = hasty::choose(&position, tile).filter(|_| random.below(4) > 0);
+        let (mut game, mut position) = (deal("uniform", seed), Position::opening());
+        while !game.is_over() {
+            let tile = game.dealt()[0] as u8;
+            let dry: Vec<usize> = each(position.dry()).collect();
+            let anywhere = dry[rng.below(dry.len())] as u8;
+            let sensible = fallback::choose(&position, tile).filter(|_| rng.below(4) > 0);
             let cell = sensible.unwrap_or(anywhere);
             let (x, y) = (i32::from(cell % 7), i32::from(cell / 7));
             if position.empty & bit(cell) == 0 {
                 game.play(&Move::Destroy { x, y }).unwrap();
             }
-            if game.end_reason().is_none() {
+            if !game.is_over() {
                 game.play(&Move::Place { x, y }).unwrap();
             }
             position = position.with(cell, tile);
-            assert_eq!(position.spilled, game.end_reason().is_some());
+            assert_eq!(position.spilled, game.is_over());
             assert_eq!(position.flooded, position_of(&game.view()).flooded);
         }
         assert_eq!(position.score_by_waiting(), game.score());

@@ -1,18 +1,17 @@
 //! Plays one game by the library's rules.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use tilejudge::bot::{Bot, Start, Turn};
-use tilejudge::games::Game;
+use tilejudge::bot::{Bot, Start};
+use tilejudge::bots::pipedream::planner::network::{Activations, Network, TUNED};
+use tilejudge::bots::pipedream::planner::settings::{Knots, STANDARD, Schedule};
+use tilejudge::bots::pipedream::planner::{Planner, position_of};
 use tilejudge::games::generator::Generator;
 use tilejudge::games::pipedream::{Move, PipeDream, Tile};
+use tilejudge::games::{Game, State};
 
-use crate::clock::cpu_time;
-use crate::luck::{self, Draws};
-use crate::planner::grid::QUEUE;
-use crate::planner::network::{Activity, Network, TUNED};
-use crate::planner::settings::{Knots, STANDARD, Schedule};
-use crate::planner::{Planner, position_of};
+use crate::luck;
+use crate::luck::DrawEvaluator;
 
 #[derive(Clone)]
 pub struct Player {
@@ -51,10 +50,8 @@ pub struct Outcome {
     pub luck: f64,
     pub crossings: u32,
     pub destroys: u32,
-    /// Actions that could not be done.
-    pub refused: u32,
-    /// The planner's alone.
-    pub cpu: Duration,
+    /// The time that the planner took.
+    pub time: Duration,
 }
 
 impl Outcome {
@@ -64,38 +61,41 @@ impl Outcome {
     }
 }
 
+/// As many tiles as a game can use, in the planner's numbering.
+pub fn deal(generator: &Generator<Tile>, seed: u64) -> Vec<u8> {
+    let game = State::<PipeDream>::new("standard").expect("the standard rules exist");
+    let tiles = generator.items(seed).take(game.longest_deal());
+    tiles.map(|tile| tile as u8).collect()
+}
+
+/// # Panics
+/// If the rules refuse a move.
 pub fn play(player: &Player, generator: &Generator<Tile>, seed: u64) -> Outcome {
-    let tiles = generator.take(seed, 302);
-    let numbers: Vec<u8> = tiles.iter().map(|&tile| tile as u8).collect();
-    let (mut draws, mut activity) = (Draws::new(), Activity::new());
+    let mut game = State::<PipeDream>::from_deal("standard", generator.items(seed))
+        .expect("the standard rules exist");
+    let numbers = deal(generator, seed);
+    let (mut draw_evaluator, mut activations) = (DrawEvaluator::new(), Activations::new());
     let knows_luck = generator.name == "uniform";
-    let mut game = PipeDream::new("standard").expect("the standard rules exist");
     let mut planner = player.planner(seed);
 
     let mut outcome = Outcome::default();
     if knows_luck {
         outcome.luck = luck::of_opening(&numbers).into();
     }
-    let (mut dealt, mut turn) = (0, 0);
+    let mut placed = 0;
     // Where the planner last searched from, before any destroy.
     let mut root = None;
-    while game.end_reason().is_none() {
-        for _ in 0..game.items_wanted() {
-            game.deal(tiles[dealt]);
-            dealt += 1;
-        }
-        turn += 1;
-        let view = game.view();
-        let started = cpu_time();
-        let chosen = planner.play(&Turn::new(turn, game.score(), view.clone()));
-        outcome.cpu += cpu_time() - started;
+    while let Some(turn) = game.turn() {
+        let started = Instant::now();
+        let chosen = planner.play(&turn);
+        outcome.time += started.elapsed();
 
-        let position = root.take().unwrap_or_else(|| position_of(&view));
+        let position = root.take().unwrap_or_else(|| position_of(&turn.view));
         match chosen {
             Move::Place { x, y } if knows_luck => {
                 let cell = (y * 7 + x) as u8;
-                let draw = draws.appraise(&planner, &position, cell, &numbers[dealt - QUEUE..]);
-                outcome.luck += f64::from(luck::of_draw(&planner, cell, draw, &mut activity));
+                let draw = draw_evaluator.evaluate(&planner, &position, cell, &numbers[placed..]);
+                outcome.luck += f64::from(luck::of_draw(&planner, cell, draw, &mut activations));
             }
             Move::Destroy { .. } => {
                 outcome.destroys += 1;
@@ -103,7 +103,8 @@ pub fn play(player: &Player, generator: &Generator<Tile>, seed: u64) -> Outcome 
             }
             _ => {}
         }
-        outcome.refused += u32::from(game.play(&chosen).is_err());
+        placed += usize::from(matches!(chosen, Move::Place { .. }));
+        game.play(&chosen).expect("the planner's move can be made");
     }
     let flooded = game.view().flooded;
     outcome.crossings = flooded

@@ -1,20 +1,22 @@
 //! Backpropagation: how each weight of the network bears on the errors of its outputs.
 
+use tilejudge::bots::pipedream::planner::board::each;
+use tilejudge::bots::pipedream::planner::network::{
+    ARCHITECTURE, Activations, Aggregation, CHANNELS, INPUTS, KINDS, Layer, Message, Network,
+    Output, Relation, Row, blank, collect, project, send,
+};
+use tilejudge::bots::simd::Instructions;
+
 use crate::optimiser::transpose;
-use crate::planner::graph::{INPUTS, KINDS, Relation};
-use crate::planner::grid::each;
-use crate::planner::layers::{CHANNELS, Layer, Row, blank, collect, project, send};
-use crate::planner::network::{Activity, Network, Output};
-use crate::planner::vector::Instructions;
-use crate::planner::wiring::{Message, WIRING, Way};
 
 /// Sums the slopes of the loss by each weight, over many positions.
 pub struct Gradient {
     /// The slopes by each kind's outputs, and by its running sums.
     outputs: [Vec<Row>; KINDS.len()],
     running: [Vec<Row>; KINDS.len()],
-    /// The slopes by each sheet. Those of the inputs have no rows, so nothing is worked out for them.
-    sheets: Vec<Vec<Row>>,
+    /// The slopes by each tensor. Those of the inputs have no rows, so nothing is worked out for
+    /// them.
+    tensors: Vec<Vec<Row>>,
     /// The slopes by the rows halfway through a message.
     halfway: Vec<Row>,
     /// The network's layers, transposed and without bias.
@@ -27,10 +29,10 @@ impl Gradient {
         Gradient {
             outputs: Default::default(),
             running: Default::default(),
-            sheets: vec![Vec::new(); INPUTS.len() + WIRING.stages.len()],
+            tensors: vec![Vec::new(); INPUTS.len() + ARCHITECTURE.stages.len()],
             halfway: Vec::new(),
-            backwards: vec![Layer::ZERO; WIRING.layers],
-            sums: vec![Layer::ZERO; WIRING.layers],
+            backwards: vec![Layer::ZERO; ARCHITECTURE.layers],
+            sums: vec![Layer::ZERO; ARCHITECTURE.layers],
         }
     }
 
@@ -42,36 +44,47 @@ impl Gradient {
         }
     }
 
-    /// Sets all slopes to zero, in the shape of `activity`.
+    /// Sets all slopes to zero, in the shape of `activations`.
     #[inline(always)]
-    pub fn prepare(&mut self, activity: &Activity) {
+    pub fn prepare(&mut self, activations: &Activations) {
         for kind in KINDS {
-            blank(&mut self.outputs[kind as usize], activity.graph.count(kind));
-            blank(&mut self.running[kind as usize], activity.graph.count(kind));
+            blank(
+                &mut self.outputs[kind as usize],
+                activations.graph.count(kind),
+            );
+            blank(
+                &mut self.running[kind as usize],
+                activations.graph.count(kind),
+            );
         }
-        let sheets = self.sheets.iter_mut().zip(&activity.sheets);
-        for (slopes, sheet) in sheets.skip(INPUTS.len()) {
-            blank(slopes, sheet.len());
+        let tensors = self.tensors.iter_mut().zip(&activations.tensors);
+        for (slopes, tensor) in tensors.skip(INPUTS.len()) {
+            blank(slopes, tensor.len());
         }
     }
 
     /// Sets the slope by the channel of `output` in one row.
     #[inline(always)]
-    pub fn blame(&mut self, output: Output, row: usize, slope: f32) {
+    pub fn set_slope(&mut self, output: Output, row: usize, slope: f32) {
         self.outputs[output.kind as usize][row].0[output.channel] = slope;
     }
 
-    /// Adds what follows from the blame since `prepare`.
+    /// Backpropagates the slopes that were set since `prepare`.
     #[inline(always)]
-    pub fn add(&mut self, cpu: Instructions, it: &Activity) {
-        for (&(sheet, layer), slopes) in WIRING.heads.iter().zip(&self.outputs) {
-            add_outer_products(cpu, &mut self.sums[layer], &it.sheets[sheet], slopes);
-            project(cpu, &self.backwards[layer], &mut self.sheets[sheet], slopes);
+    pub fn add(&mut self, cpu: Instructions, it: &Activations) {
+        for (&(tensor, layer), slopes) in ARCHITECTURE.heads.iter().zip(&self.outputs) {
+            add_outer_products(cpu, &mut self.sums[layer], &it.tensors[tensor], slopes);
+            project(
+                cpu,
+                &self.backwards[layer],
+                &mut self.tensors[tensor],
+                slopes,
+            );
         }
-        for (index, stage) in WIRING.stages.iter().enumerate().rev() {
+        for (index, stage) in ARCHITECTURE.stages.iter().enumerate().rev() {
             let number = INPUTS.len() + index;
             let mut running = std::mem::take(&mut self.running[stage.kind as usize]);
-            let rows = self.sheets[number].iter().zip(&it.sheets[number]);
+            let rows = self.tensors[number].iter().zip(&it.tensors[number]);
             for (sums, (slopes, row)) in running.iter_mut().zip(rows) {
                 // Nothing passes back through a channel that was set to zero.
                 add_where(sums, slopes, |at| row.0[at] > 0.0);
@@ -84,32 +97,41 @@ impl Gradient {
     }
 
     #[inline(always)]
-    fn pass_back(&mut self, cpu: Instructions, it: &Activity, message: &Message, slopes: &[Row]) {
+    fn pass_back(
+        &mut self,
+        cpu: Instructions,
+        it: &Activations,
+        message: &Message,
+        slopes: &[Row],
+    ) {
         let (sums, backward) = (
             &mut self.sums[message.layer],
             &self.backwards[message.layer],
         );
-        let (source, earlier) = (&it.sheets[message.sheet], &mut self.sheets[message.sheet]);
+        let (source, earlier) = (
+            &it.tensors[message.tensor],
+            &mut self.tensors[message.tensor],
+        );
         let (collected, halfway) = (&it.collected[message.layer], &mut self.halfway);
-        match message.way {
-            Way::Own => {
+        match message.aggregation {
+            Aggregation::Own => {
                 add_outer_products(cpu, sums, source, slopes);
                 project(cpu, backward, earlier, slopes);
             }
-            Way::Send(relation) => {
+            Aggregation::Send(relation) => {
                 blank(halfway, source.len());
                 collect(cpu, it.graph.links(relation), 1.0, halfway, slopes);
                 add_outer_products(cpu, sums, source, halfway);
                 project(cpu, backward, earlier, halfway);
             }
-            Way::Collect(..) | Way::Peak => {
+            Aggregation::Collect(..) | Aggregation::MaxPool => {
                 add_outer_products(cpu, sums, collected, slopes);
                 if earlier.is_empty() {
                     return;
                 }
                 blank(halfway, slopes.len());
                 project(cpu, backward, halfway, slopes);
-                if let Way::Collect(relation, scale) = message.way {
+                if let Aggregation::Collect(relation, scale) = message.aggregation {
                     return send(cpu, it.graph.links(relation), scale, earlier, halfway);
                 }
                 for link in it.graph.links(Relation::BoardCell) {
@@ -144,19 +166,20 @@ fn add_outer_products(cpu: Instructions, sums: &mut Layer, inputs: &[Row], slope
 
 #[cfg(test)]
 mod tests {
+    use tilejudge::bots::pipedream::planner::network::{CORRECTION, HINT, TUNED, WHOLE_LUCK};
+
     use super::*;
     use crate::optimiser::dot;
-    use crate::planner::network::{CORRECTION, HINT, TUNED, WHOLE_LUCK};
-    use crate::practice;
+    use crate::self_play;
 
     #[test]
     fn the_gradient_foretells_what_a_small_change_does() {
-        let (cpu, mut activity) = (Instructions::fastest(), Activity::new());
-        for lesson in &practice::play(&TUNED, 1001).lessons[12..14] {
-            activity.graph.add(&lesson.sight);
+        let (cpu, mut activations) = (Instructions::detect(), Activations::new());
+        for sample in &self_play::play(&TUNED, 1001).samples[12..14] {
+            activations.graph.add(&sample.observation);
         }
         let terms = [(CORRECTION, 1, 1.0), (WHOLE_LUCK, 3, -0.5), (HINT, 9, 0.25)];
-        let loss = |network: &Network, it: &mut Activity| -> f32 {
+        let loss = |network: &Network, it: &mut Activations| -> f32 {
             network.run(cpu, it);
             network.add_hints(cpu, it);
             let term = |(output, row, slope): (Output, usize, f32)| {
@@ -164,14 +187,14 @@ mod tests {
             };
             terms.map(term).iter().sum()
         };
-        let before = loss(&TUNED, &mut activity);
+        let before = loss(&TUNED, &mut activations);
         let mut gradient = Gradient::new();
         gradient.restart(&TUNED);
-        gradient.prepare(&activity);
+        gradient.prepare(&activations);
         for (output, row, slope) in terms {
-            gradient.blame(output, row, slope);
+            gradient.set_slope(output, row, slope);
         }
-        gradient.add(cpu, &activity);
+        gradient.add(cpu, &activations);
 
         const RISE: f32 = 0.0005;
         for (layer, slopes) in gradient.sums.iter_mut().enumerate() {
@@ -180,7 +203,7 @@ mod tests {
             for (weights, slopes) in changed.layers[layer].rows().zip(slopes.rows()) {
                 weights.add_scaled(cpu, slopes, step);
             }
-            let rise = loss(&changed, &mut activity) - before;
+            let rise = loss(&changed, &mut activations) - before;
             assert!((rise / RISE - 1.0).abs() < 0.15, "{rise} in layer {layer}");
         }
     }

@@ -1,83 +1,85 @@
-//! Learns the network from nothing. One thread plays practice games while another studies past ones.
+//! Learns the network from nothing. One thread plays self-play games while another studies past
+//! ones.
 //!
-//! They meet after each *term*, and share nothing within one, so their timing changes no weight.
+//! They meet after each *epoch*, and share nothing within one, so their timing changes no weight.
 
 use std::ops::RangeInclusive;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
-use crate::gradient::Gradient;
-use crate::newborn;
-use crate::optimiser::{Optimiser, flushed};
-use crate::planner::network::Network;
-use crate::planner::random::Random;
-use crate::planner::vector::Instructions;
-use crate::practice::{self, Record};
-use crate::study::{Progress, Student};
+use tilejudge::bots::pipedream::planner::network::Network;
+use tilejudge::bots::random::Rng;
+use tilejudge::bots::simd::Instructions;
 
-/// The games of a term. Those of the first are played with no network, and scale its inputs.
-pub const TERM_GAMES: usize = 125;
-/// Terms between two reports.
+use crate::gradient::Gradient;
+use crate::optimiser::{Optimiser, flushed};
+use crate::self_play::GameRecord;
+use crate::td_learning::{Progress, TdLearner};
+use crate::{initial_weights, self_play};
+
+/// The games of an epoch. Those of the first are played with no network, and scale its inputs.
+pub const EPOCH_GAMES: usize = 125;
+/// Epochs between two reports.
 const REPORT_PERIOD: usize = 16;
-/// The steps of learning in a term, and the games studied for each step.
-const TERM_STEPS: usize = 240;
+/// The steps of learning in an epoch, and the games studied for each step.
+const EPOCH_STEPS: usize = 240;
 const GAMES_PER_STEP: usize = 8;
 /// The size of a step rises to `RATE` over the first steps, and falls to nothing by the last.
 const RATE: f32 = 0.0008;
 const RISING_STEPS: f32 = 100.0;
 /// The network that plays is a mean of snapshots from about the last thirtieth of the steps.
-const SETTLING: f32 = 30.0;
+const AVERAGING: f32 = 30.0;
 const SNAPSHOT_PERIOD: u32 = 8;
 
 struct Learner {
     network: Network,
     /// A running mean of `network`, which is less noisy. This is the one that plays.
-    settled: Network,
+    averaged: Network,
     optimiser: Optimiser,
     gradient: Gradient,
-    student: Student,
-    random: Random,
+    td_learner: TdLearner,
+    rng: Rng,
     last_step: usize,
 }
 
 impl Learner {
-    fn new(records: &[Record], last_step: usize) -> Self {
-        let mut random = Random::new(0);
-        let network = newborn::network(records, &mut random);
+    fn new(records: &[GameRecord], last_step: usize) -> Self {
+        let mut rng = Rng::new(!0);
+        let network = initial_weights::network(records, &mut rng);
         Learner {
-            settled: network.clone(),
+            averaged: network.clone(),
             network,
             optimiser: Optimiser::new(),
             gradient: Gradient::new(),
-            student: Student::new(),
-            random,
+            td_learner: TdLearner::new(),
+            rng,
             last_step,
         }
     }
 
     /// Takes one step, on a few of the games. Later ones are likelier: they are better played, and
     /// have been studied less.
-    fn step(&mut self, records: &[Record]) {
+    fn step(&mut self, records: &[GameRecord]) {
         let steps = self.optimiser.steps as f32;
         let rate =
             RATE * ((steps + 1.0) / RISING_STEPS).min(1.0) * (1.0 - steps / self.last_step as f32);
-        Instructions::fastest().run(
+        Instructions::detect().vectorise(
             #[inline(always)]
             |cpu| {
                 self.gradient.restart(&self.network);
                 for _ in 0..GAMES_PER_STEP {
-                    let [a, b] = [(); 2].map(|()| self.random.below(records.len()));
+                    let [a, b] = [(); 2].map(|()| self.rng.below(records.len()));
                     let gradient = Some(&mut self.gradient);
-                    self.student
+                    self.td_learner
                         .study(cpu, &self.network, &records[a.max(b)], gradient);
                 }
                 (self.optimiser).step(cpu, &mut self.network.layers, &mut self.gradient.sums, rate);
             },
         );
         if self.optimiser.steps.is_multiple_of(SNAPSHOT_PERIOD) {
-            let fresh = (SETTLING * SNAPSHOT_PERIOD as f32 / steps).min(1.0);
-            for (mean, number) in self.settled.numbers().zip(self.network.numbers()) {
+            let fresh = (AVERAGING * SNAPSHOT_PERIOD as f32 / steps).min(1.0);
+            for (mean, number) in self.averaged.numbers().zip(self.network.numbers()) {
                 *mean = flushed(*mean + fresh * (*number - *mean));
             }
         }
@@ -85,14 +87,14 @@ impl Learner {
 }
 
 /// Plays `seeds` on two threads, one of which does `first` before it joins in.
-fn term(network: &Network, seeds: &[u64], first: impl FnOnce()) -> Vec<Record> {
-    let records: Vec<OnceLock<Record>> = seeds.iter().map(|_| OnceLock::new()).collect();
+fn epoch(network: &Network, seeds: &[u64], first: impl FnOnce()) -> Vec<GameRecord> {
+    let records: Vec<OnceLock<GameRecord>> = seeds.iter().map(|_| OnceLock::new()).collect();
     let taken = AtomicUsize::new(0);
     let play = || {
         loop {
             let game = taken.fetch_add(1, Ordering::Relaxed);
             let Some(&seed) = seeds.get(game) else { break };
-            records[game].get_or_init(|| practice::play(network, seed));
+            records[game].get_or_init(|| self_play::play(network, seed));
         }
     };
     std::thread::scope(|scope| {
@@ -106,27 +108,28 @@ fn term(network: &Network, seeds: &[u64], first: impl FnOnce()) -> Vec<Record> {
         .collect()
 }
 
-/// Needs more than `TERM_GAMES` seeds. Calls `publish` with the network now and then, and at the end.
-pub fn learn(seeds: RangeInclusive<u64>, mut publish: impl FnMut(&mut Network)) {
+/// Needs more than `EPOCH_GAMES` seeds. Calls `publish` with the network now and then, and at the
+/// end.
+pub fn learn(seeds: RangeInclusive<u64>, mut publish: impl FnMut(&Network)) {
     let (seeds, started): (Vec<u64>, _) = (seeds.collect(), Instant::now());
-    let (first, later) = seeds.split_at(TERM_GAMES);
-    let mut records = term(&Network::blank(), first, || ());
-    let terms = later.chunks(TERM_GAMES);
-    let (mut learner, mut examiner) = (
-        Learner::new(&records, terms.len() * TERM_STEPS),
-        Student::new(),
+    let (first, later) = seeds.split_at(EPOCH_GAMES);
+    let mut records = epoch(&Network::blank(), first, || ());
+    let epochs = later.chunks(EPOCH_GAMES);
+    let (mut learner, mut validator) = (
+        Learner::new(&records, epochs.len() * EPOCH_STEPS),
+        TdLearner::new(),
     );
-    println!("games | score less luck and regret | surprise | seconds");
-    for (number, seeds) in (2_usize..).zip(terms) {
-        let player = learner.settled.clone();
-        let played = term(&player, seeds, || {
-            (0..TERM_STEPS).for_each(|_| learner.step(&records))
+    println!("games | score less luck and regret | TD error | seconds");
+    for (number, seeds) in (2_usize..).zip(epochs) {
+        let player = learner.averaged.clone();
+        let played = epoch(&player, seeds, || {
+            (0..EPOCH_STEPS).for_each(|_| learner.step(&records))
         });
-        Instructions::fastest().run(
+        Instructions::detect().vectorise(
             #[inline(always)]
             |cpu| {
                 for record in &played {
-                    examiner.study(cpu, &player, record, None);
+                    validator.study(cpu, &player, record, None);
                 }
             },
         );
@@ -134,19 +137,19 @@ pub fn learn(seeds: RangeInclusive<u64>, mut publish: impl FnMut(&mut Network)) 
         if number.is_multiple_of(REPORT_PERIOD) {
             report(
                 records.len(),
-                &std::mem::take(&mut examiner.progress),
+                &std::mem::take(&mut validator.progress),
                 started,
             );
-            publish(&mut learner.settled);
+            publish(&learner.averaged);
         }
     }
-    publish(&mut learner.settled);
+    publish(&learner.averaged);
 }
 
 fn report(games: usize, it: &Progress, started: Instant) {
-    let (skill, surprise) = (it.skill / it.games, it.surprise / it.lessons);
+    let (skill, td_error) = (it.skill / it.games, it.td_error / it.samples);
     println!(
-        "{games} | {skill:.2} | {surprise:.3} | {}",
+        "{games} | {skill:.2} | {td_error:.3} | {}",
         started.elapsed().as_secs()
     );
 }

@@ -1,29 +1,26 @@
 //! Tunes and measures the Pipe Dream planner.
 //!
-//! `cargo run --release --example tune_pipedream -- --help`
+//! `cargo run --release --no-default-features --features bots --example tune_pipedream -- --help`
 
-#[path = "../../../benches/support/clock.rs"]
-mod clock;
 mod games;
 mod gradient;
+mod initial_weights;
 mod learn;
 mod luck;
-mod newborn;
 mod optimiser;
-use tilejudge::bots::pipedream::planner;
-mod practice;
-mod study;
+mod self_play;
+mod td_learning;
 
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{Parser, Subcommand};
-use tilejudge::games::pipedream::PipeDream;
-use tilejudge::games::Catalogue;
-
 use games::{Outcome, Player};
-use planner::network::Network;
+use tilejudge::bots::pipedream::planner::DEFAULT_EFFORT;
+use tilejudge::bots::pipedream::planner::network::Network;
+use tilejudge::games::Catalogue;
+use tilejudge::games::pipedream::PipeDream;
 
 #[derive(Parser)]
 #[command(about = "Tunes and measures the Pipe Dream planner")]
@@ -37,7 +34,7 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Job {
-    /// Learns the network's weights from nothing, by practice
+    /// Learns the network's weights from nothing, by self-play
     Learn {
         /// The file to write, every 2,000 games and at the end: the planner's weights.bin
         out: PathBuf,
@@ -69,7 +66,7 @@ fn generator(name: &str) -> Result<usize, String> {
 }
 
 fn variant(text: &str) -> Result<(String, Player), String> {
-    let mut player = Player::new(planner::DEFAULT_EFFORT);
+    let mut player = Player::new(DEFAULT_EFFORT);
     for change in text.split(',') {
         match change.split_once('=').ok_or("write NAME=VALUE")? {
             ("effort", value) => {
@@ -85,7 +82,7 @@ fn variant(text: &str) -> Result<(String, Player), String> {
 
 fn read(path: &str) -> Result<Network, String> {
     let bytes = std::fs::read(path).map_err(|error| format!("cannot read {path}: {error}"))?;
-    Network::from_bytes(&bytes).ok_or_else(|| format!("{path} is not a file that `learn` wrote"))
+    Network::from_bytes(&bytes).map_err(|error| format!("{path} does not fit the network: {error}"))
 }
 
 fn change_setting(player: &mut Player, name: &str, value: &str) -> Result<(), String> {
@@ -113,7 +110,7 @@ fn estimate(values: impl ExactSizeIterator<Item = f64> + Clone) -> String {
 
 fn measure(seeds: &RangeInclusive<u64>, generator: usize, variants: &[(String, Player)]) {
     println!(
-        "variant | score | less luck | against the first | under 50 | crossings | destroys | refused | CPU ms | slowest"
+        "variant | score | less luck | against the first | under 50 | crossings | destroys | ms a game | slowest"
     );
     let mut first: Option<Vec<Outcome>> = None;
     for (name, player) in variants {
@@ -122,9 +119,9 @@ fn measure(seeds: &RangeInclusive<u64>, generator: usize, variants: &[(String, P
         let first = first.get_or_insert_with(|| outcomes.clone());
         let games = outcomes.len() as f64;
         let total = |count: fn(&Outcome) -> u32| outcomes.iter().map(count).sum::<u32>();
-        let cpu: Duration = outcomes.iter().map(|game| game.cpu).sum();
+        let time: Duration = outcomes.iter().map(|game| game.time).sum();
         println!(
-            "{name} | {} | {} | {} | {} | {:.2} | {:.2} | {} | {:.0} | {}",
+            "{name} | {} | {} | {} | {} | {:.2} | {:.2} | {:.0} | {}",
             estimate(outcomes.iter().map(|game| f64::from(game.score))),
             estimate(outcomes.iter().map(Outcome::skill)),
             estimate(
@@ -136,21 +133,18 @@ fn measure(seeds: &RangeInclusive<u64>, generator: usize, variants: &[(String, P
             total(|game| u32::from(game.score < 50)),
             f64::from(total(|game| game.crossings)) / games,
             f64::from(total(|game| game.destroys)) / games,
-            total(|game| game.refused),
-            cpu.as_secs_f64() * 1000.0 / games,
+            time.as_secs_f64() * 1000.0 / games,
             outcomes
                 .iter()
-                .map(|game| game.cpu.as_millis())
+                .map(|game| game.time.as_millis())
                 .max()
                 .unwrap_or(0),
         );
     }
 }
 
-fn write(path: &Path, network: &mut Network) {
-    let numbers = network.numbers();
-    let bytes: Vec<u8> = numbers.flat_map(|number| number.to_le_bytes()).collect();
-    if let Err(error) = std::fs::write(path, bytes) {
+fn write(path: &Path, network: &Network) {
+    if let Err(error) = std::fs::write(path, network.clone().to_bytes()) {
         eprintln!("error: cannot write {}: {error}", path.display());
         std::process::exit(1);
     }
@@ -159,8 +153,8 @@ fn write(path: &Path, network: &mut Network) {
 fn main() {
     let Arguments { seeds, job } = Arguments::parse();
     match job {
-        Job::Learn { .. } if seeds.clone().nth(learn::TERM_GAMES).is_none() => {
-            let least = learn::TERM_GAMES;
+        Job::Learn { .. } if seeds.clone().nth(learn::EPOCH_GAMES).is_none() => {
+            let least = learn::EPOCH_GAMES;
             eprintln!("error: the first {least} games teach nothing; give `learn` more seeds");
             std::process::exit(2);
         }

@@ -1,9 +1,8 @@
 //! Moves the weights down the gradient, by the method called SOAP: Adam, along the principal axes
 //! of each layer's gradients. It needs far fewer steps than Adam alone.
 
-use crate::planner::layers::{CHANNELS, Layer, Row};
-use crate::planner::vector::Instructions;
-use crate::planner::wiring::WIRING;
+use tilejudge::bots::pipedream::planner::network::{ARCHITECTURE, CHANNELS, Layer, Row};
+use tilejudge::bots::simd::Instructions;
 
 /// What is left, after each step, of the mean gradient and of its mean squares.
 const MOMENTUM: f32 = 0.9;
@@ -123,21 +122,21 @@ impl Moments {
         for (slope, (mean, square)) in slopes.0.iter_mut().zip(moments) {
             *mean = flushed(*mean + (1.0 - MOMENTUM) * (*slope - *mean));
             *square += fresh * (*slope * *slope + 1e-8 - *square);
-            // An axis that has just turned may not know the size of its gradients yet.
+            // Clipped, because the mean square is out of date for an axis that has just turned.
             *slope = (*mean / square.sqrt()).clamp(-1.0, 1.0);
         }
     }
 }
 
 /// The state for one layer. The moments of its weights are along the axes, and its bias has none.
-struct Course {
+struct LayerState {
     inputs: Axes,
     outputs: Axes,
     weights: [Moments; CHANNELS],
     bias: Moments,
 }
 
-impl Course {
+impl LayerState {
     #[inline(always)]
     fn onto_axes(&self, cpu: Instructions, matrix: &Matrix) -> Matrix {
         product(
@@ -193,21 +192,21 @@ pub fn flushed(number: f32) -> f32 {
 }
 
 pub struct Optimiser {
-    courses: Vec<Course>,
+    states: Vec<LayerState>,
     pub steps: u32,
 }
 
 impl Optimiser {
     pub fn new() -> Self {
         let (means, squares) = (Row::ZERO, Row::ZERO);
-        let course = |_| Course {
+        let state = |_| LayerState {
             inputs: Axes::new(),
             outputs: Axes::new(),
             weights: [Moments { means, squares }; CHANNELS],
             bias: Moments { means, squares },
         };
         Optimiser {
-            courses: (0..WIRING.layers).map(course).collect(),
+            states: (0..ARCHITECTURE.layers).map(state).collect(),
             steps: 0,
         }
     }
@@ -221,8 +220,8 @@ impl Optimiser {
         rate: f32,
     ) {
         self.steps += 1;
-        for ((layer, gradient), course) in layers.iter_mut().zip(gradient).zip(&mut self.courses) {
-            course.steer(cpu, gradient, self.steps);
+        for ((layer, gradient), state) in layers.iter_mut().zip(gradient).zip(&mut self.states) {
+            state.steer(cpu, gradient, self.steps);
             for (weights, slopes) in layer.rows().zip(gradient.rows()) {
                 for (weight, slope) in weights.0.iter_mut().zip(&slopes.0) {
                     *weight = flushed(*weight - rate * (slope + DECAY * *weight));

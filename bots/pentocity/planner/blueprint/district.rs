@@ -1,35 +1,28 @@
 //! The plan for one kind of building: the plots in stock, and the draft that carries on from them.
 
-use super::super::evaluation::POINT;
-use super::super::forecast::Favourites;
-use super::super::grid::Rows;
-use super::super::moves::Move;
-use super::super::pace::Deadline;
-use super::super::position::{Position, Terrain};
-use super::beam::Beam;
-use super::brief::Brief;
-use super::catalogue::{Catalogue, SHAPES};
+use super::beam::{Beam, BeamInput, DraftWeights};
+use super::demand::{Catalogue, Pricing, SHAPES};
 use super::draft::Draft;
-use super::plots::{Groundwork, Plot};
-use super::prices::Market;
-use super::stamps::Use;
-use super::strips::{Stretch, Strip, Sweep};
-use super::weights::DraftWeights;
+use super::layout::{Plot, PlotBuilder, Purpose, Stretch, Strip, Sweep};
+use crate::bots::pentocity::planner::board::{Bitboard, Move, Position, Terrain};
+use crate::bots::pentocity::planner::deadline::Deadline;
+use crate::bots::pentocity::planner::evaluation::POINT;
+use crate::bots::pentocity::planner::forecast::Favourites;
 
 /// What a draft loses for each cell that it settles before a plot for the latest request.
-const HASTE: i32 = POINT / 40;
+const DELAY_COST: i32 = POINT / 40;
 /// A plot is given up when fewer requests than this are expected for its shape.
 const STALE: f32 = 0.3;
 /// The most stretches that are drafted for one request.
 const STRETCHES: usize = 3;
 
 /// What a district needs in order to draft.
-pub struct Office<'a> {
+pub struct DraftContext<'a> {
     pub beam: &'a mut Beam,
     pub weights: &'a DraftWeights,
     pub favourites: &'a Favourites,
     /// The other kind's strip.
-    pub claimed: &'a Rows,
+    pub claimed: &'a Bitboard,
     pub width: usize,
     pub deadline: Deadline,
 }
@@ -44,7 +37,7 @@ pub struct District {
     stretch: Stretch,
     draft: Draft,
     /// The cells that drafts have settled, those left empty too.
-    settled: Rows,
+    settled: Bitboard,
     premiums: [f32; SHAPES],
 }
 
@@ -57,27 +50,26 @@ impl District {
             strip: Strip::none(Sweep(kind)),
             stretch: Stretch::default(),
             draft: Draft::default(),
-            settled: Rows::NONE,
+            settled: Bitboard::NONE,
             premiums: [0.0; SHAPES],
         }
     }
 
     /// Whether the last draft found no land.
-    #[allow(dead_code, reason = "the tuner calls it")]
     pub fn is_full(&self) -> bool {
-        self.has_begun() && self.strip.cells == Rows::NONE && self.stretch.order.is_empty()
+        self.has_begun() && self.strip.cells == Bitboard::NONE && self.stretch.order.is_empty()
     }
 
     pub fn has_begun(&self) -> bool {
-        self.settled != Rows::NONE
+        self.settled != Bitboard::NONE
     }
 
-    fn market(&self) -> Market<'_> {
+    fn pricing(&self) -> Pricing<'_> {
         let mut stock = [0_u8; SHAPES];
         for plot in &self.stock {
             stock[plot.shape] = stock[plot.shape].saturating_add(1);
         }
-        Market {
+        Pricing {
             catalogue: &self.catalogue,
             stock,
             requests_left: self.requests_left,
@@ -90,14 +82,11 @@ impl District {
         let mut plots = (self.stock.iter().enumerate()).filter(|(_, plot)| plot.shape == shape);
         let (index, built) = plots.find_map(|(index, plot)| {
             self.draft.fix_amenities(plot, catalogue, land);
-            let groundwork = Groundwork {
+            let builder = PlotBuilder {
                 real,
                 planned: land,
             };
-            Some((
-                index,
-                groundwork.build(catalogue.piece(shape), &plot.place)?,
-            ))
+            Some((index, builder.build(catalogue.piece(shape), &plot.place)?))
         })?;
         land.write_off_stranded();
         self.stock.remove(index);
@@ -112,12 +101,12 @@ impl District {
         land: &mut Position,
         tolerance: f32,
     ) -> Option<Move> {
-        let (mut market, mut risk) = (self.market(), 0.0);
+        let (mut pricing, mut risk) = (self.pricing(), 0.0);
         let last = self.draft.steps.iter().position(|step| match step.plot() {
             Some(plot) if plot.shape == self.catalogue.latest => true,
             Some(plot) => {
-                risk += market.risk(plot.shape);
-                market.stock[plot.shape] = market.stock[plot.shape].saturating_add(1);
+                risk += pricing.risk(plot.shape);
+                pricing.stock[plot.shape] = pricing.stock[plot.shape].saturating_add(1);
                 false
             }
             None => false,
@@ -139,7 +128,7 @@ impl District {
             }
             self.stock.extend(step.plot());
             self.strip.cells.remove(step.anchor);
-            if step.stamp.purpose != Use::Leave {
+            if step.action.purpose != Purpose::Leave {
                 self.settled.insert(step.anchor);
             }
         }
@@ -149,40 +138,43 @@ impl District {
 
     /// Drafts afresh, with an early plot for the latest request. It moves on past the end of a
     /// strip that has no room for one.
-    pub fn redraft(&mut self, land: &mut Position, office: &mut Office) {
+    pub fn redraft(&mut self, land: &mut Position, context: &mut DraftContext) {
         for _ in 0..STRETCHES {
-            if !self.find_stretch(land, office.claimed) {
+            if !self.find_stretch(land, context.claimed) {
                 return self.draft.steps.clear();
             }
             let mut premiums = self.premiums;
-            let prices = self.market().prices(&mut premiums);
+            let prices = self.pricing().prices(&mut premiums);
             self.premiums = premiums;
-            let signals = self.catalogue.signals(!office.favourites.is_empty());
-            office.beam.search(&Brief {
+            let signals = self
+                .catalogue
+                .signals(!context.favourites.is_empty())
+                .map(|(_, value)| value);
+            context.beam.search(&BeamInput {
                 land,
                 stretch: &self.stretch,
                 strip: &self.strip.cells,
                 catalogue: &self.catalogue,
                 prices: &prices,
-                haste: HASTE,
+                delay_cost: DELAY_COST,
                 stock: &self.stock,
-                weights: &office.weights.in_context(&signals),
-                favourites: office.favourites,
-                width: office.width,
-                deadline: office.deadline,
+                weights: &context.weights.in_context(&signals),
+                favourites: context.favourites,
+                width: context.width,
+                deadline: context.deadline,
             });
             self.draft
-                .adopt(office.beam, &self.stretch, self.catalogue.latest);
+                .adopt(context.beam, &self.stretch, self.catalogue.latest);
             let mut plots = self
                 .draft
                 .steps
                 .iter()
                 .filter_map(|step| step.plot())
                 .peekable();
-            let is_barren = plots.peek().is_none();
+            let has_no_plots = plots.peek().is_none();
             if plots.any(|plot| plot.shape == self.catalogue.latest)
-                || !(is_barren || self.stretch.ends_strip)
-                || office.deadline.has_passed()
+                || !(has_no_plots || self.stretch.ends_strip)
+                || context.deadline.has_passed()
             {
                 return;
             }
@@ -190,10 +182,10 @@ impl District {
         }
     }
 
-    fn find_stretch(&mut self, land: &Position, claimed: &Rows) -> bool {
+    fn find_stretch(&mut self, land: &Position, claimed: &Bitboard) -> bool {
         self.strip.next_stretch(&land.usable, &mut self.stretch) || {
             let free =
-                Rows::build(|row| land.usable.0[row] & !self.settled.0[row] & !claimed.0[row]);
+                Bitboard::build(|row| land.usable.0[row] & !self.settled.0[row] & !claimed.0[row]);
             self.strip = Strip::cut(Sweep(self.catalogue.kind), &free);
             self.strip.next_stretch(&land.usable, &mut self.stretch)
         }
@@ -212,7 +204,7 @@ impl District {
         self.draft.steps.clear();
         self.stock.retain(|plot| {
             let piece = self.catalogue.piece(plot.shape);
-            let built = Groundwork {
+            let built = PlotBuilder {
                 real: land,
                 planned,
             }

@@ -1,45 +1,41 @@
 //! The part of a plan that is not yet fixed: the steps of the latest search, in order. A step is
 //! fixed only when a request takes its plot or a later one; the rest may be searched again.
 
-use super::super::grid::{SIDES, Site};
-use super::super::moves::{AMENITIES, Move};
-use super::super::patch::Stored;
-use super::super::position::{Position, Terrain};
-use super::super::window::Window;
 use super::beam::Beam;
-use super::catalogue::Catalogue;
-use super::plots::Plot;
-use super::stamps::{Stamp, Use};
-use super::strips::Stretch;
+use super::demand::Catalogue;
+use super::layout::{Action, Plot, Purpose, Stretch};
+use crate::bots::pentocity::planner::board::{
+    AMENITIES, Move, Position, SIDES, Site, StoredPatch, Terrain, Window,
+};
 
 /// The percentage of a stretch whose plots are offered to later requests.
 const TRUSTED: usize = 75;
 
 #[derive(Clone, Copy)]
 pub struct Step {
-    pub stamp: Stamp,
-    road: Stored,
+    pub action: Action,
+    road: StoredPatch,
     /// The cell that it settles.
     pub anchor: Site,
 }
 
 impl Step {
     pub fn plot(&self) -> Option<Plot> {
-        let Use::Plot { shape, rotation } = self.stamp.purpose else {
+        let Purpose::Plot { shape, rotation } = self.action.purpose else {
             return None;
         };
         Some(Plot {
             shape: shape.into(),
-            place: Move::bare(rotation.into(), self.stamp.corner),
+            place: Move::bare(rotation.into(), self.action.corner),
         })
     }
 
     fn terrain(&self, building: Terrain) -> Option<Terrain> {
-        match self.stamp.purpose {
-            Use::Plot { .. } => Some(building),
-            Use::Amenity { kind, .. } => Some(AMENITIES[usize::from(kind)]),
-            Use::Road => Some(Terrain::Road),
-            Use::Waste | Use::Leave => None,
+        match self.action.purpose {
+            Purpose::Plot { .. } => Some(building),
+            Purpose::Amenity { kind, .. } => Some(AMENITIES[usize::from(kind)]),
+            Purpose::Road => Some(Terrain::Road),
+            Purpose::Waste | Purpose::Leave => None,
         }
     }
 }
@@ -62,15 +58,18 @@ impl Draft {
         let mut is_due = true;
         self.window = stretch.window;
         self.steps.clear();
-        for stroke in &beam.strokes {
-            let stamp = beam.stamps[stroke.stamp as usize];
+        for edge in &beam.edges {
+            let action = beam.actions[edge.action as usize];
             let step = Step {
-                stamp,
-                road: stroke.road,
-                anchor: stretch.order[stamp.anchor].0,
+                action,
+                road: edge.road,
+                anchor: stretch.order[action.anchor].0,
             };
             // Ponds and fields stay, since they may serve earlier plots.
-            if stamp.anchor < trusted || is_due || matches!(stamp.purpose, Use::Amenity { .. }) {
+            if action.anchor < trusted
+                || is_due
+                || matches!(action.purpose, Purpose::Amenity { .. })
+            {
                 self.steps.push(step);
             }
             is_due &= step.plot().is_none_or(|plot| plot.shape != due);
@@ -83,12 +82,12 @@ impl Draft {
             return true;
         };
         let (cells, road) = (
-            self.window.sites(&step.stamp.cells),
+            self.window.sites(&step.action.cells),
             self.window.sites(&step.road),
         );
         let is_barred = step.plot().is_some_and(|plot| {
             let piece = catalogue.piece(plot.shape);
-            land.touches(piece, &plot.place, piece.rival())
+            land.touches(piece, &plot.place, piece.forbidden_neighbour())
         });
         if is_barred
             || !cells
@@ -123,8 +122,8 @@ impl Draft {
     ) -> bool {
         let covering = |site| {
             self.steps.iter().position(|step| {
-                matches!(step.stamp.purpose, Use::Amenity { kind: its, .. } if its == kind)
-                    && self.window.has(&step.stamp.cells.0, site)
+                matches!(step.action.purpose, Purpose::Amenity { kind: its, .. } if its == kind)
+                    && self.window.has(&step.action.cells.0, site)
             })
         };
         let Some(index) = rim.filter_map(covering).min() else {
@@ -132,7 +131,7 @@ impl Draft {
         };
         let step = self.steps.remove(index);
         let mut beside = SIDES.map(|side| step.anchor.offset(side)).into_iter();
-        let stands = matches!(step.stamp.purpose, Use::Amenity { size: 4, .. })
+        let stands = matches!(step.action.purpose, Purpose::Amenity { size: 4, .. })
             || beside
                 .clone()
                 .any(|site| land.terrain(AMENITIES[usize::from(kind)]).has(site))

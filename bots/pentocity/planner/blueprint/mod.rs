@@ -4,54 +4,45 @@
 //! its plots handed out as their shapes come. That packs far better than placing one shape at a
 //! time. Residences and factories each have a [`District`]; what they have no plot for is left to
 //! the search, which plays on the planned land.
+//!
+//! A district takes the land a *strip* at a time. The [`beam`] search lays out the next *stretch*
+//! of the strip, about 100 cells, and its result is a *draft*. The draft is *fixed* only as far as
+//! the plot for the latest request; the plots before that one go into *stock*. [`demand`] sets a
+//! price on each shape, which keeps the stock in step with the requests. Planned road, water and
+//! park are laid only when a building needs them, so a plan costs nothing to give up.
 
 pub mod beam;
-pub mod brief;
-pub mod bucket;
-pub mod catalogue;
 pub mod demand;
-pub mod district;
-pub mod draft;
-pub mod features;
-pub mod node;
-pub mod plots;
-pub mod prices;
-pub mod sketch;
-pub mod stamps;
-pub mod strips;
-pub mod weights;
+mod district;
+mod draft;
+pub mod layout;
 
-use super::forecast::Favourites;
-use super::grid::SIDE;
-use super::moves::Move;
-use super::pace::Deadline;
-use super::pieces::{Class, Piece};
-use super::position::{Position, Terrain};
-use super::search::Reserve;
-use super::settings::Settings;
-use beam::Beam;
-use demand::Demand;
-use district::{District, Office};
-use plots::Groundwork;
-use strips::Sweep;
-use weights::DraftWeights;
+use self::beam::{Beam, DraftWeights};
+use self::demand::ChangePointModel;
+use self::district::{District, DraftContext};
+use self::layout::{PlotBuilder, Sweep};
+use crate::bots::pentocity::planner::board::{Class, Move, Piece, Position, SIDE, Terrain};
+use crate::bots::pentocity::planner::deadline::Deadline;
+use crate::bots::pentocity::planner::forecast::Favourites;
+use crate::bots::pentocity::planner::search::Reserve;
+use crate::bots::pentocity::planner::settings::Settings;
 
 pub const KINDS: [Terrain; 2] = [Terrain::Residence, Terrain::Factory];
 
 /// Nothing is planned when X is this much of the residences: it packs best on a slant, which the
 /// search finds and strips do not.
 const MOST_CROSSES: f32 = 0.68;
-/// The open cells, those in the middle of an empty 3 x 3 square, at which each kind is left to the
-/// search: plots made later would often stay empty.
+/// Each kind is left to the search once so few open cells remain, because later plots would often
+/// stay empty. An open cell is the middle of an empty 3 x 3 square.
 const LAST_OPEN: [f32; 2] = [120.0, 400.0];
 /// The cells that will be used for each open cell.
 const FILLED: f32 = 1.3;
-/// The cells that may be risked in stock to reach a plot: of an old draft, which can be made
-/// again, and of a new one.
+/// Using a plot puts the draft's earlier plots in stock. This is the waste to accept from that, in
+/// cells: for an old draft, which can be made again, and for a new one.
 const TOLERANCES: [f32; 2] = [2.5, 5.3];
-/// A draft may spend this part of the work in hand.
+/// One draft may use the unspent budget divided by this.
 const DRAFTS_IN_HAND: u64 = 4;
-/// The work in hand at the start, in cells' shares.
+/// The budget starts as if this many cells had been planned for.
 const ADVANCE: u64 = 150;
 /// A guess at the work of a draft, for each unit of its width.
 const FIRST_COST: u64 = 3000;
@@ -66,7 +57,7 @@ pub struct Blueprint<'w> {
     pub is_outdated: bool,
     /// The kind of the latest request, as a place in `KINDS`, and the chance of each.
     kind: usize,
-    kinds: Demand,
+    kinds: ChangePointModel,
     /// Whether each kind is planned at present.
     is_planned: [bool; 2],
     /// The residences' part of the land to come.
@@ -88,7 +79,7 @@ impl<'w> Blueprint<'w> {
             weights,
             is_outdated: false,
             kind: 0,
-            kinds: Demand::new(2),
+            kinds: ChangePointModel::new(2),
             is_planned: [true; 2],
             residential: 0.5,
             served: 0,
@@ -122,8 +113,8 @@ impl<'w> Blueprint<'w> {
         let has_strips = residences.share(Class::Cross) < MOST_CROSSES;
         let is_narrow =
             factories.requests == 0 || factories.sameness() > 1.0 / settings.factory_shapes;
-        // Their drafts know nothing of bonuses.
-        let is_plain = !real.allowances.factories_earn_bonuses;
+        // Drafts of factories ignore bonuses, so they are not used where factories earn them.
+        let is_plain = !real.rule_flags.factories_earn_bonuses;
         self.is_planned = [
             has_strips && open > LAST_OPEN[0],
             has_strips && is_narrow && is_plain && open > LAST_OPEN[1],
@@ -180,7 +171,7 @@ impl<'w> Blueprint<'w> {
             .saturating_sub(before);
         let width = (in_hand / DRAFTS_IN_HAND / self.costs[self.kind])
             .clamp(1, settings.widest.min(self.affordable));
-        let mut office = Office {
+        let mut context = DraftContext {
             beam: &mut self.beam,
             weights: &self.weights[self.kind],
             favourites,
@@ -188,7 +179,7 @@ impl<'w> Blueprint<'w> {
             width: width as usize,
             deadline,
         };
-        district.redraft(land, &mut office);
+        district.redraft(land, &mut context);
         self.affordable = match deadline.has_passed() {
             true => width.div_ceil(2),
             false => self.affordable.saturating_add(1),
@@ -198,7 +189,8 @@ impl<'w> Blueprint<'w> {
         district.take_drafted(real, land, TOLERANCES[1])
     }
 
-    /// The land that the residences' strips will need, if a factory is about to be improvised.
+    /// The land that the residences' strips will need, if a factory is about to be placed by the
+    /// search.
     pub fn reserve(&self) -> Option<Reserve> {
         let usable = &self.land.usable;
         // A column at the edge is too good to keep for residences that would not fill it.
@@ -213,7 +205,7 @@ impl<'w> Blueprint<'w> {
     /// Turns a move that the search made on the planned land into one for the `real` land.
     pub fn improvise(&mut self, real: &Position, piece: &Piece, found: &Move) -> Option<Move> {
         self.land.lay(piece, found);
-        Groundwork {
+        PlotBuilder {
             real,
             planned: &self.land,
         }
