@@ -173,7 +173,10 @@ fn build() -> Vec<Layer> {
     }
 
     // Backwards: drop the states that lead to no route, and number the rest by group.
-    let mut renumbered: Vec<u16> = states.iter().map(|state| state.complete.into()).collect();
+    let mut renumbered: Vec<u16> = states
+        .iter()
+        .map(|state| u16::from(state.complete))
+        .collect();
     let mut lattice: Vec<Layer> = (layers.iter().rev())
         .map(|layer| sort_layer(layer, &mut renumbered))
         .collect();
