@@ -13,18 +13,28 @@ use serde::de::DeserializeOwned;
 
 pub const MIB: u64 = 1 << 20;
 
-/// The most that a list, a mix, a seed list or a settings file may hold.
+/// The most that a list or a seed list may hold.
 pub const MAX_INPUT_BYTES: u64 = 32 * MIB;
+
+/// Parsed TOML takes some 70 times its size.
+const MAX_TOML_BYTES: u64 = 2 * MIB;
 
 /// Reads a text file in any of the usual encodings.
 pub fn read(path: &Path, max_bytes: u64) -> Result<String> {
     let cannot_read = || format!("cannot read {}", path.display());
     let file = File::open(path).with_context(cannot_read)?;
     let size = file.metadata().map_or(0, |metadata| metadata.len());
-    let mut bytes = Vec::with_capacity(size.min(max_bytes) as usize + 1);
-    let mut capped = file.take(max_bytes + 1);
-    capped.read_to_end(&mut bytes).with_context(cannot_read)?;
-    if bytes.len() as u64 > max_bytes {
+    let mut bytes = Vec::new();
+    if size <= max_bytes {
+        bytes
+            .try_reserve_exact(size as usize + 1)
+            .with_context(cannot_read)?;
+        // A pipe has no size.
+        file.take(max_bytes + 1)
+            .read_to_end(&mut bytes)
+            .with_context(cannot_read)?;
+    }
+    if size.max(bytes.len() as u64) > max_bytes {
         bail!(
             "{} is over the limit of {} MiB",
             path.display(),
@@ -66,7 +76,7 @@ pub const BACKSLASH_ADVICE: &str =
 
 /// Reads a TOML file. An error names the file and the line.
 pub fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<(T, String)> {
-    let mut text = read(path, MAX_INPUT_BYTES)?;
+    let mut text = read(path, MAX_TOML_BYTES)?;
     let parsed = toml::from_str(&text).or_else(|error| {
         // Word processors curl quotes and harden spaces. Undo that only if it mends the file.
         let plain = text

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::options::RankFlags;
 use super::{Verdict, console};
-use crate::records::{self, GameResult, RunFile, RunFolder};
+use crate::records::{GameResult, RunFile, RunFolder};
 use crate::statistics::Standings;
 use crate::tournament::{self, Finished};
 use crate::{reports, text};
@@ -42,7 +42,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         let merged = tournament::merge(&args.runs, args.out.as_deref(), args.partial, rank)?;
         return conclude(&merged, args.json).map(|()| Verdict::Good);
     };
-    let (mut run, results) = records::read_run(path)?;
+    let (mut run, results) = tournament::read_run(path)?;
     args.rank.apply(&mut run);
     match RunFolder::lock(path) {
         Ok(folder) => conclude(
@@ -100,8 +100,8 @@ fn print(
         standings: &'a Standings,
     }
     let missing = tournament::missing_games(run, results)?;
-    let strays = tournament::stray_games(run, results);
-    missing.iter().chain(&strays).for_each(console::warn);
+
+    missing.iter().for_each(console::warn);
     if json {
         let (game, rules) = (&run.game, &run.settings.rules);
         let (games, complete) = (results.len(), missing.is_none());

@@ -85,7 +85,11 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
 /// Without `--out`, the same command made a folder of its own under `results/`.
 fn run_to_resume(args: &Args) -> Result<PathBuf> {
     let fits = |run: &RunFile| {
-        let is_given = |command: &String| args.bots.iter().any(|spec| spec.ends_with(command));
+        let is_given = |command: &String| {
+            args.bots
+                .iter()
+                .any(|spec| spec.ends_with(command.trim_start_matches("./")))
+        };
         args.game.as_ref().is_none_or(|game| *game == run.game)
             && args.shard.is_none_or(|shard| Some(shard) == run.shard)
             && (args.bots.is_empty()
@@ -127,7 +131,11 @@ fn request<G: FullGame>(
     let parse = |spec: &String| Entry::parse(spec, &catalogue);
     let mut bots: Vec<Entry> = match (names_none, old) {
         (false, _) => args.bots.iter().map(parse).collect::<Result<_>>(),
-        (true, None) => catalogue.built_in_names().iter().map(parse).collect(),
+        (true, None) => catalogue
+            .built_in_names()
+            .iter()
+            .map(|name| Entry::built_in(name, &catalogue))
+            .collect(),
         (true, Some(old)) => (old.bots.iter())
             .filter(|bot| !bot.submission)
             .map(|bot| Entry::from_record(bot, &catalogue))

@@ -1,5 +1,6 @@
 //! A mix: weights for tokens and groups of them, in one or more phases.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::Path;
@@ -15,6 +16,7 @@ use crate::games::generator::{Dealer, native};
 use crate::text;
 
 const MAX_WEIGHT: i64 = 1_000_000_000;
+const MAX_EXPANDED: usize = 5_000_000;
 
 type Weights = Spanned<BTreeMap<Spanned<String>, Spanned<toml::Value>>>;
 
@@ -51,6 +53,8 @@ struct Reader<'a, Item> {
     path: &'a Path,
     text: &'a str,
     groups: BTreeMap<String, Vec<Item>>,
+    /// How many tokens the names of groups have stood for so far.
+    expanded: Cell<usize>,
 }
 
 impl<Item: Token> Reader<'_, Item> {
@@ -62,6 +66,13 @@ impl<Item: Token> Reader<'_, Item> {
     fn members(&self, name: &Spanned<String>) -> Result<Vec<Item>> {
         let word = name.get_ref().trim();
         if let Some(group) = self.groups.get(&word.to_lowercase()) {
+            self.expanded.set(self.expanded.get() + group.len());
+            if self.expanded.get() > MAX_EXPANDED {
+                let problem = format!(
+                    "the mix's groups stand for over {MAX_EXPANDED} tokens in all: use fewer phases, or smaller groups"
+                );
+                return Err(self.error(name.span(), problem));
+            }
             return Ok(group.clone());
         }
         list::parse(word).map(|item| vec![item]).map_err(|problem| {
@@ -141,6 +152,7 @@ impl<Item: Token> Mix<Item> {
             path,
             text: &text,
             groups: groups.collect(),
+            expanded: Cell::new(0),
         };
         let mut definitions: Vec<_> = file.groups.iter().collect();
         definitions.sort_by_key(|(name, _)| name.span().start);

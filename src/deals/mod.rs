@@ -3,6 +3,7 @@
 mod list;
 mod mix;
 mod program;
+mod seed_spec;
 mod seeds;
 
 use std::path::Path;
@@ -11,7 +12,8 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow};
 
 pub use program::Program;
-pub use seeds::{SeedSpec, Seeds, draw_seed};
+pub use seed_spec::SeedSpec;
+pub use seeds::{Seeds, draw_seed};
 
 use crate::games::FullGame;
 use crate::games::generator::{Dealer, Generator};

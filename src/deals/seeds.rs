@@ -1,7 +1,7 @@
 //! Sets of seeds: written as ranges, read from a file, or drawn from the system.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+
 use std::str::FromStr;
 
 use anyhow::{Context, Result};
@@ -9,26 +9,15 @@ use rand::TryRng;
 use rand::rngs::SysRng;
 
 use crate::records::cells::parse_seed;
-use crate::text;
 
 /// The most seeds that one run may have.
-const MAX_SEEDS: usize = 1_000_000;
+pub(super) const MAX_SEEDS: usize = 1_000_000;
 /// Spreadsheets keep 15 digits.
 const RANDOM_SEED_BOUND: u64 = 10_u64.pow(15);
 
 /// Distinct seeds, in rising order.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Seeds(Vec<u64>);
-
-/// What `--seeds` takes.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum SeedSpec {
-    Given(Seeds),
-    /// Those of this file.
-    Read(Seeds, PathBuf),
-    /// This many, from the system's random source.
-    Random(usize),
-}
 
 /// A seed that nobody can guess, below `bound`.
 pub fn draw_seed(bound: u64) -> Result<u64> {
@@ -64,26 +53,7 @@ impl Seeds {
         Ok(self)
     }
 
-    fn read(path: &Path) -> Result<Self, String> {
-        let text = text::read(path, text::MAX_INPUT_BYTES).map_err(|error| format!("{error:#}"))?;
-        let mut seeds = Vec::new();
-        for (number, line) in (1..).zip(text.lines()) {
-            let line = line
-                .split('#')
-                .next()
-                .unwrap_or_default()
-                .replace(['"', '\''], "");
-            let is_header =
-                seeds.is_empty() && line.trim_start().to_lowercase().starts_with("seed");
-            if !is_header || line.contains(|c: char| c.is_ascii_digit()) {
-                add_ranges(&line, &mut seeds)
-                    .map_err(|problem| format!("{}, line {number}: {problem}", path.display()))?;
-            }
-        }
-        Self::unless_empty(seeds)
-    }
-
-    fn unless_empty(seeds: Vec<u64>) -> Result<Self, String> {
+    pub(super) fn unless_empty(seeds: Vec<u64>) -> Result<Self, String> {
         if seeds.is_empty() {
             return Err("there are no seeds: write them like 1-100 or 869,84,400".into());
         }
@@ -91,7 +61,8 @@ impl Seeds {
     }
 }
 
-fn add_ranges(text: &str, seeds: &mut Vec<u64>) -> Result<(), String> {
+/// Adds seeds and ranges of them, such as `1-5, 9`.
+pub(super) fn add_ranges(text: &str, seeds: &mut Vec<u64>) -> Result<(), String> {
     let closed_up = text.split('-').map(str::trim).collect::<Vec<_>>().join("-");
     let parts = closed_up.split(|c: char| c == ',' || c == ';' || c.is_whitespace());
     for part in parts.filter(|part| !part.is_empty()) {
@@ -124,27 +95,6 @@ impl FromStr for Seeds {
     }
 }
 
-impl FromStr for SeedSpec {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        if let Some(path) = text.strip_prefix("file:") {
-            return Seeds::read(Path::new(path)).map(|seeds| Self::Read(seeds, path.into()));
-        }
-        match text
-            .strip_prefix("random")
-            .map(|count| count.trim_start_matches(':').parse())
-        {
-            None if text.contains('.') && Path::new(text).is_file() => {
-                Err(format!("to read seeds from a file, write file:{text}"))
-            }
-            None => text.parse().map(Self::Given),
-            Some(Ok(count @ 1..=MAX_SEEDS)) => Ok(Self::Random(count)),
-            Some(_) => Err(format!("write random:N, with N from 1 to {MAX_SEEDS}")),
-        }
-    }
-}
-
 impl fmt::Display for Seeds {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (index, run) in self.0.chunk_by(|seed, next| seed + 1 == *next).enumerate() {
@@ -160,6 +110,7 @@ impl fmt::Display for Seeds {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::deals::SeedSpec;
 
     #[test]
     fn ranges_include_both_ends_and_each_seed_counts_once() {

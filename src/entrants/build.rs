@@ -1,10 +1,12 @@
 //! Builds a bot once, before any game.
 
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Error, Result, anyhow};
 use tempfile::TempDir;
 
+use super::build_lock::BuildLock;
 use super::{Recipe, command, programs};
 use crate::process::{self, Access, Confined, Launch, Sandbox, Sight, SpawnError, Supervisor};
 use crate::text;
@@ -59,9 +61,14 @@ pub struct Built {
     sight: Sight,
     access: Access,
     _scratch: Option<TempDir>,
+    _lock: Option<BuildLock>,
 }
 
 impl Built {
+    pub fn program(&self) -> &Path {
+        &self.run.program
+    }
+
     /// The command for one game.
     pub fn launch(&self, sandbox: Option<&Sandbox>) -> Result<Confined> {
         confine(&self.run, sandbox, &self.sight, self.access)
@@ -106,7 +113,11 @@ impl Recipe {
         sandbox: Option<&Sandbox>,
         options: BuildOptions,
     ) -> Result<Result<Built, BuildFailure>> {
-        if self.has_build(options) {
+        let mut lock = None;
+        if !self.builds.is_empty() && self.scratch.is_none() {
+            lock = BuildLock::take(self.parts(), self.has_build(options))?;
+        }
+        if self.has_build(options) && !lock.as_ref().is_some_and(|lock| lock.is_built) {
             let mut sight = self.sight.clone();
             if let Some(scratch) = &self.scratch {
                 sight.folder = Some(scratch.path().to_owned());
@@ -123,6 +134,7 @@ impl Recipe {
                 return Ok(Err(failure));
             }
         }
+        lock.iter_mut().try_for_each(BuildLock::share)?;
         let run = match command::check_script(&self.run).and_then(|()| programs::locate(self.run)) {
             Ok(run) => run,
             Err(error) => return Ok(Err(BuildFailure::unusable(&error))),
@@ -142,6 +154,7 @@ impl Recipe {
             sight: self.sight,
             access,
             _scratch: self.scratch,
+            _lock: lock,
         }))
     }
 }

@@ -4,15 +4,22 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use super::files::{contents, is_source};
+use super::files::{self, is_source};
 use super::manifest::MANIFEST;
 use super::{BuildFailure, Catalogue, Entry, Recipe, spec};
 use crate::process::Launch;
 
 /// Why a file or folder was not meant as a bot, if it was not.
-fn reason_to_pass_over(path: &Path) -> Option<&'static str> {
+fn reason_to_pass_over(path: &Path, catalogue: &Catalogue) -> Option<&'static str> {
     let has = |name| path.join(name).exists();
-    if !path.is_dir() {
+    if path
+        .file_name()
+        .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+    {
+        Some("hidden")
+    } else if files::is_generated(path) && Recipe::for_path(path, &[], catalogue).is_err() {
+        Some("a run or a cache")
+    } else if !path.is_dir() {
         let is_code = is_source(path) && path.extension().is_none_or(|end| end != "toml");
         let program = Launch::new(Path::new(".").join(path), [""; 0]);
         (!is_code && program.located().is_err()).then_some("not a folder or a program")
@@ -49,9 +56,13 @@ impl Entry {
         catalogue: &Catalogue,
         mut warn: impl FnMut(String),
     ) -> Result<Vec<Self>> {
-        let mut paths = contents(folder).context("--bots-from")?;
+        let listing = files::listing(folder).context("--bots-from")?;
+        let mut paths: Vec<PathBuf> = listing
+            .map(|entry| entry.into_path())
+            .filter(|path| !files::has_clutter_name(path))
+            .collect();
         paths.retain(|path| {
-            let reason = reason_to_pass_over(path);
+            let reason = reason_to_pass_over(path, catalogue);
             reason
                 .inspect(|what| warn(format!("passed over {}, which is {what}", path.display())))
                 .is_none()

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf, is_separator};
 use anyhow::{Context, Result, bail};
 
 use super::manifest::MANIFEST;
-use super::{Recipe, files, imports, programs};
+use super::{Recipe, files, programs};
 use crate::process::{self, Launch};
 
 /// The command for each kind of file that is a bot as it stands.
@@ -110,8 +110,6 @@ impl Recipe {
             .map(|arg| arg.split_once('=').map_or(arg.as_str(), |pair| pair.1));
         let files = values.map(PathBuf::from).filter(|path| path.is_file());
         recipe.sources = own_program.into_iter().chain(code).chain(files).collect();
-        let helpers = script.map(|index| imports::beside(args[index].as_ref()));
-        recipe.sources.extend(helpers.into_iter().flatten());
         let name = match script {
             Some(index) => name_with_args(args[index].as_ref(), &args[index + 1..]),
             None => name_with_args(program.as_ref(), args),

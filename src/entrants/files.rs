@@ -1,60 +1,159 @@
-//! Tells a program's files from the clutter round them.
+//! Tells a program's files from its outputs, and from the clutter round them.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result};
+use glob::Pattern;
 use walkdir::{DirEntry, WalkDir};
 
+use super::imports;
+use crate::process;
 use crate::records::RunFolder;
 
-/// Code, which a bot is never taken to have written while it played.
 const SOURCE_EXTENSIONS: &[&str] = &[
     "py", "js", "mjs", "cjs", "ts", "jar", "java", "kt", "scala", "c", "cc", "cpp", "cxx", "h",
     "hpp", "rs", "go", "cs", "hs", "ml", "rb", "pl", "php", "lua", "jl", "sh", "toml",
 ];
 
-/// Caches and outputs of the usual tools.
-const CLUTTER: &[&str] = &[
-    ".git",
-    "__pycache__",
-    "__MACOSX",
-    ".DS_Store",
-    "node_modules",
-    ".venv",
-    ".mypy_cache",
-    ".ruff_cache",
-];
+/// What the usual tools, editors and systems leave in a folder, and tilejudge itself.
+static CLUTTER: LazyLock<Vec<Pattern>> = LazyLock::new(|| {
+    let names = ".git __pycache__ node_modules .venv .*_cache .ipynb_checkpoints .idea .vscode \
+        *~ .*.sw? *.log *.tmp nohup.out slurm-*.out __MACOSX ._* .DS_Store Thumbs.db desktop.ini .nfs* \
+        .tilejudge-build results/versions";
+    names.split(' ').flat_map(Pattern::new).collect()
+});
 
 pub fn is_source(path: &Path) -> bool {
     let extension = path.extension().and_then(|extension| extension.to_str());
     extension.is_some_and(|extension| SOURCE_EXTENSIONS.contains(&extension))
 }
 
-pub fn is_clutter(path: &Path) -> bool {
-    // Cargo and others mark their output folders so.
-    let is_cache = || path.join("CACHEDIR.TAG").exists();
-    CLUTTER.iter().any(|name| path.ends_with(name)) || is_cache() || RunFolder::holds_run(path)
+/// Source, or what is compiled from it.
+pub fn is_code(path: &Path) -> bool {
+    match path.extension() {
+        None => path
+            .metadata()
+            .is_ok_and(|file| process::is_executable(&file)),
+        Some(end) if end == "toml" => path.ends_with("bot.toml"),
+        Some(end) => {
+            is_source(path)
+                || ["class", "dll", "dylib", "exe", "so"]
+                    .iter()
+                    .any(|known| end == *known)
+        }
+    }
+}
+
+/// A pattern may match the whole of a path, or its last part.
+fn matches(patterns: &[Pattern], path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    patterns
+        .iter()
+        .any(|pattern| pattern.matches_path(path) || pattern.matches(&name))
+}
+
+pub fn has_clutter_name(path: &Path) -> bool {
+    matches(&CLUTTER, path)
+}
+
+/// Whether a folder is marked as a cache, a Python environment or a run.
+pub fn is_generated(path: &Path) -> bool {
+    let has = |name| path.join(name).exists();
+    path.is_dir() && (has("CACHEDIR.TAG") || has("pyvenv.cfg") || RunFolder::is_run(path))
 }
 
 pub fn is_hidden(entry: &DirEntry) -> bool {
     entry.file_name().as_encoded_bytes().starts_with(b".")
 }
 
-/// What a folder holds, less hidden files and caches, in order.
-pub fn contents(folder: &Path) -> Result<Vec<PathBuf>> {
+/// All that a folder holds, in order.
+pub fn listing(folder: &Path) -> Result<impl Iterator<Item = DirEntry>> {
     folder
         .read_dir()
         .with_context(|| format!("cannot read {}", folder.display()))?;
-    let listing = WalkDir::new(folder)
+    let walk = WalkDir::new(folder)
         .min_depth(1)
         .max_depth(1)
         .sort_by_file_name();
-    let visible = listing
-        .into_iter()
-        .flatten()
-        .filter(|entry| !is_hidden(entry));
+    Ok(walk.into_iter().flatten())
+}
+
+/// What a folder holds, less hidden files and clutter, in order.
+pub fn contents(folder: &Path) -> Result<Vec<PathBuf>> {
+    let visible = listing(folder)?
+        .filter(|entry| !is_hidden(entry))
+        .map(DirEntry::into_path);
     Ok(visible
-        .map(DirEntry::into_path)
-        .filter(|path| !is_clutter(path))
+        .filter(|path| !has_clutter_name(path) && !is_generated(path))
         .collect())
+}
+
+/// Where a program's files are.
+#[derive(Clone, Default)]
+pub struct Parts {
+    /// Files, and folders with all that they hold.
+    pub sources: Vec<PathBuf>,
+    /// Scripts, with all that they name.
+    pub scripts: Vec<PathBuf>,
+    /// The folder that it runs in, if not the referee's.
+    pub home: PathBuf,
+    /// The files that it says it writes.
+    pub outputs: Option<Vec<Pattern>>,
+    /// Other people's links could lead anywhere, so those to folders are not followed.
+    pub is_trusted: bool,
+}
+
+impl Parts {
+    /// Whether the file or folder of this name is an output or clutter.
+    pub fn excludes(&self, name: &Path) -> bool {
+        let outputs = self.outputs.as_deref().unwrap_or_default();
+        matches(outputs, name) || has_clutter_name(name) || is_generated(&self.home.join(name))
+    }
+
+    /// Each file by its name: its path from the program's folder, or else as it was given.
+    pub fn list(&self) -> BTreeMap<String, PathBuf> {
+        let mut files = BTreeMap::new();
+        let mut add = |name: &Path, path: &Path| {
+            if path.is_file() {
+                let name = name
+                    .to_string_lossy()
+                    .replace(std::path::MAIN_SEPARATOR, "/");
+                files.insert(name, path.to_owned());
+            }
+        };
+        for source in &self.sources {
+            add(source, source);
+            let name = |entry: &DirEntry| {
+                entry
+                    .path()
+                    .strip_prefix(source)
+                    .unwrap_or(source)
+                    .to_owned()
+            };
+            let walk = WalkDir::new(source)
+                .min_depth(1)
+                .follow_links(self.is_trusted);
+            for entry in walk
+                .into_iter()
+                .filter_entry(|entry| !self.excludes(&name(entry)))
+                .flatten()
+            {
+                add(&name(&entry), entry.path());
+            }
+        }
+        for script in &self.scripts {
+            for path in
+                imports::named_by(script, &self.home, |path| self.excludes(self.name_of(path)))
+            {
+                add(self.name_of(&path), &path);
+            }
+        }
+        files
+    }
+
+    fn name_of<'a>(&self, path: &'a Path) -> &'a Path {
+        path.strip_prefix(&self.home).unwrap_or(path)
+    }
 }

@@ -1,28 +1,104 @@
-//! The modules beside a script that are part of its bot, so that a change to one is noticed.
+//! The modules and data files that a script names, so that a change to one is noticed.
+//! It reads words and parses no language, so it misses a name that the script computes.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use crate::text;
 
-/// Files of the script's own kind and folder that an import in it names, and those that they name.
-pub fn beside(script: &Path) -> Vec<PathBuf> {
-    let mut found = vec![script.to_owned()];
-    let extension = script.extension().unwrap_or_default();
-    // An archive holds its own modules.
-    let mut next = usize::from(extension == "jar");
-    while let Some(file) = found.get(next) {
-        let source = text::read(file, text::MAX_INPUT_BYTES).unwrap_or_default();
-        let imports =
-            (source.lines()).filter(|line| line.contains("import") || line.contains("require"));
-        let names = imports
-            .flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c)));
-        for name in names.filter(|name| !name.is_empty()) {
-            let module = script.with_file_name(name).with_extension(extension);
-            if !found.contains(&module) && module.is_file() {
-                found.push(module);
+/// The words of some source that may name a file.
+#[derive(Default)]
+struct Names {
+    /// Whole names, such as `weights.json`.
+    files: HashSet<String>,
+    /// Modules and folders: the words of imports and of paths.
+    stems: HashSet<String>,
+    looks_up: bool,
+}
+
+impl Names {
+    fn read(&mut self, source: &str) {
+        let mut is_in_list = false;
+        for line in source.lines() {
+            let marks = ["import", "require", "path", "Path"];
+            let is_import = is_in_list || marks.iter().any(|mark| line.contains(mark));
+            is_in_list =
+                is_import && (line.trim_end().ends_with('(') || is_in_list && !line.contains(')'));
+            self.looks_up |= line.contains("../")
+                || is_import && (line.contains("..") || line.contains("parent.parent"));
+            for word in line.split(|c: char| !c.is_alphanumeric() && !"_-./".contains(c)) {
+                self.files.extend(
+                    word.split('/')
+                        .filter(|part| part.contains('.'))
+                        .map(String::from),
+                );
+                if is_import || word.contains('/') {
+                    self.stems.extend(word.split(['.', '/']).map(String::from));
+                }
             }
         }
-        next += 1;
     }
-    found.split_off(1)
+}
+
+/// A script, the files that it names, and those that its modules name. They are looked for
+/// beside it, in the folder `home` where it runs, and in the folders that it names there.
+pub fn named_by(script: &Path, home: &Path, is_excluded: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
+    let beside = script.parent().unwrap_or(home);
+    let (mut found, mut folders) = (vec![script.to_owned()], vec![beside.to_owned()]);
+    // By real paths, as links may form a circle.
+    let mut known = HashSet::new();
+    let mut is_new = |path: &Path| {
+        Path::new(".")
+            .join(path)
+            .canonicalize()
+            .is_ok_and(|real| known.insert(real))
+    };
+    is_new(script);
+    is_new(beside);
+    folders.extend(is_new(home).then(|| home.to_owned()));
+    let (mut names, mut read, mut searched) = (Names::default(), 0, 0);
+    while read < found.len() || searched < folders.len() {
+        for module in found[read..]
+            .iter()
+            .filter(|file| file.extension() == script.extension())
+        {
+            names.read(&text::read(module, text::MAX_INPUT_BYTES).unwrap_or_default());
+        }
+        if names.looks_up && is_new(&beside.join("..")) {
+            folders.push(beside.join(".."));
+        }
+        (read, searched) = (found.len(), folders.len());
+        for folder in folders.clone() {
+            for entry in Path::new(".")
+                .join(&folder)
+                .read_dir()
+                .into_iter()
+                .flatten()
+                .flatten()
+            {
+                let (name, path) = (
+                    entry.file_name().to_string_lossy().into_owned(),
+                    folder.join(entry.file_name()),
+                );
+                let stem = name.split('.').next().unwrap_or_default();
+                let is_module = path.extension() == script.extension()
+                    || name.ends_with(".so")
+                    || name.ends_with(".pyd");
+                let opens_package = ["__init__", "index"].contains(&stem) && folder != beside;
+                let list = if names.stems.contains(&name) && path.is_dir() {
+                    &mut folders
+                } else if names.files.contains(&name)
+                    || is_module && (opens_package || names.stems.contains(stem))
+                {
+                    &mut found
+                } else {
+                    continue;
+                };
+                if (path.is_file() || path.is_dir()) && !is_excluded(&path) && is_new(&path) {
+                    list.push(path);
+                }
+            }
+        }
+    }
+    found
 }

@@ -18,6 +18,7 @@ struct Manifest {
     name: Option<String>,
     build: Option<Spanned<CommandLine>>,
     run: Spanned<CommandLine>,
+    outputs: Option<Vec<Spanned<String>>>,
 }
 
 #[derive(Deserialize)]
@@ -87,6 +88,23 @@ impl Recipe {
             .as_deref()
             .map(str::trim)
             .filter(|name| !name.is_empty());
-        Self::in_folder(folder, name, &build.unwrap_or_default(), &run, args)
+        let pattern = |output: &Spanned<String>| {
+            let plain = output.get_ref().replace('\\', "/");
+            glob::Pattern::new(plain.trim_start_matches("./").trim_matches('/')).map_err(|error| {
+                let line = text::line_at(&text, output.span().start);
+                anyhow!(
+                    "{}, line {line}: `{plain}` is not a pattern: {}",
+                    path.display(),
+                    error.msg
+                )
+            })
+        };
+        let (mut recipe, name) =
+            Self::in_folder(folder, name, &build.unwrap_or_default(), &run, args)?;
+        recipe.outputs = manifest
+            .outputs
+            .map(|outputs| outputs.iter().map(pattern).collect())
+            .transpose()?;
+        Ok((recipe, name))
     }
 }

@@ -1,36 +1,42 @@
 //! From what `--bot` says to a program that is built and ready to start.
 
 mod build;
+mod build_lock;
 mod class;
 mod command;
 mod discovery;
 pub mod files;
-pub mod fingerprint;
+mod hashing;
 mod imports;
 pub mod java;
 pub mod kits;
 mod manifest;
 mod programs;
 mod recipe;
+mod snapshot;
 mod spec;
 
 use anyhow::{Context, Result, bail};
 
 pub use build::{BuildFailure, BuildOptions, Built};
 pub use discovery::Catalogue;
+pub use files::Parts;
 pub use java::out_of_memory;
 pub use programs::find_program;
 pub use recipe::Recipe;
+pub use snapshot::{Snapshot, conflict};
 pub use spec::with_label;
 
 use crate::process::command_line;
-use crate::records::{BotRecord, Fingerprint};
+use crate::records::{BUILT_IN_PREFIX, BotRecord, Fingerprint};
 
 /// A bot that has been named, and not yet built.
 pub struct Entry {
     pub record: BotRecord,
     /// Only a submission or a person is entered without one. A submission then fails every game.
     pub recipe: Result<Recipe, BuildFailure>,
+    /// What its user should know of how it was understood.
+    pub notice: Option<String>,
 }
 
 /// A bot that is ready to play, or to fail every game.
@@ -43,13 +49,23 @@ impl Entry {
     /// Reads `[LABEL=]BOT`.
     pub fn parse(spec: &str, catalogue: &Catalogue) -> Result<Self> {
         let (label, command) = spec::split_label(spec)?;
+        let (command, notice) = spec::unambiguous(command, catalogue);
+        let command = command.as_str();
         let (recipe, name) = spec::resolve(command, catalogue).with_context(|| match label {
             Some(label) => format!("cannot run `{command}`, the bot with the label `{label}`"),
             None => format!("cannot run the bot `{spec}`"),
         })?;
         let label = label.map_or_else(|| spec::tidy_label(&name), str::to_owned);
         let recipe = recipe.fitted(catalogue.settings);
-        Ok(Self::new(label, command, false, Ok(recipe)))
+        Ok(Self {
+            notice,
+            ..Self::new(label, command, false, Ok(recipe))
+        })
+    }
+
+    /// Enters a built-in bot, whatever lies in the working folder.
+    pub fn built_in(command: &str, catalogue: &Catalogue) -> Result<Self> {
+        Self::parse(&format!("{BUILT_IN_PREFIX}{command}"), catalogue)
     }
 
     /// Enters a person, who plays in the browser.
@@ -60,7 +76,11 @@ impl Entry {
 
     /// Enters again a bot that `--bot` named in an earlier run.
     pub fn from_record(record: &BotRecord, catalogue: &Catalogue) -> Result<Self> {
-        let mut entry = Self::parse(&with_label("bot", &record.command), catalogue)?;
+        // The user's own bot of a built-in's name is recorded as a path.
+        let mut entry = match spec::built_in(&record.command) {
+            Some(_) => Self::built_in(&record.command, catalogue)?,
+            None => Self::parse(&with_label("bot", &record.command), catalogue)?,
+        };
         entry.record.label.clone_from(&record.label);
         Ok(entry)
     }
@@ -80,6 +100,22 @@ impl Entry {
                 fingerprint,
             },
             recipe,
+            notice: None,
+        }
+    }
+
+    /// Where its files are. [`Parts::list`] names each of them.
+    pub fn parts(&self) -> Parts {
+        let parts = match &self.recipe {
+            Ok(recipe) => recipe.parts(),
+            Err(_) => Parts {
+                sources: self.sources(),
+                ..Parts::default()
+            },
+        };
+        Parts {
+            is_trusted: !self.record.submission,
+            ..parts
         }
     }
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
+use super::files::{Parts, is_source};
 use crate::process::{self, Launch, Sight};
 
 pub struct Recipe {
@@ -17,6 +18,8 @@ pub struct Recipe {
     pub sight: Sight,
     /// The files and folders whose change makes it another bot.
     pub sources: Vec<PathBuf>,
+    /// The files there that it says it writes.
+    pub outputs: Option<Vec<glob::Pattern>>,
 }
 
 impl Recipe {
@@ -32,6 +35,43 @@ impl Recipe {
             run,
             sight,
             sources: Vec::new(),
+            outputs: None,
+        }
+    }
+
+    pub fn parts(&self) -> Parts {
+        let home = self.run.folder.clone().unwrap_or_default();
+        let mut scripts = Vec::new();
+        for (index, arg) in self.run.args.iter().enumerate() {
+            if index > 0 && self.run.args[index - 1] == "-m" {
+                let module = arg.to_string_lossy().replace('.', "/");
+                scripts.extend([".py", "/__main__.py"].map(|end| home.join(module.clone() + end)));
+            } else if is_source(arg.as_ref())
+                && Path::new(arg).extension().is_some_and(|end| end != "jar")
+            {
+                scripts.push(home.join(arg));
+            }
+        }
+        // A script that is run by itself, through its `#!` line.
+        scripts.extend(
+            self.sources
+                .first()
+                .filter(|first| {
+                    is_source(first)
+                        && self
+                            .run
+                            .program
+                            .ends_with(first.file_name().unwrap_or_default())
+                })
+                .cloned(),
+        );
+        scripts.retain(|script| script.is_file());
+        Parts {
+            sources: self.sources.clone(),
+            scripts,
+            home,
+            outputs: self.outputs.clone(),
+            is_trusted: false,
         }
     }
 
@@ -60,6 +100,7 @@ impl Recipe {
                 read_only: Vec::new(),
             },
             sources: vec![folder.clone()],
+            outputs: None,
         };
         Ok((recipe, [&[name.into_owned()], args].concat().join(" ")))
     }

@@ -5,10 +5,11 @@ use std::path::{Path, is_separator};
 use anyhow::{Context, Result, bail};
 use sha2::{Digest, Sha256};
 
+use super::manifest::MANIFEST;
 use super::{Catalogue, Recipe, find_program};
 use crate::bots::BuiltIn;
 use crate::process::{self, Launch, command_line};
-use crate::records::cells;
+use crate::records::{BUILT_IN_PREFIX, cells};
 use crate::text;
 
 const MAX_LABEL_CHARS: usize = 100;
@@ -58,11 +59,48 @@ pub fn tidy_label(name: &str) -> String {
     )
 }
 
+fn first_word(command: &str) -> &str {
+    command
+        .split_whitespace()
+        .next()
+        .unwrap_or_default()
+        .trim_matches(['"', '\''])
+}
+
+/// The built-in bot whose bare name starts the command.
+pub fn built_in(command: &str) -> Option<&'static BuiltIn> {
+    BuiltIn::named(first_word(command)).ok()
+}
+
+/// A command as a run records it: a built-in's bare name only if no bot of the user's has that name.
+/// If one has, and was chosen, also gives a notice.
+pub fn unambiguous(command: &str, catalogue: &Catalogue) -> (String, Option<String>) {
+    let bare = command.trim_start().strip_prefix(BUILT_IN_PREFIX);
+    let Some(BuiltIn { name, .. }) = built_in(bare.unwrap_or(command)) else {
+        return (command.into(), None);
+    };
+    let path = Path::new(name);
+    let is_own = path.join(MANIFEST).exists()
+        || path.exists() && Recipe::for_path(path, &[], catalogue).is_ok();
+    match bare {
+        _ if !is_own => (bare.unwrap_or(command).into(), None),
+        Some(_) => (command.into(), None),
+        None => (
+            format!("./{}", command.trim_start()),
+            Some(format!(
+                "`{name}` is your own ./{name}; for the built-in bot, write {BUILT_IN_PREFIX}{name}"
+            )),
+        ),
+    }
+}
+
 /// How to build and run a bot, and a name for it.
 pub fn resolve(command: &str, catalogue: &Catalogue) -> Result<(Recipe, String)> {
-    let first = command.split_whitespace().next().context("it is empty")?;
-    let first = first.trim_matches(['"', '\'']);
-    let built_in = BuiltIn::named(first).ok();
+    let (built_in, command) = match command.trim_start().strip_prefix(BUILT_IN_PREFIX) {
+        Some(command) => (Some(BuiltIn::named(first_word(command))?), command),
+        None if command.trim().is_empty() => bail!("it is empty"),
+        None => (built_in(command), command),
+    };
     // A path is taken whole, so that it may have spaces.
     if built_in.is_none() && Path::new(command).exists() {
         return Recipe::for_path(Path::new(command), &[], catalogue);

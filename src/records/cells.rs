@@ -15,10 +15,16 @@ pub fn guard(text: &str) -> Cow<'_, str> {
     }
 }
 
-/// Guards a label or a note that a spreadsheet would change as a number, a date or a truth value, too.
+/// Guards a label or a note, too, that a spreadsheet or a data frame would take for a number,
+/// a date, a truth value, an error or a missing value.
 pub fn guard_value(text: &str) -> Cow<'_, str> {
-    let is_truth = text.eq_ignore_ascii_case("true") || text.eq_ignore_ascii_case("false");
-    if is_truth || looks_numeric(text) && !is_plain_number(text) {
+    const VALUES: &str = "true false na n/a <na> nan nat null none inf infinity 1.#ind 1.#qnan";
+    let is_value = text.starts_with('#')
+        || text.len() <= 8
+            && VALUES
+                .split(' ')
+                .any(|value| value.eq_ignore_ascii_case(text));
+    if is_value || looks_numeric(text) && !is_plain_number(text) {
         format!("'{text}").into()
     } else {
         guard(text)
@@ -84,6 +90,15 @@ pub fn parse_seed(text: &str) -> Result<u64, String> {
         .replace(',', ".")
         .parse::<f64>()
         .is_ok_and(f64::is_finite);
+    // NumPy writes 5 as 5.000000000000000000e+00, and R writes 100000 as 1e+05. Neither is rounded.
+    if let (Some((mantissa, _)), Ok(seed @ 0.0..1e15)) =
+        (text.split_once(['e', 'E']), text.parse::<f64>())
+    {
+        let has_every_digit = mantissa.replace('.', "").len() >= seed.to_string().len();
+        if seed.fract() == 0.0 && (has_every_digit || mantissa.len() == 1 && text.contains('e')) {
+            return Ok(seed as u64);
+        }
+    }
     Err(if is_float && text.contains(['e', 'E']) {
         format!(
             "the seed `{shown}` has been rounded, as spreadsheets do to long numbers: \
@@ -105,7 +120,7 @@ mod tests {
     fn formulas_and_values_are_guarded_and_come_back() {
         for text in [
             "=1+1", "+", "-x", "@a", " =1", "'quoted", "3,4", "1-2", "1e5", "TRUE", "007", "0.10",
-            "Mar 3",
+            "Mar 3", "NA", "None", "nan", "NULL", "#N/A", "inf",
         ] {
             let cell = guard_value(text);
             assert!(cell.starts_with('\''), "{text}");

@@ -6,20 +6,21 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail};
-use sha2::{Digest, Sha256};
 
-use super::{GameResult, ResultsWriter, RunFile, results};
+use super::{GameResult, ResultsWriter, RunFile, results, write_atomically};
 
 const RUN_FILE: &str = "run.json";
 const RESULTS: &str = "results.csv";
 const LOCK: &str = ".lock";
 /// A folder with any of these is not free for a new run.
-const OUR_NAMES: [&str; 5] = [RUN_FILE, RESULTS, "games", "report.html", "standings.csv"];
+const OUR_NAMES: [&str; 5] = [RUN_FILE, RESULTS, "report.html", "standings.csv", "games"];
 
 /// A run's folder that this process alone may write.
 pub struct RunFolder {
     path: PathBuf,
     lock: File,
+    /// Why other processes are not kept out, if they are not.
+    lock_error: Option<io::Error>,
 }
 
 impl RunFolder {
@@ -62,6 +63,8 @@ impl RunFolder {
             .find(|name| path.join(name).symlink_metadata().is_ok())
         {
             None => Ok(()),
+            // A merge copies the logs first, and this one was cut short.
+            Some(&"games") if Self::was_written_here(path) => Ok(()),
             Some(&RUN_FILE) => bail!(
                 "{shown} already holds a run: choose another --out, \
                  or continue a tournament with --resume"
@@ -77,20 +80,71 @@ impl RunFolder {
         let lock = fs::create_dir_all(path)
             .and_then(|()| options.create(true).append(true).open(path.join(LOCK)))
             .with_context(|| format!("cannot write to {shown}"))?;
-        match lock.try_lock() {
+        let lock_error = match lock.try_lock() {
             Err(TryLockError::WouldBlock) => bail!(
                 "another tilejudge process is writing {shown}: wait for it, or choose another --out"
             ),
-            Err(TryLockError::Error(error)) => bail!("cannot lock {shown}: {error}"),
-            Ok(()) => Ok(Self {
-                path: path.to_owned(),
-                lock,
-            }),
+            // Some cluster file systems have no locks.
+            Err(TryLockError::Error(error)) => Some(error),
+            Ok(()) => None,
+        };
+        Ok(Self {
+            path: path.to_owned(),
+            lock,
+            lock_error,
+        })
+    }
+
+    pub fn warning(&self) -> Option<String> {
+        let (shown, error) = (self.path.display(), self.lock_error.as_ref()?);
+        Some(format!(
+            "cannot lock {shown} ({error}): see that no other tilejudge writes there meanwhile"
+        ))
+    }
+
+    /// Fails if the folder has been moved or deleted, so that the run is never split between two.
+    fn check_in_place(&self) -> Result<()> {
+        let time = |file: io::Result<fs::Metadata>| file.and_then(|file| file.modified()).ok();
+        if time(self.path.join(LOCK).metadata()) != time(self.lock.metadata()) {
+            bail!(
+                "{} was moved or deleted during the run: if it was moved, resume it where it is now",
+                self.path.display()
+            );
         }
+        Ok(())
+    }
+
+    /// Call this often while a run plays. It sends the results to the disk once a second,
+    /// and if someone has saved over them, puts them back and gives a warning.
+    pub fn keep_whole(
+        &self,
+        writer: &mut ResultsWriter,
+        results: &[GameResult],
+    ) -> Result<Option<String>> {
+        self.check_in_place()?;
+        if writer.sync_when_due()? {
+            // The run's file and the folder's list of names. Not every system can sync these so.
+            for path in [self.path.join(RUN_FILE), self.path.clone()] {
+                let _ = File::open(path).and_then(|file| file.sync_all());
+            }
+        }
+        if writer.is_intact() {
+            return Ok(None);
+        }
+        writer.restore(results)?;
+        Ok(Some(format!(
+            "{} was saved over during the run: its rows are restored, and added columns are kept",
+            self.path.join(RESULTS).display()
+        )))
     }
 
     pub fn holds_run(path: &Path) -> bool {
         path.join(RUN_FILE).exists()
+    }
+
+    /// Whether a folder is a run's, and not one that only happens to hold a `run.json`.
+    pub fn is_run(path: &Path) -> bool {
+        Self::holds_run(path) && (path.join(RESULTS).exists() || Self::was_written_here(path))
     }
 
     pub fn was_written_here(path: &Path) -> bool {
@@ -101,29 +155,25 @@ impl RunFolder {
         &self.path
     }
 
-    /// Records that bots of this run may be running until `time`.
-    pub fn mark_active_until(&self, time: SystemTime) {
-        // Without the mark, a resume is only stricter about changed files.
-        let _ = self.lock.set_modified(time);
-    }
-
-    /// The last time at which a bot of this run can have been running.
-    pub fn active_until(&self) -> SystemTime {
-        let modified = self
-            .lock
-            .metadata()
-            .and_then(|metadata| metadata.modified());
-        modified.unwrap_or(SystemTime::UNIX_EPOCH)
-    }
-
     pub fn write_run_file(&self, run: &RunFile) -> Result<()> {
         let text = serde_json::to_string_pretty(run)? + "\n";
         self.replace(RUN_FILE, text.as_bytes())
     }
 
-    /// Replaces `results.csv` with `results`, and opens it for more.
+    /// Replaces the rows of `results.csv` with `results`, and opens it for more.
     pub fn write_results(&self, run: &RunFile, results: &[GameResult]) -> Result<ResultsWriter> {
-        ResultsWriter::create(self.path.join(RESULTS), run, results)
+        self.write_merged_results(run, results, std::slice::from_ref(&self.path))
+    }
+
+    /// The same, with the columns that people added to the results of `runs`.
+    pub fn write_merged_results(
+        &self,
+        run: &RunFile,
+        results: &[GameResult],
+        runs: &[PathBuf],
+    ) -> Result<ResultsWriter> {
+        let earlier: Vec<PathBuf> = runs.iter().map(|run| run.join(RESULTS)).collect();
+        ResultsWriter::create(self.path.join(RESULTS), run, results, &earlier)
     }
 
     /// Writes a file of the run so that a kill leaves the old one or the new, whole.
@@ -133,6 +183,7 @@ impl RunFolder {
 
     /// Writes a file of one game. Until its row is in the results, nothing refers to it.
     pub fn write_game_file(&self, name: &Path, contents: &[u8]) -> Result<()> {
+        self.check_in_place()?;
         let path = self.path.join(name);
         let written = fs::write(&path, contents).or_else(|error| match path.parent() {
             Some(parent) if error.kind() == ErrorKind::NotFound => {
@@ -170,67 +221,4 @@ pub fn read_run(path: &Path) -> Result<(RunFile, Vec<GameResult>)> {
         results::read(&path.join(RESULTS), &run)?
     };
     Ok((run, results))
-}
-
-/// Fills a file beside `path`, then moves it there. Returns it, still open.
-pub fn write_atomically(
-    path: &Path,
-    fill: impl FnOnce(&mut File) -> io::Result<()>,
-) -> Result<File> {
-    // Unlike a plain temporary file, one that is made so gets the usual permissions.
-    let draft =
-        tempfile::Builder::new().make_in(path.with_file_name(""), |path| File::create_new(path));
-    let written = draft.and_then(|mut draft| {
-        fill(draft.as_file_mut())?;
-        Ok(draft.persist(path)?)
-    });
-    written.with_context(|| format!("cannot write {}", path.display()))
-}
-
-/// Where a game's log goes, from the run's folder.
-pub fn log_path(bot: &str, generator: &str, seed: u64) -> String {
-    format!(
-        "games/{}/{}-{seed}.csv",
-        file_name(bot),
-        file_name(generator)
-    )
-}
-
-/// Where the bot's stderr goes, beside its log.
-pub fn stderr_path(log: &str) -> PathBuf {
-    Path::new(log).with_extension("stderr")
-}
-
-/// A name that is safe on any file system. If that changes the text, a hash keeps it apart from others.
-fn file_name(text: &str) -> String {
-    let is_plain = |c: char| c.is_ascii_alphanumeric() || c == '_';
-    let words = text.split(|c| !is_plain(c)).filter(|word| !word.is_empty());
-    let mut name = words.collect::<Vec<_>>().join("-");
-    name.truncate(48);
-    if name != text || name.is_empty() {
-        let hash = Sha256::digest(text);
-        name += &format!(
-            "+{:08x}",
-            u32::from_be_bytes([hash[0], hash[1], hash[2], hash[3]])
-        );
-    }
-    name
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_label_never_leads_out_of_the_run() {
-        assert_eq!(
-            log_path("my-bot", "uniform", 7),
-            "games/my-bot/uniform-7.csv"
-        );
-        let names = ["..", "../a", "/a", "a/", "a", "a b", "é", &"a".repeat(300)].map(file_name);
-        for (index, name) in names.iter().enumerate() {
-            assert!(!name.contains(['/', '.']) && name.len() < 64, "{name}");
-            assert!(!names[..index].contains(name), "{name}");
-        }
-    }
 }

@@ -2,22 +2,29 @@
 
 pub mod cells;
 mod choices;
+mod durable;
 mod folder;
 mod log;
 mod log_reader;
+mod names;
 mod results;
+mod results_writer;
 
 mod run_file;
 mod settings;
 mod table;
 
 pub use choices::{FaultScore, KeepLogs, RankBy};
-pub use folder::{RunFolder, log_path, read_run, read_run_file, stderr_path, write_atomically};
+pub use durable::write_atomically;
+pub use folder::{RunFolder, read_run, read_run_file};
 pub use log::{Ending, LogHeader, LogWriter, TurnRecord};
 pub use log_reader::LogReader;
-pub use results::{GameResult, ResultsWriter, Status};
-pub use run_file::{BotRecord, Fingerprint, GeneratorRecord, RunFile, Shard};
+pub use names::stderr_path;
+pub use results::{GameResult, Status};
+pub use results_writer::ResultsWriter;
+pub use run_file::{BUILT_IN_PREFIX, BotRecord, Fingerprint, GeneratorRecord, RunFile, Shard};
 pub use settings::{Setting, Settings};
+pub use table::Table;
 
 /// The version of logs and run folders that this release writes.
 pub const FORMAT_VERSION: u32 = 1;

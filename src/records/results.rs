@@ -2,20 +2,18 @@
 
 use std::collections::HashSet;
 use std::fmt;
-use std::fs::File;
-use std::io::Write;
-use std::path::{Component, Path, PathBuf};
+
+use std::path::{Component, Path};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
-use super::cells::{guard, guard_value};
+use super::RunFile;
 use super::table::Table;
-use super::{RunFile, write_atomically};
 use crate::text;
 
-const COLUMNS: [&str; 12] = [
+pub(super) const COLUMNS: [&str; 12] = [
     "game",
     "rules",
     "bot",
@@ -30,7 +28,30 @@ const COLUMNS: [&str; 12] = [
     "log",
 ];
 
-const MAX_BYTES: u64 = 4096 * text::MIB;
+/// The most that a run's results may hold: room for each game's row, and for comments.
+pub(super) fn max_bytes(run: &RunFile) -> u64 {
+    let span = |range: &str| {
+        let (first, last) = range.split_once('-')?;
+        last.trim()
+            .parse::<u64>()
+            .ok()?
+            .checked_sub(first.trim().parse().ok()?)
+    };
+    let seeds: u64 = run
+        .seeds
+        .split(',')
+        .map(|range| span(range).unwrap_or(0).min(1 << 24) + 1)
+        .sum();
+    let rows = run
+        .generators
+        .iter()
+        .map(|generator| 1024 + generator.name.len() as u64);
+    let bytes = rows
+        .sum::<u64>()
+        .saturating_mul(seeds)
+        .saturating_mul(run.bots.len() as u64);
+    (16 + bytes / text::MIB).min(2048) * text::MIB
+}
 
 /// How a game ended for the bot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -90,64 +111,9 @@ impl GameResult {
     }
 }
 
-/// Appends rows to `results.csv`, each as soon as its game is over.
-pub struct ResultsWriter {
-    path: PathBuf,
-    game: String,
-    rules: String,
-    rows: csv::Writer<File>,
-}
-
-impl ResultsWriter {
-    /// Writes the file anew with `results`, in one step, and opens it for more.
-    pub(super) fn create(path: PathBuf, run: &RunFile, results: &[GameResult]) -> Result<Self> {
-        let (game, rules) = (run.game.clone(), run.settings.rules.clone());
-        let file = write_atomically(&path, |file| {
-            let mut rows = csv::Writer::from_writer(file);
-            rows.write_record(COLUMNS)?;
-            for result in results {
-                write_row(&mut rows, &game, &rules, result)?;
-            }
-            rows.flush()
-        })?;
-        let rows = csv::Writer::from_writer(file);
-        Ok(Self {
-            path,
-            game,
-            rules,
-            rows,
-        })
-    }
-
-    pub fn append(&mut self, result: &GameResult) -> Result<()> {
-        write_row(&mut self.rows, &self.game, &self.rules, result)
-            .and_then(|()| Ok(self.rows.flush()?))
-            .with_context(|| format!("cannot write {}", self.path.display()))
-    }
-}
-
-fn write_row(
-    rows: &mut csv::Writer<impl Write>,
-    game: &str,
-    rules: &str,
-    row: &GameResult,
-) -> csv::Result<()> {
-    let (bot, generator, reason) = (
-        guard_value(&row.bot),
-        guard(&row.generator),
-        guard(&row.reason),
-    );
-    rows.serialize((
-        (
-            game, rules, bot, generator, row.seed, row.score, row.status, reason,
-        ),
-        (row.turns, row.time_ms, row.cpu_ms, guard(&row.log)),
-    ))
-}
-
 /// Reads every whole row. A last row that a kill cut short is left out.
 pub(super) fn read(path: &Path, run: &RunFile) -> Result<Vec<GameResult>> {
-    let text = text::read(path, MAX_BYTES)?;
+    let text = text::read(path, max_bytes(run))?;
     if COLUMNS.join(",").starts_with(&text) {
         return Ok(Vec::new());
     }

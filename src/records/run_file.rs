@@ -12,6 +12,9 @@ use super::{FaultScore, KeepLogs, RankBy, Settings, check_format};
 
 use crate::text;
 
+/// Before a built-in bot's name, this keeps it from meaning the user's own bot of that name.
+pub const BUILT_IN_PREFIX: &str = "builtin:";
+
 /// The files that a bot or a generator is made of.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fingerprint {
@@ -19,6 +22,9 @@ pub struct Fingerprint {
     pub files: BTreeMap<String, String>,
     /// Files that its build, or the program itself, wrote.
     pub written: BTreeSet<String>,
+    /// Whether any other file is a change, or only other source. The first release did not say.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub is_complete: Option<bool>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -71,19 +77,12 @@ pub struct GeneratorRecord {
     pub fingerprint: Fingerprint,
 }
 
-impl Fingerprint {
-    /// Stops counting a file as the author's. Its name is kept while there are fewer than `room`.
-    pub fn mark_written(&mut self, name: &str, room: usize) {
-        if self.files.remove(name).is_some() || self.written.len() < room {
-            self.written.insert(name.to_owned());
-        }
-    }
-}
-
 impl BotRecord {
     /// A submission is known by its label and its files, wherever the class's folder lies.
     pub fn has_same_command(&self, other: &Self) -> bool {
-        self.submission && other.submission || Path::new(&self.command) == Path::new(&other.command)
+        let [ours, theirs] =
+            [self, other].map(|bot| Path::new(bot.command.trim_start_matches(BUILT_IN_PREFIX)));
+        self.submission && other.submission || ours == theirs
     }
 }
 

@@ -34,7 +34,6 @@ pub struct Table {
     /// Where the header and the row start in the text.
     start: usize,
     offset: usize,
-    /// The columns' names, in lower case.
     header: Vec<String>,
 }
 
@@ -101,6 +100,11 @@ impl Table {
 
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// The columns' names, in lower case.
+    pub fn header(&self) -> &[String] {
+        &self.header
     }
 
     pub fn column(&self, name: &'static str) -> Result<Column> {
@@ -171,7 +175,8 @@ impl Table {
         self.start + self.rows.position().byte() as usize
     }
 
-    fn line(&self) -> usize {
+    /// The row's line in the file, from 1.
+    pub fn line(&self) -> usize {
         // The `csv` crate takes the empty lines above a row along with it.
         let rest = self.source()[self.offset..].trim_start_matches('\n');
         text::line_at(self.source(), self.source().len() - rest.len())

@@ -4,74 +4,13 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 
-use super::{Finished, plan};
+use super::Finished;
+use super::audit::{self, Key, game_name, listed};
 use crate::deals::Seeds;
-use crate::entrants::fingerprint::conflict;
-use crate::records::{self, GameResult, RunFile, RunFolder, Shard};
-use crate::text;
-
-/// How many games of one kind of trouble are named.
-const MAX_NAMED: usize = 40;
-
-fn game_name((generator, seed, bot): (&str, u64, &str)) -> String {
-    format!("{bot} on {generator}, seed {seed}")
-}
-
-/// A heading and the games under it, or nothing if there are none.
-fn listed(trouble: &str, games: &[String]) -> Option<String> {
-    let mut lines = vec![format!("{} {trouble}:", text::count(games.len(), "game"))];
-    lines.extend(games.iter().take(MAX_NAMED).cloned());
-    lines
-        .extend((games.len() > MAX_NAMED).then(|| format!("and {} more", games.len() - MAX_NAMED)));
-    (!games.is_empty()).then(|| lines.join("\n    "))
-}
-
-fn seeds_of(run: &RunFile) -> Result<Seeds> {
-    run.seeds
-        .parse()
-        .map_err(|problem| anyhow!("run.json is damaged: {problem}"))
-}
-
-/// Names the games of `run`'s plan, or of that share of it, which have no result.
-fn absent(run: &RunFile, share: Option<Shard>, results: &[GameResult]) -> Result<Vec<String>> {
-    // A comparison stops when it has seen enough.
-    if run.command == "compare" {
-        return Ok(Vec::new());
-    }
-    let played: HashSet<_> = results.iter().map(GameResult::key).collect();
-    let ((bots, generators, _), seeds) = (run.plan(), seeds_of(run)?);
-    let keys = plan::fixtures(bots.len(), generators.len(), &seeds, share)
-        .take(plan::MAX_GAMES)
-        .map(|fixture| {
-            (
-                generators[fixture.generator],
-                fixture.seed,
-                bots[fixture.bot],
-            )
-        });
-    Ok(keys
-        .filter(|key| !played.contains(key))
-        .map(game_name)
-        .collect())
-}
-
-/// Says which games a run has yet to play, if any.
-pub fn missing_games(run: &RunFile, results: &[GameResult]) -> Result<Option<String>> {
-    Ok(listed("missing", &absent(run, run.shard, results)?))
-}
-
-/// Names the results whose bot or generator the run does not have, as after an edit.
-pub fn stray_games(run: &RunFile, results: &[GameResult]) -> Option<String> {
-    let (bots, generators, _) = run.plan();
-    let keys = results.iter().map(GameResult::key);
-    let strays = keys.filter(|(generator, _, bot)| {
-        bots.binary_search(bot).is_err() || generators.binary_search(generator).is_err()
-    });
-    let strays: Vec<String> = strays.map(game_name).collect();
-    listed("of a bot or generator that run.json does not name", &strays)
-}
+use crate::entrants::conflict;
+use crate::records::{self, GameResult, RunFile, RunFolder};
 
 /// How `other` was played otherwise than `first`.
 fn differences(first: &RunFile, other: &RunFile) -> Vec<String> {
@@ -112,6 +51,36 @@ fn differences(first: &RunFile, other: &RunFile) -> Vec<String> {
     found
 }
 
+/// The games that a merge lacks: those that a run planned, and each bot's on a deal that any played.
+fn missing(merged: &RunFile, plans: &[(RunFile, Seeds)], results: &[GameResult]) -> Option<String> {
+    let mut known: HashSet<Key<'_>> = results.iter().map(GameResult::key).collect();
+    let planned = plans
+        .iter()
+        .flat_map(|(run, seeds)| audit::planned(run, seeds, None));
+    // A comparison that stops may leave its last deals to one bot.
+    let is_one_run = plans.len() == 1;
+    let deals: BTreeSet<_> = known
+        .iter()
+        .filter(|_| !is_one_run)
+        .map(|&(generator, seed, _)| (generator, seed))
+        .collect();
+    let even = deals.into_iter().flat_map(|(generator, seed)| {
+        merged
+            .bots
+            .iter()
+            .map(move |bot| (generator, seed, &*bot.label))
+    });
+    let missing = planned
+        .chain(even)
+        .take(2 * super::plan::MAX_GAMES)
+        .filter(|&key| known.insert(key));
+    listed(
+        "missing (add or resume their run, or merge what there is with --partial)",
+        missing,
+        game_name,
+    )
+}
+
 /// Merges runs into a new folder. Missing games are refused unless `allows_missing`.
 /// `adjust` may change the new run's record before it is written.
 pub fn merge(
@@ -121,10 +90,10 @@ pub fn merge(
     adjust: impl FnOnce(&mut RunFile),
 ) -> Result<Finished> {
     let mut merged: Option<RunFile> = None;
-    let (mut plans, mut results, mut origins) = (Vec::<RunFile>::new(), Vec::new(), Vec::new());
-    let mut problems = Vec::new();
+    let (mut plans, mut results, mut origins) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut problems, mut known_plans) = (Vec::new(), HashSet::new());
     for path in paths {
-        let (run, rows) = records::read_run(path)?;
+        let (run, rows) = audit::read_run(path)?;
         let merged = merged.get_or_insert_with(|| run.clone());
         let differences = differences(merged, &run);
         if !differences.is_empty() {
@@ -133,48 +102,46 @@ pub fn merge(
                 path.display(),
                 differences.join("; ")
             );
-            let games: Vec<String> = rows.iter().map(|row| game_name(row.key())).collect();
-            problems.push(listed(&trouble, &games).unwrap_or(format!("no games {trouble}")));
+            let games = listed(&trouble, rows.iter().map(GameResult::key), game_name);
+            problems.push(games.unwrap_or(format!("no games {trouble}")));
         }
         merged.absorb(&run);
-        merged.seeds = seeds_of(merged)?.union(&seeds_of(&run)?).to_string();
         origins.resize(results.len() + rows.len(), path);
         results.extend(rows);
-        if plans.iter().all(|known| known.plan() != run.plan()) {
-            plans.push(run);
+        // Shards share one plan.
+        if known_plans.insert(format!("{:?}", run.plan())) {
+            let seeds = audit::seeds_of(&run)?;
+            plans.push((run, seeds));
         }
     }
     let mut run = merged.context("there are no runs to merge")?;
 
+    let seeds = plans.iter().flat_map(|(_, seeds)| seeds.as_slice());
+    run.seeds = Seeds::new(seeds.copied().collect()).to_string();
+
     let mut first_origins = HashMap::new();
-    let mut doubled = Vec::new();
-    for (result, origin) in results.iter().zip(&origins) {
-        if let Some(first) = first_origins.insert(result.key(), origin) {
-            doubled.push(format!(
-                "{}: in {} and {}",
-                game_name(result.key()),
-                first.display(),
-                origin.display()
-            ));
-        }
+    let doubled = results.iter().zip(&origins).filter_map(|(result, origin)| {
+        Some((result, first_origins.insert(result.key(), origin)?, origin))
+    });
+    problems.extend(listed("doubled", doubled, |(result, first, second)| {
+        format!(
+            "{}: in {} and {}",
+            game_name(result.key()),
+            first.display(),
+            second.display()
+        )
+    }));
+    if !allows_missing {
+        problems.extend(missing(&run, &plans, &results));
     }
-    problems.extend(listed("doubled", &doubled));
-    let mut missing = BTreeSet::new();
-    for plan in plans.iter().filter(|_| !allows_missing) {
-        missing.extend(absent(plan, None, &results)?);
-    }
-    let trouble = "missing (add or resume their shard, or merge what there is with --partial)";
-    problems.extend(listed(trouble, &Vec::from_iter(missing)));
     if !problems.is_empty() {
         bail!("cannot merge these runs:\n  {}", problems.join("\n  "));
     }
-    let logs = || {
-        results
-            .iter()
-            .zip(&origins)
-            .filter(|(result, _)| !result.log.is_empty())
-    };
-    if let Some(lost) = logs()
+    let logs = results
+        .iter()
+        .zip(&origins)
+        .filter(|(result, _)| !result.log.is_empty());
+    if let Some(lost) = logs
         .map(|(result, origin)| origin.join(&result.log))
         .find(|log| !log.is_file())
     {
@@ -187,22 +154,27 @@ pub fn merge(
     (run.command, run.shard, run.games) = ("report".into(), None, Some(results.len()));
     adjust(&mut run);
     let folder = out.map_or_else(|| RunFolder::create_unique(&run.game), RunFolder::create)?;
-    for (result, origin) in logs() {
+    for (result, origin) in results
+        .iter_mut()
+        .zip(origins)
+        .filter(|(result, _)| !result.log.is_empty())
+    {
         crate::process::check_interrupt()?;
-        for name in [
-            PathBuf::from(&result.log),
-            records::stderr_path(&result.log),
-        ] {
-            let file = origin.join(&name);
+        // Among more bots, a label may need another name.
+        let log = run.log_path(&result.bot, &result.generator, result.seed);
+        let files = |log: &str| [log.into(), records::stderr_path(log)];
+        for (from, to) in files(&result.log).into_iter().zip(files(&log)) {
+            let file = origin.join(from);
             if file.is_file() {
                 let contents =
                     fs::read(&file).with_context(|| format!("cannot read {}", file.display()))?;
-                folder.write_game_file(&name, &contents)?;
+                folder.write_game_file(&to, &contents)?;
             }
         }
+        result.log = log;
     }
     results.sort_unstable_by(|left, right| left.key().cmp(&right.key()));
-    folder.write_results(&run, &results)?;
+    folder.write_merged_results(&run, &results, paths)?;
     // Last, so that a merge that was cut short is never taken for a run.
     folder.write_run_file(&run)?;
     Ok(Finished {

@@ -1,6 +1,8 @@
 //! A run of games: the plan, the workers, resuming and merging.
 //! The thread that owns a [`Run`] alone writes its results.
 
+mod audit;
+mod guard;
 mod merge;
 mod opening;
 mod plan;
@@ -9,25 +11,23 @@ mod runner;
 
 use std::collections::HashSet;
 use std::ops::ControlFlow;
-use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
 
-pub use merge::{merge, missing_games, stray_games};
+pub use audit::{missing_games, read_run};
+pub use merge::merge;
 pub use opening::{Notice, Request, build_one, open_source};
 pub use plan::Fixture;
 pub use resume::EarlierRun;
 pub use runner::{FaultReport, GameRunner, Played};
 
-use crate::entrants::fingerprint::Survey;
+use guard::{Guard, Owner};
+
 use crate::games::FullGame;
 use crate::process::Supervisor;
 use crate::records::{GameResult, ResultsWriter, RunFile, RunFolder};
 use crate::referee::Supervision;
 use crate::workers;
-
-/// How far ahead a run says that it is active, and so how long its bots may outlast a kill.
-const LEASE: Duration = Duration::from_secs(1);
 
 /// A run that is being played.
 pub struct Run<G: FullGame> {
@@ -35,8 +35,8 @@ pub struct Run<G: FullGame> {
     seeds: crate::deals::Seeds,
     results: Vec<GameResult>,
     writer: ResultsWriter,
-    /// The files of each bot as they were when play began, by label.
-    surveys: Vec<(String, Survey)>,
+    guard: Guard,
+    notify: fn(Notice),
 }
 
 /// A run's settings and results, in a folder that this process may write.
@@ -74,35 +74,55 @@ impl<G: FullGame> Run<G> {
             runner,
             results,
             writer,
+            guard,
+            notify,
             ..
         } = self;
         let (jobs, pin) = (runner.run.jobs.min(fixtures.len()), runner.run.pin);
-        let mut renew_at = SystemTime::UNIX_EPOCH;
-        let mut renew_lease = || {
-            let now = SystemTime::now();
-            if now >= renew_at {
-                runner.folder.mark_active_until(now + LEASE);
-                renew_at = now + LEASE / 8;
-            }
-        };
-        renew_lease();
+        let warn = |warning| notify(Notice::Warning(warning));
         results.reserve_exact(fixtures.len().min(1 << 20));
         workers::run(
             jobs,
             fixtures.into_iter(),
             |job| Supervisor::start(pin.then_some(job)),
             |supervisor, fixture| {
+                let owners = [
+                    Owner::Bot(runner.entrants[fixture.bot].label.to_string()),
+                    Owner::Generator(runner.sources[fixture.generator].name.clone()),
+                ];
+                let check = || owners.iter().try_for_each(|owner| guard.check(owner));
+                check()?;
                 let supervision = Supervision {
                     jobs,
                     ..Supervision::default()
                 };
-                Ok(runner.play(supervisor, fixture, supervision, &mut ())?.0)
+                let played = runner.play(supervisor, fixture, supervision, &mut ());
+                // A change is the likelier cause of any error.
+                check()?;
+                let (played, _) = played?;
+                let news = owners.map(|owner| guard.note_game(&owner, played.fault.is_some()));
+                Ok((
+                    played,
+                    news.into_iter()
+                        .flatten()
+                        .reduce(|one, other| [one, other].concat()),
+                ))
             },
-            |played: Option<Played>| {
-                renew_lease();
-                let Some(played) = played else {
+            |finished: Option<(Played, Option<Vec<String>>)>| {
+                runner
+                    .folder
+                    .keep_whole(writer, results)?
+                    .into_iter()
+                    .for_each(warn);
+                let Some((played, news)) = finished else {
                     return Ok(ControlFlow::Continue(()));
                 };
+                if let Some(warnings) = news {
+                    let mut run = runner.run.clone();
+                    guard.record(&mut run);
+                    runner.folder.write_run_file(&run)?;
+                    warnings.into_iter().for_each(warn);
+                }
                 writer.append(&played.result)?;
                 let flow = on_game(runner, &played);
                 results.push(played.result);
@@ -125,26 +145,24 @@ impl<G: FullGame> Run<G> {
                 folder, mut run, ..
             },
             mut results,
-            writer,
-            surveys,
+            mut writer,
+            guard,
+            notify,
             ..
         } = self;
-        drop(writer);
-        if !results.is_sorted_by_key(GameResult::key) {
+        let warn = |warning| notify(Notice::Warning(warning));
+        folder
+            .keep_whole(&mut writer, &results)?
+            .into_iter()
+            .for_each(warn);
+        // A single game is never resumed, and is not worth a wait for the disk.
+        if run.command != "play" {
             results.sort_unstable_by(|left, right| left.key().cmp(&right.key()));
-            folder.write_results(&run, &results)?;
-        }
-        // A single game is never resumed, and has no surveys.
-        if !surveys.is_empty() {
-            for (label, mut survey) in surveys {
-                if let Some(bot) = run.bots.iter_mut().find(|bot| bot.label == label) {
-                    survey.settle(&mut bot.fingerprint, false);
-                }
-            }
+            writer.rewrite(&results)?;
+            guard.note_new_files().into_iter().for_each(warn);
+            guard.record(&mut run);
             run.games = Some(results.len());
             folder.write_run_file(&run)?;
-            // File times lag the clock by a tick, and an edit made right after the run must count.
-            folder.mark_active_until(SystemTime::now() - Duration::from_millis(50));
         }
         Ok(Finished {
             folder,

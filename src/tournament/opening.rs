@@ -4,11 +4,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
+use super::guard::{Guard, Owner};
 use super::plan::MAX_GAMES;
 use super::{EarlierRun, GameRunner, Run};
 use crate::deals::{self, Program, Seeds, Source};
-use crate::entrants::fingerprint::Survey;
-use crate::entrants::{self, BuildOptions, Built, Entrant, Entry, Recipe, java};
+
+use crate::entrants::{
+    self, BuildOptions, Built, Entrant, Entry, Parts, Recipe, Snapshot, files, java,
+};
 use crate::games::{FullGame, State};
 use crate::process::{Sandbox, Supervisor, command_line};
 use crate::records::{GeneratorRecord, RunFile, RunFolder, Settings};
@@ -67,15 +70,14 @@ impl<G: FullGame> Run<G> {
         }
 
         // One game cannot be resumed or merged, so it need not pay for reading files.
-        let keeps_fingerprints = run.command != "play";
-        let survey =
-            |sources: &[PathBuf]| Survey::take(if keeps_fingerprints { sources } else { &[] });
+        let (is_one_game, is_sandboxed) = (run.command == "play", run.settings.sandbox);
+        let mut guard = Guard::default();
         let mut sandbox = run
             .settings
             .sandbox
             .then(|| Sandbox::new(supervisor))
             .transpose()?;
-        let (mut sources, mut generator_surveys) = (Vec::new(), Vec::new());
+        let mut sources = Vec::new();
         let mut hidden = [
             secrets,
             out.iter().cloned().collect(),
@@ -83,31 +85,42 @@ impl<G: FullGame> Run<G> {
         ]
         .concat();
         for name in &generators {
-            let (source, files) = open_source::<G>(name, &run.settings, build, notify)?;
-            let survey = survey(&files);
-            let (name, seeded, fingerprint) = (
-                source.name.clone(),
-                source.is_seeded(),
-                survey.fingerprint(),
-            );
+            let (source, parts) = open_source::<G>(name, &run.settings, build, notify)?;
+            hidden.extend(parts.sources.iter().cloned());
+            if is_sandboxed && !parts.scripts.is_empty() {
+                hidden.extend(
+                    parts
+                        .list()
+                        .into_values()
+                        .filter(|file| files::is_source(file)),
+                );
+            }
+            if !is_one_game {
+                guard.insert(
+                    Owner::Generator(source.name.clone()),
+                    Snapshot::take(parts, false),
+                );
+            }
             run.generators.push(GeneratorRecord {
-                name,
-                seeded,
-                fingerprint,
+                name: source.name.clone(),
+                seeded: source.is_seeded(),
+                fingerprint: Default::default(),
             });
-            generator_surveys.push(survey);
             sources.push(source);
-            hidden.extend(files);
         }
         sources.sort_by(|left, right| left.name.cmp(&right.name));
-        let mut surveys: Vec<Survey> = bots.iter().map(|bot| survey(&bot.sources())).collect();
-        for (bot, survey) in bots.iter_mut().zip(&surveys) {
-            bot.record.fingerprint = survey.fingerprint();
+        for bot in &bots {
             run.bots.push(bot.record.clone());
+            if !is_one_game {
+                guard.insert(
+                    Owner::Bot(bot.record.label.clone()),
+                    Snapshot::take(bot.parts(), is_sandboxed),
+                );
+            }
         }
         run.seeds = seeds.to_string();
         if let Some(earlier) = &mut earlier {
-            earlier.reconcile(&mut run, &surveys, &generator_surveys)?;
+            earlier.reconcile(&run, &guard)?;
         }
 
         if let Some(sandbox) = &mut sandbox {
@@ -115,12 +128,30 @@ impl<G: FullGame> Run<G> {
             rivals.for_each(|path| sandbox.hide_bot(&path));
             hidden.iter().for_each(|path| sandbox.hide(path));
         }
+        let has_build: Vec<bool> = bots.iter().map(|bot| needs_build(bot, build)).collect();
         let entrants = build_all(bots, run.jobs, supervisor, sandbox.as_ref(), build, notify)?;
-        for (bot, survey) in run.bots.iter_mut().zip(&mut surveys) {
-            survey.settle(&mut bot.fingerprint, true);
+        for (entrant, has_build) in entrants.iter().zip(has_build) {
+            let Some(mut snapshot) = guard.get(&Owner::Bot(entrant.label.to_string())) else {
+                continue;
+            };
+            if has_build {
+                snapshot.note_build();
+            }
+            snapshot.start_watching(entrant.built.as_ref().ok().map(Built::program));
         }
-        let labels = entrants.iter().map(|entrant| entrant.label.to_string());
-        let surveys = labels.zip(surveys).filter(|_| keeps_fingerprints).collect();
+        for source in &sources {
+            if let Some(mut snapshot) = guard.get(&Owner::Generator(source.name.clone())) {
+                snapshot.start_watching(None);
+            }
+        }
+        guard.record(&mut run);
+        // A list or a mix has been read whole, and a bot that cannot start reads nothing.
+        for source in sources.iter().filter(|source| deals::is_file(&source.name)) {
+            guard.remove(&Owner::Generator(source.name.clone()));
+        }
+        for entrant in entrants.iter().filter(|entrant| entrant.built.is_err()) {
+            guard.remove(&Owner::Bot(entrant.label.to_string()));
+        }
 
         let (folder, results, writer) = match earlier {
             Some(earlier) => earlier.continue_as(&mut run)?,
@@ -134,6 +165,11 @@ impl<G: FullGame> Run<G> {
                 (folder, Vec::new(), writer)
             }
         };
+        folder
+            .warning()
+            .map(Notice::Warning)
+            .into_iter()
+            .for_each(notify);
         sandbox
             .iter_mut()
             .for_each(|sandbox| sandbox.hide(folder.path()));
@@ -149,9 +185,16 @@ impl<G: FullGame> Run<G> {
             seeds,
             results,
             writer,
-            surveys,
+            guard,
+            notify,
         })
     }
+}
+
+fn needs_build(bot: &Entry, options: BuildOptions) -> bool {
+    bot.recipe
+        .as_ref()
+        .is_ok_and(|recipe| recipe.has_build(options))
 }
 
 fn build_all(
@@ -162,13 +205,13 @@ fn build_all(
     options: BuildOptions,
     notify: fn(Notice),
 ) -> Result<Vec<Entrant>> {
-    let needs_build = |bot: &Entry| {
-        bot.recipe
-            .as_ref()
-            .is_ok_and(|recipe| recipe.has_build(options))
-    };
     let build = |supervisor: &mut Supervisor, bot: Entry| {
-        if needs_build(&bot) {
+        bot.notice
+            .iter()
+            .cloned()
+            .map(Notice::Warning)
+            .for_each(notify);
+        if needs_build(&bot, options) {
             notify(Notice::Building(bot.record.label.clone()));
         }
         let must_build = bot.recipe.is_ok() && !bot.record.submission;
@@ -187,7 +230,7 @@ fn build_all(
     // Two entries of one folder must not build in it at once.
     let mut folders: Vec<_> = bots
         .iter()
-        .filter(|bot| needs_build(bot))
+        .filter(|bot| needs_build(bot, options))
         .map(Entry::sources)
         .collect();
     folders.sort();
@@ -228,7 +271,7 @@ pub fn open_source<G: FullGame>(
     build: BuildOptions,
 
     notify: fn(Notice),
-) -> Result<(Source<G>, Vec<PathBuf>)> {
+) -> Result<(Source<G>, Parts)> {
     if name.contains(crate::text::is_unsafe) {
         bail!("the generator `{name}` has a control character in its name");
     }
@@ -240,20 +283,22 @@ pub fn open_source<G: FullGame>(
     }
     let Some(command) = name.strip_prefix(deals::PROGRAM_PREFIX) else {
         let source = Source::open(name, |warning| notify(Notice::Warning(warning)))?;
+        let sources = Vec::from_iter(deals::is_file(name).then(|| name.into()));
         return Ok((
             source,
-            deals::is_file(name)
-                .then(|| name.into())
-                .into_iter()
-                .collect(),
+            Parts {
+                sources,
+                ..Parts::default()
+            },
         ));
     };
     let recipe = command_line::split(command)
         .and_then(|words| Recipe::for_words(&words))
         .with_context(|| format!("cannot run the generator `{name}`"))?;
+    let parts = recipe.parts();
     Ok((
         Source::from_program(name, Program::new(recipe.run, settings)),
-        recipe.sources,
+        parts,
     ))
 }
 
@@ -262,9 +307,9 @@ fn open_sequencer<G: FullGame>(
     sequencer: &java::Program,
     settings: &Settings,
     build: BuildOptions,
-) -> Result<(Source<G>, Vec<PathBuf>)> {
+) -> Result<(Source<G>, Parts)> {
     let recipe = sequencer.recipe(settings)?.fitted(settings);
-    let files = recipe.sources.clone();
+    let parts = recipe.parts();
     let supervisor = &mut Supervisor::start(None)?;
     let sandbox = settings
         .sandbox
@@ -277,5 +322,5 @@ fn open_sequencer<G: FullGame>(
     // The slash is how a log tells it from a built-in generator.
     let prefix = if name.contains('/') { "" } else { "./" };
     let source = Source::from_program(&format!("{prefix}{name}"), program);
-    Ok((source, files))
+    Ok((source, parts))
 }

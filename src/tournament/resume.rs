@@ -1,13 +1,14 @@
 //! Continues a run, if nothing that decides its results has changed.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::UNIX_EPOCH;
 
 use anyhow::{Result, bail};
 
-use crate::deals::{self, Seeds};
-use crate::entrants::fingerprint::Survey;
+use super::audit;
+use super::guard::{Guard, Owner};
+use crate::deals::Seeds;
 use crate::process::command_line;
 use crate::records::{self, GameResult, ResultsWriter, RunFile, RunFolder};
 
@@ -33,7 +34,7 @@ impl EarlierRun {
             return Ok(None);
         }
         let folder = RunFolder::lock(path)?;
-        let (run, results) = records::read_run(path)?;
+        let (run, results) = audit::read_run(path)?;
         if !["tournament", "report"].contains(&run.command.as_str()) {
             bail!(
                 "{} was made by `{}`, and only a tournament can be resumed",
@@ -67,21 +68,13 @@ impl EarlierRun {
     }
 
     pub fn seeds(&self) -> Result<Seeds> {
-        self.run
-            .seeds
-            .parse()
-            .map_err(|problem| anyhow::anyhow!("run.json is damaged: {problem}"))
+        audit::seeds_of(&self.run)
     }
 
     /// Names every change that would make old and new results unfit to stand together.
-    /// The surveys are in the order of `run`'s bots and generators, which get their old fingerprints.
-    pub(super) fn reconcile(
-        &mut self,
-        run: &mut RunFile,
-        bots: &[Survey],
-        generators: &[Survey],
-    ) -> Result<()> {
-        let (old, active_until) = (&mut self.run, self.folder.active_until());
+    /// The snapshots of programs that play on take over their old fingerprints.
+    pub(super) fn reconcile(&mut self, run: &RunFile, guard: &Guard) -> Result<()> {
+        let old = &self.run;
         let mut changes = Vec::new();
         if old.game != run.game {
             changes.push(format!(
@@ -101,38 +94,31 @@ impl EarlierRun {
                 "a shard's bots, generators and seeds cannot change, as its share would".into(),
             );
         }
-        for (generator, survey) in run.generators.iter_mut().zip(generators) {
-            if let Some(known) = old
-                .generators
-                .iter_mut()
-                .find(|known| known.name == generator.name)
-            {
-                // A program may write files; a list or a mix never writes itself.
-                let until = if deals::is_file(&known.name) {
-                    UNIX_EPOCH
-                } else {
-                    active_until
-                };
-                let files = survey.changes(&mut known.fingerprint, until);
-                changes.extend(
-                    files
-                        .iter()
-                        .map(|change| format!("the generator `{}`: {change}", known.name)),
-                );
-            }
+        for known in &old.generators {
+            let owner = Owner::Generator(known.name.clone());
+            let files = guard
+                .get(&owner)
+                .map(|mut snapshot| snapshot.resume(&known.fingerprint));
+            changes.extend(
+                files
+                    .iter()
+                    .flatten()
+                    .map(|change| format!("{owner}: {change}")),
+            );
         }
-        for (bot, survey) in run.bots.iter_mut().zip(bots) {
-            let known = old.bots.iter_mut().find(|known| known.label == bot.label);
-            let Some(known) = known else { continue };
-            if self.redo.contains(&bot.label) {
-                // What its old build wrote may still be there.
-                let written = known.fingerprint.written.iter();
-                let outputs =
-                    written.filter(|name| !crate::entrants::files::is_source(name.as_ref()));
-                outputs.for_each(|name| bot.fingerprint.mark_written(name, usize::MAX));
+        let has_played: HashSet<&str> = self.results.iter().map(|result| &*result.bot).collect();
+        for bot in &run.bots {
+            let known = old.bots.iter().find(|known| known.label == bot.label);
+            let (Some(known), Some(mut snapshot)) =
+                (known, guard.get(&Owner::Bot(bot.label.clone())))
+            else {
+                continue;
+            };
+            // With no result to stand beside, any version will do.
+            if self.redo.contains(&bot.label) || !has_played.contains(&*bot.label) {
                 continue;
             }
-            let mut differences = survey.changes(&mut known.fingerprint, active_until);
+            let mut differences = snapshot.resume(&known.fingerprint);
             if !known.has_same_command(bot) {
                 differences = vec![format!(
                     "it was `{}`, and is now `{}`",
@@ -147,7 +133,6 @@ impl EarlierRun {
                     "the bot `{label}`: {differences} (to play it anew, add --redo {redo})"
                 ));
             }
-            bot.fingerprint = known.fingerprint.clone();
         }
         if let Some(label) = self
             .redo

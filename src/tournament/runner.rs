@@ -153,7 +153,7 @@ impl<G: FullGame> GameRunner<G> {
         );
         let mut path = String::new();
         if let Some(log) = log {
-            path = records::log_path(bot, generator, fixture.seed);
+            path = self.run.log_path(bot, generator, fixture.seed);
             self.folder.write_game_file(Path::new(&path), &log)?;
             if !stderr.is_empty() {
                 self.folder

@@ -189,6 +189,7 @@ impl Program {
                 read_only: Vec::new(),
             },
             sources: folder.into_iter().chain(files).collect(),
+            outputs: None,
         })
     }
 

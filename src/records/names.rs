@@ -1,0 +1,74 @@
+//! The names of a game's files, which are the same on every system.
+
+use std::path::{Path, PathBuf};
+
+use sha2::{Digest, Sha256};
+
+use super::RunFile;
+
+impl RunFile {
+    /// A folder's name for a bot, which no other bot of the run has, even where case is ignored.
+    pub fn folder_name(&self, bot: &str) -> String {
+        let mut labels = self.bots.iter().map(|bot| &bot.label);
+        file_name(
+            bot,
+            labels.any(|label| label != bot && label.eq_ignore_ascii_case(bot)),
+        )
+    }
+
+    /// Where a game's log goes, from the run's folder.
+    pub fn log_path(&self, bot: &str, generator: &str, seed: u64) -> String {
+        format!(
+            "games/{}/{}-{seed}.csv",
+            self.folder_name(bot),
+            file_name(generator, false)
+        )
+    }
+}
+
+/// Where the bot's stderr goes, beside its log.
+pub fn stderr_path(log: &str) -> PathBuf {
+    Path::new(log).with_extension("stderr")
+}
+
+/// A name that is safe on any file system. If that changes the text, a hash keeps it apart from others.
+fn file_name(text: &str, has_twin: bool) -> String {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    let words = text.split(|c| !is_plain(c)).filter(|word| !word.is_empty());
+    let mut name = words.collect::<Vec<_>>().join("-");
+    name.truncate(48);
+    let is_windows_device = matches!(
+        name.to_lowercase().as_bytes(),
+        b"con"
+            | b"prn"
+            | b"aux"
+            | b"nul"
+            | [b'c', b'o', b'm', b'0'..=b'9']
+            | [b'l', b'p', b't', b'0'..=b'9']
+    );
+    if name != text || name.is_empty() || has_twin || is_windows_device {
+        name.push('+');
+        name.extend(
+            Sha256::digest(text)[..4]
+                .iter()
+                .map(|byte| format!("{byte:02x}")),
+        );
+    }
+    name
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_label_never_leads_out_of_the_run() {
+        assert_eq!(file_name("my-bot", false), "my-bot");
+        let names = ["..", "../a", "/a", "a/", "a", "a b", "é", &"a".repeat(300)]
+            .map(|text| file_name(text, false));
+        for (index, name) in names.iter().enumerate() {
+            assert!(!name.contains(['/', '.']) && name.len() < 64, "{name}");
+            assert!(!names[..index].contains(name), "{name}");
+        }
+    }
+}

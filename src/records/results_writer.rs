@@ -1,0 +1,193 @@
+//! Writes `results.csv`, and keeps the columns that people add to it.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{Seek, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+
+use super::cells::{guard, guard_value};
+use super::durable::{sync, write_atomically};
+use super::results::{COLUMNS, max_bytes};
+use super::table::Table;
+use super::{GameResult, RunFile};
+use crate::text;
+
+/// How a run's rows are written.
+struct Rows {
+    game: String,
+    rules: String,
+    max_bytes: u64,
+    /// The names of the columns that people have added.
+    added_columns: Vec<String>,
+    /// Their cells, by generator, seed and bot. A row may have fewer than there are columns.
+    added_cells: HashMap<(String, u64, String), Vec<String>>,
+}
+
+impl Rows {
+    /// Takes in the added columns of a results file.
+    fn adopt(&mut self, path: &Path) -> Result<()> {
+        let text = text::read(path, self.max_bytes)?;
+        let mut table = Table::new(path, text, &["bot", "score"], "a run's results")?;
+        let [generator, seed, bot] = table.columns(["generator", "seed", "bot"])?;
+        let (header, known) = (table.row().clone(), table.header().to_vec());
+        let is_added = |index: usize| {
+            known
+                .get(index)
+                .is_none_or(|name| !COLUMNS.contains(&&**name))
+        };
+        let mut places = HashMap::new();
+        let mut place_of = |index: usize| {
+            *places.entry(index).or_insert_with(|| {
+                let name = match header.get(index).map(str::trim) {
+                    Some(name) if !name.is_empty() && !known[..index].contains(&known[index]) => {
+                        name.to_owned()
+                    }
+                    _ => format!("column {}", index + 1),
+                };
+                let columns = &mut self.added_columns;
+                columns
+                    .iter()
+                    .position(|known| *known == name)
+                    .unwrap_or_else(|| {
+                        columns.push(name);
+                        columns.len() - 1
+                    })
+            })
+        };
+        // A column with a name is kept even while it is empty.
+        for index in (0..known.len()).filter(|&index| is_added(index) && !known[index].is_empty()) {
+            place_of(index);
+        }
+        while table.advance()? {
+            let cells = table.row().iter().enumerate();
+            for (index, cell) in cells.filter(|&(index, cell)| !cell.is_empty() && is_added(index))
+            {
+                let Ok(seed) = table.seed(seed) else { break };
+                let key = (table.text(generator).into(), seed, table.text(bot).into());
+                let (cells, place) = (self.added_cells.entry(key).or_default(), place_of(index));
+                cells.resize(cells.len().max(place + 1), String::new());
+                cells[place] = cell.into();
+            }
+        }
+        Ok(())
+    }
+
+    fn write(&self, out: &mut csv::Writer<impl Write>, row: &GameResult) -> csv::Result<()> {
+        let mut added = Vec::new();
+        if !self.added_columns.is_empty() {
+            let key = (row.generator.to_string(), row.seed, row.bot.to_string());
+            added = self.added_cells.get(&key).cloned().unwrap_or_default();
+            added.resize(self.added_columns.len(), String::new());
+        }
+        out.serialize((
+            (
+                &self.game,
+                &self.rules,
+                guard_value(&row.bot),
+                guard(&row.generator),
+                row.seed,
+            ),
+            (row.score, row.status, guard(&row.reason), row.turns),
+            (row.time_ms, row.cpu_ms, guard(&row.log), added),
+        ))
+    }
+
+    fn write_all(&self, path: &Path, results: &[GameResult]) -> Result<(File, u64)> {
+        let mut file = write_atomically(path, |file| {
+            let mut out = csv::Writer::from_writer(file);
+            out.write_record(
+                COLUMNS
+                    .into_iter()
+                    .chain(self.added_columns.iter().map(String::as_str)),
+            )?;
+            results
+                .iter()
+                .try_for_each(|result| self.write(&mut out, result))?;
+            out.flush()
+        })?;
+        let length = file.stream_position()?;
+        Ok((file, length))
+    }
+}
+
+/// Appends rows to `results.csv`, each as soon as its game is over.
+pub struct ResultsWriter {
+    path: PathBuf,
+    rows: Rows,
+    file: File,
+    /// The bytes that it has written.
+    length: u64,
+    synced_at: Instant,
+}
+
+impl ResultsWriter {
+    /// Writes the file anew, in one step, with `results` and the added columns of the files `earlier`.
+    pub(super) fn create(
+        path: PathBuf,
+        run: &RunFile,
+        results: &[GameResult],
+        earlier: &[PathBuf],
+    ) -> Result<Self> {
+        let mut rows = Rows {
+            game: run.game.clone(),
+            rules: run.settings.rules.clone(),
+            max_bytes: max_bytes(run),
+            added_columns: Vec::new(),
+            added_cells: HashMap::new(),
+        };
+        for path in earlier {
+            // Its rows have been read already, so it can only be missing or have none.
+            let _ = rows.adopt(path);
+        }
+        let (file, length) = rows.write_all(&path, results)?;
+        Ok(Self {
+            path,
+            rows,
+            file,
+            length,
+            synced_at: Instant::now(),
+        })
+    }
+
+    pub fn append(&mut self, result: &GameResult) -> Result<()> {
+        let mut out = csv::Writer::from_writer(Vec::new());
+        self.rows.write(&mut out, result)?;
+        let row = out.into_inner()?;
+        self.length += row.len() as u64;
+        self.file
+            .write_all(&row)
+            .with_context(|| format!("cannot write {}", self.path.display()))
+    }
+
+    pub fn rewrite(&mut self, results: &[GameResult]) -> Result<()> {
+        (self.file, self.length) = self.rows.write_all(&self.path, results)?;
+        Ok(())
+    }
+
+    /// Whether nobody else has saved over the file. One who kept its length shows at the next row.
+    pub(super) fn is_intact(&self) -> bool {
+        self.path
+            .metadata()
+            .is_ok_and(|file| file.len() == self.length)
+    }
+
+    /// Writes every row again over what someone else saved, keeping any columns that they added.
+    pub(super) fn restore(&mut self, results: &[GameResult]) -> Result<()> {
+        // They may have removed it, or saved something that is no table.
+        let _ = self.rows.adopt(&self.path);
+        self.rewrite(results)
+    }
+
+    /// Sends the rows to the disk if a second has passed since it last did, and says whether it had.
+    pub(super) fn sync_when_due(&mut self) -> Result<bool> {
+        let is_due = self.synced_at.elapsed() >= Duration::from_secs(1);
+        if is_due {
+            self.synced_at = Instant::now();
+            sync(&self.file).with_context(|| format!("cannot write {}", self.path.display()))?;
+        }
+        Ok(is_due)
+    }
+}
