@@ -26,6 +26,10 @@ pub(super) struct RoundRobin {
 
 impl RoundRobin {
     pub fn new(entries: &[Entry], bots: usize) -> Self {
+        let mut has_played = vec![false; bots];
+        for entry in entries {
+            has_played[entry.bot] |= entry.turns > 0 || !entry.faulted;
+        }
         let mut scores: Vec<_> = entries
             .iter()
             .map(|entry| ((entry.generator, entry.seed), entry.bot, entry.score))
@@ -41,7 +45,12 @@ impl RoundRobin {
             table.deals += 1;
             for &(_, bot, score) in deal {
                 for &(_, rival, rival_score) in deal.iter().filter(|other| other.1 != bot) {
-                    table.wins[bot * bots + rival] += u32::from(score > rival_score);
+                    // A bot that never made a move beats none that did, even one whose score is below 0.
+                    let is_win = match has_played[bot] == has_played[rival] {
+                        true => score > rival_score,
+                        false => has_played[bot] && score != rival_score,
+                    };
+                    table.wins[bot * bots + rival] += u32::from(is_win);
                     table.ties[bot * bots + rival] += u32::from(score == rival_score);
                 }
             }

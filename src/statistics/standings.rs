@@ -161,8 +161,15 @@ impl Standing {
         }
     }
 
+    /// False for a bot that faulted in every game before its first move, as an empty submission does.
+    pub fn has_played(&self) -> bool {
+        self.ms_per_move.is_some() || self.faults < self.games
+    }
+
     fn merit(&self, by: RankBy) -> f64 {
         match by {
+            // Its scores of 0 must not beat a working bot's below 0.
+            _ if !self.has_played() => f64::NEG_INFINITY,
             RankBy::Points => self.points,
             RankBy::Mean => self.mean,
             RankBy::Worst => f64::from(self.worst),

@@ -209,3 +209,29 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_bot_that_never_moved_ranks_below_a_negative_score() {
+    let mut results = [games("crashes", "u", &[0, 0]), games("empty", "u", &[0, 0])].concat();
+    for (result, status) in results.iter_mut().zip([
+        Status::Crash,
+        Status::Crash,
+        Status::LaunchFailed,
+        Status::LaunchFailed,
+    ]) {
+        (result.status, result.turns) = (status, 0);
+    }
+    results.extend(games("weak", "u", &[-3, -6]));
+    for rank_by in [RankBy::Points, RankBy::Mean, RankBy::Worst] {
+        let options = RankOptions {
+            rank_by,
+            ..RankOptions::default()
+        };
+        let rows = Standings::new(&results, &options, |_| true).rows;
+        let order = Vec::from_iter(rows.iter().map(|row| (row.rank, &*row.bot, row.points)));
+        assert_eq!(
+            order,
+            [(1, "weak", 4.0), (2, "crashes", 1.0), (2, "empty", 1.0)]
+        );
+    }
+}
