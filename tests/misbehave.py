@@ -1,7 +1,7 @@
 """A Pentocity bot whose first argument chooses how it misbehaves.
 
 It puts 1x1 factories along the top edge, misbehaves on turn 3, and starts rejecting on turn 6.
-The ids of its processes go to the file `pids` in its working folder.
+Each of its processes locks a file in `pids`, named after its id, for as long as it lives.
 """
 
 import contextlib
@@ -39,25 +39,43 @@ def say(line):
         out.flush()
 
 
-def note_pid(pid):
-    with open("pids", "a") as pids:
-        pids.write(f"{pid}\n")
+def note_pid():
+    os.makedirs("pids", exist_ok=True)
+    file = os.open(f"pids/{os.getpid()}", os.O_CREAT | os.O_RDWR)
+    if os.name == "nt":
+        import msvcrt
+
+        msvcrt.locking(file, msvcrt.LK_LOCK, 1)
+    else:
+        import fcntl
+
+        fcntl.flock(file, fcntl.LOCK_EX)
 
 
-def leave_child(work=lambda: None, detached=True):
-    """Starts a grandchild that keeps our pipes, ignores SIGTERM, and has no parent."""
+def linger(work, ready):
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    note_pid()
+    if work == "burn":
+        burn(amount)
+    _kept = b"x" * (int(amount) << 20 if work == "hog" else 0)
+    os.write(ready, b"!")
+    time.sleep(300)
+
+
+def leave_child(work="idle", detached=True):
+    """Starts a process that keeps our stdout and ignores SIGTERM. On Unix it has no parent."""
     ready, tell = os.pipe()
-    if (middle := os.fork()) == 0:
+    if os.name == "nt":
+        command = [sys.executable, __file__, "linger", str(amount), work]
+        subprocess.Popen(command, stderr=tell, creationflags=subprocess.CREATE_NEW_PROCESS_GROUP)
+    elif (middle := os.fork()) == 0:
         if detached:
             os.setsid()
         if os.fork() == 0:
-            signal.signal(signal.SIGTERM, signal.SIG_IGN)
-            note_pid(os.getpid())
-            _kept = work()
-            os.write(tell, b"!")
-            time.sleep(300)
+            linger(work, tell)
         os._exit(0)
-    os.waitpid(middle, 0)
+    else:
+        os.waitpid(middle, 0)
     os.read(ready, 1)
 
 
@@ -105,16 +123,18 @@ def misbehave():
         sys.exit(int(amount))
     elif mode == "signal":
         leave_child(detached=False)
+        if os.name == "nt":
+            ctypes.windll.kernel32.ExitProcess(0xC0000005)  # as after an access violation
         os.kill(os.getpid(), signal.SIGSEGV)
     elif mode == "close-stdout":
         os.close(1)
         time.sleep(300)
     elif mode == "hog":
         for _ in range(3):
-            leave_child(lambda: b"x" * (int(amount) << 20))
+            leave_child("hog")
         time.sleep(0.5)
     elif mode == "noisy":
-        sys.stderr.write("HEAD\n" + "n" * 50_000_000 + "\nTAIL\n")
+        sys.stderr.buffer.write(b"HEAD\n" + b"n" * 50_000_000 + b"\nTAIL\n")
     elif mode == "burn-thread":
         thread = threading.Thread(target=burn, args=(amount,))
         thread.start()
@@ -127,14 +147,16 @@ def misbehave():
         threading.Thread(target=hold_without_main_thread).start()
         ctypes.CDLL(None).pthread_exit(None)
     elif mode == "burn-orphan":
-        leave_child(lambda: burn(amount))
+        leave_child("burn")
     elif mode == "burn-children":
         for _ in range(10):
             code = f"import time\nwhile time.process_time() < {amount / 10}: pass"
             subprocess.run([sys.executable, "-c", code], check=True)
 
 
-note_pid(os.getpid())
+if mode == "linger":
+    linger(sys.argv[3], ready=2)
+note_pid()
 if mode == "slow-start":
     time.sleep(amount)
 if mode == "stubborn":

@@ -1,30 +1,29 @@
-//! `tilejudge check`, against shell bots that each get one thing wrong.
+//! `tilejudge check`, against bots that each get one thing wrong.
 
 use serde_json::Value;
 
 use crate::support::Workdir;
 
-const READY: &str = r#"echo '{"action":"ready"}'"#;
-const WAIT: &str = r#"echo '{"action":"wait"}'"#;
+const READY: &str = "say(READY)";
+const WAIT: &str = "say(WAIT)";
 
-/// A bot that runs these commands on `start`, `turn`, `end` and any other message.
+/// A bot that runs these lines of Python on `start`, `turn`, `end` and any other message.
 fn bot([start, turn, end, other]: [&str; 4]) -> String {
     format!(
-        r#"while read -r line; do case $line in
-             *'"type":"start"'*) {start};;
-             *'"type":"turn"'*) {turn};;
-             *'"type":"end"'*) {end};;
-             *) {other};;
-           esac; done"#
+        r#"for line in sys.stdin:
+            if '"type":"start"' in line: {start}
+            elif '"type":"turn"' in line: {turn}
+            elif '"type":"end"' in line: {end}
+            else: {other}"#
     )
 }
 
 /// Checks a bot, and gives the steps that did not pass or get skipped.
 fn problems(arguments: &str, script: &str) -> Vec<Value> {
     let dir = Workdir::new();
-    dir.script("bot.sh", script);
+    dir.python("bot.py", script);
     dir.write("deal.txt", "1x1");
-    let ran = dir.run(&format!("check {arguments} --bot ./bot.sh --json"));
+    let ran = dir.run(&format!("check {arguments} --bot bot.py --json"));
     let report = ran.json();
     let mut steps = report["steps"].as_array().unwrap().clone();
     steps.retain(|step| step["verdict"] == "failed" || step["verdict"] == "warning");
@@ -47,9 +46,10 @@ fn finds(arguments: &str, script: &str, [step, verdict, words]: [&str; 3]) {
     assert!(found.len() == 1 && is_it(&found[0]), "{found:#?}");
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn sound_bots_pass_every_named_step() {
-    assert!(problems("pipedream", &bot([READY, WAIT, "exit", ":"])).is_empty());
+    assert!(problems("pipedream", &bot([READY, WAIT, "break", "pass"])).is_empty());
     let ran = Workdir::new().run("check pipedream --bot greedy").exits(0);
     for step in [
         "start",
@@ -63,39 +63,41 @@ fn sound_bots_pass_every_named_step() {
     }
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn a_bad_start_is_explained() {
     finds(
         "pipedream",
-        "echo 'no such module' >&2; exit 3",
+        "complain('no such module'); sys.exit(3)",
         ["start", "failed", "no such module"],
     );
     finds(
         "pipedream",
-        &bot(["echo hello", WAIT, "exit", ":"]),
+        &bot(["say('hello')", WAIT, "break", "pass"]),
         ["start", "failed", "on stderr"],
     );
     finds(
         "pipedream",
-        &bot([WAIT, WAIT, "exit", ":"]),
+        &bot([WAIT, WAIT, "break", "pass"]),
         ["start", "failed", "ready"],
     );
     finds(
-        "pipedream --start-time 1s",
-        "sleep 30",
+        "pipedream --start-time 2s",
+        "sleep(30)",
         ["start", "failed", "had not read"],
     );
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn an_answer_that_is_held_back_fails_the_flush() {
-    let held = format!("cat >/dev/null; {READY}");
+    let held = format!("sys.stdin.read(); {READY}");
     finds(
-        "pipedream --start-time 1s",
+        "pipedream --start-time 2s",
         &held,
         ["flush", "failed", "only when its input was closed"],
     );
-    let unended = bot([READY, r#"printf '{"action":"wait"}'"#, "exit", ":"]);
+    let unended = bot([READY, "say(WAIT, end='')", "break", "pass"]);
     finds(
         "pipedream --move-time 1s",
         &unended,
@@ -103,9 +105,10 @@ fn an_answer_that_is_held_back_fails_the_flush() {
     );
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn bad_moves_are_explained() {
-    let at = |answer: &str| bot([READY, &format!("echo '{answer}'"), "exit", ":"]);
+    let at = |answer: &str| bot([READY, &format!("say('{answer}')"), "break", "pass"]);
     let inland = at(r#"{"action":"place","cells":[[9,9]]}"#);
     finds(
         "pentocity --generator deal.txt",
@@ -123,14 +126,14 @@ fn bad_moves_are_explained() {
         &on_source,
         ["legal move", "warning", "not empty"],
     );
-    let twice = bot([READY, &format!("{WAIT}; {WAIT}"), "exit", ":"]);
+    let twice = bot([READY, &format!("{WAIT}; {WAIT}"), "break", "pass"]);
     finds(
         "pipedream",
         &twice,
         ["legal move", "failed", "exactly one line"],
     );
-    let place = r#"echo '{"action":"place","cells":[[0,0],[0,1],[0,2],[0,3]]}'"#;
-    let twice = bot([READY, &format!("{place}; {place}"), "exit", ":"]);
+    let place = r#"say('{"action":"place","cells":[[0,0],[0,1],[0,2],[0,3]]}')"#;
+    let twice = bot([READY, &format!("{place}; {place}"), "break", "pass"]);
     finds(
         "pentocity",
         &twice,
@@ -138,9 +141,10 @@ fn bad_moves_are_explained() {
     );
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn a_misspelt_field_is_pointed_out_whether_or_not_it_does_harm() {
-    let with = |answer: &str| bot([READY, &format!("echo '{answer}'"), "exit", ":"]);
+    let with = |answer: &str| bot([READY, &format!("say('{answer}')"), "break", "pass"]);
     let harmless = with(r#"{"action":"reject","parks":[]}"#);
     finds(
         "pentocity",
@@ -158,20 +162,22 @@ fn a_misspelt_field_is_pointed_out_whether_or_not_it_does_harm() {
     );
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn an_unknown_field_must_be_ignored() {
-    let strict = format!("case $line in *added_later*) exit 1;; esac; {WAIT}");
+    let strict = "sys.exit(1) if 'added_later' in line else say(WAIT)";
     finds(
         "pipedream",
-        &bot([READY, &strict, "exit", ":"]),
+        &bot([READY, strict, "break", "pass"]),
         ["unknown field", "failed", "turn 1"],
     );
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn an_unknown_message_should_be_ignored() {
-    for reaction in [WAIT, "exit"] {
-        let script = bot([READY, WAIT, "exit", reaction]);
+    for reaction in [WAIT, "break"] {
+        let script = bot([READY, WAIT, "break", reaction]);
         finds(
             "pipedream",
             &script,
@@ -180,26 +186,26 @@ fn an_unknown_message_should_be_ignored() {
     }
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn a_bot_must_exit_cleanly_at_the_end() {
     finds(
         "pipedream",
-        &bot([READY, WAIT, "sleep 30", ":"]),
+        &bot([READY, WAIT, "sleep(30)", "pass"]),
         ["end", "failed", "still running"],
     );
     finds(
         "pipedream",
-        &bot([READY, WAIT, "exit 4", ":"]),
+        &bot([READY, WAIT, "sys.exit(4)", "pass"]),
         ["end", "failed", "status 4"],
     );
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn other_moves_on_a_second_run_are_only_a_warning() {
-    let turn = format!(
-        r#"if [ -e played ]; then echo '{{"action":"place","x":0,"y":0}}'; else {WAIT}; fi"#
-    );
-    let script = bot([READY, &turn, ": >played; exit", ":"]);
+    let turn = r#"say('{"action":"place","x":0,"y":0}' if os.path.exists('played') else WAIT)"#;
+    let script = bot([READY, turn, "touch('played'); break", "pass"]);
     finds(
         "pipedream",
         &script,

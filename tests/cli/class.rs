@@ -2,12 +2,14 @@
 
 use crate::support::{Workdir, utf16};
 
+#[test_with::executable(python3)]
 #[test]
 fn a_folder_is_built_once_and_runs_in_itself() {
     let dir = Workdir::new();
-    let manifest = "name = \" alice \"\r\n\r\nbuild = 'sh -c \"echo built >> builds\"'\r\nrun = ['sh', 'my bot.sh']\r\n";
+    let manifest = "name = \" alice \"\r\n\r\nbuild = 'python3 \"my build.py\"'\r\nrun = ['python3', 'my bot.py']\r\n";
     dir.write("the bot/bot.toml", utf16(manifest));
-    dir.write("the bot/my bot.sh", "exec tilejudge bot greedy");
+    dir.python("the bot/my build.py", r"touch('builds', 'built\n')");
+    dir.python("the bot/my bot.py", "play('greedy')");
     let ran = dir
         .run("tournament pipedream --bot 'the bot' --seeds 1-4 --json")
         .exits(0);
@@ -23,10 +25,16 @@ fn a_folder_is_built_once_and_runs_in_itself() {
     assert_eq!(dir.read("the bot/builds"), "built\n");
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn a_bad_manifest_or_build_is_refused_with_its_cause() {
     let dir = Workdir::new();
+    dir.python("bot/fail.py", "say('bot.c:3: error'); sys.exit(1)");
+    dir.python("bot/hang.py", "sleep(300)");
     for (manifest, cause) in [
+        (r#"run = "bin\run.exe""#, "write / in a path"),
+        (r#"run = "C:\Users\al\bot.exe""#, "write / in a path"),
+        (r#"run = ["python3", "src\main.py"]"#, "write / in a path"),
         (
             "run = 'true'\nbiuld = 'make'",
             "bot.toml, line 2: unknown field `biuld`",
@@ -34,16 +42,19 @@ fn a_bad_manifest_or_build_is_refused_with_its_cause() {
         ("name = 'x'", "missing field `run`"),
         ("\nrun = ''", "line 2: the command is empty"),
         ("run = 'true'\nbuild = 'make && true'", "needs a shell"),
-        ("run = './bot'\nbuild = 'true'", "./bot does not exist"),
+        (
+            "run = './bot'\nbuild = 'tilejudge --version'",
+            "./bot does not exist",
+        ),
         (
             "run = 'true'\nbuild = 'no-such-compiler'",
             "not on the PATH",
         ),
         (
-            "run = 'true'\nbuild = \"sh -c 'echo bot.c:3: error; exit 1'\"",
+            "run = 'true'\nbuild = 'python3 fail.py'",
             "| bot.c:3: error",
         ),
-        ("run = 'true'\nbuild = 'sleep 300'", "--build-time 2s"),
+        ("run = 'true'\nbuild = 'python3 hang.py'", "--build-time 2s"),
     ] {
         dir.write("bot/bot.toml", manifest);
         dir.run("play pipedream --bot bot --build-time 2s")
@@ -52,6 +63,7 @@ fn a_bad_manifest_or_build_is_refused_with_its_cause() {
     }
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn a_submission_that_fails_to_build_loses_only_its_own_games() {
     let dir = Workdir::new();
@@ -61,10 +73,14 @@ fn a_submission_that_fails_to_build_loses_only_its_own_games() {
     );
     dir.write(
         "class/bob/bot.toml",
-        "run = './bot'\nbuild = \"sh -c 'echo no semicolon >&2; exit 1'\"",
+        "run = './bot'\nbuild = 'python3 build.py'",
     );
     dir.write("class/=Carol Díaz/bot.toml", "run = ");
-    dir.script("class/dave.sh", "exec tilejudge bot random");
+    dir.python(
+        "class/bob/build.py",
+        "complain('no semicolon'); sys.exit(1)",
+    );
+    dir.python("class/dave.py", "play('random')");
     dir.write("class/README.txt", "not a bot");
     dir.write("class/.git/config", "");
     let line = "tournament pipedream --bots-from class --seeds 1-2 --out run --resume";
@@ -101,7 +117,7 @@ fn a_submission_that_fails_to_build_loses_only_its_own_games() {
 #[test]
 fn an_untidy_class_is_entered_once_each_and_late_work_joins_on_resume() {
     let dir = Workdir::new();
-    let script = "import os\nos.execlp('tilejudge', 'tilejudge', 'bot', 'greedy')";
+    let script = "import subprocess\nsubprocess.run(['tilejudge', 'bot', 'greedy'])";
     for file in [
         "007.py",
         "mac/player.py",

@@ -11,6 +11,7 @@ fn the_cpu_clock_charges_threads_children_and_orphans() {
         "burn-thread 3",
         "burn-children 3",
         "burn-orphan 3",
+        #[cfg(unix)]
         "burn-unwaited 3",
     ] {
         let result = play(&dir, mode, "--clock cpu --move-time 400ms")
@@ -64,6 +65,7 @@ fn half_the_cpu_limit_is_safe_with_eight_jobs_a_core() {
     );
 }
 
+#[cfg(unix)]
 #[test]
 fn short_children_of_earlier_moves_do_not_make_a_move_late() {
     let dir = Workdir::new();
@@ -93,25 +95,29 @@ fn the_wall_clock_warns_when_jobs_exceed_cores() {
         .says("--clock cpu");
 }
 
+#[cfg(not(target_os = "macos"))]
+#[test_with::executable(python3)]
 #[test]
 fn a_pinned_bot_has_one_core() {
     let dir = Workdir::new();
-    dir.script(
-        "bot",
-        "grep Cpus_allowed_list /proc/self/status >&2; exec tilejudge bot random",
+    dir.python(
+        "bot.py",
+        "
+if os.name == 'nt':
+    from ctypes import byref, c_size_t, c_void_p, windll
+    mask = c_size_t()
+    windll.kernel32.GetProcessAffinityMask(c_void_p(-1), byref(mask), byref(c_size_t()))
+    complain(str(bin(mask.value).count('1')))
+else:
+    complain(str(len(os.sched_getaffinity(0))))
+play('random')",
     );
-    dir.run("tournament pipedream --bot ./bot --seeds 1-6 --pin --out run")
+    dir.run("tournament pipedream --bot bot.py --seeds 1-4 --pin --out run")
         .exits(0);
-    for seed in 1..=6 {
-        let allowed = dir.read(&format!("run/games/bot/uniform-{seed}.stderr"));
-        assert!(
-            allowed
-                .split_whitespace()
-                .nth(1)
-                .unwrap()
-                .parse::<u32>()
-                .is_ok(),
-            "{allowed}"
+    for seed in 1..=4 {
+        assert_eq!(
+            dir.read(&format!("run/games/bot/uniform-{seed}.stderr")),
+            "1\n"
         );
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Ran, Workdir, eventually};
+use crate::support::{Workdir, eventually, interrupt, start};
 
 fn compare(dir: &Workdir, args: &str) -> Value {
     dir.run(&format!("compare {args} --json")).exits(0).json()
@@ -70,7 +70,7 @@ fn the_worst_deals_are_commands_that_play_them_again() {
     for side in [&deals[0]["a"], &deals[0]["b"]] {
         let command = side["command"].as_str().unwrap();
         assert!(command.contains("--move-time 20s"));
-        let again = dir.shell(&format!("{command} --json")).exits(0).json();
+        let again = dir.paste(&format!("{command} --json")).exits(0).json();
         assert_eq!(again["score"], side["score"]);
     }
     dir.run(&format!("compare {args}"))
@@ -99,12 +99,13 @@ fn the_limit_falls_between_seeds() {
     assert_eq!(found["stopped"], "max_games");
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn faults_are_counted_and_may_score_zero() {
     let dir = Workdir::new();
     // Ten turns are enough to score, and then the game goes on without the bot.
-    dir.script("quitter", "sed -u 11q | tilejudge bot greedy");
-    let args = "pentocity --bot random --bot ./quitter --max-games 2";
+    dir.python("quitter.py", "play('greedy', turns=10)");
+    let args = "pentocity --bot random --bot quitter.py --max-games 2";
     let kept = compare(&dir, args);
     assert!(kept["b"]["mean"].as_f64().unwrap() > 0.0);
     let zeroed = compare(&dir, &format!("{args} --fault-score zero"));
@@ -114,19 +115,16 @@ fn faults_are_counted_and_may_score_zero() {
     );
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn an_interrupted_comparison_reports_what_it_has() {
     let dir = Workdir::new();
-    dir.script("stuck", "touch started; sleep 100");
+    dir.python("stuck.py", "touch('started'); sleep(100)");
     let mut command =
-        dir.command("compare pipedream --bot greedy --bot ./stuck --start-time off --json");
-    let piped = std::process::Stdio::piped;
-    let child = command.stdout(piped()).stderr(piped()).spawn().unwrap();
+        dir.command("compare pipedream --bot greedy --bot stuck.py --start-time off --json");
+    let referee = start(&mut command);
     eventually("the bot starts", || dir.path("started").exists());
-    dir.shell(&format!("kill -INT {}", child.id())).exits(0);
-    let found = Ran::from(child.wait_with_output().unwrap())
-        .exits(130)
-        .json();
+    let found = interrupt(referee).exits(130).json();
     assert_eq!(found["stopped"], "interrupted");
     assert_eq!(
         (&found["deals"], &found["difference"]),

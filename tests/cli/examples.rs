@@ -6,6 +6,7 @@ fn quoted(path: &str) -> String {
     shell_words::quote(repo(path).to_str().unwrap()).into()
 }
 
+#[cfg(unix)]
 #[test_with::executable(bash)]
 #[test]
 fn the_tasks_of_the_job_array_make_up_the_tournament_and_may_run_twice() {

@@ -76,14 +76,14 @@ fn a_bot_that_never_flushes_is_told_to() {
     dir.run("replay run").exits(0);
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn a_bot_that_never_reads_times_out_when_its_pipe_is_full() {
     let dir = Workdir::new();
     dir.write("ones.txt", "1x1");
-    dir.script("bot", r#"echo '{"action":"ready"}'
-        for col in $(seq 0 49); do echo '{"action":"place","cells":[[0,'$col']]}'; done; sleep 300"#);
+    dir.python("bot.py", r#"say(READY, *['{"action":"place","cells":[[0,%d]]}' % col for col in range(50)]); sleep(300)"#);
     let ran = dir
-        .run("play pentocity --bot ./bot --generator ones.txt --move-time 1s --json")
+        .run("play pentocity --bot bot.py --generator ones.txt --move-time 1s --json")
         .exits(1);
     assert_eq!(
         ran.says("has not read its input").json()["status"],
@@ -141,7 +141,10 @@ fn an_exit_is_a_crash_even_while_a_child_holds_the_pipe() {
         .says("status 3")
         .says(r"| lost \x1b]0;title\x07 the plot");
     crashes("exit 0", "exit_status").says("status 0");
-    crashes("signal", "signal").says("SIGSEGV");
+    match cfg!(windows) {
+        true => crashes("signal", "exit_status").says("0xC0000005, an access violation"),
+        false => crashes("signal", "signal").says("SIGSEGV"),
+    };
     crashes("close-stdout", "closed_stdout");
 }
 
@@ -160,6 +163,7 @@ fn memory_is_summed_over_a_bots_processes() {
     plays_normally(&dir, "hog 60", "--memory 400M");
 }
 
+#[cfg(target_os = "linux")]
 #[test_with::executable(python3)]
 #[test]
 fn memory_is_seen_after_the_main_thread_has_left() {
@@ -182,7 +186,7 @@ fn an_illegal_move_is_drawn_and_its_misspelt_field_is_pointed_out() {
         .says("did you mean `road`?")
         .says("   7   .  .  .  . [F] .");
     let again = ran.stderr.split("again:").nth(1).unwrap().trim();
-    dir.shell(again)
+    dir.paste(again)
         .exits(1)
         .says("turn 3: the factory at [7,12]");
 }
@@ -217,50 +221,55 @@ fn an_illegal_move_can_count_as_a_rejection() {
     );
 }
 
+#[track_caller]
+fn is_refused(dir: &Workdir, bot: &str, cause: &str) {
+    let line = format!("tournament pipedream --bot greedy --bot \"{bot}\" --out run");
+    dir.run(&line).exits(2).says(cause);
+    assert!(!dir.path("run").exists(), "{bot}");
+}
+
+#[test_with::executable(python3)]
 #[test]
 fn a_bot_that_cannot_run_is_refused_before_any_game() {
     let dir = Workdir::new();
-    dir.write("plain", "#!/bin/sh\n");
-    dir.script("windows", "");
-    dir.write("windows", "#!/bin/sh\r\n");
-    dir.script("orphan", "");
-    dir.write("orphan", "#!/no/such/interpreter\n");
-    dir.script("headless", "");
-    dir.write("headless", "print('hello')\n");
     dir.write("folder/notes.txt", "");
     dir.write("bot.cpp", "");
-    let binary = std::fs::read("/bin/true").unwrap();
-    let loader = memchr::memmem::find(&binary, b"/ld-").unwrap();
-    // Byte 18 names the processor.
-    for (name, at) in [("foreign", 18), ("loaderless", loader + 1)] {
-        let mut binary = binary.clone();
-        binary[at] = b'(' + 1;
-        dir.script(name, "");
-        dir.write(name, binary);
-    }
     for (bot, cause) in [
-        ("./foreign", "another kind of processor"),
-        ("./loaderless", "its loader"),
         ("bot.cpp", "must be built"),
         ("./k=v/bot.py", "the label `./k`"),
         ("./missing", "does not exist"),
-        ("sh missing.sh", "missing.sh does not exist"),
+        ("python3 missing.py", "missing.py does not exist"),
         ("gredy", "did you mean `greedy`"),
         ("greedy --fast", "unexpected argument"),
-        ("./plain", "chmod +x"),
-        ("./windows", "CRLF"),
-        ("./orphan", "/no/such/interpreter"),
-        ("./headless", "no #! line"),
         ("folder", "no bot.toml"),
-        ("sh 'unclosed", "quote"),
+        ("python3 'unclosed", "quote"),
         ("", "empty"),
     ] {
-        dir.run(&format!(
-            "tournament pipedream --bot greedy --bot \"{bot}\" --out run"
-        ))
-        .exits(2)
-        .says(cause);
-        assert!(!dir.path("run").exists(), "{bot}");
+        is_refused(&dir, bot, cause);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_file_that_linux_cannot_run_is_refused_with_the_cause() {
+    let dir = Workdir::new();
+    dir.write("plain", "#!/bin/sh\n");
+    is_refused(&dir, "./plain", "chmod +x");
+    let binary = std::fs::read("/bin/true").unwrap();
+    let loader = memchr::memmem::find(&binary, b"/ld-").unwrap();
+    let changed_at = |at: usize| [&binary[..at], b")", &binary[at + 1..]].concat();
+    for (contents, cause) in [
+        // Byte 18 names the processor.
+        (&changed_at(18)[..], "another kind of processor"),
+        (&changed_at(loader + 1), "its loader"),
+        (&binary[..100], "cut short"),
+        (b"#!/bin/sh\r\n", "CRLF"),
+        (b"#!/no/such/interpreter\n", "/no/such/interpreter"),
+        (b"print('hello')\n", "no #! line"),
+    ] {
+        dir.script("bot", "");
+        dir.write("bot", contents);
+        is_refused(&dir, "./bot", cause);
     }
 }
 
@@ -302,23 +311,19 @@ fn nothing_after_the_last_move_changes_the_result_or_survives() {
         .says("saved");
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn answers_written_before_an_exit_count() {
     let dir = Workdir::new();
-    dir.write(
-        "answers",
-        format!(
-            "{{\"action\":\"ready\"}}{}",
-            "\n{\"action\":\"wait\"}".repeat(9)
-        ),
-    );
+    dir.python("bot.py", "say(READY, *[WAIT] * 8); say(WAIT, end='')");
     for _ in 0..20 {
-        dir.run("play pipedream --bot 'cat answers'")
+        dir.run("play pipedream --bot bot.py")
             .exits(0)
             .says("ok (no_pipe)");
     }
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn a_bot_inherits_only_three_descriptors() {
     let dir = Workdir::new();

@@ -143,44 +143,52 @@ fn a_bad_mix_names_the_file_the_line_and_the_cause() {
     }
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn a_program_gets_the_seed_last_and_every_bot_gets_the_same_deal() {
     let dir = Workdir::new();
-    dir.script("deal", r#"echo "$@" >> calls; yes "$1x$2""#);
+    dir.python(
+        "deal.py",
+        r"touch('calls', ' '.join(sys.argv[1:]) + '\n'); repeat('x'.join(sys.argv[1:]))",
+    );
     assert_eq!(
-        tokens(generate(&dir, "pentocity", "exec:./deal 2", 2)),
+        tokens(generate(&dir, "pentocity", "exec:deal.py 2", 2)),
         "2x5 2x5"
     );
     dir.run(
-        "tournament pentocity --bot a=greedy --bot b=greedy --generator 'exec:./deal 5' --seeds 4",
+        "tournament pentocity --bot a=greedy --bot b=greedy --generator 'exec:deal.py 5' --seeds 4",
     )
     .exits(0);
     assert_eq!(dir.read("calls"), "2 5\n5 4\n");
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn a_programs_failure_is_never_charged_to_the_bot() {
     let dir = Workdir::new();
     for (number, (body, cause)) in [
-        ("echo '| c z q e'; echo broke >&2; exit 3", "| broke"),
         (
-            "echo '| c z q e'",
+            "say('| c z q e'); complain('broke'); sys.exit(3)",
+            "| broke",
+        ),
+        (
+            "say('| c z q e')",
             "after 5 tokens, it exited with status 0",
         ),
-        ("echo 6x2", "`6x2` is not a tile"),
-        ("sleep 300", "timed out"),
-        ("yes '# thinking'", "timed out"),
+        ("say('6x2')", "`6x2` is not a tile"),
+        ("sleep(300)", "timed out"),
+        ("repeat('# thinking')", "timed out"),
     ]
     .into_iter()
     .enumerate()
     {
-        dir.script("deal", body);
+        dir.python("deal.py", body);
         let line = format!(
-            "play pipedream --bot greedy --generator exec:./deal --start-time 2s --out run{number}"
+            "play pipedream --bot greedy --generator exec:deal.py --start-time 2s --out run{number}"
         );
         dir.run(&line)
             .exits(2)
-            .says("the generator `exec:./deal` failed on seed")
+            .says("the generator `exec:deal.py` failed on seed")
             .says(cause);
         assert_eq!(dir.rows(&format!("run{number}/results.csv")).len(), 0);
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use walkdir::WalkDir;
 
-use crate::support::{Workdir, repo};
+use crate::support::{Ran, Workdir, repo};
 
 /// A folder with the test bots under `that`.
 fn tree() -> Workdir {
@@ -160,8 +160,9 @@ fn a_sequencer_deals_as_its_built_in_twin_does() {
         ran.exits(0).stdout
     };
     assert_eq!(deal("that/pentos/untidy"), deal("random"));
-    dir.shell("cd that/pentos && tilejudge play pentocity --bot random --generator untidy --sandbox --out run && tilejudge replay run")
-        .exits(0);
+    let inside = |args| Ran::from(dir.command(args).current_dir(dir.path("that/pentos")));
+    inside("play pentocity --bot random --generator untidy --sandbox --out run").exits(0);
+    inside("replay run").exits(0);
 }
 
 #[test_with::executable(javac, java)]

@@ -16,6 +16,7 @@ mod manual;
 mod misbehaving;
 mod pentocity_planner;
 mod pipedream_planner;
+mod platforms;
 mod playing;
 mod promises;
 mod referee_trouble;
@@ -23,6 +24,7 @@ mod reference_data;
 mod replaying;
 mod report_html;
 mod resuming;
+#[cfg(target_os = "linux")]
 mod sandbox;
 mod standings;
 mod support;

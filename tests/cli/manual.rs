@@ -35,7 +35,7 @@ fn the_protocol_pages_bot_plays_its_transcripts() {
             .unwrap()
             .split_once("\n$ cat talk.txt\n")
             .unwrap();
-        dir.shell(command).exits(0);
+        dir.paste(command).exits(0);
         let talk = dir.read("talk.txt");
         let (head, tail) = shown.split_once("...\n").unwrap();
         let (real, mut checked) = (talk.lines().map(timeless).collect::<Vec<_>>(), 0);

@@ -1,6 +1,6 @@
 //! Runs `tests/misbehave.py`, and looks for what it leaves behind.
 
-use std::path::Path;
+use std::fs::{self, File};
 
 use crate::support::{Ran, Workdir, repo};
 
@@ -9,7 +9,7 @@ pub fn stage() -> Workdir {
     let dir = Workdir::new();
     dir.write(
         "my bots/misbehave.py",
-        std::fs::read(repo("tests/misbehave.py")).unwrap(),
+        fs::read(repo("tests/misbehave.py")).unwrap(),
     );
     dir.write("ones.txt", "1x1");
     dir
@@ -21,7 +21,7 @@ pub fn entered(mode: &str) -> String {
 }
 
 pub fn play(dir: &Workdir, mode: &str, flags: &str) -> Ran {
-    let _ = std::fs::remove_dir_all(dir.path("run"));
+    let _ = fs::remove_dir_all(dir.path("run"));
     dir.run(&format!(
         "play pentocity {} --seed 1 --out run --json {flags}",
         entered(mode)
@@ -30,12 +30,18 @@ pub fn play(dir: &Workdir, mode: &str, flags: &str) -> Ran {
 
 /// The ids of all the processes that the bot has had.
 pub fn pids(dir: &Workdir) -> Vec<String> {
-    let text = std::fs::read_to_string(dir.path("pids")).unwrap_or_default();
-    text.lines().map(str::to_owned).collect()
+    let files = fs::read_dir(dir.path("pids")).into_iter().flatten();
+    let name = |file: fs::DirEntry| file.file_name().into_string().unwrap();
+    files.flatten().map(name).collect()
 }
 
 /// Those of them that are still running.
 pub fn survivors(dir: &Workdir) -> Vec<String> {
-    let is_running = |pid: &String| Path::new("/proc").join(pid).join("cwd").exists();
+    let is_running = |pid: &String| {
+        File::open(dir.path("pids").join(pid))
+            .unwrap()
+            .try_lock()
+            .is_err()
+    };
     pids(dir).into_iter().filter(is_running).collect()
 }

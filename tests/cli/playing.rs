@@ -115,11 +115,12 @@ fn the_simple_bots_never_fault_or_waste_a_move() {
     dir.run("replay a b c").exits(0).says("42 logs");
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn labels_come_from_the_name_or_script_and_its_arguments() {
     let dir = Workdir::new();
-    dir.script("my bots/alice.sh", "exec tilejudge bot random");
-    let bots = r#"--bot "sh 'my bots/alice.sh' --depth=2" --bot "my bots/alice.sh" --bot x=greedy --bot "planner --effort 1""#;
+    dir.python("my bots/alice.py", "play('random')");
+    let bots = r#"--bot "python3 'my bots/alice.py' --depth=2" --bot "my bots/alice.py" --bot x=greedy --bot "planner --effort 1""#;
     dir.run(&format!(
         "tournament pipedream {bots} --seeds 1 --game-time 1ms --out run"
     ))
@@ -131,15 +132,16 @@ fn labels_come_from_the_name_or_script_and_its_arguments() {
     assert!(labels.eq(["alice", "alice --depth=2", "planner --effort 1", "x"]));
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn labels_and_notes_become_neither_paths_nor_formulas() {
     let dir = Workdir::new();
-    dir.script(
-        "bot",
-        r#"echo '{"action":"ready"}'; yes '{"action":"wait","note":"=1+1\n\u001b[2J"}' | head -9"#,
+    dir.python(
+        "bot.py",
+        r#"say(READY, *[r'{"action":"wait","note":"=1+1\n\u001b[2J"}'] * 9)"#,
     );
     dir.run(
-        "tournament pipedream --bot ../../@up=./bot --bot '+cmd|x=./bot' --seeds 1 --out deep/run",
+        "tournament pipedream --bot ../../@up=bot.py --bot '+cmd|x=bot.py' --seeds 1 --out deep/run",
     )
     .exits(0);
     assert_eq!(std::fs::read_dir(dir.path("deep")).unwrap().count(), 1);

@@ -9,8 +9,7 @@ use crate::support::{Workdir, repo};
 #[test]
 fn the_sample_runs_of_every_format_open_whole() {
     let dir = Workdir::new();
-    dir.shell(&format!("cp -R '{}'/. .", repo("tests/formats").display()))
-        .exits(0);
+    dir.copy_in(&repo("tests/formats"));
     for run in ["v1/pentocity", "v1/pipedream"] {
         let (rows, standings) = (
             dir.rows(&format!("{run}/results.csv")),

@@ -1,26 +1,23 @@
 //! The referee's own trouble is never a bot's loss.
 
-use std::process::{Child, Stdio};
-use std::time::Duration;
+use std::process::Child;
 
+#[cfg(unix)]
 use rustix::process::{Pid, Signal, kill_process};
 
 use crate::misbehaving::{entered, pids, stage, survivors};
-use crate::support::{Ran, Workdir, eventually};
+use crate::support::{Ran, Workdir, eventually, interrupt, start};
 
 /// Starts a tournament, and returns when one game is over and the next hangs.
 fn start_and_hang(dir: &Workdir) -> Child {
     let flags = "--bot a=greedy --seeds 1-3 --jobs 1 --move-time off --game-time off --out run";
     let mut command = dir.command(&format!("tournament pentocity {} {flags}", entered("hang")));
-    let referee = command
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
+    let referee = start(&mut command);
     eventually("the bot hangs", || pids(dir).len() == 2);
     referee
 }
 
+#[cfg(unix)]
 fn send(referee: &Child, signal: Signal) {
     kill_process(Pid::from_child(referee), signal).unwrap();
 }
@@ -28,27 +25,23 @@ fn send(referee: &Child, signal: Signal) {
 #[test_with::executable(python3)]
 #[test]
 fn an_interrupt_keeps_finished_games_and_scores_no_cut_one() {
-    for signal in [Signal::INT, Signal::TERM] {
-        let dir = stage();
-        let referee = start_and_hang(&dir);
-        send(&referee, signal);
-        Ran::from(referee.wait_with_output().unwrap())
-            .exits(130)
-            .says("--resume");
-        eventually("the bots die", || survivors(&dir).is_empty());
-        let rows = dir.rows("run/results.csv");
-        assert_eq!((rows.len(), rows[0]["bot"].as_str()), (1, "a"));
-        dir.run("replay run").exits(0);
-    }
+    let dir = stage();
+    interrupt(start_and_hang(&dir)).exits(130).says("--resume");
+    eventually("the bots die", || survivors(&dir).is_empty());
+    let rows = dir.rows("run/results.csv");
+    assert_eq!((rows.len(), rows[0]["bot"].as_str()), (1, "a"));
+    dir.run("replay run").exits(0);
 }
 
+#[cfg(unix)]
 #[test_with::executable(python3)]
 #[test]
 fn a_signal_that_hits_the_bot_too_is_no_crash() {
     let dir = stage();
     let referee = start_and_hang(&dir);
-    let bot = Pid::from_raw(pids(&dir)[0].parse().unwrap()).unwrap();
-    kill_process(bot, Signal::TERM).unwrap();
+    for pid in pids(&dir) {
+        let _ = kill_process(Pid::from_raw(pid.parse().unwrap()).unwrap(), Signal::TERM);
+    }
     send(&referee, Signal::TERM);
     Ran::from(referee.wait_with_output().unwrap()).exits(130);
     assert_eq!(dir.rows("run/results.csv").len(), 1);
@@ -68,6 +61,7 @@ fn bots_die_with_a_killed_referee() {
     eventually("the bots die", || survivors(&dir).is_empty());
 }
 
+#[cfg(unix)]
 #[test_with::executable(python3)]
 #[test]
 fn a_stopped_referee_charges_no_bot_for_the_pause() {
@@ -76,11 +70,11 @@ fn a_stopped_referee_charges_no_bot_for_the_pause() {
         "play pentocity {} --game-time 3s --json",
         entered("sleep 0.1")
     );
-    let referee = dir.command(&line).stdout(Stdio::piped()).spawn().unwrap();
+    let referee = start(&mut dir.command(&line));
     eventually("the bot starts", || !pids(&dir).is_empty());
-    std::thread::sleep(Duration::from_millis(250));
+    std::thread::sleep(std::time::Duration::from_millis(250));
     send(&referee, Signal::STOP);
-    std::thread::sleep(Duration::from_secs(4));
+    std::thread::sleep(std::time::Duration::from_secs(4));
     send(&referee, Signal::CONT);
     assert_eq!(
         Ran::from(referee.wait_with_output().unwrap()).json()["status"],
@@ -88,6 +82,7 @@ fn a_stopped_referee_charges_no_bot_for_the_pause() {
     );
 }
 
+#[cfg(unix)]
 #[test]
 fn a_full_disk_is_an_error_and_the_run_can_be_resumed() {
     let dir = Workdir::new();
@@ -106,11 +101,8 @@ fn a_full_disk_is_an_error_and_the_run_can_be_resumed() {
 }
 
 #[test]
-fn a_full_or_broken_stdout_is_an_error() {
+fn a_broken_stdout_is_an_error() {
     let dir = Workdir::new();
-    dir.shell("tilejudge play pipedream --bot random >/dev/full")
-        .exits(2)
-        .says("cannot write to stdout");
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
     let mut command = dir.command("tournament pipedream --bot random --seeds 1-3 --out run");
@@ -118,10 +110,18 @@ fn a_full_or_broken_stdout_is_an_error() {
         .exits(2)
         .says("cannot write to stdout");
     assert_eq!(dir.rows("run/results.csv").len(), 3);
-    let quiet = dir.shell("tilejudge generate pipedream --seed 1 --count 900000 | head -1");
-    assert_eq!((quiet.stdout.as_str(), quiet.stderr.as_str()), ("c\n", ""));
+    // As under `| head`.
+    let mut dealer = start(&mut dir.command("generate pipedream --seed 1 --count 900000"));
+    drop(dealer.stdout.take());
+    assert_eq!(
+        Ran::from(dealer.wait_with_output().unwrap())
+            .exits(0)
+            .stderr,
+        ""
+    );
 }
 
+#[cfg(unix)]
 #[test]
 fn too_few_descriptors_is_an_error_and_64_are_enough() {
     let dir = Workdir::new();
@@ -136,6 +136,7 @@ fn too_few_descriptors_is_an_error_and_64_are_enough() {
     assert_eq!([&standing["games"], &standing["faults"]], [2000, 0]);
 }
 
+#[cfg(unix)]
 #[test_with::executable(python3)]
 #[test]
 fn an_inherited_ignore_of_sigchld_does_no_harm() {

@@ -88,7 +88,10 @@ fn every_verdict_agrees_under_both_rule_sets() {
 #[ignore = "needs the reference data"]
 fn the_binary_gives_every_recorded_game_its_score() {
     let dir = Workdir::new();
-    dir.script("bot", r#"read -r start; echo '{"action":"ready"}'; while read -r move <&3; do read -r turn; echo "$move"; done 3<moves"#);
+    dir.python(
+        "bot.py",
+        "for answer in [READY, *open('moves').read().splitlines()]: input(); say(answer)",
+    );
     for (game, turns) in games() {
         let column = |name: &str| {
             turns
@@ -99,7 +102,9 @@ fn the_binary_gives_every_recorded_game_its_score() {
         dir.write("moves", column("move"));
         dir.write("requests.txt", column("request"));
         let played = dir
-            .run("play pentocity --bot ./bot --generator requests.txt --rules columbia-2016 --json")
+            .run(
+                "play pentocity --bot bot.py --generator requests.txt --rules columbia-2016 --json",
+            )
             .json();
         assert_eq!(
             (&played["score"], &played["turns"]),

@@ -190,19 +190,20 @@ fn input_is_exactly_what_the_bot_was_sent() {
                 .lines()
                 .eq(side("> "))
         );
-        let answers = dir.shell(&format!(
-            "tilejudge replay {LOG} --input | tilejudge bot greedy"
-        ));
+        dir.write("input", dir.run(&format!("replay {LOG} --input")).stdout);
+        let input = std::fs::File::open(dir.path("input")).unwrap();
+        let answers = crate::support::Ran::from(dir.command("bot greedy").stdin(input));
         assert!(answers.exits(0).stdout.lines().eq(side("< ")));
     }
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn a_users_deal_replays_from_the_log_alone() {
     let dir = Workdir::new();
     dir.write("tiles.txt", "| c z + q e -");
-    dir.script("deal", "touch ran; yes 'c z | q'");
-    dir.run("tournament pipedream --bot greedy --generator tiles.txt --generator exec:./deal --seeds 1 --out run").exits(0);
+    dir.python("deal.py", "touch('ran'); repeat('c z | q')");
+    dir.run("tournament pipedream --bot greedy --generator tiles.txt --generator exec:deal.py --seeds 1 --out run").exits(0);
     for file in ["tiles.txt", "ran"] {
         std::fs::remove_file(dir.path(file)).unwrap();
     }
@@ -215,18 +216,19 @@ fn a_users_deal_replays_from_the_log_alone() {
     assert!(!dir.path("ran").exists());
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn with_a_bot_the_first_difference_is_shown() {
     let dir = played("pipedream");
     dir.run(&format!("replay {LOG} --bot greedy"))
         .exits(0)
         .says("the same");
-    dir.script("wavers", r#"tilejudge bot greedy | { for n in 0 1 2; do read -r line; echo "$line"; done; echo '{"action":"wait"}'; }"#);
-    dir.run(&format!("replay {LOG} --bot ./wavers"))
+    dir.python("wavers.py", "play('greedy', turns=2); say(WAIT)");
+    dir.run(&format!("replay {LOG} --bot wavers.py"))
         .exits(1)
         .says("turn 3 is the first difference")
         .says(r#"bot: {"action":"wait"}"#);
-    dir.run(&format!("replay {LOG} --bot false"))
+    dir.run(&format!("replay {LOG} --bot 'tilejudge --crash'"))
         .exits(1)
         .says("the bot crashed");
     assert!(!dir.path("results").exists());
@@ -246,11 +248,12 @@ fn results_that_name_a_stranger_are_pointed_out() {
     }
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn a_fault_that_the_limits_rule_out_is_named() {
     let dir = Workdir::new();
-    dir.script("bot", r#"echo '{"action":"ready"}'"#);
-    dir.run("play pipedream --bot ./bot --seed 1 --out run")
+    dir.python("bot.py", "say(READY)");
+    dir.run("play pipedream --bot bot.py --seed 1 --out run")
         .exits(1);
     let log = dir.read("run/games/bot/uniform-1.csv");
     for fault in [
@@ -270,8 +273,11 @@ fn a_run_that_has_lost_a_result_does_not_pass() {
     let dir = Workdir::new();
     dir.run("tournament pipedream --bot greedy --seeds 1-3 --out run")
         .exits(0);
-    dir.shell("grep -v uniform,2, run/results.csv > rest; mv rest run/results.csv")
-        .exits(0);
+    let results = dir.read("run/results.csv");
+    let rest = results
+        .split_inclusive('\n')
+        .filter(|row| !row.contains("uniform,2,"));
+    dir.write("run/results.csv", String::from_iter(rest));
     dir.run("replay run")
         .exits(1)
         .says("it has 2 games, but had 3")

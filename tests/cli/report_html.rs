@@ -9,11 +9,12 @@ fn replays_in(page: &str) -> usize {
         .count()
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn a_report_has_the_tables_and_the_chosen_replays() {
     let dir = Workdir::new();
-    dir.script("quit.sh", "exit 3");
-    dir.run("tournament pipedream --bot greedy --bot '<u>=./quit.sh' --seeds 1-8 --out run")
+    dir.python("quit.py", "sys.exit(3)");
+    dir.run("tournament pipedream --bot greedy --bot '<u>=quit.py' --seeds 1-8 --out run")
         .exits(0);
     let page = dir.read("run/report.html");
     for section in [
@@ -51,15 +52,14 @@ fn a_missing_or_damaged_log_costs_only_its_replay() {
     assert_eq!(replays_in(&page), 1);
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn a_huge_run_with_long_names_and_notes_stays_under_5_mb() {
     let dir = Workdir::new();
     let wait = format!(r#"{{"action":"wait","note":"{}"}}"#, "<".repeat(1000));
-    let body =
-        format!("echo '{{\"action\":\"ready\"}}'\nwhile read -r line; do echo '{wait}'; done");
-    dir.script("wordy.sh", &body);
+    dir.python("wordy.py", &format!("say(READY, *['{wait}'] * 9)"));
     let played = dir
-        .run("play pipedream --bot ./wordy.sh --seed 1 --out run --json")
+        .run("play pipedream --bot wordy.py --seed 1 --out run --json")
         .exits(0)
         .json();
     let log = dir.read(&format!("run/{}", played["log"].as_str().unwrap()));

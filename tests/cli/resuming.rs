@@ -83,6 +83,7 @@ fn random_seeds_are_recorded_and_kept() {
     }
 }
 
+#[cfg(unix)]
 /// A bot whose build and whose games both write in its folder.
 fn busy_bot(dir: &Workdir, plays: &str) {
     dir.write("alice/bot.toml", "build = 'sh build.sh'\nrun = './built'");
@@ -93,6 +94,7 @@ fn busy_bot(dir: &Workdir, plays: &str) {
     );
 }
 
+#[cfg(unix)]
 #[test]
 fn changes_are_refused_by_name_but_what_a_bot_writes_is_none() {
     let dir = Workdir::new();
@@ -139,6 +141,7 @@ fn changes_are_refused_by_name_but_what_a_bot_writes_is_none() {
     dir.run(line).exits(2).says("helper.sh is new");
 }
 
+#[cfg(unix)]
 #[test]
 fn what_a_bot_wrote_before_a_kill_is_no_change_either() {
     let dir = Workdir::new();
@@ -155,6 +158,7 @@ fn what_a_bot_wrote_before_a_kill_is_no_change_either() {
     assert_eq!(dir.scores("run").len(), 100);
 }
 
+#[cfg(unix)]
 #[test]
 fn what_a_bot_wrote_in_another_run_is_no_change_but_its_module_is() {
     let dir = Workdir::new();
@@ -185,6 +189,7 @@ fn shards_of_a_bot_that_gained_a_source_file_do_not_merge() {
         .says("`alice` differs in extra.py");
 }
 
+#[cfg(unix)]
 #[test]
 fn redo_plays_one_resubmitted_bot_again() {
     let dir = Workdir::new();

@@ -60,15 +60,13 @@ fn report_works_it_all_out_again_from_the_folder() {
     assert_eq!(dir.read("run/standings.csv"), gradebook);
 }
 
+#[test_with::executable(python3)]
 #[test]
 fn the_flags_choose_the_order_and_what_a_fault_costs() {
     let dir = Workdir::new();
-    dir.script("quitter", "sed -u 11q | tilejudge bot greedy");
-    dir.script(
-        "idle",
-        r#"echo '{"action":"ready"}'; yes '{"action":"reject"}' | head -3"#,
-    );
-    dir.run("tournament pentocity --bot ./quitter --bot ./idle --seeds 1-2 --out run")
+    dir.python("quitter.py", "play('greedy', turns=10)");
+    dir.python("idle.py", r#"say(READY, *['{"action":"reject"}'] * 3)"#);
+    dir.run("tournament pentocity --bot quitter.py --bot idle.py --seeds 1-2 --out run")
         .exits(0);
     let report = |flags: &str| {
         dir.run(&format!("report run --json {flags}"))

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
@@ -41,6 +40,43 @@ pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
     }
 }
 
+/// Starts a referee that can be given to [`interrupt`].
+pub fn start(command: &mut Command) -> Child {
+    #[cfg(windows)]
+    std::os::windows::process::CommandExt::creation_flags(
+        command,
+        windows_sys::Win32::System::Threading::CREATE_NEW_PROCESS_GROUP,
+    );
+    command
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap()
+}
+
+/// Presses Ctrl-C, or on Windows Ctrl-Break, which alone can be sent to one process.
+pub fn interrupt(mut referee: Child) -> Ran {
+    #[cfg(unix)]
+    {
+        use rustix::process::{Pid, Signal, kill_process};
+        kill_process(Pid::from_child(&referee), Signal::INT).unwrap();
+    }
+    #[cfg(windows)]
+    {
+        use windows_sys::Win32::System::Console::{CTRL_BREAK_EVENT, GenerateConsoleCtrlEvent};
+        // SAFETY: the call takes only numbers.
+        if unsafe { GenerateConsoleCtrlEvent(CTRL_BREAK_EVENT, referee.id()) } == 0 {
+            let error = std::io::Error::last_os_error();
+            referee.kill().unwrap();
+            panic!("this test needs a console: {error}");
+        }
+    }
+    eventually("the referee stops", || {
+        referee.try_wait().unwrap().is_some()
+    });
+    referee.wait_with_output().unwrap().into()
+}
+
 /// An empty working folder, removed when dropped.
 pub struct Workdir(TempDir);
 
@@ -58,8 +94,24 @@ impl Workdir {
         fs::write(self.path(name), contents).unwrap();
     }
 
+    /// Writes a Python script, which may use all that `tests/prelude.py` has.
+    pub fn python(&self, name: &str, body: &str) {
+        self.write(name, format!("{}\n{body}\n", include_str!("../prelude.py")));
+    }
+
+    /// Copies in all that a folder holds.
+    pub fn copy_in(&self, folder: &Path) {
+        let entries = walkdir::WalkDir::new(folder).into_iter().flatten();
+        for file in entries.filter(|entry| entry.file_type().is_file()) {
+            let name = file.path().strip_prefix(folder).unwrap();
+            self.write(name.to_str().unwrap(), fs::read(file.path()).unwrap());
+        }
+    }
+
     /// Writes an executable shell script.
+    #[cfg(unix)]
     pub fn script(&self, name: &str, body: &str) {
+        use std::os::unix::fs::PermissionsExt;
         self.write(name, format!("#!/bin/sh\n{body}\n"));
         fs::set_permissions(self.path(name), fs::Permissions::from_mode(0o755)).unwrap();
     }
@@ -95,7 +147,19 @@ impl Workdir {
         Ran::from(&mut self.command(args))
     }
 
+    /// Runs a command that `tilejudge` printed, split as the shell of this system would.
+    pub fn paste(&self, line: &str) -> Ran {
+        let args = line.strip_prefix("tilejudge ").expect(line);
+        // Between single quotes, PowerShell reads two of them as one.
+        self.run(&if cfg!(windows) {
+            args.replace("''", r"'\''")
+        } else {
+            args.into()
+        })
+    }
+
     /// Runs a line of shell, with `tilejudge` on the PATH.
+    #[cfg(unix)]
     pub fn shell(&self, line: &str) -> Ran {
         Ran::from(self.program("sh").args(["-c", line]))
     }
@@ -151,7 +215,11 @@ impl Ran {
     /// Checks that stdout or stderr has this text.
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
-        let is_said = self.stdout.contains(text) || self.stderr.contains(text);
+        // A path that is shown may have the system's own separators.
+        let has_it = |said: &str| {
+            said.contains(text) || cfg!(windows) && said.replace('\\', "/").contains(text)
+        };
+        let is_said = has_it(&self.stdout) || has_it(&self.stderr);
         assert!(is_said, "no `{text}` in:\n{}\n{}", self.stdout, self.stderr);
         self
     }

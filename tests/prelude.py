@@ -1,0 +1,40 @@
+"""Comes before the text of every small bot or generator that the tests write."""
+
+import os  # noqa: F401
+import subprocess
+import sys
+from time import sleep  # noqa: F401
+
+READY = '{"action":"ready"}'
+WAIT = '{"action":"wait"}'
+
+
+def say(*lines, end="\n"):
+    for line in lines:
+        sys.stdout.buffer.write((line + end).encode())
+    sys.stdout.buffer.flush()
+
+
+def complain(line):
+    sys.stderr.buffer.write(line.encode() + b"\n")
+
+
+def repeat(line):
+    while True:
+        say(line)
+
+
+def touch(name, text=""):
+    with open(name, "ab") as file:
+        file.write(text.encode())
+
+
+def play(name, turns=None):
+    """Lets a built-in bot answer the start and so many turns, or the whole game."""
+    command = ["tilejudge", "bot", name]
+    if turns is None:
+        sys.exit(subprocess.call(command))
+    bot = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+    for _ in range(1 + turns):
+        print(input(), file=bot.stdin, flush=True)
+        say(bot.stdout.readline().strip())
