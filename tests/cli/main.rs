@@ -14,6 +14,8 @@ mod layers;
 mod live;
 mod manual;
 mod misbehaving;
+mod nothing_lost;
+mod one_version;
 mod pentocity_planner;
 mod pipedream_planner;
 mod platforms;

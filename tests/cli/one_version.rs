@@ -1,0 +1,223 @@
+//! A label is one version of one bot.
+
+use crate::support::Workdir;
+
+const LINE: &str = "tournament pipedream --seeds 1-5 -j1 --out run --resume";
+
+/// A script that plays as `greedy`, after running `code`, in which `game` counts its games from 1.
+pub fn greedy_that(dir: &Workdir, code: &str) -> String {
+    format!(
+        "import os, subprocess, sys
+with open({:?}, 'a') as counter:
+    counter.write('x')
+    game = counter.tell()
+{code}
+sys.exit(subprocess.call(['tilejudge', 'bot', 'greedy']))
+",
+        dir.path("games-played")
+    )
+}
+
+fn folder_bot(dir: &Workdir, more_settings: &str, code: &str) {
+    dir.write(
+        "alice/bot.toml",
+        format!("run = 'python3 bot.py'\n{more_settings}"),
+    );
+    dir.write("alice/bot.py", greedy_that(dir, code));
+    dir.write("alice/params.json", "1");
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn a_change_in_mid_run_stops_it_and_the_game_does_not_count() {
+    for (edit, cause) in [
+        ("open('bot.py', 'a').write('#')", "bot.py has changed"),
+        (
+            "open('params.json', 'w').write('2')",
+            "params.json has changed",
+        ),
+        ("os.remove('params.json')", "params.json is gone"),
+    ] {
+        let dir = Workdir::new();
+        folder_bot(&dir, "", &format!("if game == 3: {edit}"));
+        let line = format!("{LINE} --bot alice");
+        dir.run(&line).exits(2).says(cause);
+        assert_eq!(dir.scores("run").len(), 2);
+        dir.run(&line).exits(2).says(cause);
+        dir.run(&format!("{line} --redo alice"))
+            .exits(0)
+            .says("5 games to play");
+    }
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn a_file_that_is_only_touched_is_no_change() {
+    let dir = Workdir::new();
+    folder_bot(
+        &dir,
+        "",
+        "if game == 3: os.utime('bot.py'); open('.bot.py.swp', 'w')",
+    );
+    dir.run(&format!("{LINE} --bot alice")).exits(0);
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn without_outputs_what_the_first_game_writes_is_output() {
+    let dir = Workdir::new();
+    folder_bot(
+        &dir,
+        "",
+        "open('state.txt', 'a').write('x'); open(f'trace-{game}', 'w')",
+    );
+    dir.write("alice/state.txt", "");
+    let line = "tournament pipedream --bot alice -j2 --out run --resume --seeds";
+    dir.run(&format!("{line} 1-4"))
+        .exits(0)
+        .says("state.txt was written while it played");
+    dir.run(&format!("{line} 1-6"))
+        .exits(0)
+        .says("2 games to play");
+    assert_eq!(dir.read("alice/state.txt").len(), 6);
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn outputs_names_all_that_a_bot_may_write() {
+    let dir = Workdir::new();
+    let code = "open(f'logs/{game}', 'w')\nif game % 2: open('best.json', 'w').write(str(game))";
+    folder_bot(&dir, "outputs = ['logs/']\n", code);
+    dir.write("alice/logs/1", "old");
+    dir.write("alice/best.json", "0");
+    let line = format!("{LINE} --bot alice");
+    dir.run(&line)
+        .exits(2)
+        .says("best.json has changed")
+        .says("`outputs`");
+    folder_bot(&dir, "outputs = ['logs/', 'best.*']\n", code);
+    assert!(!dir.run(&line).exits(0).stderr.contains("warning"));
+    dir.write("alice/best.json", "edited");
+    dir.run(&line).exits(0);
+    // Only a real run's folder is left out.
+    dir.write("alice/settings/run.json", "{}");
+    dir.run(&line).exits(2).says("settings/run.json is new");
+    folder_bot(&dir, "outputs = ['[']\n", code);
+    dir.run(&line).exits(2).says("bot.toml, line 2");
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn naming_an_output_lets_a_stopped_run_go_on() {
+    let dir = Workdir::new();
+    let code = "if game == 3: open('params.json', 'w').write('2')";
+    folder_bot(&dir, "", code);
+    dir.run(&format!("{LINE} --bot alice")).exits(2);
+    folder_bot(&dir, "outputs = ['params.json']\n", code);
+    dir.run(LINE).exits(0).says("3 games to play");
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn a_script_is_also_the_modules_and_data_that_it_names() {
+    let dir = Workdir::new();
+    let code = "sys.path += ['my', 'my/../common']\nfrom lib import (\n    brain,\n)\nimport shared\nopen('params.json')";
+    dir.write("my/bot.py", greedy_that(&dir, code));
+    dir.write("my/lib/brain.py", "from . import deep\n");
+    let named = [
+        "my/lib/brain.py",
+        "my/lib/deep.py",
+        "my/lib/__init__.py",
+        "common/shared.py",
+        "params.json",
+    ];
+    for file in named[1..]
+        .iter()
+        .chain(&["my/rival.py", "my/lib/unused.py"])
+    {
+        dir.write(file, "");
+    }
+    for (index, bot) in ["my/bot.py", "'python3 -m my.bot'"].iter().enumerate() {
+        let line = format!("tournament pipedream --seeds 1 --resume --out run{index} --bot {bot}");
+        dir.run(&line).exits(0);
+        for file in named {
+            let before = dir.read(file);
+            dir.write(file, format!("{before}#"));
+            dir.run(&line)
+                .exits(2)
+                .says(&format!("{} has changed", file.trim_start_matches("my/")));
+            dir.write(file, before);
+        }
+        dir.write("my/rival.py", format!("# {index}"));
+        dir.write("my/lib/unused.py", format!("# {index}"));
+        dir.run(&line).exits(0);
+    }
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn a_generator_that_changes_stops_the_run_too() {
+    let dir = Workdir::new();
+    dir.write(
+        "deal.py",
+        "import sys\nif sys.argv[1] == '3': open(__file__, 'a').write('#')\nprint('c ' * 5000)\n",
+    );
+    dir.run(&format!("{LINE} --bot greedy --generator exec:deal.py"))
+        .exits(2)
+        .says("deal.py has changed");
+    assert_eq!(dir.scores("run").len(), 2);
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn a_bot_is_not_rebuilt_while_a_run_plays_it() {
+    let dir = Workdir::new();
+    let code = "play = ['tilejudge', 'play', 'pipedream', '--bot', '.', '--out']
+run = lambda out: subprocess.run(play + [out], stdin=subprocess.DEVNULL, capture_output=True)
+if game == 2: assert run('../same').returncode == 0
+if game == 4:
+    open('extra.py', 'w')
+    assert b'another run is playing it' in run('../other').stderr
+    os.remove('extra.py')";
+    folder_bot(&dir, "build = 'python3 build.py'", code);
+    dir.write("alice/build.py", "open('../builds', 'a').write('x')");
+    let ran = dir
+        .run(&format!("{LINE} --bot a=alice --bot b=alice --json"))
+        .exits(0);
+    assert!(
+        dir.scores("run").iter().all(|row| row["status"] == "ok"),
+        "{ran:?}"
+    );
+    assert_eq!(dir.read("builds"), "x");
+}
+
+#[test]
+fn a_bare_name_is_the_users_own_bot_and_builtin_is_always_ours() {
+    let dir = Workdir::new();
+    let score = |bot: &str| {
+        dir.run(&format!("play pipedream --seed 1 --json --bot {bot}"))
+            .exits(0)
+            .json()["score"]
+            .clone()
+    };
+    let [greedy, random] = ["greedy", "random"].map(score);
+    assert_ne!(greedy, random);
+    dir.run("tournament pipedream --bot greedy --seeds 1 --out run")
+        .exits(0);
+    dir.write("greedy/notes.txt", "no bot");
+    assert_eq!(score("greedy"), greedy);
+
+    dir.write("greedy/bot.toml", "run = 'tilejudge bot random'");
+    assert_eq!([score("builtin:greedy"), score("greedy")], [greedy, random]);
+    dir.run("play pipedream --bot greedy")
+        .says("write builtin:greedy");
+    dir.run("play pipedream --bot builtin:gredy")
+        .exits(2)
+        .says("did you mean `greedy`");
+    dir.run("tournament --resume --out run --seeds 2").exits(0);
+    dir.run("tournament --resume --out run --bot builtin:greedy")
+        .exits(0);
+    dir.run("tournament --resume --out run --bot greedy")
+        .exits(2)
+        .says("is now `./greedy`");
+}
