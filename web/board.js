@@ -1,5 +1,5 @@
 /* global html, svg, count */
-/* exported Board, spriteIcon */
+/* exported Board, picture, spriteIcon */
 
 const CELL = 100;
 
@@ -25,17 +25,27 @@ function drawPiece(art, [index, row, col]) {
 }
 
 /**
- * A sprite on its own, in the middle of a square at least `side` cells wide.
+ * Some pieces on their own, in the middle of a square at least `side` cells wide.
  * @param {Art} art
- * @param {number} index
+ * @param {Piece[]} pieces
  */
-function spriteIcon(art, index, side = 1) {
-  const { cells, name } = art.sprites[index];
-  const [rows, cols] = [0, 1].map((axis) => 1 + Math.max(...cells.map((cell) => cell[axis])));
+function picture(art, pieces, side = 1) {
+  const ends = (/** @type {number} */ axis) =>
+    pieces.flatMap((piece) => art.sprites[piece[0]].cells.map((cell) => piece[axis + 1] + cell[axis]));
+  const [rows, cols] = [0, 1].map((axis) => 1 + Math.max(...ends(axis)));
   const size = Math.max(side, rows, cols);
-  const box = [(cols - size) / 2, (rows - size) / 2, size, size].map((cells) => cells * CELL);
-  const attributes = { class: "icon", viewBox: box.join(" "), role: "img", "aria-label": name };
-  return svg("svg", attributes, drawPiece(art, [index, 0, 0]));
+  const viewBox = [(cols - size) / 2, (rows - size) / 2, size, size].map((cells) => cells * CELL).join(" ");
+  const names = new Set(pieces.map(([sprite]) => art.sprites[sprite].name));
+  const attributes = { class: "icon", viewBox, role: "img", "aria-label": [...names].join(", ") };
+  return svg("svg", attributes, ...pieces.map((piece) => drawPiece(art, piece)));
+}
+
+/**
+ * @param {Art} art
+ * @param {number} sprite
+ */
+function spriteIcon(art, sprite, side = 1) {
+  return picture(art, [[sprite, 0, 0]], side);
 }
 
 /**
@@ -60,6 +70,8 @@ function outline(cells, kind) {
 class Board {
   /** @type {Cell | null} */
   cursor = null;
+  /** @type {((cell: Cell | null) => void)[]} Each is told when the cursor moves. */
+  onCursor = [];
   #position = -1;
   /** @type {Map<Stay, SVGGElement>} */
   #shown = new Map();
@@ -73,18 +85,21 @@ class Board {
   constructor(recording) {
     this.recording = recording;
     const { art } = recording;
-    const { rows, cols, margin, legend } = art.look;
     const backdrop = svg("g");
     backdrop.innerHTML = art.backdrop;
-    const viewBox = [-margin, -margin, cols * CELL + 2 * margin, rows * CELL + 2 * margin].join(" ");
-    const attributes = { class: "board", viewBox, role: "img", "aria-label": `The ${art.title} board` };
+    const attributes = { class: "board", role: "img", "aria-label": `The ${art.title} board` };
     this.picture = svg("svg", attributes, backdrop, this.#pieces, this.#marks, this.#sketch, this.#cursorMark);
-    const keys = legend.map(([sprite, caption]) => html("li", {}, spriteIcon(art, sprite), caption));
+    const keys = art.look.legend.map(([sprite, caption]) => html("li", {}, spriteIcon(art, sprite), caption));
     this.legend = html("ul", { class: "legend", "aria-label": "Legend" }, ...keys);
     this.element = html("div", { class: "stage card" }, this.picture, this.#readout);
     for (const type of /** @type {const} */ (["pointermove", "pointerdown"])) {
-      this.picture.addEventListener(type, (event) => this.pointAt(this.#cellUnder(event)));
+      this.picture.addEventListener(type, (event) => {
+        const cell = this.cellUnder(event);
+        this.pointAt(recording.isOnBoard(cell) ? cell : null);
+      });
     }
+    // A finger leaves whenever it is lifted, and its cell should stay described.
+    this.picture.addEventListener("pointerleave", ({ pointerType }) => pointerType === "touch" || this.pointAt(null));
   }
 
   /** @param {number} position */
@@ -93,6 +108,7 @@ class Board {
     const { art, stays, frames } = this.recording;
     const isStep = position === this.#position + 1;
     this.#position = position;
+    this.#fit();
     for (const stay of stays) {
       const isOn = stay.from <= position && position < stay.until;
       if (isOn === this.#shown.has(stay)) continue;
@@ -156,6 +172,7 @@ class Board {
     this.cursor = cell;
     this.#cursorMark.replaceChildren(outline(cell ? [cell] : [], "cursor"));
     this.#describeCursor();
+    this.onCursor.forEach((tell) => tell(cell));
   }
 
   /** @param {Cell} step */
@@ -168,13 +185,20 @@ class Board {
 
   /**
    * @param {PointerEvent} event
-   * @returns {Cell | null}
+   * @returns {Cell} It may be off the board.
    */
-  #cellUnder({ clientX, clientY }) {
-    const { rows, cols } = this.recording.art.look;
+  cellUnder({ clientX, clientY }) {
     const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(this.picture.getScreenCTM()?.inverse());
-    const [row, col] = [Math.floor(y / CELL), Math.floor(x / CELL)];
-    return row >= 0 && row < rows && col >= 0 && col < cols ? [row, col] : null;
+    return [Math.floor(y / CELL), Math.floor(x / CELL)];
+  }
+
+  /** Frames the board, with room for a cell beyond its edge if any move was tried there. */
+  #fit() {
+    const { art, frames } = this.recording;
+    const isTriedOutside = frames.some(({ refused }) => refused?.at_fault.some((cell) => !this.recording.isOnBoard(cell)));
+    const margin = Math.max(art.look.margin, isTriedOutside ? 1.1 * CELL : 0);
+    const size = [art.look.cols, art.look.rows].map((cells) => cells * CELL + 2 * margin);
+    this.picture.setAttribute("viewBox", [-margin, -margin, ...size].join(" "));
   }
 
   #describeCursor() {
@@ -188,7 +212,7 @@ class Board {
     if (stay) {
       const [sprite, , , ...earned] = stay.piece;
       const total = earned.reduce((sum, points) => sum + points, 0);
-      const parts = earned.flatMap((points, index) => (points ? [`${points} ${art.look.earnings[index]}`] : []));
+      const parts = this.recording.earningsOf(stay.piece);
       const when = stay.laidOn > 0 ? `, turn ${stay.laidOn}` : "";
       text = `${art.sprites[sprite].name}${when}: ${count(total, "point")}`;
       if (parts.length > 1) text += ` (${parts.join(", ")})`;

@@ -1,101 +1,139 @@
-/* global html, isTyping, keyList, refusalNotice */
+/* global html, button, keyList, notice, Input */
 /* exported Desk, playByHand */
 
 /**
- * A game's controls. Each game's folder has a script that makes them.
- * @typedef {object} Controls
- * @property {(offer: number[]) => void} newTurn
- * @property {(cell: Cell | null) => void} draw Sketches the move so far, given the cursor.
- * @property {(cell: Cell, isOther: boolean) => void} click `isOther` for the right button.
- * @property {(cell: Cell, from: Cell) => void} [drag]
+ * @typedef {{action: string} & Record<string, any>} Move As the protocol has it.
+ * @typedef {Frame & {points: number}} Preview What the referee would make of a move.
+ * @typedef {{bot: string, move: Move, preview: Preview}} Hint
  */
 
-/** @type {Record<string, Cell>} */
-const ARROWS = { ArrowUp: [-1, 0], ArrowLeft: [0, -1], ArrowDown: [1, 0], ArrowRight: [0, 1] };
+/**
+ * A game's controls, which its folder under games/ makes.
+ * @typedef {object} Controls
+ * @property {(offer: number[]) => void} newTurn
+ * @property {(cursor: Cell | null) => void} draw Sketches the move so far.
+ * @property {(hint: Hint) => void} showHint
+ * @property {Gestures["click"]} click
+ * @property {Gestures["drag"]} [drag]
+ */
+
+/** Input that waited longer than this for the next turn was a reaction to a page that seemed stuck. */
+const LONGEST_WAIT_MS = 1000;
 
 /** @param {(desk: Desk) => Controls} makeControls */
 function playByHand(makeControls) {
   Desk.makeControls = makeControls;
 }
 
-/** Where a person plays: it turns the mouse and keys into calls of a game's controls. */
+/** Where a person plays: it joins their input, a game's controls and the referee. */
 class Desk {
   /** @type {(desk: Desk) => Controls} */
   static makeControls;
-  /** @type {Attempt | null} Why the referee sent the last try back. */
-  refusal = null;
-  /** The turn that awaits a move, or 0. */
+  /** Where the controls say what the planned move would do. */
+  verdict = html("div", { class: "verdict", "aria-live": "polite" });
+  #hint = html("div", { class: "hint", "aria-live": "polite" });
   #turn = 0;
-  #lastTurn = 0;
-  #isOpen = true;
+  /** @type {number | null} When the move was sent, until the next turn comes. */
+  #sentAt = null;
+  /** @type {(() => unknown)[]} Input that came since then. */
+  #waiting = [];
+  #lastGesture = "";
   /** @type {Map<string, () => void>} */
   #shortcuts = new Map();
-  /** @type {(() => unknown)[]} Input that came while the referee was judging. */
-  #waiting = [];
-  #verdict = html("div", { role: "alert" });
+  /** @type {{of: string, preview: Preview | null}} */
+  #checked = { of: "", preview: null };
+  #isChecking = false;
 
   /**
    * @param {Seat} seat
-   * @param {(turn: number, move: object) => Promise<Attempt | null>} send
+   * @param {Connection} connection
    */
-  constructor(seat, send) {
+  constructor(seat, connection) {
     this.seat = seat;
     this.board = seat.board;
-    this.art = seat.recording.art;
-    this.send = send;
+    this.connection = connection;
     this.controls = Desk.makeControls(this);
+    this.input = new Input(this.board, {
+      click: (cell, isRight) => this.#take(`${cell} ${isRight}`, () => this.controls.click(cell, isRight)),
+      drag: (from, to, isRight) => this.#take(`${from} ${to}`, () => this.controls.drag?.(from, to, isRight)),
+      shortcut: (key) => {
+        this.#shortcuts.get(key)?.();
+        return this.#shortcuts.has(key);
+      },
+    });
+    this.board.onCursor.push(() => this.#catchUp());
     seat.desk.hidden = false;
-
-    const { picture } = this.board;
-    picture.setAttribute("tabindex", "0");
-    picture.setAttribute("role", "application");
-    picture.addEventListener("contextmenu", (event) => event.preventDefault());
-    /** @type {Cell | null} */
-    let held = null;
-    picture.addEventListener("pointerdown", ({ button }) => {
-      held = this.board.cursor;
-      this.#atCursor((cell) => this.controls.click(cell, button === 2));
-    });
-    picture.addEventListener("pointermove", ({ buttons }) => {
-      const from = buttons ? held : null;
-      held = from && (this.board.cursor ?? from);
-      this.#atCursor((cell) => from && this.controls.drag?.(cell, from));
-    });
-    addEventListener("keydown", (event) => this.#press(event));
   }
 
-  /** Starts the next turn if the referee has dealt it, or clears the desk at the end. */
+  /** Starts the next turn, if the referee has dealt it. */
   refresh() {
     const { offers, turns, ending } = this.seat.recording;
-    if (ending) {
-      this.close();
-    } else if (offers.length > Math.max(turns, this.#lastTurn)) {
-      this.#turn = this.#lastTurn = offers.length;
-      this.#refuse(null);
-      this.controls.newTurn(offers[turns]);
-    }
+    if (ending || offers.length <= Math.max(turns, this.#turn)) return;
+    this.#turn = offers.length;
+    this.#checked = { of: "", preview: null };
+    this.#hint.replaceChildren();
+    // Another tab may have moved while this one was asking.
+    document.querySelector("dialog")?.close();
+    this.#resume();
+    this.controls.newTurn(offers[turns]);
     this.#catchUp();
   }
 
   close() {
-    this.#isOpen = false;
+    this.input.isEnabled = false;
     this.seat.desk.hidden = true;
     this.board.sketch();
+    document.querySelector("dialog")?.close();
+  }
+
+  /** @param {Move} move */
+  async play(move) {
+    const turn = this.#turn;
+    this.#sentAt = performance.now();
+    this.input.spendClick();
+    const isRefused = await this.connection.command("move", turn, move);
+    if (!isRefused || turn !== this.#turn) return;
+    this.#resume();
+    this.#catchUp();
   }
 
   /**
-   * Sends the referee a move, as the protocol has it.
-   * @param {object} move
+   * What the referee would make of a move. Until it has answered, this gives its last answer,
+   * marks the verdict as out of date, and draws again later.
+   * @param {Move} move
    */
-  async play(move) {
-    const turn = this.#turn;
-    this.#turn = 0;
-    const refusal = await this.send(turn, move);
-    if (refusal) {
-      this.#turn = turn;
-      this.#refuse(refusal);
-      this.#catchUp();
+  preview(move) {
+    const [of, turn] = [JSON.stringify(move), this.#turn];
+    this.verdict.ariaBusy = String(of !== this.#checked.of);
+    if (of !== this.#checked.of && !this.#isChecking) {
+      this.#isChecking = true;
+      this.connection.command("check", turn, move).then((preview) => {
+        this.#isChecking = false;
+        if (turn === this.#turn) this.#checked = { of, preview };
+        this.#catchUp();
+      });
     }
+    return this.#checked.preview;
+  }
+
+  /**
+   * Asks before doing something that ends the game.
+   * @param {string} question
+   * @param {string} label
+   * @param {() => void} act
+   */
+  confirm(question, label, act) {
+    const dialog = html("dialog", { class: "card", "aria-label": question }, html("p", {}, question));
+    const agree = () => {
+      dialog.close();
+      act();
+    };
+    dialog.append(html("div", { class: "tools" }, button("Keep playing", () => dialog.close()), button(label, agree)));
+    dialog.addEventListener("close", () => dialog.remove());
+    this.#waiting = [];
+    this.input.spendClick();
+    document.body.append(dialog);
+    dialog.showModal();
   }
 
   /**
@@ -106,70 +144,66 @@ class Desk {
    * @param {Node[]} icons
    */
   button(label, key, act, ...icons) {
-    const hint = html("kbd", { "aria-hidden": "true" }, key);
-    const button = html("button", { type: "button", "aria-label": label, "aria-keyshortcuts": key });
-    button.append(...icons, label, hint);
-    button.addEventListener("click", ({ detail: mouseClicks }) => {
-      this.#take(act);
+    const press = () => this.#take(key, act);
+    const element = html("button", { type: "button", "aria-label": label, "aria-keyshortcuts": key });
+    element.append(...icons, label, html("kbd", { "aria-hidden": "true" }, key));
+    element.addEventListener("click", ({ detail: mouseClicks }) => {
       // Otherwise Enter and Space would press the button again.
       if (mouseClicks > 0) this.board.picture.focus({ preventScroll: true });
+      press();
     });
-    this.#shortcuts.set(key.toLowerCase(), act);
-    return button;
+    this.#shortcuts.set(key.toLowerCase(), press);
+    return element;
   }
 
   /**
-   * @param {HTMLElement[][]} rows Rows of buttons.
+   * Lays out a game's buttons, with those that every game has.
+   * @param {HTMLElement[]} buttons
    * @param {string} advice
    * @param {[string, string][]} keys
    */
-  lay(rows, advice, keys) {
-    const tools = rows.map((buttons) => html("div", { class: "tools" }, ...buttons));
+  lay(buttons, advice, keys) {
+    const giveUp = () => this.connection.command("give-up", this.#turn);
+    const question = "Give up? The game ends here, and your moves and score are kept.";
+    const common = [
+      this.button("Hint", "H", () => this.#askForHint()),
+      this.button("Give up", "G", () => this.confirm(question, "End the game", giveUp)),
+    ];
     const help = [html("p", { class: "quiet" }, advice), keyList([["← ↑ ↓ →", "move"], ...keys])];
-    this.seat.desk.append(...tools, this.#verdict, ...help);
+    this.seat.desk.append(html("div", { class: "tools" }, ...buttons, ...common), this.verdict, this.#hint, ...help);
   }
 
-  /** @param {Attempt | null} refusal */
-  #refuse(refusal) {
-    this.refusal = refusal;
-    this.#verdict.replaceChildren(...(refusal ? [refusalNotice("Not allowed, try again", refusal)] : []));
-  }
-
-  #catchUp() {
-    while (this.#isOpen && this.#turn > 0 && this.#waiting.length > 0) this.#waiting.shift()?.();
-    if (this.#isOpen && this.#lastTurn > 0) this.controls.draw(this.board.cursor);
-  }
-
-  /** @param {() => unknown} act Is done as soon as a move is wanted. */
-  #take(act) {
-    if (this.#isOpen) this.#waiting.push(act);
+  async #askForHint() {
+    const turn = this.#turn;
+    this.#hint.replaceChildren(notice("", "Hint", "", "Thinking…"));
+    /** @type {Hint | null} */
+    const hint = await this.connection.command("hint", turn);
+    if (!hint || turn !== this.#turn) return;
+    const text = `${hint.bot} would ${hint.move.action}${this.seat.recording.placeOf(hint.preview)}.`;
+    this.#hint.replaceChildren(notice("", "Hint", "", `${text} The log will note that you asked.`));
+    this.controls.showHint(hint);
     this.#catchUp();
   }
 
-  /** @param {(cell: Cell) => unknown} act */
-  #atCursor(act) {
-    const { cursor } = this.board;
-    this.#take(() => cursor && act(cursor));
+  #resume() {
+    if (performance.now() - (this.#sentAt ?? 0) > LONGEST_WAIT_MS) this.#waiting = [];
+    this.#sentAt = null;
   }
 
-  /** @param {KeyboardEvent} event */
-  #press(event) {
-    if (!this.#isOpen || isTyping(event)) return;
-    const { key, shiftKey } = event;
-    const shortcut = this.#shortcuts.get(key === "Escape" ? "esc" : key.toLowerCase());
-    if (key in ARROWS) {
-      this.board.picture.focus({ preventScroll: true });
-      const from = this.board.cursor;
-      this.board.moveCursor(ARROWS[key]);
-      this.#atCursor((cell) => shiftKey && from && this.controls.drag?.(cell, from));
-    } else if (shortcut) {
-      // A key that is held down must not run ahead of the game.
-      if (!event.repeat || this.#turn > 0) this.#take(shortcut);
-    } else if ([" ", "Enter", "Delete", "Backspace"].includes(key)) {
-      this.#atCursor((cell) => this.controls.click(cell, key === "Delete" || key === "Backspace"));
-    } else {
-      return;
-    }
-    event.preventDefault();
+  #catchUp() {
+    const isReady = () => this.input.isEnabled && this.#turn > 0 && this.#sentAt === null;
+    while (isReady() && this.#waiting.length > 0) this.#waiting.shift()?.();
+    if (isReady()) this.controls.draw(this.board.cursor);
+  }
+
+  /**
+   * Acts as soon as a move is wanted. A gesture that is repeated while its move is on its way counts once.
+   * @param {string} gesture
+   * @param {() => unknown} act
+   */
+  #take(gesture, act) {
+    if (this.#sentAt === null || gesture !== this.#lastGesture) this.#waiting.push(act);
+    this.#lastGesture = gesture;
+    this.#catchUp();
   }
 }

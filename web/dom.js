@@ -1,4 +1,4 @@
-/* exported html, svg, byId, embedded, count, words, isTyping */
+/* exported html, svg, button, byId, embedded, count, words, isTyping */
 
 /**
  * @template {Element} E
@@ -35,6 +35,16 @@ function svg(tag, attributes = {}, ...children) {
   return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
+/**
+ * @param {string} label
+ * @param {() => unknown} act
+ */
+function button(label, act) {
+  const element = html("button", { type: "button" }, label);
+  element.addEventListener("click", act);
+  return element;
+}
+
 /** @param {string} id */
 function byId(id) {
   const element = document.getElementById(id);
@@ -64,12 +74,12 @@ function words(name) {
 }
 
 /**
- * Whether a key belongs to the browser or to the control that has the focus.
+ * Whether a key belongs to the browser, to a dialog or to the control that has the focus.
  * @param {KeyboardEvent} event
  */
 function isTyping(event) {
   const { target, key } = event;
-  if (event.ctrlKey || event.metaKey || event.altKey) return true;
+  if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return true;
   if (target instanceof HTMLSelectElement) return !["ArrowLeft", "ArrowRight"].includes(key);
   return target instanceof Element && target.matches("a, button, summary") && [" ", "Enter"].includes(key);
 }

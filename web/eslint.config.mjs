@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 // Paths are from the root of the repository, where `npm run lint` runs ESLint.
-const PAGES = ["web/**/*.js", "src/games/**/*.js"];
+const PAGES = ["web/**/*.js"];
 
 export default [
   { ignores: ["target/", "results/"] },

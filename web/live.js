@@ -1,62 +1,121 @@
-/* global byId, embedded, Desk, Recording, Viewer */
+/* global html, button, byId, embedded, picture, Connection, Desk, Recording, Viewer */
+
+/**
+ * @typedef {{text: string, picture: Piece[]}} Lesson
+ * @typedef {GameEvent | {saved: string}} LiveEvent
+ */
 
 // The page of `play --watch` and `play --human`.
 {
-  /** @type {{replay: Replay, next: number, by_hand: boolean}} */
+  /** @type {{replay: Replay, next: number, by_hand: {lessons: Lesson[], rival: string} | null}} */
   const start = embedded("live");
-  const recording = new Recording(embedded("art"), start.replay);
-  const viewer = new Viewer([recording]);
+  /** @type {Art} */
+  const art = embedded("art");
+  const recording = new Recording(art, { heading: start.replay.heading, events: [] });
+  /** Where the finished game is kept, in the referee's words. */
+  let saved = "";
+  /** @type {"open" | "lost" | "closed"} */
+  let link = "open";
 
-  /**
-   * @param {string} path
-   * @param {RequestInit} [options]
-   */
-  const ask = async (path, options) => {
-    const response = await fetch(`${path}${path.includes("?") ? "&" : "?"}${location.search.slice(1)}`, options);
-    if (!response.ok) throw new Error(await response.text());
-    return response.json();
+  /** @param {LiveEvent} event */
+  const take = (event) => {
+    if ("saved" in event) saved = event.saved;
+    else recording.add(event);
+  };
+  start.replay.events.forEach(take);
+
+  let viewer = new Viewer([recording]);
+  const connection = new Connection((isLost) => {
+    if (link !== "closed") link = isLost ? "lost" : "open";
+    showStatus();
+  });
+  let desk = start.by_hand && new Desk(viewer.seats[0], connection);
+  const offers = html("div", { class: "offers", hidden: "" });
+
+  /** @returns {[text: string, tone: string]} */
+  const status = () => {
+    if (saved) return [`Finished. ${saved}`, ""];
+    if (link === "lost") return ["The referee does not answer, and may have stopped. Trying again…", "bad"];
+    if (link === "closed") return [`The referee stopped before the game ${recording.ending ? "was saved" : "ended"}.`, "bad"];
+    if (recording.ending) return ["Saving…", ""];
+    return [desk ? "Your move" : "Live", "live"];
   };
 
-  /** @type {(turn: number, move: object) => Promise<Attempt | null>} */
-  const send = (turn, move) =>
-    // If the referee has gone, `follow` says so. If another tab moved first, it brings that move.
-    ask(`move?turn=${turn}`, { method: "POST", body: JSON.stringify(move) }).catch(() => null);
-
-  const desk = start.by_hand ? new Desk(viewer.seats[0], send) : null;
-
-  /**
-   * @param {string} text
-   * @param {string} tone
-   */
-  const say = (text, tone) => {
-    viewer.status.textContent = text;
+  const showStatus = () => {
+    const [text, tone] = status();
+    if (viewer.status.textContent !== text) viewer.status.textContent = text;
     viewer.status.className = `status ${tone}`;
+    offers.hidden = !saved || link !== "open";
   };
 
+  const refresh = () => {
+    viewer.refresh();
+    desk?.refresh();
+    if (desk && (recording.ending || link === "closed")) {
+      desk.close();
+      desk = null;
+      viewer.setByHand(false);
+    }
+    showStatus();
+  };
+
+  const mount = () => {
+    if (start.by_hand) viewer.header.append(offers);
+    byId("viewer").replaceChildren(viewer.element);
+    refresh();
+  };
+
+  /** @param {string} rival */
+  const makeOffers = (rival) => {
+    const compare = button(`See ${rival} on this deal`, async () => {
+      compare.disabled = true;
+      compare.textContent = `${rival} is playing…`;
+      /** @type {{turn: number} | {replay: Replay} | {problem: string} | null} */
+      let answer;
+      // Each request plays on for a moment, so that none takes long.
+      while ((answer = await connection.command("rival", 0)) && "turn" in answer) {
+        compare.textContent = `${rival} is on turn ${answer.turn}…`;
+      }
+      if (!answer) return;
+      if ("problem" in answer) return compare.replaceWith(`${rival} could not play: ${answer.problem}`);
+      compare.remove();
+      viewer.setPlaying(false);
+      viewer = new Viewer([recording, new Recording(art, answer.replay)]);
+      viewer.seek(viewer.turns);
+      mount();
+    });
+    compare.className = "primary";
+    const again = button("Play again", () => connection.command("same-deal", 0));
+    offers.append(compare, again, button("Play a new deal", () => connection.command("new-deal", 0)));
+  };
+
+  /** @param {Lesson[]} lessons */
+  const teach = (lessons) => {
+    const items = lessons.map((lesson) => html("li", {}, picture(art, lesson.picture), html("p", {}, lesson.text)));
+    const summary = html("summary", {}, "How to play");
+    viewer.header.after(html("details", { class: "lessons card", open: "" }, summary, html("ul", {}, ...items)));
+  };
+
+  // The referee keeps serving for as long as a page asks for news, so this goes on after the end.
   const follow = async () => {
-    let { next } = start;
-    // The referee stops once this request has been given the end, even if the page came with it.
-    do {
-      /** @type {{events: GameEvent[], next: number, closing: boolean} | null} */
-      const news = await ask(`events?from=${next}`).catch(() => null);
-      if (!news) break;
-      next = news.next;
-      news.events.forEach((event) => recording.add(event));
-      viewer.refresh();
-      desk?.refresh();
-      if (news.closing) break;
-    } while (!recording.ending);
-    if (recording.ending) say("Finished. The run's report.html keeps this replay.", "");
-    else say("The referee stopped before the game ended.", "bad");
-    desk?.close();
-    if (desk) viewer.setByHand(false);
+    for (let from = start.next; link !== "closed"; ) {
+      /** @type {{events: LiveEvent[], next: number, closing: boolean} | null} */
+      const news = await connection.ask("events", { from });
+      if (news?.events.some((event) => "replaced" in event)) return location.reload();
+      if (!news || news.closing) link = "closed";
+      from = news?.next ?? from;
+      news?.events.forEach(take);
+      if (news?.events.length || link === "closed") refresh();
+    }
   };
 
-  byId("viewer").replaceChildren(viewer.element);
-  addEventListener("keydown", (event) => viewer.press(event));
-  say(desk ? "Your move" : "Live", "live");
+  if (start.by_hand) {
+    teach(start.by_hand.lessons);
+    makeOffers(start.by_hand.rival);
+  }
   viewer.setByHand(desk !== null);
   viewer.setPlaying(desk === null);
-  desk?.refresh();
+  mount();
+  addEventListener("keydown", (event) => viewer.press(event));
   follow();
 }

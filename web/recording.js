@@ -11,8 +11,9 @@
  * @typedef {{rule: string, message: string, illegal: boolean, tried: Piece[], at_fault: Cell[]}} Attempt
  * @typedef {{verb: string, score: number, us?: number, note?: string, refused?: Attempt,
  *   laid?: Piece[], removed?: Piece[], changed?: Piece[], overlay?: Piece[], gauge?: number[]}} Frame
- * @typedef {{status: string, reason: string, message: string}} Ending
- * @typedef {number[] | Frame | Ending} GameEvent An offer's sprites, a turn, or the end.
+ * @typedef {{status: string, reason: string, message: string, us: number}} Ending
+ * @typedef {number[] | Frame | Ending | {output: string[]}} GameEvent An offer's sprites, a turn, the end,
+ *   or what a faulted bot wrote.
  * @typedef {{bot: string, generator: string, seed: string, rules: string}} Heading
  * @typedef {{heading: Heading, events: GameEvent[]}} Replay
  */
@@ -32,6 +33,8 @@ class Recording {
   stays = [];
   /** @type {Ending | null} */
   ending = null;
+  /** @type {string[]} The end of a faulted bot's stderr, or its compiler's output. */
+  output = [];
   /** @type {Map<string, Stay[]>} */
   #staysByCell = new Map();
 
@@ -52,7 +55,8 @@ class Recording {
   /** @param {GameEvent} event */
   add(event) {
     if (Array.isArray(event)) this.offers.push(event);
-    else if ("status" in event) this.ending = event;
+    else if ("status" in event) this.#addEnding(event);
+    else if ("output" in event) this.output = event.output;
     else this.#addFrame(event);
   }
 
@@ -79,6 +83,38 @@ class Recording {
    */
   where([row, col]) {
     return this.art.look.coordinates.replace("{row}", String(row)).replace("{col}", String(col));
+  }
+
+  /**
+   * Where a move was made, as in " at [3,4]", or nothing if it has no place.
+   * @param {Frame} frame
+   */
+  placeOf({ laid, removed }) {
+    const piece = laid?.[0] ?? removed?.[0];
+    return piece ? ` at ${this.where(this.cellsOf(piece)[0])}` : "";
+  }
+
+  /**
+   * What a piece earned, as in "2 for a pond".
+   * @param {Piece} piece
+   */
+  earningsOf([, , , ...earned]) {
+    return earned.flatMap((points, index) => (points ? [`${points} ${this.art.look.earnings[index]}`] : []));
+  }
+
+  /** @param {Cell} cell */
+  isOnBoard([row, col]) {
+    return row >= 0 && row < this.art.look.rows && col >= 0 && col < this.art.look.cols;
+  }
+
+  /** @param {Ending} ending */
+  #addEnding(ending) {
+    this.ending = ending;
+    // A turn that the bot failed to answer gets a position, so that the fault is shown with what was dealt.
+    if (ending.status !== "ok" && this.offers.length > this.turns) {
+      const { score, overlay } = this.frames[this.turns];
+      this.#addFrame({ verb: "No move", score, overlay, us: ending.us });
+    }
   }
 
   /** @param {Frame} frame */

@@ -20,6 +20,8 @@
   const route = () => {
     const name = location.hash.slice(1);
     const isReplay = document.getElementById(`${name}-data`) !== null;
+    const isMissing = name.startsWith("replay-") && !isReplay;
+    byId("no-replay").hidden = !isMissing;
     viewer?.setPlaying(false);
     viewer = null;
     if (isReplay && !byId("report").hidden) opener = document.activeElement;
@@ -27,6 +29,8 @@
     byId("replay").hidden = !isReplay;
     if (isReplay) {
       open(name, byId("viewer"));
+      scrollTo(0, 0);
+    } else if (isMissing) {
       scrollTo(0, 0);
     } else if (opener instanceof HTMLElement) {
       opener.focus();
@@ -36,7 +40,7 @@
 
   const onlyGame = document.getElementById("only-game");
   if (onlyGame) {
-    open("replay-1", onlyGame);
+    open(onlyGame.dataset.replay ?? "", onlyGame);
   } else {
     addEventListener("hashchange", route);
     route();

@@ -1,5 +1,5 @@
 /* global html, words, Board, spriteIcon */
-/* exported Seat, refusalNotice */
+/* exported Seat, notice, refusalNotice */
 
 /** @param {number} points */
 function signed(points) {
@@ -43,7 +43,7 @@ function card(title, ...children) {
 /** One player's board, and the panel beside it. */
 class Seat {
   /** Room in the panel for a person's controls. */
-  desk = html("div", { class: "desk", hidden: "" });
+  desk = html("div", { class: "desk card", hidden: "" });
   #score = html("output", { class: "score", "aria-label": "Score", "aria-live": "off" });
   #points = html("span", { class: "points" });
   #gauge = html("div", { class: "gauge" });
@@ -62,10 +62,10 @@ class Seat {
     const name = html("h2", { class: `player series-${index}` }, html("bdi", {}, recording.heading.bot));
     const score = html("div", {}, this.#score, this.#points);
     const summary = html("section", { class: "card summary" }, name, score, this.#gauge);
-    const turn = card(recording.art.look.offer, this.#offer, this.desk, this.#move, this.#history);
+    const turn = card(recording.art.look.offer, this.#offer, this.#move, this.#history);
     turn.classList.add("turn");
     const cells = card(`Where the ${recording.art.look.ground} went`, this.#tally, this.board.legend);
-    const panel = html("div", { class: "panel" }, turn, cells);
+    const panel = html("div", { class: "panel" }, turn, this.desk, cells);
     this.element = html("div", { class: "seat" }, summary, this.board.element, panel);
   }
 
@@ -110,9 +110,8 @@ class Seat {
   /** @param {number} position */
   #moveLine(position) {
     const { frames } = this.recording;
-    const { verb, laid, removed, score, us = 0 } = frames[position];
-    const piece = laid?.[0] ?? removed?.[0];
-    const at = piece ? ` at ${this.recording.where(this.recording.cellsOf(piece)[0])}` : "";
+    const { verb, score, us = 0 } = frames[position];
+    const at = this.recording.placeOf(frames[position]);
     const cells = [String(position), verb + at, signed(score - frames[position - 1].score), duration(us)];
     return html("p", { class: "move-line" }, ...cells.map((text) => html("span", {}, text)));
   }
@@ -133,11 +132,16 @@ class Seat {
 
   /** @param {number} position */
   #describeEnd(position) {
-    const { ending, turns } = this.recording;
+    const { ending, turns, output } = this.recording;
     if (!ending || position < turns || ending.status === "illegal_move") return [];
     const { status, reason, message } = ending;
     if (status === "ok") return [notice("end", `Game over: ${words(reason)}`, "", "")];
-    return [notice("bad end", `Game over: ${words(status)}`, reason, message)];
+    const when = turns > 0 ? `on turn ${turns}` : "at the start";
+    const fault = notice("bad end", `Game over ${when}: ${words(status)}`, reason, message);
+    if (output.length === 0) return [fault];
+    const [kind, caption] = status === "launch_failed" ? ["build", "Its build said"] : ["stderr", "Its stderr ends"];
+    const lines = html("div", { class: `output ${kind}`, tabindex: 0 }, html("pre", {}, output.join("\n")));
+    return [fault, html("h3", {}, caption), lines];
   }
 
   /** @param {number[]} tally */

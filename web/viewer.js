@@ -1,4 +1,4 @@
-/* global html, svg, isTyping, Seat, Timeline */
+/* global html, svg, button, isTyping, Seat, Timeline */
 /* exported Viewer, keyList */
 
 const SPEEDS = [0.25, 0.5, 1, 2, 4, 16];
@@ -28,9 +28,10 @@ function keyList(entries) {
  */
 function iconButton(label, icon, act) {
   const picture = svg("svg", { viewBox: "0 0 20 20", "aria-hidden": "true" }, svg("path", { d: icon }));
-  const button = html("button", { type: "button", title: label, "aria-label": label }, picture);
-  button.addEventListener("click", act);
-  return button;
+  const element = button("", act);
+  element.title = element.ariaLabel = label;
+  element.append(picture);
+  return element;
 }
 
 /** One game, or two in step, with the controls of a player. */
@@ -49,6 +50,9 @@ class Viewer {
   constructor(recordings) {
     this.recordings = recordings;
     this.seats = recordings.map((recording, index) => new Seat(recording, index));
+    for (const { board } of this.seats) {
+      board.onCursor.push((cell) => this.seats.forEach((seat) => seat.board.pointAt(cell)));
+    }
     this.timeline = new Timeline(recordings, (position) => this.seek(position));
     this.#speed.selectedIndex = SPEEDS.indexOf(1);
     this.#speed.addEventListener("change", () => this.#changeSpeed(0));
@@ -74,7 +78,8 @@ class Viewer {
     this.#footer.append(controls, this.timeline.element, keys);
     const seats = html("div", { class: "seats" }, ...this.seats.map((seat) => seat.element));
     const layout = recordings.length > 1 ? "viewer pair" : "viewer";
-    this.element = html("div", { class: layout }, this.#header(), seats, this.#footer);
+    this.header = this.#makeHeader();
+    this.element = html("div", { class: layout }, this.header, seats, this.#footer);
     this.#changeSpeed(0);
     this.refresh();
   }
@@ -121,12 +126,13 @@ class Viewer {
 
   /** @param {KeyboardEvent} event */
   press(event) {
-    if (this.#isByHand || isTyping(event)) return;
+    // Space plays and pauses whichever control was used last. Enter still presses a button.
+    if (this.#isByHand || (isTyping(event) && event.key !== " ")) return;
     const stride = event.shiftKey ? 10 : 1;
     const cursorStep = CURSOR_KEYS[event.key.toLowerCase()];
     /** @type {Record<string, () => void>} */
     const actions = {
-      " ": () => this.#togglePlay(),
+      " ": () => event.repeat || this.#togglePlay(),
       ArrowLeft: () => this.seek(this.position - stride),
       ArrowRight: () => this.seek(this.position + stride),
       Home: () => this.seek(0),
@@ -135,7 +141,7 @@ class Viewer {
       "+": () => this.#changeSpeed(1),
       "=": () => this.#changeSpeed(1),
     };
-    if (cursorStep) this.seats.forEach(({ board }) => board.moveCursor(cursorStep));
+    if (cursorStep) this.seats[0].board.moveCursor(cursorStep);
     else if (event.key in actions) actions[event.key]();
     else return;
     event.preventDefault();
@@ -146,7 +152,7 @@ class Viewer {
     return this.recordings[0].art.look.pace * SPEEDS[this.#speed.selectedIndex];
   }
 
-  #header() {
+  #makeHeader() {
     const facts = /** @type {const} */ (["generator", "seed", "rules"]).map((fact) => {
       const values = new Set(this.recordings.map(({ heading }) => heading[fact]));
       return html("li", {}, `${fact} `, html("bdi", {}, [...values].join(" / ")));

@@ -265,7 +265,7 @@ impl<G: FullGame> Player<G> for Probe<'_> {
             Length::Time(time) => self.thinking >= time,
         };
         if has_seen_enough {
-            return Err(Stop::Fault(Fault::new(Status::Ok, "check_over", "")));
+            return Err(Stop::Quit("check_over"));
         }
         self.turn = prompt.turn;
         let mut line = Vec::new();

@@ -14,8 +14,8 @@ use super::{Verdict, bot, console, with_game};
 use crate::deals::{self, Seeds};
 use crate::entrants::Entry;
 use crate::games::FullGame;
-use crate::live::{Broadcast, WAIT_FOR_PAGE};
-use crate::process::{Echo, Supervisor};
+use crate::live::{self, Again, Broadcast, Person, Rival, Server};
+use crate::process::{Echo, Supervisor, check_interrupt};
 use crate::protocol::Limits;
 use crate::records::{GameResult, Setting, Settings};
 use crate::referee::Supervision;
@@ -69,7 +69,61 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     with_game!(&args.game, G => play::<G>(args))
 }
 
+/// Plays the game, and as many more as a person asks for on the page.
 fn play<G: FullGame>(args: &Args) -> Result<Verdict> {
+    let server = (args.human || args.watch).then(Server::start).transpose()?;
+    let mut round = Round {
+        is_first: true,
+        seed: pick_seed(args.seed)?,
+        out: args.run.out.clone(),
+    };
+    loop {
+        let (verdict, rival) = play_round::<G>(args, &round, server.as_ref())?;
+        let Some(server) = &server else {
+            return Ok(verdict);
+        };
+        // A game that Ctrl-C ended has been saved, and the exit status says how it ended.
+        check_interrupt()?;
+        if server.has_page_open() {
+            console::note(format_args!(
+                "serving the page until you close it or press Ctrl-C"
+            ));
+        }
+        let Some(again) = live::serve_finished(server, rival) else {
+            return Ok(verdict);
+        };
+        round = Round {
+            is_first: false,
+            seed: pick_seed((again == Again::SameDeal).then_some(round.seed))?,
+            out: args.run.out.as_deref().and_then(next_free_folder),
+        };
+    }
+}
+
+/// What differs between the games of one command.
+struct Round {
+    is_first: bool,
+    seed: u64,
+    out: Option<PathBuf>,
+}
+
+fn pick_seed(given: Option<u64>) -> Result<u64> {
+    given.map_or_else(|| deals::draw_seed(PICKED_SEED_BOUND), Ok)
+}
+
+/// `me-2`, `me-3` and so on, beside `me`.
+fn next_free_folder(first: &Path) -> Option<PathBuf> {
+    let name = first.file_name()?.to_string_lossy();
+    let mut folders = (2..).map(|number| first.with_file_name(format!("{name}-{number}")));
+    folders.find(|folder| !folder.exists())
+}
+
+/// Plays and saves one game. A person's game has a rival, to be played if the page asks.
+fn play_round<G: FullGame>(
+    args: &Args,
+    round: &Round,
+    server: Option<&Server>,
+) -> Result<(Verdict, Option<Rival<G>>)> {
     let mut settings = args.flags.settings::<G>(Settings::default())?;
     let bot = match &args.bot {
         Some(bot) => Entry::parse(bot, &bot::catalogue::<G>(&settings))?,
@@ -78,9 +132,6 @@ fn play<G: FullGame>(args: &Args) -> Result<Verdict> {
             Entry::person()
         }
     };
-    let seed = args
-        .seed
-        .map_or_else(|| deals::draw_seed(PICKED_SEED_BOUND), Ok)?;
     if let Some(path) = &args.transcript {
         check_transcript(path, args.run.out.as_deref())?;
     }
@@ -92,8 +143,8 @@ fn play<G: FullGame>(args: &Args) -> Result<Verdict> {
                 .clone()
                 .unwrap_or_else(|| G::GENERATORS[0].name.into()),
         ],
-        seeds: Seeds::new(vec![seed]),
-        out: args.run.out.clone(),
+        seeds: Seeds::new(vec![round.seed]),
+        out: round.out.clone(),
         build: args.flags.build(),
         secrets: args.transcript.iter().cloned().collect(),
         earlier: None,
@@ -106,7 +157,7 @@ fn play<G: FullGame>(args: &Args) -> Result<Verdict> {
         .map(open_transcript)
         .transpose()?;
     if args.seed.is_none() {
-        console::note(format_args!("seed {seed}"));
+        console::note(format_args!("seed {}", round.seed));
     }
     let supervision = Supervision {
         jobs: 1,
@@ -114,37 +165,44 @@ fn play<G: FullGame>(args: &Args) -> Result<Verdict> {
         transcript: transcript.as_mut().map(|file| file as &mut dyn Write),
     };
     let (runner, fixture) = (&run.runner, run.fixtures()[0]);
-    // It is kept until the results are saved, for it may have to wait for the page.
-    let mut broadcast = None;
-    let (mut played, outcome) = if args.human {
-        let deal = runner.deal(fixture)?;
-        let (page, mut person) = Broadcast::to_play(&runner.header(fixture))?;
-        console::note(format_args!("play at {}", page.address()));
-        let (outcome, log) = runner.referee(fixture, deal, &mut person, broadcast.insert(page))?;
-        let times = [person.wall_time, Duration::ZERO];
-        (runner.save(fixture, &outcome, log, &[], times)?, outcome)
-    } else if args.watch {
-        let page = broadcast.insert(Broadcast::to_watch(&runner.header(fixture))?);
-        console::note(format_args!(
-            "watch at {}\nthe game starts when you open that page, or in {} s",
-            page.address(),
-            WAIT_FOR_PAGE.as_secs()
-        ));
-        page.wait_for_page()?;
-        runner.play(&mut supervisor, fixture, supervision, page)?
-    } else {
-        runner.play(&mut supervisor, fixture, supervision, &mut ())?
+    let page = server.map(|server| Broadcast::start(server, runner.header(fixture), args.human));
+    let page = page.transpose()?;
+    let mut rival = None;
+    let (mut played, outcome) = match &page {
+        None => runner.play(&mut supervisor, fixture, supervision, &mut ())?,
+        Some(page) if args.human => {
+            rival = Some(Rival::new(runner.header(fixture), runner.deal(fixture)?));
+            console::note(format_args!("play at {}", page.server.address()));
+            let (deal, mut person) = (runner.deal(fixture)?, Person::new(page));
+            let (outcome, log) = runner.referee(fixture, deal, &mut person, &mut &*page)?;
+            let times = [person.wall_time, Duration::ZERO];
+            (runner.save(fixture, &outcome, log, &[], times)?, outcome)
+        }
+        Some(page) => {
+            console::note(format_args!(
+                "watch at {}\nthe game starts when you open that page, or in {} s",
+                page.server.address(),
+                live::WAIT_FOR_PAGE.as_secs()
+            ));
+            live::wait_for_page(page.server)?;
+            runner.play(&mut supervisor, fixture, supervision, &mut &*page)?
+        }
     };
     run.add(played.result.clone())?;
     let finished = run.close()?;
     reports::write_all(&finished)?;
+    if let Some(page) = &page {
+        page.saved(finished.folder.path(), &played);
+    }
     if let Some(fault) = played.fault.as_mut().filter(|_| args.show_stderr) {
         // It has been shown as it came.
         fault.output.clear();
     }
-    print(args, &finished, &played, &outcome.game)?;
-    broadcast.into_iter().for_each(Broadcast::finish);
-    Ok(Verdict::bad_if(played.fault.is_some()))
+    // `--json` promises one document.
+    if round.is_first || !args.run.json {
+        print(args, &finished, &played, &outcome.game)?;
+    }
+    Ok((Verdict::bad_if(played.fault.is_some()), rival))
 }
 
 /// The settings for a person. Only the rules are left, so the log claims no limit that was not held.

@@ -5,6 +5,7 @@ use std::io::{ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use sha2::{Digest, Sha256};
 
 use super::{Verdict, console, with_game};
 use crate::records::{LogReader, write_atomically};
@@ -35,8 +36,7 @@ pub struct Args {
 pub(super) fn run(args: &Args) -> Result<Verdict> {
     let paths = [&args.log].into_iter().chain(&args.other_log);
     let logs: Vec<LogReader> = paths.map(|path| open(path)).collect::<Result<_>>()?;
-    let ending = if logs.len() > 1 { "pair.html" } else { "html" };
-    let out = (args.out.clone()).unwrap_or_else(|| args.log.with_extension(ending));
+    let out = args.out.clone().map_or_else(|| default_out(args), Ok)?;
     let is_picture = match out
         .extension()
         .unwrap_or_default()
@@ -62,6 +62,16 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         console::out(&format!("{}\n", text::printable(&out)))?;
     }
     Ok(Verdict::Good)
+}
+
+/// A file beside the first log. A pair's name depends on both logs, so that no other pair replaces it.
+fn default_out(args: &Args) -> Result<PathBuf> {
+    let Some(other) = &args.other_log else {
+        return Ok(args.log.with_extension("html"));
+    };
+    let hash = Sha256::digest(std::path::absolute(other)?.as_os_str().as_encoded_bytes());
+    let hash = u32::from_be_bytes([hash[0], hash[1], hash[2], hash[3]]);
+    Ok(args.log.with_extension(format!("{hash:08x}.pair.html")))
 }
 
 fn open(path: &Path) -> Result<LogReader> {

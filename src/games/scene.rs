@@ -25,7 +25,7 @@ pub trait Drawing: Game {
 }
 
 /// Turns one game into pictures, turn by turn.
-pub trait Artist<G: Game>: Send {
+pub trait Artist<G: Game>: Clone + Send {
     /// An artist for the rules of `game`.
     fn new(game: &G) -> Self;
     fn look(&self) -> Look;
@@ -33,6 +33,8 @@ pub trait Artist<G: Game>: Send {
     fn sprites(&self) -> Vec<Sprite>;
     /// SVG markup for the empty board.
     fn backdrop(&self) -> String;
+    /// The aim, the scoring and the end of the game, in a few lines.
+    fn lessons(&self) -> Vec<Lesson>;
     /// The sprite that shows a dealt item.
     fn sprite_of(item: G::Item) -> u16;
     /// Draws the board as it stands, before any call of [`turn`](Self::turn).
@@ -40,7 +42,7 @@ pub trait Artist<G: Game>: Send {
     /// Draws what a judged move changed. `item` was the first on offer, and `game` has moved on.
     fn turn(&mut self, game: &G, item: G::Item, chosen: &G::Move, refused: bool, frame: &mut Frame);
     /// The pieces of a refused move, where they were tried.
-    fn attempt(item: G::Item, chosen: &G::Move) -> Vec<Piece>;
+    fn attempt(game: &G, item: G::Item, chosen: &G::Move) -> Vec<Piece>;
 }
 
 /// What stays the same in every picture of a game.
@@ -137,6 +139,27 @@ impl Serialize for Piece {
     }
 }
 
+/// One rule, in words and a picture.
+#[derive(serde::Serialize)]
+pub struct Lesson {
+    text: String,
+    picture: Vec<Piece>,
+}
+
+impl Lesson {
+    /// `rows` has a character for each cell, and `sprite` says what it stands for, if anything.
+    pub fn new(text: String, rows: &[&str], sprite: fn(char) -> Option<u16>) -> Self {
+        let pieces = (0..).zip(rows).flat_map(|(row, symbols)| {
+            let cells = (0..).zip(symbols.chars());
+            cells.filter_map(move |(col, symbol)| Some(Piece::new(sprite(symbol)?, row, col)))
+        });
+        Self {
+            text,
+            picture: pieces.collect(),
+        }
+    }
+}
+
 /// What one turn does to the picture.
 #[derive(Debug, Default, serde::Serialize)]
 pub struct Frame {
@@ -183,15 +206,10 @@ pub struct Attempt {
 
 impl Attempt {
     /// Cells off the board are drawn just outside it, and no cell twice.
-    pub fn new<G: Drawing>(
-        artist: &G::Artist,
-        item: G::Item,
-        chosen: &G::Move,
-        refusal: &Refusal,
-    ) -> Self {
-        let Look { rows, cols, .. } = artist.look();
+    pub fn new<G: Drawing>(game: &G, item: G::Item, chosen: &G::Move, refusal: &Refusal) -> Self {
+        let Look { rows, cols, .. } = G::Artist::new(game).look();
         let near = |[row, col]: [i64; 2]| [row.clamp(-1, rows.into()), col.clamp(-1, cols.into())];
-        let mut tried = G::Artist::attempt(item, chosen);
+        let mut tried = G::Artist::attempt(game, item, chosen);
         for piece in &mut tried {
             [piece.row, piece.col] = near([piece.row, piece.col]);
         }

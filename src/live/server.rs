@@ -1,15 +1,15 @@
-//! The web server of one game. It answers only this machine, and only whoever has the token.
+//! The web server of `play`. It answers only this machine, and only whoever has the token.
 
+use std::fmt::Display;
 use std::net::{Ipv4Addr, TcpListener};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use axum::Router;
 use axum::body::Bytes;
-use axum::extract::{DefaultBodyLimit, Query, Request, State};
+use axum::extract::{DefaultBodyLimit, Path, Query, Request, State};
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::{self, Next};
 use axum::response::{Html, IntoResponse, Response};
@@ -18,72 +18,100 @@ use rand::TryRng;
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
 use tokio::sync::{oneshot, watch};
-use tokio::time::timeout;
+use tokio::time::{sleep, timeout};
 
-use crate::games::scene::Attempt;
-
-/// A request for news is answered after this long even if there is none, before a browser gives up.
-const LONGEST_POLL: Duration = Duration::from_secs(25);
-/// How long answers that are on their way may hold up the server's end.
+/// A request for news is answered after this long even if there is none, so an open page keeps asking.
+const LONGEST_POLL: Duration = Duration::from_secs(2);
+/// A page that has been silent for this long is closed. A reload takes far less.
+const LONGEST_SILENCE: Duration = Duration::from_secs(8);
+/// How long the server stays up to tell an open page that it is stopping.
 const LAST_ANSWERS: Duration = Duration::from_millis(500);
 const MAX_MOVE_BYTES: usize = 1 << 20;
 
-/// A person's answer to a turn, as the protocol has it.
-pub struct Proposal {
+/// What a page can ask of the referee, as the path of a POST.
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Action {
+    Move,
+    Check,
+    Hint,
+    GiveUp,
+    Rival,
+    SameDeal,
+    NewDeal,
+}
+
+/// A request that waits for the referee's thread. Dropping it tells the page that it is not wanted.
+pub(super) struct Command {
+    pub action: Action,
     pub turn: u32,
-    pub answer: Bytes,
-    pub verdict: oneshot::Sender<Verdict>,
+    /// For `Move` and `Check`, an answer as the protocol has it.
+    pub body: Bytes,
+    response: oneshot::Sender<Response>,
 }
 
-pub enum Verdict {
-    Played,
-    TryAgain(Attempt),
-    Malformed(String),
+// Sending fails only if the page has been closed since it asked.
+impl Command {
+    pub fn answer(self, text: impl Display) {
+        let _ = self.response.send(json(text.to_string()));
+    }
+
+    pub fn refuse(self, problem: String) {
+        let response = (StatusCode::BAD_REQUEST, problem).into_response();
+        let _ = self.response.send(response);
+    }
 }
 
-/// The game so far.
+/// Makes the page, given its game's events so far and where in the feed they end.
+pub(super) type PageMaker = Box<dyn Fn(&str, usize) -> String + Send + Sync>;
+
+/// All that the pages are told.
 #[derive(Default)]
 struct Feed {
-    /// JSON values, joined by commas.
+    /// JSON values, joined by commas. It only grows, so a page need only say how much it has.
     events: String,
-    has_ended: bool,
+    /// The current game's page, and where its events start.
+    game: Option<(PageMaker, usize)>,
     is_closing: bool,
 }
-
-/// Makes the page, given the events so far.
-pub type PageMaker = Box<dyn Fn(&str) -> String + Send + Sync>;
 
 struct Shared {
     port: u16,
     token: String,
-    page: PageMaker,
     feed: watch::Sender<Feed>,
-    proposals: mpsc::Sender<Proposal>,
-    is_opened: AtomicBool,
-    has_told_the_end: AtomicBool,
+    commands: mpsc::Sender<Command>,
+    /// When a page was last loaded, or asked for news.
+    last_heard: watch::Sender<Option<Instant>>,
+}
+
+impl Shared {
+    fn has_page_open(&self) -> bool {
+        let last_heard = *self.last_heard.borrow();
+        last_heard.is_some_and(|time| time.elapsed() < LONGEST_SILENCE)
+    }
 }
 
 /// Serves on its own thread until it is dropped.
 pub struct Server {
     shared: Arc<Shared>,
+    commands: mpsc::Receiver<Command>,
     thread: Option<JoinHandle<()>>,
 }
 
 impl Server {
-    pub fn start(page: PageMaker, proposals: mpsc::Sender<Proposal>) -> Result<Self> {
+    pub fn start() -> Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))
             .context("cannot listen on 127.0.0.1 for the browser")?;
         listener.set_nonblocking(true)?;
         let mut secret = [0; 16];
         rand::rngs::SysRng.try_fill_bytes(&mut secret)?;
+        let (sender, commands) = mpsc::channel();
         let shared = Arc::new(Shared {
             port: listener.local_addr()?.port(),
             token: format!("{:032x}", u128::from_le_bytes(secret)),
-            page,
             feed: watch::Sender::default(),
-            proposals,
-            is_opened: AtomicBool::new(false),
-            has_told_the_end: AtomicBool::new(false),
+            commands: sender,
+            last_heard: watch::Sender::default(),
         });
         let runtime = tokio::runtime::Builder::new_current_thread()
             .enable_all()
@@ -97,6 +125,7 @@ impl Server {
         let thread = thread::Builder::new().spawn(move || runtime.block_on(serving))?;
         Ok(Self {
             shared,
+            commands,
             thread: Some(thread),
         })
     }
@@ -106,20 +135,28 @@ impl Server {
         format!("http://127.0.0.1:{port}/?token={token}")
     }
 
-    /// Tells the pages what they have not yet heard of `events`, which only ever grows.
-    pub fn publish(&self, events: &str, has_ended: bool) {
+    pub fn has_page_open(&self) -> bool {
+        self.shared.has_page_open()
+    }
+
+    /// Serves a new game, whose first events are `opening`. Pages of the last one load again.
+    pub(super) fn start_game(&self, page: PageMaker, opening: &str) {
         self.shared.feed.send_modify(|feed| {
-            feed.events += &events[feed.events.len()..];
-            feed.has_ended = has_ended;
+            if feed.game.is_some() {
+                feed.events += r#",{"replaced":true},"#;
+            }
+            feed.game = Some((page, feed.events.len()));
+            feed.events += opening;
         });
     }
 
-    pub fn is_opened(&self) -> bool {
-        self.shared.is_opened.load(Ordering::Relaxed)
+    /// Adds `events`, each after a comma.
+    pub(super) fn publish(&self, events: &str) {
+        self.shared.feed.send_modify(|feed| feed.events += events);
     }
 
-    pub fn has_told_the_end(&self) -> bool {
-        self.shared.has_told_the_end.load(Ordering::Relaxed)
+    pub(super) fn next_command(&self, patience: Duration) -> Option<Command> {
+        self.commands.recv_timeout(patience).ok()
     }
 }
 
@@ -131,21 +168,18 @@ impl Drop for Server {
 }
 
 async fn serve(listener: tokio::net::TcpListener, shared: Arc<Shared>) {
-    let closing = || {
-        let mut feed = shared.feed.subscribe();
-        async move { drop(feed.wait_for(|feed| feed.is_closing).await) }
-    };
     let routes = Router::new()
         .route("/", get(page))
         .route("/events", get(events))
-        .route("/move", post(propose))
+        .route("/{action}", post(command))
         .layer(DefaultBodyLimit::max(MAX_MOVE_BYTES))
         .layer(middleware::from_fn_with_state(shared.clone(), guard))
         .with_state(shared.clone());
-    let serving = axum::serve(listener, routes).with_graceful_shutdown(closing());
-    let serving = tokio::spawn(serving.into_future());
-    closing().await;
-    let _ = timeout(LAST_ANSWERS, serving).await;
+    tokio::spawn(axum::serve(listener, routes).into_future());
+    let _ = (shared.feed.subscribe().wait_for(|feed| feed.is_closing)).await;
+    if shared.has_page_open() {
+        sleep(LAST_ANSWERS).await;
+    }
 }
 
 async fn guard(State(shared): State<Arc<Shared>>, request: Request, next: Next) -> Response {
@@ -179,10 +213,12 @@ async fn guard(State(shared): State<Arc<Shared>>, request: Request, next: Next) 
     response
 }
 
-async fn page(State(shared): State<Arc<Shared>>) -> Html<String> {
-    let page = (shared.page)(&shared.feed.borrow().events);
-    shared.is_opened.store(true, Ordering::Relaxed);
-    Html(page)
+async fn page(State(shared): State<Arc<Shared>>) -> Result<Html<String>, StatusCode> {
+    let feed = shared.feed.borrow();
+    let (page, start) = feed.game.as_ref().ok_or(StatusCode::SERVICE_UNAVAILABLE)?;
+    let page = page(&feed.events[*start..], feed.events.len());
+    shared.last_heard.send_replace(Some(Instant::now()));
+    Ok(Html(page))
 }
 
 #[derive(Deserialize)]
@@ -192,17 +228,13 @@ struct Since {
 }
 
 async fn events(State(shared): State<Arc<Shared>>, Query(since): Query<Since>) -> Response {
-    shared.is_opened.store(true, Ordering::Relaxed);
-    let has_news =
-        |feed: &Feed| feed.events.len() != since.from || feed.has_ended || feed.is_closing;
+    shared.last_heard.send_replace(Some(Instant::now()));
+    let has_news = |feed: &Feed| feed.events.len() != since.from || feed.is_closing;
     let _ = timeout(LONGEST_POLL, shared.feed.subscribe().wait_for(has_news)).await;
     let feed = shared.feed.borrow();
     let Some(news) = feed.events.get(since.from..) else {
         return (StatusCode::BAD_REQUEST, "`from` is past the last event.\n").into_response();
     };
-    shared
-        .has_told_the_end
-        .fetch_or(feed.has_ended, Ordering::Relaxed);
     json(format!(
         r#"{{"events":[{}],"next":{},"closing":{}}}"#,
         news.trim_start_matches(','),
@@ -216,24 +248,21 @@ struct ForTurn {
     turn: u32,
 }
 
-async fn propose(
+async fn command(
     State(shared): State<Arc<Shared>>,
+    Path(action): Path<Action>,
     Query(ForTurn { turn }): Query<ForTurn>,
-    answer: Bytes,
+    body: Bytes,
 ) -> Response {
-    let (verdict, judged) = oneshot::channel();
-    // A proposal that nobody wants is dropped, which ends the wait below.
-    let _ = shared.proposals.send(Proposal {
+    let (response, answered) = oneshot::channel();
+    let _ = shared.commands.send(Command {
+        action,
         turn,
-        answer,
-        verdict,
+        body,
+        response,
     });
-    match judged.await {
-        Ok(Verdict::Played) => axum::Json(()).into_response(),
-        Ok(Verdict::TryAgain(attempt)) => axum::Json(attempt).into_response(),
-        Ok(Verdict::Malformed(problem)) => (StatusCode::BAD_REQUEST, problem).into_response(),
-        Err(_) => (StatusCode::CONFLICT, "No move is wanted for that turn.\n").into_response(),
-    }
+    let unwanted = (StatusCode::CONFLICT, "That is not wanted on this turn.\n");
+    answered.await.unwrap_or_else(|_| unwanted.into_response())
 }
 
 fn json(text: String) -> Response {

@@ -65,6 +65,7 @@ impl RunFolder {
             None => Ok(()),
             // A merge copies the logs first, and this one was cut short.
             Some(&"games") if Self::was_written_here(path) => Ok(()),
+            Some(&RUN_FILE) if is_unplayed_game(path) => Ok(()),
             Some(&RUN_FILE) => bail!(
                 "{shown} already holds a run: choose another --out, \
                  or continue a tournament with --resume"
@@ -208,6 +209,13 @@ pub fn read_run_file(path: &Path) -> Result<RunFile> {
         bail!("{} is not a run's folder: {problem}", path.display());
     }
     RunFile::read(&path.join(RUN_FILE))
+}
+
+/// Whether `play` was stopped here before it saved its game, which leaves nothing worth keeping.
+fn is_unplayed_game(path: &Path) -> bool {
+    read_run_file(path).is_ok_and(|run| run.command == "play")
+        && !OUR_NAMES[2..].iter().any(|name| path.join(name).exists())
+        && read_run(path).is_ok_and(|(_, results)| results.is_empty())
 }
 
 /// Reads a run's settings and results. A last row that a kill cut short is left out.

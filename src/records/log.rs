@@ -7,6 +7,7 @@ use super::cells::{guard, guard_value};
 use super::{FORMAT_VERSION, Settings, Status};
 use crate::games::wire::push_number;
 use crate::games::{FullGame, Refusal, Token};
+use crate::text;
 
 /// After `turn`, `dealt` and the move's own columns.
 pub(super) const VERDICT_COLUMNS: [&str; 7] = [
@@ -35,6 +36,11 @@ pub(super) const END: &str = "end";
 pub(super) const REFUSED: &str = "refused";
 /// A limit that is not set.
 pub(super) const OFF: &str = "off";
+
+/// The `bot` of a game that was played by hand.
+pub const PERSON: &str = "human";
+/// The `reason` of such a game that was stopped early. Its status is `ok`.
+pub const GAVE_UP: &str = "gave_up";
 
 /// Which game a log is of.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -75,6 +81,17 @@ pub struct Ending {
     pub turns_sent: u32,
     /// The time charged for a turn that it failed to answer.
     pub unanswered_time: Duration,
+}
+
+impl Ending {
+    /// The lines of a faulted bot's stderr, or of its build's output, that are worth showing.
+    pub fn excerpt(&self, output: &[u8]) -> Vec<String> {
+        match self.status {
+            Status::LaunchFailed if self.reason == "build_failed" => text::ends(output, 16),
+            Status::Ok | Status::LaunchFailed | Status::IllegalMove => Vec::new(),
+            _ => text::last_lines(output, 12),
+        }
+    }
 }
 
 /// Several items go in brackets, which keep `+` and `-` from starting a formula.

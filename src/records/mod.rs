@@ -17,7 +17,7 @@ mod table;
 pub use choices::{FaultScore, KeepLogs, RankBy};
 pub use durable::write_atomically;
 pub use folder::{RunFolder, read_run, read_run_file};
-pub use log::{Ending, LogHeader, LogWriter, TurnRecord};
+pub use log::{Ending, GAVE_UP, LogHeader, LogWriter, PERSON, TurnRecord};
 pub use log_reader::LogReader;
 pub use names::stderr_path;
 pub use results::{GameResult, Status};

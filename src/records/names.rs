@@ -27,8 +27,8 @@ impl RunFile {
 }
 
 /// Where the bot's stderr goes, beside its log.
-pub fn stderr_path(log: &str) -> PathBuf {
-    Path::new(log).with_extension("stderr")
+pub fn stderr_path(log: &(impl AsRef<Path> + ?Sized)) -> PathBuf {
+    log.as_ref().with_extension("stderr")
 }
 
 /// A name that is safe on any file system. If that changes the text, a hash keeps it apart from others.

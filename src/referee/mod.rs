@@ -22,6 +22,8 @@ use crate::records::{Ending, LogHeader, Status, TurnRecord};
 /// Why a player gave no move.
 pub enum Stop {
     Fault(Fault),
+    /// The game ends here for this reason, with no fault. A bot cannot ask for this.
+    Quit(&'static str),
     /// The player is not at fault, and the game is not scored.
     Error(anyhow::Error),
 }
@@ -94,6 +96,15 @@ pub struct Outcome<G: FullGame> {
     pub illegal: Option<(G::Move, Refusal)>,
 }
 
+/// What the player of this game is told first.
+pub fn start_message<G: FullGame>(header: &LogHeader) -> Result<Start> {
+    let settings = &header.settings;
+    let mut start = Start::new(G::NAME, &settings.rules, bot_seed(header.seed));
+    start.parameters = RuleSet::parse::<G>(&settings.rules)?.parameters();
+    start.limits = settings.limits;
+    Ok(start)
+}
+
 /// Plays one game. `deal` gives the next item, and may look at what has been dealt so far.
 pub fn play<G: FullGame>(
     header: &LogHeader,
@@ -101,12 +112,9 @@ pub fn play<G: FullGame>(
     player: &mut (impl Player<G> + ?Sized),
     observer: &mut (impl Observer<G> + ?Sized),
 ) -> Result<Outcome<G>> {
-    let settings = &header.settings;
-    let mut start = Start::new(G::NAME, &settings.rules, bot_seed(header.seed));
-    start.parameters = RuleSet::parse::<G>(&settings.rules)?.parameters();
-    start.limits = settings.limits;
+    let start = start_message::<G>(header)?;
     let mut current = GameInProgress {
-        state: State::new(&settings.rules)?,
+        state: State::new(&start.rules)?,
         turns: 0,
         turns_sent: 0,
         illegal: None,
@@ -116,7 +124,9 @@ pub fn play<G: FullGame>(
         .start(&start)
         .and_then(|()| current.run(&start, &mut deal, player, observer));
     let (status, reason, message, unanswered_time) = match played {
-        Ok(reason) => (Status::Ok, reason.into(), String::new(), Duration::ZERO),
+        Ok(reason) | Err(Stop::Quit(reason)) => {
+            (Status::Ok, reason.into(), String::new(), Duration::ZERO)
+        }
         Err(Stop::Fault(fault)) => (fault.status, fault.reason, fault.message, fault.time),
         Err(Stop::Error(error)) => return Err(error),
     };

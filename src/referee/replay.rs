@@ -9,7 +9,7 @@ use super::{Fault, Limit, Observer, Outcome, Player, Reply, Stop, play};
 use crate::deals;
 use crate::games::{FullGame, Refusal, State, Token};
 use crate::protocol::{Prompt, Start};
-use crate::records::{Ending, LogReader, Status, TurnRecord};
+use crate::records::{Ending, GAVE_UP, LogReader, PERSON, Status, TurnRecord};
 
 /// A log that can be read, but is not what the rules give. Any other error means that it is damaged.
 #[derive(Debug, thiserror::Error)]
@@ -77,10 +77,13 @@ struct LogPlayer<'a, 'log> {
     generator: Option<&'static str>,
 }
 
-/// The fault that an `end` row records while the game could still go on.
+/// Why an `end` row stops a game that could still go on.
 fn logged_fault(log: &LogReader) -> Stop {
     match log.status() {
         Err(error) => error.into(),
+        Ok(Status::Ok) if log.reason() == GAVE_UP && log.header().bot == PERSON => {
+            Stop::Quit(GAVE_UP)
+        }
         Ok(Status::Ok | Status::IllegalMove) => {
             mismatch(log, "the log ends here, but the game is not over").into()
         }

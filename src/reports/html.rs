@@ -1,13 +1,15 @@
 //! `report.html`: a run's tables, and replays of the games that are worth a look.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use askama::Template;
 
+use super::difficulty::Difficulty;
 use super::page::{Assets, web};
 use super::plot::Axis;
-use super::replays::{self, Faults, Highlights, MOST_FAULTS_OF_A_BOT, MOST_REPLAYS, Replay};
+use super::replays::{
+    self, Faults, Highlights, MOST_FAULTS_OF_A_BOT, MOST_REPLAYS, Replay, Replays,
+};
 use super::text::{caveats, measure, move_time};
 use crate::games::FullGame;
 use crate::records::{GameResult, RunFile, Setting};
@@ -44,7 +46,7 @@ pub fn report<G: FullGame>(
         assets: Assets::new(
             &G::new(&run.settings.rules)?,
             &[web!("report.css")],
-            &[web!("report.js")],
+            &[web!("tables.js", "report.js")],
         ),
         run,
         results,
@@ -58,13 +60,15 @@ pub fn report<G: FullGame>(
                 .flat_map(|row| [row.worst, row.best])
                 .map(f64::from),
         ),
-        replays: BTreeMap::new(),
+        difficulty: Difficulty::of(standings),
+        replays: Replays::new(),
         highlights,
     };
     let mut room = MOST_BYTES;
     loop {
         room = room.saturating_sub(USUAL_TABLE_BYTES);
-        report.replays = replays::gather::<G>(folder, &report.highlights, room);
+        report.replays =
+            replays::gather::<G>(folder, &run.settings.rules, &report.highlights, room);
         let mut page = String::with_capacity(1 << 17);
         report
             .render_into(&mut page)
@@ -95,7 +99,8 @@ struct Report<'a> {
     scores: Axis,
     /// For each of `rows`.
     highlights: Vec<Highlights<'a>>,
-    replays: BTreeMap<&'a str, Replay>,
+    difficulty: Option<Difficulty<'a>>,
+    replays: Replays<'a>,
 }
 
 /// A cell of the head-to-head table.
@@ -119,8 +124,8 @@ impl<'a> Report<'a> {
         self.results.first().filter(|_| self.results.len() == 1)
     }
 
-    fn replay_of(&self, game: &GameResult) -> Option<&Replay> {
-        self.replays.get(game.log.as_str())
+    fn replay_of<'b>(&'b self, game: &'b GameResult) -> Option<&'b Replay> {
+        self.replays.get(&game.key())
     }
 
     /// Where a bot's whisker, box and median go.

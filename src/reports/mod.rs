@@ -1,6 +1,7 @@
 //! Results for people to read: text, CSV, HTML and SVG.
 
 pub mod comparison;
+mod difficulty;
 pub mod facts;
 pub mod faults;
 pub mod gradebook;
@@ -9,7 +10,7 @@ pub mod page;
 mod plot;
 pub mod recording;
 mod replays;
-mod svg;
+pub mod svg;
 pub mod text;
 pub mod view;
 

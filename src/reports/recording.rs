@@ -1,8 +1,10 @@
 //! A game as the viewer takes it: a list of JSON events, for a replay or while it is played.
 //!
 //! An array holds the sprites on offer for the next turn, an object with `verb` is a turn (the
-//! first is the opening position), and one with `status` is the end.
+//! first is the opening position), one with `status` is the end, and one with `output` has what a
+//! faulted bot wrote.
 
+use std::fs;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
@@ -12,7 +14,7 @@ use super::page::inert;
 use crate::games::FullGame;
 use crate::games::scene::{Artist, Attempt, Frame};
 use crate::protocol::Prompt;
-use crate::records::{Ending, LogHeader, LogReader, TurnRecord};
+use crate::records::{self, Ending, LogHeader, LogReader, TurnRecord};
 use crate::referee::{self, Observer};
 use crate::text;
 
@@ -39,9 +41,18 @@ impl<G: FullGame> FrameBuilder<G> {
         self.frame.clear();
         self.artist
             .turn(game, item, chosen, refusal.is_some(), &mut self.frame);
-        self.refused =
-            refusal.map(|refusal| Attempt::new::<G>(&self.artist, item, chosen, refusal));
+        self.refused = refusal.map(|refusal| Attempt::new::<G>(game, item, chosen, refusal));
     }
+}
+
+/// What a move would do, before it is played.
+#[derive(Default, Serialize)]
+pub struct Preview {
+    #[serde(flatten)]
+    frame: Frame,
+    points: i32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub refused: Option<Attempt>,
 }
 
 /// The events of one game so far.
@@ -90,7 +101,38 @@ impl<G: FullGame> Recording<G> {
         check_game::<G>(&log)?;
         let mut recording = Self::new(log.header().clone()).map_err(|error| log.error(error))?;
         referee::replay(&mut log, &mut recording)?;
+        recording.read_output(path);
         Ok(recording)
+    }
+
+    /// Adds what a faulted bot wrote, if that was kept beside its log.
+    pub fn read_output(&mut self, log: &Path) {
+        if let Some(ending) = self.ending().filter(|ending| ending.status.is_fault())
+            && let Ok(output) = fs::read(records::stderr_path(log))
+        {
+            self.add_output(&ending.excerpt(&output));
+        }
+    }
+
+    pub fn add_output(&mut self, lines: &[String]) {
+        if !lines.is_empty() {
+            append(&mut self.events, &serde_json::json!({ "output": lines }));
+        }
+    }
+
+    /// Tries a move on a copy of `game`, which is the game as recorded so far.
+    pub fn preview(&self, game: &G, chosen: &G::Move) -> Preview {
+        let (mut after, item) = (game.clone(), game.dealt()[0]);
+        let mut preview = Preview::default();
+        match after.play(chosen) {
+            Ok(()) => {
+                let mut artist = self.frame_builder.artist.clone();
+                artist.turn(&after, item, chosen, false, &mut preview.frame);
+                preview.points = after.score() - game.score();
+            }
+            Err(refusal) => preview.refused = Some(Attempt::new(game, item, chosen, &refusal)),
+        }
+        preview
     }
 
     pub fn events(&self) -> &str {
@@ -144,6 +186,7 @@ impl<G: FullGame> Observer<G> for Recording<G> {
             "status": ending.status,
             "reason": text::printable(&ending.reason),
             "message": text::printable(&ending.message),
+            "us": ending.unanswered_time.as_micros() as u64,
         });
         append(&mut self.events, &event);
         self.ending = Some(ending.clone());

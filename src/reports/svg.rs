@@ -79,7 +79,13 @@ impl<G: FullGame> FinalBoard<G> {
             bot: caption(bot, 32),
             deal: format!("{}, seed {seed}", caption(generator, 32)),
             score: self.score,
-            fault: fault.map(|fault| format!("{}: {}", fault.status, caption(&fault.reason, 32))),
+            fault: fault.map(|fault| {
+                let (status, reason) = (fault.status, caption(&fault.reason, 32));
+                match fault.turns_sent {
+                    0 => format!("{status}: {reason}"),
+                    turn => format!("turn {turn}, {status}: {reason}"),
+                }
+            }),
             pieces: pieces.copied().collect(),
             attempt: self
                 .frame_builder

@@ -1,5 +1,7 @@
 //! One log, or two of one deal, as a page or a picture.
 
+use std::path::{self, Path, PathBuf};
+
 use anyhow::{Result, bail};
 
 use super::page::{Assets, ViewerPage, web};
@@ -13,7 +15,11 @@ use crate::text;
 
 /// A replay that needs nothing beside it.
 pub fn html<G: FullGame>(logs: Vec<LogReader>) -> Result<String> {
-    let recordings = follow(logs, Recording::<G>::new)?;
+    let paths: Vec<PathBuf> = logs.iter().map(|log| log.path().into()).collect();
+    let mut recordings = follow(logs, Recording::<G>::new)?;
+    for (recording, path) in recordings.iter_mut().zip(&paths) {
+        recording.read_output(path);
+    }
     let bots: Vec<&str> = recordings.iter().map(|each| &*each.header.bot).collect();
     let title = format!("{}: {}", G::TITLE, text::printable(&bots.join(" and ")));
     let game = G::new(&recordings[0].header.settings.rules)?;
@@ -32,6 +38,27 @@ pub fn svg<G: FullGame>(logs: Vec<LogReader>) -> Result<String> {
     Ok(svg::picture(&follow(logs, FinalBoard::<G>::new)?))
 }
 
+/// The logs' headers. Two with one label each get the first part of its path that differs.
+fn distinct_headers(logs: &[LogReader]) -> Vec<LogHeader> {
+    let mut headers: Vec<LogHeader> = logs.iter().map(|log| log.header().clone()).collect();
+    if let [one, other] = logs
+        && one.header().bot == other.header().bot
+    {
+        let marks =
+            first_difference(one.path(), other.path()).unwrap_or(["1", "2"].map(Into::into));
+        for (header, mark) in headers.iter_mut().zip(marks) {
+            header.bot += &format!(" ({mark})");
+        }
+    }
+    headers
+}
+
+fn first_difference(one: &Path, other: &Path) -> Option<[String; 2]> {
+    let (one, other) = (path::absolute(one).ok()?, path::absolute(other).ok()?);
+    let (one, other) = one.iter().zip(&other).find(|(one, other)| one != other)?;
+    Some([one, other].map(|part| part.to_string_lossy().into()))
+}
+
 /// Replays each log to an observer of its own, and checks that all are of one deal.
 fn follow<G: FullGame, O: Observer<G>>(
     logs: Vec<LogReader>,
@@ -47,7 +74,7 @@ fn follow<G: FullGame, O: Observer<G>>(
         }
     }
     let mut followed: Vec<(String, DealRecorder<G, O>)> = Vec::new();
-    for mut log in logs {
+    for (header, mut log) in distinct_headers(&logs).into_iter().zip(logs) {
         check_game::<G>(&log)?;
         let LogHeader {
             generator, seed, ..
@@ -56,7 +83,7 @@ fn follow<G: FullGame, O: Observer<G>>(
         let mut noter = DealRecorder {
             deal: Vec::new(),
             already_noted: 0,
-            next: observer(log.header().clone()).map_err(|error| log.error(error))?,
+            next: observer(header).map_err(|error| log.error(error))?,
         };
         referee::replay(&mut log, &mut noter)?;
         if let Some((first_name, first)) = followed.first()

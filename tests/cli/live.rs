@@ -130,6 +130,53 @@ fn a_watched_game_waits_for_its_page_and_then_stops_the_server() {
     assert_eq!(events.matches(r#""verb""#).count(), turns + 1);
 }
 
+#[cfg(unix)]
+fn interrupt(live: &mut Live) {
+    let id = live.child.id().to_string();
+    let sent = std::process::Command::new("sh")
+        .args(["-c", "kill -INT $0", &id])
+        .status();
+    assert!(sent.unwrap().success());
+    assert_eq!(live.exit_code(), Some(130));
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_keeps_a_persons_moves_or_else_frees_the_folder() {
+    let dir = Workdir::new();
+    dir.write("deal.txt", "2x2\n");
+    interrupt(&mut Live::start(&dir, "pentocity --bot greedy --watch"));
+    interrupt(&mut Live::start(&dir, "pentocity --human"));
+    let mut live = Live::start(&dir, "pentocity --human --generator deal.txt");
+    let place = r#"{"action":"place","cells":[[0,0],[0,1],[1,0],[1,1]]}"#;
+    assert!(
+        live.ask("POST /check?turn=1", place)
+            .1
+            .contains(r#""points":4"#)
+    );
+    live.ask("POST /move?turn=1", place);
+    interrupt(&mut live);
+
+    let result = &dir.rows("run/results.csv")[0];
+    let shown = ["score", "status", "reason", "turns"].map(|column| &*result[column]);
+    assert_eq!(shown, ["4", "ok", "gave_up", "1"]);
+    dir.run("replay run").exits(0);
+}
+
+#[test]
+fn only_a_person_may_give_up() {
+    let dir = Workdir::new();
+    let mut live = Live::start(&dir, "pipedream --human");
+    assert_eq!(live.ask("POST /give-up?turn=1", "").0, 200);
+    assert_eq!(live.exit_code(), Some(0));
+    let log = dir.read("run/games/human/uniform-1.csv");
+    dir.write("bot.csv", log.replace(",human,", ",greedy,"));
+    dir.run("replay run").exits(0);
+    dir.run("view bot.csv")
+        .exits(2)
+        .says("the game is not over");
+}
+
 #[test]
 fn play_wants_a_bot_or_a_person() {
     let dir = Workdir::new();

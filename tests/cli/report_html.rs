@@ -36,6 +36,19 @@ fn a_report_has_the_tables_and_the_chosen_replays() {
 }
 
 #[test]
+fn a_log_of_another_game_is_not_shown_as_a_rows_replay() {
+    let dir = Workdir::new();
+    dir.run("tournament pipedream --bot greedy --generator uniform --seeds 1-2 --out run")
+        .exits(0);
+    let [one, other] = [1, 2].map(|seed| format!("run/games/greedy/uniform-{seed}.csv"));
+    dir.write(&one, dir.read(&other));
+    dir.run("report run").exits(0);
+    let page = dir.read("run/report.html");
+    assert!(page.contains("its `seed` is 2, not 1"));
+    assert_eq!(replays_in(&page), 1);
+}
+
+#[test]
 fn a_missing_or_damaged_log_costs_only_its_replay() {
     let dir = Workdir::new();
     dir.run("tournament pipedream --bot greedy --seeds 1-2 --logs none --out bare")
@@ -73,12 +86,17 @@ fn a_huge_run_with_long_names_and_notes_stays_under_5_mb() {
         + "\n";
     let long = "&".repeat(60);
     for bot in 0..400 {
-        dir.write(&format!("run/games/{bot}.csv"), &log);
-        for deal in 0..50 {
+        let own = log.replace(",wordy,", &format!(",b{bot}{long},"));
+        dir.write(&format!("run/games/{bot}.csv"), own);
+        let _ = writeln!(
+            results,
+            "pipedream,standard,b{bot}{long},uniform,1,0,ok,no_pipe,9,1,1,games/{bot}.csv"
+        );
+        for deal in 1..50 {
             let (generator, score) = (deal % 25, bot + deal);
             let _ = writeln!(
                 results,
-                "pipedream,standard,b{bot}{long},g{generator}{long},{deal},{score},crash,signal,9,1,1,games/{bot}.csv"
+                "pipedream,standard,b{bot}{long},g{generator}{long},{deal},{score},crash,signal,9,1,1,"
             );
         }
     }

@@ -67,6 +67,22 @@ fn two_logs_must_be_of_one_deal() {
 }
 
 #[test]
+fn each_pair_has_a_page_of_its_own() {
+    let dir = Workdir::new();
+    let [a, b, c] = ["a", "b", "c"].map(|run| play(&dir, run, "pipedream --bot greedy --seed 1"));
+    let [with_b, with_c, with_b_again] = [&b, &c, &b].map(|other| {
+        dir.run(&format!("view {a} {other}"))
+            .exits(0)
+            .stdout
+            .trim()
+            .to_owned()
+    });
+    assert_eq!(with_b, with_b_again);
+    assert!(dir.read(&with_b).contains("greedy (a) and greedy (b)"));
+    assert!(dir.read(&with_c).contains("greedy (a) and greedy (c)"));
+}
+
+#[test]
 fn a_damaged_log_is_an_error_and_no_page() {
     let dir = Workdir::new();
     let log = dir.read(&play(&dir, "run", "pipedream --bot greedy --seed 1"));

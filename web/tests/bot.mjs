@@ -1,5 +1,6 @@
 // A bot whose notes are markup. Its argument picks how it plays:
-// `illegal` and `crash` go wrong on turn 4, and `gated` makes move N once the file `gate-N` exists.
+// `illegal`, `crash`, `hang` and `babble` go wrong on turn 4, `gated` makes move N once the file
+// `gate-N` exists, and `outside` plays Pipe Dream above the grid.
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
@@ -12,7 +13,14 @@ for await (const line of createInterface({ input: process.stdin })) {
   const { type, turn, request } = JSON.parse(line);
   if (type === "start") console.log('{"action":"ready"}');
   if (type !== "turn") continue;
+  if (mode === "outside") {
+    console.log('{"action":"place","x":0,"y":-1}');
+    continue;
+  }
+  console.error(`<b>thinking</b> about turn ${turn}`);
   if (mode === "crash" && turn === 4) process.exit(3);
+  if (mode === "hang" && turn === 4) await setTimeout(60_000);
+  if (mode === "babble" && turn === 4) console.log("no move");
   while (mode === "gated" && !existsSync(join(gates, `gate-${turn}`))) await setTimeout(10);
   const top = turn === 4 ? 20 : 0;
   const cells = request.cells.map(([row, col]) => [top + row, 6 * turn + col]);

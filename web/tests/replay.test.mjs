@@ -1,16 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { logOf, middleOf, open, press, readCsv, scriptedBot, textOf, tilejudge, untilText } from "./support.mjs";
-
-function play(run, game, bot, ...options) {
-  tilejudge("play", game, "--bot", bot, "--seed", "7", "--out", run, ...options);
-  return logOf(run);
-}
-
-function view(out, ...logs) {
-  tilejudge("view", ...logs, "--out", out);
-  return out;
-}
+import { middleOf, open, play, press, readCsv, scriptedBot, textOf, tilejudge, untilText, view } from "./support.mjs";
 
 const turnsOf = (log) => readCsv(log).filter(({ action }) => action !== "end");
 

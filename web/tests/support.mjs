@@ -1,32 +1,40 @@
-// What the browser tests share: the real binary, a real Chromium, and a look at the console.
+// What the browser tests share: the real binary, a real browser, and a look at the console.
 
 import assert from "node:assert/strict";
 import { execFileSync, spawn, spawnSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { after } from "node:test";
 import { parse } from "csv-parse/sync";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
 const BINARY = resolve(process.env.TILEJUDGE ?? join(import.meta.dirname, "../../target/debug/tilejudge"));
 
 export const folder = mkdtempSync(join(tmpdir(), "tilejudge-browser-"));
 
-const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim(),
-  args: [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-  ],
-});
+const which = (program) => execFileSync("which", [program], { encoding: "utf8" }).trim();
+
+const LAUNCHERS = {
+  chromium: () =>
+    chromium.launch({
+      executablePath: process.env.CHROMIUM ?? which("chromium"),
+      args: [
+        "--disable-gpu",
+        "--disable-quic",
+        "--no-first-run",
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--disable-sync",
+      ],
+    }),
+  // This channel drives an unpatched Firefox, over WebDriver BiDi.
+  firefox: () => firefox.launch({ channel: "moz-firefox", executablePath: process.env.FIREFOX ?? which("firefox-esr") }),
+};
+const browsers = {};
 
 after(async () => {
-  await browser.close();
+  for (const browser of Object.values(browsers)) await browser.close();
   rmSync(folder, { recursive: true });
 });
 
@@ -46,13 +54,41 @@ export function logOf(run) {
   return join(run, readCsv(join(run, "results.csv"))[0].log);
 }
 
-/** Opens a page. The test fails if it logs an error, or asks for anything from elsewhere. */
-export async function open(test, address, options = {}) {
+/** Some columns of that log, a string a row. */
+export function columns(run, ...names) {
+  return readCsv(logOf(run)).map((row) => names.map((name) => row[name]).join("|"));
+}
+
+/** Plays seed 7, and gives the log. */
+export function play(run, game, bot, ...options) {
+  tilejudge("play", game, "--bot", bot, "--seed", "7", "--out", run, ...options);
+  return logOf(run);
+}
+
+export function view(out, ...logs) {
+  tilejudge("view", ...logs, "--out", out);
+  return out;
+}
+
+/** The flags that deal these items, over and over. */
+export function dealFrom(tokens) {
+  const name = `deal-${Buffer.from(tokens).toString("hex")}.txt`;
+  writeFileSync(join(folder, name), tokens.split(" ").join("\n"));
+  return ["--generator", `./${name}`];
+}
+
+/**
+ * Opens a page. The test fails if it logs an error, or asks for anything from elsewhere.
+ * A failed request is no error, because the page must get over it.
+ */
+export async function open(test, address, { browser = "chromium", ...options } = {}) {
+  browsers[browser] ??= await LAUNCHERS[browser]();
   const url = address.startsWith("http") ? address : `file://${resolve(folder, address)}`;
-  const page = await browser.newPage({ viewport: { width: 1280, height: 860 }, ...options });
+  const page = await browsers[browser].newPage({ viewport: { width: 1280, height: 860 }, ...options });
   const problems = [];
-  const isOwn = (other) => other === url || (url.startsWith("http") && new URL(other).origin === new URL(url).origin);
-  page.on("console", (message) => message.type() === "error" && problems.push(message.text()));
+  const isOwn = (other) => url.startsWith(other) || other === "data:," || (url.startsWith("http") && new URL(other).origin === new URL(url).origin);
+  const isError = (message) => message.type() === "error" && !message.text().startsWith("Failed to load resource");
+  page.on("console", (message) => isError(message) && problems.push(message.text()));
   page.on("pageerror", (error) => problems.push(error.message));
   page.on("request", (request) => isOwn(request.url()) || problems.push(`fetched ${request.url()}`));
   test.after(async () => {
@@ -79,6 +115,22 @@ export async function serve(test, ...args) {
   return { address, exited, child };
 }
 
+/** Starts a game by hand in the folder `run`, and opens its page. */
+export async function byHand(test, run, game, flags = [], options = {}) {
+  const served = await serve(test, game, "--human", "--out", run, ...flags);
+  const page = await open(test, served.address, options);
+  await page.locator(".desk").waitFor();
+  await page.locator(".offer .icon").first().waitFor();
+  return { ...served, page };
+}
+
+/** Ends a game by hand, and waits until it is saved. */
+export async function giveUp(page) {
+  await pressButton(page, "Give up");
+  await pressButton(page, "End the game");
+  await untilText(page, ".status", "Finished");
+}
+
 /** Where the middle of a cell is on the screen. */
 export function middleOf(page, row, col) {
   return page.locator(".board").first().evaluate(
@@ -88,6 +140,21 @@ export function middleOf(page, row, col) {
     },
     [col, row],
   );
+}
+
+export async function click(page, row, col, options) {
+  await page.mouse.click(...(await middleOf(page, row, col)), options);
+}
+
+export async function drag(page, from, to) {
+  await page.mouse.move(...(await middleOf(page, ...from)));
+  await page.mouse.down();
+  await page.mouse.move(...(await middleOf(page, ...to)));
+  await page.mouse.up();
+}
+
+export function pressButton(page, name, options) {
+  return page.getByRole("button", { name, exact: true }).click(options);
 }
 
 export async function press(page, ...keys) {
@@ -105,4 +172,8 @@ export function scriptedBot(label, mode) {
 
 export function untilText(page, selector, text) {
   return page.locator(selector).filter({ hasText: text }).first().waitFor({ timeout: 20_000 });
+}
+
+export function untilTurn(page, turn) {
+  return untilText(page, ".move .move-line :first-child", new RegExp(`^${turn}$`));
 }

@@ -1,7 +1,9 @@
 //! Pipe Dream in pictures.
 
+mod lessons;
+
 use super::{Grid, Move, PipeDream, SIDE, SOURCE, Side, Tile, Variant, on_grid};
-use crate::games::scene::{self, Frame, Look, Piece, Sprite};
+use crate::games::scene::{self, Frame, Lesson, Look, Piece, Sprite};
 
 const SIDES: [Side; 4] = [Side::Up, Side::Right, Side::Down, Side::Left];
 
@@ -26,6 +28,12 @@ struct Flooding {
     twice: bool,
 }
 
+impl Flooding {
+    fn sprite(self) -> u16 {
+        FLOODED + floodings().take_while(|&other| other != self).count() as u16
+    }
+}
+
 fn floodings() -> impl Iterator<Item = Flooding> {
     let once = Tile::ALL.into_iter().map(|tile| (tile, false));
     once.chain([(Tile::Cross, true)]).flat_map(|(tile, twice)| {
@@ -36,6 +44,7 @@ fn floodings() -> impl Iterator<Item = Flooding> {
     })
 }
 
+#[derive(Clone)]
 pub struct Artist {
     variant: Variant,
     /// The cell that the ooze has reached, as `(x, y)`, and the side that it will leave by.
@@ -61,11 +70,10 @@ impl Artist {
             self.flooded[row][col] += 1;
             let passes = self.flooded[row][col];
             let twice = passes == 2;
-            let index = floodings().take_while(|&other| other != Flooding { tile, from, twice });
             let crossing = u8::from(twice) * self.variant.crossing_bonus as u8;
             frame.changed.push(Piece {
                 earned: [passes * self.variant.entry_points as u8, crossing, 0],
-                ..at(FLOODED + index.count() as u16, head)
+                ..at(Flooding { tile, from, twice }.sprite(), head)
             });
             self.head = (head, exit);
         }
@@ -124,8 +132,8 @@ impl scene::Artist<PipeDream> for Artist {
                 (NEXT_CELL, "Next cell"),
             ],
             pace: 4,
-            style: include_str!("scene.css"),
-            controls: include_str!("controls.js"),
+            style: include_str!("../../../../web/games/pipedream/scene.css"),
+            controls: include_str!("../../../../web/games/pipedream/controls.js"),
         }
     }
 
@@ -159,6 +167,10 @@ impl scene::Artist<PipeDream> for Artist {
     fn backdrop(&self) -> String {
         let frame = "<rect class='rim' x='-5' y='-5' width='710' height='710' rx='9'/>";
         frame.to_owned() + &scene::squared_paper(SIDE as i32, 1, 24)
+    }
+
+    fn lessons(&self) -> Vec<Lesson> {
+        lessons::all(&self.variant)
     }
 
     fn sprite_of(item: Tile) -> u16 {
@@ -203,7 +215,7 @@ impl scene::Artist<PipeDream> for Artist {
         self.flow(game, frame);
     }
 
-    fn attempt(item: Tile, chosen: &Move) -> Vec<Piece> {
+    fn attempt(_game: &PipeDream, item: Tile, chosen: &Move) -> Vec<Piece> {
         match *chosen {
             Move::Place { x, y } => vec![at(item as u16, (x, y))],
             Move::Destroy { .. } | Move::Wait => Vec::new(),

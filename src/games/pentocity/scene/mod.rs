@@ -1,7 +1,9 @@
 //! Pentocity in pictures.
 
+mod lessons;
+
 use super::{Cell, Kind, Land, Move, Pentocity, Placement, Shape, Terrain, Variant};
-use crate::games::scene::{self, CELL, Frame, Look, Piece, Sprite};
+use crate::games::scene::{self, CELL, Frame, Lesson, Look, Piece, Sprite};
 
 // The sprites are the buildings, by `Shape::index`, and then these single cells.
 const RESIDENCE: u16 = Shape::COUNT as u16;
@@ -15,6 +17,7 @@ const FIELD: u16 = RESIDENCE + 6;
 /// The gap between a building's outline and the edge of its cells.
 const INSET: i64 = 11;
 
+#[derive(Clone)]
 pub struct Artist {
     variant: Variant,
     /// Water and park in groups that are still too small.
@@ -74,8 +77,8 @@ impl scene::Artist<Pentocity> for Artist {
                 (PARK, "Park, too small"),
             ],
             pace: 10,
-            style: include_str!("scene.css"),
-            controls: include_str!("controls.js"),
+            style: include_str!("../../../../web/games/pentocity/scene.css"),
+            controls: include_str!("../../../../web/games/pentocity/controls.js"),
         }
     }
 
@@ -121,6 +124,10 @@ impl scene::Artist<Pentocity> for Artist {
         )
     }
 
+    fn lessons(&self) -> Vec<Lesson> {
+        lessons::all(&self.variant)
+    }
+
     fn sprite_of(item: Shape) -> u16 {
         item.index() as u16
     }
@@ -162,7 +169,7 @@ impl scene::Artist<Pentocity> for Artist {
         self.landscape(&game.land, &placement.water, &placement.park, frame);
     }
 
-    fn attempt(item: Shape, chosen: &Move) -> Vec<Piece> {
+    fn attempt(game: &Pentocity, item: Shape, chosen: &Move) -> Vec<Piece> {
         let Move::Place(placement) = chosen else {
             return Vec::new();
         };
@@ -170,11 +177,25 @@ impl scene::Artist<Pentocity> for Artist {
             Kind::Residence => RESIDENCE,
             Kind::Factory => FACTORY,
         };
+        let mut land = game.land.clone();
+        for (terrain, cells) in [
+            (Terrain::Water, &placement.water),
+            (Terrain::Park, &placement.park),
+        ] {
+            for &cell in cells {
+                land.lay(cell, terrain);
+            }
+        }
+        let piece = |sprite, cell| match sprite {
+            WATER if land.is_pond(cell) => at(POND, cell),
+            PARK if land.is_field(cell) => at(FIELD, cell),
+            _ => at(sprite, cell),
+        };
         let lists = [building, ROAD, WATER, PARK]
             .into_iter()
             .zip(placement.lists());
         lists
-            .flat_map(|(sprite, cells)| cells.iter().map(move |&cell| at(sprite, cell)))
+            .flat_map(|(sprite, cells)| cells.iter().map(move |&cell| piece(sprite, cell)))
             .collect()
     }
 }

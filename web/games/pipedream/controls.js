@@ -1,0 +1,65 @@
+/* global playByHand */
+
+// Pipe Dream by hand: each click is an action. The ooze waits while you think.
+playByHand((desk) => {
+  const { board } = desk;
+  let tile = 0;
+  let isDestroying = false;
+  let isFlowing = false;
+  let lastMove = "";
+  /** @type {Piece[]} */
+  let hinted = [];
+
+  const wait = () => {
+    lastMove = "";
+    desk.play({ action: "wait" });
+  };
+
+  const letFlow = () =>
+    desk.confirm("Lay no more pipe, and let the ooze flow until the game ends?", "End the game", () => {
+      isFlowing = true;
+      wait();
+    });
+
+  const tools = [
+    desk.button("Pipe", "1", () => (isDestroying = false)),
+    desk.button("Destroy", "2", () => (isDestroying = true)),
+  ];
+  desk.lay(
+    [...tools, desk.button("Wait", "W", wait), desk.button("Let it flow", "F", letFlow)],
+    "Click a cell to lay the first tile of the queue. The right button destroys a dry tile. " +
+      "The ooze waits while you think.",
+    [
+      ["Space", "click"],
+      ["Delete", "destroy"],
+    ],
+  );
+
+  return {
+    newTurn([first]) {
+      tile = first;
+      isDestroying = false;
+      hinted = [];
+      if (isFlowing) wait();
+    },
+
+    click([y, x], isRight) {
+      const move = { action: isRight || isDestroying ? "destroy" : "place", x, y };
+      // The same action twice running could only lose the turn, so it is a slow double click.
+      if (JSON.stringify(move) === lastMove) return;
+      lastMove = JSON.stringify(move);
+      desk.play(move);
+    },
+
+    showHint({ preview: { laid = [], removed = [] } }) {
+      hinted = [...laid, ...removed];
+    },
+
+    draw(cursor) {
+      tools.forEach((button, index) => (button.ariaPressed = String(index === Number(isDestroying))));
+      const isFree = cursor && !board.recording.stayAt(cursor, board.recording.turns);
+      const ghost = board.drawPieces(isFree && !isDestroying ? [[tile, ...cursor]] : [], "preview");
+      board.sketch(board.drawPieces(hinted, "hinted"), ghost);
+    },
+  };
+});

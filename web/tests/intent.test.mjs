@@ -1,0 +1,118 @@
+// One intent is one move. Each test gives up at its end, and reads what was played from the log.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { setTimeout } from "node:timers/promises";
+import { byHand, click, columns, dealFrom, drag, giveUp, middleOf, press, pressButton } from "./support.mjs";
+import { untilText, untilTurn } from "./support.mjs";
+
+/** The key repeats after its first move has been played. */
+async function hold(page, key, turn) {
+  await page.keyboard.down(key);
+  await untilTurn(page, turn);
+  for (let repeats = 0; repeats < 5; repeats++) await page.keyboard.down(key);
+  await page.keyboard.up(key);
+}
+
+/** The second click comes after the first has had its effect. */
+async function doubleClick(page, point, between, button = "left") {
+  await page.mouse.click(...point, { button });
+  await between();
+  await page.mouse.down({ button, clickCount: 2 });
+  await page.mouse.up({ button, clickCount: 2 });
+}
+
+async function middleOfButton(page, name) {
+  const { x, y, width, height } = await page.getByRole("button", { name }).boundingBox();
+  return [x + width / 2, y + height / 2];
+}
+
+test("Build builds only what was set down, and a refusal goes when its cause does", async (t) => {
+  const { page } = await byHand(t, "build", "pentocity", dealFrom("1x1"));
+  await click(page, 20, 5);
+  await page.mouse.move(...(await middleOf(page, 23, 49)));
+  for (let clicks = 0; clicks < 2; clicks++) await page.mouse.click(...(await middleOfButton(page, "Build")));
+  await untilText(page, ".verdict .bad", "no_road");
+  await press(page, "Escape");
+  await page.locator(".verdict .bad, .fault").waitFor({ state: "detached" });
+  await page.mouse.click(...(await middleOfButton(page, "Build")));
+
+  await click(page, 20, 5);
+  await untilText(page, ".verdict .bad", "no_road");
+  await press(page, "2");
+  await drag(page, [20, 0], [20, 4]);
+  await untilText(page, ".verdict", "would earn 1 point");
+  assert.equal(await page.locator(".verdict .bad, .fault").count(), 0);
+  await doubleClick(page, await middleOfButton(page, "Build"), () => untilTurn(page, 1));
+  await giveUp(page);
+  assert.deepEqual(columns("build", "action", "cells"), ["place|r20c5", "end|"]);
+});
+
+test("a road is dragged from the ring or from its own end, and never lies under the building", async (t) => {
+  const { page } = await byHand(t, "roads", "pentocity", dealFrom("1x1"));
+  await click(page, 4, 8);
+  await press(page, "2");
+  await drag(page, [-1, 8], [1, 8]);
+  await drag(page, [1, 8], [4, 8]);
+  await click(page, 4, 8);
+  await untilTurn(page, 1);
+
+  await press(page, "2");
+  await drag(page, [0, 20], [2, 20]);
+  await press(page, "1");
+  await click(page, 2, 20);
+  await doubleClick(page, await middleOf(page, 2, 20), () => untilTurn(page, 2));
+  assert.equal(await page.locator(".planned .factory").count(), 0);
+  await giveUp(page);
+  assert.deepEqual(columns("roads", "cells", "road"), ["r4c8|r0c8 r1c8 r2c8 r3c8", "r2c20|r0c20 r1c20", "|"]);
+});
+
+test("a held key or a double click rejects once, and the last rejection asks first", async (t) => {
+  const { page } = await byHand(t, "reject", "pentocity", ["--rules", "standard:rejections=4"]);
+  const reject = await middleOfButton(page, "Reject");
+  await hold(page, "x", 1);
+  await doubleClick(page, reject, () => untilTurn(page, 2));
+  await page.getByRole("button", { name: "Reject" }).focus();
+  await hold(page, "Enter", 3);
+  await doubleClick(page, reject, () => untilText(page, "dialog", "last rejection"));
+  await press(page, "x");
+  await pressButton(page, "Keep playing");
+  await giveUp(page);
+  assert.deepEqual(columns("reject", "action", "reason"), ["reject|", "reject|", "reject|", "end|gave_up"]);
+});
+
+test("Pipe Dream takes one plain click or key press as one action", async (t) => {
+  const { page } = await byHand(t, "pipes", "pipedream", ["--rules", "standard:first_flow=20"]);
+  await doubleClick(page, await middleOf(page, 0, 0), () => untilTurn(page, 1));
+  await click(page, 0, 0);
+  await click(page, 1, 1, { button: "middle" });
+  await page.keyboard.down("Control");
+  await click(page, 1, 1);
+  await page.keyboard.up("Control");
+  await drag(page, [1, 1], [1, 2]);
+  await hold(page, "Space", 2);
+  await hold(page, "w", 3);
+  await press(page, "2");
+  await doubleClick(page, await middleOf(page, 0, 0), () => untilTurn(page, 4));
+  await doubleClick(page, await middleOf(page, 1, 2), () => untilTurn(page, 5), "right");
+  await giveUp(page);
+  const moves = ["place|0|0|", "place|2|1|", "wait|||", "destroy|0|0|", "destroy|2|1|", "end|||ok"];
+  assert.deepEqual(columns("pipes", "action", "x", "y", "status"), moves);
+});
+
+test("input is not stored up while the page seems stuck", async (t) => {
+  const { page } = await byHand(t, "stuck", "pentocity");
+  await page.route(/move/, (route) => setTimeout(1200).then(() => route.continue()), { times: 1 });
+  await press(page, "x", "x", "r", "x");
+  await untilTurn(page, 1);
+  await giveUp(page);
+  assert.deepEqual(columns("stuck", "action"), ["reject", "end"]);
+});
+
+test("a tap is a click", async (t) => {
+  const { page } = await byHand(t, "taps", "pipedream", [], { hasTouch: true });
+  await page.touchscreen.tap(...(await middleOf(page, 2, 3)));
+  await untilTurn(page, 1);
+  await giveUp(page);
+  assert.deepEqual(columns("taps", "x", "y"), ["3|2", "|"]);
+});
