@@ -31,11 +31,7 @@ public class Driver {
 
     /** The next five tiles, the current one first. */
     public char[] getQueue() {
-        StringBuilder queue = new StringBuilder();
-        for (Json tile : turn.get("queue").items()) {
-            queue.append(tile.asString());
-        }
-        return queue.toString().toCharArray();
+        return turn.get("queue").joined().toCharArray();
     }
 
     /** The tiles, indexed [x][y]. An empty cell is a space and the source is an apostrophe. */

@@ -61,6 +61,23 @@ public final class Json {
         return (int) asLong();
     }
 
+    public int intOr(int missing) {
+        return isNull() ? missing : asInt();
+    }
+
+    public boolean booleanOr(boolean missing) {
+        return isNull() ? missing : (Boolean) scalar;
+    }
+
+    /** A list of strings, as one. */
+    public String joined() {
+        StringBuilder all = new StringBuilder();
+        for (Json item : items) {
+            all.append(item.asString());
+        }
+        return all.toString();
+    }
+
     /** A list of strings, as the characters of each. */
     public char[][] asGrid() {
         char[][] grid = new char[items.size()][];

@@ -14,7 +14,7 @@ import java.nio.charset.StandardCharsets;
 
 /** The talk with the referee. It takes stdin and stdout for itself: System.out goes to stderr. */
 public final class Protocol {
-    /** A whole game, from its first message to its last. */
+    /** All that a process does, from its first message to its last. */
     public interface Session {
         void run(Protocol referee) throws Exception;
     }
@@ -22,6 +22,7 @@ public final class Protocol {
     private final BufferedReader input =
             new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
     private final OutputStream output = new FileOutputStream(FileDescriptor.out);
+    private boolean isReused;
 
     private Protocol() {
         System.setIn(new ByteArrayInputStream(new byte[0]));
@@ -75,6 +76,17 @@ public final class Protocol {
     /** Answers the start. The clock for moves runs from here. */
     public void ready() throws IOException {
         send("{\"action\":\"ready\"}");
+    }
+
+    /** Answers the start, and accepts if it offers more games in this process. */
+    public void readyAndReusable(Json start) throws IOException {
+        isReused = start.get("reuse").booleanOr(false);
+        send(isReused ? "{\"action\":\"ready\",\"reuse\":true}" : "{\"action\":\"ready\"}");
+    }
+
+    /** After a game: the start of the next, or null if this process is done. */
+    public Json nextStart() throws IOException {
+        return isReused ? receive("start") : null;
     }
 
     /** The next turn, or null when the game is over. */

@@ -22,11 +22,13 @@ struct Json {
 
     long long as_long() const { return std::stoll(text); }
     int as_int() const { return std::stoi(text); }
+    int int_or(int missing) const { return is_null ? missing : as_int(); }
 
-    std::vector<std::string> as_strings() const {
-        std::vector<std::string> strings;
-        for (const Json& item : items) strings.push_back(item.text);
-        return strings;
+    // A list of strings, as one.
+    std::string joined() const {
+        std::string all;
+        for (const Json& item : items) all += item.text;
+        return all;
     }
 };
 

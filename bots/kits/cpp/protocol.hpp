@@ -1,7 +1,11 @@
 // The talk with the referee. Including this sends std::cout and printf to stderr.
 #pragma once
 
+#ifdef _WIN32
+#include <io.h>
+#else
 #include <unistd.h>
+#endif
 
 #include <cstdio>
 #include <iostream>
@@ -12,20 +16,20 @@
 
 // What a turn says in every game.
 struct Status {
-    int turn;
-    int score;
+    int turn;  // 1 when a game begins; under --reuse, this process then plays another
     std::optional<long long> time_left_ms;  // none if there is no limit
     std::string error;                      // why the last move was refused, if it was
-    std::string rules;
     long long bot_seed;  // seed your random choices with it, and a game can be repeated
 };
 
 namespace protocol {
 
+// Keeps the real stdout for the referee, and points the usual one at stderr.
 inline std::FILE* take_stdout() {
-    std::FILE* stream = fdopen(dup(STDOUT_FILENO), "w");
-    dup2(STDERR_FILENO, STDOUT_FILENO);
-    std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
+    std::FILE* stream = fdopen(dup(1), "w");
+    dup2(2, 1);
+    std::fflush(stdout);
+    std::setvbuf(stdout, nullptr, _IONBF, 0);
     return stream;
 }
 
@@ -39,17 +43,16 @@ inline void send(const std::string& line) {
 inline Status read_status(const Json& start, const Json& turn) {
     const Json& time_left = turn["time_left_ms"];
     return {turn["turn"].as_int(),
-            turn["score"].as_int(),
             time_left.is_null ? std::nullopt : std::optional(time_left.as_long()),
-            turn["error"]["message"].text,
-            start["rules"].text,
-            start["bot_seed"].as_long()};
+            turn["error"]["message"].text, start["bot_seed"].as_long()};
 }
 
-// Plays one game, calling `answer` on each turn. Returns the exit status.
+// Plays until the referee is done, calling `answer(start, turn)` on each turn.
+// Returns the exit status.
 template <typename Answer>
 int serve(const std::string& game, Answer answer) {
     Json start;
+    bool is_reused = false;
     for (std::string line; std::getline(std::cin, line);) {
         if (line.find('{') == std::string::npos) continue;
         const Json message = JsonParser(line).value();
@@ -61,10 +64,11 @@ int serve(const std::string& game, Answer answer) {
                           << '\n';
                 return 1;
             }
-            send(R"({"action":"ready"})");
+            is_reused = start["reuse"].text == "true";
+            send(is_reused ? R"({"action":"ready","reuse":true})" : R"({"action":"ready"})");
         } else if (type == "turn") {
-            send(answer(read_status(start, message), message));
-        } else if (type == "end") {
+            send(answer(start, message));
+        } else if (type == "end" && !is_reused) {
             break;
         }
     }

@@ -1,15 +1,16 @@
 import tilejudge.Json;
 import tilejudge.Protocol;
 
-/** Plays one game with a Bot. */
+/** Plays each game with a new Bot. Under --reuse, one process plays many. */
 final class Main {
     public static void main(String[] args) {
         Protocol.run(referee -> {
-            Json start = referee.start(Game.NAME);
-            Bot bot = new Bot();
-            referee.ready();
-            for (Json turn = referee.nextTurn(); turn != null; turn = referee.nextTurn()) {
-                referee.send(bot.chooseMove(new Game.Turn(new Status(start, turn), turn)).toJson());
+            for (Json start = referee.start(Game.NAME); start != null; start = referee.nextStart()) {
+                Bot bot = new Bot();
+                referee.readyAndReusable(start);
+                for (Json turn = referee.nextTurn(); turn != null; turn = referee.nextTurn()) {
+                    referee.send(Game.toJson(bot.chooseMove(new Turn(start, turn))));
+                }
             }
         });
     }

@@ -1,29 +1,41 @@
-// The talk with the referee. Importing this sends console.log to stderr.
+// The talk with the referee. Once it begins, console.log goes to stderr.
 
 import process from "node:process";
 import { createInterface } from "node:readline";
 
 const toReferee = process.stdout.write.bind(process.stdout);
-process.stdout.write = process.stderr.write.bind(process.stderr);
 
 /**
  * What a turn says in every game.
  * @typedef {object} Status
- * @property {number} turn
- * @property {number} score
+ * @property {number} turn 1 when a game begins; under --reuse, this process then plays another
  * @property {number | null} timeLeftMs null if there is no limit
  * @property {string | null} error why the last move was refused, if it was
- * @property {string} rules
  * @property {number} botSeed seed your random choices with it, and a game can be repeated
  */
 
 /**
- * Plays one game, calling `answer` on each turn.
+ * @param {any} start
+ * @param {any} turn
+ * @returns {Status}
+ */
+export function readStatus(start, turn) {
+  return {
+    turn: turn.turn,
+    timeLeftMs: turn.time_left_ms,
+    error: turn.error?.message ?? null,
+    botSeed: start.bot_seed,
+  };
+}
+
+/**
+ * Plays until the referee is done, calling `answer` on each turn.
  * @param {string} game
- * @param {(status: Status, turn: any) => object | Promise<object>} answer
+ * @param {(start: any, turn: any) => object | Promise<object>} answer
  * @returns {Promise<void>}
  */
 export async function serve(game, answer) {
+  takeStdout();
   let start;
   for await (const line of createInterface({ input: process.stdin })) {
     const message = line.trim() ? JSON.parse(line) : {};
@@ -32,32 +44,35 @@ export async function serve(game, answer) {
       if (start.game !== game) {
         throw new Error(`this bot plays ${game}, but the game is ${start.game}`);
       }
-      send({ action: "ready" });
+      send({ action: "ready", reuse: start.reuse });
     } else if (message.type === "turn") {
-      send(await answer(readStatus(start, message), message));
-    } else if (message.type === "end") {
+      send(await answer(start, message));
+    } else if (message.type === "end" && !start.reuse) {
       return;
     }
   }
 }
 
-/**
- * @param {any} start
- * @param {any} turn
- * @returns {Status}
- */
-function readStatus(start, turn) {
-  return {
-    turn: turn.turn,
-    score: turn.score,
-    timeLeftMs: turn.time_left_ms,
-    error: turn.error?.message ?? null,
-    rules: start.rules,
-    botSeed: start.bot_seed,
-  };
+/** Keeps the real stdout for the referee, and points the usual one at stderr. */
+export function takeStdout() {
+  // Node queues what a full pipe cannot take, and loses the queue in a crash or a kill.
+  /** @type {any} */ (process.stderr)._handle?.setBlocking?.(true);
+  process.stdout.write = process.stderr.write.bind(process.stderr);
+  Object.defineProperty(process, "stdout", { value: process.stderr });
 }
 
 /** @param {object} answer */
 function send(answer) {
-  toReferee(`${JSON.stringify(answer)}\n`);
+  toReferee(`${JSON.stringify(answer, plain)}\n`);
+}
+
+/**
+ * What JSON can hold of a BigInt, a Set or a typed array.
+ * @param {string} _key
+ * @param {any} value
+ * @returns {unknown}
+ */
+function plain(_key, value) {
+  if (typeof value === "bigint") return Number(value);
+  return typeof value === "object" && value?.[Symbol.iterator] ? [...value] : value;
 }

@@ -1,4 +1,4 @@
-"""The talk with the referee. Importing this sends everything you print to stderr."""
+"""The talk with the referee. Once it begins, everything you print goes to stderr."""
 
 from __future__ import annotations
 
@@ -7,29 +7,30 @@ import os
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from functools import cache
+from typing import Any, TextIO
 
 Message = dict[str, Any]
-
-_referee = os.fdopen(os.dup(1), "w", encoding="utf-8")
-os.dup2(2, 1)
-sys.stdout = sys.stderr
 
 
 @dataclass
 class Status:
     """What a turn says in every game."""
 
-    turn: int
-    score: int
+    turn: int  # 1 when a game begins; under --reuse, this process then plays another
     time_left_ms: int | None  # None if there is no limit
     error: str | None  # why the last move was refused, if it was
-    rules: str
     bot_seed: int  # seed your random choices with it, and a game can be repeated
 
 
-def serve(game: str, answer: Callable[[Status, Message], Message]) -> None:
-    """Plays one game, calling `answer` on each turn."""
+def read_status(start: Message, turn: Message) -> Status:
+    error = turn.get("error", {}).get("message")
+    return Status(turn["turn"], turn["time_left_ms"], error, start["bot_seed"])
+
+
+def serve(game: str, answer: Callable[[Message, Message], Message]) -> None:
+    """Plays until the referee is done, calling `answer(start, turn)` on each turn."""
+    take_stdout()
     start: Message = {}
     for line in sys.stdin.buffer:
         message = json.loads(line) if line.strip() else {}
@@ -38,23 +39,27 @@ def serve(game: str, answer: Callable[[Status, Message], Message]) -> None:
             start = message
             if start["game"] != game:
                 sys.exit(f"this bot plays {game}, but the game is {start['game']}")
-            _send({"action": "ready"})
+            _send({"action": "ready", "reuse": True} if start.get("reuse") else {"action": "ready"})
         elif kind == "turn":
-            _send(answer(_read_status(start, message), message))
-        elif kind == "end":
+            _send(answer(start, message))
+        elif kind == "end" and not start.get("reuse"):
             return
 
 
-def _read_status(start: Message, turn: Message) -> Status:
-    return Status(
-        turn=turn["turn"],
-        score=turn["score"],
-        time_left_ms=turn["time_left_ms"],
-        error=turn.get("error", {}).get("message"),
-        rules=start["rules"],
-        bot_seed=start["bot_seed"],
-    )
+@cache
+def take_stdout() -> TextIO:
+    """Keeps the real stdout for the referee, and points the usual one at stderr."""
+    referee = os.fdopen(os.dup(1), "w", encoding="utf-8")
+    os.dup2(2, 1)
+    sys.stdout.flush()
+    sys.stdout = sys.stderr
+    return referee
 
 
 def _send(answer: Message) -> None:
-    print(json.dumps(answer), file=_referee, flush=True)
+    print(json.dumps(answer, default=_plain), file=take_stdout(), flush=True)
+
+
+def _plain(value: Any) -> Any:
+    """What JSON can hold of a set, or of a number or array from NumPy or PyTorch."""
+    return value.tolist() if hasattr(value, "tolist") else list(value)

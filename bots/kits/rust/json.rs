@@ -26,21 +26,17 @@ impl Json {
         }
     }
 
-    pub fn number<T: std::str::FromStr>(&self) -> Option<T> {
+    /// A number or a boolean.
+    pub fn value<T: std::str::FromStr>(&self) -> Option<T> {
         self.text()?.parse().ok()
     }
 
-    /// Reads each item of a list.
-    pub fn list<T>(&self, read: impl Fn(&Json) -> Option<T>) -> Option<Vec<T>> {
+    /// A list of strings, as one.
+    pub fn joined(&self) -> Option<String> {
         match self {
-            Json::List(items) => items.iter().map(read).collect(),
+            Json::List(items) => items.iter().map(Json::text).collect(),
             _ => None,
         }
-    }
-
-    /// A list of strings, as the characters of each.
-    pub fn grid(&self) -> Option<Vec<Vec<char>>> {
-        self.list(|row| Some(row.text()?.chars().collect()))
     }
 }
 

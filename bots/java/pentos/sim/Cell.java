@@ -14,6 +14,8 @@ public class Cell implements Comparable<Cell> {
     public enum Type { EMPTY, RESIDENCE, FACTORY, PARK, WATER, ROAD }
 
     public static final int default_land_side = 50;
+    /** The side of this game's land, which a variant may make smaller. */
+    static int landSide = default_land_side;
 
     public final int i;
     public final int j;
@@ -64,7 +66,7 @@ public class Cell implements Comparable<Cell> {
     }
 
     public Cell[] neighbors() {
-        return neighbors(default_land_side);
+        return neighbors(landSide);
     }
 
     /** New empty cells to the right, left, below and above, as far as a land of this side goes. */
@@ -87,7 +89,7 @@ public class Cell implements Comparable<Cell> {
     }
 
     public static boolean isConnected(Set<Cell> cells) {
-        return isConnected(cells, default_land_side);
+        return isConnected(cells, landSide);
     }
 
     public static boolean isConnected(Set<Cell> cells, int side) {
@@ -95,7 +97,7 @@ public class Cell implements Comparable<Cell> {
     }
 
     public static boolean isConnected(Cell[] cells) {
-        return isConnected(cells, default_land_side);
+        return isConnected(cells, landSide);
     }
 
     /** Whether the cells are one group. False if there are none, or one is null or repeated. */

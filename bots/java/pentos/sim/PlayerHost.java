@@ -14,12 +14,13 @@ final class PlayerHost {
     private static final Cell.Type[] TYPES = Cell.Type.values();
     private static final Cell ORIGIN = new Cell(0, 0);
 
-    private final Land land = new Land(Cell.default_land_side);
+    private final Land land = new Land(Cell.landSide);
     private List<Cell> lastRoad = new ArrayList<>();
 
     public static void main(String[] args) {
         Protocol.run(referee -> {
-            referee.start("pentocity");
+            Json parameters = referee.start("pentocity").get("parameters");
+            Cell.landSide = parameters.get("side").intOr(Cell.default_land_side);
             Player player = Protocol.create(args[0], Player.class);
             player.init();
             PlayerHost host = new PlayerHost();

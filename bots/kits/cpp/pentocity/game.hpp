@@ -1,60 +1,31 @@
-// Pentocity's turns and moves.
+// Reads Pentocity's turns, and sends its moves.
 #pragma once
 
 #include <string>
-#include <tuple>
-#include <vector>
 
 #include "protocol.hpp"
-
-constexpr int SIDE = 50;
-
-// A position, from {0, 0} at the top left.
-struct Cell {
-    int row;
-    int col;
-
-    bool operator==(Cell other) const { return row == other.row && col == other.col; }
-    bool operator!=(Cell other) const { return !(*this == other); }
-    bool operator<(Cell other) const { return std::tie(row, col) < std::tie(other.row, other.col); }
-};
-
-using Cells = std::vector<Cell>;
-using Board = std::vector<std::string>;  // board[row][column] is one of . R F # (road) W P
+#include "rules.hpp"
 
 struct Turn {
     Status status;
-    int rejections;                // the third ends the game
-    bool is_factory;               // if not, the request is a residence
-    std::string shape;             // its name, such as "Lm" or "3x4"
-    std::vector<Cells> rotations;  // its orientations, each sorted and at the origin
-    Board board;
+    State state;
 };
 
-struct Move {
-    std::string action;  // "place" or "reject"
-    Cells cells{};       // the building, on the land
-    Cells road{};
-    Cells water{};
-    Cells park{};
-    std::string note{};  // shown in the log and the replay
-};
-
-inline Turn read_turn(const Status& status, const Json& turn) {
-    const Json& request = turn["request"];
-    std::vector<Cells> rotations;
-    for (const Json& rotation : request["rotations"].items) {
-        Cells& cells = rotations.emplace_back();
-        for (const Json& cell : rotation.items) {
-            cells.push_back({cell.items[0].as_int(), cell.items[1].as_int()});
-        }
-    }
-    return {status,
-            turn["rejections"].as_int(),
-            request["kind"].text == "factory",
-            request["shape"].text,
-            rotations,
-            turn["board"].as_strings()};
+inline State read_state(const Json& start, const Json& turn) {
+    const Json& parameters = start["parameters"];
+    const std::string& name = start["rules"].text;
+    Rules rules;
+    rules.is_columbia = name.substr(0, name.find(':')) == "columbia-2016";
+    rules.side = parameters["side"].int_or(rules.side);
+    rules.rejections = parameters["rejections"].int_or(rules.rejections);
+    rules.pond_bonus = parameters["pond_bonus"].int_or(rules.pond_bonus);
+    rules.field_bonus = parameters["field_bonus"].int_or(rules.field_bonus);
+    rules.ring_road = parameters["ring_road"].text != "false";
+    State state(rules, request_named(turn["request"]["shape"].text));
+    state.board = turn["board"].joined();
+    state.score = turn["score"].as_int();
+    state.rejections = turn["rejections"].as_int();
+    return state;
 }
 
 inline std::string to_json(const Cells& cells) {
@@ -66,13 +37,17 @@ inline std::string to_json(const Cells& cells) {
     return '[' + list + ']';
 }
 
+inline std::string to_json(const Move& move) {
+    return "{\"action\":" + json_quote(move.action) + ",\"cells\":" + to_json(move.cells) +
+           ",\"road\":" + to_json(move.road) + ",\"water\":" + to_json(move.water) +
+           ",\"park\":" + to_json(move.park) +
+           (move.note.empty() ? "" : ",\"note\":" + json_quote(move.note)) + '}';
+}
+
 template <typename ChooseMove>
 int play(ChooseMove choose_move) {
-    return protocol::serve("pentocity", [&](const Status& status, const Json& turn) {
-        Move move = choose_move(read_turn(status, turn));
-        return "{\"action\":" + json_quote(move.action) + ",\"cells\":" + to_json(move.cells) +
-               ",\"road\":" + to_json(move.road) + ",\"water\":" + to_json(move.water) +
-               ",\"park\":" + to_json(move.park) +
-               (move.note.empty() ? "" : ",\"note\":" + json_quote(move.note)) + '}';
+    return protocol::serve("pentocity", [&](const Json& start, const Json& turn) {
+        const Turn asked{protocol::read_status(start, turn), read_state(start, turn)};
+        return to_json(choose_move(asked));
     });
 }

@@ -1,39 +1,14 @@
-// Pipe Dream's turns and moves.
+// Reads Pipe Dream's turns, and sends its moves.
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "protocol.hpp"
-
-constexpr int SIDE = 7;
-
-enum class Side { Up, Down, Left, Right };
-
-// A cell, which may be off the grid, and the side by which the ooze enters it.
-struct Spot {
-    int x;
-    int y;
-    Side side;
-};
-
-using Board = std::vector<std::string>;
+#include "rules.hpp"
 
 struct Turn {
     Status status;
-    int time;
-    std::string queue;  // five tiles of + | - q e c z, the current one first
-    Board board;        // board[y][x] is a tile, a space, or ' for the source
-    Board flooded;      // flooded[y][x] is a digit: how often ooze has entered the cell
-    Spot ooze;          // where the ooze goes next
-    int ooze_in;        // the actions left before it does
-};
-
-struct Move {
-    std::string action;  // "place", "destroy" or "wait"
-    int x = 0;
-    int y = 0;
-    std::string note{};  // shown in the log and the replay
+    State state;
 };
 
 inline Side read_side(const std::string& name) {
@@ -42,25 +17,39 @@ inline Side read_side(const std::string& name) {
     return name == "left" ? Side::Left : Side::Right;
 }
 
-inline Turn read_turn(const Status& status, const Json& turn) {
+inline State read_state(const Json& start, const Json& turn) {
+    const Json& parameters = start["parameters"];
+    Rules rules;
+    rules.first_flow = parameters["first_flow"].int_or(rules.first_flow);
+    rules.flow_period = parameters["flow_period"].int_or(rules.flow_period);
+    rules.entry_points = parameters["entry_points"].int_or(rules.entry_points);
+    rules.crossing_bonus = parameters["crossing_bonus"].int_or(rules.crossing_bonus);
+    rules.destroy_cost = parameters["destroy_cost"].int_or(rules.destroy_cost);
     const Json& ooze = turn["ooze"];
-    std::string queue;
-    for (const std::string& tile : turn["queue"].as_strings()) queue += tile;
-    return {status,
-            turn["time"].as_int(),
-            queue,
-            turn["board"].as_strings(),
-            turn["flooded"].as_strings(),
-            {ooze["x"].as_int(), ooze["y"].as_int(), read_side(ooze["from"].text)},
-            ooze["in"].as_int()};
+    State state(rules, turn["queue"].joined());
+    for (int y = 0; y < SIDE; y++) {
+        for (int x = 0; x < SIDE; x++) {
+            state.board[y][x] = turn["board"].items[y].text[x];
+            state.flooded[y][x] = turn["flooded"].items[y].text[x];
+        }
+    }
+    state.ooze = {ooze["x"].as_int(), ooze["y"].as_int(), read_side(ooze["from"].text)};
+    state.ooze_in = ooze["in"].as_int();
+    state.time = turn["time"].as_int();
+    state.score = turn["score"].as_int();
+    return state;
+}
+
+inline std::string to_json(const Move& move) {
+    return "{\"action\":" + json_quote(move.action) + ",\"x\":" + std::to_string(move.x) +
+           ",\"y\":" + std::to_string(move.y) +
+           (move.note.empty() ? "" : ",\"note\":" + json_quote(move.note)) + '}';
 }
 
 template <typename ChooseMove>
 int play(ChooseMove choose_move) {
-    return protocol::serve("pipedream", [&](const Status& status, const Json& turn) {
-        Move move = choose_move(read_turn(status, turn));
-        return "{\"action\":" + json_quote(move.action) + ",\"x\":" + std::to_string(move.x) +
-               ",\"y\":" + std::to_string(move.y) +
-               (move.note.empty() ? "" : ",\"note\":" + json_quote(move.note)) + '}';
+    return protocol::serve("pipedream", [&](const Json& start, const Json& turn) {
+        const Turn asked{protocol::read_status(start, turn), read_state(start, turn)};
+        return to_json(choose_move(asked));
     });
 }

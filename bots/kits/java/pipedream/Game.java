@@ -1,85 +1,32 @@
 import java.util.Locale;
 import tilejudge.Json;
 
-/** Pipe Dream's turns and moves. */
-interface Game {
-    String NAME = "pipedream";
-    int SIDE = 7;
+/** Reads Pipe Dream's turns, and writes its moves. */
+final class Game {
+    static final String NAME = "pipedream";
 
-    enum Side { UP, DOWN, LEFT, RIGHT }
-
-    /** A cell, which may be off the grid, and the side by which the ooze enters it. */
-    final class Spot {
-        final int x;
-        final int y;
-        final Side side;
-
-        Spot(int x, int y, Side side) {
-            this.x = x;
-            this.y = y;
-            this.side = side;
-        }
+    static State readState(Json start, Json turn) {
+        Json parameters = start.get("parameters");
+        Rules rules = new Rules();
+        rules.firstFlow = parameters.get("first_flow").intOr(rules.firstFlow);
+        rules.flowPeriod = parameters.get("flow_period").intOr(rules.flowPeriod);
+        rules.entryPoints = parameters.get("entry_points").intOr(rules.entryPoints);
+        rules.crossingBonus = parameters.get("crossing_bonus").intOr(rules.crossingBonus);
+        rules.destroyCost = parameters.get("destroy_cost").intOr(rules.destroyCost);
+        Json ooze = turn.get("ooze");
+        Spot.Side side = Spot.Side.valueOf(ooze.get("from").asString().toUpperCase(Locale.ROOT));
+        State state = State.start(rules, turn.get("queue").joined());
+        state.board = turn.get("board").joined();
+        state.flooded = turn.get("flooded").joined();
+        state.ooze = new Spot(ooze.get("x").asInt(), ooze.get("y").asInt(), side);
+        state.oozeIn = ooze.get("in").asInt();
+        state.time = turn.get("time").asInt();
+        state.score = turn.get("score").asInt();
+        return state;
     }
 
-    final class Turn {
-        final Status status;
-        final int time;
-        /** Five tiles of + | - q e c z, the current one first. */
-        final char[] queue;
-        /** board[y][x] is a tile, a space, or ' for the source. */
-        final char[][] board;
-        /** flooded[y][x] is a digit: how often ooze has entered the cell. */
-        final char[][] flooded;
-        /** Where the ooze goes next. */
-        final Spot ooze;
-        /** The actions left before it does. */
-        final int oozeIn;
-
-        Turn(Status status, Json message) {
-            this.status = status;
-            time = message.get("time").asInt();
-            char[][] tiles = message.get("queue").asGrid();
-            queue = new char[tiles.length];
-            for (int n = 0; n < tiles.length; n++) {
-                queue[n] = tiles[n][0];
-            }
-            board = message.get("board").asGrid();
-            flooded = message.get("flooded").asGrid();
-            Json next = message.get("ooze");
-            Side side = Side.valueOf(next.get("from").asString().toUpperCase(Locale.ROOT));
-            ooze = new Spot(next.get("x").asInt(), next.get("y").asInt(), side);
-            oozeIn = next.get("in").asInt();
-        }
-    }
-
-    final class Move {
-        private final String action;
-        final int x;
-        final int y;
-        /** Shown in the log and the replay. */
-        String note;
-
-        private Move(String action, int x, int y) {
-            this.action = action;
-            this.x = x;
-            this.y = y;
-        }
-
-        static Move place(int x, int y) {
-            return new Move("place", x, y);
-        }
-
-        static Move destroy(int x, int y) {
-            return new Move("destroy", x, y);
-        }
-
-        static Move waitATurn() {
-            return new Move("wait", 0, 0);
-        }
-
-        String toJson() {
-            return "{\"action\":\"" + action + "\",\"x\":" + x + ",\"y\":" + y
-                    + (note == null ? "" : ",\"note\":" + Json.quote(note)) + "}";
-        }
+    static String toJson(Move move) {
+        return "{\"action\":\"" + move.action + "\",\"x\":" + move.x + ",\"y\":" + move.y
+                + (move.note == null ? "" : ",\"note\":" + Json.quote(move.note)) + "}";
     }
 }

@@ -1,44 +1,41 @@
-// Pentocity's turns and moves.
+// Reads Pentocity's turns, and sends its moves.
 
-import { serve } from "./protocol.js";
+import { readStatus, serve } from "./protocol.js";
+import { REQUESTS, STANDARD, State } from "./rules.js";
 
-export const SIDE = 50;
+/** @import { Status } from "./protocol.js" */
+/** @import { Move } from "./rules.js" */
 
-/** @typedef {[row: number, column: number]} Cell from [0, 0] at the top left */
-
-/**
- * @typedef {object} Turn
- * @property {import("./protocol.js").Status} status
- * @property {number} rejections the third ends the game
- * @property {boolean} isFactory if not, the request is a residence
- * @property {string} shape its name, such as "Lm" or "3x4"
- * @property {Cell[][]} rotations its orientations, each sorted and at the origin
- * @property {string[]} board board[row][column] is one of . R F # (road) W P
- */
-
-/**
- * @typedef {object} Move
- * @property {"place" | "reject"} action
- * @property {Cell[]} [cells] the building, on the land
- * @property {Cell[]} [road]
- * @property {Cell[]} [water]
- * @property {Cell[]} [park]
- * @property {string} [note] shown in the log and the replay
- */
+/** @typedef {{ status: Status, state: State }} Turn */
 
 /**
  * @param {(turn: Turn) => Move | Promise<Move>} chooseMove
  * @returns {Promise<void>}
  */
 export function play(chooseMove) {
-  return serve("pentocity", (status, { rejections, request, board }) =>
-    chooseMove({
-      status,
-      rejections,
-      isFactory: request.kind === "factory",
-      shape: request.shape,
-      rotations: request.rotations,
-      board,
-    }),
+  return serve("pentocity", (start, turn) =>
+    chooseMove({ status: readStatus(start, turn), state: readState(start, turn) }),
   );
+}
+
+/**
+ * @param {any} start
+ * @param {any} turn
+ * @returns {State}
+ */
+export function readState({ rules, parameters }, { request, board, score, rejections }) {
+  return new State({
+    rules: {
+      base: rules.split(":")[0],
+      side: parameters?.side ?? STANDARD.side,
+      rejections: parameters?.rejections ?? STANDARD.rejections,
+      pondBonus: parameters?.pond_bonus ?? STANDARD.pondBonus,
+      fieldBonus: parameters?.field_bonus ?? STANDARD.fieldBonus,
+      ringRoad: parameters?.ring_road ?? STANDARD.ringRoad,
+    },
+    request: REQUESTS[request.shape],
+    board,
+    score,
+    rejections,
+  });
 }

@@ -1,49 +1,43 @@
-// Pipe Dream's turns and moves.
+// Reads Pipe Dream's turns, and sends its moves.
 
-import { serve } from "./protocol.js";
+import { readStatus, serve } from "./protocol.js";
+import { STANDARD, State, spot } from "./rules.js";
 
-export const SIDE = 7;
+/** @import { Status } from "./protocol.js" */
+/** @import { Move } from "./rules.js" */
 
-/** @typedef {"up" | "down" | "left" | "right"} Side */
-
-/**
- * A cell, which may be off the grid, and the side by which the ooze enters it.
- * @typedef {{ x: number, y: number, side: Side }} Spot
- */
-
-/**
- * @typedef {object} Turn
- * @property {import("./protocol.js").Status} status
- * @property {number} time
- * @property {string[]} queue five tiles of + | - q e c z, the current one first
- * @property {string[]} board board[y][x] is a tile, a space, or ' for the source
- * @property {string[]} flooded flooded[y][x] is a digit: how often ooze has entered the cell
- * @property {Spot} ooze where the ooze goes next
- * @property {number} oozeIn the actions left before it does
- */
-
-/**
- * @typedef {object} Move
- * @property {"place" | "destroy" | "wait"} action
- * @property {number} [x]
- * @property {number} [y]
- * @property {string} [note] shown in the log and the replay
- */
+/** @typedef {{ status: Status, state: State }} Turn */
 
 /**
  * @param {(turn: Turn) => Move | Promise<Move>} chooseMove
  * @returns {Promise<void>}
  */
 export function play(chooseMove) {
-  return serve("pipedream", (status, { time, queue, board, flooded, ooze }) =>
-    chooseMove({
-      status,
-      time,
-      queue,
-      board,
-      flooded,
-      ooze: { x: ooze.x, y: ooze.y, side: ooze.from },
-      oozeIn: ooze.in,
-    }),
+  return serve("pipedream", (start, turn) =>
+    chooseMove({ status: readStatus(start, turn), state: readState(start, turn) }),
   );
+}
+
+/**
+ * @param {any} start
+ * @param {any} turn
+ * @returns {State}
+ */
+export function readState({ parameters }, { queue, board, flooded, ooze, time, score }) {
+  return new State({
+    rules: {
+      firstFlow: parameters?.first_flow ?? STANDARD.firstFlow,
+      flowPeriod: parameters?.flow_period ?? STANDARD.flowPeriod,
+      entryPoints: parameters?.entry_points ?? STANDARD.entryPoints,
+      crossingBonus: parameters?.crossing_bonus ?? STANDARD.crossingBonus,
+      destroyCost: parameters?.destroy_cost ?? STANDARD.destroyCost,
+    },
+    queue: queue.join(""),
+    board,
+    flooded,
+    ooze: spot(ooze.x, ooze.y, ooze.from),
+    oozeIn: ooze.in,
+    time,
+    score,
+  });
 }

@@ -1,48 +1,31 @@
-"""Pentocity's turns and moves."""
-
-from __future__ import annotations
+"""Reads Pentocity's turns, and sends its moves."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from protocol import Message, Status, serve
-
-SIDE = 50
-
-Cell = tuple[int, int]  # (row, column), from (0, 0) at the top left
+from protocol import Message, Status, read_status, serve
+from rules import REQUESTS, Move, Rules, State
 
 
 @dataclass
 class Turn:
     status: Status
-    rejections: int  # the third ends the game
-    is_factory: bool  # if not, the request is a residence
-    shape: str  # its name, such as "Lm" or "3x4"
-    rotations: list[list[Cell]]  # its orientations, each sorted and at the origin
-    board: list[str]  # board[row][column] is one of . R F # (road) W P
-
-
-@dataclass
-class Move:
-    action: str  # "place" or "reject"
-    cells: list[Cell] = field(default_factory=list)  # the building, on the land
-    road: list[Cell] = field(default_factory=list)
-    water: list[Cell] = field(default_factory=list)
-    park: list[Cell] = field(default_factory=list)
-    note: str | None = None  # shown in the log and the replay
+    state: State
 
 
 def play(choose_move: Callable[[Turn], Move]) -> None:
-    serve("pentocity", lambda status, turn: vars(choose_move(_read(status, turn))))
+    def answer(start: Message, turn: Message) -> Message:
+        return vars(choose_move(Turn(read_status(start, turn), read_state(start, turn))))
+
+    serve("pentocity", answer)
 
 
-def _read(status: Status, turn: Message) -> Turn:
-    request = turn["request"]
-    return Turn(
-        status=status,
+def read_state(start: Message, turn: Message) -> State:
+    known = {key: value for key, value in start.get("parameters", {}).items() if key in vars(Rules)}
+    return State(
+        rules=Rules(base=start["rules"].split(":")[0], **known),
+        request=REQUESTS[turn["request"]["shape"]],
+        board=tuple(turn["board"]),
+        score=turn["score"],
         rejections=turn["rejections"],
-        is_factory=request["kind"] == "factory",
-        shape=request["shape"],
-        rotations=[[(r, c) for r, c in cells] for cells in request["rotations"]],
-        board=turn["board"],
     )

@@ -1,68 +1,42 @@
-//! Pentocity's turns and moves.
-#![allow(dead_code)] // A bot need not read every field.
+//! Reads Pentocity's turns, and sends its moves.
 
 use crate::json::{quote, Json};
-use crate::protocol::{serve, Status};
+use crate::protocol::{read_status, Referee, Status};
+use crate::rules::{Action, Move, Request, Rules, State};
 
-pub const SIDE: i32 = 50;
-
-/// `[row, column]`, from `[0, 0]` at the top left.
-pub type Cell = [i32; 2];
-
+#[allow(dead_code)] // A bot need not read every field.
 #[derive(Clone, Debug)]
 pub struct Turn {
     pub status: Status,
-    /// The third ends the game.
-    pub rejections: u32,
-    /// If not, the request is a residence.
-    pub is_factory: bool,
-    /// Its name, such as `Lm` or `3x4`.
-    pub shape: String,
-    /// Its orientations, each sorted and at the origin.
-    pub rotations: Vec<Vec<Cell>>,
-    /// `board[row][column]` is one of `.`, `R`, `F`, `#` (road), `W` and `P`.
-    pub board: Vec<Vec<char>>,
+    pub state: State,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Action {
-    Place,
-    #[default]
-    Reject,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Move {
-    pub action: Action,
-    /// The building, on the land.
-    pub cells: Vec<Cell>,
-    pub road: Vec<Cell>,
-    pub water: Vec<Cell>,
-    pub park: Vec<Cell>,
-    /// Shown in the log and the replay.
-    pub note: Option<String>,
-}
-
-pub fn play(mut choose_move: impl FnMut(&Turn) -> Move) -> std::io::Result<()> {
-    serve("pentocity", |status, turn| {
-        Some(to_json(&choose_move(&read_turn(status, turn)?)))
+pub fn play(referee: Referee, mut choose_move: impl FnMut(&Turn) -> Move) -> std::io::Result<()> {
+    referee.serve("pentocity", |start, turn| {
+        let (status, state) = (read_status(start, turn)?, read_state(start, turn)?);
+        Some(to_json(&choose_move(&Turn { status, state })))
     })
 }
 
-fn read_turn(status: Status, turn: &Json) -> Option<Turn> {
-    let request = &turn["request"];
-    let cell = |pair: &Json| Cell::try_from(pair.list(Json::number)?).ok();
-    Some(Turn {
-        status,
-        rejections: turn["rejections"].number()?,
-        is_factory: request["kind"].text()? == "factory",
-        shape: request["shape"].text()?.to_owned(),
-        rotations: request["rotations"].list(|cells| cells.list(cell))?,
-        board: turn["board"].grid()?,
+pub fn read_state(start: &Json, turn: &Json) -> Option<State> {
+    let (given, usual) = (&start["parameters"], Rules::STANDARD);
+    Some(State {
+        rules: Rules {
+            is_columbia: start["rules"].text()?.split(':').next()? == "columbia-2016",
+            side: given["side"].value().unwrap_or(usual.side),
+            rejections: given["rejections"].value().unwrap_or(usual.rejections),
+            pond_bonus: given["pond_bonus"].value().unwrap_or(usual.pond_bonus),
+            field_bonus: given["field_bonus"].value().unwrap_or(usual.field_bonus),
+            ring_road: given["ring_road"].value().unwrap_or(usual.ring_road),
+        },
+        request: Request::named(turn["request"]["shape"].text()?)?,
+        board: turn["board"].joined()?.into_bytes(),
+        score: turn["score"].value()?,
+        rejections: turn["rejections"].value()?,
     })
 }
 
-fn to_json(chosen: &Move) -> String {
+pub fn to_json(chosen: &Move) -> String {
     let action = match chosen.action {
         Action::Place => "place",
         Action::Reject => "reject",

@@ -1,70 +1,26 @@
-//! Pipe Dream's turns and moves.
-#![allow(dead_code)] // A bot need not read every field.
+//! Reads Pipe Dream's turns, and sends its moves.
 
 use crate::json::{quote, Json};
-use crate::protocol::{serve, Status};
+use crate::protocol::{read_status, Referee, Status};
+use crate::rules::{Action, Grid, Move, Rules, Side, Spot, State, SIDE};
 
-pub const SIDE: i32 = 7;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Side {
-    Up,
-    Down,
-    Left,
-    Right,
-}
-
-/// A cell, which may be off the grid, and the side by which the ooze enters it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Spot {
-    pub x: i32,
-    pub y: i32,
-    pub side: Side,
-}
-
+#[allow(dead_code)] // A bot need not read every field.
 #[derive(Clone, Debug)]
 pub struct Turn {
     pub status: Status,
-    pub time: u32,
-    /// Five tiles of `+ | - q e c z`, the current one first.
-    pub queue: Vec<char>,
-    /// `board[y][x]` is a tile, a space, or `'` for the source.
-    pub board: Vec<Vec<char>>,
-    /// `flooded[y][x]` is a digit: how often ooze has entered the cell.
-    pub flooded: Vec<Vec<char>>,
-    /// Where the ooze goes next.
-    pub ooze: Spot,
-    /// The actions left before it does.
-    pub ooze_in: u32,
+    pub state: State,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Action {
-    Place { x: i32, y: i32 },
-    Destroy { x: i32, y: i32 },
-    Wait,
-}
-
-#[derive(Clone, Debug)]
-pub struct Move {
-    pub action: Action,
-    /// Shown in the log and the replay.
-    pub note: Option<String>,
-}
-
-impl From<Action> for Move {
-    fn from(action: Action) -> Self {
-        Move { action, note: None }
-    }
-}
-
-pub fn play(mut choose_move: impl FnMut(&Turn) -> Move) -> std::io::Result<()> {
-    serve("pipedream", |status, turn| {
-        Some(to_json(&choose_move(&read_turn(status, turn)?)))
+pub fn play(referee: Referee, mut choose_move: impl FnMut(&Turn) -> Move) -> std::io::Result<()> {
+    referee.serve("pipedream", |start, turn| {
+        let (status, state) = (read_status(start, turn)?, read_state(start, turn)?);
+        Some(to_json(&choose_move(&Turn { status, state })))
     })
 }
 
-fn read_turn(status: Status, turn: &Json) -> Option<Turn> {
+pub fn read_state(start: &Json, turn: &Json) -> Option<State> {
+    let usual = Rules::STANDARD;
+    let given = |key: &str, usual: i32| start["parameters"][key].value().unwrap_or(usual);
     let ooze = &turn["ooze"];
     let side = match ooze["from"].text()? {
         "up" => Side::Up,
@@ -72,27 +28,40 @@ fn read_turn(status: Status, turn: &Json) -> Option<Turn> {
         "left" => Side::Left,
         _ => Side::Right,
     };
-    Some(Turn {
-        status,
-        time: turn["time"].number()?,
-        queue: turn["queue"].grid()?.concat(),
-        board: turn["board"].grid()?,
-        flooded: turn["flooded"].grid()?,
-        ooze: Spot {
-            x: ooze["x"].number()?,
-            y: ooze["y"].number()?,
-            side,
+    let (x, y) = (ooze["x"].value()?, ooze["y"].value()?);
+    Some(State {
+        rules: Rules {
+            first_flow: given("first_flow", usual.first_flow),
+            flow_period: given("flow_period", usual.flow_period),
+            entry_points: given("entry_points", usual.entry_points),
+            crossing_bonus: given("crossing_bonus", usual.crossing_bonus),
+            destroy_cost: given("destroy_cost", usual.destroy_cost),
         },
-        ooze_in: ooze["in"].number()?,
+        queue: turn["queue"].joined()?.chars().collect(),
+        board: read_grid(&turn["board"])?.map(|row| row.map(char::from)),
+        flooded: read_grid(&turn["flooded"])?.map(|row| row.map(|digit| digit - b'0')),
+        ooze: Spot { x, y, side },
+        ooze_in: ooze["in"].value()?,
+        time: turn["time"].value()?,
+        score: turn["score"].value()?,
+        end_reason: None,
     })
 }
 
-fn to_json(chosen: &Move) -> String {
-    let action = match chosen.action {
-        Action::Place { x, y } => format!(r#""place","x":{x},"y":{y}"#),
-        Action::Destroy { x, y } => format!(r#""destroy","x":{x},"y":{y}"#),
-        Action::Wait => r#""wait""#.to_owned(),
+fn read_grid(rows: &Json) -> Option<Grid<u8>> {
+    let (cells, mut grid) = (rows.joined()?, Grid::default());
+    for (row, line) in grid.iter_mut().zip(cells.as_bytes().chunks(SIDE as usize)) {
+        *row = line.try_into().ok()?;
+    }
+    Some(grid)
+}
+
+pub fn to_json(Move { action, x, y, note }: &Move) -> String {
+    let action = match action {
+        Action::Place => "place",
+        Action::Destroy => "destroy",
+        Action::Wait => "wait",
     };
-    let note = chosen.note.as_deref().map_or("null".to_owned(), quote);
-    format!(r#"{{"action":{action},"note":{note}}}"#)
+    let note = note.as_deref().map_or("null".to_owned(), quote);
+    format!(r#"{{"action":"{action}","x":{x},"y":{y},"note":{note}}}"#)
 }

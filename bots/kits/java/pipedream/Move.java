@@ -1,0 +1,27 @@
+/** One turn's action. */
+final class Move {
+    /** "place", "destroy" or "wait". */
+    final String action;
+    final int x;
+    final int y;
+    /** Shown in the log and the replay. */
+    String note;
+
+    private Move(String action, int x, int y) {
+        this.action = action;
+        this.x = x;
+        this.y = y;
+    }
+
+    static Move place(int x, int y) {
+        return new Move("place", x, y);
+    }
+
+    static Move destroy(int x, int y) {
+        return new Move("destroy", x, y);
+    }
+
+    static Move waitATurn() {
+        return new Move("wait", 0, 0);
+    }
+}
