@@ -171,7 +171,13 @@ fn a_library_may_print_as_it_is_imported() {
     let python = "import os\nprint('hello', flush=True)\nos.write(1, b'from C\\n')";
     for (language, bot, import, library, text) in [
         ("python", "bot.py", "import loud", "loud.py", python),
-        ("js", "bot.js", "import './loud.js';", "loud.js", "console.log('hello');"),
+        (
+            "js",
+            "bot.js",
+            "import './loud.js';",
+            "loud.js",
+            "console.log('hello');",
+        ),
     ] {
         let dir = kit_with(language, bot, import);
         dir.write(&format!("bot/{library}"), text);

@@ -21,19 +21,26 @@ const JVM_OPTIONS: &[&str] = &[
     // One collector thread, as games run side by side and CPU time may be charged.
     "-XX:+UseSerialGC",
     "-XX:-UsePerfData",
-    // The rest keep the JVM's own messages off stdout. JDK 8 does not know -Xlog.
+];
+
+/// Keep a JVM's own messages, such as a warning about `JAVA_TOOL_OPTIONS`, off stdout.
+const QUIET_STDOUT: [&str; 4] = [
     "-XX:+DisplayVMOutputToStderr",
+    // JDK 8 does not know -Xlog.
     "-XX:+IgnoreUnrecognizedVMOptions",
     "-Xlog:disable",
     "-Xlog:all=warning:stderr",
 ];
 
+/// A JVM does not start if its command names one collector and `JAVA_TOOL_OPTIONS` another.
+const NO_OTHER_COLLECTOR: [&str; 2] = ["-XX:-UseG1GC", "-XX:-UseParallelGC"];
+
 /// What a JVM holds beside its heap: classes, compiled code and the compiler's work.
 const JVM_OVERHEAD: u64 = 72 * MIB;
 
 /// For javac, in the folder of staged sources.
-const JAVAC_OPTIONS: &str = "-J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 -g -nowarn -proc:none \
-    -encoding UTF-8 -classpath . -d ../classes";
+const JAVAC_OPTIONS: &str = "-J-XX:+UseSerialGC -J-XX:-UseG1GC -J-XX:-UseParallelGC \
+    -J-XX:TieredStopAtLevel=1 -g -nowarn -proc:none -encoding UTF-8 -classpath . -d ../classes";
 
 /// One of the courses' interfaces.
 struct Interface {
@@ -251,15 +258,21 @@ impl Program {
 }
 
 impl Recipe {
-    /// If it runs a JVM, sizes the heap to fit `--memory`. An -Xmx of its own still wins.
+    /// If it runs a JVM, adds the options that any Java bot needs, and sizes the heap to fit
+    /// `--memory`. Options of its own come later, and so win.
     pub fn fitted(mut self, settings: &Settings) -> Self {
-        let is_java = programs::name_of(&self.run.program) == "java";
-        if let Some(memory) = settings.memory_bytes.filter(|_| is_java) {
+        if programs::name_of(&self.run.program) != "java" {
+            return self;
+        }
+        let args = &mut self.run.args;
+        args.splice(..0, QUIET_STDOUT.map(Into::into));
+        if args.contains(&"-XX:+UseSerialGC".into()) {
+            args.splice(..0, NO_OTHER_COLLECTOR.map(Into::into));
+        }
+        if let Some(memory) = settings.memory_bytes {
             let heap = (memory - memory / 16).saturating_sub(JVM_OVERHEAD);
             let heap = heap.max(memory / 8).max(4 * MIB);
-            self.run
-                .args
-                .insert(0, format!("-Xmx{}m", heap / MIB).into());
+            args.insert(0, format!("-Xmx{}m", heap / MIB).into());
         }
         self
     }

@@ -13,20 +13,24 @@ macro_rules! java_file {
     };
 }
 
-macro_rules! games {
-    ($language:literal, $bot:literal, $types:literal) => {
-        &[
-            games!("pentocity", "pentocity-ideas.md", $language, $bot, $types),
-            games!("pipedream", "pipedream-ideas.md", $language, $bot, $types),
-        ]
-    };
-    ($game:literal, $ideas:literal, $language:literal, $bot:literal, $types:literal) => {
+/// One game's part of a kit, whose files are written under `$folder`.
+macro_rules! game {
+    ($language:literal, $game:literal, $folder:literal, [$($file:literal),+]) => {
         GameFiles {
             game: $game,
-            bot: kit_file!($language, $game, $bot),
-            types: kit_file!($language, $game, $types),
-            ideas: kit_file!($ideas),
+            files: &[$((concat!($folder, $file), kit_file!($language, $game, $file))),+],
+            ideas: include_str!(concat!("../../../bots/kits/", $game, "-ideas.md")),
         }
+    };
+}
+
+/// The same files for each game.
+macro_rules! games {
+    ($language:literal, $folder:literal, $files:tt) => {
+        &[
+            game!($language, "pentocity", $folder, $files),
+            game!($language, "pipedream", $folder, $files),
+        ]
     };
 }
 
@@ -72,7 +76,7 @@ pub struct Kit {
     /// The function to change, which is in `bot_file`.
     pub function: &'static str,
     pub bot_file: &'static str,
-    pub game_file: &'static str,
+    pub rules_file: &'static str,
     pub(super) settings: &'static str,
     pub(super) games: &'static [GameFiles],
     pub(super) shared: &'static [Embedded],
@@ -81,8 +85,7 @@ pub struct Kit {
 /// The part of a kit that depends on the game.
 pub struct GameFiles {
     pub game: &'static str,
-    pub bot: &'static str,
-    pub types: &'static str,
+    pub files: &'static [Embedded],
     pub ideas: &'static str,
 }
 
@@ -104,32 +107,42 @@ const PYTHON: Kit = Kit {
     tools: &["python3"],
     function: "choose_move",
     bot_file: "bot.py",
-    game_file: "game.py",
+    rules_file: "rules.py",
     settings: kit_file!("python/bot.template.toml"),
-    games: games!("python", "bot.py", "game.py"),
+    games: games!("python", "", ["bot.py", "game.py", "rules.py"]),
     shared: &[
+        ("launch.py", kit_file!("python/launch.py")),
         ("protocol.py", kit_file!("python/protocol.py")),
         (".gitignore", "__pycache__/\n/results/\n"),
     ],
 };
 
+#[rustfmt::skip]
 const JAVA: Kit = Kit {
     title: "Java",
     needs: "JDK 8 or later",
     tools: &["javac", "java"],
     function: "chooseMove",
     bot_file: "Bot.java",
-    game_file: "Game.java",
+    rules_file: "State.java",
     settings: kit_file!("java/bot.template.toml"),
-    games: games!("java", "Bot.java", "Game.java"),
+    games: &[
+        game!("java", "pentocity", "", [
+            "Bot.java", "Cell.java", "Game.java", "Move.java", "Request.java", "Rules.java", "State.java"
+        ]),
+        game!("java", "pipedream", "", [
+            "Bot.java", "Game.java", "Move.java", "Rules.java", "Spot.java", "State.java"
+        ]),
+    ],
     shared: &[
         ("Main.java", kit_file!("java/Main.java")),
         ("Status.java", kit_file!("java/Status.java")),
+        ("Turn.java", kit_file!("java/Turn.java")),
         JAVA_JSON,
         JAVA_PROTOCOL,
         // The javac of JDK 8 does not make its output folder.
         ("classes/.gitignore", "*\n!.gitignore\n"),
-        (".gitignore", "/results/\n"),
+        (".gitignore", "/.tilejudge-build\n/results/\n"),
     ],
 };
 
@@ -139,13 +152,16 @@ const CPP: Kit = Kit {
     tools: &["c++"],
     function: "choose_move",
     bot_file: "bot.cpp",
-    game_file: "game.hpp",
+    rules_file: "rules.hpp",
     settings: kit_file!("cpp/bot.template.toml"),
-    games: games!("cpp", "bot.cpp", "game.hpp"),
+    games: games!("cpp", "", ["bot.cpp", "game.hpp", "rules.hpp"]),
     shared: &[
         ("protocol.hpp", kit_file!("cpp/protocol.hpp")),
         ("json.hpp", kit_file!("cpp/json.hpp")),
-        (".gitignore", "/bot\n/results/\n"),
+        (
+            ".gitignore",
+            "/bot\n/bot.exe\n/.tilejudge-build\n/results/\n",
+        ),
     ],
 };
 
@@ -155,10 +171,11 @@ const JAVASCRIPT: Kit = Kit {
     tools: &["node"],
     function: "chooseMove",
     bot_file: "bot.js",
-    game_file: "game.js",
+    rules_file: "rules.js",
     settings: kit_file!("javascript/bot.template.toml"),
-    games: games!("javascript", "bot.js", "game.js"),
+    games: games!("javascript", "", ["bot.js", "game.js", "rules.js"]),
     shared: &[
+        ("launch.js", kit_file!("javascript/launch.js")),
         ("protocol.js", kit_file!("javascript/protocol.js")),
         ("package.json", kit_file!("javascript/package.json")),
         (".gitignore", "/node_modules/\n/results/\n"),
@@ -171,14 +188,14 @@ const RUST: Kit = Kit {
     tools: &["cargo"],
     function: "choose_move",
     bot_file: "src/main.rs",
-    game_file: "src/game.rs",
+    rules_file: "src/rules.rs",
     settings: kit_file!("rust/bot.template.toml"),
-    games: games!("rust", "main.rs", "game.rs"),
+    games: games!("rust", "src/", ["main.rs", "game.rs", "rules.rs"]),
     shared: &[
         // `cargo package` would leave out a folder that holds a file named Cargo.toml.
         ("Cargo.toml", kit_file!("rust/manifest.toml")),
         ("src/protocol.rs", kit_file!("rust/protocol.rs")),
         ("src/json.rs", kit_file!("rust/json.rs")),
-        (".gitignore", "/target/\n/results/\n"),
+        (".gitignore", "/target/\n/.tilejudge-build\n/results/\n"),
     ],
 };
