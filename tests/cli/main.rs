@@ -9,6 +9,7 @@ mod examples;
 mod faults;
 mod generators;
 mod java;
+mod kit_rules;
 mod kits;
 mod layers;
 mod live;

@@ -17,7 +17,7 @@ fn reference(name: &str) -> PathBuf {
 }
 
 /// Each game's first line, and its turns.
-fn games() -> Vec<(Value, Vec<Value>)> {
+pub fn games() -> Vec<(Value, Vec<Value>)> {
     let read = |entry: std::io::Result<fs::DirEntry>| {
         let text = fs::read_to_string(entry.unwrap().path()).unwrap();
         let mut lines: Vec<Value> = text
@@ -32,8 +32,8 @@ fn games() -> Vec<(Value, Vec<Value>)> {
         .collect()
 }
 
-/// Holds a move to its recorded verdicts. `None` for a rejection.
-fn judge(land: &Land, request: Shape, case: &Value) -> Option<Placement> {
+/// The move of a turn or a probe. `None` for a rejection.
+pub fn placement(case: &Value) -> Option<Placement> {
     if case["move"]["action"] == "reject" {
         return None;
     }
@@ -42,12 +42,17 @@ fn judge(land: &Land, request: Shape, case: &Value) -> Option<Placement> {
             .unwrap()
             .unwrap_or_default()
     });
-    let placement = Placement {
+    Some(Placement {
         cells,
         road,
         water,
         park,
-    };
+    })
+}
+
+/// Holds a move to its recorded verdicts. `None` for a rejection.
+fn judge(land: &Land, request: Shape, case: &Value) -> Option<Placement> {
+    let placement = placement(case)?;
     for name in ["standard", "columbia-2016"] {
         let verdict = match land.check(Rules::from_name(name).unwrap(), request, &placement) {
             Ok(earnings) => json!(earnings.points()),

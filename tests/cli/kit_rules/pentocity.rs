@@ -102,8 +102,15 @@ fn probe(state: &State<Pentocity>, dice: &mut Dice) -> Move {
         for _ in 0..dice.pick(&[0, 0, 4, 10]) {
             let [rows, cols] = dice.pick(&[[-1, 0], [0, -1], [0, 1], [1, 0]]);
             let step = Cell::new(cell.row + rows, cell.col + cols);
-            let Placement { cells, road, water, park } = &mut placement;
-            let is_named = [&*cells, road, water, park].iter().any(|cells| cells.contains(&step));
+            let Placement {
+                cells,
+                road,
+                water,
+                park,
+            } = &mut placement;
+            let is_named = [&*cells, road, water, park]
+                .iter()
+                .any(|cells| cells.contains(&step));
             if land.is_empty(step) && !is_named || dice.below(100) == 0 {
                 [road, water, park][list].push(step);
                 cell = step;

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use tilejudge::games::State;
-use tilejudge::games::pipedream::{Move, PipeDream, SIDE, SOURCE, Side, Tile};
+use tilejudge::games::pipedream::{Move, PipeDream, SOURCE, Side, Tile};
 
 use super::{Dice, Script, sorted};
 
@@ -12,28 +12,30 @@ const RULES: [&str; 3] = [
     "standard:first_flow=20,flow_period=2,entry_points=7,crossing_bonus=11,destroy_cost=1",
 ];
 
-/// Pipes to lay first, as the sides by which the ooze leaves each tile. Random play alone would
-/// never fill the grid, and seldom cross a pipe.
-const ROUTES: [&str; 6] = [
-    "RDDLLUUURRRDDDDLLLLUUUUURRRRRDDDDDDLLLLLLUUUUUUU",
-    "",
-    "URDLL",
-    "UUU",
-    "RDL",
-    "LLURRRDD",
+/// Pipes to lay first, as the sides by which the ooze leaves each tile, and whether to wait after
+/// that. Random play alone would never fill the grid, and seldom cross a pipe.
+const ROUTES: [(&str, bool); 7] = [
+    ("RDDLLUUURRRDDDDLLLLUUUUURRRRRDDDDDDLLLLLLUUUUUUU", true),
+    ("URDLL", true),
+    ("UUU", true),
+    ("RDL", true),
+    ("", false),
+    ("URDLL", false),
+    ("LLURRRDD", false),
 ];
 
 pub fn random_play() -> Script {
     let (mut script, mut dice) = (Script::default(), Dice::new(1));
-    for (rules, route) in RULES.into_iter().flat_map(|rules| ROUTES.map(|route| (rules, route))) {
+    let games = RULES.map(|rules| ROUTES.map(|route| (rules, route)));
+    for (rules, (route, then_waits)) in games.concat() {
         let (mut tiles, plan) = lay(route);
         tiles.extend((0..200).map(|_| dice.pick(&Tile::ALL)));
         let mut state = State::<PipeDream>::from_deal(rules, tiles).unwrap();
-        let (is_full, mut plan) = (plan.len() == SIDE * SIDE - 1, plan.into_iter());
+        let mut plan = plan.into_iter();
         script.start::<PipeDream>(rules);
         while !state.is_over() {
             let mut moves: Vec<Move> = (0..8).map(|_| probe(&mut dice)).collect();
-            moves.extend(plan.next().or(is_full.then_some(Move::Wait)));
+            moves.extend(plan.next().or(then_waits.then_some(Move::Wait)));
             let (chosen, mut after) = (*moves.last().unwrap(), state.clone());
             let played = after.play(&chosen).is_ok();
             if !played {
