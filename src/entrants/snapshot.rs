@@ -188,20 +188,32 @@ impl Snapshot {
         (self.note_new_file().is_some() || !outputs.is_empty()).then_some(outputs)
     }
 
-    /// Once a program has made a file of its own, no new data file counts. Gives the first such file.
+    /// Takes new files for the program's own. Once there is one, no new data file counts, and only
+    /// new source needs to be listed. Gives a file that changed the fingerprint, if any did.
     pub fn note_new_file(&mut self) -> Option<String> {
+        if self.is_strict {
+            return None;
+        }
         let Fingerprint {
             files,
             written,
             is_complete,
         } = &mut self.fingerprint;
-        if self.is_strict || *is_complete != Some(true) {
-            return None;
+        let mut news = None;
+        for name in self
+            .parts
+            .list()
+            .into_keys()
+            .filter(|name| !files.contains_key(name))
+        {
+            if !written.contains(&name) && (is_source(name.as_ref()) || *is_complete == Some(true))
+            {
+                *is_complete = Some(false);
+                written.insert(name.clone());
+                news = Some(name);
+            }
         }
-        let is_new = |name: &String| !files.contains_key(name) && !written.contains(name);
-        let name = self.parts.list().into_keys().find(is_new)?;
-        *is_complete = Some(false);
-        Some(name)
+        news
     }
 }
 

@@ -15,7 +15,7 @@ pub trait Log: Game {
 }
 
 /// Takes a signed number from the front of `bytes`.
-#[inline]
+#[inline(always)]
 pub fn take_number(bytes: &mut &[u8]) -> Option<i64> {
     let (number, length) = atoi::FromRadix10SignedChecked::from_radix_10_signed_checked(bytes);
     let has_digit = bytes.split_off(..length)?.last()?.is_ascii_digit();

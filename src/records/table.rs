@@ -160,11 +160,14 @@ impl Table {
     /// The first of `columns` in which the row differs from `other`.
     #[inline]
     pub fn difference(&self, other: &StringRecord, columns: &[Column]) -> Option<Column> {
-        let (ours, theirs) = (self.row.as_byte_record(), other.as_byte_record());
-        columns.iter().copied().find(|&column| {
-            ours.get(column.0) != theirs.get(column.0)
-                && self.cell(column) != other.get(column.0).unwrap_or_default().trim()
-        })
+        // The columns are usually the last, and then one comparison does for all.
+        let leftmost = columns.iter().map(|column| column.0).min()?;
+        if tail(&self.row, leftmost).is_some_and(|ours| Some(ours) == tail(other, leftmost)) {
+            return None;
+        }
+        let differs =
+            |column: &Column| self.cell(*column) != other.get(column.0).unwrap_or_default().trim();
+        columns.iter().copied().find(differs)
     }
 
     fn source(&self) -> &str {
@@ -226,6 +229,11 @@ impl Table {
         let found = text::excerpt(self.cell(column).as_bytes(), 40);
         self.error(format_args!("`{}` is `{found}`, not {expected}", column.1))
     }
+}
+
+/// A row's length, and its cells from `index` on, run together.
+fn tail(row: &StringRecord, index: usize) -> Option<(usize, &str)> {
+    Some((row.len(), row.as_slice().get(row.range(index)?.start..)?))
 }
 
 /// Drops the spaces between a delimiter and an opening quote, which would hide the quote.

@@ -69,7 +69,7 @@ fn without_outputs_what_the_first_game_writes_is_output() {
     folder_bot(
         &dir,
         "",
-        "open('state.txt', 'a').write('x'); open(f'trace-{game}', 'w')",
+        "open('state.txt', 'a').write('x'); open(f'trace-{game}', 'w'); open('made.py', 'a').write('#')",
     );
     dir.write("alice/state.txt", "");
     let line = "tournament pipedream --bot alice -j2 --out run --resume --seeds";
@@ -213,7 +213,7 @@ fn a_bare_name_is_the_users_own_bot_and_builtin_is_always_ours() {
         .says("write builtin:greedy");
     dir.run("play pipedream --bot builtin:gredy")
         .exits(2)
-        .says("did you mean `greedy`");
+        .says("no built-in bot `gredy`");
     dir.run("tournament --resume --out run --seeds 2").exits(0);
     dir.run("tournament --resume --out run --bot builtin:greedy")
         .exits(0);
