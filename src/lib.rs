@@ -62,6 +62,10 @@ mod live;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]
+pub mod binding;
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
 pub mod cli;
 
 #[cfg(all(test, feature = "cli"))]

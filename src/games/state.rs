@@ -136,6 +136,11 @@ impl<G: Game> State<G> {
         self.game.dealt()
     }
 
+    /// The items that are still to be dealt.
+    pub fn unseen(&self) -> &[G::Item] {
+        &self.future[self.drawn..]
+    }
+
     /// How many more items the next turn shows. It is 0 until the deal runs out.
     #[inline]
     pub fn items_wanted(&self) -> usize {
