@@ -29,7 +29,7 @@ function playByHand(makeControls) {
 class Desk {
   /** @type {(desk: Desk) => Controls} */
   static makeControls;
-  /** Where the controls say what the planned move would do. */
+  /** Where the controls say what a move would do, or why it was refused. */
   verdict = html("div", { class: "verdict", "aria-live": "polite" });
   #hint = html("div", { class: "hint", "aria-live": "polite" });
   #turn = 0;

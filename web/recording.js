@@ -6,7 +6,8 @@
  * @typedef {[sprite: number, row: number, col: number, ...earned: number[]]} Piece
  * @typedef {{name: string, svg: string, cells: Cell[], tally: number | null, turned?: number}} Sprite
  * @typedef {{rows: number, cols: number, margin: number, coordinates: string, offer: string, ground: string,
- *   gauge: string, earnings: string[], tally: string[], legend: [number, string][], pace: number}} Look
+ *   gauge: string, earnings: string[], tally: string[], legend: [number, string][],
+ *   endings: [string, string][], pace: number}} Look
  * @typedef {{title: string, look: Look, sprites: Sprite[], backdrop: string}} Art
  * @typedef {{rule: string, message: string, illegal: boolean, tried: Piece[], at_fault: Cell[]}} Attempt
  * @typedef {{verb: string, score: number, us?: number, note?: string, refused?: Attempt,

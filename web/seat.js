@@ -132,10 +132,11 @@ class Seat {
 
   /** @param {number} position */
   #describeEnd(position) {
-    const { ending, turns, output } = this.recording;
+    const { art, ending, turns, output } = this.recording;
     if (!ending || position < turns || ending.status === "illegal_move") return [];
     const { status, reason, message } = ending;
-    if (status === "ok") return [notice("end", `Game over: ${words(reason)}`, "", "")];
+    const why = new Map(art.look.endings).get(reason) ?? words(reason);
+    if (status === "ok") return [notice("end", `Game over: ${why}`, "", "")];
     const when = turns > 0 ? `on turn ${turns}` : "at the start";
     const fault = notice("bad end", `Game over ${when}: ${words(status)}`, reason, message);
     if (output.length === 0) return [fault];

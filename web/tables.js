@@ -1,7 +1,9 @@
 // Marks each table that is wider than its box, so that it says so and the keyboard can scroll it.
 for (const box of document.querySelectorAll(".scroll")) {
-  new ResizeObserver(() => {
+  const mark = () => {
     if (box.scrollWidth > box.clientWidth) box.setAttribute("tabindex", "0");
     else box.removeAttribute("tabindex");
-  }).observe(box);
+  };
+  // The mark changes the box's height, which the observer's own callback must not do.
+  new ResizeObserver(() => requestAnimationFrame(mark)).observe(box);
 }

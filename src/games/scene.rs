@@ -66,6 +66,8 @@ pub struct Look {
     pub tally: &'static [&'static str],
     /// One-cell sprites to explain, with their captions.
     pub legend: &'static [(u16, &'static str)],
+    /// Words for each reason for a game's end whose own name would mislead.
+    pub endings: &'static [(&'static str, &'static str)],
     /// Turns a second in a replay at normal speed.
     pub pace: u32,
     /// CSS for the backdrop and sprites. It avoids variables, which many SVG tools ignore.

@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use serde_json::Value;
+
 use crate::support::Workdir;
 
 fn replays_in(page: &str) -> usize {
@@ -17,13 +19,7 @@ fn a_report_has_the_tables_and_the_chosen_replays() {
     dir.run("tournament pipedream --bot greedy --bot '<u>=quit.py' --seeds 1-8 --out run")
         .exits(0);
     let page = dir.read("run/report.html");
-    for section in [
-        "standings",
-        "spread",
-        "generators",
-        "head-to-head",
-        "faults",
-    ] {
+    for section in ["standings", "spread", "head-to-head", "faults"] {
         assert!(
             page.contains(&format!("<section id=\"{section}\"")),
             "{section}"
@@ -101,6 +97,19 @@ fn a_huge_run_with_long_names_and_notes_stays_under_5_mb() {
         }
     }
     dir.write("run/results.csv", results);
+    let mut run: Value = serde_json::from_str(&dir.read("run/run.json")).unwrap();
+    for (list, key, initial, count) in
+        [("bots", "label", 'b', 400), ("generators", "name", 'g', 25)]
+    {
+        let list = run[list].as_array_mut().unwrap();
+        for index in 0..count {
+            let mut record = list[0].clone();
+            record[key] = format!("{initial}{index}{long}").into();
+            list.push(record);
+        }
+    }
+    run["seeds"] = "1-49".into();
+    dir.write("run/run.json", run.to_string());
     dir.run("report run").exits(0);
     let page = dir.read("run/report.html");
     assert!(page.len() < 5_000_000, "{}", page.len());

@@ -23,7 +23,7 @@ async function doubleClick(page, point, between, button = "left") {
 }
 
 async function middleOfButton(page, name) {
-  const { x, y, width, height } = await page.getByRole("button", { name }).boundingBox();
+  const { x, y, width, height } = await page.getByRole("button", { name, exact: true }).boundingBox();
   return [x + width / 2, y + height / 2];
 }
 

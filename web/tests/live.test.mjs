@@ -62,7 +62,7 @@ test("a person plays Pipe Dream with the mouse and the keys", async (t) => {
   for (let turn = 1; turn <= 9; turn++) {
     await (moves[turn - 1]?.() ?? press(page, "w"));
     await untilTurn(page, turn);
-    if (turn === 7) assert.match(await textOf(page, ".notice.warn"), /occupied/);
+    if (turn === 7) assert.match(await textOf(page, ".verdict"), /occupied/);
   }
   await press(page, "f");
   await pressButton(page, "End the game");

@@ -91,6 +91,8 @@ export async function open(test, address, { browser = "chromium", ...options } =
   page.on("console", (message) => isError(message) && problems.push(message.text()));
   page.on("pageerror", (error) => problems.push(error.message));
   page.on("request", (request) => isOwn(request.url()) || problems.push(`fetched ${request.url()}`));
+  // Some errors reach only the page, such as a ResizeObserver's.
+  await page.addInitScript(() => addEventListener("error", ({ message }) => console.error(message)));
   test.after(async () => {
     await page.close();
     assert.deepEqual(problems, []);

@@ -56,8 +56,10 @@ test("a hint is a built-in bot's move, and the log notes it", async (t) => {
   await pressButton(page, "Hint");
   await untilText(page, ".hint", /planner would place at \[/);
   await untilText(page, ".verdict", "This would earn");
+  const buttons = await page.locator(".tools").boundingBox();
   await press(page, "Enter");
   await untilTurn(page, 1);
+  assert.deepEqual(await page.locator(".tools").boundingBox(), buttons);
   await press(page, "h");
   await untilText(page, ".hint", "would place");
   await press(page, "x");

@@ -1,4 +1,4 @@
-/* global playByHand */
+/* global playByHand, refusalNotice */
 
 // Pipe Dream by hand: each click is an action. The ooze waits while you think.
 playByHand((desk) => {
@@ -40,6 +40,8 @@ playByHand((desk) => {
       tile = first;
       isDestroying = false;
       hinted = [];
+      const { refused } = board.recording.frames[board.recording.turns];
+      desk.verdict.replaceChildren(...(refused ? [refusalNotice("Refused", refused)] : []));
       if (isFlowing) wait();
     },
 

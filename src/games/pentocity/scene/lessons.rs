@@ -64,7 +64,7 @@ pub(super) fn all(variant: &Variant) -> Vec<Lesson> {
             ),
         ),
         (
-            &["L...R", "", "", "....F"],
+            &["L...F", "", "....F", "", "######"],
             format!(
                 "Paint is free, but uses up land. The game ends when you reject {rejections}, \
                  so keep room for large factories."

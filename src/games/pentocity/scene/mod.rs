@@ -76,6 +76,8 @@ impl scene::Artist<Pentocity> for Artist {
                 (FIELD, "Field"),
                 (PARK, "Park, too small"),
             ],
+            // A variant keeps the name, whatever its number of rejections.
+            endings: &[("three_rejections", "no rejections left")],
             pace: 10,
             style: include_str!("../../../../web/games/pentocity/scene.css"),
             controls: include_str!("../../../../web/games/pentocity/controls.js"),

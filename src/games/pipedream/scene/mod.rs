@@ -131,6 +131,7 @@ impl scene::Artist<PipeDream> for Artist {
                 (FLOODED + 4, "Ooze"),
                 (NEXT_CELL, "Next cell"),
             ],
+            endings: &[],
             pace: 4,
             style: include_str!("../../../../web/games/pipedream/scene.css"),
             controls: include_str!("../../../../web/games/pipedream/controls.js"),
