@@ -17,6 +17,8 @@
 )]
 
 mod names;
+#[cfg(test)]
+mod tests;
 
 // These are public for the tuners and benchmarks, and may change in any release.
 #[doc(hidden)]
@@ -31,9 +33,9 @@ pub mod simd;
 use std::any::Any;
 
 use tilejudge::bot::{Bot, End, Start, Turn};
-use tilejudge::games::Game;
 use tilejudge::games::pentocity::Pentocity;
 use tilejudge::games::pipedream::PipeDream;
+use tilejudge::games::{BadRules, Game, RuleSet};
 
 /// A bot that [`create`] can make, for every game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,6 +66,12 @@ pub const ALL: &[BuiltIn] = &[
         fixed_rules: None,
     },
     BuiltIn {
+        name: "heuristic",
+        about: "A good player in one short file, written to be read",
+        has_effort: false,
+        fixed_rules: None,
+    },
+    BuiltIn {
         name: "planner",
         about: "The strong one: searches ahead",
         has_effort: true,
@@ -81,6 +89,9 @@ pub enum Error {
     /// The game has no built-in bots.
     #[error("there are no built-in bots for the game `{0}`")]
     UnknownGame(&'static str),
+    /// The game has no such rules.
+    #[error(transparent)]
+    BadRules(#[from] BadRules),
     /// The bot was tuned for other rules.
     #[error(
         "`{bot}` does not know the rules `{rules}`: use the standard rules, or one of the bots {}",
@@ -131,6 +142,8 @@ pub fn create<G: Game>(
     effort: Option<u32>,
 ) -> Result<Box<dyn Bot<G> + Send>, Error> {
     let bot = BuiltIn::named(name)?;
+    let mut start = start.clone();
+    start.rules = RuleSet::parse::<G>(&start.rules)?.to_string();
     bot.check_rules(&start.rules)?;
     if effort.is_some() && !bot.has_effort {
         return Err(Error::NoEffort(bot.name));
@@ -143,7 +156,7 @@ pub fn create<G: Game>(
     let constructor: &Constructor<G> = (constructors.into_iter())
         .find_map(|constructor| constructor.downcast_ref())
         .ok_or(Error::UnknownGame(G::NAME))?;
-    constructor(name, start, effort)
+    constructor(name, &start, effort)
 }
 
 type Constructor<G> = fn(&str, &Start, Option<u32>) -> Result<Box<dyn Bot<G> + Send>, Error>;
@@ -159,35 +172,5 @@ impl<G: Game> Bot<G> for Box<dyn Bot<G> + Send> {
 
     fn end(&mut self, end: &End) {
         self.as_mut().end(end);
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn refusal<G: Game>(name: &str, rules: &str, effort: Option<u32>) -> Option<String> {
-        let made = create::<G>(name, &Start::new(G::NAME, rules, 1), effort);
-        made.err().map(|error| error.to_string())
-    }
-
-    #[test]
-    fn every_bot_is_made_for_every_game() {
-        for bot in ALL {
-            assert_eq!(refusal::<Pentocity>(bot.name, "standard", None), None);
-            assert_eq!(refusal::<PipeDream>(bot.name, "standard", None), None);
-        }
-    }
-
-    #[test]
-    fn a_refusal_names_the_cause_and_the_choices() {
-        for (name, rules, effort, expected) in [
-            ("gredy", "standard", None, "choose one of random, greedy"),
-            ("greedy", "standard", Some(2), "`greedy` takes no effort"),
-            ("planner", "standard:side=30", None, "bots random, greedy"),
-        ] {
-            let message = refusal::<Pentocity>(name, rules, effort).unwrap();
-            assert!(message.contains(expected), "{message}");
-        }
     }
 }

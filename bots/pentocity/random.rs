@@ -1,23 +1,24 @@
 //! Builds anywhere that it can.
 
-use tilejudge::bot::{Bot, Start, Turn};
-use tilejudge::games::pentocity::{Cell, Move, Pentocity, Rules, View};
+use tilejudge::bot::{Bot, Turn};
+use tilejudge::games::pentocity::{Cell, Move, Pentocity, Variant, View};
 
-use super::siting::place_at;
 use crate::bots::random::Rng;
 
 pub struct Random {
-    rules: Rules,
+    rules: Variant,
     rng: Rng,
     corners: Vec<Cell>,
 }
 
 impl Random {
-    pub fn new(start: &Start) -> Self {
+    pub fn new(rules: Variant, seed: u32) -> Self {
         Self {
-            rules: Rules::from_name(&start.rules).unwrap_or_default(),
-            rng: Rng::new(start.bot_seed.into()),
-            corners: Cell::all().collect(),
+            rules,
+            rng: Rng::new(seed.into()),
+            corners: Cell::all()
+                .filter(|cell| cell.row.max(cell.col) < rules.side as i64)
+                .collect(),
         }
     }
 }
@@ -29,7 +30,10 @@ impl Bot<Pentocity> for Random {
         let turned = rotations[self.rng.below_precisely(rotations.len() as u64) as usize];
         self.rng.shuffle(&mut self.corners);
         let mut corners = self.corners.iter();
-        let placement = corners.find_map(|&corner| place_at(board, self.rules, turned, corner));
+        let placement = corners.find_map(|&corner| {
+            let mut rotations = turned.rotations().iter();
+            rotations.find_map(|&shape| self.rules.site(board, shape, corner))
+        });
         placement.map_or(Move::Reject, Move::Place)
     }
 }

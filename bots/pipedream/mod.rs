@@ -1,11 +1,12 @@
 //! Bots for Pipe Dream.
 
 mod greedy;
+mod heuristic;
 pub mod planner;
 mod random;
 
 use tilejudge::bot::{Bot, Start};
-use tilejudge::games::pipedream::{PipeDream, SIDE, SOURCE, View};
+use tilejudge::games::pipedream::{PipeDream, SIDE, SOURCE, Variant, View};
 
 use super::Error;
 
@@ -14,10 +15,12 @@ pub(super) fn create(
     start: &Start,
     effort: Option<u32>,
 ) -> Result<Box<dyn Bot<PipeDream> + Send>, Error> {
+    let rules = Variant::parse(&start.rules)?;
     let effort = effort.unwrap_or(planner::DEFAULT_EFFORT);
     Ok(match name {
         "random" => Box::new(random::Random::new(start)),
         "greedy" => Box::new(greedy::Greedy),
+        "heuristic" => Box::new(heuristic::Heuristic::new(rules)),
         "planner" => Box::new(planner::Planner::new(start, effort)),
         _ => return Err(Error::UnknownBot(name.to_owned())),
     })
