@@ -212,6 +212,8 @@ fn play<G: FullGame>(args: &Args, request: Request) -> Result<Verdict> {
             let _ = finished.and_then(|finished| report::conclude(&finished, args.run.json));
             Err(error.context(format!("Interrupted. {how_to_go_on}")))
         }
+        // Closing the run has found that its folder is gone.
+        Err(error) if !folder.exists() => finished.and(Err(error)),
         Err(error) => bail!("{error:#}\n{how_to_go_on}"),
     }
 }

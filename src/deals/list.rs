@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Result, anyhow, bail};
 
 use crate::games::Token;
+use crate::records::cells::without_comment;
 use crate::text;
 
 /// A list may have a title or two above its header.
@@ -52,7 +53,7 @@ pub(super) fn parse<Item: Token>(word: &str) -> Result<Item, String> {
 /// A line's words, without quotes or a comment.
 pub(super) fn words(line: &str) -> Vec<String> {
     let is_separator = |c: char| c.is_whitespace() || ",;\"'“”‘’\u{feff}\u{200b}".contains(c);
-    let line = line.split('#').next().unwrap_or_default();
+    let line = without_comment(line);
     // Word processors turn a lone hyphen into a dash.
     let line = line.replace(['–', '−'], "-");
     let mut words: Vec<String> = Vec::new();

@@ -7,6 +7,7 @@ use anyhow::{Result, anyhow, bail};
 
 use super::seeds::{MAX_SEEDS, Seeds, add_ranges};
 use crate::records::Table;
+use crate::records::cells::without_comment;
 use crate::text;
 
 /// What `--seeds` takes.
@@ -107,24 +108,19 @@ fn read(path: &Path) -> Result<Vec<u64>> {
     let (width, mut seeds) = (header.len(), Vec::new());
     while table.advance()? {
         let row = table.row();
-        if row[0].trim_start().starts_with('#') {
+        let cell = without_comment(row.get(column).unwrap_or_default());
+        if row[0].trim_start().starts_with('#') && without_comment(&row[0]).trim().is_empty() {
             continue;
+        } else if cell.trim().is_empty() {
+            return Err(table.error("this row has no seed: give it one, or remove it"));
         } else if row.iter().skip(width).any(|cell| !cell.trim().is_empty()) {
             return Err(table.error(
                 "this row has more cells than the header: put quotes round any that has a comma",
             ));
         }
-        add_cell(
-            without_comment(row.get(column).unwrap_or_default()),
-            &mut seeds,
-        )
-        .map_err(|problem| table.error(problem))?;
+        add_cell(cell, &mut seeds).map_err(|problem| table.error(problem))?;
     }
     Ok(seeds)
-}
-
-fn without_comment(line: &str) -> &str {
-    line.split('#').next().unwrap_or_default()
 }
 
 fn values(line: &str) -> impl Iterator<Item = &str> {
@@ -250,6 +246,8 @@ mod tests {
             ("1,000", "may be one number"),
             ("\"1,5\"", "may be one number"),
             ("1.400", "not a seed"),
+            ("7\n#N/A\n", "line 2: `#N/A` is not a seed"),
+            ("seed,name\n7,ann\n,bob\n", "line 3: this row has no seed"),
             ("seed,score\n1,400,30\n", "more cells"),
             (",0\n0,7\n1,1400\n", "numbers its rows"),
             ("seed score\n7 30\n9 31\n", "save it as CSV"),

@@ -76,6 +76,15 @@ pub fn one_line(text: &str, max_chars: usize) -> String {
     line.trim().to_owned()
 }
 
+/// A line up to any `#` comment. A spreadsheet's error, such as `#N/A`, is a lost value and no comment.
+pub fn without_comment(line: &str) -> &str {
+    const ERRORS: [&str; 7] = ["N/A", "DIV/0!", "REF!", "VALUE!", "NAME?", "NUM!", "NULL!"];
+    match line.split_once('#') {
+        Some((kept, rest)) if !ERRORS.iter().any(|error| rest.starts_with(error)) => kept,
+        _ => line,
+    }
+}
+
 /// Reads a seed, and says so if a spreadsheet has rounded it.
 pub fn parse_seed(text: &str) -> Result<u64, String> {
     let digits = text

@@ -1,5 +1,6 @@
 //! The formats of a run's folder, each read and written in one place.
 
+mod added_columns;
 pub mod cells;
 mod choices;
 mod durable;
@@ -14,6 +15,7 @@ mod run_file;
 mod settings;
 mod table;
 
+pub use added_columns::keep_added_columns;
 pub use choices::{FaultScore, KeepLogs, RankBy};
 pub use durable::write_atomically;
 pub use folder::{RunFolder, read_run, read_run_file};

@@ -1,6 +1,5 @@
 //! Writes `results.csv`, and keeps the columns that people add to it.
 
-use std::collections::HashMap;
 use std::fs::File;
 use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
@@ -8,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
+use super::added_columns::AddedColumns;
 use super::cells::{guard, guard_value};
 use super::durable::{sync, write_atomically};
 use super::results::{COLUMNS, max_bytes};
@@ -20,68 +20,30 @@ struct Rows {
     game: String,
     rules: String,
     max_bytes: u64,
-    /// The names of the columns that people have added.
-    added_columns: Vec<String>,
-    /// Their cells, by generator, seed and bot. A row may have fewer than there are columns.
-    added_cells: HashMap<(String, u64, String), Vec<String>>,
+    /// By generator, seed and bot.
+    added: AddedColumns<(String, u64, String)>,
 }
 
 impl Rows {
     /// Takes in the added columns of a results file.
     fn adopt(&mut self, path: &Path) -> Result<()> {
         let text = text::read(path, self.max_bytes)?;
-        let mut table = Table::new(path, text, &["bot", "score"], "a run's results")?;
+        let table = Table::new(path, text, &["bot", "score"], "a run's results")?;
         let [generator, seed, bot] = table.columns(["generator", "seed", "bot"])?;
-        let (header, known) = (table.row().clone(), table.header().to_vec());
-        let is_added = |index: usize| {
-            known
-                .get(index)
-                .is_none_or(|name| !COLUMNS.contains(&&**name))
+        let key = |table: &Table| {
+            Some((
+                table.text(generator).into(),
+                table.seed(seed).ok()?,
+                table.text(bot).into(),
+            ))
         };
-        let mut places = HashMap::new();
-        let mut place_of = |index: usize| {
-            *places.entry(index).or_insert_with(|| {
-                let name = match header.get(index).map(str::trim) {
-                    Some(name) if !name.is_empty() && !known[..index].contains(&known[index]) => {
-                        name.to_owned()
-                    }
-                    _ => format!("column {}", index + 1),
-                };
-                let columns = &mut self.added_columns;
-                columns
-                    .iter()
-                    .position(|known| *known == name)
-                    .unwrap_or_else(|| {
-                        columns.push(name);
-                        columns.len() - 1
-                    })
-            })
-        };
-        // A column with a name is kept even while it is empty.
-        for index in (0..known.len()).filter(|&index| is_added(index) && !known[index].is_empty()) {
-            place_of(index);
-        }
-        while table.advance()? {
-            let cells = table.row().iter().enumerate();
-            for (index, cell) in cells.filter(|&(index, cell)| !cell.is_empty() && is_added(index))
-            {
-                let Ok(seed) = table.seed(seed) else { break };
-                let key = (table.text(generator).into(), seed, table.text(bot).into());
-                let (cells, place) = (self.added_cells.entry(key).or_default(), place_of(index));
-                cells.resize(cells.len().max(place + 1), String::new());
-                cells[place] = cell.into();
-            }
-        }
-        Ok(())
+        self.added.adopt(table, |name| COLUMNS.contains(&name), key)
     }
 
     fn write(&self, out: &mut csv::Writer<impl Write>, row: &GameResult) -> csv::Result<()> {
-        let mut added = Vec::new();
-        if !self.added_columns.is_empty() {
-            let key = (row.generator.to_string(), row.seed, row.bot.to_string());
-            added = self.added_cells.get(&key).cloned().unwrap_or_default();
-            added.resize(self.added_columns.len(), String::new());
-        }
+        let added = self
+            .added
+            .cells(&(row.generator.to_string(), row.seed, row.bot.to_string()));
         out.serialize((
             (
                 &self.game,
@@ -101,7 +63,7 @@ impl Rows {
             out.write_record(
                 COLUMNS
                     .into_iter()
-                    .chain(self.added_columns.iter().map(String::as_str)),
+                    .chain(self.added.names.iter().map(String::as_str)),
             )?;
             results
                 .iter()
@@ -135,8 +97,7 @@ impl ResultsWriter {
             game: run.game.clone(),
             rules: run.settings.rules.clone(),
             max_bytes: max_bytes(run),
-            added_columns: Vec::new(),
-            added_cells: HashMap::new(),
+            added: AddedColumns::new(),
         };
         for path in earlier {
             // Its rows have been read already, so it can only be missing or have none.

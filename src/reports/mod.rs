@@ -17,7 +17,7 @@ pub mod view;
 use anyhow::Result;
 
 use crate::games::{FullGame, GAME_NAMES, each_game};
-use crate::records::{GameResult, RunFile};
+use crate::records::{GameResult, RunFile, keep_added_columns};
 use crate::statistics::{RankOptions, Standings};
 use crate::tournament::Finished;
 
@@ -45,7 +45,14 @@ fn write_for<G: FullGame>(finished: &Finished) -> Result<Standings> {
         results,
     } = finished;
     let mut standings = standings(run, results);
-    folder.replace("standings.csv", &gradebook::csv(&standings))?;
+    let is_ours =
+        |name: &str| name.ends_with(" mean") || name.ends_with(" share") || name == "same_moves_as";
+    let gradebook = keep_added_columns(
+        gradebook::csv(&standings),
+        &folder.path().join("standings.csv"),
+        is_ours,
+    )?;
+    folder.replace("standings.csv", &gradebook)?;
     standings.score_gaps = facts::write::<G>(folder.path(), run, results, &standings)?;
     let page = html::report::<G>(folder.path(), run, results, &standings)?;
     folder.replace("report.html", page.as_bytes())?;

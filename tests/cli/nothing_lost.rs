@@ -66,6 +66,25 @@ if game == 4:
     }
 }
 
+#[test]
+fn a_column_added_to_the_standings_follows_its_bot() {
+    let dir = Workdir::new();
+    dir.run("tournament pipedream --bot random --seeds 1 --out run")
+        .exits(0);
+    let standings = dir
+        .read("run/standings.csv")
+        .replacen('\n', ",Comment\n", 1);
+    dir.write(
+        "run/standings.csv",
+        format!("{},see me\n", standings.trim_end()),
+    );
+    dir.run("tournament --resume --out run --bot greedy")
+        .exits(0);
+    let rows = dir.rows("run/standings.csv");
+    let comments = Vec::from_iter(rows.iter().map(|row| (&*row["bot"], &*row["Comment"])));
+    assert_eq!(comments, [("greedy", ""), ("random", "see me")]);
+}
+
 #[cfg(unix)]
 #[test_with::executable(python3)]
 #[test]

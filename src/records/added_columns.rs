@@ -1,0 +1,109 @@
+//! Columns that people add to a run's tables, such as a grader's comments. They outlive a rewrite.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::table::Table;
+use crate::text;
+
+/// The added columns of a table whose rows are told apart by a `Key`.
+pub struct AddedColumns<Key> {
+    pub names: Vec<String>,
+    /// A row may have fewer cells than there are columns.
+    rows: HashMap<Key, Vec<String>>,
+}
+
+impl<Key: Eq + std::hash::Hash> AddedColumns<Key> {
+    pub fn new() -> Self {
+        Self {
+            names: Vec::new(),
+            rows: HashMap::new(),
+        }
+    }
+
+    /// Takes in every column of `table` that is not ours, by its name in lower case.
+    pub fn adopt(
+        &mut self,
+        mut table: Table,
+        is_ours: impl Fn(&str) -> bool,
+        key: impl Fn(&Table) -> Option<Key>,
+    ) -> Result<()> {
+        let (typed, header) = (table.row().clone(), table.header().to_vec());
+        let is_added = |index: usize| header.get(index).is_none_or(|name| !is_ours(name));
+        let mut place_of = |index: usize| {
+            let name = match header.get(index) {
+                Some(name) if !name.is_empty() && !header[..index].contains(name) => {
+                    typed[index].trim().to_owned()
+                }
+                _ => format!("column {}", index + 1),
+            };
+            self.names
+                .iter()
+                .position(|known| *known == name)
+                .unwrap_or_else(|| {
+                    self.names.push(name);
+                    self.names.len() - 1
+                })
+        };
+        // A column with a name is kept even while it is empty.
+        for index in (0..header.len()).filter(|&index| is_added(index) && !header[index].is_empty())
+        {
+            place_of(index);
+        }
+        while table.advance()? {
+            let cells = table.row().iter().enumerate();
+            for (index, cell) in cells.filter(|&(index, cell)| !cell.is_empty() && is_added(index))
+            {
+                let Some(key) = key(&table) else { break };
+                let (row, place) = (self.rows.entry(key).or_default(), place_of(index));
+                row.resize(row.len().max(place + 1), String::new());
+                row[place] = cell.into();
+            }
+        }
+        Ok(())
+    }
+
+    /// A row's cell in each added column.
+    pub fn cells(&self, key: &Key) -> Vec<&str> {
+        let row = self.rows.get(key).map_or(&[][..], Vec::as_slice);
+        (0..self.names.len())
+            .map(|place| row.get(place).map_or("", String::as_str))
+            .collect()
+    }
+}
+
+/// A table with a row a bot, and after its own columns those that people added to the one at `path`.
+/// `is_ours` names columns that it has had, and may lack now.
+pub fn keep_added_columns(
+    fresh: Vec<u8>,
+    path: &Path,
+    is_ours: impl Fn(&str) -> bool,
+) -> Result<Vec<u8>> {
+    let open = |text| Table::new(path, text, &["bot"], "a table of bots");
+    let Ok(old) = text::read(path, text::MAX_INPUT_BYTES).and_then(open) else {
+        return Ok(fresh);
+    };
+    let (mut new, mut added) = (open(String::from_utf8(fresh)?)?, AddedColumns::new());
+    let bot = |table: &Table| Some(table.text(table.column("bot").ok()?).into_owned());
+    added.adopt(
+        old,
+        |name| is_ours(name) || new.header().iter().any(|ours| ours == name),
+        bot,
+    )?;
+    let mut out = csv::Writer::from_writer(Vec::new());
+    out.write_record(
+        new.row()
+            .iter()
+            .chain(added.names.iter().map(String::as_str)),
+    )?;
+    while new.advance()? {
+        out.write_record(
+            new.row()
+                .iter()
+                .chain(added.cells(&bot(&new).unwrap_or_default())),
+        )?;
+    }
+    Ok(out.into_inner()?)
+}
