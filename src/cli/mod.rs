@@ -7,6 +7,7 @@ mod compare;
 mod config;
 mod console;
 mod generate;
+mod jobs;
 mod new;
 mod options;
 mod play;

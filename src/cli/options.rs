@@ -9,7 +9,7 @@ use anyhow::{Result, bail};
 use clap::ValueHint;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::console;
+use super::jobs;
 use crate::deals::{SeedSpec, Seeds};
 use crate::entrants::BuildOptions;
 use crate::games::{FullGame, GAME_NAMES, RuleSet, Suite};
@@ -73,6 +73,19 @@ impl FromStr for MemoryLimit {
     }
 }
 
+fn size(text: &str) -> Result<u64, &'static str> {
+    let bytes = text.parse::<MemoryLimit>().ok().and_then(|limit| limit.0);
+    bytes.ok_or("write a size of at least 1M with its unit, such as 100M or 2G")
+}
+
+fn variable(text: &str) -> Result<String, &'static str> {
+    let name = text.split('=').next().unwrap_or_default();
+    if name.is_empty() || name.contains(char::is_whitespace) || text.contains('\0') {
+        return Err("write NAME=VALUE with no spaces round the `=`, or just NAME");
+    }
+    Ok(text.into())
+}
+
 /// What decides a game's result.
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "Rules and limits")]
@@ -102,6 +115,18 @@ pub struct GameFlags {
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true",
         value_name = "BOOL", hide_possible_values = true)]
     sandbox: Option<bool>,
+    /// Run each build and game as this user, and close the run and the seeds' files to others; needs root
+    #[arg(long, value_name = "USER", value_hint = ValueHint::Username)]
+    run_as: Option<String>,
+    /// With --sandbox or --run-as, the most processes and threads of a build or a game [default: 512]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    processes: Option<u32>,
+    /// With --sandbox or --run-as, the most that a build or a game may write to files [default: 1G]
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    disk: Option<u64>,
+    /// Set a variable for every build and game, or pass on one of yours; may be repeated
+    #[arg(long, value_name = "NAME[=VALUE]", value_parser = variable)]
+    env: Vec<String>,
     /// The time to build a bot, or `off` [default: 120s]
     #[arg(long, value_name = "TIME")]
     build_time: Option<TimeLimit>,
@@ -129,6 +154,15 @@ impl GameFlags {
         base.start_ms = time(self.start_time, base.start_ms);
         base.memory_bytes = self.memory.map_or(base.memory_bytes, |limit| limit.0);
         base.sandbox = self.sandbox.unwrap_or(base.sandbox);
+        base.run_as = self.run_as.clone().or(base.run_as);
+        base.processes = self.processes.unwrap_or(base.processes);
+        base.disk_bytes = self.disk.unwrap_or(base.disk_bytes);
+        if !self.env.is_empty() {
+            base.env.clone_from(&self.env);
+        }
+        if !base.is_isolated() && (self.processes.is_some() || self.disk.is_some()) {
+            bail!("--processes and --disk hold only under --sandbox or --run-as: add one of those");
+        }
         Ok(base)
     }
 
@@ -176,31 +210,12 @@ impl RunFlags {
         settings: Settings,
         earlier: Option<&RunFile>,
     ) -> Result<RunFile> {
-        let is_one_game = command == "play";
-        let mut jobs = if is_one_game {
+        let jobs = if command == "play" {
             1
         } else {
             self.jobs.unwrap_or_else(process::cores)
         };
-        let room = process::max_jobs();
-        if room == 0 {
-            bail!(
-                "too few file descriptors to play a game: raise the limit on open files with `ulimit -n 64`"
-            );
-        } else if jobs > room {
-            console::warn(format_args!(
-                "the limit on open files (`ulimit -n`) allows {}",
-                text::count(room, "job")
-            ));
-            jobs = room;
-        }
-        if !is_one_game && jobs > process::cores() && settings.limits.clock == Clock::Wall {
-            console::warn(format_args!(
-                "{jobs} jobs share {} on the wall clock, so a sound bot may lose on time: \
-                 use fewer --jobs, or --clock cpu",
-                text::count(process::cores(), "core")
-            ));
-        }
+        let jobs = jobs::fitted(jobs, &settings)?;
         let pin = self.pin.or(earlier.map(|run| run.pin)).unwrap_or(false);
         if pin && !process::CAN_PIN {
             bail!("--pin needs Linux or Windows: leave it out here, or resume with --pin=false");

@@ -217,7 +217,7 @@ fn without_limits(given: Settings) -> Settings {
         limits: Limits::default(),
         start_ms: None,
         memory_bytes: None,
-        sandbox: false,
+        ..Settings::default()
     }
 }
 

@@ -251,8 +251,12 @@ fn agree_with_run(
         "turns": ending.turns, row.turns;
     }
     let logged = Settings {
-        sandbox: run.settings.sandbox,
-        ..header.settings.clone()
+        rules: header.settings.rules.clone(),
+        limits: header.settings.limits,
+        start_ms: header.settings.start_ms,
+        memory_bytes: header.settings.memory_bytes,
+        // A log records no others.
+        ..run.settings.clone()
     };
     match (logged != run.settings).then(|| logged.differences(&run.settings).remove(0)) {
         Some((setting, in_log, in_run)) => Err(Mismatch(format!(

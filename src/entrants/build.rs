@@ -1,15 +1,22 @@
-//! Builds a bot once, before any game.
+//! Builds a bot once, before any game, and tells its own failures from the machine's.
 
-use std::path::Path;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError, RwLock};
 use std::time::Duration;
 
-use anyhow::{Error, Result, anyhow};
+use anyhow::{Context, Result};
 use tempfile::TempDir;
 
 use super::build_lock::BuildLock;
-use super::{Recipe, command, programs};
-use crate::process::{self, Access, Confined, Launch, Sandbox, Sight, SpawnError, Supervisor};
+use super::surroundings::{Prepared, Surroundings};
+use super::{BuildFailure, Recipe, toolchains};
+use crate::process::{self, Access, Confined, Finished, Launch, Sandbox, SpawnError, Supervisor};
+use crate::records::Settings;
 use crate::text;
+
+/// How long a toolchain gets to show that it starts.
+const TRIAL_TIME: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Copy)]
 pub struct BuildOptions {
@@ -18,186 +25,231 @@ pub struct BuildOptions {
     pub is_skipped: bool,
 }
 
-/// Why a bot cannot play at all.
-#[derive(Clone, Debug)]
-pub struct BuildFailure {
-    pub reason: &'static str,
-    pub message: String,
-    /// What the build printed.
-    pub output: Vec<u8>,
-}
-
-impl BuildFailure {
-    pub(super) fn unusable(error: &Error) -> Self {
-        let message = format!("{error:#}");
-        Self {
-            reason: "cannot_start",
-            output: format!("{message}\n").into(),
-            message,
-        }
-    }
-
-    /// For when this is no submission's loss, but the user's mistake.
-    pub fn into_error(self, name: &str) -> Error {
-        let output = if self.reason == "build_failed" {
-            &self.output[..]
-        } else {
-            &[]
-        };
-        let shown = text::ends(output, 40)
-            .into_iter()
-            .map(|line| format!("\n  | {line}"));
-        anyhow!(
-            "cannot run `{name}`: {}{}",
-            self.message,
-            shown.collect::<String>()
-        )
-    }
-}
-
 /// A program that is ready to start.
 pub struct Built {
-    run: Launch,
-    sight: Sight,
+    run: Prepared,
     access: Access,
-    _scratch: Option<TempDir>,
+    _folders: [Option<TempDir>; 2],
     _lock: Option<BuildLock>,
 }
 
 impl Built {
     pub fn program(&self) -> &Path {
-        &self.run.program
+        &self.run.launch.program
     }
 
     /// The command for one game.
     pub fn launch(&self, sandbox: Option<&Sandbox>) -> Result<Confined> {
-        confine(&self.run, sandbox, &self.sight, self.access)
+        self.run.confine(sandbox, self.access)
     }
-}
 
-fn confine(
-    launch: &Launch,
-    sandbox: Option<&Sandbox>,
-    sight: &Sight,
-    access: Access,
-) -> Result<Confined> {
-    let Some(sandbox) = sandbox else {
-        return Ok(Confined {
-            launch: launch.clone(),
-            _copy: None,
-        });
-    };
-    let mut sight = sight.clone();
-    // A manifest is other people's text: the program that it names must not open a way to anything else.
-    let is_own = sight
-        .folder
-        .as_ref()
-        .is_some_and(|folder| launch.program.starts_with(folder));
-    if !is_own && !sandbox.is_hidden(&launch.program) {
-        sight
-            .read_only
-            .extend(process::needed_to_run(&launch.program));
+    /// Fails if a game's stderr shows that the machine had run out of something.
+    pub fn check_shortage(&self, stderr: &[u8]) -> Result<()> {
+        process::check_shortage(stderr, self.run.folder())
     }
-    sandbox.confine(launch, &sight, access)
 }
 
 impl Recipe {
     pub fn has_build(&self, options: BuildOptions) -> bool {
         !self.builds.is_empty() && (self.scratch.is_some() || !options.is_skipped)
     }
+}
 
-    /// The outer error is the referee's own; the inner one is the bot's.
-    pub fn build(
-        mut self,
-        supervisor: &mut Supervisor,
-        sandbox: Option<&Sandbox>,
+/// Builds the bots of one run.
+pub struct Builder {
+    pub surroundings: Surroundings,
+    pub options: BuildOptions,
+    settings: Settings,
+    /// Each toolchain's program that has started, with the files that chose its version.
+    tried: Mutex<HashSet<(PathBuf, Vec<PathBuf>)>>,
+    /// Builds share this, and one that must have the machine to itself holds it alone.
+    machine: RwLock<()>,
+}
+
+impl Builder {
+    pub fn new(
+        settings: &Settings,
         options: BuildOptions,
+        supervisor: &mut Supervisor,
+        warn: impl Fn(String),
+    ) -> Result<Self> {
+        Ok(Self {
+            surroundings: Surroundings::new(settings, supervisor, warn)?,
+            options,
+            settings: settings.clone(),
+            tried: Mutex::default(),
+            machine: RwLock::default(),
+        })
+    }
+
+    /// The outer error is the referee's own; the inner one concerns this bot alone.
+    pub fn build(
+        &self,
+        recipe: Recipe,
+        supervisor: &mut Supervisor,
     ) -> Result<Result<Built, BuildFailure>> {
-        let mut lock = None;
-        if !self.builds.is_empty() && self.scratch.is_none() {
-            lock = BuildLock::take(self.parts(), self.has_build(options))?;
+        match self.build_or_fail(recipe, supervisor) {
+            Ok(built) => Ok(Ok(built)),
+            Err(error) => error.downcast().map(Err),
         }
-        if self.has_build(options) && !lock.as_ref().is_some_and(|lock| lock.is_built) {
-            let mut sight = self.sight.clone();
-            if let Some(scratch) = &self.scratch {
-                sight.folder = Some(scratch.path().to_owned());
-                self.sight.read_only.push(scratch.path().to_owned());
-            }
-            let mut failure = None;
-            for command in &self.builds {
-                failure = run_build(command, supervisor, sandbox, &sight, options.time_limit)?;
-                if failure.is_none() {
+    }
+
+    fn build_or_fail(&self, mut recipe: Recipe, supervisor: &mut Supervisor) -> Result<Built> {
+        let copy = self
+            .surroundings
+            .hand_over(&mut recipe)
+            .map_err(blame_bot)?;
+        let (mut lock, has_build) = (None, recipe.has_build(self.options));
+        if !recipe.builds.is_empty() && recipe.scratch.is_none() && copy.is_none() {
+            lock = BuildLock::take(recipe.parts(), has_build)?;
+        }
+        if has_build && !lock.as_ref().is_some_and(|lock| lock.is_built) {
+            let mut outcome = Ok(());
+            for command in &recipe.builds {
+                outcome = self.run_build(command, &recipe, supervisor);
+                if !outcome
+                    .as_ref()
+                    .is_err_and(|error| error.is::<BuildFailure>())
+                {
                     break;
                 }
             }
-            if let Some(failure) = failure {
-                return Ok(Err(failure));
-            }
+            outcome?;
         }
         lock.iter_mut().try_for_each(BuildLock::share)?;
-        let run = match command::check_script(&self.run).and_then(|()| programs::locate(self.run)) {
-            Ok(run) => run,
-            Err(error) => return Ok(Err(BuildFailure::unusable(&error))),
-        };
-        let access = match sandbox.map(|sandbox| sandbox.throw_away_access(supervisor, &self.sight))
-        {
+        let run = self.surroundings.for_game(&recipe).map_err(blame_bot)?;
+        let access = match &self.surroundings.sandbox {
+            // The sandbox works for others, so this bot's folder is the likely cause of a failure.
+            Some(sandbox) => sandbox
+                .game_access(supervisor, &run.sight)
+                .map_err(blame_bot)?,
             None => Access::Write,
-            Some(Ok(access)) => access,
-            // The sandbox works for others, so this bot's folder is the cause.
-            Some(Err(error)) => {
-                process::check_interrupt()?;
-                return Ok(Err(BuildFailure::unusable(&error)));
-            }
         };
-        Ok(Ok(Built {
+        self.try_toolchain(&run, access, supervisor)?;
+        Ok(Built {
             run,
-            sight: self.sight,
             access,
-            _scratch: self.scratch,
+            _folders: [recipe.scratch, copy],
             _lock: lock,
-        }))
+        })
+    }
+
+    fn run_build(
+        &self,
+        command: &Launch,
+        recipe: &Recipe,
+        supervisor: &mut Supervisor,
+    ) -> Result<()> {
+        let unusable =
+            |error: anyhow::Error| BuildFailure::unusable(&error.context("its build cannot start"));
+        let build = self
+            .surroundings
+            .for_build(command, recipe)
+            .map_err(unusable)?;
+        self.try_toolchain(&build, Access::Write, supervisor)?;
+        let launch = build
+            .confine(self.surroundings.sandbox.as_ref(), Access::Write)?
+            .launch;
+        let limit = self.options.time_limit;
+        let mut attempt = || -> Result<(Finished, bool)> {
+            supervisor
+                .run(&launch, limit)
+                .map_err(|error| match error.downcast_ref() {
+                    Some(SpawnError::Program(_)) => unusable(error).into(),
+                    _ => error,
+                })
+        };
+        let shared = self.machine.read().unwrap_or_else(PoisonError::into_inner);
+        let (mut finished, mut is_late) = attempt()?;
+        drop(shared);
+        if !finished.exit.is_success()
+            && process::mentions_shortage(&finished.stderr)
+            && !matches!(finished.exit, process::Exit::Over(_))
+        {
+            // Another build may have been the cause, so this one is tried again on its own.
+            let _alone = self.machine.write().unwrap_or_else(PoisonError::into_inner);
+            (finished, is_late) = attempt()?;
+            if !finished.exit.is_success() {
+                process::check_shortage(&finished.stderr, build.folder())
+                    .with_context(|| format!("cannot build in {}", build.folder().display()))?;
+            }
+        }
+        let program = command.program.display();
+        let message = match limit {
+            Some(limit) if is_late => {
+                let limit = humantime::format_duration(limit);
+                format!("its build timed out: `{program}` ran past --build-time {limit}")
+            }
+            _ if finished.exit.is_success() => return Ok(()),
+            _ => format!(
+                "its build failed: `{program}` {}",
+                self.settings.describe_exit(finished.exit)
+            ),
+        };
+        Err(match toolchains::missing_from(&finished.stderr) {
+            Some(tool) => BuildFailure::of_toolchain(format!(
+                "its build needs `{tool}`, which is not installed"
+            )),
+            None => BuildFailure::of_build(message, finished.stderr),
+        }
+        .into())
+    }
+
+    /// Starts a command's compiler or interpreter with no work, the first time that it is met.
+    fn try_toolchain(
+        &self,
+        command: &Prepared,
+        access: Access,
+        supervisor: &mut Supervisor,
+    ) -> Result<()> {
+        let Some(trial) = self.surroundings.trial_of(command) else {
+            return Ok(());
+        };
+        let program = &trial.launch.program;
+        let key = (program.clone(), toolchains::version_files(command.folder()));
+        let tried = || self.tried.lock().unwrap_or_else(PoisonError::into_inner);
+        if tried().contains(&key) {
+            return Ok(());
+        }
+        let sandbox = self.surroundings.sandbox.as_ref();
+        let problem =
+            match supervisor.run(&trial.confine(sandbox, access)?.launch, Some(TRIAL_TIME)) {
+                Ok((finished, _)) if finished.exit.is_success() => {
+                    tried().insert(key);
+                    return Ok(());
+                }
+                Ok((finished, _)) => {
+                    let said = text::last_lines(&finished.stderr, 4).join(" ");
+                    format!("it {}: {said}", self.settings.describe_exit(finished.exit))
+                }
+                Err(error) if matches!(error.downcast_ref(), Some(SpawnError::Program(_))) => {
+                    error.to_string()
+                }
+                Err(error) => return Err(error),
+            };
+        let place = match (self.settings.sandbox, &self.settings.run_as) {
+            (true, _) => format!(
+                " in the sandbox (list any folder that it lacks in {})",
+                toolchains::EXTRA_PATHS
+            ),
+            (false, Some(user)) => format!(" as the user `{user}`"),
+            (false, None) => String::new(),
+        };
+        let message = format!("{} does not start{place}: {problem}", program.display());
+        Err(BuildFailure::of_toolchain(message).into())
     }
 }
 
-fn run_build(
-    command: &Launch,
-    supervisor: &mut Supervisor,
-    sandbox: Option<&Sandbox>,
-    sight: &Sight,
-    limit: Option<Duration>,
-) -> Result<Option<BuildFailure>> {
-    let unusable = |error: Error| {
-        Ok(Some(BuildFailure::unusable(
-            &error.context("its build cannot start"),
-        )))
-    };
-    let located = match programs::locate(command.clone()) {
-        Ok(located) => located,
-        Err(error) => return unusable(error),
-    };
-    let (finished, is_late) = match supervisor.run(
-        &confine(&located, sandbox, sight, Access::Write)?.launch,
-        limit,
-    ) {
-        Err(error) if matches!(error.downcast_ref(), Some(SpawnError::Program(_))) => {
-            return unusable(error);
-        }
-        ran => ran?,
-    };
-    let program = command.program.display();
-    let message = match limit {
-        Some(limit) if is_late => {
-            format!(
-                "its build timed out: `{program}` ran past --build-time {}",
-                humantime::format_duration(limit)
-            )
-        }
-        _ if finished.exit.is_success() => return Ok(None),
-        _ => format!("its build failed: `{program}` {}", finished.exit),
-    };
-    Ok(Some(BuildFailure {
-        reason: "build_failed",
-        message,
-        output: finished.stderr,
-    }))
+/// Makes an error the bot's own, unless the machine or an interrupt was behind it.
+fn blame_bot(error: anyhow::Error) -> anyhow::Error {
+    let is_hosts = error.chain().any(|cause| {
+        let said = cause.to_string();
+        let is_of_system = cause.is::<std::io::Error>();
+        is_of_system && process::mentions_shortage(said.as_bytes())
+    });
+    match process::check_interrupt() {
+        Err(interrupted) => interrupted.into(),
+        Ok(()) if is_hosts => error,
+        Ok(()) => BuildFailure::unusable(&error).into(),
+    }
 }

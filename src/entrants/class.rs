@@ -36,7 +36,7 @@ fn reason_to_pass_over(path: &Path, catalogue: &Catalogue) -> Option<&'static st
 
 /// A link may lead to work that is kept elsewhere, but in a sandbox not to the class's own.
 fn check_link(path: &Path, class: &Path, catalogue: &Catalogue) -> Result<()> {
-    if catalogue.settings.sandbox && path.is_symlink() {
+    if catalogue.settings.is_isolated() && path.is_symlink() {
         let (target, class) = (path.canonicalize()?, class.canonicalize()?);
         if target.starts_with(&class) || class.starts_with(&target) {
             bail!(

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf, is_separator};
 use anyhow::{Context, Result, bail};
 
 use super::manifest::MANIFEST;
-use super::{Recipe, files, programs};
+use super::{Recipe, files, programs, toolchains};
 use crate::process::{self, Launch};
 
 /// The command for each kind of file that is a bot as it stands.
@@ -63,15 +63,15 @@ fn script_index(program: &str, args: &[String]) -> Option<usize> {
     }
 }
 
+/// The place, among a command's arguments, of the script that it runs.
+pub fn script_of(launch: &Launch) -> Option<usize> {
+    let args = launch.args.iter().map(|arg| arg.to_string_lossy().into());
+    script_index(&launch.program.to_string_lossy(), &args.collect::<Vec<_>>())
+}
+
 /// Refuses an interpreter's script that is not there, which would otherwise crash in every game.
 pub fn check_script(launch: &Launch) -> Result<()> {
-    let args: Vec<String> = launch
-        .args
-        .iter()
-        .map(|arg| arg.to_string_lossy().into())
-        .collect();
-    let script = script_index(&launch.program.to_string_lossy(), &args)
-        .map(|at| Path::new(&launch.args[at]));
+    let script = script_of(launch).map(|at| Path::new(&launch.args[at]));
     let folder = launch.folder.as_deref().unwrap_or(Path::new("."));
     match script.filter(|script| files::is_source(script)) {
         Some(script) if !folder.join(script).exists() => {
@@ -84,15 +84,25 @@ pub fn check_script(launch: &Launch) -> Result<()> {
 impl Recipe {
     /// A command line, run in the referee's working folder, and a name for it.
     pub fn for_command(program: &str, args: &[String]) -> Result<(Self, String)> {
-        let mut recipe = Self::ready(programs::locate(Launch::new(program, args))?);
-        check_script(&recipe.run)?;
+        let located = programs::locate(Launch::new(program, args))?;
+        check_script(&located)?;
+        // The program is looked for again later, on the PATH that the bot is given.
+        let mut recipe = Self::ready(Launch::new(program, args));
+        // These may have been corrected, as a path in the wrong letter case is.
+        let is_same_command = located.args.len() == args.len();
+        let corrected = located.args.iter().map(|arg| arg.to_string_lossy().into());
+        let args = &if is_same_command {
+            corrected.collect()
+        } else {
+            args.to_vec()
+        };
         let script = script_index(program, args);
-        if script.is_some() || !program.contains(is_separator) {
-            recipe
-                .sight
-                .read_only
-                .extend(process::installation(&recipe.run.program));
-        }
+        let own_program = (script.is_none() && program.contains(is_separator))
+            .then(|| process::program_file(program.as_ref()));
+        recipe.sight.read_only = match &own_program {
+            Some(file) => vec![file.clone()],
+            None => toolchains::installation(&located.program),
+        };
         // Other arguments are not shown in a sandbox, as a path there may be anything.
         let class_paths = args
             .windows(2)
@@ -103,8 +113,6 @@ impl Recipe {
         code.extend(script.map(|index| args[index].clone().into()));
         recipe.sight.read_only.extend(code.iter().cloned());
 
-        let own_program = (script.is_none() && program.contains(is_separator))
-            .then(|| process::program_file(program.as_ref()));
         let values = args
             .iter()
             .map(|arg| arg.split_once('=').map_or(arg.as_str(), |pair| pair.1));
@@ -119,12 +127,13 @@ impl Recipe {
 
     /// A generator's command line, whose first word may be a script.
     pub fn for_words(words: &[String]) -> Result<Self> {
-        let (recipe, _) = match words.split_first().context("the command is empty")? {
+        let (mut recipe, _) = match words.split_first().context("the command is empty")? {
             (script, args) if script_command(script.as_ref()).is_some() => {
                 Self::for_file(script.as_ref(), args)
             }
             (program, args) => Self::for_command(program, args),
         }?;
+        recipe.run = programs::locate(recipe.run)?;
         Ok(recipe)
     }
 

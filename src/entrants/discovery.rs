@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 use super::command::script_command;
-use super::manifest::MANIFEST;
+use super::manifest::{self, MANIFEST};
 use super::{Recipe, files, java};
 use crate::bots::{self, BuiltIn};
 use crate::records::Settings;
@@ -31,7 +31,7 @@ impl Catalogue<'_> {
 impl Recipe {
     /// A folder, a script or a program, and a name for it.
     pub fn for_path(path: &Path, args: &[String], catalogue: &Catalogue) -> Result<(Self, String)> {
-        if path.join(MANIFEST).is_file() {
+        if manifest::find(path).is_some() {
             return Self::for_manifest(path, args);
         } else if path.ends_with(MANIFEST) && path.is_file() {
             return Self::for_manifest(Path::new(".").join(path).parent().unwrap_or(path), args);
@@ -72,8 +72,11 @@ impl Recipe {
         }
         if scripts.len() > 1 {
             scripts.retain(|(_, name)| {
-                name.file_stem()
-                    .is_some_and(|stem| stem == "bot" || stem == "main")
+                name.file_stem().is_some_and(|stem| {
+                    ["bot", "main"]
+                        .iter()
+                        .any(|usual| stem.eq_ignore_ascii_case(usual))
+                })
             });
         }
         let [(interpreter, script)] = &scripts[..] else {

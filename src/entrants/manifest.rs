@@ -1,16 +1,24 @@
 //! The recipe that a `bot.toml` gives.
 
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::Recipe;
+use super::{Recipe, programs};
 use crate::process::command_line;
 use crate::text;
 
 pub const MANIFEST: &str = "bot.toml";
+
+/// A folder's manifest, in any letter case, or with the `.txt` that Notepad and TextEdit add.
+pub fn find(folder: &Path) -> Option<PathBuf> {
+    let names = [MANIFEST, "bot.toml.txt"].into_iter();
+    let mut paths = names.map(|name| folder.join(programs::in_real_case(name.as_ref(), folder)));
+    paths.find(|path| path.is_file())
+}
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -19,6 +27,8 @@ struct Manifest {
     build: Option<Spanned<CommandLine>>,
     run: Spanned<CommandLine>,
     outputs: Option<Vec<Spanned<String>>>,
+    #[serde(default)]
+    env: BTreeMap<String, Spanned<toml::Value>>,
 }
 
 #[derive(Deserialize)]
@@ -49,7 +59,7 @@ fn has_mangled_path(source: &str, words: &[String]) -> bool {
 
 impl Recipe {
     pub(super) fn for_manifest(folder: &Path, args: &[String]) -> Result<(Self, String)> {
-        let path = folder.join(MANIFEST);
+        let path = find(folder).unwrap_or_else(|| folder.join(MANIFEST));
         let (manifest, text): (Manifest, _) = text::read_toml(&path)?;
         let words = |line: &Spanned<CommandLine>, is_needed: bool| {
             let place = format!(
@@ -105,6 +115,24 @@ impl Recipe {
             .outputs
             .map(|outputs| outputs.iter().map(pattern).collect())
             .transpose()?;
+        for (variable, value) in &manifest.env {
+            let line = text::line_at(&text, value.span().start);
+            let value = match value.get_ref() {
+                toml::Value::String(value) => Some(value.as_str()),
+                toml::Value::Array(_) | toml::Value::Table(_) => None,
+                _ => text.get(value.span()),
+            };
+            let is_name = !variable.is_empty() && !variable.contains(['=', '\0']);
+            let Some(value) = value.filter(|value| is_name && !value.contains('\0')) else {
+                bail!(
+                    "{}, line {line}: write each variable as NAME = \"value\"",
+                    path.display()
+                );
+            };
+            for launch in recipe.builds.iter_mut().chain([&mut recipe.run]) {
+                launch.env.push((variable.into(), value.into()));
+            }
+        }
         Ok((recipe, name))
     }
 }

@@ -1,11 +1,18 @@
 //! Finds the program that a command means, though it was written on another system.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::process::Launch;
+use super::{files, toolchains, variables};
+use crate::process::{self, Launch};
+
+/// A compiler or an interpreter that a command names, and that the machine lacks.
+#[derive(Debug, thiserror::Error)]
+#[error("`{0}` is not on the PATH: install it, or give its path")]
+pub struct MissingToolchain(String);
 
 /// Programs that can stand in for one another, where the one that is named is not installed.
 const ALTERNATIVES: [&[&str]; 3] = [
@@ -26,15 +33,24 @@ pub fn name_of(program: &Path) -> String {
 
 /// Finds a program on the PATH, or else one that can stand in for it.
 pub fn find_program(name: &str) -> Option<PathBuf> {
+    find_on(std::env::var_os("PATH").as_deref(), name)
+}
+
+fn find_on(path: Option<&OsStr>, name: &str) -> Option<PathBuf> {
+    let all = |name: &str| {
+        which::which_in_all(name.to_owned(), path, ".")
+            .into_iter()
+            .flatten()
+    };
     let plain = name.trim_end_matches(".exe");
     let family = ALTERNATIVES
         .into_iter()
         .find(|family| family.contains(&plain));
     let Some(family) = family else {
-        return which::which(name).or_else(|_| which::which(plain)).ok();
+        return all(name).chain(all(plain)).next();
     };
     let names = [&name].into_iter().chain(family);
-    let mut found = names.flat_map(which::which_all).flatten();
+    let mut found = names.flat_map(|name| all(name));
     // Windows comes with a python3.exe there that only offers to install Python.
     let is_placeholder = |path: &PathBuf| {
         path.parent()
@@ -48,14 +64,23 @@ pub fn find_program(name: &str) -> Option<PathBuf> {
 }
 
 /// Finds a command's program, and says why if the system would not run it.
-pub fn locate(mut launch: Launch) -> Result<Launch> {
+pub fn locate(launch: Launch) -> Result<Launch> {
+    let mut launch = through_interpreter(launch);
     let folder = launch.folder.clone().unwrap_or_default();
-    launch.program = with_slashes(launch.program.into(), &folder).into();
     let named = name_of(&launch.program);
     if launch.program.components().count() == 1
-        && let Some(found) = launch.program.to_str().and_then(find_program)
+        && let Some(name) = launch.program.to_str()
     {
-        launch.program = std::path::absolute(found)?;
+        let path = variables::value(&launch, "PATH");
+        match path.map_or_else(|| find_program(name), |path| find_on(Some(path), name)) {
+            Some(found) => launch.program = std::path::absolute(found)?,
+            None if toolchains::trial_arguments(name.as_ref()).is_some()
+                && !folder.join(name).is_file() =>
+            {
+                return Err(MissingToolchain(name.into()).into());
+            }
+            None => {}
+        }
     }
     // Only the launcher `py` takes a version, as in `py -3`.
     let is_version = |arg: &OsString| arg.as_encoded_bytes().starts_with(b"-3");
@@ -67,8 +92,90 @@ pub fn locate(mut launch: Launch) -> Result<Launch> {
     }
     for arg in &mut launch.args {
         *arg = with_slashes(std::mem::take(arg), &folder);
+        if files::is_source(arg.as_ref()) {
+            *arg = in_real_case(arg.as_ref(), &folder).into();
+        }
     }
     launch.located()
+}
+
+/// Runs a script by the interpreter on its `#!` line. It then needs no permission to execute,
+/// which archives lose, nor Unix line ends, nor the interpreter to be where its author had it.
+pub fn through_interpreter(mut launch: Launch) -> Launch {
+    let folder = launch.folder.clone().unwrap_or_default();
+    launch.program = with_slashes(launch.program.into(), &folder).into();
+    if launch.program.components().count() == 1 {
+        return launch;
+    }
+    launch.program = in_real_case(&launch.program, &folder);
+    let (script, mut head) = (folder.join(&launch.program), Vec::new());
+    let Some(file) = script.metadata().ok().filter(|file| file.is_file()) else {
+        return launch;
+    };
+    let _ = std::fs::File::open(script).and_then(|file| file.take(256).read_to_end(&mut head));
+    let head = String::from_utf8_lossy(&head);
+    let line = head
+        .trim_start_matches('\u{feff}')
+        .strip_prefix("#!")
+        .and_then(|rest| rest.split('\n').next());
+    let words = line.unwrap_or_default().split_whitespace();
+    let words: Vec<&str> = words
+        .skip_while(|word| word.ends_with("/env") || *word == "-S")
+        .collect();
+    let Some((interpreter, options)) = words.split_first() else {
+        return launch;
+    };
+    let name = name_of(interpreter.as_ref());
+    // A shell cannot read CRLF, and says so less clearly than `located` does.
+    let is_stripped_shell = ["sh", "bash"].contains(&&*name)
+        && launch.folder.is_some()
+        && !process::is_executable(&file)
+        && !head.contains('\r');
+    if is_stripped_shell || toolchains::trial_arguments(name.as_ref()).is_some() {
+        let is_here = Path::new(interpreter).is_absolute() && Path::new(interpreter).is_file();
+        let script = std::mem::replace(
+            &mut launch.program,
+            if is_here {
+                interpreter.into()
+            } else {
+                name.into()
+            },
+        );
+        launch
+            .args
+            .splice(..0, options.iter().map(Into::into).chain([script.into()]));
+    }
+    launch
+}
+
+/// A path as the disk spells it, if it was written on a system where letter case does not matter.
+pub fn in_real_case(path: &Path, folder: &Path) -> PathBuf {
+    if folder.join(path).exists() {
+        return path.to_owned();
+    }
+    let mut real = PathBuf::new();
+    for part in path.components() {
+        if folder.join(&real).join(part).exists() {
+            real.push(part);
+            continue;
+        }
+        let beside = Path::new(".")
+            .join(folder)
+            .join(&real)
+            .read_dir()
+            .into_iter()
+            .flatten()
+            .flatten();
+        let names = beside.map(|entry| entry.file_name());
+        match &names
+            .filter(|name| name.eq_ignore_ascii_case(part))
+            .collect::<Vec<_>>()[..]
+        {
+            [only] => real.push(only),
+            _ => return path.to_owned(),
+        }
+    }
+    real
 }
 
 /// Turns a Windows path's backslashes into slashes, if only then does its folder exist.

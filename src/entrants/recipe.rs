@@ -20,6 +20,8 @@ pub struct Recipe {
     pub sources: Vec<PathBuf>,
     /// The files there that it says it writes.
     pub outputs: Option<Vec<glob::Pattern>>,
+    /// Whether it is a script whose folder holds other people's too.
+    pub has_neighbours: bool,
 }
 
 impl Recipe {
@@ -36,6 +38,7 @@ impl Recipe {
             sight,
             sources: Vec::new(),
             outputs: None,
+            has_neighbours: false,
         }
     }
 
@@ -101,6 +104,7 @@ impl Recipe {
             },
             sources: vec![folder.clone()],
             outputs: None,
+            has_neighbours: false,
         };
         Ok((recipe, [&[name.into_owned()], args].concat().join(" ")))
     }

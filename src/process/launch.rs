@@ -23,6 +23,46 @@ pub struct Launch {
     pub env: Vec<(OsString, OsString)>,
     /// Passes on none of the referee's variables.
     pub clears_env: bool,
+    /// Who runs it, if not the referee's user.
+    pub user: Option<User>,
+    pub caps: Option<Caps>,
+    /// A command that starts a supervisor inside a sandbox, to run this one in place of the job's own.
+    #[serde(skip)]
+    pub enclosure: Option<Box<Launch>>,
+}
+
+/// One of the system's users.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct User {
+    pub(super) id: u32,
+    pub(super) group: u32,
+}
+
+/// The most that a command may use, with all that it starts.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Caps {
+    /// Each thread counts as one.
+    pub processes: u32,
+    /// What it may add to the places below.
+    pub bytes: u64,
+    /// File systems that it alone writes.
+    pub file_systems: Vec<OsString>,
+    /// A folder that it writes, on a disk that others share.
+    pub folder: Option<OsString>,
+}
+
+impl Caps {
+    /// Where writes start to fail. It is past the cap, so that a bot which gets there is seen to be over.
+    pub(super) fn hard_bytes(&self) -> u64 {
+        self.bytes + crate::text::MIB
+    }
+}
+
+/// One of the [`Caps`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Cap {
+    Processes,
+    Disk,
 }
 
 impl Launch {
@@ -86,6 +126,8 @@ impl Launch {
 pub enum Exit {
     Status(i32),
     Signal(i32),
+    /// Its supervisor stopped it.
+    Over(Cap),
 }
 
 impl Exit {
@@ -99,6 +141,8 @@ impl fmt::Display for Exit {
         match *self {
             Self::Status(code) => write!(f, "exited with status {code}")?,
             Self::Signal(number) => write!(f, "was killed by signal {number}")?,
+            Self::Over(Cap::Processes) => write!(f, "had too many processes and threads")?,
+            Self::Over(Cap::Disk) => write!(f, "wrote too much to files")?,
         }
         os::explain(*self).map_or(Ok(()), |meaning| write!(f, " ({meaning})"))
     }

@@ -14,21 +14,22 @@ mod launch;
 mod lines;
 mod os;
 mod sandbox;
+mod shortage;
 mod stopwatch;
 mod supervisor;
-mod toolchains;
 
 pub use capture::Echo;
 pub use child::{ExchangeError, Finished, Overrun, Process, Watch};
 /// Unlike the standard one, it gives no `\\?\` path on Windows, which many programs cannot use.
 pub use dunce::canonicalize;
 pub use interrupt::{Interrupted, check_interrupt, handle_signals, set_cancelled};
-pub use launch::{Exit, Launch};
+pub use launch::{Cap, Caps, Exit, Launch, User};
 pub use lines::MAX_LINE_BYTES;
 pub use os::{
-    CAN_PIN, advice, changed_at, is_executable, max_jobs, program_file, run_as_supervisor,
+    CAN_PIN, UTF8_LOCALE, advice, changed_at, is_executable, max_jobs, process_room, program_file,
+    run_as_supervisor,
 };
-pub use sandbox::{Access, Confined, Sandbox, Sight};
+pub use sandbox::{Access, Confined, Isolation, Sandbox, Sight};
+pub use shortage::{check_shortage, mentions_shortage};
 pub use stopwatch::Charge;
-pub use supervisor::{SpawnError, Supervisor, cores};
-pub use toolchains::{installation, needed_to_run};
+pub use supervisor::{SpawnError, Supervisor, cores, take_limit_warnings};

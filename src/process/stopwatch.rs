@@ -42,6 +42,8 @@ pub struct Stopwatch {
     meter: Option<CpuMeter>,
     /// How much of the charge may belong to earlier answers, and so cannot make this one late.
     doubt: Duration,
+    /// When the referee last looked for a pause, and how long its thread had been awake by then.
+    last_look: (Instant, Duration),
 }
 
 impl Stopwatch {
@@ -56,12 +58,14 @@ impl Stopwatch {
             cpu_mark: Duration::ZERO,
             meter: None,
             doubt: Duration::ZERO,
+            last_look: (Instant::now(), Duration::ZERO),
         }
     }
 
     pub fn start_meter(&mut self) -> io::Result<()> {
         if let Charge::Cpu { .. } = self.charge {
             self.meter = Some(CpuMeter::start(self.tree.clone())?);
+            self.last_look = (Instant::now(), os::time_awake());
         }
         Ok(())
     }
@@ -108,15 +112,35 @@ impl Stopwatch {
     /// On the CPU clock, brings the charge up to date.
     #[inline]
     pub fn read_cpu(&mut self) -> io::Result<()> {
-        if let Some(meter) = &mut self.meter {
-            let coarse = meter.coarse();
-            let used = meter.read()?.saturating_sub(self.cpu_mark);
-            if meter.coarse() != coarse {
-                self.doubt = os::coarse_cpu_error();
+        let Some(meter) = &mut self.meter else {
+            return Ok(());
+        };
+        let total = match meter.glance(self.limit) {
+            Some(total) => total,
+            None => {
+                let mut reading = meter.walk()?;
+                let pause = Self::pause_since(&mut self.last_look);
+                if pause > STALL {
+                    // The referee was stopped, and perhaps the bot with it. Neither the wait nor
+                    // what the bot's threads did meanwhile is the bot's doing.
+                    reading = meter.walk()?;
+                    self.cpu_mark = reading.total.saturating_sub(self.spent.charged);
+                    self.lap(Duration::ZERO);
+                    self.spent.wall = self.spent.wall.saturating_sub(pause);
+                }
+                self.doubt = self.doubt.max(reading.doubt);
+                reading.total
             }
-            self.spent.charged = self.spent.charged.max(used);
-        }
+        };
+        self.spent.charged = self.spent.charged.max(total.saturating_sub(self.cpu_mark));
         Ok(())
+    }
+
+    /// How long the referee has overslept. Waiting for a core does not count, as a bot can cause that.
+    fn pause_since(last_look: &mut (Instant, Duration)) -> Duration {
+        let now = (Instant::now(), os::time_awake());
+        let before = std::mem::replace(last_look, now);
+        (now.0 - before.0).saturating_sub(now.1.saturating_sub(before.1) + LONGEST_NAP)
     }
 
     /// Whether a child that has not answered is out of time.

@@ -1,12 +1,14 @@
 //! Starts a job's children.
 
 use std::io;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::{ExchangeError, Finished, Launch, Process, Watch, os};
+use super::{
+    ExchangeError, Finished, Launch, Process, Watch, check_interrupt, mentions_shortage, os,
+};
 
 /// Starts children, and sees that nothing of them survives.
 pub struct Supervisor(os::Supervisor);
@@ -35,9 +37,22 @@ pub fn cores() -> usize {
     *CORES
 }
 
+/// Settled before the first supervisor starts, as it passes the limits on to its children.
+static LIMIT_WARNINGS: LazyLock<Mutex<Vec<String>>> = LazyLock::new(|| os::settle_limits().into());
+
+/// The limits of the user's shell that may hurt a sound bot. Each is given once.
+pub fn take_limit_warnings() -> Vec<String> {
+    std::mem::take(
+        &mut LIMIT_WARNINGS
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner),
+    )
+}
+
 impl Supervisor {
     /// With `pin_as_job`, the calling thread and the children share that job's core.
     pub fn start(pin_as_job: Option<usize>) -> Result<Self> {
+        LazyLock::force(&LIMIT_WARNINGS);
         if let Some(job) = pin_as_job {
             // A pinned thread would count only its own core.
             cores();
@@ -46,9 +61,23 @@ impl Supervisor {
         Ok(Self(os::Supervisor::start().map_err(SpawnError::Host)?))
     }
 
+    /// If the machine is short of something, it tries again for a few seconds.
     pub fn spawn(&mut self, launch: &Launch, watch: Watch) -> Result<Process, SpawnError> {
-        let (child, pipes) = self.0.spawn(launch, watch.merges_output)?;
-        Ok(Process::new(child, pipes, watch)?)
+        let mut waits = [10, 100, 400, 1000, 1500]
+            .map(Duration::from_millis)
+            .into_iter();
+        loop {
+            let result = self.0.spawn(launch, watch.merges_output);
+            if let Err(SpawnError::Host(error)) = &result
+                && mentions_shortage(error.to_string().as_bytes())
+                && let (Some(wait), Ok(())) = (waits.next(), check_interrupt())
+            {
+                std::thread::sleep(wait);
+                continue;
+            }
+            let (child, pipes) = result?;
+            return Ok(Process::new(child, pipes, watch)?);
+        }
     }
 
     /// Runs a command that reads nothing, and keeps all that it prints.

@@ -240,7 +240,7 @@ fn read_header(table: &Table, columns: [Column; HEADER_COLUMNS.len()]) -> Result
             limits,
             start_ms: limit(start_ms)?,
             memory_bytes: limit(memory)?,
-            sandbox: false,
+            ..Settings::default()
         },
     })
 }

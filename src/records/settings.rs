@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::process::{Cap, Exit};
 use crate::protocol::{Clock, Limits, OnIllegal};
 
 /// Everything besides the bot and the deal that can change a game's result.
@@ -12,6 +13,27 @@ pub struct Settings {
     pub start_ms: Option<u64>,
     pub memory_bytes: Option<u64>,
     pub sandbox: bool,
+    /// The user that builds and games run as.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub run_as: Option<String>,
+    /// The most processes and threads of a build or a game, if it [is isolated](Self::is_isolated).
+    #[serde(default = "default_processes")]
+    pub processes: u32,
+    /// Likewise, the most that it may write to files.
+    #[serde(default = "default_disk_bytes")]
+    pub disk_bytes: u64,
+    /// Variables for every bot: `NAME=VALUE`, or a `NAME` whose value is not recorded.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub env: Vec<String>,
+}
+
+/// A JVM or a parallel build on a large machine has up to about 200 threads.
+fn default_processes() -> u32 {
+    512
+}
+
+fn default_disk_bytes() -> u64 {
+    1 << 30
 }
 
 impl Default for Settings {
@@ -28,6 +50,10 @@ impl Default for Settings {
             start_ms: Some(10_000),
             memory_bytes: None,
             sandbox: false,
+            run_as: None,
+            processes: default_processes(),
+            disk_bytes: default_disk_bytes(),
+            env: Vec::new(),
         }
     }
 }
@@ -43,6 +69,10 @@ pub enum Setting {
     OnIllegal,
     Memory,
     Sandbox,
+    RunAs,
+    Processes,
+    Disk,
+    Env,
 }
 
 impl Setting {
@@ -56,10 +86,19 @@ impl Setting {
         (Self::OnIllegal, "on illegal"),
         (Self::Memory, "memory"),
         (Self::Sandbox, "sandbox"),
+        (Self::RunAs, "run as"),
+        (Self::Processes, "processes"),
+        (Self::Disk, "disk"),
+        (Self::Env, "env"),
     ];
 }
 
 impl Settings {
+    /// Whether bots are kept from the user's files, by the sandbox or by running as another user.
+    pub fn is_isolated(&self) -> bool {
+        self.sandbox || self.run_as.is_some()
+    }
+
     /// A setting's value, as a user would type it.
     pub fn value(&self, setting: Setting) -> String {
         let time = |limit: Option<u64>| match limit {
@@ -84,12 +123,28 @@ impl Settings {
             Setting::OnIllegal => self.limits.on_illegal.to_string(),
             Setting::Memory => self.memory_bytes.map_or("off".into(), size),
             Setting::Sandbox => if self.sandbox { "on" } else { "off" }.into(),
+            Setting::RunAs => self.run_as.clone().unwrap_or("off".into()),
+            Setting::Processes if self.is_isolated() => self.processes.to_string(),
+            Setting::Disk if self.is_isolated() => size(self.disk_bytes),
+            Setting::Env if !self.env.is_empty() => self.env.join(" "),
+            Setting::Processes | Setting::Disk | Setting::Env => "off".into(),
         }
     }
 
     /// A setting with its value, for a message.
     pub fn describe(&self, setting: Setting) -> String {
         format!("{setting} {}", self.value(setting))
+    }
+
+    /// How a process ended, with the setting that ended it, if one did.
+    pub fn describe_exit(&self, exit: Exit) -> String {
+        match exit {
+            Exit::Over(Cap::Processes) => {
+                format!("{exit} (over {})", self.describe(Setting::Processes))
+            }
+            Exit::Over(Cap::Disk) => format!("{exit} (over {})", self.describe(Setting::Disk)),
+            _ => exit.to_string(),
+        }
     }
 
     /// The settings in which `other` differs, each with this value and the other's.

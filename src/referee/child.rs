@@ -8,8 +8,8 @@ use anyhow::{Context, Result};
 use super::{Fault, Limit, Player, Reply, Stop, end_message};
 use crate::games::{FullGame, Refusal};
 use crate::process::{
-    self, Charge, Echo, ExchangeError, Exit, Finished, Launch, MAX_LINE_BYTES, Overrun, Process,
-    SpawnError, Supervisor, Watch,
+    self, Cap, Charge, Echo, ExchangeError, Exit, Finished, Launch, MAX_LINE_BYTES, Overrun,
+    Process, SpawnError, Supervisor, Watch,
 };
 use crate::protocol::{self, BadAnswer, Clock, Prompt, Start};
 use crate::records::{Ending, Setting, Settings, Status, cells};
@@ -140,11 +140,13 @@ impl<'a> ChildPlayer<'a> {
                 if let Some((reason, message)) = self.out_of_memory()? {
                     return Ok(Fault::new(Status::MemoryLimit, reason, &message));
                 }
-                let reason = if let Exit::Signal(_) = exit {
-                    "signal"
-                } else {
-                    "exit_status"
+                let reason = match exit {
+                    Exit::Status(_) => "exit_status",
+                    Exit::Signal(_) => "signal",
+                    Exit::Over(Cap::Processes) => "process_limit",
+                    Exit::Over(Cap::Disk) => "disk_limit",
                 };
+                let exit = self.settings.describe_exit(exit);
                 (
                     Status::Crash,
                     reason,
@@ -175,9 +177,19 @@ impl<'a> ChildPlayer<'a> {
             format!("it wrote `{partial}` with no new line: {FLUSH}")
         } else if self.has_moved && matches!(limit, Limit::Game) {
             "its moves have used up that time: make them faster, or raise the limit".into()
+        } else if matches!(limit, Limit::Start) && (overrun.is_busy || overrun.has_unread_input) {
+            format!(
+                "it was still starting: make it start faster, or raise {}",
+                limit.setting()
+            )
+        } else if matches!(limit, Limit::Start) {
+            format!(
+                "if it is slow to start, raise {}; if it did print `ready`, {FLUSH}",
+                limit.setting()
+            )
         } else if overrun.has_unread_input {
             format!("it has not read its input: read a line at a time, {FLUSH}")
-        } else if overrun.is_busy && !matches!(limit, Limit::Start) {
+        } else if overrun.is_busy {
             "it was still computing: make it faster, or raise the limit".into()
         } else {
             format!("if it did print one, the line may be stuck in a buffer: {FLUSH}")

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::entrants::with_label;
 use crate::process::command_line;
-use crate::records::{GameResult, RunFile, Settings, Status};
+use crate::records::{GameResult, RunFile, Setting, Settings, Status};
 use crate::text;
 use crate::tournament::FaultReport;
 
@@ -19,8 +19,16 @@ pub fn repeat_command(run: &RunFile, bot: &str, generator: &str, seed: u64) -> S
         (generator != "uniform").then(|| ("--generator".into(), command_line::nestable(generator))),
     );
     flags.push(("--seed".into(), seed.to_string()));
-    let changed = Settings::default().differences(&run.settings).into_iter();
-    flags.extend(changed.map(|(setting, _, value)| (setting.to_string(), value)));
+    let (settings, usual) = (&run.settings, Settings::default());
+    for (setting, _, value) in usual.differences(settings) {
+        let values = match setting {
+            Setting::Processes if settings.processes == usual.processes => Vec::new(),
+            Setting::Disk if settings.disk_bytes == usual.disk_bytes => Vec::new(),
+            Setting::Env => settings.env.clone(),
+            _ => vec![value],
+        };
+        flags.extend(values.into_iter().map(|value| (setting.to_string(), value)));
+    }
     let words = flags.into_iter().map(|(flag, value)| match &*flag {
         "--sandbox" => flag,
         _ if value.starts_with('-') => format!("{flag}={}", command_line::quote(&value)),

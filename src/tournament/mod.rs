@@ -2,6 +2,7 @@
 //! The thread that owns a [`Run`] alone writes its results.
 
 mod audit;
+mod building;
 mod guard;
 mod merge;
 mod opening;
@@ -15,8 +16,9 @@ use std::ops::ControlFlow;
 use anyhow::Result;
 
 pub use audit::{missing_games, read_run};
+pub use building::build_one;
 pub use merge::merge;
-pub use opening::{Notice, Request, build_one, open_source};
+pub use opening::{Notice, Request, open_source};
 pub use plan::Fixture;
 pub use resume::EarlierRun;
 pub use runner::{FaultReport, GameRunner, Played};

@@ -1,21 +1,21 @@
 //! Gets a run ready. All that can be refused is refused before its folder is touched.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 
+use super::building::{build_all, needs_build};
 use super::guard::{Guard, Owner};
 use super::plan::MAX_GAMES;
 use super::{EarlierRun, GameRunner, Run};
 use crate::deals::{self, Program, Seeds, Source};
 
 use crate::entrants::{
-    self, BuildOptions, Built, Entrant, Entry, Parts, Recipe, Snapshot, files, java,
+    self, BuildOptions, Builder, Built, Entry, Parts, Recipe, Snapshot, files, java,
 };
 use crate::games::{FullGame, State};
-use crate::process::{Sandbox, Supervisor, command_line};
+use crate::process::{Supervisor, command_line};
 use crate::records::{GeneratorRecord, RunFile, RunFolder, Settings};
-use crate::workers;
 
 /// What to play.
 pub struct Request {
@@ -70,13 +70,11 @@ impl<G: FullGame> Run<G> {
         }
 
         // One game cannot be resumed or merged, so it need not pay for reading files.
-        let (is_one_game, is_sandboxed) = (run.command == "play", run.settings.sandbox);
+        let (is_one_game, is_sandboxed) = (run.command == "play", run.settings.is_isolated());
         let mut guard = Guard::default();
-        let mut sandbox = run
-            .settings
-            .sandbox
-            .then(|| Sandbox::new(supervisor))
-            .transpose()?;
+        let mut builder = Builder::new(&run.settings, build, supervisor, |text| {
+            notify(Notice::Warning(text))
+        })?;
         let mut sources = Vec::new();
         let mut hidden = [
             secrets,
@@ -123,13 +121,11 @@ impl<G: FullGame> Run<G> {
             earlier.reconcile(&run, &guard)?;
         }
 
-        if let Some(sandbox) = &mut sandbox {
-            let rivals = bots.iter().flat_map(Entry::sources);
-            rivals.for_each(|path| sandbox.hide_bot(&path));
-            hidden.iter().for_each(|path| sandbox.hide(path));
-        }
+        builder
+            .surroundings
+            .hide(bots.iter().flat_map(Entry::sources), &hidden)?;
         let has_build: Vec<bool> = bots.iter().map(|bot| needs_build(bot, build)).collect();
-        let entrants = build_all(bots, run.jobs, supervisor, sandbox.as_ref(), build, notify)?;
+        let entrants = build_all(bots, run.jobs, &builder, supervisor, notify)?;
         for (entrant, has_build) in entrants.iter().zip(has_build) {
             let Some(mut snapshot) = guard.get(&Owner::Bot(entrant.label.to_string())) else {
                 continue;
@@ -170,9 +166,10 @@ impl<G: FullGame> Run<G> {
             .map(Notice::Warning)
             .into_iter()
             .for_each(notify);
+        let mut sandbox = builder.surroundings.sandbox;
         sandbox
             .iter_mut()
-            .for_each(|sandbox| sandbox.hide(folder.path()));
+            .try_for_each(|sandbox| sandbox.hide(folder.path()))?;
         let runner = GameRunner {
             folder,
             run,
@@ -189,79 +186,6 @@ impl<G: FullGame> Run<G> {
             notify,
         })
     }
-}
-
-fn needs_build(bot: &Entry, options: BuildOptions) -> bool {
-    bot.recipe
-        .as_ref()
-        .is_ok_and(|recipe| recipe.has_build(options))
-}
-
-fn build_all(
-    bots: Vec<Entry>,
-    jobs: usize,
-    supervisor: &mut Supervisor,
-    sandbox: Option<&Sandbox>,
-    options: BuildOptions,
-    notify: fn(Notice),
-) -> Result<Vec<Entrant>> {
-    let build = |supervisor: &mut Supervisor, bot: Entry| {
-        bot.notice
-            .iter()
-            .cloned()
-            .map(Notice::Warning)
-            .for_each(notify);
-        if needs_build(&bot, options) {
-            notify(Notice::Building(bot.record.label.clone()));
-        }
-        let must_build = bot.recipe.is_ok() && !bot.record.submission;
-        let built = match bot.recipe {
-            Ok(recipe) => recipe.build(supervisor, sandbox, options)?,
-            Err(failure) => Err(failure),
-        };
-        match built {
-            Err(failure) if must_build => Err(failure.into_error(&bot.record.label)),
-            built => Ok(Entrant {
-                label: bot.record.label.into(),
-                built,
-            }),
-        }
-    };
-    // Two entries of one folder must not build in it at once.
-    let mut folders: Vec<_> = bots
-        .iter()
-        .filter(|bot| needs_build(bot, options))
-        .map(Entry::sources)
-        .collect();
-    folders.sort();
-    if folders.len() < 2 || folders.windows(2).any(|pair| pair[0] == pair[1]) {
-        return bots.into_iter().map(|bot| build(supervisor, bot)).collect();
-    }
-    workers::map(jobs, bots, |_| Supervisor::start(None), build)
-}
-
-/// Builds a bot that plays outside a run, with its sandbox if the settings ask for one.
-pub fn build_one(
-    bot: Entry,
-    settings: &Settings,
-    options: BuildOptions,
-    supervisor: &mut Supervisor,
-    notify: fn(Notice),
-) -> Result<(Built, Option<Sandbox>)> {
-    let mut sandbox = settings
-        .sandbox
-        .then(|| Sandbox::new(supervisor))
-        .transpose()?;
-    sandbox
-        .iter_mut()
-        .for_each(|sandbox| sandbox.hide(Path::new("results")));
-    let entrant = build_all(vec![bot], 1, supervisor, sandbox.as_ref(), options, notify)?.remove(0);
-    Ok((
-        entrant
-            .built
-            .map_err(|failure| failure.into_error(&entrant.label))?,
-        sandbox,
-    ))
 }
 
 /// Opens what `--generator` names, and gives the files that it is made of.
@@ -311,13 +235,15 @@ fn open_sequencer<G: FullGame>(
     let recipe = sequencer.recipe(settings)?.fitted(settings);
     let parts = recipe.parts();
     let supervisor = &mut Supervisor::start(None)?;
-    let sandbox = settings
-        .sandbox
-        .then(|| Sandbox::new(supervisor))
-        .transpose()?;
-    let built = recipe.build(supervisor, sandbox.as_ref(), build)?;
+    // Like any generator it runs as the user, who alone may read its folder.
+    let own = Settings {
+        run_as: None,
+        ..settings.clone()
+    };
+    let builder = Builder::new(&own, build, supervisor, drop)?;
+    let built = builder.build(recipe, supervisor)?;
     let built = built.map_err(|failure| failure.into_error(name))?;
-    let confined = built.launch(sandbox.as_ref())?;
+    let confined = built.launch(builder.surroundings.sandbox.as_ref())?;
     let program = Program::new(confined.launch.clone(), settings).holding((built, confined));
     // The slash is how a log tells it from a built-in generator.
     let prefix = if name.contains('/') { "" } else { "./" };

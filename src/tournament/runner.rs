@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::Fixture;
 use crate::deals::{Deal, Source};
@@ -96,6 +96,12 @@ impl<G: FullGame> GameRunner<G> {
             (None, Err(failure)) => (&failure.output[..], Duration::ZERO),
             (None, Ok(_)) => (&[][..], Duration::ZERO),
         };
+        if let (Status::Crash, Ok(built)) = (outcome.ending.status, built) {
+            let label = &self.entrants[fixture.bot].label;
+            built
+                .check_shortage(stderr)
+                .with_context(|| format!("a game of `{label}` was not scored"))?;
+        }
         let played = self.save(fixture, &outcome, log, stderr, [player.wall_time, cpu])?;
         Ok((played, outcome))
     }

@@ -169,7 +169,7 @@ impl Program {
     pub fn recipe(&self, settings: &Settings) -> Result<Recipe> {
         let scratch =
             TempDir::with_prefix("tilejudge-").context("cannot make a temporary folder")?;
-        let staged = staging::stage(self, scratch.path(), settings.sandbox)?;
+        let staged = staging::stage(self, scratch.path(), settings.is_isolated())?;
         // The first covers classes that are only loaded by name; the second, broken leftovers.
         let mut builds = vec![self.javac(scratch.path(), &staged.own)];
         if staged.own.len() > 1 {
@@ -183,7 +183,7 @@ impl Program {
         let files = files.map(|file| file.strip_prefix(&here).unwrap_or(file).to_owned());
         let folder = (!self.is_loose).then(|| self.folder.clone());
         let mut home = self.folder.clone();
-        if self.is_alone(settings.sandbox) {
+        if self.is_alone(settings.is_isolated()) {
             home = scratch.path().join("work");
             std::fs::create_dir(&home).context("cannot make a temporary folder")?;
         }
@@ -197,6 +197,7 @@ impl Program {
             },
             sources: folder.into_iter().chain(files).collect(),
             outputs: None,
+            has_neighbours: false,
         })
     }
 

@@ -17,6 +17,11 @@ mod windows;
 #[cfg(windows)]
 pub use windows::*;
 
+#[cfg(not(target_os = "linux"))]
+mod not_linux;
+#[cfg(not(target_os = "linux"))]
+pub use not_linux::*;
+
 use std::collections::HashMap;
 use std::time::Duration;
 
@@ -26,6 +31,12 @@ use super::Exit;
 pub const CAN_PIN: bool = cfg!(not(target_os = "macos"));
 /// Whether bubblewrap exists for this system.
 pub const HAS_SANDBOX: bool = cfg!(target_os = "linux");
+/// A locale with UTF-8 and no regional habits. Windows takes none from variables.
+pub const UTF8_LOCALE: &str = if cfg!(target_os = "macos") {
+    "en_US.UTF-8"
+} else {
+    "C.UTF-8"
+};
 /// Whether users type commands into PowerShell, and a backslash in a path is a separator.
 pub const IS_WINDOWS: bool = cfg!(windows);
 

@@ -1,7 +1,9 @@
 //! The referee's side of a supervisor process, and of the child that it runs.
 
+use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::fs::fchown;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
@@ -15,7 +17,7 @@ use serde::de::DeserializeOwned;
 use wait_timeout::ChildExt;
 
 use super::messages::{self, Order, Started};
-use super::{Tree, supervisor};
+use super::{Tree, supervisor, system};
 use crate::process::os::{Ended, Interest, Pipes, Ready};
 use crate::process::{Launch, SpawnError};
 
@@ -23,25 +25,19 @@ pub type Input = io::PipeWriter;
 pub type Output = io::PipeReader;
 
 /// A supervisor process has one child at a time. If that is still held, another is started.
+/// A sandboxed child gets a supervisor of its own, inside the sandbox.
 pub struct Supervisor(Arc<Link>);
 
 struct Link {
     socket: UnixStream,
     process: std::process::Child,
+    stderr: Option<File>,
 }
 
 impl Supervisor {
     pub fn start() -> io::Result<Self> {
-        let (socket, far_end) = UnixStream::pair()?;
-        let process = Command::new(std::env::current_exe()?)
-            .arg(supervisor::ARGUMENT)
-            .stdin(OwnedFd::from(far_end))
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            // A kill of the referee's group must leave the supervisor to clean up.
-            .process_group(0)
-            .spawn()?;
-        Ok(Self(Arc::new(Link { socket, process })))
+        let mut command = Command::new(std::env::current_exe()?);
+        Ok(Self(Link::start(command.stderr(Stdio::null()))?))
     }
 
     /// With `merges_output`, the child's stdout goes to its stderr.
@@ -50,9 +46,14 @@ impl Supervisor {
         launch: &Launch,
         merges_output: bool,
     ) -> Result<(Child, Pipes), SpawnError> {
-        if Arc::strong_count(&self.0) > 1 {
-            *self = Self::start()?;
-        }
+        let link = if let Some(enclosure) = &launch.enclosure {
+            Link::start(supervisor::command(enclosure).stderr(Stdio::piped()))?
+        } else {
+            if Arc::strong_count(&self.0) > 1 {
+                *self = Self::start()?;
+            }
+            self.0.clone()
+        };
         let (their_stdin, stdin) = io::pipe()?;
         let (stdout, their_stdout) = io::pipe()?;
         let (stderr, their_stderr) = io::pipe()?;
@@ -68,21 +69,37 @@ impl Supervisor {
             theirs[1] = theirs[2];
         }
         let order = Order::Spawn {
-            launch: launch.clone(),
+            launch: Box::new(launch.clone()),
             program: launch.program.clone().into(),
             folder: launch.folder.clone().map(Into::into),
         };
-        messages::send(&self.0.socket, &order, &theirs)?;
-        let pid = self.0.receive::<Started>()?.map_err(|errno| {
-            let error = io::Error::from_raw_os_error(errno);
-            match errno {
-                libc::EAGAIN | libc::ENOMEM | libc::EMFILE | libc::ENFILE => error.into(),
-                _ => SpawnError::Program(error),
-            }
-        })?;
+        if let Some(user) = launch.enclosure.as_deref().unwrap_or(launch).user {
+            // Opening /dev/stdin or /dev/stderr takes permission on the pipe itself.
+            (theirs.iter()).try_for_each(|pipe| fchown(pipe, Some(user.id), None))?;
+        }
+        let sent = messages::send(&link.socket, &order, &theirs);
+        let started = sent.and_then(|()| link.receive::<Started>());
+        let pid = started
+            .map_err(|error| link.last_words().unwrap_or(error))?
+            .map_err(|errno| {
+                let error = io::Error::from_raw_os_error(errno);
+                match errno {
+                    libc::EAGAIN | libc::ENOMEM | libc::EMFILE | libc::ENFILE => error.into(),
+                    _ => SpawnError::Program(error),
+                }
+            })?;
+        let (mut supervisor, mut pid) = (Pid::from_child(&link.process), Pid::from_raw(pid));
+        if launch.enclosure.is_some() {
+            // The supervisor is bubblewrap's one child, and its ids mean nothing outside the sandbox.
+            let inside = system::children(supervisor)?.pop();
+            supervisor =
+                inside.ok_or_else(|| io::Error::other("its sandbox cannot be seen in /proc"))?;
+            pid = None;
+        }
         let child = Child {
-            supervisor: self.0.clone(),
-            pid: Pid::from_raw(pid),
+            supervisor: link,
+            tree: Tree::below(supervisor),
+            pid,
             ended: None,
         };
         let pipes = Pipes {
@@ -95,6 +112,36 @@ impl Supervisor {
 }
 
 impl Link {
+    fn start(command: &mut Command) -> io::Result<Arc<Self>> {
+        let (socket, far_end) = UnixStream::pair()?;
+        let mut process = command
+            .arg(supervisor::ARGUMENT)
+            .stdin(OwnedFd::from(far_end))
+            .stdout(Stdio::null())
+            // A kill of the referee's group must leave the supervisor to clean up.
+            .process_group(0)
+            .spawn()?;
+        // The command holds its copy of the far end, which would hide the supervisor's death.
+        command.stdin(Stdio::null());
+        let stderr = process
+            .stderr
+            .take()
+            .map(|stderr| File::from(OwnedFd::from(stderr)));
+        Ok(Arc::new(Self {
+            socket,
+            process,
+            stderr,
+        }))
+    }
+
+    /// What bubblewrap said, if it died before the supervisor started.
+    fn last_words(&self) -> Option<io::Error> {
+        let _ = self.socket.shutdown(std::net::Shutdown::Both);
+        let said = io::read_to_string(self.stderr.as_ref()?).ok()?;
+        let said = crate::text::last_lines(said.as_bytes(), 3).join(" ");
+        (!said.is_empty()).then(|| io::Error::other(said))
+    }
+
     fn receive<T: DeserializeOwned>(&self) -> io::Result<T> {
         let (message, _) = messages::receive(&self.socket)
             .map_err(|_| io::Error::other("the process that supervises it has died"))?;
@@ -112,13 +159,14 @@ impl Drop for Link {
 
 pub struct Child {
     supervisor: Arc<Link>,
+    tree: Tree,
     pid: Option<Pid>,
     pub ended: Option<Ended>,
 }
 
 impl Child {
     pub fn tree(&self) -> Tree {
-        Tree::below(Pid::from_child(&self.supervisor.process))
+        self.tree.clone()
     }
 
     /// Sleeps for `nap` at most, until a pipe is ready or the child has ended.

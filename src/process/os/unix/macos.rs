@@ -11,6 +11,7 @@ use rustix::process::{self, Pid};
 
 use super::orphans;
 use super::tree::Sample;
+use crate::process::{Cap, Caps};
 
 /// The most processes that macOS allows, as it has no larger id.
 const MAX_PROCESSES: usize = 99_999;
@@ -18,6 +19,19 @@ const MAX_PROCESSES: usize = 99_999;
 /// No process can adopt orphans here, so [`lost_orphans`] finds them instead.
 pub fn adopt_orphans() -> io::Result<()> {
     Ok(())
+}
+
+/// Caps come only with a sandbox or another user, which need Linux.
+pub enum Guard {}
+
+impl Guard {
+    pub fn new(_caps: &Caps, _command: &mut Command) -> io::Result<Self> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
+    pub fn check(&mut self, _is_last: bool) -> Option<Cap> {
+        match *self {}
+    }
 }
 
 pub fn prepare(command: &mut Command) {
@@ -99,11 +113,15 @@ fn duration(ticks: u64) -> Duration {
     Duration::from_nanos(ticks) * TICK.0 / TICK.1
 }
 
+pub fn exact_cpu(pid: Pid) -> Option<Duration> {
+    usage(pid).map(|usage| duration(usage.ri_user_time + usage.ri_system_time))
+}
+
 /// Gives `None` for a process that is gone.
 pub fn sample(pid: Pid) -> io::Result<Option<Sample>> {
     Ok(usage(pid).map(|usage| Sample {
         cpu: duration(usage.ri_user_time + usage.ri_system_time),
-        reaped_cpu: duration(usage.ri_child_user_time + usage.ri_child_system_time),
+        coarse_cpu: duration(usage.ri_child_user_time + usage.ri_child_system_time),
         // Unlike the resident size alone, the footprint counts pages that macOS has compressed.
         resident_bytes: usage.ri_resident_size.max(usage.ri_phys_footprint),
     }))

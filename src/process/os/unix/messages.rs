@@ -22,7 +22,7 @@ pub enum Order {
     /// Comes with the child's stdin, stdout and stderr. The answer is a [`Started`], and later
     /// an `Ended`. The paths go apart from `launch`, as serde takes only UTF-8 ones.
     Spawn {
-        launch: Launch,
+        launch: Box<Launch>,
         program: OsString,
         folder: Option<OsString>,
     },

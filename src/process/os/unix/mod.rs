@@ -2,13 +2,14 @@
 
 mod child;
 mod executable;
+mod limits;
 mod messages;
 #[cfg(any(test, target_os = "macos"))]
 mod orphans;
 mod supervisor;
 mod tree;
 
-#[cfg_attr(target_os = "linux", path = "linux.rs")]
+#[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
 mod system;
 
@@ -19,13 +20,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use rustix::process::{Resource, getrlimit};
-
 pub use child::{Child, Input, Output, Supervisor};
 pub use executable::why_not_runnable;
+pub use limits::{max_jobs, settle_limits};
 pub use std::os::unix::fs::symlink;
 pub use supervisor::run_as_supervisor;
 pub use system::{coarse_cpu_error, pin_thread};
+#[cfg(target_os = "linux")]
+pub use system::{hide_arguments, process_room, time_awake};
 pub use tree::Tree;
 
 use crate::process::Exit;
@@ -54,6 +56,7 @@ fn signal_of(exit: Exit) -> i32 {
     match exit {
         Exit::Status(code) => code - 128,
         Exit::Signal(number) => number,
+        Exit::Over(_) => 0,
     }
 }
 
@@ -67,7 +70,7 @@ pub fn explain(exit: Exit) -> Option<String> {
     let name = signal_hook::low_level::signal_name(signal_of(exit))?;
     Some(match exit {
         Exit::Status(_) => format!("often {name}"),
-        Exit::Signal(_) => name.into(),
+        _ => name.into(),
     })
 }
 
@@ -77,17 +80,6 @@ pub fn program_file(path: &Path) -> PathBuf {
     let is_meant =
         path.extension().is_some_and(|end| end == "exe") && !path.exists() && bare.is_file();
     if is_meant { bare } else { path.to_owned() }
-}
-
-/// How many jobs the limit on open files leaves room for.
-pub fn max_jobs() -> usize {
-    /// The standard streams, the lock, the results and a few for passing work.
-    const SHARED: u64 = 8;
-    /// A supervisor's socket, and both ends of three pipes while a bot starts.
-    const EACH: u64 = 7;
-    let limit = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX);
-    let jobs = limit.saturating_sub(SHARED) / EACH;
-    jobs.try_into().unwrap_or(usize::MAX)
 }
 
 /// What a user can do about an error of the system's.

@@ -5,22 +5,26 @@ use std::io::{self, Read};
 use std::os::fd::{AsFd, AsRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::ExitStatus;
-use std::time::Duration;
+use std::process::{Command, ExitStatus};
+use std::time::{Duration, Instant};
 
-use rustix::event::{PollFd, PollFlags, poll};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{Errno, retry_on_intr};
 use rustix::process::{
     self, Pid, Signal, WaitOptions, WaitStatus, kill_process, kill_process_group,
 };
 
 use super::messages::{self, Order, Started};
+use super::system::Guard;
 use super::{STOP_SIGNALS, Tree, system};
 use crate::process::os::Ended;
-use crate::process::{Exit, Launch};
+use crate::process::{Cap, Exit, Launch};
 
 /// The argument that makes the referee's binary a supervisor, with its socket as stdin.
 pub const ARGUMENT: &str = "--internal-supervisor";
+
+/// How often a child with caps is measured.
+const GUARD_PERIOD: Duration = Duration::from_millis(20);
 
 /// If this process was started as a supervisor, serves until its job hangs up, and exits.
 pub fn run_as_supervisor() {
@@ -53,14 +57,16 @@ fn serve() -> io::Result<()> {
         let cpu_before = reaped_cpu();
         let spawned = spawn(&launch, stdio);
         let started: Started = match &spawned {
-            Ok(pid) => Ok(pid.as_raw_pid()),
+            Ok((pid, _)) => Ok(pid.as_raw_pid()),
             Err(error) => Err(error.raw_os_error().unwrap_or(libc::EINVAL)),
         };
         let reported = messages::send(socket, &started, &[]);
-        let Ok(pid) = spawned else { continue };
+        let Ok((pid, guard)) = spawned else { continue };
         let mut child = Supervised {
             pid,
             status: None,
+            guard,
+            broken_cap: None,
             cpu_seen: Duration::ZERO,
         };
         let watched = reported.and_then(|()| child.watch(socket, &woken));
@@ -69,7 +75,9 @@ fn serve() -> io::Result<()> {
         let status = ExitStatus::from_raw(child.status.map_or(0, WaitStatus::as_raw));
         let code = Exit::Status(status.code().unwrap_or(-1));
         let ended = Ended {
-            exit: status.signal().map_or(code, Exit::Signal),
+            exit: child
+                .broken_cap
+                .map_or(status.signal().map_or(code, Exit::Signal), Exit::Over),
             cpu: child.cpu_seen.max(reaped_cpu()).saturating_sub(cpu_before),
         };
         messages::send(socket, &ended, &[])?;
@@ -110,41 +118,69 @@ fn detach() -> io::Result<UnixStream> {
     Ok(woken)
 }
 
-fn spawn(launch: &Launch, stdio: Vec<OwnedFd>) -> io::Result<Pid> {
+pub fn command(launch: &Launch) -> Command {
+    let mut command = launch.command();
+    if let Some(user) = launch.user {
+        // This also drops the referee's other groups.
+        command.uid(user.id).gid(user.group);
+    }
+    command
+}
+
+fn spawn(launch: &Launch, stdio: Vec<OwnedFd>) -> io::Result<(Pid, Option<Guard>)> {
     // Descriptors are dropped on the way if this process has no room for them.
     let [stdin, stdout, stderr] = stdio.try_into().map_err(|_| Errno::MFILE)?;
-    let mut command = launch.command();
+    let mut command = command(launch);
     command
         .stdin(stdin)
         .stdout(stdout)
         .stderr(stderr)
         .process_group(0);
     system::prepare(&mut command);
-    command.spawn().map(|child| Pid::from_child(&child))
+    let guard = launch
+        .caps
+        .as_ref()
+        .map(|caps| Guard::new(caps, &mut command))
+        .transpose()?;
+    Ok((Pid::from_child(&command.spawn()?), guard))
 }
 
 struct Supervised {
     pid: Pid,
     /// Set when it has been reaped.
     status: Option<WaitStatus>,
-    /// Read before SIGTERM, as the kernel drops the time of processes that die with their sandbox.
+    guard: Option<Guard>,
+    broken_cap: Option<Cap>,
+    /// Read before a signal, as the time of a process that nobody waits for is lost with it.
     cpu_seen: Duration,
 }
 
 impl Supervised {
     /// Returns when the child has exited, or is to be killed.
     fn watch(&mut self, socket: &UnixStream, mut woken: &UnixStream) -> io::Result<()> {
-        while self.status.is_none() {
+        let mut next_check = Instant::now() + GUARD_PERIOD;
+        while self.status.is_none() && self.broken_cap.is_none() {
+            let wait = Timespec::try_from(next_check.saturating_duration_since(Instant::now()));
+            let timeout = self.guard.as_ref().and(wait.ok());
             let mut ready = [socket, woken].map(|source| PollFd::new(source, PollFlags::IN));
-            retry_on_intr(|| poll(&mut ready, None))?;
-            if ready[0].revents().is_empty() {
-                let _ = woken.read(&mut [0; 256])?;
-                while self.reap(WaitOptions::NOHANG) == Ok(true) {}
-            } else if let (Order::Terminate, _) = messages::receive(socket)? {
+            retry_on_intr(|| poll(&mut ready, timeout.as_ref()))?;
+            let [has_order, has_signal] = ready.map(|source| !source.revents().is_empty());
+            if has_order {
+                let (Order::Terminate, _) = messages::receive(socket)? else {
+                    break;
+                };
                 self.read_cpu();
                 let _ = kill_process_group(self.pid, Signal::TERM);
-            } else {
-                break;
+            } else if has_signal {
+                let _ = woken.read(&mut [0; 256])?;
+                while self.reap(WaitOptions::NOHANG) == Ok(true) {}
+            }
+            let has_exited = self.status.is_some();
+            if let Some(guard) = &mut self.guard
+                && (has_exited || Instant::now() >= next_check)
+            {
+                self.broken_cap = guard.check(has_exited);
+                next_check = Instant::now() + GUARD_PERIOD;
             }
         }
         Ok(())
@@ -173,6 +209,11 @@ impl Supervised {
             // There, a process is out of reach once its parent has died, so the tree goes first.
             self.read_cpu();
             kill_all(&Tree::below(process::getpid()).members().unwrap_or_default());
+        }
+        if process::getpid().is_init() {
+            // In a sandbox, one call reaches every process, however fast they fork.
+            // SAFETY: the call takes only numbers.
+            unsafe { libc::kill(-1, libc::SIGKILL) };
         }
         let _ = kill_process_group(self.pid, Signal::KILL);
         while let Ok(has_reaped) = self.reap(WaitOptions::NOHANG) {

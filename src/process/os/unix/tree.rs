@@ -11,8 +11,8 @@ use crate::process::os::Usage;
 /// What one process is using.
 pub struct Sample {
     pub cpu: Duration,
-    /// The time of the children that it has waited for.
-    pub reaped_cpu: Duration,
+    /// Time that is not known exactly, such as that of the children that it has waited for.
+    pub coarse_cpu: Duration,
     pub resident_bytes: u64,
 }
 
@@ -41,19 +41,28 @@ impl Tree {
     }
 
     pub fn usage(&self) -> io::Result<Usage> {
-        let mut usage = Usage::default();
-        if let Some(supervisor) = system::sample(self.supervisor)? {
-            usage.coarse_cpu = supervisor.reaped_cpu;
-        }
+        let Some(supervisor) = system::sample(self.supervisor)? else {
+            return Err(io::Error::other("its CPU time and memory cannot be read"));
+        };
+        let mut usage = Usage {
+            coarse_cpu: supervisor.coarse_cpu,
+            ..Usage::default()
+        };
         // Reading parents first means that a child reaped meanwhile is never counted twice.
         for pid in self.members()? {
             if let Some(sample) = system::sample(pid)? {
                 usage.living_cpu.insert(pid.as_raw_pid() as u32, sample.cpu);
-                usage.coarse_cpu += sample.reaped_cpu;
+                usage.coarse_cpu += sample.coarse_cpu;
                 usage.resident_bytes += sample.resident_bytes;
             }
         }
         Ok(usage)
+    }
+
+    /// The exact CPU time of one living process, if that can be read.
+    #[inline]
+    pub fn cpu_of(&self, id: u32) -> Option<Duration> {
+        system::exact_cpu(Pid::from_raw(id as i32)?)
     }
 
     /// Whether any thread is running or waiting for a core.

@@ -174,6 +174,11 @@ impl Tree {
         Ok(usage)
     }
 
+    /// There is no quicker way than [`usage`](Self::usage).
+    pub fn cpu_of(&self, _id: u32) -> Option<Duration> {
+        None
+    }
+
     /// Whether any thread is running or waiting for a core.
     pub fn is_busy(&self) -> io::Result<bool> {
         let ids = self.process_ids()?;

@@ -64,8 +64,13 @@ pub fn explain(exit: Exit) -> Option<String> {
 }
 
 /// Handles are not scarce, so they set no limit.
-pub fn max_jobs() -> usize {
+pub fn max_jobs(_is_sandboxed: bool) -> usize {
     usize::MAX
+}
+
+/// A child inherits no limits here. The size of its stack is fixed when it is linked.
+pub fn settle_limits() -> Vec<String> {
+    Vec::new()
 }
 
 /// What a user can do about an error of the system's.

@@ -1,5 +1,10 @@
 //! What Linux does in its own way: orphans, pinning, and measuring through /proc.
 
+mod filter;
+mod guard;
+mod process_room;
+mod users;
+
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 use std::sync::LazyLock;
@@ -8,6 +13,10 @@ use std::{fs, io};
 
 use rustix::process::{self, Pid, Signal};
 use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
+
+pub use guard::Guard;
+pub use process_room::process_room;
+pub use users::hide_arguments;
 
 use super::tree::Sample;
 
@@ -54,13 +63,19 @@ pub fn coarse_cpu_error() -> Duration {
     Duration::from_secs(2) / rustix::param::clock_ticks_per_second() as u32
 }
 
+/// How long the calling thread has been running or waiting for a core.
+pub fn time_awake() -> Duration {
+    let counts = fs::read_to_string("/proc/thread-self/schedstat").unwrap_or_default();
+    Duration::from_nanos(counts.split(' ').take(2).flat_map(str::parse::<u64>).sum())
+}
+
 /// A process may end at any moment, which leaves nothing to read and is no error.
 fn unless_gone<T: Default>(result: io::Result<T>) -> io::Result<T> {
     match result {
-        Err(error) if matches!(error.raw_os_error(), Some(libc::EMFILE | libc::ENFILE)) => {
-            Err(error)
+        Err(error) if matches!(error.raw_os_error(), Some(libc::ENOENT | libc::ESRCH)) => {
+            Ok(T::default())
         }
-        result => Ok(result.unwrap_or_default()),
+        result => result,
     }
 }
 
@@ -70,8 +85,11 @@ struct Stat(String);
 impl Stat {
     const STATE: usize = 3;
     const PARENT: usize = 4;
+    const OWN_TICKS: [usize; 2] = [14, 15];
     const REAPED_TICKS: [usize; 2] = [16, 17];
+    const THREADS: usize = 20;
     const RESIDENT_PAGES: usize = 24;
+    const ARGUMENTS: [usize; 2] = [48, 49];
 
     fn read(folder: &str) -> io::Result<Self> {
         let bytes = unless_gone(fs::read(format!("{folder}/stat")))?;
@@ -143,13 +161,26 @@ pub fn children(parent: Pid) -> io::Result<Vec<Pid>> {
 
 /// Gives `None` for a process that is gone.
 pub fn sample(pid: Pid) -> io::Result<Option<Sample>> {
-    let stat = Stat::read(&folder(pid))?;
-    let Some(cpu) = exact_cpu(pid) else {
-        return Ok(None);
-    };
+    let (stat, cpu) = (Stat::read(&folder(pid))?, exact_cpu(pid));
+    if stat.0.is_empty() {
+        // Its clock outlives its folder by a moment at most, unless /proc is hiding it.
+        let is_alive = |_| {
+            std::thread::sleep(Duration::from_millis(1));
+            exact_cpu(pid).is_some()
+        };
+        return match (0..500).all(|round| cpu.is_some() && is_alive(round)) {
+            true => Err(io::Error::other(format!(
+                "{} cannot be read, so its CPU time and memory are not known",
+                folder(pid)
+            ))),
+            false => Ok(None),
+        };
+    }
+    // Some kernels and containers refuse another process's clock, which leaves the coarse count.
+    let coarse = cpu.map_or_else(|| stat.time(Stat::OWN_TICKS), |_| Duration::ZERO);
     Ok(Some(Sample {
-        cpu,
-        reaped_cpu: stat.time(Stat::REAPED_TICKS),
+        cpu: cpu.unwrap_or_default(),
+        coarse_cpu: stat.time(Stat::REAPED_TICKS) + coarse,
         resident_bytes: resident_pages(pid, &stat)? * rustix::param::page_size() as u64,
     }))
 }
@@ -175,7 +206,7 @@ pub fn is_runnable(pid: Pid) -> io::Result<bool> {
 }
 
 /// The time of all a process's threads, to the nanosecond; /proc counts in hundredths of a second.
-fn exact_cpu(pid: Pid) -> Option<Duration> {
+pub fn exact_cpu(pid: Pid) -> Option<Duration> {
     let mut clock = 0;
     // SAFETY: both calls only fill the values given to them.
     unsafe {

@@ -1,0 +1,61 @@
+//! Why a bot cannot play at all.
+
+use anyhow::{Error, anyhow};
+
+use super::programs::MissingToolchain;
+use crate::text;
+
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct BuildFailure {
+    pub reason: &'static str,
+    pub message: String,
+    /// What the build printed.
+    pub output: Vec<u8>,
+    /// Its compiler or interpreter is missing or broken. That is not the bot's fault, so it must not be scored.
+    pub lacks_toolchain: bool,
+}
+
+impl BuildFailure {
+    pub(super) fn unusable(error: &Error) -> Self {
+        Self {
+            lacks_toolchain: error.is::<MissingToolchain>(),
+            ..Self::of_toolchain(format!("{error:#}"))
+        }
+    }
+
+    pub(super) fn of_toolchain(message: String) -> Self {
+        Self {
+            reason: "cannot_start",
+            output: format!("{message}\n").into(),
+            message,
+            lacks_toolchain: true,
+        }
+    }
+
+    pub(super) fn of_build(message: String, output: Vec<u8>) -> Self {
+        Self {
+            reason: "build_failed",
+            message,
+            output,
+            lacks_toolchain: false,
+        }
+    }
+
+    /// For when this is no submission's loss, but the user's mistake.
+    pub fn into_error(self, name: &str) -> Error {
+        let output = if self.reason == "build_failed" {
+            &self.output[..]
+        } else {
+            &[]
+        };
+        let shown = text::ends(output, 40)
+            .into_iter()
+            .map(|line| format!("\n  | {line}"));
+        anyhow!(
+            "cannot run `{name}`: {}{}",
+            self.message,
+            shown.collect::<String>()
+        )
+    }
+}

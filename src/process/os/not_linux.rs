@@ -1,0 +1,42 @@
+//! Stand-ins for what only Linux has.
+
+use std::io;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+
+use crate::process::User;
+
+/// No limit is known.
+pub fn process_room(wanted: u64) -> u64 {
+    wanted
+}
+
+/// It is not known, so every long delay of the referee's is taken for a pause.
+pub fn time_awake() -> Duration {
+    Duration::ZERO
+}
+
+/// As [`User::find`] always fails, nothing else here is reached.
+impl User {
+    pub fn find(_name: &str) -> Result<Self> {
+        bail!("running bots as another user needs Linux")
+    }
+
+    pub fn take_over(self, _folder: &Path) -> io::Result<()> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
+    pub fn can_reach(self, _path: &Path) -> bool {
+        false
+    }
+
+    pub fn shut_out(self, _path: &Path) -> Result<()> {
+        Err(io::Error::from(io::ErrorKind::Unsupported).into())
+    }
+}
+
+pub fn hide_arguments() -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}

@@ -1,0 +1,63 @@
+//! The limits of `ulimit`, which children inherit from the user's shell.
+
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+
+/// The stack that every bot gets. macOS allows 16 KiB less than 64 MiB.
+const STACK_BYTES: u64 = (64 << 20)
+    - if cfg!(target_os = "macos") {
+        16 << 10
+    } else {
+        0
+    };
+
+/// How many jobs the limit on open files leaves room for.
+pub fn max_jobs(is_sandboxed: bool) -> usize {
+    /// The standard streams, the lock, the results and a few for passing work.
+    const SHARED: u64 = 8;
+    // A supervisor's socket, and both ends of three pipes while a bot starts.
+    // A sandbox adds its own socket and bubblewrap's stderr.
+    let each = if is_sandboxed { 9 } else { 7 };
+    let limit = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX);
+    let jobs = limit.saturating_sub(SHARED) / each;
+    jobs.try_into().unwrap_or(usize::MAX)
+}
+
+/// Sets the size of the stack for later children, and describes each limit that may still hurt one.
+pub fn settle_limits() -> Vec<String> {
+    let set_stack = |bytes: u64, maximum| {
+        setrlimit(
+            Resource::Stack,
+            Rlimit {
+                current: Some(bytes),
+                maximum,
+            },
+        )
+    };
+    let mut warnings = Vec::new();
+    let hard = getrlimit(Resource::Stack).maximum;
+    if set_stack(STACK_BYTES, hard.map(|hard| hard.max(STACK_BYTES))).is_err()
+        && let Some(hard) = hard
+    {
+        let _ = set_stack(hard, Some(hard));
+        warnings.push(format!(
+            "bots get {} KiB of stack and not 64 MiB, so deep recursion may crash: \
+             raise the hard limit, which `ulimit -H -s` shows",
+            hard >> 10
+        ));
+    }
+    for (resource, flag, what) in [
+        (Resource::As, 'v', "address space"),
+        (Resource::Cpu, 't', "CPU time"),
+    ] {
+        if getrlimit(resource)
+            .current
+            .is_some_and(|limit| limit < 1 << 40)
+        {
+            warnings.push(format!(
+                "bots inherit this shell's limit on {what}, so a sound one may crash: \
+                 lift it with `ulimit -{flag} unlimited`"
+            ));
+        }
+    }
+    warnings
+}

@@ -1,0 +1,74 @@
+//! The command that starts a supervisor under bubblewrap, and why it may not work.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+
+use crate::process::{Launch, os};
+
+/// Where the referee's own program is, inside a sandbox.
+const SUPERVISOR: &str = "/.supervisor";
+
+/// The supervisor is process 1, which nothing inside can kill, and with which all the rest die.
+const ISOLATION: &str = "--unshare-all --unshare-user --cap-drop ALL --as-pid-1 --die-with-parent \
+    --new-session --hostname sandbox --proc /proc --dev /dev";
+
+pub fn find() -> Result<PathBuf> {
+    if !os::HAS_SANDBOX {
+        bail!("the sandbox needs Linux: do without it here, or grade on Linux or in WSL");
+    }
+    which::which("bwrap").ok().context(
+        "the sandbox needs bubblewrap, and `bwrap` is not on the PATH: \
+         install it (`apt install bubblewrap`)",
+    )
+}
+
+pub fn command(bubblewrap: &Path, mounts: Vec<std::ffi::OsString>) -> Result<Launch> {
+    let referee = std::env::current_exe().context("cannot find tilejudge's own program")?;
+    let mut launch = Launch::new(bubblewrap, ISOLATION.split(' ')).in_folder(Path::new("/"));
+    launch
+        .args
+        .extend(["--ro-bind".into(), referee.into(), SUPERVISOR.into()]);
+    launch.args.extend(mounts);
+    launch.args.extend(["--", SUPERVISOR].map(Into::into));
+    // The bot's variables go to the supervisor with its command, so none can affect bubblewrap.
+    launch.clears_env = true;
+    launch.env = std::env::vars_os()
+        .filter(|(name, _)| name == "LD_LIBRARY_PATH")
+        .collect();
+    Ok(launch)
+}
+
+/// What to do about bubblewrap's failure, given what it said.
+pub fn advice(said: &str) -> String {
+    let setting = |name| fs::read_to_string(format!("/proc/sys/{name}")).unwrap_or_default();
+    let is_contained = ["/.dockerenv", "/run/.containerenv"]
+        .iter()
+        .any(|mark| Path::new(mark).exists());
+    let causes = [
+        (
+            setting("kernel/apparmor_restrict_unprivileged_userns").trim() == "1"
+                || said.contains("setting up uid map")
+                || said.contains("RTM_NEWADDR"),
+            "On Ubuntu 24.04 and later, AppArmor stops bubblewrap. Allow it with \
+             `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`, or with the profile in docs/sandbox.md.",
+        ),
+        (
+            is_contained
+                || said.contains("namespace")
+                || said.contains("mount proc")
+                || said.contains("make / slave"),
+            "Docker's defaults stop bubblewrap. Start the container with `--security-opt seccomp=unconfined \
+             --security-opt apparmor=unconfined --security-opt systempaths=unconfined`, or use --run-as instead.",
+        ),
+        (
+            setting("user/max_user_namespaces").trim() == "0"
+                || setting("kernel/unprivileged_userns_clone").trim() == "0",
+            "User namespaces are turned off. Turn them on with `sudo sysctl user.max_user_namespaces=15000`, \
+             and on Debian `sudo sysctl kernel.unprivileged_userns_clone=1`.",
+        ),
+    ];
+    let likely = causes.iter().filter(|(is_likely, _)| *is_likely);
+    likely.flat_map(|(_, advice)| ["\n  ", advice]).collect()
+}

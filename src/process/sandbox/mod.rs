@@ -1,0 +1,260 @@
+//! Keeps builds and games away from the user's files: under bubblewrap, as another user, or both.
+
+mod bubblewrap;
+mod mounts;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail};
+use tempfile::TempDir;
+use walkdir::WalkDir;
+
+use super::{Caps, Launch, Supervisor, User, os};
+use crate::text;
+use mounts::{Mount, Mounts};
+
+/// What kind of [`Sandbox`] to make.
+pub struct Isolation {
+    /// With bubblewrap, the paths that every command sees. Without it, `None`.
+    pub toolchains: Option<Vec<PathBuf>>,
+    /// A folder to swap for an empty one, under bubblewrap.
+    pub home: Option<PathBuf>,
+    pub user: Option<User>,
+    pub caps: Caps,
+}
+
+/// What all the confined commands of a run share.
+pub struct Sandbox {
+    bubblewrap: Option<PathBuf>,
+    /// Versions before 0.7 cannot limit a tmpfs, which leaves the cap to sampling alone.
+    has_size_limit: bool,
+    user: Option<User>,
+    caps: Caps,
+    mounts: Mounts,
+}
+
+/// What one command may see besides the toolchains.
+#[derive(Clone, Debug, Default)]
+pub struct Sight {
+    /// Its own folder.
+    pub folder: Option<PathBuf>,
+    pub read_only: Vec<PathBuf>,
+}
+
+/// How a command sees its own folder.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    /// Its writes are real, as a build's must be.
+    Write,
+    /// Its writes go to memory.
+    Overlay,
+    /// Its writes go to a copy, where the kernel or bubblewrap has no overlays.
+    Copy,
+}
+
+/// A command, and the copy of its folder that must last as long as it runs.
+pub struct Confined {
+    pub launch: Launch,
+    pub _copy: Option<TempDir>,
+}
+
+impl Sandbox {
+    pub fn new(isolation: Isolation, supervisor: &mut Supervisor) -> Result<Self> {
+        let Isolation {
+            toolchains,
+            home,
+            user,
+            caps,
+        } = isolation;
+        let mut sandbox = Self {
+            bubblewrap: toolchains
+                .as_ref()
+                .map(|_| bubblewrap::find())
+                .transpose()?,
+            has_size_limit: true,
+            user,
+            caps,
+            mounts: Mounts::default(),
+        };
+        if user.is_some() {
+            os::hide_arguments().context("cannot hide the command line from other users")?;
+        }
+        for path in toolchains.iter().flatten() {
+            sandbox.mounts.add(path, Mount::Toolchain);
+        }
+        sandbox.mounts.put("/dev/shm".as_ref(), Mount::Scratch);
+        for scratch in home.into_iter().chain(["/tmp".into()]) {
+            if sandbox.mounts.add(&scratch, Mount::Scratch).is_none() {
+                sandbox.mounts.put(&scratch, Mount::Scratch);
+            }
+        }
+        let mut trial =
+            |sandbox: &Self| sandbox.try_out(supervisor, &Sight::default(), Access::Write);
+        if trial(&sandbox).is_err() {
+            sandbox.has_size_limit = false;
+            trial(&sandbox).map_err(|error| match sandbox.bubblewrap {
+                Some(_) => {
+                    let said = error.root_cause().to_string();
+                    anyhow!(
+                        "bubblewrap does not work here: {said}{}",
+                        bubblewrap::advice(&said)
+                    )
+                }
+                None => error.context("cannot run a program as another user"),
+            })?;
+        }
+        Ok(sandbox)
+    }
+
+    /// The user that commands run as, if it is not the referee's.
+    pub fn user(&self) -> Option<User> {
+        self.user
+    }
+
+    /// Keeps a file or folder from every command. Call [`hide_bot`](Self::hide_bot) first.
+    pub fn hide(&mut self, path: &Path) -> Result<()> {
+        let Ok(real) = path.canonicalize() else {
+            return Ok(());
+        };
+        // Another user must still be able to reach the bots.
+        if let (Some(user), None) = (self.user, &self.bubblewrap)
+            && !(real.is_dir() && self.mounts.holds_rival(&real))
+        {
+            user.shut_out(&real)?;
+        }
+        self.mounts.put(&real, Mount::Secret);
+        Ok(())
+    }
+
+    /// Keeps a bot's folder or file from the other bots. One whose folder holds that file still sees it.
+    pub fn hide_bot(&mut self, path: &Path) {
+        self.mounts.add(path, Mount::Rival);
+    }
+
+    /// Whether a path is, or lies in, a bot or something that is hidden.
+    pub fn is_hidden(&self, path: &Path) -> bool {
+        path.canonicalize()
+            .map_or(true, |real| self.mounts.hiding(&real).next().is_some())
+    }
+
+    /// Whether a path lies in a bot's folder, or is a bot's file.
+    pub fn is_in_bot(&self, path: &Path) -> bool {
+        path.canonicalize()
+            .is_ok_and(|real| self.mounts.hiding(&real).any(|it| *it == Mount::Rival))
+    }
+
+    /// Whether a path is itself one of those given to [`hide`](Self::hide).
+    pub fn is_secret(&self, path: &Path) -> bool {
+        path.canonicalize()
+            .is_ok_and(|real| self.mounts.at(&real) == Some(&Mount::Secret))
+    }
+
+    /// Finds a way to give each game a throw-away view of a bot's folder. Only bubblewrap has one.
+    pub fn game_access(&self, supervisor: &mut Supervisor, sight: &Sight) -> Result<Access> {
+        if self.bubblewrap.is_none() || sight.folder.is_none() {
+            return Ok(Access::Write);
+        }
+        let mut attempt = |access| self.try_out(supervisor, sight, access).map(|()| access);
+        attempt(Access::Overlay).or_else(|_| attempt(Access::Copy))
+    }
+
+    fn try_out(&self, supervisor: &mut Supervisor, sight: &Sight, access: Access) -> Result<()> {
+        let trial = Launch::new("/bin/sh", ["-c", ":"]).in_folder(Path::new("/"));
+        let confined = self.confine(&trial, sight, access)?;
+        let (finished, _) = supervisor.run(&confined.launch, Some(Duration::from_secs(30)))?;
+        if !finished.exit.is_success() {
+            let said = text::last_lines(&finished.stderr, 3).join(" ");
+            bail!("/bin/sh {}: {said}", finished.exit);
+        }
+        Ok(())
+    }
+
+    pub fn confine(&self, launch: &Launch, sight: &Sight, access: Access) -> Result<Confined> {
+        let (mut launch, mut caps, mut copy) = (launch.clone(), self.caps.clone(), None);
+        let find = |folder: &PathBuf| {
+            folder
+                .canonicalize()
+                .with_context(|| format!("cannot find {}", folder.display()))
+        };
+        let own = sight.folder.as_ref().map(find).transpose()?;
+        caps.folder = own
+            .clone()
+            .filter(|_| access != Access::Overlay)
+            .map(Into::into);
+        if let Some(bubblewrap) = &self.bubblewrap {
+            let mut mounts = self.mounts.clone();
+            for path in &sight.read_only {
+                mounts.add(path, Mount::Shown);
+            }
+            if let (Some(named), Some(own)) = (&sight.folder, own) {
+                let mount = match access {
+                    Access::Write => Mount::Bound(own),
+                    Access::Overlay => Mount::Overlay,
+                    Access::Copy => Mount::Bound(copy.insert(self.copy_of(&own)?).path().into()),
+                };
+                mounts.add(named, mount);
+            }
+            let working_folder = launch.folder.take().unwrap_or(".".into());
+            let working_folder = mounts
+                .add(&working_folder, Mount::Folder)
+                .context("cannot find the working folder")?;
+            let layout = mounts.layout(
+                &working_folder,
+                self.has_size_limit.then(|| caps.hard_bytes()),
+            );
+            launch.folder = Some(working_folder);
+            caps.file_systems = layout.in_memory;
+            let mut enclosure = bubblewrap::command(bubblewrap, layout.args)?;
+            enclosure.user = self.user;
+            launch.enclosure = Some(Box::new(enclosure));
+        } else {
+            launch.user = self.user;
+        }
+        launch.caps = Some(caps);
+        Ok(Confined {
+            launch,
+            _copy: copy,
+        })
+    }
+
+    fn copy_of(&self, folder: &Path) -> Result<TempDir> {
+        let copy = TempDir::with_prefix("tilejudge-").context("cannot make a temporary folder")?;
+        self.copy_into(folder, copy.path())?;
+        self.user
+            .map_or(Ok(()), |user| user.take_over(copy.path()))?;
+        Ok(copy)
+    }
+
+    /// Copies a file, or all that a folder holds and its bot may see. No link inside is followed.
+    pub fn copy_into(&self, from: &Path, to: &Path) -> Result<()> {
+        let copy = || -> Result<()> {
+            let from = from.canonicalize()?;
+            if from.is_file() {
+                fs::create_dir_all(to.parent().unwrap_or(to))?;
+                return Ok(fs::copy(from, to).map(drop)?);
+            }
+            let is_seen = |entry: &walkdir::DirEntry| {
+                entry.depth() == 0 || !self.mounts.is_covered_in_own_folder(entry.path())
+            };
+            for entry in WalkDir::new(&from).into_iter().filter_entry(is_seen) {
+                let entry = entry?;
+                let (source, kind) = (entry.path(), entry.file_type());
+                let target = to.join(source.strip_prefix(&from)?);
+                if kind.is_symlink() {
+                    os::symlink(fs::read_link(source)?, target)?;
+                } else if kind.is_dir() {
+                    fs::create_dir_all(target)?;
+                } else if kind.is_file() {
+                    // Build tools compare these times.
+                    fs::copy(source, &target)?;
+                    let modified = entry.metadata()?.modified()?;
+                    fs::File::open(target)?.set_modified(modified)?;
+                }
+            }
+            Ok(())
+        };
+        copy().with_context(|| format!("cannot copy {}", from.display()))
+    }
+}

@@ -1,0 +1,66 @@
+//! Tells whether a child failed because the machine had run out of disk space or processes.
+
+use std::io::{self, ErrorKind, Read};
+use std::path::Path;
+
+use anyhow::{Result, bail};
+
+use super::os;
+use crate::text::MIB;
+
+/// What the C library, shells, Python and the JVM say.
+const NO_SPACE: &[&str] = &[
+    "No space left on device",
+    "Disk quota exceeded",
+    "not enough space on the disk",
+];
+const NO_PROCESSES: &[&str] = &[
+    "Resource temporarily unavailable",
+    "Cannot fork",
+    "can't start new thread",
+    "unable to create native thread",
+];
+
+/// With less than this to spare, a sound build or bot can fail.
+const SPARE_BYTES: u64 = 64 * MIB;
+const SPARE_PROCESSES: u64 = 32;
+
+fn mentions(output: &[u8], phrases: &[&str]) -> bool {
+    let is_there = |phrase: &&str| memchr::memmem::find(output, phrase.as_bytes()).is_some();
+    phrases.iter().any(is_there)
+}
+
+/// Whether a failure's output blames a shortage, which may pass.
+pub fn mentions_shortage(output: &[u8]) -> bool {
+    mentions(output, NO_SPACE) || mentions(output, NO_PROCESSES)
+}
+
+/// Fails if the shortage that a child's output blames is real. A bot can print anything,
+/// so its word alone is never taken. `folder` is where the child writes.
+pub fn check_shortage(output: &[u8], folder: &Path) -> Result<()> {
+    if mentions(output, NO_PROCESSES) && os::process_room(SPARE_PROCESSES) < SPARE_PROCESSES {
+        bail!(
+            "the machine has too few processes to spare: raise `ulimit -u`, or the container's limit"
+        );
+    } else if !mentions(output, NO_SPACE) {
+        return Ok(());
+    }
+    for folder in [folder, &std::env::temp_dir()] {
+        // Writing also finds a quota, which the disk's free space does not show.
+        let mut zeros = io::BufReader::with_capacity(MIB as usize, io::repeat(0).take(SPARE_BYTES));
+        let written =
+            tempfile::tempfile_in(folder).and_then(|mut file| io::copy(&mut zeros, &mut file));
+        if let Err(error) = written
+            && matches!(
+                error.kind(),
+                ErrorKind::StorageFull | ErrorKind::QuotaExceeded
+            )
+        {
+            bail!(
+                "the disk that holds {} is full ({error}): free some space, and run again",
+                folder.display()
+            );
+        }
+    }
+    Ok(())
+}

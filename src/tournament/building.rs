@@ -1,0 +1,109 @@
+//! Builds a run's bots, side by side where that is safe.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+
+use super::Notice;
+use crate::entrants::{self, BuildOptions, Builder, Built, Entrant, Entry};
+use crate::process::{Sandbox, Supervisor};
+use crate::records::Settings;
+use crate::workers;
+
+pub fn needs_build(bot: &Entry, options: BuildOptions) -> bool {
+    (bot.recipe.as_ref()).is_ok_and(|recipe| recipe.has_build(options))
+}
+
+/// A submission that fails to build is entered all the same. Any other bot's failure is an error.
+pub fn build_all(
+    mut bots: Vec<Entry>,
+    jobs: usize,
+    builder: &Builder,
+    supervisor: &mut Supervisor,
+    notify: fn(Notice),
+) -> Result<Vec<Entrant>> {
+    entrants::note_neighbours(&mut bots);
+    let build = |supervisor: &mut Supervisor, bot: Entry| {
+        let unseen = builder
+            .surroundings
+            .sandbox
+            .as_ref()
+            .and_then(|_| bot.warning_of_unseen_files());
+        (bot.notice.iter().cloned().chain(unseen))
+            .for_each(|warning| notify(Notice::Warning(warning)));
+        if needs_build(&bot, builder.options) {
+            notify(Notice::Building(bot.record.label.clone()));
+        }
+        let must_build = bot.recipe.is_ok() && !bot.record.submission;
+        let built = match bot.recipe {
+            Ok(recipe) => builder.build(recipe, supervisor)?,
+            Err(failure) => Err(failure),
+        };
+        match built {
+            Err(failure) if must_build => Err(failure.into_error(&bot.record.label)),
+            built => Ok(Entrant {
+                label: bot.record.label.into(),
+                built,
+            }),
+        }
+    };
+    // Two entries of one folder must not build in it at once.
+    let to_build = bots.iter().filter(|bot| needs_build(bot, builder.options));
+    let mut folders: Vec<_> = to_build.map(Entry::sources).collect();
+    folders.sort();
+    let entrants: Vec<Entrant> =
+        if folders.len() < 2 || folders.windows(2).any(|pair| pair[0] == pair[1]) {
+            bots.into_iter()
+                .map(|bot| build(supervisor, bot))
+                .collect::<Result<_>>()?
+        } else {
+            workers::map(jobs, bots, |_| Supervisor::start(None), build)?
+        };
+    check_toolchains(&entrants)?;
+    Ok(entrants)
+}
+
+/// Refuses a run in which a submission would lose for want of a compiler or an interpreter.
+fn check_toolchains(entrants: &[Entrant]) -> Result<()> {
+    let mut problems: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    for entrant in entrants {
+        if let Some(failure) = entrant.built.as_ref().err().filter(|it| it.lacks_toolchain) {
+            problems
+                .entry(&failure.message)
+                .or_default()
+                .push(&entrant.label);
+        }
+    }
+    let describe =
+        |(problem, labels): (&&str, &Vec<&str>)| format!("\n  {}: {problem}", labels.join(", "));
+    if !problems.is_empty() {
+        bail!(
+            "no game was played, as this machine lacks what some bots need. \
+             Install it and run again, or leave those bots out:{}",
+            problems.iter().map(describe).collect::<String>()
+        );
+    }
+    Ok(())
+}
+
+/// Builds a bot that plays outside a run, with its sandbox if the settings ask for one.
+pub fn build_one(
+    bot: Entry,
+    settings: &Settings,
+    options: BuildOptions,
+    supervisor: &mut Supervisor,
+    notify: fn(Notice),
+) -> Result<(Built, Option<Sandbox>)> {
+    let mut builder = Builder::new(settings, options, supervisor, |text| {
+        notify(Notice::Warning(text))
+    })?;
+    builder
+        .surroundings
+        .hide(bot.sources().into_iter(), &[PathBuf::from("results")])?;
+    let entrant = build_all(vec![bot], 1, &builder, supervisor, notify)?.remove(0);
+    let built = entrant
+        .built
+        .map_err(|failure| failure.into_error(&entrant.label))?;
+    Ok((built, builder.surroundings.sandbox))
+}
