@@ -64,21 +64,20 @@ pub fn of(processes: &[u32]) -> io::Result<Vec<Thread>> {
     let (table, mut found) = (process_table()?, Vec::new());
     let mut entry = table.as_ptr().cast::<SYSTEM_PROCESS_INFORMATION>();
     loop {
-        // SAFETY: each entry is aligned, is followed by its threads, and says where the next is.
-        let (process, threads) = unsafe {
-            let first = entry.add(1).cast::<SYSTEM_THREAD_INFORMATION>();
-            (
-                &*entry,
-                std::slice::from_raw_parts(first, (*entry).NumberOfThreads as usize),
-            )
-        };
+        // SAFETY: this is the first entry, or where the last one said. Wine does not align them.
+        let process = unsafe { entry.read_unaligned() };
         if processes.contains(&(process.UniqueProcessId as u32)) {
-            found.extend(threads.iter().map(|thread| Thread {
-                id: thread.ClientId.UniqueThread as u32,
-                // Its kernel and user times, by Microsoft's [MS-TSTS], section 2.2.2.16.2.
-                cpu: duration(thread.Reserved1[0] + thread.Reserved1[1]),
-                is_runnable: RUNNABLE_STATES.contains(&thread.ThreadState),
-            }));
+            let first = entry.wrapping_add(1).cast::<SYSTEM_THREAD_INFORMATION>();
+            for index in 0..process.NumberOfThreads as usize {
+                // SAFETY: an entry is followed by as many threads as it says.
+                let thread = unsafe { first.add(index).read_unaligned() };
+                found.push(Thread {
+                    id: thread.ClientId.UniqueThread as u32,
+                    // Its kernel and user times, by Microsoft's [MS-TSTS], section 2.2.2.16.2.
+                    cpu: duration(thread.Reserved1[0] + thread.Reserved1[1]),
+                    is_runnable: RUNNABLE_STATES.contains(&thread.ThreadState),
+                });
+            }
         }
         if process.NextEntryOffset == 0 {
             return Ok(found);
