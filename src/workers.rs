@@ -44,7 +44,7 @@ pub fn run<State, Task, Output: Send>(
             let spawned = thread::Builder::new().spawn_scoped(scope, worker);
             spawned
                 .map(drop)
-                .context("cannot start a thread: use fewer --jobs")
+                .context("cannot start a thread: run less at once")
         });
         drop(sender);
         let outcome = started.and_then(|()| collect(&outputs, &mut receive));

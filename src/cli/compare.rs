@@ -1,24 +1,25 @@
 //! `tilejudge compare`: two bots on the same deals, until the difference is clear.
 
 use std::collections::BTreeSet;
-use std::ops::ControlFlow;
+use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use clap::ValueHint;
 use clap::builder::RangedU64ValueParser;
 
 use super::console::{self, Progress};
 use super::options::{self, DealFlags, GameFlags, RunFlags};
+use super::tournament::is_given;
 use super::{Verdict, bot, with_game};
 use crate::deals::Seeds;
-use crate::entrants::Entry;
+use crate::entrants::{Catalogue, Entry};
 use crate::games::FullGame;
 use crate::process::{Interrupted, Supervisor};
-use crate::records::{FaultScore, Settings};
+use crate::records::{FaultScore, RunFile, Settings};
 use crate::reports::comparison::{Stop, Summary};
-use crate::statistics::Comparison;
+use crate::statistics::Measure;
 use crate::text::count;
-use crate::tournament::{Finished, Fixture, Request, Run};
+use crate::tournament::{ComparisonPlan, Contest, EarlierRun, Request, Run};
 use crate::{reports, text};
 
 const DEFAULT_MAX_GAMES: usize = 1000;
@@ -28,24 +29,37 @@ const DEFAULT_MAX_GAMES: usize = 1000;
 #[command(after_help = "\
 Examples:
   tilejudge compare pipedream --bot random --bot greedy
-  tilejudge compare pentocity --bot old=./v1 --bot new=./v2 --max-games 5000 --json
+  tilejudge compare pentocity --bot @v1 --bot ./mybot --by wins
+  tilejudge compare pentocity --bot old=./v1 --bot new=./v2 --margin 5 --out results/try
+  tilejudge compare --resume --out results/try --max-games 5000
 
 Unless --seeds or --suite names them, the seeds are 1, 2, 3 and so on.
 The exit status is 0 whichever bot is better.")]
 pub struct Args {
-    #[arg(value_parser = options::game_names())]
-    game: String,
+    /// It may be left to the comparison being resumed
+    #[arg(value_parser = options::game_names(), required_unless_present = "resume")]
+    game: Option<String>,
     /// Twice: first A, the bot to beat, then B. [LABEL=] and a built-in name with its arguments,
-    /// a script, a folder or a command line
-    #[arg(long = "bot", value_name = "BOT", required = true, value_hint = ValueHint::AnyPath)]
+    /// a script, a folder, a command line or a kept version's @NAME
+    #[arg(long = "bot", value_name = "BOT", required_unless_present = "resume",
+        value_hint = ValueHint::AnyPath)]
     bots: Vec<String>,
-    /// The most games that each bot plays [default: 1000, or all of the seeds given]
+    /// The question whose answer stops the run [default: mean]
+    #[arg(long, value_name = "WHAT")]
+    by: Option<Measure>,
+    /// Also stop once the means are shown to differ by less than this
+    #[arg(long, value_name = "POINTS", value_parser = margin, allow_negative_numbers = true)]
+    margin: Option<f64>,
+    /// The most games that each bot plays in all [default: 1000, or all of the seeds given]
     #[arg(long, value_name = "N",
         value_parser = RangedU64ValueParser::<usize>::new().range(1..=1_000_000))]
     max_games: Option<usize>,
-    /// What a faulted game counts for
-    #[arg(long, value_name = "WHAT", value_enum, default_value_t)]
-    fault_score: FaultScore,
+    /// Go on with the comparison in --out, or the newest; flags that are left out keep its values
+    #[arg(long)]
+    resume: bool,
+    /// What a faulted game counts for [default: keep]
+    #[arg(long, value_name = "WHAT", value_enum)]
+    fault_score: Option<FaultScore>,
     #[command(flatten)]
     deals: DealFlags,
     #[command(flatten)]
@@ -54,39 +68,71 @@ pub struct Args {
     run: RunFlags,
 }
 
-pub(super) fn run(args: &Args) -> Result<Verdict> {
-    if args.bots.len() != 2 {
-        bail!(
-            "compare takes two bots, not {}: write --bot A --bot B, or rank more with `tilejudge tournament`",
-            args.bots.len()
-        );
-    }
-    with_game!(&args.game, G => play::<G>(args))
+fn margin(text: &str) -> Result<f64, &'static str> {
+    let points = text.parse::<f64>().ok();
+    let points = points.filter(|points| points.is_finite() && *points > 0.0);
+    points.ok_or("write a number of points above 0, such as 5 or 0.5")
 }
 
-/// What to play, and the most deals to play of it.
-fn request<G: FullGame>(args: &Args) -> Result<(Request, usize)> {
-    let base = args.deals.base_settings::<G>(Settings::default())?;
-    let settings = args.flags.settings::<G>(base)?;
-    let mut run = args.run.run_file::<G>("compare", settings, None)?;
-    run.fault_score = args.fault_score;
-    run.random_seeds = args.deals.is_random();
-    let catalogue = bot::catalogue::<G>(&run.settings);
-    let bots = args.bots.iter().map(|spec| Entry::parse(spec, &catalogue));
-    let bots = bots.collect::<Result<_>>()?;
-
-    let generators = args.deals.generators::<G>(&[G::GENERATORS[0].name])?;
-    let (seeds, max_deals) = match args.deals.seeds::<G>(Seeds::default())? {
-        Some(seeds) => (seeds, args.max_games.unwrap_or(usize::MAX)),
-        None => {
-            let most = args.max_games.unwrap_or(DEFAULT_MAX_GAMES);
-            (Seeds::new((1..=most as u64).collect()), most)
-        }
+pub(super) fn run(args: &Args) -> Result<Verdict> {
+    let out = match &args.run.out {
+        None if args.resume => Some(run_to_resume(args)?),
+        out => out.clone(),
     };
+    let earlier = out.as_ref().filter(|_| args.resume);
+    let earlier = earlier.map(|out| EarlierRun::open(out, "compare", Vec::new()));
+    let mut earlier = earlier.transpose()?.flatten();
+    let game = (args.game.clone()).or(earlier.as_ref().map(|earlier| earlier.run.game.clone()));
+    let game = game.context("--out holds no comparison to resume: name the game and two bots")?;
+    with_game!(&game, G => {
+        let (request, plan) = request::<G>(args, out.clone(), earlier.take())?;
+        play::<G>(args, request, plan)
+    })
+}
+
+fn run_to_resume(args: &Args) -> Result<PathBuf> {
+    let fits = |run: &RunFile| {
+        args.game.as_ref().is_none_or(|game| *game == run.game)
+            && (args.bots.is_empty() || run.bots.iter().all(|bot| is_given(bot, &args.bots)))
+    };
+    EarlierRun::newest("compare", fits)
+        .context("there is no such comparison under results/ to resume: name its folder with --out")
+}
+
+fn request<G: FullGame>(
+    args: &Args,
+    out: Option<PathBuf>,
+    earlier: Option<EarlierRun>,
+) -> Result<(Request, ComparisonPlan)> {
+    let old = earlier.as_ref().map(|earlier| &earlier.run);
+    let base = match old {
+        Some(old) => old.settings.clone(),
+        None => args.deals.base_settings::<G>(Settings::default())?,
+    };
+    let mut run = args
+        .run
+        .run_file::<G>("compare", args.flags.settings::<G>(base)?, old)?;
+    run.fault_score = args.fault_score.unwrap_or(run.fault_score);
+    run.random_seeds = args.deals.is_random() || old.is_some_and(|old| old.random_seeds);
+
+    let mut plan = earlier
+        .as_ref()
+        .map(ComparisonPlan::read)
+        .transpose()?
+        .unwrap_or_default();
+    plan.goal.by = args.by.unwrap_or(plan.goal.by);
+    plan.goal.margin = args.margin.or(plan.goal.margin);
+    let bots = bots(args, &plan, old, &bot::catalogue::<G>(&run.settings))?;
+    plan.bots = [0, 1].map(|side| bots[side].record.label.clone());
+    let generators = args.deals.generators::<G>(&match old {
+        Some(old) => old.plan().1,
+        None => vec![G::GENERATORS[0].name],
+    })?;
+    let seeds = plan_seeds::<G>(args, &mut plan, earlier.as_ref())?;
     let deals_a_seed = BTreeSet::from_iter(&generators).len();
-    if max_deals < deals_a_seed {
+    if let Some(most) = plan.max_deals.filter(|&most| most < deals_a_seed) {
         bail!(
-            "--max-games {max_deals} is too few for one seed on {deals_a_seed} generators: \
+            "--max-games {most} is too few for one seed on {deals_a_seed} generators: \
              raise it, or give fewer generators"
         );
     }
@@ -95,76 +141,126 @@ fn request<G: FullGame>(args: &Args) -> Result<(Request, usize)> {
         bots,
         generators,
         seeds,
-        out: args.run.out.clone(),
+        out,
         build: args.flags.build(),
         secrets: args.deals.seed_file().into_iter().cloned().collect(),
-        earlier: None,
+        earlier,
     };
-    Ok((request, max_deals))
+    Ok((request, plan))
 }
 
-/// The games to play: whole seeds, so that each generator has the same weight, and the one deal
-/// of a generator that ignores the seed just once. Also says what ends them.
-fn schedule<G: FullGame>(run: &Run<G>, max_deals: usize) -> (Vec<Fixture>, Stop) {
-    let mut fixtures = run.fixtures();
-    let first_seed = fixtures[0].seed;
-    let sources = &run.runner.sources;
-    fixtures.retain(|game| game.seed == first_seed || sources[game.generator].is_seeded());
-    if let Some(&first_too_many) = fixtures.get(max_deals.saturating_mul(2)) {
-        fixtures.retain(|game| game.seed < first_too_many.seed);
-        return (fixtures, Stop::MaxGames);
+/// A and B.
+fn bots(
+    args: &Args,
+    plan: &ComparisonPlan,
+    old: Option<&RunFile>,
+    catalogue: &Catalogue<'_>,
+) -> Result<Vec<Entry>> {
+    let bots: Vec<Entry> = match old.filter(|_| args.bots.is_empty()) {
+        Some(old) => (plan.bots.iter())
+            .filter_map(|label| old.bots.iter().find(|bot| bot.label == *label))
+            .map(|bot| Entry::from_record(bot, catalogue))
+            .collect::<Result<_>>(),
+        None => args
+            .bots
+            .iter()
+            .map(|spec| Entry::parse(spec, catalogue))
+            .collect(),
+    }?;
+    if bots.len() != 2 {
+        bail!(
+            "compare takes two bots, not {}: write --bot A --bot B, or rank more with `tilejudge tournament`",
+            bots.len()
+        );
+    } else if old.is_some() && !bots.iter().all(|bot| plan.bots.contains(&bot.record.label)) {
+        let [a, b] = &plan.bots;
+        bail!(
+            "that comparison is of `{a}` and `{b}`: leave out --bot to resume it, or use a new --out"
+        );
     }
-    let stop = match fixtures.len() / 2 == max_deals {
-        true => Stop::MaxGames,
-        false => Stop::NoMoreDeals,
-    };
-    (fixtures, stop)
+    Ok(bots)
 }
 
-fn play<G: FullGame>(args: &Args) -> Result<Verdict> {
-    let (request, max_deals) = request::<G>(args)?;
-    let [a, b] = [0, 1].map(|side| request.bots[side].record.label.clone());
+/// Sets the plan's limit, adds its new seeds, and gives all of its seeds.
+fn plan_seeds<G: FullGame>(
+    args: &Args,
+    plan: &mut ComparisonPlan,
+    earlier: Option<&EarlierRun>,
+) -> Result<Seeds> {
+    let old = earlier
+        .map(EarlierRun::seeds)
+        .transpose()?
+        .unwrap_or_default();
+    let was_random = earlier.is_some_and(|earlier| earlier.run.random_seeds);
+    let drawn = if was_random {
+        old.clone()
+    } else {
+        Seeds::default()
+    };
+    let is_unfinished = earlier.is_some_and(|earlier| earlier.games() < 2 * plan.deals);
+    let new = match (args.deals.seeds::<G>(drawn)?, args.max_games) {
+        (Some(given), most) => {
+            plan.max_deals = most;
+            given
+        }
+        (None, None) if is_unfinished => Seeds::default(),
+        (None, most) => {
+            let most = most.unwrap_or(plan.deals + DEFAULT_MAX_GAMES);
+            plan.max_deals = Some(most);
+            match was_random {
+                true => old.clone().filled_at_random(most)?,
+                false => Seeds::new((1..=most as u64).collect()),
+            }
+        }
+    };
+    plan.add_seeds(&new)?;
+    Ok(old.union(&new))
+}
+
+fn play<G: FullGame>(args: &Args, request: Request, plan: ComparisonPlan) -> Result<Verdict> {
+    let ([a, b], fault_score) = (plan.bots.clone(), request.run.fault_score);
     let mut run = Run::<G>::open(request, &mut Supervisor::start(None)?, console::notify)?;
-    let (fixtures, end_of_plan) = schedule(&run, max_deals);
+    let mut contest = Contest::new(&run, plan, fault_score)?;
     let folder = run.runner.folder.path().to_owned();
     console::note(format_args!(
         "{}: {b} (B) against {a} (A), on up to {}, into {}",
         G::TITLE,
-        count(fixtures.len() / 2, "deal"),
+        count(contest.deals, "deal"),
         folder.display()
     ));
 
-    let seeds = fixtures.chunk_by(|left, right| left.seed == right.seed);
-    let plan = seeds.map(|games| (games[0].seed, games.len() / 2));
-    let mut comparison = Comparison::new(a.as_str().into(), plan.collect(), args.fault_score);
-    let mut progress = Progress::new(fixtures.len());
-    let played = run.play(fixtures, |runner, played| {
-        comparison.add(&played.result);
-        progress.show(runner, played)?;
-        match comparison.is_clear() {
-            true => ControlFlow::Break(()),
-            false => ControlFlow::Continue(()),
-        }
-    });
+    let mut progress = Progress::new(contest.fixtures.len());
+    let played = contest.play(&mut run, |runner, played| progress.show(runner, played));
     drop(progress);
+    let kept_games = contest.add_kept_games(&mut run);
     let finished = run.close();
     let conclude = |otherwise: Stop| {
-        let finished: Finished = finished?;
+        let (kept_games, finished) = (kept_games?, finished?);
         reports::write_all(&finished)?;
-        let summary = Summary::new(&finished, [&a, &b], &comparison, otherwise);
+        let summary = Summary::new::<G>(
+            &finished,
+            [&a, &b],
+            &contest.comparison,
+            otherwise,
+            kept_games,
+        );
         match args.run.json {
             true => console::json(Some(&folder), summary),
             false => console::out(&text::printable(&summary.text(&finished))),
         }
     };
-    let kept = format!("The finished games are kept in {}", folder.display());
+    let how_to_go_on = format!(
+        "The finished games are kept. To go on: {}",
+        reports::commands::resume_command("compare", &folder)
+    );
     match played {
-        Ok(()) => conclude(end_of_plan).map(|()| Verdict::Good),
+        Ok(()) if contest.is_limited => conclude(Stop::MaxGames).map(|()| Verdict::Good),
+        Ok(()) => conclude(Stop::NoMoreDeals).map(|()| Verdict::Good),
         Err(error) if error.is::<Interrupted>() => {
             // The interruption is what the exit status must say, whatever else fails.
             let _ = conclude(Stop::Interrupted);
-            Err(error.context(format!("Interrupted. {kept}")))
+            Err(error.context(format!("Interrupted. {how_to_go_on}")))
         }
-        Err(error) => bail!("{error:#}\n{kept}"),
+        Err(error) => bail!("{error:#}\n{how_to_go_on}"),
     }
 }

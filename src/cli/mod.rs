@@ -7,6 +7,7 @@ mod compare;
 mod config;
 mod console;
 mod generate;
+mod history;
 mod jobs;
 mod new;
 mod options;
@@ -17,6 +18,7 @@ mod rerun;
 mod spelling;
 mod tournament;
 mod view;
+mod worst;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -80,6 +82,7 @@ enum Command {
     Replay(replay::Args),
     Report(report::Args),
     Compare(compare::Args),
+    History(history::Args),
     View(view::Args),
     Check(check::Args),
     New(new::Args),
@@ -130,6 +133,7 @@ fn run(args: Vec<OsString>) -> Result<Verdict> {
         Command::Report(args) => report::run(&args),
         Command::View(args) => view::run(&args),
         Command::Compare(args) => compare::run(&args),
+        Command::History(args) => history::run(&args),
         Command::Check(args) => check::run(&args),
         Command::New(args) => new::run(&args),
         Command::Generate(args) => generate::run(&args),

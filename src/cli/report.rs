@@ -7,6 +7,7 @@ use clap::ValueHint;
 use serde::Serialize;
 
 use super::options::RankFlags;
+use super::worst::{Worst, WorstFlags};
 use super::{Verdict, console};
 use crate::records::{GameResult, RunFile, RunFolder};
 use crate::statistics::Standings;
@@ -18,6 +19,7 @@ use crate::{reports, text};
 #[command(after_help = "\
 Examples:
   tilejudge report results/exam --rank-by mean --fault-score zero
+  tilejudge report results/try --worst 5 --bot mine
   tilejudge report shard-1 shard-2 shard-3 --out results/merged")]
 pub struct Args {
     /// A run's folder; several are merged
@@ -34,13 +36,15 @@ pub struct Args {
     json: bool,
     #[command(flatten)]
     rank: RankFlags,
+    #[command(flatten)]
+    worst: WorstFlags,
 }
 
 pub(super) fn run(args: &Args) -> Result<Verdict> {
     let ([path], None) = (&args.runs[..], &args.out) else {
         let rank = |run: &mut RunFile| args.rank.apply(run);
         let merged = tournament::merge(&args.runs, args.out.as_deref(), args.partial, rank)?;
-        return conclude(&merged, args.json).map(|()| Verdict::Good);
+        return conclude(&merged, args.json, &args.worst).map(|()| Verdict::Good);
     };
     let (mut run, results) = tournament::read_run(path)?;
     args.rank.apply(&mut run);
@@ -52,6 +56,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
                 results,
             },
             args.json,
+            &args.worst,
         )?,
         // A run that is still being played, or is read-only, can still be looked at.
         Err(error) => {
@@ -64,6 +69,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
                 &results,
                 &reports::standings(&run, &results),
                 args.json,
+                &args.worst,
             )?;
         }
     }
@@ -71,7 +77,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
 }
 
 /// Writes a run's reports, and prints its standings.
-pub fn conclude(finished: &Finished, json: bool) -> Result<()> {
+pub fn conclude(finished: &Finished, json: bool, worst: &WorstFlags) -> Result<()> {
     let standings = reports::write_all(finished)?;
     print(
         finished.folder.path(),
@@ -79,6 +85,7 @@ pub fn conclude(finished: &Finished, json: bool) -> Result<()> {
         &finished.results,
         &standings,
         json,
+        worst,
     )
 }
 
@@ -88,6 +95,7 @@ fn print(
     results: &[GameResult],
     standings: &Standings,
     json: bool,
+    worst: &WorstFlags,
 ) -> Result<()> {
     #[derive(Serialize)]
     struct Json<'a> {
@@ -98,10 +106,13 @@ fn print(
         complete: bool,
         #[serde(flatten)]
         standings: &'a Standings,
+        #[serde(flatten)]
+        worst: Option<Worst>,
     }
     let missing = tournament::missing_games(run, results)?;
 
     missing.iter().for_each(console::warn);
+    let worst = worst.find(folder, run, results, standings)?;
     if json {
         let (game, rules) = (&run.game, &run.settings.rules);
         let (games, complete) = (results.len(), missing.is_none());
@@ -113,8 +124,12 @@ fn print(
                 games,
                 complete,
                 standings,
+                worst,
             },
         );
+    }
+    if let Some(worst) = worst {
+        return console::out(&worst.text());
     }
     let mut places = format!("\n  results: {}\n", folder.join("results.csv").display());
     if results.iter().any(|result| !result.log.is_empty()) {

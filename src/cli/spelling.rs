@@ -8,6 +8,7 @@ use clap::builder::PossibleValue;
 use crate::entrants::kits::Language;
 use crate::protocol::{Clock, OnIllegal};
 use crate::records::{FaultScore, KeepLogs, RankBy, Setting};
+use crate::statistics::Measure;
 
 /// A message names a setting by its flag.
 impl fmt::Display for Setting {
@@ -49,6 +50,10 @@ choices! {
     FaultScore {
         Keep: "keep".help("A bot that faults keeps the points that it had"),
         Zero: "zero".help("A faulted game scores 0"),
+    }
+    Measure {
+        Mean: "mean".help("Who has the higher mean score"),
+        Wins: "wins".help("Who wins more deals, which is often clear much sooner"),
     }
     Language {
         Python: "python".aliases(["py", "python3"]),

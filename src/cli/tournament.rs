@@ -6,13 +6,17 @@ use anyhow::{Context, Result, bail};
 use clap::ValueHint;
 
 use super::console::{self, Progress};
+use super::history::TagFlags;
 use super::options::{self, DealFlags, GameFlags, RankFlags, RunFlags};
+use super::worst::WorstFlags;
 use super::{Verdict, bot, report, with_game};
 use crate::deals::Seeds;
 use crate::entrants::Entry;
+use crate::entrants::versions::NewVersion;
 use crate::games::FullGame;
-use crate::process::{Interrupted, Supervisor, command_line};
-use crate::records::{RunFile, Settings, Shard};
+use crate::process::{Interrupted, Supervisor};
+use crate::records::{BotRecord, RunFile, Settings, Shard};
+use crate::reports::commands::resume_command;
 use crate::text::count;
 use crate::tournament::{EarlierRun, Request, Run};
 
@@ -28,8 +32,8 @@ pub struct Args {
     /// It may be left to --config, or to the run being resumed
     #[arg(value_parser = options::game_names())]
     game: Option<String>,
-    /// [LABEL=] and a built-in name with its arguments, a script, a folder or a command line;
-    /// may be repeated [default: the built-in bots]
+    /// [LABEL=] and a built-in name with its arguments, a script, a folder, a command line or a
+    /// kept version's @NAME; may be repeated [default: the built-in bots]
     #[arg(long = "bot", value_name = "BOT", value_hint = ValueHint::AnyPath)]
     bots: Vec<String>,
     /// Enter each submission in this folder; one that fails to build loses only its own games
@@ -47,6 +51,8 @@ pub struct Args {
     /// Play share K of N; `tilejudge report` merges the shares
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
+    #[command(flatten)]
+    tag: TagFlags,
     #[command(flatten)]
     deals: DealFlags,
     #[command(flatten)]
@@ -72,7 +78,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let earlier = out
         .as_ref()
         .filter(|_| is_resumed)
-        .map(|out| EarlierRun::open(out, args.redo.clone()));
+        .map(|out| EarlierRun::open(out, "tournament", args.redo.clone()));
     let mut earlier = earlier.transpose()?.flatten();
     let game = args
         .game
@@ -82,24 +88,25 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     with_game!(&game, G => play::<G>(args, request::<G>(args, out.clone(), earlier.take())?))
 }
 
+/// Whether a run's bot is among those that `--bot` names.
+pub(super) fn is_given(bot: &BotRecord, specs: &[String]) -> bool {
+    let command = bot.command.trim_start_matches("./");
+    specs.iter().any(|spec| spec.ends_with(command))
+}
+
 /// Without `--out`, the same command made a folder of its own under `results/`.
 fn run_to_resume(args: &Args) -> Result<PathBuf> {
     let fits = |run: &RunFile| {
-        let is_given = |command: &String| {
-            args.bots
-                .iter()
-                .any(|spec| spec.ends_with(command.trim_start_matches("./")))
-        };
         args.game.as_ref().is_none_or(|game| *game == run.game)
             && args.shard.is_none_or(|shard| Some(shard) == run.shard)
             && (args.bots.is_empty()
                 || run
                     .bots
                     .iter()
-                    .all(|bot| bot.submission || is_given(&bot.command)))
+                    .all(|bot| bot.submission || is_given(bot, &args.bots) || args.tag.names(bot)))
             && (args.bots_from.is_empty() || run.bots.iter().any(|bot| bot.submission))
     };
-    EarlierRun::newest(fits)
+    EarlierRun::newest("tournament", fits)
         .context("there is no such tournament under results/ to resume: name its folder with --out")
 }
 
@@ -178,7 +185,9 @@ fn request<G: FullGame>(
     })
 }
 
-fn play<G: FullGame>(args: &Args, request: Request) -> Result<Verdict> {
+fn play<G: FullGame>(args: &Args, mut request: Request) -> Result<Verdict> {
+    let catalogue = bot::catalogue::<G>(&request.run.settings);
+    let version = args.tag.keep(&mut request.bots, &catalogue)?;
     let deals = format!(
         "{} on {} and {}",
         count(request.bots.len(), "bot"),
@@ -186,6 +195,7 @@ fn play<G: FullGame>(args: &Args, request: Request) -> Result<Verdict> {
         count(request.seeds.as_slice().len(), "seed"),
     );
     let mut run = Run::<G>::open(request, &mut Supervisor::start(None)?, console::notify)?;
+    version.into_iter().for_each(NewVersion::confirm);
     let fixtures = run.fixtures();
     let (games, folder) = (
         count(fixtures.len(), "game"),
@@ -202,14 +212,17 @@ fn play<G: FullGame>(args: &Args, request: Request) -> Result<Verdict> {
     drop(progress);
     let finished = run.close();
     let how_to_go_on = format!(
-        "The finished games are kept. To go on: tilejudge tournament --resume --out {}",
-        command_line::quote(&folder.to_string_lossy())
+        "The finished games are kept. To go on: {}",
+        resume_command("tournament", &folder)
     );
     match played {
-        Ok(()) => report::conclude(&finished?, args.run.json).map(|()| Verdict::Good),
+        Ok(()) => report::conclude(&finished?, args.run.json, &WorstFlags::default())
+            .map(|()| Verdict::Good),
         Err(error) if error.is::<Interrupted>() => {
             // The interruption is what the exit status must say, whatever else fails.
-            let _ = finished.and_then(|finished| report::conclude(&finished, args.run.json));
+            let _ = finished.and_then(|finished| {
+                report::conclude(&finished, args.run.json, &WorstFlags::default())
+            });
             Err(error.context(format!("Interrupted. {how_to_go_on}")))
         }
         // Closing the run has found that its folder is gone.

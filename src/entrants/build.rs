@@ -29,7 +29,7 @@ pub struct BuildOptions {
 pub struct Built {
     run: Prepared,
     access: Access,
-    _folders: [Option<TempDir>; 2],
+    _folders: [Option<TempDir>; 3],
     _lock: Option<BuildLock>,
 }
 
@@ -129,7 +129,11 @@ impl Builder {
         Ok(Built {
             run,
             access,
-            _folders: [recipe.scratch, copy],
+            _folders: [
+                recipe.scratch,
+                copy,
+                recipe.restored.map(|copy| copy.folder),
+            ],
             _lock: lock,
         })
     }

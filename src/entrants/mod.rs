@@ -4,6 +4,7 @@ mod build;
 mod build_lock;
 mod class;
 mod command;
+mod copy;
 mod discovery;
 mod failure;
 pub mod files;
@@ -21,6 +22,7 @@ mod spec;
 mod surroundings;
 mod toolchains;
 mod variables;
+pub mod versions;
 
 use anyhow::{Context, Result, bail};
 
@@ -59,7 +61,11 @@ impl Entry {
         let (label, command) = spec::split_label(spec)?;
         let (command, notice) = spec::unambiguous(command, catalogue);
         let command = command.as_str();
-        let (recipe, name) = spec::resolve(command, catalogue).with_context(|| match label {
+        let resolved = match versions::tag_of(command) {
+            Some(tag) => versions::restore(tag, catalogue).map(|recipe| (recipe, tag.into())),
+            None => spec::resolve(command, catalogue),
+        };
+        let (recipe, name) = resolved.with_context(|| match label {
             Some(label) => format!("cannot run `{command}`, the bot with the label `{label}`"),
             None => format!("cannot run the bot `{spec}`"),
         })?;
@@ -115,6 +121,14 @@ impl Entry {
     /// Where its files are. [`Parts::list`] names each of them.
     pub fn parts(&self) -> Parts {
         let parts = match &self.recipe {
+            // A temporary copy has other paths in each run, so a version is known by its kept files.
+            Ok(Recipe {
+                restored: Some(copy),
+                ..
+            }) => Parts {
+                sources: vec![copy.original.clone()],
+                ..Parts::default()
+            },
             Ok(recipe) => recipe.parts(),
             Err(_) => Parts {
                 sources: self.sources(),

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
+use super::copy::Restored;
 use super::files::{Parts, is_source};
 use crate::process::{self, Launch, Sight};
 
@@ -13,6 +14,8 @@ pub struct Recipe {
     pub builds: Vec<Launch>,
     /// A temporary folder that the build writes, in place of the bot's own.
     pub scratch: Option<TempDir>,
+    /// The copy that it runs from, if it is a kept version.
+    pub restored: Option<Restored>,
     pub run: Launch,
     /// What it needs to see in a sandbox.
     pub sight: Sight,
@@ -34,6 +37,7 @@ impl Recipe {
         Self {
             builds: Vec::new(),
             scratch: None,
+            restored: None,
             run,
             sight,
             sources: Vec::new(),
@@ -97,6 +101,7 @@ impl Recipe {
         let recipe = Self {
             builds: build.split_first().map(launch).into_iter().collect(),
             scratch: None,
+            restored: None,
             run: launch((&run[0], &[&run[1..], args].concat())),
             sight: Sight {
                 folder: Some(folder.clone()),

@@ -13,7 +13,16 @@ const RUN_FILE: &str = "run.json";
 const RESULTS: &str = "results.csv";
 const LOCK: &str = ".lock";
 /// A folder with any of these is not free for a new run.
-const OUR_NAMES: [&str; 5] = [RUN_FILE, RESULTS, "report.html", "standings.csv", "games"];
+const OUR_NAMES: &[&str] = &[
+    RUN_FILE,
+    RESULTS,
+    "report.html",
+    "standings.csv",
+    "facts.csv",
+    "facts.json",
+    "comparison.json",
+    "games",
+];
 
 /// A run's folder that this process alone may write.
 pub struct RunFolder {
@@ -66,10 +75,7 @@ impl RunFolder {
             // A merge copies the logs first, and this one was cut short.
             Some(&"games") if Self::was_written_here(path) => Ok(()),
             Some(&RUN_FILE) if is_unplayed_game(path) => Ok(()),
-            Some(&RUN_FILE) => bail!(
-                "{shown} already holds a run: choose another --out, \
-                 or continue a tournament with --resume"
-            ),
+            Some(&RUN_FILE) => bail!("{shown} already holds a run: choose another --out"),
             Some(name) => bail!("{shown} already holds {name}: choose another --out"),
         }
     }

@@ -22,7 +22,7 @@ pub use folder::{RunFolder, read_run, read_run_file};
 pub use log::{Ending, GAVE_UP, LogHeader, LogWriter, PERSON, TurnRecord};
 pub use log_reader::LogReader;
 pub use names::stderr_path;
-pub use results::{GameResult, Status};
+pub use results::{GameResult, Status, as_string};
 pub use results_writer::ResultsWriter;
 pub use run_file::{BUILT_IN_PREFIX, BotRecord, Fingerprint, GeneratorRecord, RunFile, Shard};
 pub use settings::{Setting, Settings};

@@ -100,7 +100,11 @@ pub struct GameResult {
     pub log: String,
 }
 
-fn as_string<S: serde::Serializer>(value: &impl fmt::Display, out: S) -> Result<S::Ok, S::Error> {
+/// JSON's numbers cannot hold every seed.
+pub fn as_string<S: serde::Serializer>(
+    value: &impl fmt::Display,
+    out: S,
+) -> Result<S::Ok, S::Error> {
     out.collect_str(value)
 }
 

@@ -1,10 +1,16 @@
 //! What `compare` found, as JSON and as text.
 
+use std::path::Path;
+
 use serde::Serialize;
 
-use super::faults::repeat_command;
+use super::commands::{repeat_command, resume_command};
+use super::facts;
+use crate::games::FullGame;
 use crate::records::{FaultScore, GameResult, Status};
-use crate::statistics::{Comparison, Interval, PairedDeal, Verdict};
+use crate::statistics::{
+    Comparison, FORECAST_DEALS, Goal, Interval, Measure, PairedDeal, ScoreGap, Verdict,
+};
 use crate::text::count;
 use crate::tournament::Finished;
 
@@ -16,6 +22,7 @@ const WORST_DEALS: usize = 5;
 #[serde(rename_all = "snake_case")]
 pub enum Stop {
     Clear,
+    WithinMargin,
     MaxGames,
     NoMoreDeals,
     Interrupted,
@@ -26,18 +33,34 @@ pub enum Stop {
 pub struct Summary<'a> {
     game: &'a str,
     rules: &'a str,
+    #[serde(flatten)]
+    goal: Goal,
+    /// That of the measure in `goal`.
     verdict: Verdict,
+    by_mean: Answer,
+    by_wins: Answer,
     stopped: Stop,
     deals: usize,
     a: Side<'a>,
     b: Side<'a>,
     difference: Option<f64>,
     interval: Option<Interval>,
+    paired_interval: Option<Interval>,
+    score_gap: Option<ScoreGap>,
     /// B's.
     wins: usize,
     ties: usize,
     losses: usize,
     worst_deals: Vec<Loss<'a>>,
+    /// The games that were taken from kept versions, and not played.
+    kept_games: usize,
+}
+
+#[derive(Serialize)]
+struct Answer {
+    verdict: Verdict,
+    /// About how many more would settle it. It is 0 if it is settled.
+    more_deals: Option<usize>,
 }
 
 #[derive(Serialize)]
@@ -79,14 +102,15 @@ impl<'a> Side<'a> {
 }
 
 impl<'a> Summary<'a> {
-    /// `otherwise` is why it ended, unless the difference is clear.
-    pub fn new(
+    /// `otherwise` is why it ended, unless it is settled.
+    pub fn new<G: FullGame>(
         finished: &'a Finished,
         [a, b]: [&'a str; 2],
         comparison: &'a Comparison,
         otherwise: Stop,
+        kept_games: usize,
     ) -> Self {
-        let (run, test, deals) = (&finished.run, comparison.test(), comparison.deals());
+        let (run, test, deals) = (&finished.run, comparison.mean_test(), comparison.deals());
         let played = |result: &GameResult, score| Played {
             score,
             status: result.status,
@@ -103,19 +127,37 @@ impl<'a> Summary<'a> {
             let signs = deals.iter().map(|deal| deal.scores.difference().signum());
             signs.filter(|&other| other == sign).count()
         });
+        let answer = |by| Answer {
+            verdict: comparison.verdict(by),
+            more_deals: comparison.deals_to_settle(by),
+        };
+        let games = Vec::from_iter(deals.iter().flat_map(|deal| [&deal.a, &deal.b]));
+        let verdict = comparison.verdict(comparison.goal().by);
         Self {
             game: &run.game,
             rules: &run.settings.rules,
-            verdict: test.verdict(),
-            stopped: match comparison.is_clear() {
-                true => Stop::Clear,
-                false => otherwise,
+            goal: comparison.goal(),
+            verdict,
+            by_mean: answer(Measure::Mean),
+            by_wins: answer(Measure::Wins),
+            stopped: match otherwise {
+                _ if verdict.is_clear() => Stop::Clear,
+                _ if test.is_within_margin() => Stop::WithinMargin,
+                stop => stop,
             },
             deals: deals.len(),
             a: Side::new(a, deals.iter().map(|deal| (&deal.a, deal.scores.a))),
             b: Side::new(b, deals.iter().map(|deal| (&deal.b, deal.scores.b))),
             difference: test.difference(),
             interval: test.interval(),
+            paired_interval: comparison.paired_interval(),
+            score_gap: facts::score_gap::<G>(
+                finished.folder.path(),
+                &games,
+                [b, a],
+                run.fault_score,
+            ),
+            kept_games,
             wins,
             ties,
             losses,
@@ -128,7 +170,9 @@ impl<'a> Summary<'a> {
         let results = finished.folder.path().join("results.csv");
         let sections = [
             vec![self.headline()],
-            self.figures(),
+            self.sides(),
+            self.answers(),
+            self.advice(finished.folder.path()),
             self.caveats(finished),
             self.worst_deals(),
             vec![format!("  results: {}", results.display())],
@@ -137,15 +181,34 @@ impl<'a> Summary<'a> {
         Vec::from_iter(sections.map(|lines| lines.join("\n") + "\n")).join("\n")
     }
 
+    /// The better bot and then the other.
+    fn in_order(&self, verdict: Verdict) -> Option<[&str; 2]> {
+        match verdict {
+            Verdict::ABetter => Some([self.a.bot, self.b.bot]),
+            Verdict::BBetter => Some([self.b.bot, self.a.bot]),
+            Verdict::NoClearDifference => None,
+        }
+    }
+
     fn headline(&self) -> String {
         let (a, b, deals) = (self.a.bot, self.b.bot, count(self.deals, "deal"));
-        let finding = match self.verdict {
-            Verdict::BBetter => format!("{b} is better than {a}"),
-            Verdict::ABetter => format!("{a} is better than {b}"),
-            Verdict::NoClearDifference => format!("no clear difference between {a} and {b}"),
+        let by_mean = self.in_order(self.by_mean.verdict);
+        let finding = match (self.goal.by, by_mean, self.in_order(self.by_wins.verdict)) {
+            (Measure::Mean, Some([better, worse]), _) => format!("{better} is better than {worse}"),
+            (Measure::Mean, None, Some([better, worse])) => format!(
+                "{better} wins more deals than {worse}, with no clear difference in mean score"
+            ),
+            (Measure::Wins, _, Some([better, worse])) => {
+                format!("{better} wins more deals than {worse}")
+            }
+            (Measure::Wins, Some([better, worse]), None) => format!(
+                "{better} has a higher mean than {worse}, with no clear difference in deals won"
+            ),
+            (_, None, None) => format!("no clear difference between {a} and {b}"),
         };
         let why = match self.stopped {
             Stop::Clear => "",
+            Stop::WithinMargin => " (the means are closer than --margin)",
             Stop::MaxGames => " (--max-games allows no more)",
             Stop::NoMoreDeals => " (the seeds and generators give no more)",
             Stop::Interrupted => " (interrupted)",
@@ -153,28 +216,98 @@ impl<'a> Summary<'a> {
         format!("Verdict: {finding}, after {deals}{why}")
     }
 
-    fn figures(&self) -> Vec<String> {
+    fn sides(&self) -> Vec<String> {
+        let width = usize::max(self.a.bot.chars().count(), self.b.bot.chars().count());
+        let line = |(letter, side): (char, &Side<'_>)| {
+            let (mean, faults) = (side.mean?, count(side.faults, "fault"));
+            Some(format!(
+                "  {letter}  {:width$}  mean {mean:.2}, {faults}",
+                side.bot
+            ))
+        };
+        Vec::from_iter(
+            [('A', &self.a), ('B', &self.b)]
+                .into_iter()
+                .filter_map(line),
+        )
+    }
+
+    fn answers(&self) -> Vec<String> {
         let Some(difference) = self.difference else {
             return Vec::new();
         };
-        let width = usize::max(self.a.bot.chars().count(), self.b.bot.chars().count());
-        let side = |letter, side: &Side<'_>| {
-            let (mean, faults) = (side.mean.unwrap_or_default(), count(side.faults, "fault"));
-            format!("  {letter}  {:width$}  mean {mean:.2}, {faults}", side.bot)
+        let range = |interval: Option<Interval>| match interval {
+            Some(Interval { low, high }) => format!("{low:+.2} to {high:+.2}"),
+            None => "needs two seeds".into(),
         };
-        let interval = match self.interval {
-            Some(Interval { low, high }) => format!("95% interval {low:+.2} to {high:+.2}"),
-            None => "an interval takes two seeds".into(),
-        };
-        vec![
-            side('A', &self.a),
-            side('B', &self.b),
-            format!("  difference, B - A: {difference:+.2} ({interval})"),
+        let (wins, ties, losses) = (self.wins, self.ties, self.losses);
+        let mut lines = vec![
+            format!("  Who wins more deals? {}", self.in_words(&self.by_wins)),
+            format!("    B won {wins}, tied {ties} and lost {losses}"),
             format!(
-                "  B won {}, tied {} and lost {}",
-                self.wins, self.ties, self.losses
+                "  Who has the higher mean? {}",
+                self.in_words(&self.by_mean)
             ),
-        ]
+            format!("    difference, B - A: {difference:+.2}"),
+            format!(
+                "    95% interval, allowing for early stopping and rare disasters: {}",
+                range(self.interval)
+            ),
+            format!(
+                "    ordinary paired 95% interval: {}",
+                range(self.paired_interval)
+            ),
+        ];
+        let gap = self.score_gap.iter().filter(|gap| !gap.parts.is_empty());
+        lines.extend(gap.map(|gap| format!("    where B's points differ: {gap}")));
+        lines
+    }
+
+    fn in_words(&self, answer: &Answer) -> String {
+        match (self.in_order(answer.verdict), answer.more_deals) {
+            (Some([better, _]), _) => format!("{better} does."),
+            (None, Some(0)) => {
+                let margin = self.goal.margin.unwrap_or_default();
+                format!("Neither, by as much as {margin}.")
+            }
+            (None, Some(more)) => {
+                format!(
+                    "Not clear yet: about {} like these would settle it.",
+                    count(more, "more deal")
+                )
+            }
+            (None, None) => {
+                format!(
+                    "Not clear, and {FORECAST_DEALS} more deals like these would not settle it."
+                )
+            }
+        }
+    }
+
+    /// The command that would settle an open question, the one that was asked if it can.
+    fn advice(&self, folder: &Path) -> Vec<String> {
+        let mut questions = [("mean", &self.by_mean), ("wins", &self.by_wins)];
+        questions.rotate_left(usize::from(self.goal.by == Measure::Wins));
+        let open = questions
+            .into_iter()
+            .find_map(|(by, answer)| Some((by, answer.more_deals.filter(|&more| more > 0)?)));
+        let command = resume_command("compare", folder);
+        match (self.stopped, open, self.paired_interval) {
+            (Stop::WithinMargin | Stop::Interrupted, ..) => Vec::new(),
+            // The estimate is rough, so the limit leaves room. The run stops when it is settled.
+            (_, Some((by, more)), _) => {
+                let most = self.deals + 2 * more;
+                vec![format!(
+                    "To settle it: {command} --by {by} --max-games {most}"
+                )]
+            }
+            (Stop::MaxGames | Stop::NoMoreDeals, None, Some(_)) => {
+                vec![format!(
+                    "To show that any gap is small: {command} --margin POINTS"
+                )]
+            }
+            _ => Vec::new(),
+        }
     }
 
     fn caveats(&self, finished: &Finished) -> Vec<String> {
@@ -187,6 +320,10 @@ impl<'a> Summary<'a> {
                 )
             })
             .collect();
+        if self.kept_games > 0 {
+            let games = count(self.kept_games, "game");
+            lines.push(format!("Kept versions had played {games} already."));
+        }
         if self.a.faults + self.b.faults > 0 && finished.run.fault_score == FaultScore::Keep {
             lines.push("A faulted game keeps its points; --fault-score zero makes it 0.".into());
         }

@@ -53,6 +53,14 @@ impl GameFacts {
         })
     }
 
+    /// Lines such as "entries 31, crossings 2".
+    pub fn lines(&self) -> Vec<String> {
+        let facts = self.facts.iter().map(|(name, value)| (name, plain(value)));
+        let known = facts.filter(|(_, value)| !value.is_empty());
+        let facts = Vec::from_iter(known.map(|(name, value)| format!("{name} {value}")));
+        facts.chunks(6).map(|line| line.join(", ")).collect()
+    }
+
     /// Parts that add up to what the game counts for.
     pub fn counted_parts(&self, result: &GameResult, rule: FaultScore) -> ScoreParts {
         let mut parts = self.score_parts.clone();
@@ -121,6 +129,18 @@ fn gap(results: &[&GameResult], parts: &PartsOfGames<'_>, bots: [&str; 2]) -> Op
         Some([own?, rival?])
     });
     ScoreGap::new(bots, &deals.collect::<Option<Vec<_>>>()?)
+}
+
+/// Where the first of `bots` gains and loses against the second, in these games.
+pub fn score_gap<G: FullGame>(
+    folder: &Path,
+    results: &[&GameResult],
+    bots: [&str; 2],
+    rule: FaultScore,
+) -> Option<ScoreGap> {
+    let games = read_all::<G>(folder, results);
+    let parts = games.map(|(result, facts)| (result.key(), facts.counted_parts(result, rule)));
+    gap(results, &parts.collect(), bots)
 }
 
 /// Writes `facts.csv` and `facts.json`, and gives the gaps from the first bot to the next few.

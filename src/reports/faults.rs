@@ -2,44 +2,10 @@
 
 use std::path::Path;
 
-use crate::entrants::with_label;
-use crate::process::command_line;
-use crate::records::{GameResult, RunFile, Setting, Settings, Status};
+use super::commands::repeat_command;
+use crate::records::{GameResult, RunFile, Status};
 use crate::text;
 use crate::tournament::FaultReport;
-
-/// The command that plays one game of a run again.
-pub fn repeat_command(run: &RunFile, bot: &str, generator: &str, seed: u64) -> String {
-    let record = run.bots.iter().find(|record| record.label == bot);
-    let spec = record.map_or(bot.into(), |record| {
-        with_label(bot, &command_line::nestable(&record.command))
-    });
-    let mut flags = vec![("--bot".to_owned(), spec)];
-    flags.extend(
-        (generator != "uniform").then(|| ("--generator".into(), command_line::nestable(generator))),
-    );
-    flags.push(("--seed".into(), seed.to_string()));
-    let (settings, usual) = (&run.settings, Settings::default());
-    for (setting, _, value) in usual.differences(settings) {
-        let values = match setting {
-            Setting::Processes if settings.processes == usual.processes => Vec::new(),
-            Setting::Disk if settings.disk_bytes == usual.disk_bytes => Vec::new(),
-            Setting::Env => settings.env.clone(),
-            _ => vec![value],
-        };
-        flags.extend(values.into_iter().map(|value| (setting.to_string(), value)));
-    }
-    let words = flags.into_iter().map(|(flag, value)| match &*flag {
-        "--sandbox" => flag,
-        _ if value.starts_with('-') => format!("{flag}={}", command_line::quote(&value)),
-        _ => format!("{flag} {}", command_line::quote(&value)),
-    });
-    format!(
-        "tilejudge play {} {}",
-        run.game,
-        words.collect::<Vec<_>>().join(" ")
-    )
-}
 
 /// What happened, with the board or the bot's last output. It ends with a new line.
 pub fn describe(bot: &str, fault: &FaultReport) -> String {

@@ -1,10 +1,12 @@
 //! Results for people to read: text, CSV, HTML and SVG.
 
+pub mod commands;
 pub mod comparison;
 mod difficulty;
 pub mod facts;
 pub mod faults;
 pub mod gradebook;
+pub mod history;
 mod html;
 pub mod page;
 mod plot;
@@ -13,6 +15,7 @@ mod replays;
 pub mod svg;
 pub mod text;
 pub mod view;
+pub mod worst;
 
 use anyhow::Result;
 

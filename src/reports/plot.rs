@@ -42,7 +42,8 @@ impl Axis {
         format!("{};width:{width:.1}%", self.at(low))
     }
 
-    fn percent(&self, value: f64) -> f64 {
+    /// How far along the axis `value` lies.
+    pub fn percent(&self, value: f64) -> f64 {
         100.0 * (value - self.low as f64) / (self.high - self.low) as f64
     }
 }

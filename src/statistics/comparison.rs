@@ -6,8 +6,31 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Pair, SequentialTest, Verdict};
+use serde::{Deserialize, Serialize};
+
+use super::wins::WinsTest;
+use super::{Entry, Interval, Pair, SequentialTest, Verdict, interval};
 use crate::records::{FaultScore, GameResult};
+
+/// How far ahead [`Comparison::deals_to_settle`] looks.
+pub const FORECAST_DEALS: usize = 10_000;
+
+/// What it means for a bot to be better.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Measure {
+    #[default]
+    Mean,
+    Wins,
+}
+
+/// What a comparison has to find out before it stops.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Goal {
+    pub by: Measure,
+    /// It also stops once the means are shown to be closer than this.
+    pub margin: Option<f64>,
+}
 
 /// Both bots' games on one deal.
 pub struct PairedDeal {
@@ -15,55 +38,143 @@ pub struct PairedDeal {
     pub b: GameResult,
     /// What they count for.
     pub scores: Pair,
+    /// False if the generator deals the same on every seed.
+    is_seeded: bool,
+}
+
+#[derive(Clone)]
+struct Tests {
+    mean: SequentialTest,
+    wins: WinsTest,
+}
+
+impl Tests {
+    fn add_seed<'a>(&mut self, deals: impl Iterator<Item = &'a PairedDeal> + Clone) {
+        let scores = |deal: &PairedDeal| deal.scores;
+        self.mean
+            .add_seed(&Vec::from_iter(deals.clone().map(scores)));
+        // A fixed deal is no random draw, so a bet on it would not be fair.
+        let drawn = deals.filter(|deal| deal.is_seeded);
+        self.wins.add_seed(&Vec::from_iter(drawn.map(scores)));
+    }
+
+    fn verdict(&self, by: Measure) -> Verdict {
+        match by {
+            Measure::Mean => self.mean.verdict(),
+            Measure::Wins => self.wins.verdict(),
+        }
+    }
+
+    fn is_settled(&self, by: Measure) -> bool {
+        self.verdict(by).is_clear() || by == Measure::Mean && self.mean.is_within_margin()
+    }
 }
 
 pub struct Comparison {
     label_of_a: Arc<str>,
+    goal: Goal,
     fault_score: FaultScore,
+    unseeded_generators: Vec<String>,
     /// The seeds still to test, the next one last, each with its number of deals.
     untested: Vec<(u64, usize)>,
     /// Results that wait for the rest of their seed, or for an earlier seed.
     waiting: BTreeMap<u64, Vec<GameResult>>,
-    test: SequentialTest,
+    tests: Tests,
     deals: Vec<PairedDeal>,
 }
 
 impl Comparison {
     /// `plan` lists the seeds in order, each with its number of deals.
-    pub fn new(label_of_a: Arc<str>, mut plan: Vec<(u64, usize)>, fault_score: FaultScore) -> Self {
+    pub fn new(
+        label_of_a: Arc<str>,
+        mut plan: Vec<(u64, usize)>,
+        unseeded_generators: Vec<String>,
+        goal: Goal,
+        fault_score: FaultScore,
+    ) -> Self {
         plan.reverse();
         Self {
             label_of_a,
+            goal,
             fault_score,
+            unseeded_generators,
             untested: plan,
             waiting: BTreeMap::new(),
-            test: SequentialTest::default(),
+            tests: Tests {
+                mean: SequentialTest::new(goal.margin),
+                wins: WinsTest::default(),
+            },
             deals: Vec::new(),
         }
     }
 
-    /// Takes each game of the plan once. Those after the seed that gave a verdict are ignored.
+    /// Takes each game of the plan once. Those after the seed that settled it are ignored.
     pub fn add(&mut self, result: &GameResult) {
         let same_seed = self.waiting.entry(result.seed).or_default();
         same_seed.push(result.clone());
-        while !self.is_clear()
+        while !self.is_settled()
             && let Some(games) = self.take_next_seed()
         {
             self.test_seed(games);
         }
     }
 
-    pub fn is_clear(&self) -> bool {
-        self.test.verdict() != Verdict::NoClearDifference
+    pub fn goal(&self) -> Goal {
+        self.goal
     }
 
-    pub fn test(&self) -> &SequentialTest {
-        &self.test
+    /// Whether the goal is reached.
+    pub fn is_settled(&self) -> bool {
+        self.verdict(self.goal.by).is_clear() || self.tests.mean.is_within_margin()
     }
 
-    /// The deals that the verdict rests on.
+    pub fn verdict(&self, by: Measure) -> Verdict {
+        self.tests.verdict(by)
+    }
+
+    pub fn mean_test(&self) -> &SequentialTest {
+        &self.tests.mean
+    }
+
+    /// The deals that the verdicts rest on.
     pub fn deals(&self) -> &[PairedDeal] {
         &self.deals
+    }
+
+    /// Student's interval for B's mean lead, as if the number of deals had been fixed beforehand.
+    pub fn paired_interval(&self) -> Option<Interval> {
+        let mut generators = BTreeMap::new();
+        let mut seeded = Vec::new();
+        let entry = |deal: &PairedDeal| Entry {
+            generator: *generators
+                .entry(deal.b.generator.clone())
+                .or_insert_with(|| {
+                    seeded.push(deal.is_seeded);
+                    seeded.len() - 1
+                }),
+            seed: deal.b.seed,
+            score: deal.scores.b.saturating_sub(deal.scores.a),
+            ..Entry::default()
+        };
+        let mut differences = Vec::from_iter(self.deals.iter().map(entry));
+        differences.sort_unstable();
+        interval::of_mean(&differences, &seeded)
+    }
+
+    /// How many more deals would settle the question if those so far came round again and again.
+    /// It is 0 if it is settled, and `None` if [`FORECAST_DEALS`] would not do.
+    pub fn deals_to_settle(&self, by: Measure) -> Option<usize> {
+        let drawn = Vec::from_iter(self.deals.iter().filter(|deal| deal.is_seeded));
+        let mut seeds = drawn
+            .chunk_by(|one, next| one.b.seed == next.b.seed)
+            .cycle();
+        let (mut tests, mut more) = (self.tests.clone(), 0);
+        while !tests.is_settled(by) {
+            let deals = seeds.next().filter(|_| more < FORECAST_DEALS)?;
+            tests.add_seed(deals.iter().copied());
+            more += deals.len();
+        }
+        Some(more)
     }
 
     /// Up to `count` deals on which B scored less than A, the worst first.
@@ -87,15 +198,18 @@ impl Comparison {
     fn test_seed(&mut self, mut games: Vec<GameResult>) {
         games.sort_by_key(|game| (game.generator.clone(), game.bot != self.label_of_a));
         let mut games = games.into_iter();
-        let mut pairs = Vec::new();
+        let first = self.deals.len();
         while let (Some(a), Some(b)) = (games.next(), games.next()) {
-            let scores = Pair {
-                a: self.fault_score.score(&a),
-                b: self.fault_score.score(&b),
-            };
-            pairs.push(scores);
-            self.deals.push(PairedDeal { a, b, scores });
+            self.deals.push(PairedDeal {
+                scores: Pair {
+                    a: self.fault_score.score(&a),
+                    b: self.fault_score.score(&b),
+                },
+                is_seeded: !(self.unseeded_generators.iter()).any(|name| **name == *a.generator),
+                a,
+                b,
+            });
         }
-        self.test.add_seed(&pairs);
+        self.tests.add_seed(self.deals[first..].iter());
     }
 }

@@ -1,5 +1,6 @@
 //! Standings and comparisons, worked out from results. Nothing here does I/O.
 
+mod betting;
 mod comparison;
 mod interval;
 mod round_robin;
@@ -8,16 +9,18 @@ mod sequential;
 mod standings;
 #[cfg(test)]
 pub(crate) mod tests;
+mod wins;
 
-pub use comparison::{Comparison, PairedDeal};
+pub use betting::Verdict;
+pub use comparison::{Comparison, FORECAST_DEALS, Goal, Measure, PairedDeal};
 pub use interval::Interval;
 pub use round_robin::HeadToHead;
 pub use score_gap::{ScoreGap, ScoreParts};
-pub use sequential::{Pair, SequentialTest, Verdict};
+pub use sequential::{Pair, SequentialTest};
 pub use standings::{GeneratorScore, GeneratorScores, RankOptions, Standing, Standings};
 
 /// A result, with its names turned into indexes and the fault rule applied to its score.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct Entry {
     bot: usize,
     generator: usize,

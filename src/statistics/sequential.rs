@@ -1,36 +1,18 @@
-//! Is B's mean score above or below A's? A test that may be looked at after every seed.
-//!
-//! It tests by betting. A gambler stakes a fixed share of their wealth
-//! on each seed's difference. If the true mean is 0 the game is fair, whatever the shape of the
-//! differences, and by Ville's inequality the wealth ever grows 40-fold with a chance of at most
-//! 1 in 40. One gambler backs each bot, which makes 5%.
+//! Is B's mean score above or below A's? A test by [betting](super::betting) on each seed's difference.
 //!
 //! A stake is sized by the *reach*, the largest difference to allow for. The proof wants that
 //! known beforehand. Here it comes from the scores so far, so the tests measure the error rate.
 
-use serde::Serialize;
+use super::betting::{Gamblers, Stakes, Wealth};
+use super::{Interval, Verdict};
 
-use super::Interval;
-
-/// The growth in wealth that settles the matter.
-const CLEAR: f64 = 40.0;
-/// The shares of wealth that a difference at full reach would cost. Wealth is split evenly
-/// between them: bold stakes find a large gap soon, and timid ones outlast the noise on a small one.
-const STAKES: [f64; 5] = [0.95, 0.6, 0.3, 0.15, 0.05];
+const STAKES: Stakes = [0.95, 0.6, 0.3, 0.15, 0.05];
 /// Until this many deals, a bot may be hiding a rare disaster, so the reach is a whole score.
 /// One that strikes 5% of deals has shown itself by then in 98% of runs.
 const CAUTIOUS_DEALS: usize = 80;
 /// A whole score is taken to be at least this, a good game of Pipe Dream: bots that have scored
 /// little so far may be hiding a rare triumph.
 const LEAST_WHOLE_SCORE: f64 = 100.0;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Verdict {
-    ABetter,
-    BBetter,
-    NoClearDifference,
-}
 
 /// The scores of both bots on one deal.
 #[derive(Clone, Copy, Debug)]
@@ -46,7 +28,7 @@ impl Pair {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct SequentialTest {
     /// B's mean lead on each seed.
     leads: Vec<f64>,
@@ -56,11 +38,20 @@ pub struct SequentialTest {
     /// The extremes of all scores and 0, which is what an early fault leaves.
     lowest: i32,
     highest: i32,
-    backing_a: Wealth,
-    backing_b: Wealth,
+    gamblers: Gamblers,
+    margin: Option<f64>,
+    /// They bet that B's lead is above minus the margin, and that A's is.
+    inside_margin: [Wealth; 2],
 }
 
 impl SequentialTest {
+    pub fn new(margin: Option<f64>) -> Self {
+        Self {
+            margin,
+            ..Self::default()
+        }
+    }
+
     /// Adds the deals of one seed. They share a random stream, so they are one observation.
     pub fn add_seed(&mut self, deals: &[Pair]) {
         if deals.is_empty() {
@@ -82,23 +73,30 @@ impl SequentialTest {
         let mut unsettled = &[lead][..];
         if reach != old_reach {
             // Winnings from stakes that turn out too bold are not kept: all bets are made again.
-            (self.backing_a, self.backing_b) = Default::default();
+            (self.gamblers, self.inside_margin) = Default::default();
             unsettled = &self.leads;
         }
-        for lead in unsettled.iter().filter(|&&lead| lead != 0.0) {
-            self.backing_a.bet(-lead / reach);
-            self.backing_b.bet(lead / reach);
+        for &lead in unsettled {
+            if lead != 0.0 {
+                self.gamblers.bet(&STAKES, lead / reach);
+            }
+            if let Some(margin) = self.margin.filter(|&margin| margin < reach) {
+                for (wealth, lead) in self.inside_margin.iter_mut().zip([lead, -lead]) {
+                    wealth.bet(&STAKES, gain(lead, -margin, reach));
+                }
+            }
         }
     }
 
     pub fn verdict(&self) -> Verdict {
-        if self.backing_b.is_clear() {
-            Verdict::BBetter
-        } else if self.backing_a.is_clear() {
-            Verdict::ABetter
-        } else {
-            Verdict::NoClearDifference
-        }
+        self.gamblers.verdict()
+    }
+
+    /// Whether the whole [`interval`](Self::interval) lies within the margin of 0.
+    pub fn is_within_margin(&self) -> bool {
+        let is_inside =
+            |margin| margin >= self.reach() || self.inside_margin.iter().all(Wealth::is_clear);
+        self.leads.len() > 1 && self.margin.is_some_and(is_inside)
     }
 
     /// The mean of B's score less A's, over the deals so far.
@@ -134,7 +132,7 @@ impl SequentialTest {
             let mean = f64::midpoint(refuted, plausible);
             let mut wealth = Wealth::default();
             for lead in &self.leads {
-                wealth.bet((sign * lead - mean) / (reach + mean));
+                wealth.bet(&STAKES, gain(sign * lead, mean, reach));
             }
             if wealth.is_clear() {
                 refuted = mean;
@@ -146,19 +144,7 @@ impl SequentialTest {
     }
 }
 
-/// The logarithm of the wealth's growth at each of the stakes.
-#[derive(Debug, Default)]
-struct Wealth([f64; STAKES.len()]);
-
-impl Wealth {
-    /// `gain` is -1 at worst.
-    fn bet(&mut self, gain: f64) {
-        for (growth, stake) in self.0.iter_mut().zip(STAKES) {
-            *growth += (stake * gain).ln_1p();
-        }
-    }
-
-    fn is_clear(&self) -> bool {
-        self.0.iter().map(|growth| growth.exp()).sum::<f64>() >= CLEAR * STAKES.len() as f64
-    }
+/// What a bet that the true lead is above `mean` gains, scaled so that the worst lead gives -1.
+fn gain(lead: f64, mean: f64, reach: f64) -> f64 {
+    (lead - mean) / (reach + mean)
 }

@@ -154,24 +154,9 @@ pub fn merge(
     (run.command, run.shard, run.games) = ("report".into(), None, Some(results.len()));
     adjust(&mut run);
     let folder = out.map_or_else(|| RunFolder::create_unique(&run.game), RunFolder::create)?;
-    for (result, origin) in results
-        .iter_mut()
-        .zip(origins)
-        .filter(|(result, _)| !result.log.is_empty())
-    {
+    for (result, origin) in results.iter_mut().zip(origins) {
         crate::process::check_interrupt()?;
-        // Among more bots, a label may need another name.
-        let log = run.log_path(&result.bot, &result.generator, result.seed);
-        let files = |log: &str| [log.into(), records::stderr_path(log)];
-        for (from, to) in files(&result.log).into_iter().zip(files(&log)) {
-            let file = origin.join(from);
-            if file.is_file() {
-                let contents =
-                    fs::read(&file).with_context(|| format!("cannot read {}", file.display()))?;
-                folder.write_game_file(&to, &contents)?;
-            }
-        }
-        result.log = log;
+        copy_game_files(result, origin, &run, &folder)?;
     }
     results.sort_unstable_by(|left, right| left.key().cmp(&right.key()));
     folder.write_merged_results(&run, &results, paths)?;
@@ -182,4 +167,29 @@ pub fn merge(
         run,
         results,
     })
+}
+
+/// Copies a game's log and stderr from the run in `origin`, and gives the result their new path.
+pub(super) fn copy_game_files(
+    result: &mut GameResult,
+    origin: &Path,
+    run: &RunFile,
+    folder: &RunFolder,
+) -> Result<()> {
+    if result.log.is_empty() {
+        return Ok(());
+    }
+    // Among other bots, a label may need another name.
+    let log = run.log_path(&result.bot, &result.generator, result.seed);
+    let files = |log: &str| [log.into(), records::stderr_path(log)];
+    for (from, to) in files(&result.log).into_iter().zip(files(&log)) {
+        let file = origin.join(from);
+        if file.is_file() {
+            let contents =
+                fs::read(&file).with_context(|| format!("cannot read {}", file.display()))?;
+            folder.write_game_file(&to, &contents)?;
+        }
+    }
+    result.log = log;
+    Ok(())
 }

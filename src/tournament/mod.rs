@@ -3,7 +3,9 @@
 
 mod audit;
 mod building;
+mod comparing;
 mod guard;
+mod kept_games;
 mod merge;
 mod opening;
 mod plan;
@@ -17,6 +19,8 @@ use anyhow::Result;
 
 pub use audit::{missing_games, read_run};
 pub use building::build_one;
+pub use comparing::{ComparisonPlan, Contest};
+pub use kept_games::{DealKey, DealKeys, KeptGames};
 pub use merge::merge;
 pub use opening::{Notice, Request, open_source};
 pub use plan::Fixture;
@@ -165,6 +169,7 @@ impl<G: FullGame> Run<G> {
             guard.record(&mut run);
             run.games = Some(results.len());
             folder.write_run_file(&run)?;
+            kept_games::keep(folder.path(), &run, &results)?;
         }
         Ok(Finished {
             folder,

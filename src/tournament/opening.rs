@@ -66,6 +66,12 @@ impl<G: FullGame> Run<G> {
             bail!("that is {games} games, and a run may have {MAX_GAMES}: give fewer seeds");
         }
         if let (Some(out), None) = (&out, &earlier) {
+            if EarlierRun::can_resume(out, &run.command) {
+                bail!(
+                    "{} already holds a run: choose another --out, or go on with --resume",
+                    out.display()
+                );
+            }
             RunFolder::check_free(out)?;
         }
 

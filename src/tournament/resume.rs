@@ -21,9 +21,23 @@ pub struct EarlierRun {
     redo: Vec<String>,
 }
 
+/// The command that can go on with a run.
+fn resuming_command(run: &RunFile) -> Option<&str> {
+    match run.command.as_str() {
+        "tournament" | "report" => Some("tournament"),
+        "compare" => Some("compare"),
+        _ => None,
+    }
+}
+
 impl EarlierRun {
+    /// Whether `path` holds a run that `command` can go on with.
+    pub fn can_resume(path: &Path, command: &str) -> bool {
+        records::read_run_file(path).is_ok_and(|run| resuming_command(&run) == Some(command))
+    }
+
     /// Claims the run in `path`. There is none if a kill came before it had begun.
-    pub fn open(path: &Path, redo: Vec<String>) -> Result<Option<Self>> {
+    pub fn open(path: &Path, command: &str, redo: Vec<String>) -> Result<Option<Self>> {
         if !RunFolder::holds_run(path) {
             if !redo.is_empty() {
                 bail!(
@@ -35,9 +49,9 @@ impl EarlierRun {
         }
         let folder = RunFolder::lock(path)?;
         let (run, results) = audit::read_run(path)?;
-        if !["tournament", "report"].contains(&run.command.as_str()) {
+        if resuming_command(&run) != Some(command) {
             bail!(
-                "{} was made by `{}`, and only a tournament can be resumed",
+                "{} was made by `{}`, so `{command}` cannot resume it",
                 path.display(),
                 run.command
             );
@@ -50,8 +64,8 @@ impl EarlierRun {
         }))
     }
 
-    /// The newest tournament under `results/` that `fits`.
-    pub fn newest(fits: impl Fn(&RunFile) -> bool) -> Option<PathBuf> {
+    /// The newest run of `command` under `results/` that `fits`.
+    pub fn newest(command: &str, fits: impl Fn(&RunFile) -> bool) -> Option<PathBuf> {
         let paths = fs::read_dir("results")
             .ok()?
             .flatten()
@@ -60,11 +74,20 @@ impl EarlierRun {
             // Only a run that was played here has a lock; one that came with a clone does not.
             RunFolder::was_written_here(path)
                 && records::read_run_file(path)
-                    .is_ok_and(|run| run.command == "tournament" && fits(&run))
+                    .is_ok_and(|run| run.command == command && fits(&run))
         };
         paths
             .filter(is_match)
             .max_by_key(|path| path.metadata().and_then(|meta| meta.modified()).ok())
+    }
+
+    pub fn path(&self) -> &Path {
+        self.folder.path()
+    }
+
+    /// How many have been played.
+    pub fn games(&self) -> usize {
+        self.results.len()
     }
 
     pub fn seeds(&self) -> Result<Seeds> {
@@ -129,9 +152,11 @@ impl EarlierRun {
             if !differences.is_empty() {
                 let (label, redo) = (&bot.label, command_line::quote(&bot.label));
                 let differences = differences.join(", ");
-                changes.push(format!(
-                    "the bot `{label}`: {differences} (to play it anew, add --redo {redo})"
-                ));
+                let advice = match run.command.as_str() {
+                    "tournament" => format!(" (to play it anew, add --redo {redo})"),
+                    _ => String::new(),
+                };
+                changes.push(format!("the bot `{label}`: {differences}{advice}"));
             }
         }
         if let Some(label) = self

@@ -77,3 +77,31 @@ fn the_facts_follow_a_variant() {
     let rules = "standard:entry_points=3,crossing_bonus=11,destroy_cost=1";
     facts(&Workdir::new(), &format!("pipedream --bot greedy --bot random --rules {rules}"));
 }
+
+#[test]
+fn the_worst_deals_are_measured_against_kept_versions_and_can_be_played_again() {
+    let dir = Workdir::new();
+    dir.run("tournament pipedream --bot greedy --seeds 1-6 --tag best --out best").exits(0);
+    dir.run("tournament pipedream --bot random --seeds 1-6 --out run").exits(0);
+    let [best, own] = ["best", "run"].map(|run| dir.rows(&format!("{run}/results.csv")));
+    let gap = |(best, own): (&Row, &Row)| (number(best, "score") - number(own, "score")) as i64;
+    let mut gaps = Vec::from_iter(best.iter().zip(&own).map(gap));
+    gaps.sort_by_key(|gap| -gap);
+
+    let found = dir.run("report run --worst 2 --json").exits(0).json();
+    let deals = found["worst_deals"].as_array().unwrap();
+    let listed = |deal: &Value| deal["best"].as_i64().unwrap() - deal["score"].as_i64().unwrap();
+    assert_eq!(Vec::from_iter(deals.iter().map(listed)), gaps[..2]);
+    assert_eq!(deals[0]["best_bot"], "@best");
+    assert!(deals[0]["facts"]["entries"].is_number());
+    let view = deals[0]["command"].as_str().unwrap();
+    dir.run(view.strip_prefix("tilejudge ").unwrap()).exits(0);
+
+    let text = dir.run("report run --worst 2").says(view).says("from entries").stdout;
+    let again = text.lines().find_map(|line| line.strip_prefix("  tilejudge tournament"));
+    dir.run(&format!("tournament {} --out again", again.unwrap())).exits(0);
+    let again = dir.rows("again/results.csv");
+    assert_eq!(again.len(), 2);
+    assert!(again.iter().all(|row| deals.iter().any(|deal| deal["seed"] == row["seed"])));
+    dir.run("report run --worst 2 --bot nobody").exits(2).says("nobody");
+}

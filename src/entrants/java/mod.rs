@@ -191,6 +191,7 @@ impl Program {
             builds,
             run: self.java(scratch.path())?.in_folder(&home),
             scratch: Some(scratch),
+            restored: None,
             sight: Sight {
                 folder: Some(home),
                 read_only: Vec::new(),

@@ -1,10 +1,10 @@
 use super::{Draws, games, noise};
 use crate::records::{FaultScore, GameResult, Status};
-use crate::statistics::{Comparison, Verdict};
+use crate::statistics::{Comparison, Goal, Measure, Verdict};
 
 fn compare(results: &[GameResult], seeds: u64, deals: usize, faults: FaultScore) -> Comparison {
     let plan = (1..=seeds).map(|seed| (seed, deals)).collect();
-    let mut comparison = Comparison::new("old".into(), plan, faults);
+    let mut comparison = Comparison::new("old".into(), plan, Vec::new(), Goal::default(), faults);
     results.iter().for_each(|result| comparison.add(result));
     comparison
 }
@@ -21,7 +21,7 @@ fn the_outcome_does_not_depend_on_the_order_in_which_games_end() {
     }
     let outcome = |results: &[GameResult]| {
         let comparison = compare(results, 200, 2, FaultScore::Keep);
-        let test = comparison.test();
+        let test = comparison.mean_test();
         (test.verdict(), test.interval(), comparison.deals().len())
     };
     let in_order = outcome(&results);
@@ -36,7 +36,7 @@ fn a_missing_game_holds_back_the_seeds_after_it() {
     results.remove(2);
     let comparison = compare(&results, 50, 1, FaultScore::Keep);
     assert_eq!(
-        (comparison.is_clear(), comparison.deals().len()),
+        (comparison.is_settled(), comparison.deals().len()),
         (false, 2)
     );
 }
@@ -55,4 +55,44 @@ fn the_worst_losses_come_first_and_follow_the_fault_rule() {
     };
     assert_eq!(seeds(FaultScore::Keep), [3, 2]);
     assert_eq!(seeds(FaultScore::Zero), [1, 3, 2]);
+}
+
+#[test]
+fn a_steady_small_lead_is_clear_by_wins_long_before_it_is_by_mean() {
+    let scores = Vec::from_iter((0..30).map(|deal| if deal % 8 == 0 { 1990 } else { 2060 }));
+    let results = [games("old", "u", &[2000; 30]), games("new", "u", &scores)].concat();
+    let comparison = compare(&results, 30, 1, FaultScore::Keep);
+    assert_eq!(comparison.verdict(Measure::Wins), Verdict::BBetter);
+    assert_eq!(
+        comparison.verdict(Measure::Mean),
+        Verdict::NoClearDifference
+    );
+    let more = [Measure::Wins, Measure::Mean].map(|by| comparison.deals_to_settle(by));
+    assert_eq!(more, [Some(0), Some(50)]);
+}
+
+#[test]
+fn the_paired_interval_is_students() {
+    let results = [
+        games("old", "u", &[50, 700, 9]),
+        games("new", "u", &[51, 702, 12]),
+    ]
+    .concat();
+    let interval = compare(&results, 3, 1, FaultScore::Keep)
+        .paired_interval()
+        .unwrap();
+    let half_width = 4.302_653 / 3_f64.sqrt();
+    assert!(
+        (interval.low - (2.0 - half_width)).abs() < 1e-4,
+        "{interval:?}"
+    );
+    assert!(
+        (interval.high - (2.0 + half_width)).abs() < 1e-4,
+        "{interval:?}"
+    );
+    assert!(
+        compare(&[], 3, 1, FaultScore::Keep)
+            .paired_interval()
+            .is_none()
+    );
 }

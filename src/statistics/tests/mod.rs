@@ -3,6 +3,7 @@
 mod comparison;
 mod sequential;
 mod standings;
+mod wins;
 
 use super::{RankOptions, Standings};
 use crate::games::generator::Draws;

@@ -1,4 +1,4 @@
-//! Seeded simulations of `compare`. For the tables in docs/statistics.md:
+//! Seeded simulations of `compare`. For the tables in docs/comparing.md:
 //! `cargo test --release --lib simulated -- --ignored --nocapture`
 
 use super::{Draws, noise};
@@ -205,7 +205,38 @@ fn the_deals_of_one_seed_are_one_observation() {
 }
 
 #[test]
-#[ignore = "slow: it prints the tables of docs/statistics.md"]
+fn the_margin_is_met_exactly_when_the_interval_lies_within_it() {
+    for margin in [8.0, 500.0, 5000.0] {
+        let (mut test, mut draws) = (SequentialTest::new(Some(margin)), Draws::new(1));
+        let is_met = (0..400).any(|_| {
+            test.add_seed(&[pentocity(&mut draws)]);
+            let is_inside = test
+                .interval()
+                .is_some_and(|i| -margin < i.low && i.high < margin);
+            assert_eq!(test.is_within_margin(), is_inside);
+            is_inside
+        });
+        assert!(is_met, "{margin}");
+    }
+}
+
+#[test]
+fn a_lead_as_large_as_the_margin_is_seldom_called_smaller() {
+    let is_called_small = |mut draws: Draws| {
+        let mut test = SequentialTest::new(Some(5.0));
+        (0..300).any(|_| {
+            test.add_seed(&[ahead(pentocity(&mut draws), 5)]);
+            test.is_within_margin()
+        })
+    };
+    let called = (0..400)
+        .filter(|&run| is_called_small(Draws::new(run)))
+        .count();
+    assert!(called <= 20, "{called} of 400");
+}
+
+#[test]
+#[ignore = "slow: it prints the tables of docs/comparing.md"]
 fn simulated_error_rates_and_power() {
     for scenario in EQUAL_MEANS {
         let percent = percent_called_different(scenario, 10_000);

@@ -23,7 +23,7 @@ use std::time::{Duration, SystemTime};
 pub use child::{Child, Input, Output, Supervisor};
 pub use executable::why_not_runnable;
 pub use limits::{max_jobs, settle_limits};
-pub use std::os::unix::fs::symlink;
+pub use std::os::unix::fs::{symlink, symlink as link_folder};
 pub use supervisor::run_as_supervisor;
 pub use system::{coarse_cpu_error, pin_thread};
 #[cfg(target_os = "linux")]

@@ -126,3 +126,8 @@ pub fn why_not_runnable(program: &Path) -> Option<String> {
 pub fn symlink(target: impl AsRef<Path>, link: impl AsRef<Path>) -> io::Result<()> {
     std::os::windows::fs::symlink_file(target, link)
 }
+
+/// A junction, which needs no privilege, unlike a symbolic link.
+pub fn link_folder(target: impl AsRef<Path>, link: impl AsRef<Path>) -> io::Result<()> {
+    junction::create(target, link)
+}

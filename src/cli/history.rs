@@ -1,0 +1,112 @@
+//! `tilejudge history`, and the flags that keep a version for it.
+
+use std::io::Write;
+
+use anyhow::{Result, bail};
+use serde::Serialize;
+
+use super::{Verdict, console, options, with_game};
+use crate::entrants::versions::{self, NewVersion};
+use crate::entrants::{Catalogue, Entry};
+use crate::records::{BotRecord, write_atomically};
+use crate::reports::history::History;
+use crate::text;
+use crate::tournament::KeptGames;
+
+/// List the versions that `tournament --tag` has kept, and draw them on a page
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  tilejudge tournament pipedream --bot mybot --seeds 1-100 --tag v1 --comment 'first try'
+  tilejudge history pipedream
+  tilejudge compare pipedream --bot @v1 --bot mybot")]
+pub struct Args {
+    #[arg(value_parser = options::game_names())]
+    game: String,
+    /// Print one JSON document on stdout, and nothing else
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Versions")]
+pub struct TagFlags {
+    /// Keep the bot as it is now, with its results; `--bot @NAME` plays it again
+    #[arg(long, value_name = "NAME", value_parser = versions::parse_tag)]
+    tag: Option<String>,
+    /// What is new in this version, for `tilejudge history`
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    comment: Option<String>,
+}
+
+impl TagFlags {
+    /// Whether a run's bot is the version that `--tag` names.
+    pub fn names(&self, bot: &BotRecord) -> bool {
+        self.tag.is_some() && versions::tag_of(&bot.command) == self.tag.as_deref()
+    }
+
+    /// Copies the bot that is to be tagged, and enters the copy in its place.
+    pub fn keep(
+        &self,
+        bots: &mut [Entry],
+        catalogue: &Catalogue<'_>,
+    ) -> Result<Option<NewVersion>> {
+        let Some(tag) = &self.tag else {
+            if self.comment.is_some() {
+                bail!("--comment describes a version: name it with --tag");
+            }
+            return Ok(None);
+        };
+        let is_entered = bots.iter().any(|bot| self.names(&bot.record));
+        let untagged = bots
+            .iter_mut()
+            .filter(|bot| versions::tag_of(&bot.record.command).is_none());
+        match &mut Vec::from_iter(untagged)[..] {
+            // A tagged tournament that is resumed has entered the version already.
+            [] if is_entered => Ok(None),
+            [bot] => NewVersion::keep(tag, self.comment.as_deref(), bot, catalogue).map(Some),
+            others => bail!(
+                "--tag keeps one bot, not {}: give one --bot, besides any that are written @NAME",
+                others.len()
+            ),
+        }
+    }
+}
+
+pub(super) fn run(args: &Args) -> Result<Verdict> {
+    #[derive(Serialize)]
+    struct Json<'a> {
+        page: Option<&'a str>,
+        #[serde(flatten)]
+        history: &'a History<'a>,
+    }
+    let game = &args.game;
+    let kept = KeptGames::of_all(game)?;
+    let history = History::new(game, &kept)?;
+    let page = match kept.is_empty() {
+        true => None,
+        false => write_page(game, &history)
+            .inspect_err(|error| console::warn(format_args!("{error:#}")))
+            .ok(),
+    };
+    if args.json {
+        let (page, history) = (page.as_deref(), &history);
+        console::json(None, Json { page, history })?;
+    } else if kept.is_empty() {
+        console::out(&format!(
+            "No versions are kept under results/ here. To keep one:\n  \
+             tilejudge tournament {game} --bot BOT --tag NAME\n"
+        ))?;
+    } else {
+        let place = page.map_or(String::new(), |page| format!("\n  page: {page}\n"));
+        console::out(&(history.text() + &text::printable(&place)))?;
+    }
+    Ok(Verdict::Good)
+}
+
+fn write_page(game: &str, history: &History<'_>) -> Result<String> {
+    let title = with_game!(game, G => Ok(<G as crate::games::Catalogue>::TITLE))?;
+    let path = versions::folder(game).with_extension("html");
+    write_atomically(&path, |file| file.write_all(history.html(title).as_bytes()))?;
+    Ok(path.to_string_lossy().into())
+}

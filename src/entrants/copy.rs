@@ -1,0 +1,266 @@
+//! A copy of a bot's files, and the command that plays the copy wherever it is put.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{self, File};
+use std::path::{Component, Path, PathBuf};
+use std::{env, io};
+
+use anyhow::{Context, Result, bail};
+use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
+use walkdir::WalkDir;
+
+use super::hashing::hash;
+use super::{Catalogue, Entry, Parts, Recipe, spec};
+use crate::process::{self, command_line};
+use crate::records::BUILT_IN_PREFIX;
+
+/// In a command, it stands for the folder that holds the copy.
+const PLACE: &str = "{files}";
+
+#[derive(Serialize, Deserialize)]
+pub struct BotCopy {
+    /// The words of `--bot`.
+    command: Vec<String>,
+    /// The SHA-256 of each file.
+    files: BTreeMap<String, String>,
+    /// Folders with no file to keep, which the bot may write into.
+    folders: BTreeSet<String>,
+    /// Installed packages, which are linked to and not copied: each link's name and target.
+    environments: BTreeMap<String, PathBuf>,
+}
+
+/// A temporary copy of kept files, which lasts as long as this does.
+pub struct Restored {
+    pub original: PathBuf,
+    pub folder: TempDir,
+}
+
+/// An absolute path with no `..`. Links keep their own names, which the bot may rely on.
+fn located(here: &Path, path: &Path) -> PathBuf {
+    let mut whole = PathBuf::new();
+    for part in here.join(path).components() {
+        match part {
+            Component::ParentDir => _ = whole.pop(),
+            part => whole.push(part),
+        }
+    }
+    whole
+}
+
+/// Where a bot's files lie.
+struct Layout {
+    /// The working folder.
+    here: PathBuf,
+    /// The folder that the copy stands for: the working folder, if the bot lies below it.
+    base: PathBuf,
+    /// The files and folders that the bot is made of.
+    paths: BTreeSet<PathBuf>,
+}
+
+impl Layout {
+    fn new(paths: &[PathBuf]) -> io::Result<Self> {
+        let here = process::canonicalize(".")?;
+        let paths = BTreeSet::from_iter(paths.iter().map(|path| located(&here, path)));
+        let holds_all = |folder: &&Path| {
+            paths
+                .iter()
+                .all(|path| path != folder && path.starts_with(folder))
+        };
+        let above = paths.first().into_iter().flat_map(|path| path.ancestors());
+        let base = [&*here]
+            .into_iter()
+            .chain(above)
+            .find(holds_all)
+            .unwrap_or(&here)
+            .to_owned();
+        Ok(Self { here, base, paths })
+    }
+
+    /// A path's name in the copy.
+    fn name(&self, path: &Path) -> Option<String> {
+        let path = located(&self.here, path);
+        path.strip_prefix(&self.base)
+            .ok()
+            .map(command_line::portable_path)
+    }
+
+    /// A word of the command, with its paths to the bot's own files turned to the copy. The value
+    /// of `--flag=value` may be such a path, and so may each part of a class path.
+    fn redirect(&self, word: &str, is_program: bool) -> String {
+        // The first word may be a folder that wraps the bot.
+        let is_own = |path: &PathBuf| {
+            self.paths.contains(path)
+                || is_program && self.paths.iter().any(|own| own.starts_with(path))
+        };
+        let in_copy = |path: &Path| {
+            let spellings = [process::canonicalize(path).ok()?, located(&self.here, path)];
+            let name = spellings
+                .iter()
+                .rev()
+                .filter(|path| is_own(path))
+                .find_map(|path| self.name(path))?;
+            Some(format!("{PLACE}/{name}"))
+        };
+        in_copy(word.as_ref()).unwrap_or_else(|| {
+            let (flag, value) = word.split_at(word.find('=').map_or(0, |at| at + 1));
+            let parts =
+                env::split_paths(value).map(|part| in_copy(&part).map_or(part, PathBuf::from));
+            let value = env::join_paths(parts)
+                .map_or(value.into(), |paths| paths.to_string_lossy().into_owned());
+            format!("{flag}{value}")
+        })
+    }
+
+    /// The folders in a bot's own that hold none of `files`.
+    fn empty_folders(&self, parts: &Parts, files: &BTreeMap<String, PathBuf>) -> BTreeSet<String> {
+        let walks = parts.sources.iter().flat_map(|source| {
+            WalkDir::new(source)
+                .min_depth(1)
+                .into_iter()
+                .filter_entry(move |entry| {
+                    let name = entry.path().strip_prefix(source).unwrap_or(source);
+                    entry.file_type().is_dir() && !parts.excludes(name)
+                })
+        });
+        let (names, full) = (
+            walks.flatten().filter_map(|entry| self.name(entry.path())),
+            folders_of(files),
+        );
+        names
+            .filter(|name| !full.contains(Path::new(name)))
+            .collect()
+    }
+
+    /// The environments in the folders that hold `files`, or that lie above them.
+    fn environments(&self, files: &BTreeMap<String, PathBuf>) -> BTreeMap<String, PathBuf> {
+        let folders = folders_of(files);
+        let entries = folders
+            .iter()
+            .flat_map(|folder| fs::read_dir(self.base.join(folder)));
+        let paths = entries.flatten().flatten().map(|entry| entry.path());
+        paths
+            .filter(|path| path.ends_with("node_modules") || path.join("pyvenv.cfg").is_file())
+            .filter_map(|path| Some((self.name(&path)?, path)))
+            .filter(|(name, _)| !folders.contains(Path::new(name)))
+            .collect()
+    }
+}
+
+fn folders_of(files: &BTreeMap<String, PathBuf>) -> BTreeSet<&Path> {
+    files
+        .keys()
+        .flat_map(|name| Path::new(name).ancestors().skip(1))
+        .collect()
+}
+
+/// It keeps the file's time, by which a build such as `make` tells what is out of date.
+fn copy(from: &Path, to: &Path) -> Result<()> {
+    let attempt = || {
+        fs::create_dir_all(to.parent().unwrap_or(to))?;
+        let (mut original, mut copy) = (File::open(from)?, File::create(to)?);
+        io::copy(&mut original, &mut copy)?;
+        let metadata = original.metadata()?;
+        copy.set_modified(metadata.modified()?)?;
+        copy.set_permissions(metadata.permissions())
+    };
+    attempt().with_context(|| format!("cannot copy {} to {}", from.display(), to.display()))
+}
+
+impl BotCopy {
+    /// Copies a bot's files into `folder`.
+    pub fn take(bot: &Entry, folder: &Path) -> Result<Self> {
+        let command = &bot.record.command;
+        let words = match Path::new(command).exists() {
+            true => vec![command.clone()],
+            false => command_line::split(command)?,
+        };
+        let parts = bot.parts();
+        let listed = Vec::from_iter(parts.list().into_values());
+        let layout = Layout::new(&[&parts.sources[..], &listed].concat())?;
+        let mut originals = BTreeMap::new();
+        for path in listed {
+            let name = layout.name(&path);
+            let name = name.with_context(|| format!("{} is on another drive", path.display()))?;
+            originals.insert(name, path);
+        }
+        let environments = layout.environments(&originals);
+        // A program that no build makes is needed, even if it lies in a cache such as `target`.
+        if let Ok(recipe) = &bot.recipe
+            && recipe.builds.is_empty()
+            && let program = located(&layout.here, &parts.home.join(&recipe.run.program))
+            && program.is_file()
+            && layout.paths.iter().any(|own| program.starts_with(own))
+            && !environments
+                .values()
+                .any(|folder| program.starts_with(folder))
+        {
+            originals.extend(layout.name(&program).map(|name| (name, program)));
+        }
+        let mut files = BTreeMap::new();
+        for (name, original) in &originals {
+            copy(original, &folder.join(name))?;
+            files.insert(name.clone(), hash(&folder.join(name)));
+        }
+        let words = words.iter().enumerate();
+        Ok(Self {
+            command: words
+                .map(|(at, word)| layout.redirect(word, at == 0))
+                .collect(),
+            folders: layout.empty_folders(&parts, &originals),
+            environments,
+            files,
+        })
+    }
+
+    pub fn is_built_in(&self) -> bool {
+        let name = |word: &String| spec::built_in(word.trim_start_matches(BUILT_IN_PREFIX));
+        self.command.first().and_then(name).is_some()
+    }
+
+    /// The first thing in which two copies differ.
+    pub fn difference<'a>(&'a self, other: &'a Self) -> Option<&'a str> {
+        let mut names = self.files.keys().chain(other.files.keys());
+        let file = names.find(|name| self.files.get(*name) != other.files.get(*name));
+        file.map(String::as_str)
+            .or((self.command != other.command).then_some("its command"))
+    }
+
+    /// The recipe for a temporary copy of `folder`, so that no build or game can change what is kept.
+    pub fn restore(&self, folder: &Path, catalogue: &Catalogue<'_>) -> Result<Recipe> {
+        let temporary = TempDir::with_prefix("tilejudge-version-")?;
+        let place = process::canonicalize(temporary.path())?;
+        for (name, kept_hash) in &self.files {
+            copy(&folder.join(name), &place.join(name))?;
+            if hash(&place.join(name)) != *kept_hash {
+                bail!(
+                    "{} has changed since it was kept",
+                    folder.join(name).display()
+                );
+            }
+        }
+        for name in &self.folders {
+            fs::create_dir_all(place.join(name))?;
+        }
+        for (name, target) in self
+            .environments
+            .iter()
+            .filter(|(_, target)| target.exists())
+        {
+            process::link_folder(target, place.join(name))
+                .with_context(|| format!("cannot link to {}", target.display()))?;
+        }
+        let words = self
+            .command
+            .iter()
+            .map(|word| word.replace(PLACE, &place.to_string_lossy()));
+        let (mut recipe, _) = spec::resolve(&shell_words::join(words), catalogue)?;
+        // A loose script finds its data from the working folder.
+        recipe.run.folder.get_or_insert(place);
+        recipe.restored = Some(Restored {
+            original: folder.to_owned(),
+            folder: temporary,
+        });
+        Ok(recipe)
+    }
+}

@@ -1,0 +1,68 @@
+//! Commands for the user to paste.
+
+use std::path::{Path, PathBuf};
+
+use crate::entrants::with_label;
+use crate::process::command_line::{nestable, quote};
+use crate::records::{BotRecord, RunFile, Setting, Settings};
+
+/// What `--bot` takes to enter this bot again.
+pub fn bot_flag(bot: &BotRecord) -> String {
+    with_label(&bot.label, &nestable(&bot.command))
+}
+
+/// The command that plays one game of a run again.
+pub fn repeat_command(run: &RunFile, bot: &str, generator: &str, seed: u64) -> String {
+    let record = run.bots.iter().find(|record| record.label == bot);
+    let mut words = vec![flag("--bot", &record.map_or(bot.into(), bot_flag))];
+    words.extend((generator != "uniform").then(|| flag("--generator", &nestable(generator))));
+    words.push(flag("--seed", &seed.to_string()));
+    words.extend(setting_flags(&run.settings));
+    format!("tilejudge play {} {}", run.game, words.join(" "))
+}
+
+/// The command that plays these bots and seeds, with a run's generators and settings.
+pub fn tournament_command(run: &RunFile, bots: Vec<String>, seeds: &str) -> String {
+    let mut words = Vec::from_iter(bots.iter().map(|bot| flag("--bot", bot)));
+    let generators = run.plan().1.into_iter();
+    words.extend(generators.map(|name| flag("--generator", &nestable(name))));
+    words.push(flag("--seeds", seeds));
+    words.extend(setting_flags(&run.settings));
+    format!("tilejudge tournament {} {}", run.game, words.join(" "))
+}
+
+pub fn resume_command(command: &str, folder: &Path) -> String {
+    format!(
+        "tilejudge {command} --resume {}",
+        flag("--out", &folder.to_string_lossy())
+    )
+}
+
+pub fn view_command(logs: impl Iterator<Item = PathBuf>) -> String {
+    let logs = logs.map(|log| quote(&log.to_string_lossy()).into_owned());
+    format!("tilejudge view {}", Vec::from_iter(logs).join(" "))
+}
+
+/// The flags for the settings that are not the defaults.
+pub fn setting_flags(settings: &Settings) -> Vec<String> {
+    let mut flags = Vec::new();
+    let usual = Settings::default();
+    for (setting, _, value) in usual.differences(settings) {
+        let values = match setting {
+            Setting::Processes if settings.processes == usual.processes => Vec::new(),
+            Setting::Disk if settings.disk_bytes == usual.disk_bytes => Vec::new(),
+            Setting::Env => settings.env.clone(),
+            _ => vec![value],
+        };
+        flags.extend(values.iter().map(|value| flag(&setting.to_string(), value)));
+    }
+    flags
+}
+
+fn flag(name: &str, value: &str) -> String {
+    match name {
+        "--sandbox" => name.into(),
+        _ if value.starts_with('-') => format!("{name}={}", quote(value)),
+        _ => format!("{name} {}", quote(value)),
+    }
+}

@@ -1,0 +1,320 @@
+//! A bot's kept versions side by side, as JSON, text and a page.
+//!
+//! Versions meet only in a table: the deals of one tournament, under its rules and limits, with
+//! every version that has played them all.
+
+use std::collections::{BTreeSet, HashMap};
+
+use anyhow::Result;
+use askama::Template;
+use serde::Serialize;
+
+use super::commands::{setting_flags, tournament_command};
+use super::page::web;
+use super::plot::Axis;
+use super::text::{Column, UNKNOWN, move_time, table};
+use crate::records::{GameResult, RunFile, Settings};
+use crate::text::{self, count};
+use crate::tournament::{DealKey, KeptGames};
+
+/// A chart names at most this many versions under its axis.
+const MOST_LABELS: usize = 8;
+
+#[derive(Serialize)]
+pub struct History<'a> {
+    game: &'a str,
+    /// Each version once, the oldest first, as it stands in the table that has the most versions.
+    versions: Vec<Row<'a>>,
+    /// The newest first.
+    tables: Vec<Table<'a>>,
+}
+
+#[derive(Clone, Serialize)]
+struct Row<'a> {
+    tag: &'a str,
+    comment: &'a str,
+    created: &'a str,
+    commit: Option<&'a str>,
+    dirty: bool,
+    /// The index of the table that the figures come from.
+    table: Option<usize>,
+    games: usize,
+    mean: Option<f64>,
+    relative: Option<f64>,
+    faults: usize,
+    ms_per_move: Option<f64>,
+}
+
+#[derive(Serialize)]
+struct Table<'a> {
+    #[serde(flatten)]
+    settings: &'a Settings,
+    generators: Vec<&'a str>,
+    seeds: &'a str,
+    deals: usize,
+    versions: Vec<Row<'a>>,
+    /// Plays these deals with the versions that lack some.
+    command: Option<String>,
+}
+
+/// A score as a share of the best on its deal. A best of 0 or less has no shares but 0 and 1.
+fn relative(score: i32, best: i32) -> f64 {
+    match score {
+        _ if score == best => 1.0,
+        ..=0 => 0.0,
+        _ => f64::from(score) / f64::from(best),
+    }
+}
+
+/// The deals of a table, and the versions that have played them all.
+struct Meeting<'a> {
+    run: &'a RunFile,
+    deals: BTreeSet<DealKey>,
+    members: Vec<&'a KeptGames>,
+}
+
+impl Meeting<'_> {
+    /// Whether this one shows all that `other` would.
+    fn covers(&self, other: &Self) -> bool {
+        self.members.len() == other.members.len() && self.deals.is_superset(&other.deals)
+    }
+}
+
+fn meetings(all: &[KeptGames]) -> Result<Vec<Meeting<'_>>> {
+    let runs = all
+        .iter()
+        .flat_map(|own| own.tournaments.iter().map(move |run| (run, own)));
+    let mut runs = Vec::from_iter(runs);
+    runs.sort_by_key(|((name, _), _)| std::cmp::Reverse(name));
+    let mut meetings: Vec<Meeting<'_>> = Vec::new();
+    for ((_, run), own) in runs {
+        let deals = own.deals_of(run)?;
+        let has_all = |kept: &&KeptGames| deals.iter().all(|deal| kept.games.contains_key(deal));
+        let members = all.iter().filter(has_all).collect();
+        let new = Meeting {
+            run,
+            deals,
+            members,
+        };
+        if !new.deals.is_empty() && !meetings.iter().any(|known| known.covers(&new)) {
+            meetings.retain(|known| !new.covers(known));
+            meetings.push(new);
+        }
+    }
+    Ok(meetings)
+}
+
+impl<'a> Row<'a> {
+    /// Each game comes with the best score on its deal.
+    fn new(kept: &'a KeptGames, table: Option<usize>, games: &[(&GameResult, i32)]) -> Self {
+        let total = |of: fn(&GameResult, i32) -> f64| -> f64 {
+            games.iter().map(|&(game, best)| of(game, best)).sum()
+        };
+        let mean = |of| (!games.is_empty()).then(|| total(of) / games.len() as f64);
+        let turns = total(|game, _| game.turns.into());
+        let version = &kept.version;
+        Self {
+            tag: &version.tag,
+            comment: &version.comment,
+            created: &version.created,
+            commit: version.commit.as_deref(),
+            dirty: version.dirty,
+            table,
+            games: games.len(),
+            mean: mean(|game, _| game.score.into()),
+            relative: mean(|game, best| relative(game.score, best)),
+            faults: games
+                .iter()
+                .filter(|(game, _)| game.status.is_fault())
+                .count(),
+            ms_per_move: (turns > 0.0).then(|| total(|game, _| game.time_ms as f64) / turns),
+        }
+    }
+
+    fn percent(&self) -> f64 {
+        100.0 * self.relative.unwrap_or_default()
+    }
+
+    fn date(&self) -> &str {
+        self.created.split('T').next().unwrap_or_default()
+    }
+
+    /// A plus marks changes that were not committed.
+    fn short_commit(&self) -> String {
+        let short = self
+            .commit
+            .map_or(UNKNOWN, |commit| commit.get(..7).unwrap_or(commit));
+        format!("{short}{}", if self.dirty { "+" } else { "" })
+    }
+}
+
+impl<'a> History<'a> {
+    pub fn new(game: &'a str, all: &'a [KeptGames]) -> Result<Self> {
+        let mut best = HashMap::<&DealKey, i32>::new();
+        for (deal, game) in all.iter().flat_map(|kept| &kept.games) {
+            let score = best.entry(deal).or_insert(i32::MIN);
+            *score = game.result.score.max(*score);
+        }
+        let table = |(
+            index,
+            Meeting {
+                run,
+                deals,
+                members,
+            },
+        ): (usize, Meeting<'a>)| {
+            let row = |kept: &&'a KeptGames| {
+                let games = deals
+                    .iter()
+                    .map(|deal| (&kept.games[deal].result, best[deal]));
+                Row::new(kept, Some(index), &Vec::from_iter(games))
+            };
+            let versions = Vec::from_iter(members.iter().map(row));
+            let tags = all.iter().map(|kept| &kept.version.tag);
+            let absent = tags.filter(|tag| versions.iter().all(|row| row.tag != *tag));
+            let absent = Vec::from_iter(absent.map(|tag| format!("@{tag}")));
+            Table {
+                settings: &run.settings,
+                generators: run.plan().1,
+                seeds: &run.seeds,
+                deals: deals.len(),
+                command: (!absent.is_empty()).then(|| tournament_command(run, absent, &run.seeds)),
+                versions,
+            }
+        };
+        let tables = Vec::from_iter(meetings(all)?.into_iter().enumerate().map(table));
+        let in_largest_table = |kept: &'a KeptGames| {
+            let rows = tables.iter().rev().filter_map(|table| {
+                let row = table
+                    .versions
+                    .iter()
+                    .find(|row| row.tag == kept.version.tag)?;
+                Some(((table.versions.len(), table.deals), row))
+            });
+            let row = rows.max_by_key(|(size, _)| *size);
+            row.map_or_else(|| Row::new(kept, None, &[]), |(_, row)| row.clone())
+        };
+        Ok(Self {
+            game,
+            versions: all.iter().map(in_largest_table).collect(),
+            tables,
+        })
+    }
+
+    /// A line on the versions that are in no table, if there are any.
+    fn unplayed(&self) -> Option<String> {
+        let rows = self.versions.iter().filter(|row| row.table.is_none());
+        let tags = Vec::from_iter(rows.map(|row| row.tag));
+        (!tags.is_empty()).then(|| format!("No tournament has been kept for {}.", tags.join(", ")))
+    }
+
+    /// It ends with a newline.
+    pub fn text(&self) -> String {
+        let sections = self.tables.iter().map(Table::text).chain(self.unplayed());
+        text::printable(&(Vec::from_iter(sections).join("\n\n") + "\n")).into()
+    }
+
+    pub fn html(&self, title: &str) -> String {
+        let page = Page {
+            title,
+            style: web!("page.css", "report.css", "history.css"),
+            script: web!("tables.js"),
+            history: self,
+        };
+        page.render().expect("a string takes any text")
+    }
+}
+
+impl Table<'_> {
+    fn heading(&self) -> String {
+        let short = |text: &str| text::excerpt(text.as_bytes(), 60);
+        let (deals, generators) = (
+            count(self.deals, "deal"),
+            short(&self.generators.join(", ")),
+        );
+        let flags = String::from_iter(
+            setting_flags(self.settings)
+                .iter()
+                .map(|flag| format!(", {flag}")),
+        );
+        format!("{deals}: {generators}, seeds {}{flags}", short(self.seeds))
+    }
+
+    fn text(&self) -> String {
+        let column = |heading, cell: fn(&Row<'_>) -> String| {
+            Column::numbers(heading, self.versions.iter().map(cell))
+        };
+        let columns = [
+            column("tag", |row| row.tag.into()).left(),
+            column("mean", |row| format!("{:.1}", row.mean.unwrap_or_default())),
+            column("relative", |row| format!("{:.1}%", row.percent())),
+            column("faults", |row| row.faults.to_string()),
+            column("time a move", |row| move_time(row.ms_per_move)),
+            column("date", |row| row.date().into()).left(),
+            column("commit", |row| row.short_commit()).left(),
+            column("comment", |row| text::excerpt(row.comment.as_bytes(), 60)).left(),
+        ];
+        let others = (self.command.iter()).map(|command| format!("To add the others: {command}"));
+        Vec::from_iter([self.heading(), table(&columns)].into_iter().chain(others)).join("\n")
+    }
+
+    fn chart(&self) -> Chart<'_> {
+        let axis = Axis::over(self.versions.iter().map(Row::percent));
+        let (all, height) = (self.versions.len(), |value| 100.0 - axis.percent(value));
+        let dot = |(index, row): (usize, _)| Dot {
+            row,
+            x: 100.0 * (index as f64 + 0.5) / all as f64,
+            y: height(Row::percent(row)),
+            is_named: (all - 1 - index) % all.div_ceil(MOST_LABELS) == 0,
+        };
+        Chart {
+            ticks: axis
+                .ticks()
+                .map(|(value, _)| (value, height(value as f64)))
+                .collect(),
+            dots: self.versions.iter().enumerate().map(dot).collect(),
+        }
+    }
+}
+
+/// Places are percentages from the top left.
+struct Chart<'a> {
+    ticks: Vec<(i64, f64)>,
+    dots: Vec<Dot<'a>>,
+}
+
+struct Dot<'a> {
+    row: &'a Row<'a>,
+    x: f64,
+    y: f64,
+    is_named: bool,
+}
+
+#[derive(Template)]
+#[template(path = "history.html")]
+struct Page<'a> {
+    title: &'a str,
+    style: &'a str,
+    script: &'a str,
+    history: &'a History<'a>,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::relative;
+
+    #[test]
+    fn a_relative_score_lies_between_0_and_1_whatever_the_signs() {
+        let pairs = [
+            (30, 40),
+            (40, 40),
+            (-3, 40),
+            (0, 0),
+            (-3, 0),
+            (-3, -3),
+            (-6, -3),
+        ];
+        let shares = pairs.map(|(score, best)| relative(score, best));
+        assert_eq!(shares, [0.75, 1.0, 0.0, 1.0, 0.0, 1.0, 0.0]);
+    }
+}

@@ -1,0 +1,201 @@
+//! `--tag`, `--bot @NAME` and `tilejudge history`.
+
+use serde_json::Value;
+
+use crate::support::Workdir;
+
+/// A Pipe Dream bot that lays and destroys a tile as often as `destroys.txt` says, at 3 points each.
+const BOT: &str = r#"
+import json, os, sys
+left = 2 * int(open(os.path.join(os.path.dirname(__file__), "destroys.txt")).read())
+for line in sys.stdin:
+    kind = json.loads(line)["type"]
+    if kind == "start":
+        print('{"action": "ready"}', flush=True)
+    elif kind == "turn":
+        action = "wait" if left <= 0 else ["place", "destroy"][left % 2]
+        print(json.dumps({"action": action, "x": 0, "y": 0}), flush=True)
+        left -= 1
+"#;
+
+fn write_bot(dir: &Workdir, folder: &str, destroys: u32) {
+    dir.write(&format!("{folder}/bot.py"), BOT);
+    dir.write(&format!("{folder}/destroys.txt"), destroys.to_string());
+}
+
+fn tag(dir: &Workdir, args: &str) {
+    dir.run(&format!("tournament pipedream {args}")).exits(0);
+}
+
+fn history(dir: &Workdir) -> Value {
+    dir.run("history pipedream --json").exits(0).json()
+}
+
+fn column(list: &Value, field: &str) -> Vec<Value> {
+    Vec::from_iter(list.as_array().unwrap().iter().map(|row| row[field].clone()))
+}
+
+fn files_under(dir: &Workdir, folder: &str) -> Vec<String> {
+    let entries = walkdir::WalkDir::new(dir.path(folder)).into_iter();
+    Vec::from_iter(entries.map(|entry| entry.unwrap().file_name().to_string_lossy().into()))
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn a_version_plays_as_it_was_however_the_bot_was_named() {
+    let dir = Workdir::new();
+    let whole_path = dir.path("my bot/bot.py").to_string_lossy().into_owned();
+    let specs = ["my bot", "my bot/bot.py", "python3 'my bot/bot.py'", &whole_path];
+    write_bot(&dir, "my bot", 1);
+    for (number, spec) in specs.iter().enumerate() {
+        tag(&dir, &format!("--bot {} --seeds 1 --tag v{number}", shell_words::quote(spec)));
+    }
+    write_bot(&dir, "my bot", 2);
+    for (number, spec) in specs.iter().enumerate() {
+        let played = dir.run(&format!("play pipedream --bot @v{number} --seed 5 --json"));
+        let played = played.exits(0).json();
+        assert_eq!(played["score"], -3, "{spec}");
+        assert_eq!(played["bot"], format!("v{number}"));
+    }
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn caches_environments_and_results_are_not_copied() {
+    let dir = Workdir::new();
+    write_bot(&dir, ".", 1);
+    for name in ["env/pyvenv.cfg", "__pycache__/x.pyc", "node_modules/x.js", "target/CACHEDIR.TAG"] {
+        dir.write(name, "");
+    }
+    tag(&dir, "--bot . --seeds 1 --tag a");
+    tag(&dir, "--bot . --seeds 1 --tag b");
+    let mut kept = files_under(&dir, "results/versions/pipedream/b/files");
+    kept.sort();
+    assert_eq!(kept, ["bot.py", "destroys.txt", "files"]);
+}
+
+#[cfg(unix)]
+#[test_with::executable(python3)]
+#[test]
+fn a_version_uses_the_environment_that_was_left_behind() {
+    let dir = Workdir::new();
+    write_bot(&dir, "mine", 1);
+    dir.write("mine/env/pyvenv.cfg", "");
+    dir.script("mine/env/bin/launch", "exec python3 \"$@\"");
+    dir.write("mine/bot.toml", "run = 'env/bin/launch bot.py'");
+    tag(&dir, "--bot mine --seeds 1 --tag a");
+    assert_eq!(history(&dir)["versions"][0]["mean"], -3.0);
+    assert!(dir.path("mine/env/bin/launch").exists());
+}
+
+#[test_with::executable(python3, git)]
+#[test]
+fn a_tag_names_one_state_of_the_files_and_its_commit() {
+    let dir = Workdir::new();
+    write_bot(&dir, "mine", 1);
+    let commit = "git init -q && git add . && git -c user.name=a -c user.email=a@b commit -qm first";
+    let commit = dir.shell(&format!("cd mine && {commit} && git rev-parse HEAD")).exits(0).stdout;
+    tag(&dir, "--bot mine --seeds 1 --tag v1 --comment '<b>one</b>'");
+    tag(&dir, "--bot ./mine --seeds 1-2 --tag v1");
+    write_bot(&dir, "mine", 2);
+    dir.run("tournament pipedream --bot mine --tag v1").exits(2).says("destroys.txt");
+    tag(&dir, "--bot mine --seeds 1-2 --tag v2");
+
+    let versions = &history(&dir)["versions"];
+    assert_eq!(column(versions, "comment"), ["<b>one</b>", ""]);
+    assert_eq!(column(versions, "commit"), [commit.trim(); 2]);
+    assert_eq!(column(versions, "dirty"), [false, true]);
+    assert_eq!(column(versions, "mean"), [-3.0, -6.0]);
+    let page = dir.read("results/versions/pipedream.html");
+    assert!(page.contains("<circle") && !page.contains("<b>"));
+
+    dir.write("results/versions/pipedream/v1/files/mine/destroys.txt", "0");
+    dir.run("play pipedream --bot @v1").exits(2).says("destroys.txt");
+}
+
+#[test]
+fn history_compares_only_like_with_like() {
+    let dir = Workdir::new();
+    tag(&dir, "--bot greedy --seeds 1-4 --tag good --out good");
+    tag(&dir, "--bot random --seeds 1-6 --tag bad");
+    tag(&dir, "--bot random --seeds 1-4 --move-time 20s --tag slow");
+    let found = history(&dir);
+    let versions = &found["versions"];
+    assert_eq!(column(versions, "tag"), ["good", "bad", "slow"]);
+    assert_eq!(column(versions, "games"), [4, 4, 4]);
+    assert_eq!(column(versions, "table"), [2, 2, 0]);
+    assert_eq!(column(&found["tables"], "deals"), [4, 6, 4]);
+    let standing = &dir.run("report good --json").json()["standings"][0];
+    assert_eq!(versions[0]["mean"], standing["mean"]);
+    assert_eq!([&versions[0]["relative"], &versions[2]["relative"]], [1.0; 2]);
+    assert!(versions[1]["relative"].as_f64().unwrap() < 0.5);
+
+    let command = found["tables"][1]["command"].as_str().unwrap();
+    dir.run(command.strip_prefix("tilejudge ").unwrap()).exits(0);
+    assert_eq!(column(&history(&dir)["versions"], "games"), [6, 6, 6]);
+}
+
+#[test]
+fn a_list_that_has_changed_is_another_deal() {
+    let dir = Workdir::new();
+    for (name, tiles) in [("a", "| | z - c"), ("b", "- - - c")] {
+        dir.write("tiles.txt", tiles);
+        tag(&dir, &format!("--bot greedy --generator tiles.txt --seeds 1 --tag {name}"));
+    }
+    assert_eq!(column(&history(&dir)["versions"], "table"), [1, 0]);
+}
+
+#[test]
+fn compare_plays_no_game_that_a_version_has_played() {
+    let dir = Workdir::new();
+    tag(&dir, "--bot greedy --seeds 1-3 --tag v1");
+    let compare = |flags: &str| {
+        let args = format!("compare pipedream --bot old=@v1 --bot greedy --seeds 1-5 --json {flags}");
+        let found = dir.run(&args).exits(0).json();
+        assert_eq!(found["ties"], 5);
+        found["kept_games"].clone()
+    };
+    assert_eq!(compare("--out first"), 3);
+    assert_eq!(compare("--out second"), 5);
+    assert_eq!(compare("--move-time 20s"), 0);
+    dir.run("replay second").exits(0).says("10 logs");
+    assert_eq!(dir.rows("second/facts.csv").len(), 10);
+}
+
+#[test]
+fn runs_that_end_at_once_lose_nothing() {
+    let dir = Workdir::new();
+    let start = |(name, seeds): (&str, &str)| {
+        let args = format!("tournament pipedream --bot greedy -j1 --tag {name} --seeds {seeds}");
+        dir.command(&args).stdout(std::process::Stdio::null()).spawn().unwrap()
+    };
+    let runs = [("a", "1-2"), ("a", "3-4"), ("b", "1-4"), ("c", "1-4")].map(start);
+    for mut run in runs {
+        assert!(run.wait().unwrap().success());
+    }
+    assert_eq!(column(&history(&dir)["versions"], "games"), [4, 4, 4]);
+}
+
+#[test]
+fn a_tagged_tournament_resumes() {
+    let dir = Workdir::new();
+    tag(&dir, "--bot greedy --seeds 1-2 --tag v1 --out run");
+    tag(&dir, "--bot greedy --seeds 1-3 --tag v1 --out run --resume");
+    tag(&dir, "--seeds 1-4 --out run --resume");
+    assert_eq!(column(&history(&dir)["tables"], "deals"), [4]);
+}
+
+#[test]
+fn bad_input_keeps_nothing() {
+    let dir = Workdir::new();
+    for (args, cause) in [
+        ("--bot greedy --tag ../up", "letters"),
+        ("--bot greedy --bot random --tag v1", "keeps one bot, not 2"),
+        ("--bot greedy --comment why", "name it with --tag"),
+        ("--bot greedy --tag v1 --generator nope", "nope"),
+        ("--bot @v1", "no version `v1`"),
+    ] {
+        dir.run(&format!("tournament pipedream {args}")).exits(2).says(cause);
+    }
+    dir.run("history pipedream").exits(0).says("No versions are kept");
+}
