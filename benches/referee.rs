@@ -150,6 +150,8 @@ impl Bench {
             .stderr(Stdio::null());
         // Cargo sets this, and every program then starts more slowly.
         command.env_remove("LD_LIBRARY_PATH");
+        let answers = std::env::join_paths(["long", "short"].map(|game| self.path(game)));
+        command.env("TILEJUDGE_SANDBOX_PATHS", answers.expect("a plain path"));
         command
     }
 
@@ -204,18 +206,21 @@ impl Bench {
     /// Long games less short ones leave the cost of the moves alone.
     fn one_move(&self) -> io::Result<()> {
         const GAMES: usize = 100;
-        let [referee, bare] = on_one_core(|| {
-            medians(15, || {
-                let referee =
-                    self.refereed("long", GAMES, "")? - self.refereed("short", GAMES, "")?;
-                let bare = self.bare("long", GAMES)? - self.bare("short", GAMES)?;
-                Ok([referee, bare].map(|time| 1e6 * time / (GAMES * (TURNS - 3)) as f64))
-            })
-        })?;
-        println!(
-            "move: {referee:.2} us, a bare round trip {bare:.2} us: {:.2}x (at most 3)",
-            referee / bare
-        );
+        for flags in ["", "--clock cpu", "--clock cpu --sandbox"] {
+            if flags.contains("--sandbox") && which::which("bwrap").is_err() {
+                println!("move {flags}: skipped, as bubblewrap is not installed");
+                continue;
+            }
+            let [referee, bare] = on_one_core(|| {
+                medians(15, || {
+                    let referee = self.refereed("long", GAMES, flags)? - self.refereed("short", GAMES, flags)?;
+                    let bare = self.bare("long", GAMES)? - self.bare("short", GAMES)?;
+                    Ok([referee, bare].map(|time| 1e6 * time / (GAMES * (TURNS - 3)) as f64))
+                })
+            })?;
+            let ratio = referee / bare;
+            println!("move {flags}: {referee:.2} us, a bare round trip {bare:.2} us: {ratio:.2}x (at most 3)");
+        }
         Ok(())
     }
 

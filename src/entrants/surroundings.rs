@@ -245,7 +245,8 @@ impl Surroundings {
         let is_own_program = (is_in_folder || is_loose_file) && venv.as_ref() != Some(program);
 
         if let Some(sandbox) = self.sandbox.as_ref().filter(|_| self.has_bubblewrap) {
-            let mut needed = Vec::new();
+            // Named again here, these are shown even if they are among a bot's files.
+            let mut needed = toolchains::extra_paths();
             if !sandbox.is_hidden(program) {
                 needed.extend(toolchains::needed_to_run(program));
             }

@@ -152,6 +152,10 @@ fn is_on_path(program: &Path) -> bool {
     env::split_paths(&folders).any(|folder| program.parent() == Some(&folder))
 }
 
+pub fn extra_paths() -> Vec<PathBuf> {
+    env::var_os(EXTRA_PATHS).iter().flat_map(env::split_paths).collect()
+}
+
 /// What every sandbox shows, read-only. `libraries` are the folders that variables name.
 pub fn visible_paths(libraries: Vec<PathBuf>) -> Vec<PathBuf> {
     let mut paths = libraries;
@@ -166,7 +170,7 @@ pub fn visible_paths(libraries: Vec<PathBuf>) -> Vec<PathBuf> {
     paths.sort();
     paths.dedup();
     paths.retain(|path| !is_personal(path));
-    paths.extend(env::var_os(EXTRA_PATHS).iter().flat_map(env::split_paths));
+    paths.extend(extra_paths());
     paths.extend(SYSTEM.iter().map(PathBuf::from));
     let is_setting = |name: &str| SETTINGS.iter().any(|start| name.starts_with(start));
     let settings = std::fs::read_dir("/etc").into_iter().flatten().flatten();
