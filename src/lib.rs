@@ -43,6 +43,9 @@ mod deals;
 mod entrants;
 
 #[cfg(feature = "cli")]
+mod import;
+
+#[cfg(feature = "cli")]
 mod referee;
 
 #[cfg(feature = "cli")]

@@ -192,6 +192,15 @@ pub fn unknown(what: &str, name: &str, known: &[&str]) -> anyhow::Error {
     anyhow!(crate::spelling::unknown(what, name, known))
 }
 
+/// The first `most` items, and how many more there are.
+pub fn some_of(items: &[String], most: usize, separator: &str) -> String {
+    let named = items[..items.len().min(most)].join(separator);
+    match items.len().saturating_sub(most) {
+        0 => named,
+        rest => format!("{named} and {rest} more"),
+    }
+}
+
 /// `1 game`, `2 games`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

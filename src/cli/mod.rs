@@ -3,11 +3,14 @@
 mod bot;
 mod catalogue;
 mod check;
+mod class;
 mod compare;
 mod config;
 mod console;
+mod enrolment;
 mod generate;
 mod history;
+mod import;
 mod jobs;
 mod new;
 mod options;
@@ -85,6 +88,7 @@ enum Command {
     History(history::Args),
     View(view::Args),
     Check(check::Args),
+    Import(import::Args),
     New(new::Args),
     Generate(generate::Args),
     Seeds(generate::SeedsArgs),
@@ -135,6 +139,7 @@ fn run(args: Vec<OsString>) -> Result<Verdict> {
         Command::Compare(args) => compare::run(&args),
         Command::History(args) => history::run(&args),
         Command::Check(args) => check::run(&args),
+        Command::Import(args) => import::run(&args),
         Command::New(args) => new::run(&args),
         Command::Generate(args) => generate::run(&args),
         Command::Seeds(args) => generate::print_seeds(&args),

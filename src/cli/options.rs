@@ -229,6 +229,7 @@ impl RunFlags {
             bots: Vec::new(),
             bots_from: Vec::new(),
             games: None,
+            class: earlier.map(|run| run.class.clone()).unwrap_or_default(),
             generators: Vec::new(),
             seeds: String::new(),
             random_seeds: false,

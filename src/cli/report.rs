@@ -1,15 +1,17 @@
 //! `tilejudge report`: standings from a run's folder, and merging.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::ValueHint;
 use serde::Serialize;
 
+use super::class::{self, FeedbackFlags, RubricFlag};
 use super::options::RankFlags;
 use super::worst::{Worst, WorstFlags};
-use super::{Verdict, console};
-use crate::records::{GameResult, RunFile, RunFolder};
+use super::{Verdict, console, with_game};
+use crate::records::{self, RunFile, RunFolder};
+use crate::reports::Summary;
 use crate::statistics::Standings;
 use crate::tournament::{self, Finished};
 use crate::{reports, text};
@@ -20,6 +22,7 @@ use crate::{reports, text};
 Examples:
   tilejudge report results/exam --rank-by mean --fault-score zero
   tilejudge report results/try --worst 5 --bot mine
+  tilejudge report results/exam --rubric rubric.toml --per-bot feedback --public scoreboard.html
   tilejudge report shard-1 shard-2 shard-3 --out results/merged")]
 pub struct Args {
     /// A run's folder; several are merged
@@ -37,66 +40,78 @@ pub struct Args {
     #[command(flatten)]
     rank: RankFlags,
     #[command(flatten)]
+    rubric: RubricFlag,
+    #[command(flatten)]
+    feedback: FeedbackFlags,
+    #[command(flatten)]
     worst: WorstFlags,
 }
 
 pub(super) fn run(args: &Args) -> Result<Verdict> {
     let ([path], None) = (&args.runs[..], &args.out) else {
         let rank = |run: &mut RunFile| args.rank.apply(run);
-        let merged = tournament::merge(&args.runs, args.out.as_deref(), args.partial, rank)?;
-        return conclude(&merged, args.json, &args.worst).map(|()| Verdict::Good);
+        return write(
+            args,
+            tournament::merge(&args.runs, args.out.as_deref(), args.partial, rank)?,
+        );
     };
     let (mut run, results) = tournament::read_run(path)?;
     args.rank.apply(&mut run);
     match RunFolder::lock(path) {
-        Ok(folder) => conclude(
-            &Finished {
+        Ok(folder) => write(
+            args,
+            Finished {
                 folder,
                 run,
                 results,
             },
-            args.json,
-            &args.worst,
-        )?,
+        ),
+        // Aliases that are not saved would not last.
+        Err(error) if args.feedback.are_given() => Err(error),
         // A run that is still being played, or is read-only, can still be looked at.
         Err(error) => {
             console::warn(format_args!(
                 "report.html and standings.csv are left as they are: {error:#}"
             ));
-            print(
-                path,
-                &run,
-                &results,
-                &reports::standings(&run, &results),
-                args.json,
-                &args.worst,
-            )?;
+            args.rubric.apply_to_played(&mut run)?;
+            with_game!(&run.game, G => print(&Summary::new::<G>(path, &run, &results), args.json, &args.worst)).map(|()| Verdict::Good)
         }
     }
-    Ok(Verdict::Good)
+}
+
+/// Writes all that was asked for. The run keeps a new rubric and new aliases.
+fn write(args: &Args, mut finished: Finished) -> Result<Verdict> {
+    let run = &mut finished.run;
+    args.rubric.apply_to_played(run)?;
+    if args.feedback.are_given() {
+        (run.class).draw_aliases(finished.results.iter().map(|result| &*result.bot));
+    }
+    let mut saved = records::read_run_file(finished.folder.path())?;
+    if saved.class != run.class {
+        saved.class = run.class.clone();
+        finished.folder.write_run_file(&saved)?;
+    }
+    let summary = conclude(&finished, args.json, &args.worst)?;
+    args.feedback.write(&summary).map(|()| Verdict::Good)
 }
 
 /// Writes a run's reports, and prints its standings.
-pub fn conclude(finished: &Finished, json: bool, worst: &WorstFlags) -> Result<()> {
-    let standings = reports::write_all(finished)?;
-    print(
-        finished.folder.path(),
-        &finished.run,
-        &finished.results,
-        &standings,
-        json,
-        worst,
-    )
+pub fn conclude<'a>(finished: &'a Finished, json: bool, worst: &WorstFlags) -> Result<Summary<'a>> {
+    let summary = reports::write_all(finished)?;
+    print(&summary, json, worst)?;
+    class::warn_of_copies(&summary.class);
+    crate::process::check_interrupt()?;
+    Ok(summary)
 }
 
-fn print(
-    folder: &Path,
-    run: &RunFile,
-    results: &[GameResult],
-    standings: &Standings,
-    json: bool,
-    worst: &WorstFlags,
-) -> Result<()> {
+fn print(summary: &Summary, json: bool, worst: &WorstFlags) -> Result<()> {
+    let Summary {
+        folder,
+        run,
+        results,
+        standings,
+        class,
+    } = summary;
     #[derive(Serialize)]
     struct Json<'a> {
         game: &'a str,
@@ -106,6 +121,8 @@ fn print(
         complete: bool,
         #[serde(flatten)]
         standings: &'a Standings,
+        #[serde(skip_serializing_if = "<[_]>::is_empty")]
+        class: &'a [reports::class::Row],
         #[serde(flatten)]
         worst: Option<Worst>,
     }
@@ -124,6 +141,7 @@ fn print(
                 games,
                 complete,
                 standings,
+                class: &class.rows,
                 worst,
             },
         );
@@ -135,6 +153,13 @@ fn print(
     if results.iter().any(|result| !result.log.is_empty()) {
         places += &format!("  logs:    {}\n", folder.join("games").display());
     }
+    if run.class.rubric.is_some() {
+        places += &format!("  grades:  {}\n", folder.join("standings.csv").display());
+    }
     places += &format!("  report:  {}\n", folder.join("report.html").display());
-    console::out(&(reports::text::standings(standings) + &text::printable(&places)))
+    console::out(
+        &(reports::text::standings(standings)
+            + &reports::text::grades(summary)
+            + &text::printable(&places)),
+    )
 }

@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 use clap::ValueHint;
 
+use super::class::{self, GradescopeFlag, RubricFlag};
 use super::console::{self, Progress};
 use super::history::TagFlags;
 use super::options::{self, DealFlags, GameFlags, RankFlags, RunFlags};
 use super::worst::WorstFlags;
-use super::{Verdict, bot, report, with_game};
+use super::{Verdict, bot, enrolment, report, with_game};
 use crate::deals::Seeds;
 use crate::entrants::Entry;
 use crate::entrants::versions::NewVersion;
@@ -48,6 +49,9 @@ pub struct Args {
     /// Resume, and play this bot's games again; may be repeated
     #[arg(long, value_name = "LABEL")]
     redo: Vec<String>,
+    /// Resume, and take this bot out of the run until it is redone; may be repeated
+    #[arg(long, value_name = "LABEL")]
+    drop: Vec<String>,
     /// Play share K of N; `tilejudge report` merges the shares
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
@@ -61,6 +65,10 @@ pub struct Args {
     rank: RankFlags,
     #[command(flatten)]
     run: RunFlags,
+    #[command(flatten)]
+    rubric: RubricFlag,
+    #[command(flatten)]
+    gradescope: GradescopeFlag,
 }
 
 pub(super) fn run(args: &Args) -> Result<Verdict> {
@@ -70,9 +78,11 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
              `tilejudge seeds random:N > seeds.txt`, and give every shard --seeds file:seeds.txt"
         );
     }
-    let is_resumed = args.resume || !args.redo.is_empty();
+    let needs_run = args.resume || !args.redo.is_empty();
+    let is_resumed = needs_run || !args.drop.is_empty();
     let out = match &args.run.out {
-        None if is_resumed => Some(run_to_resume(args)?),
+        // A new run may leave a student out from the start.
+        None if needs_run || is_resumed && args.bots_from.is_empty() => Some(run_to_resume(args)?),
         out => out.clone(),
     };
     let earlier = out
@@ -144,13 +154,24 @@ fn request<G: FullGame>(
             .map(|name| Entry::built_in(name, &catalogue))
             .collect(),
         (true, Some(old)) => (old.bots.iter())
-            .filter(|bot| !bot.submission)
+            .filter(|bot| !bot.submission && !args.drop.contains(&bot.label))
             .map(|bot| Entry::from_record(bot, &catalogue))
             .collect(),
     }?;
-    for folder in &classes {
-        bots.extend(Entry::submissions(folder, &catalogue, console::warn)?);
-    }
+    bots.extend(enrolment::submissions(
+        &classes,
+        &catalogue,
+        &mut run.class,
+    )?);
+    let old_bots = old.map_or(&[][..], |old| &old.bots);
+    enrolment::drop_bots(
+        &mut bots,
+        &mut run.class,
+        old_bots,
+        [&args.drop, &args.redo],
+    )?;
+    enrolment::check_each_once(&bots, &run, old_bots)?;
+    args.gradescope.choose_submission(&mut bots)?;
 
     let quick = &G::SUITES[0];
     let generators = args.deals.generators::<G>(&match old {
@@ -158,6 +179,7 @@ fn request<G: FullGame>(
         None if args.deals.seeds.is_some() => vec![G::GENERATORS[0].name],
         None => quick.generators.to_vec(),
     })?;
+    args.rubric.apply(&mut run, &generators)?;
     let old_seeds = earlier.as_ref().map(EarlierRun::seeds).transpose()?;
     let was_random = old.is_some_and(|old| old.random_seeds);
     let drawn = old_seeds.clone().filter(|_| was_random).unwrap_or_default();
@@ -210,18 +232,25 @@ fn play<G: FullGame>(args: &Args, mut request: Request) -> Result<Verdict> {
     let mut progress = Progress::new(fixtures.len());
     let played = run.play(fixtures, |runner, played| progress.show(runner, played));
     drop(progress);
-    let finished = run.close();
+    let mut finished = run.close();
+    let played = played.and_then(|()| match &mut finished {
+        Ok(finished) => class::play_starter::<G>(finished, args.flags.build()),
+        Err(_) => Ok(()),
+    });
     let how_to_go_on = format!(
         "The finished games are kept. To go on: {}",
         resume_command("tournament", &folder)
     );
     match played {
-        Ok(()) => report::conclude(&finished?, args.run.json, &WorstFlags::default())
-            .map(|()| Verdict::Good),
+        Ok(()) => {
+            let finished = finished?;
+            let summary = report::conclude(&finished, args.run.json, &WorstFlags::default())?;
+            args.gradescope.write::<G>(&summary).map(|()| Verdict::Good)
+        }
         Err(error) if error.is::<Interrupted>() => {
             // The interruption is what the exit status must say, whatever else fails.
             let _ = finished.and_then(|finished| {
-                report::conclude(&finished, args.run.json, &WorstFlags::default())
+                report::conclude(&finished, args.run.json, &WorstFlags::default()).map(drop)
             });
             Err(error.context(format!("Interrupted. {how_to_go_on}")))
         }

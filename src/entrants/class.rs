@@ -1,13 +1,15 @@
 //! The submissions in a class's folder.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 
 use super::files::{self, is_source};
 use super::manifest::MANIFEST;
 use super::{BuildFailure, Catalogue, Entry, Recipe, spec};
 use crate::process::Launch;
+use crate::records::imported;
 
 /// Why a file or folder was not meant as a bot, if it was not.
 fn reason_to_pass_over(path: &Path, catalogue: &Catalogue) -> Option<&'static str> {
@@ -20,7 +22,8 @@ fn reason_to_pass_over(path: &Path, catalogue: &Catalogue) -> Option<&'static st
     } else if files::is_generated(path) && Recipe::for_path(path, &[], catalogue).is_err() {
         Some("a run or a cache")
     } else if !path.is_dir() {
-        let is_code = is_source(path) && path.extension().is_none_or(|end| end != "toml");
+        let is_code = files::is_notebook(path)
+            || is_source(path) && path.extension().is_none_or(|end| end != "toml");
         let program = Launch::new(Path::new(".").join(path), [""; 0]);
         (!is_code && program.located().is_err()).then_some("not a folder or a program")
     } else if path
@@ -56,10 +59,21 @@ impl Entry {
         catalogue: &Catalogue,
         mut warn: impl FnMut(String),
     ) -> Result<Vec<Self>> {
+        if folder.is_file() {
+            let shown = folder.display();
+            bail!(
+                "--bots-from {shown} is a file: if it is a download, run `tilejudge import` on it first"
+            );
+        }
         let listing = files::listing(folder).context("--bots-from")?;
+        let members = imported::read(folder)?;
+        let found: HashMap<_, _> = members
+            .iter()
+            .map(|member| (&member.label, &member.found))
+            .collect();
         let mut paths: Vec<PathBuf> = listing
             .map(|entry| entry.into_path())
-            .filter(|path| !files::has_clutter_name(path))
+            .filter(|path| !files::has_clutter_name(path) && !imported::is_own(path))
             .collect();
         paths.retain(|path| {
             let reason = reason_to_pass_over(path, catalogue);
@@ -82,12 +96,31 @@ impl Entry {
                 false => path.file_stem(),
             };
             let label = spec::tidy_label(&name.unwrap_or_default().to_string_lossy());
-            let recipe = check_link(path, folder, catalogue)
-                .and_then(|()| Recipe::for_path(path, &[], catalogue))
-                .map(|(recipe, _)| recipe.fitted(catalogue.settings))
-                .map_err(|error| BuildFailure::unusable(&error));
-            Self::new(label, &path.to_string_lossy(), true, recipe)
+            let checked = match found.get(&label) {
+                // `import` leaves a folder empty if there is nothing to play, and says why.
+                Some(why) if files::contents(path).is_ok_and(|all| all.is_empty()) => {
+                    Err(anyhow!("{why}"))
+                }
+                _ => check_link(path, folder, catalogue),
+            };
+            match checked {
+                Ok(()) => Self::submission(path, label, catalogue),
+                Err(error) => Self::new(
+                    label,
+                    &path.to_string_lossy(),
+                    true,
+                    Err(BuildFailure::unusable(&error)),
+                ),
+            }
         };
         Ok(paths.iter().map(enter).collect())
+    }
+
+    /// Enters a folder or a program whose faults, even a failure to build, are its own loss.
+    pub fn submission(path: &Path, label: String, catalogue: &Catalogue) -> Self {
+        let recipe = Recipe::for_path(path, &[], catalogue)
+            .map(|(recipe, _)| recipe.fitted(catalogue.settings))
+            .map_err(|error| BuildFailure::unusable(&error));
+        Self::new(label, &path.to_string_lossy(), true, recipe)
     }
 }

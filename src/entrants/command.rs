@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf, is_separator};
 
 use anyhow::{Context, Result, bail};
 
-use super::manifest::MANIFEST;
 use super::{Recipe, files, programs, toolchains};
 use crate::process::{self, Launch};
 
@@ -16,9 +15,6 @@ const SCRIPTS: [(&str, &[&str]); 5] = [
     ("cjs", &["node"]),
     ("jar", &["java", "-jar"]),
 ];
-
-/// The ends of the names of files that need a compiler.
-const COMPILED: [&str; 6] = [".c", ".cc", ".cpp", ".go", ".java", ".rs"];
 
 /// Programs that run a script, which then names the bot.
 const INTERPRETERS: [&str; 13] = [
@@ -141,11 +137,6 @@ impl Recipe {
         let Some(name) = path.to_str() else {
             bail!("the name of {} is not UTF-8: rename it", path.display());
         };
-        if COMPILED.iter().any(|end| name.ends_with(end)) {
-            bail!(
-                "{name} must be built: put it in a folder with a {MANIFEST}, as `tilejudge new` does"
-            );
-        }
         // With ./ in front, a name is neither looked up on the PATH nor taken for an option.
         let is_ambiguous =
             script_command(path).is_none() && !name.contains(is_separator) || name.starts_with('-');

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 
 use super::command::script_command;
 use super::manifest::{self, MANIFEST};
-use super::{Recipe, files, java};
+use super::{Recipe, compiled, files, java};
 use crate::bots::{self, BuiltIn};
 use crate::records::Settings;
 
@@ -45,11 +45,14 @@ impl Recipe {
             return Ok((program.recipe(catalogue.settings)?, program.name()));
         } else if path.is_dir() {
             return Self::for_plain_folder(path, args, catalogue);
+        } else if compiled::needs_compiler(path) {
+            return Self::for_source(path, args);
         }
+        files::refuse_notebook(path)?;
         Self::for_file(path, args)
     }
 
-    /// A folder without a manifest is a bot if it is plain which script to run, or if it wraps a bot.
+    /// A folder without a manifest is a bot if it is plain what to run, or if it wraps a bot.
     fn for_plain_folder(
         folder: &Path,
         args: &[String],
@@ -70,16 +73,20 @@ impl Recipe {
         {
             return Self::for_path(inner, args, catalogue);
         }
-        if scripts.len() > 1 {
-            scripts.retain(|(_, name)| {
-                name.file_stem().is_some_and(|stem| {
-                    ["bot", "main"]
-                        .iter()
-                        .any(|usual| stem.eq_ignore_ascii_case(usual))
-                })
-            });
+        let sources: Vec<_> = paths
+            .iter()
+            .filter(|path| compiled::needs_compiler(path))
+            .collect();
+        if scripts.len() > 1 || sources.iter().any(|path| files::is_entry_point(path)) {
+            scripts.retain(|(_, name)| files::is_entry_point(name));
+        }
+        if scripts.is_empty() && !sources.is_empty() {
+            return Self::for_source(folder, args);
         }
         let [(interpreter, script)] = &scripts[..] else {
+            paths
+                .iter()
+                .try_for_each(|path| files::refuse_notebook(path))?;
             bail!(
                 "{} has no {MANIFEST}: add one with a line such as run = \"python3 bot.py\", \
                  or start from `tilejudge new`",

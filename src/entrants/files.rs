@@ -54,6 +54,27 @@ fn matches(patterns: &[Pattern], path: &Path) -> bool {
         .any(|pattern| pattern.matches_path(path) || pattern.matches(&name))
 }
 
+/// Whether the file has a name that a program's first file usually has.
+pub fn is_entry_point(path: &Path) -> bool {
+    let stem = path.file_stem().unwrap_or_default();
+    stem.eq_ignore_ascii_case("bot") || stem.eq_ignore_ascii_case("main")
+}
+
+pub fn is_notebook(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|end| end.eq_ignore_ascii_case("ipynb"))
+}
+
+pub fn refuse_notebook(path: &Path) -> Result<()> {
+    anyhow::ensure!(
+        !is_notebook(path),
+        "{} is a notebook, which cannot play: export it as a script \
+         (`jupyter nbconvert --to script`), and use the .py file",
+        path.display()
+    );
+    Ok(())
+}
+
 pub fn has_clutter_name(path: &Path) -> bool {
     matches(&CLUTTER, path)
 }

@@ -26,8 +26,8 @@ pub use interrupt::{Interrupted, check_interrupt, handle_signals, set_cancelled}
 pub use launch::{Cap, Caps, Exit, Launch, User};
 pub use lines::MAX_LINE_BYTES;
 pub use os::{
-    CAN_PIN, UTF8_LOCALE, advice, changed_at, is_executable, link_folder, max_jobs, process_room,
-    program_file, run_as_supervisor,
+    CAN_PIN, UTF8_LOCALE, advice, changed_at, is_executable, link_folder, make_executable,
+    max_jobs, process_room, program_file, run_as_supervisor,
 };
 pub use sandbox::{Access, Confined, Isolation, Sandbox, Sight};
 pub use shortage::{check_shortage, mentions_shortage};

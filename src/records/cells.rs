@@ -4,6 +4,9 @@ use std::borrow::Cow;
 
 use crate::text;
 
+/// Without this at its start, Excel takes a UTF-8 file for the system's old encoding.
+pub const BOM: &str = "\u{feff}";
+
 /// Puts an apostrophe before text that a spreadsheet would take for a formula.
 /// Text that starts with a quote gets one too, so that reading can tell the two apart.
 pub fn guard(text: &str) -> Cow<'_, str> {

@@ -3,27 +3,34 @@
 mod added_columns;
 pub mod cells;
 mod choices;
+mod class;
 mod durable;
 mod folder;
+pub mod imported;
 mod log;
 mod log_reader;
 mod names;
 mod results;
 mod results_writer;
 
+pub mod roster;
+mod rubric;
 mod run_file;
 mod settings;
 mod table;
 
 pub use added_columns::keep_added_columns;
 pub use choices::{FaultScore, KeepLogs, RankBy};
+pub use class::{ClassRecord, GameDigest, Student, draw_alias};
 pub use durable::write_atomically;
 pub use folder::{RunFolder, read_run, read_run_file};
 pub use log::{Ending, GAVE_UP, LogHeader, LogWriter, PERSON, TurnRecord};
 pub use log_reader::LogReader;
+pub use names::is_portable_name;
 pub use names::stderr_path;
 pub use results::{GameResult, Status, as_string};
 pub use results_writer::ResultsWriter;
+pub use rubric::Rubric;
 pub use run_file::{BUILT_IN_PREFIX, BotRecord, Fingerprint, GeneratorRecord, RunFile, Shard};
 pub use settings::{Setting, Settings};
 pub use table::Table;

@@ -31,13 +31,8 @@ pub fn stderr_path(log: &(impl AsRef<Path> + ?Sized)) -> PathBuf {
     log.as_ref().with_extension("stderr")
 }
 
-/// A name that is safe on any file system. If that changes the text, a hash keeps it apart from others.
-fn file_name(text: &str, has_twin: bool) -> String {
-    let is_plain = |c: char| c.is_ascii_alphanumeric() || c == '_';
-    let words = text.split(|c| !is_plain(c)).filter(|word| !word.is_empty());
-    let mut name = words.collect::<Vec<_>>().join("-");
-    name.truncate(48);
-    let is_windows_device = matches!(
+fn is_windows_device(name: &str) -> bool {
+    matches!(
         name.to_lowercase().as_bytes(),
         b"con"
             | b"prn"
@@ -45,8 +40,27 @@ fn file_name(text: &str, has_twin: bool) -> String {
             | b"nul"
             | [b'c', b'o', b'm', b'0'..=b'9']
             | [b'l', b'p', b't', b'0'..=b'9']
-    );
-    if name != text || name.is_empty() || has_twin || is_windows_device {
+    )
+}
+
+/// Whether every system takes this text, as it is, for the name of one file.
+pub fn is_portable_name(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or(name);
+    let is_reserved = |letter: char| letter.is_control() || "/\\<>:\"|?*".contains(letter);
+    !(stem.is_empty()
+        || is_windows_device(stem)
+        || name.len() > 255
+        || name.contains(is_reserved)
+        || name.ends_with(['.', ' ']))
+}
+
+/// A name that is safe on any file system. If that changes the text, a hash keeps it apart from others.
+fn file_name(text: &str, has_twin: bool) -> String {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    let words = text.split(|c| !is_plain(c)).filter(|word| !word.is_empty());
+    let mut name = words.collect::<Vec<_>>().join("-");
+    name.truncate(48);
+    if name != text || name.is_empty() || has_twin || is_windows_device(&name) {
         name.push('+');
         name.extend(
             Sha256::digest(text)[..4]

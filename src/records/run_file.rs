@@ -8,7 +8,7 @@ use std::str::FromStr;
 use anyhow::{Result, anyhow};
 use serde::{Deserialize, Serialize};
 
-use super::{FaultScore, KeepLogs, RankBy, Settings, check_format};
+use super::{ClassRecord, FaultScore, KeepLogs, RankBy, Settings, check_format};
 
 use crate::text;
 
@@ -55,6 +55,8 @@ pub struct RunFile {
     /// The rows of `results.csv` when the run stopped. None while it is played, or after a kill.
     #[serde(default)]
     pub games: Option<usize>,
+    #[serde(default, skip_serializing_if = "ClassRecord::is_empty")]
+    pub class: ClassRecord,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -156,6 +158,7 @@ impl RunFile {
 
     /// Adds the bots and generators that only `other` has.
     pub fn absorb(&mut self, other: &Self) {
+        self.class.absorb(&other.class);
         self.bots_from.extend(other.bots_from.iter().cloned());
         self.bots_from.sort();
         self.bots_from.dedup();

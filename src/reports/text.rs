@@ -3,7 +3,7 @@
 use comfy_table::{CellAlignment, ContentLineStyle, LineStyle, Table, TableStyle};
 
 use crate::records::{FaultScore, RankBy};
-use crate::statistics::{GeneratorScore, HeadToHead, ScoreGap, Standing, Standings};
+use crate::statistics::{GeneratorScore, Grade, HeadToHead, ScoreGap, Standing, Standings};
 use crate::text::printable;
 
 /// Tables with a column for each generator are cut into blocks of about this width.
@@ -34,6 +34,29 @@ pub fn standings(standings: &Standings) -> String {
         sections.push(score_gaps(standings));
     }
     sections.join("\n\n") + "\n"
+}
+
+/// Each bot's grade, part by part, after an empty line. It is empty without a rubric.
+pub fn grades(summary: &super::Summary) -> String {
+    let (Some(rubric), false) = (&summary.run.class.rubric, summary.class.rows.is_empty()) else {
+        return String::new();
+    };
+    let column = |heading: &str, pick: &dyn Fn(&Grade) -> f64| {
+        let grades = summary.class.rows.iter().map(|row| row.grade.as_ref());
+        Column::numbers(
+            heading,
+            grades.map(|grade| grade.map_or(UNKNOWN.into(), |grade| format!("{:.2}", pick(grade)))),
+        )
+    };
+    let mut columns = vec![column("grade", &|grade| grade.total)];
+    for (index, part) in rubric.parts.iter().enumerate() {
+        columns.push(column(&part.name, &|grade| grade.parts[index].points));
+    }
+    let tables = blocks(&summary.standings.rows, &columns);
+    format!(
+        "\nGrades, out of {}\n{tables}\n",
+        super::class::points(rubric.total())
+    )
 }
 
 /// A column's heading and cells.

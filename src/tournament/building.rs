@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 
 use super::Notice;
 use crate::entrants::{self, BuildOptions, Builder, Built, Entrant, Entry};
-use crate::process::{Sandbox, Supervisor};
+use crate::process::{self, Sandbox, Supervisor};
 use crate::records::Settings;
 use crate::workers;
 
@@ -52,20 +52,15 @@ pub fn build_all(
     let to_build = bots.iter().filter(|bot| needs_build(bot, builder.options));
     let mut folders: Vec<_> = to_build.map(Entry::sources).collect();
     folders.sort();
-    let entrants: Vec<Entrant> =
-        if folders.len() < 2 || folders.windows(2).any(|pair| pair[0] == pair[1]) {
-            bots.into_iter()
-                .map(|bot| build(supervisor, bot))
-                .collect::<Result<_>>()?
-        } else {
-            workers::map(jobs, bots, |_| Supervisor::start(None), build)?
-        };
-    check_toolchains(&entrants)?;
-    Ok(entrants)
+    if folders.len() < 2 || folders.windows(2).any(|pair| pair[0] == pair[1]) {
+        bots.into_iter().map(|bot| build(supervisor, bot)).collect()
+    } else {
+        workers::map(jobs, bots, |_| Supervisor::start(None), build)
+    }
 }
 
 /// Refuses a run in which a submission would lose for want of a compiler or an interpreter.
-fn check_toolchains(entrants: &[Entrant]) -> Result<()> {
+pub fn check_toolchains(entrants: &[Entrant]) -> Result<()> {
     let mut problems: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
     for entrant in entrants {
         if let Some(failure) = entrant.built.as_ref().err().filter(|it| it.lacks_toolchain) {
@@ -87,7 +82,26 @@ fn check_toolchains(entrants: &[Entrant]) -> Result<()> {
     Ok(())
 }
 
-/// Builds a bot that plays outside a run, with its sandbox if the settings ask for one.
+/// Builds bots that play outside a run, with their sandbox if the settings ask for one.
+pub fn build_apart(
+    bots: Vec<Entry>,
+    settings: &Settings,
+    options: BuildOptions,
+    supervisor: &mut Supervisor,
+    notify: fn(Notice),
+) -> Result<(Vec<Entrant>, Option<Sandbox>)> {
+    let mut builder = Builder::new(settings, options, supervisor, |text| {
+        notify(Notice::Warning(text))
+    })?;
+    builder.surroundings.hide(
+        bots.iter().flat_map(Entry::sources),
+        &[PathBuf::from("results")],
+    )?;
+    let entrants = build_all(bots, process::cores(), &builder, supervisor, notify)?;
+    Ok((entrants, builder.surroundings.sandbox))
+}
+
+/// [`build_apart`] for one bot, whose failure to build is an error.
 pub fn build_one(
     bot: Entry,
     settings: &Settings,
@@ -95,15 +109,10 @@ pub fn build_one(
     supervisor: &mut Supervisor,
     notify: fn(Notice),
 ) -> Result<(Built, Option<Sandbox>)> {
-    let mut builder = Builder::new(settings, options, supervisor, |text| {
-        notify(Notice::Warning(text))
-    })?;
-    builder
-        .surroundings
-        .hide(bot.sources().into_iter(), &[PathBuf::from("results")])?;
-    let entrant = build_all(vec![bot], 1, &builder, supervisor, notify)?.remove(0);
-    let built = entrant
-        .built
-        .map_err(|failure| failure.into_error(&entrant.label))?;
-    Ok((built, builder.surroundings.sandbox))
+    let (mut entrants, sandbox) = build_apart(vec![bot], settings, options, supervisor, notify)?;
+    let Entrant { label, built } = entrants.remove(0);
+    Ok((
+        built.map_err(|failure| failure.into_error(&label))?,
+        sandbox,
+    ))
 }

@@ -4,6 +4,7 @@
 mod audit;
 mod building;
 mod comparing;
+pub mod copies;
 mod guard;
 mod kept_games;
 mod merge;
@@ -11,6 +12,7 @@ mod opening;
 mod plan;
 mod resume;
 mod runner;
+pub mod starter;
 
 use std::collections::HashSet;
 use std::ops::ControlFlow;

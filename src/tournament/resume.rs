@@ -98,7 +98,7 @@ impl EarlierRun {
     /// The snapshots of programs that play on take over their old fingerprints.
     pub(super) fn reconcile(&mut self, run: &RunFile, guard: &Guard) -> Result<()> {
         let old = &self.run;
-        let mut changes = Vec::new();
+        let (mut changes, mut resubmitted) = (Vec::new(), Vec::new());
         if old.game != run.game {
             changes.push(format!(
                 "the game was {}, and is now {}",
@@ -152,6 +152,7 @@ impl EarlierRun {
             if !differences.is_empty() {
                 let (label, redo) = (&bot.label, command_line::quote(&bot.label));
                 let differences = differences.join(", ");
+                resubmitted.extend(bot.submission.then(|| label.clone()));
                 let advice = match run.command.as_str() {
                     "tournament" => format!(" (to play it anew, add --redo {redo})"),
                     _ => String::new(),
@@ -168,16 +169,50 @@ impl EarlierRun {
             return Err(crate::text::unknown("--redo label", label, &labels));
         }
         if !changes.is_empty() {
-            let path = self.folder.path().display();
+            let (path, list) = (self.folder.path().display(), changes.join("\n  - "));
+            if resubmitted.len() < changes.len() {
+                bail!("cannot resume {path}; undo these changes, or use a new --out:\n  - {list}");
+            }
             bail!(
-                "cannot resume {path}; undo these changes, or use a new --out:\n  - {}",
-                changes.join("\n  - ")
+                "cannot resume {path}, as {} changed:\n  - {list}\nTo play just them again:\n  {}",
+                crate::text::count(resubmitted.len(), "submission"),
+                self.redo_command(run, &resubmitted)
             );
         }
         Ok(())
     }
 
-    /// Drops the games to be redone and any torn row, and records `run` with whatever it leaves out.
+    /// The command that continues as `run` was asked to, and plays these bots again too.
+    fn redo_command(&self, run: &RunFile, labels: &[String]) -> String {
+        let out = [self.folder.path().to_string_lossy().into_owned()];
+        let moved = if run.bots_from == self.run.bots_from {
+            &[]
+        } else {
+            &run.bots_from[..]
+        };
+        let dropped = Vec::from_iter(
+            run.class
+                .dropped
+                .difference(&self.run.class.dropped)
+                .cloned(),
+        );
+        let mut command = String::from("tilejudge tournament --resume");
+        for (flag, values) in [
+            ("out", &out[..]),
+            ("bots-from", moved),
+            ("drop", &dropped),
+            ("redo", &self.redo),
+            ("redo", labels),
+        ] {
+            for value in values {
+                let joint = if value.starts_with('-') { '=' } else { ' ' };
+                command += &format!(" --{flag}{joint}{}", command_line::quote(value));
+            }
+        }
+        command
+    }
+
+    /// Removes the games of bots that are redone or dropped and any torn row, and records `run` with whatever it leaves out.
     pub(super) fn continue_as(
         self,
         run: &mut RunFile,
@@ -189,7 +224,11 @@ impl EarlierRun {
             redo,
         } = self;
         run.absorb(&old);
-        let is_redone = |result: &mut GameResult| redo.iter().any(|label| **label == *result.bot);
+        let dropped = &run.class.dropped;
+        run.bots.retain(|bot| !dropped.contains(&bot.label));
+        let is_redone = |result: &mut GameResult| {
+            dropped.contains(&*result.bot) || redo.iter().any(|label| **label == *result.bot)
+        };
         let redone: Vec<GameResult> = results.extract_if(.., is_redone).collect();
         // The rows go first: after a kill in between, old results never pass for the new bot's.
         let writer = folder.write_results(run, &results)?;

@@ -22,7 +22,13 @@ fn facts(dir: &Workdir, game_and_flags: &str) -> Vec<Row> {
     assert_eq!((rows.len(), objects.len()), (4, 4));
     for (row, object) in rows.iter().zip(&objects) {
         for (name, cell) in row {
-            assert_eq!(object[name].to_string().trim_matches('"').replace("null", ""), *cell);
+            assert_eq!(
+                object[name]
+                    .to_string()
+                    .trim_matches('"')
+                    .replace("null", ""),
+                *cell
+            );
         }
     }
     rows
@@ -35,8 +41,14 @@ fn pentocitys_facts_account_for_every_cell_and_point() {
         let uses = ["building", "road", "water", "park", "empty"];
         let cells = uses.map(|name| number(&row, &format!("{name}_cells")));
         assert_eq!(cells.iter().sum::<f64>(), 2500.0);
-        assert_eq!(cells[0] + number(&row, "bonus_points"), number(&row, "score"));
-        let log = dir.rows(&format!("run/games/{}/uniform-{}.csv", row["bot"], row["seed"]));
+        assert_eq!(
+            cells[0] + number(&row, "bonus_points"),
+            number(&row, "score")
+        );
+        let log = dir.rows(&format!(
+            "run/games/{}/uniform-{}.csv",
+            row["bot"], row["seed"]
+        ));
         let rejected = log.iter().filter(|turn| turn["action"] == "reject");
         let rejected = rejected.map(|turn| format!("{}@{}", turn["dealt"], turn["turn"]));
         assert_eq!(row["rejected"], Vec::from_iter(rejected).join(" "));
@@ -47,8 +59,12 @@ fn pentocitys_facts_account_for_every_cell_and_point() {
 #[test]
 fn pipe_dreams_facts_account_for_every_point() {
     for row in facts(&Workdir::new(), "pipedream --bot greedy --bot random") {
-        let [entries, crossings, destroys] = ["entries", "crossings", "destroys"].map(|name| number(&row, name));
-        assert_eq!(2.0 * entries + 5.0 * crossings - 3.0 * destroys, number(&row, "score"));
+        let [entries, crossings, destroys] =
+            ["entries", "crossings", "destroys"].map(|name| number(&row, name));
+        assert_eq!(
+            2.0 * entries + 5.0 * crossings - 3.0 * destroys,
+            number(&row, "score")
+        );
     }
 }
 
@@ -67,22 +83,38 @@ fn a_gap_is_not_explained_from_some_of_the_logs() {
 fn the_facts_follow_a_variant() {
     let dir = Workdir::new();
     let rules = "standard:side=12,rejections=5,pond_bonus=7";
-    for row in facts(&dir, &format!("pentocity --bot greedy --bot random --rules {rules}")) {
+    for row in facts(
+        &dir,
+        &format!("pentocity --bot greedy --bot random --rules {rules}"),
+    ) {
         let uses = ["building", "road", "water", "park", "empty"];
-        assert_eq!(uses.map(|name| number(&row, &format!("{name}_cells"))).iter().sum::<f64>(), 144.0);
+        assert_eq!(
+            uses.map(|name| number(&row, &format!("{name}_cells")))
+                .iter()
+                .sum::<f64>(),
+            144.0
+        );
         assert_eq!(row["rejected"].split(' ').count(), 5);
         let points = 7.0 * number(&row, "pond_share") + 2.0 * number(&row, "field_share");
-        assert_eq!((points * number(&row, "residences")).round(), number(&row, "bonus_points"));
+        assert_eq!(
+            (points * number(&row, "residences")).round(),
+            number(&row, "bonus_points")
+        );
     }
     let rules = "standard:entry_points=3,crossing_bonus=11,destroy_cost=1";
-    facts(&Workdir::new(), &format!("pipedream --bot greedy --bot random --rules {rules}"));
+    facts(
+        &Workdir::new(),
+        &format!("pipedream --bot greedy --bot random --rules {rules}"),
+    );
 }
 
 #[test]
 fn the_worst_deals_are_measured_against_kept_versions_and_can_be_played_again() {
     let dir = Workdir::new();
-    dir.run("tournament pipedream --bot greedy --seeds 1-6 --tag best --out best").exits(0);
-    dir.run("tournament pipedream --bot random --seeds 1-6 --out run").exits(0);
+    dir.run("tournament pipedream --bot greedy --seeds 1-6 --tag best --out best")
+        .exits(0);
+    dir.run("tournament pipedream --bot random --seeds 1-6 --out run")
+        .exits(0);
     let [best, own] = ["best", "run"].map(|run| dir.rows(&format!("{run}/results.csv")));
     let gap = |(best, own): (&Row, &Row)| (number(best, "score") - number(own, "score")) as i64;
     let mut gaps = Vec::from_iter(best.iter().zip(&own).map(gap));
@@ -97,11 +129,24 @@ fn the_worst_deals_are_measured_against_kept_versions_and_can_be_played_again() 
     let view = deals[0]["command"].as_str().unwrap();
     dir.run(view.strip_prefix("tilejudge ").unwrap()).exits(0);
 
-    let text = dir.run("report run --worst 2").says(view).says("from entries").stdout;
-    let again = text.lines().find_map(|line| line.strip_prefix("  tilejudge tournament"));
-    dir.run(&format!("tournament {} --out again", again.unwrap())).exits(0);
+    let text = dir
+        .run("report run --worst 2")
+        .says(view)
+        .says("from entries")
+        .stdout;
+    let again = text
+        .lines()
+        .find_map(|line| line.strip_prefix("  tilejudge tournament"));
+    dir.run(&format!("tournament {} --out again", again.unwrap()))
+        .exits(0);
     let again = dir.rows("again/results.csv");
     assert_eq!(again.len(), 2);
-    assert!(again.iter().all(|row| deals.iter().any(|deal| deal["seed"] == row["seed"])));
-    dir.run("report run --worst 2 --bot nobody").exits(2).says("nobody");
+    assert!(
+        again
+            .iter()
+            .all(|row| deals.iter().any(|deal| deal["seed"] == row["seed"]))
+    );
+    dir.run("report run --worst 2 --bot nobody")
+        .exits(2)
+        .says("nobody");
 }

@@ -233,9 +233,9 @@ fn is_refused(dir: &Workdir, bot: &str, cause: &str) {
 fn a_bot_that_cannot_run_is_refused_before_any_game() {
     let dir = Workdir::new();
     dir.write("folder/notes.txt", "");
-    dir.write("bot.cpp", "");
+    dir.write("bot.ipynb", "");
     for (bot, cause) in [
-        ("bot.cpp", "must be built"),
+        ("bot.ipynb", "export it as a script"),
         ("./k=v/bot.py", "the label `./k`"),
         ("./missing", "does not exist"),
         ("python3 missing.py", "missing.py does not exist"),

@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::support::{Workdir, repo};
 
 /// The page's code blocks in this language.
-fn blocks(page: &str, language: &str) -> Vec<String> {
+pub fn blocks(page: &str, language: &str) -> Vec<String> {
     let page = fs::read_to_string(repo(page)).unwrap();
     let blocks = page.split("```").skip(1).step_by(2);
     blocks

@@ -38,26 +38,44 @@ fn an_occupied_cell_is_either_taken_or_named_twice() {
     let dir = Workdir::new();
     dir.write("bot.py", BOT);
     dir.write("squares.txt", "1x1");
-    for (cells, problem) in [("[0,0]", "is not empty (occupied)"), ("[0,1]", "is named twice in")] {
+    for (cells, problem) in [
+        ("[0,0]", "is not empty (occupied)"),
+        ("[0,1]", "is named twice in"),
+    ] {
         let bot = format!(r#"bot.py '{{"cells": [{cells}], "park": [[0,1]]}}'"#);
         let mut command = dir.command("play pentocity --generator squares.txt --bot");
-        crate::support::Ran::from(command.arg(bot)).exits(1).says(problem);
+        crate::support::Ran::from(command.arg(bot))
+            .exits(1)
+            .says(problem);
     }
 }
 
 #[test]
 fn one_bot_on_one_generator_has_no_ranking_and_no_table_of_generators() {
     let dir = Workdir::new();
-    let ran = dir.run("tournament pipedream --bot greedy --seeds 1-2 --out run").exits(0);
-    assert!(["rank", "points", "generator"].iter().all(|word| !ran.stdout.contains(word)));
+    let ran = dir
+        .run("tournament pipedream --bot greedy --seeds 1-2 --out run")
+        .exits(0);
+    assert!(
+        ["rank", "points", "generator"]
+            .iter()
+            .all(|word| !ran.stdout.contains(word))
+    );
     let page = dir.read("run/report.html");
-    assert!([">Rank<", ">Points<", "By generator"].iter().all(|word| !page.contains(word)));
+    assert!(
+        [">Rank<", ">Points<", "By generator"]
+            .iter()
+            .all(|word| !page.contains(word))
+    );
 }
 
 #[test]
 fn list_folds_the_generators_of_2016_unless_asked() {
     let dir = Workdir::new();
-    let folded = dir.run("list").says("15 more, which --all lists").says("seasons");
+    let folded = dir
+        .run("list")
+        .says("15 more, which --all lists")
+        .says("seasons");
     assert!(!folded.stdout.contains("tailheavy"));
     dir.run("list --all").says("tailheavy");
     dir.run("list --json").says("tailheavy");

@@ -32,7 +32,12 @@ fn history(dir: &Workdir) -> Value {
 }
 
 fn column(list: &Value, field: &str) -> Vec<Value> {
-    Vec::from_iter(list.as_array().unwrap().iter().map(|row| row[field].clone()))
+    Vec::from_iter(
+        list.as_array()
+            .unwrap()
+            .iter()
+            .map(|row| row[field].clone()),
+    )
 }
 
 fn files_under(dir: &Workdir, folder: &str) -> Vec<String> {
@@ -45,10 +50,21 @@ fn files_under(dir: &Workdir, folder: &str) -> Vec<String> {
 fn a_version_plays_as_it_was_however_the_bot_was_named() {
     let dir = Workdir::new();
     let whole_path = dir.path("my bot/bot.py").to_string_lossy().into_owned();
-    let specs = ["my bot", "my bot/bot.py", "python3 'my bot/bot.py'", &whole_path];
+    let specs = [
+        "my bot",
+        "my bot/bot.py",
+        "python3 'my bot/bot.py'",
+        &whole_path,
+    ];
     write_bot(&dir, "my bot", 1);
     for (number, spec) in specs.iter().enumerate() {
-        tag(&dir, &format!("--bot {} --seeds 1 --tag v{number}", shell_words::quote(spec)));
+        tag(
+            &dir,
+            &format!(
+                "--bot {} --seeds 1 --tag v{number}",
+                shell_words::quote(spec)
+            ),
+        );
     }
     write_bot(&dir, "my bot", 2);
     for (number, spec) in specs.iter().enumerate() {
@@ -64,7 +80,12 @@ fn a_version_plays_as_it_was_however_the_bot_was_named() {
 fn caches_environments_and_results_are_not_copied() {
     let dir = Workdir::new();
     write_bot(&dir, ".", 1);
-    for name in ["env/pyvenv.cfg", "__pycache__/x.pyc", "node_modules/x.js", "target/CACHEDIR.TAG"] {
+    for name in [
+        "env/pyvenv.cfg",
+        "__pycache__/x.pyc",
+        "node_modules/x.js",
+        "target/CACHEDIR.TAG",
+    ] {
         dir.write(name, "");
     }
     tag(&dir, "--bot . --seeds 1 --tag a");
@@ -93,12 +114,18 @@ fn a_version_uses_the_environment_that_was_left_behind() {
 fn a_tag_names_one_state_of_the_files_and_its_commit() {
     let dir = Workdir::new();
     write_bot(&dir, "mine", 1);
-    let commit = "git init -q && git add . && git -c user.name=a -c user.email=a@b commit -qm first";
-    let commit = dir.shell(&format!("cd mine && {commit} && git rev-parse HEAD")).exits(0).stdout;
+    let commit =
+        "git init -q && git add . && git -c user.name=a -c user.email=a@b commit -qm first";
+    let commit = dir
+        .shell(&format!("cd mine && {commit} && git rev-parse HEAD"))
+        .exits(0)
+        .stdout;
     tag(&dir, "--bot mine --seeds 1 --tag v1 --comment '<b>one</b>'");
     tag(&dir, "--bot ./mine --seeds 1-2 --tag v1");
     write_bot(&dir, "mine", 2);
-    dir.run("tournament pipedream --bot mine --tag v1").exits(2).says("destroys.txt");
+    dir.run("tournament pipedream --bot mine --tag v1")
+        .exits(2)
+        .says("destroys.txt");
     tag(&dir, "--bot mine --seeds 1-2 --tag v2");
 
     let versions = &history(&dir)["versions"];
@@ -110,7 +137,9 @@ fn a_tag_names_one_state_of_the_files_and_its_commit() {
     assert!(page.contains("<circle") && !page.contains("<b>"));
 
     dir.write("results/versions/pipedream/v1/files/mine/destroys.txt", "0");
-    dir.run("play pipedream --bot @v1").exits(2).says("destroys.txt");
+    dir.run("play pipedream --bot @v1")
+        .exits(2)
+        .says("destroys.txt");
 }
 
 #[test]
@@ -127,11 +156,15 @@ fn history_compares_only_like_with_like() {
     assert_eq!(column(&found["tables"], "deals"), [4, 6, 4]);
     let standing = &dir.run("report good --json").json()["standings"][0];
     assert_eq!(versions[0]["mean"], standing["mean"]);
-    assert_eq!([&versions[0]["relative"], &versions[2]["relative"]], [1.0; 2]);
+    assert_eq!(
+        [&versions[0]["relative"], &versions[2]["relative"]],
+        [1.0; 2]
+    );
     assert!(versions[1]["relative"].as_f64().unwrap() < 0.5);
 
     let command = found["tables"][1]["command"].as_str().unwrap();
-    dir.run(command.strip_prefix("tilejudge ").unwrap()).exits(0);
+    dir.run(command.strip_prefix("tilejudge ").unwrap())
+        .exits(0);
     assert_eq!(column(&history(&dir)["versions"], "games"), [6, 6, 6]);
 }
 
@@ -140,7 +173,10 @@ fn a_list_that_has_changed_is_another_deal() {
     let dir = Workdir::new();
     for (name, tiles) in [("a", "| | z - c"), ("b", "- - - c")] {
         dir.write("tiles.txt", tiles);
-        tag(&dir, &format!("--bot greedy --generator tiles.txt --seeds 1 --tag {name}"));
+        tag(
+            &dir,
+            &format!("--bot greedy --generator tiles.txt --seeds 1 --tag {name}"),
+        );
     }
     assert_eq!(column(&history(&dir)["versions"], "table"), [1, 0]);
 }
@@ -150,7 +186,8 @@ fn compare_plays_no_game_that_a_version_has_played() {
     let dir = Workdir::new();
     tag(&dir, "--bot greedy --seeds 1-3 --tag v1");
     let compare = |flags: &str| {
-        let args = format!("compare pipedream --bot old=@v1 --bot greedy --seeds 1-5 --json {flags}");
+        let args =
+            format!("compare pipedream --bot old=@v1 --bot greedy --seeds 1-5 --json {flags}");
         let found = dir.run(&args).exits(0).json();
         assert_eq!(found["ties"], 5);
         found["kept_games"].clone()
@@ -167,7 +204,10 @@ fn runs_that_end_at_once_lose_nothing() {
     let dir = Workdir::new();
     let start = |(name, seeds): (&str, &str)| {
         let args = format!("tournament pipedream --bot greedy -j1 --tag {name} --seeds {seeds}");
-        dir.command(&args).stdout(std::process::Stdio::null()).spawn().unwrap()
+        dir.command(&args)
+            .stdout(std::process::Stdio::null())
+            .spawn()
+            .unwrap()
     };
     let runs = [("a", "1-2"), ("a", "3-4"), ("b", "1-4"), ("c", "1-4")].map(start);
     for mut run in runs {
@@ -195,7 +235,11 @@ fn bad_input_keeps_nothing() {
         ("--bot greedy --tag v1 --generator nope", "nope"),
         ("--bot @v1", "no version `v1`"),
     ] {
-        dir.run(&format!("tournament pipedream {args}")).exits(2).says(cause);
+        dir.run(&format!("tournament pipedream {args}"))
+            .exits(2)
+            .says(cause);
     }
-    dir.run("history pipedream").exits(0).says("No versions are kept");
+    dir.run("history pipedream")
+        .exits(0)
+        .says("No versions are kept");
 }

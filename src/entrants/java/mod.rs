@@ -259,6 +259,21 @@ impl Program {
     }
 }
 
+/// The full name of the class that starts a plain Java program, whatever its file is called.
+pub(super) fn main_class(text: &str, file: &Path) -> String {
+    let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+    let mut name = source::package(text);
+    name.push(source::main_class(text).unwrap_or(&stem).into());
+    name.join(".")
+}
+
+/// The command that runs a plain Java program.
+pub(super) fn launch(classes: &Path, class: &str) -> Launch {
+    let mut launch = Launch::new("java", JVM_OPTIONS);
+    (launch.args).extend(["-classpath".into(), classes.into(), class.into()]);
+    launch
+}
+
 impl Recipe {
     /// If it runs a JVM, adds the options that any Java bot needs, and sizes the heap to fit
     /// `--memory`. Options of its own come later, and so win.

@@ -25,6 +25,24 @@ pub fn dotted_names(source: &str) -> impl Iterator<Item = impl Iterator<Item = &
         .map(|name| name.split('.').take_while(|part| !part.is_empty()))
 }
 
+/// The public class, or else the last class that starts above `main`. Neither is indented.
+pub fn main_class(source: &str) -> Option<&str> {
+    let classes = |text| {
+        let lines = str::lines(text).filter(|line| line.starts_with(char::is_alphabetic));
+        lines.filter_map(|line| {
+            let (before, after) = line.split_once("class ")?;
+            let name = after
+                .trim_start()
+                .split(|letter| !is_name_letter(letter))
+                .next()?;
+            Some((before.contains("public"), name))
+        })
+    };
+    let public = classes(source).find(|&(is_public, _)| is_public);
+    let above_main = || classes(source.split("void main").next()?).next_back();
+    Some(public.or_else(above_main)?.1)
+}
+
 fn is_name_letter(letter: char) -> bool {
     letter.is_alphanumeric() || matches!(letter, '_' | '$')
 }

@@ -15,7 +15,7 @@ mod system;
 
 use std::fs::Metadata;
 use std::io;
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
@@ -89,6 +89,12 @@ pub fn advice(error: &io::Error) -> Option<&'static str> {
 
 pub fn is_executable(file: &Metadata) -> bool {
     file.mode() & 0o111 != 0
+}
+
+/// Lets whoever may read a file run it.
+pub fn make_executable(path: &Path) -> io::Result<()> {
+    let mode = path.metadata()?.mode();
+    std::fs::set_permissions(path, PermissionsExt::from_mode(mode | (mode & 0o444) >> 2))
 }
 
 /// When a file last changed. Unlike its modification time, a copy cannot keep this.

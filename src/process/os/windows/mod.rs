@@ -90,6 +90,10 @@ pub fn is_executable(_file: &Metadata) -> bool {
     false
 }
 
+pub fn make_executable(_path: &Path) -> io::Result<()> {
+    Ok(())
+}
+
 pub fn changed_at(file: &Metadata) -> SystemTime {
     let times = [file.modified(), file.created()].into_iter().flatten();
     times.max().unwrap_or_else(SystemTime::now)

@@ -1,0 +1,159 @@
+//! The flags that grade a class, and what they print.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use clap::ValueHint;
+
+use super::{bot, console, with_game};
+use crate::entrants::{BuildOptions, Entry};
+use crate::games::FullGame;
+use crate::process::Interrupted;
+use crate::records::{self, Rubric, RunFile};
+use crate::reports::Summary;
+use crate::reports::class::{Class, feedback, gradescope, scoreboard};
+use crate::tournament::{Finished, starter};
+
+/// How a class is graded.
+#[derive(clap::Args)]
+#[command(next_help_heading = "A class")]
+pub struct RubricFlag {
+    /// Turn mean scores into grades by this TOML file; the run keeps it
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    rubric: Option<PathBuf>,
+}
+
+impl RubricFlag {
+    /// Gives the run this rubric, if it has the rubric's generators.
+    pub fn apply(&self, run: &mut RunFile, generators: &[String]) -> Result<()> {
+        if let Some(path) = &self.rubric {
+            let rubric = Rubric::read(path)?;
+            let generators: Vec<&str> = generators.iter().map(String::as_str).collect();
+            rubric.check_generators(&generators)?;
+            run.class.rubric = Some(rubric);
+        }
+        Ok(())
+    }
+
+    pub fn apply_to_played(&self, run: &mut RunFile) -> Result<()> {
+        let generators = Vec::from_iter(run.generators.iter().map(|each| each.name.clone()));
+        self.apply(run, &generators)
+    }
+}
+
+/// What goes back to students.
+#[derive(clap::Args)]
+#[command(next_help_heading = "A class")]
+pub struct FeedbackFlags {
+    /// Write DIR/LABEL/ for each entrant, with only its own grade, games and output
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    per_bot: Option<PathBuf>,
+    /// Write a scoreboard under aliases, with no names, ids, seeds or logs
+    #[arg(long, value_name = "FILE.html", value_parser = html_path, value_hint = ValueHint::FilePath)]
+    public: Option<PathBuf>,
+}
+
+fn html_path(text: &str) -> Result<PathBuf> {
+    let path = PathBuf::from(text);
+    if !path
+        .extension()
+        .is_some_and(|end| end.eq_ignore_ascii_case("html") || end == "htm")
+    {
+        bail!("the scoreboard is a page: end its name with .html");
+    }
+    Ok(path)
+}
+
+impl FeedbackFlags {
+    pub fn are_given(&self) -> bool {
+        self.per_bot.is_some() || self.public.is_some()
+    }
+
+    pub fn write(&self, summary: &Summary) -> Result<()> {
+        if let Some(out) = &self.per_bot {
+            with_game!(&summary.run.game, G => feedback::write::<G>(out, summary))?;
+            console::note(format_args!(
+                "Wrote each entrant's feedback under {}",
+                out.display()
+            ));
+        }
+        if let Some(path) = &self.public {
+            with_game!(&summary.run.game, G => save(path, &scoreboard::page::<G>(summary.run, &summary.standings)))?;
+            console::note(format_args!("Wrote the scoreboard to {}", path.display()));
+        }
+        Ok(())
+    }
+}
+
+/// The result of an autograder.
+#[derive(clap::Args)]
+#[command(next_help_heading = "A class")]
+pub struct GradescopeFlag {
+    /// Write Gradescope's results.json for the run's one submission
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    gradescope: Option<PathBuf>,
+}
+
+impl GradescopeFlag {
+    /// Makes the bot that is graded a submission, so that it has a result even if it does not build.
+    pub fn choose_submission(&self, bots: &mut [Entry]) -> Result<()> {
+        if self.gradescope.is_some() {
+            let index = gradescope::graded(&Vec::from_iter(bots.iter().map(|bot| &bot.record)))?;
+            bots[index].record.submission = true;
+        }
+        Ok(())
+    }
+
+    pub fn write<G: FullGame>(&self, summary: &Summary) -> Result<()> {
+        match &self.gradescope {
+            Some(path) => save(path, &format!("{:#}\n", gradescope::results::<G>(summary)?)),
+            None => Ok(()),
+        }
+    }
+}
+
+/// Records the starter's games in a run that has submissions, and logs to compare them with.
+pub fn play_starter<G: FullGame>(finished: &mut Finished, build: BuildOptions) -> Result<()> {
+    let has_logs = finished.results.iter().any(|result| !result.log.is_empty());
+    if !has_logs || !finished.run.bots.iter().any(|bot| bot.submission) {
+        return Ok(());
+    }
+    let catalogue = bot::catalogue::<G>(&finished.run.settings);
+    match starter::play::<G>(finished, &catalogue, build) {
+        Ok(games) => finished.run.class.starter = games,
+        Err(error) if error.is::<Interrupted>() => return Err(error),
+        // The class's own games are sound without it.
+        Err(error) => console::warn(format_args!(
+            "copies of the starter are not looked for: {error:#}"
+        )),
+    }
+    finished.folder.write_run_file(&finished.run)
+}
+
+fn save(path: &Path, text: &str) -> Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    std::fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
+    records::write_atomically(path, |file| file.write_all(text.as_bytes())).map(drop)
+}
+
+/// Names the entrants whose moves are not their own.
+pub fn warn_of_copies(class: &Class) {
+    for row in class
+        .rows
+        .iter()
+        .filter(|row| !row.same_moves_as.is_empty())
+    {
+        console::warn(format_args!(
+            "{} makes the same moves as {}",
+            row.bot,
+            row.copies()
+        ));
+    }
+    if class.unchecked > 0 {
+        console::warn(format_args!(
+            "{} could not be checked for copies, which needs the logs of --logs all",
+            crate::text::count(class.unchecked, "entrant")
+        ));
+    }
+}

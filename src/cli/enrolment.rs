@@ -1,0 +1,130 @@
+//! Who is in a tournament of a class: each student once, and nobody who was dropped.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+
+use super::console;
+use crate::entrants::{Catalogue, Entry};
+use crate::import;
+use crate::process::command_line;
+use crate::records::{BotRecord, ClassRecord, RunFile, imported};
+use crate::text;
+
+/// The submissions in these folders. `class` learns who they are.
+pub fn submissions(
+    folders: &[PathBuf],
+    catalogue: &Catalogue,
+    class: &mut ClassRecord,
+) -> Result<Vec<Entry>> {
+    let mut entries = Vec::new();
+    for folder in folders {
+        if let Some(system) = import::system_of(folder) {
+            console::warn(format_args!(
+                "{} looks like {}, in which one student may have several entries: \
+                 run `tilejudge import` on it first",
+                folder.display(),
+                system.title()
+            ));
+        }
+        entries.extend(Entry::submissions(folder, catalogue, console::warn)?);
+        for member in imported::read(folder)? {
+            class.adopt_alias(&member.label, &member.alias);
+            class.students.insert(member.label, member.student);
+        }
+    }
+    Ok(entries)
+}
+
+/// Leaves out the bots that are dropped, now or earlier, unless they are to be redone.
+pub fn drop_bots(
+    bots: &mut Vec<Entry>,
+    class: &mut ClassRecord,
+    earlier: &[BotRecord],
+    [drop, redo]: [&[String]; 2],
+) -> Result<()> {
+    let records = bots.iter().map(|bot| &bot.record).chain(earlier);
+    let mut labels: Vec<&str> = records.map(|record| record.label.as_str()).collect();
+    labels.sort_unstable();
+    labels.dedup();
+    for label in drop {
+        if redo.contains(label) {
+            bail!("`{label}` is given to both --drop and --redo: choose one");
+        } else if !labels.contains(&label.as_str()) && !class.dropped.contains(label) {
+            return Err(text::unknown("--drop label", label, &labels));
+        }
+    }
+    class.dropped.extend(drop.iter().cloned());
+    class.dropped.retain(|label| !redo.contains(label));
+    for bot in bots.extract_if(.., |bot| class.dropped.contains(&bot.record.label)) {
+        let label = command_line::quote(&bot.record.label);
+        console::note(format_args!(
+            "{label} is dropped; --redo {label} enters it again"
+        ));
+    }
+    Ok(())
+}
+
+/// Refuses a run in which one student could stand under two labels.
+pub fn check_each_once(bots: &[Entry], run: &RunFile, earlier: &[BotRecord]) -> Result<()> {
+    let present: HashSet<&String> = bots.iter().map(|bot| &bot.record.label).collect();
+    let absent: Vec<&BotRecord> = (earlier.iter())
+        .filter(|bot| !present.contains(&bot.label) && !run.class.dropped.contains(&bot.label))
+        .collect();
+    let mut holders = HashMap::new();
+    for label in bots
+        .iter()
+        .map(|bot| &bot.record)
+        .chain(absent.iter().copied())
+        .map(|bot| &bot.label)
+    {
+        if let Some(student) = run.class.students.get(label)
+            && let Some(first) = holders
+                .insert(&student.id, label)
+                .filter(|first| *first != label)
+        {
+            bail!(
+                "`{first}` and `{label}` are both the student with the id {}: \
+                 import every download into one folder, or --drop one of them",
+                student.id
+            );
+        }
+    }
+
+    let was_looked_for = |bot: &&BotRecord| {
+        let folder = Path::new(&bot.command).parent();
+        bot.submission
+            && run
+                .bots_from
+                .iter()
+                .any(|class| folder == Some(Path::new(class)))
+    };
+    let gone: Vec<_> = (absent.into_iter().filter(was_looked_for))
+        .map(|bot| command_line::quote(&bot.label))
+        .collect();
+    if gone.is_empty() {
+        return Ok(());
+    }
+    let known: HashSet<&String> = earlier.iter().map(|bot| &bot.label).collect();
+    let problem = format!("the class no longer has {}", gone.join(", "));
+    let remedy = format!(
+        "to take them out of the run, add --drop {}",
+        gone.join(" --drop ")
+    );
+    // A newcomer with an id is known to be someone else.
+    let is_unknown =
+        |label: &&String| !known.contains(label) && !run.class.students.contains_key(*label);
+    if let Some(new) = bots
+        .iter()
+        .filter(|bot| bot.record.submission)
+        .map(|bot| &bot.record.label)
+        .find(is_unknown)
+    {
+        bail!(
+            "{problem}, and `{new}` is new, so one student may be ranked twice: put them back, or, {remedy}"
+        );
+    }
+    console::warn(format_args!("{problem}, whose games are kept: {remedy}"));
+    Ok(())
+}

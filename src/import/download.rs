@@ -1,0 +1,97 @@
+//! A download, as a zip file or a folder: what it lists, and reading one entry.
+
+use std::fs;
+use std::io::{self, BufReader};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use zip::ZipArchive;
+
+use super::archive;
+use super::files::{self, File, Header, Intake, is_junk};
+use crate::process;
+
+pub struct Download {
+    /// The name of the folder that holds the entries.
+    pub name: String,
+    /// The entries' paths. A folder's ends with `/`.
+    pub paths: Vec<String>,
+    store: Store,
+}
+
+enum Store {
+    Zip(ZipArchive<BufReader<fs::File>>),
+    /// Where each entry lies.
+    Folder(Vec<PathBuf>),
+}
+
+impl Download {
+    /// Lists the entries, and reads none of them.
+    pub fn open(path: &Path) -> Result<Self> {
+        let shown = path.display();
+        let real = process::canonicalize(path).with_context(|| format!("cannot read {shown}"))?;
+        let name = real.file_name().unwrap_or_default().to_string_lossy();
+        let (paths, store) = if real.is_dir() {
+            let mut entries = Vec::new();
+            list(&real, "", &mut entries).with_context(|| format!("cannot read {shown}"))?;
+            entries.sort();
+            let (paths, places) = entries.into_iter().unzip();
+            (paths, Store::Folder(places))
+        } else {
+            let file = fs::File::open(path).with_context(|| format!("cannot read {shown}"))?;
+            let zip = ZipArchive::new(BufReader::new(file)).with_context(|| {
+                format!("{shown} is not a whole zip file: download it again, or give a folder")
+            })?;
+            let paths = (0..zip.len()).map(|index| archive::zip_path(&zip, index));
+            (paths.collect::<Result<_>>()?, Store::Zip(zip))
+        };
+        Ok(Self {
+            name: name.trim_end_matches(".zip").into(),
+            paths,
+            store,
+        })
+    }
+
+    /// Reads entry number `index`, to be known as `path`.
+    pub fn read(
+        &mut self,
+        index: usize,
+        path: &str,
+        intake: &mut Intake,
+    ) -> Result<Option<(String, File)>> {
+        let place = match &mut self.store {
+            Store::Zip(zip) => return archive::read_zip_entry(zip, index, path, intake),
+            Store::Folder(places) => &places[index],
+        };
+        let cannot_read = || format!("cannot read {path}");
+        let metadata = place.symlink_metadata().with_context(cannot_read)?;
+        let header = Header {
+            size: metadata.len(),
+            is_regular: metadata.is_file(),
+            is_executable: process::is_executable(&metadata),
+        };
+        if header.is_regular {
+            let content = fs::File::open(place).with_context(cannot_read)?;
+            intake.read(path, &header, content)
+        } else {
+            intake.read(path, &header, io::empty())
+        }
+    }
+}
+
+/// Links are listed, and not followed.
+fn list(folder: &Path, prefix: &str, entries: &mut Vec<(String, PathBuf)>) -> io::Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        let name = files::normalize(&entry.file_name().to_string_lossy());
+        let mut path = format!("{prefix}{name}");
+        if entry.file_type()?.is_dir() {
+            path.push('/');
+            if !is_junk(&name) {
+                list(&entry.path(), &path, entries)?;
+            }
+        }
+        entries.push((path, entry.path()));
+    }
+    Ok(())
+}

@@ -1,0 +1,237 @@
+//! One student's files, held in memory while they are put in order.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use sha2::{Digest, Sha256};
+use unicode_normalization::UnicodeNormalization;
+
+use crate::entrants::{self, MANIFEST};
+use crate::process;
+use crate::text::{self, MIB};
+
+/// For one student, over all their files and all that their archives hold.
+pub const MAX_BYTES: u64 = 256 * MIB;
+pub const MAX_FILES: usize = 10_000;
+const MAX_PATH_DEPTH: usize = 32;
+const MAX_PATH_BYTES: usize = 1024;
+const MAX_NAME_BYTES: usize = 255;
+
+/// What systems, editors and tools leave beside a student's work.
+const JUNK: [&str; 11] = [
+    "__MACOSX",
+    ".DS_Store",
+    "Thumbs.db",
+    "desktop.ini",
+    ".git",
+    ".idea",
+    ".vscode",
+    ".ipynb_checkpoints",
+    "__pycache__",
+    ".venv",
+    "venv",
+];
+
+pub fn is_junk(name: &str) -> bool {
+    JUNK.contains(&name) || name.starts_with("._")
+}
+
+/// A path from any system, with `/` between its parts and its accents composed.
+pub fn normalize(path: &str) -> String {
+    let path: String = path.replace('\\', "/").nfc().collect();
+    path.trim_start_matches("./").into()
+}
+
+pub fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// A file's name before its last dot, and after it in lower case.
+pub fn split_name(path: &str) -> (&str, String) {
+    let name = file_name(path);
+    let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
+    (stem, extension.to_lowercase())
+}
+
+/// Whether the file is a program's source.
+pub fn is_source(path: &str) -> bool {
+    split_name(path).1 != "toml" && entrants::files::is_source(path.to_lowercase().as_ref())
+}
+
+/// Whether the file is source, or says how to run a bot.
+pub fn is_code(path: &str) -> bool {
+    is_source(path) || is_manifest(file_name(path))
+}
+
+/// In any letter case, or with the `.txt` that Notepad and TextEdit add.
+pub fn is_manifest(name: &str) -> bool {
+    name.trim_end_matches(".txt").eq_ignore_ascii_case(MANIFEST)
+}
+
+#[derive(Clone, Default)]
+pub struct File {
+    pub bytes: Vec<u8>,
+    pub is_executable: bool,
+    /// Higher for a later upload, if the download tells.
+    pub order: u64,
+}
+
+impl File {
+    pub fn contains(&self, text: &str) -> bool {
+        memchr::memmem::find(&self.bytes, text.as_bytes()).is_some()
+    }
+}
+
+/// Files by their relative paths. No path can lead out of the folder that they are written to.
+pub type Files = BTreeMap<String, File>;
+
+/// Adds a file, unless its place is held by one that was uploaded no earlier.
+pub fn add_if_later(files: &mut Files, path: String, file: File) {
+    if files.get(&path).is_none_or(|held| held.order < file.order) {
+        files.insert(path, file);
+    }
+}
+
+/// Moves a file, unless its new place is taken.
+pub fn rename(files: &mut Files, from: &str, to: String) {
+    if !files.contains_key(&to)
+        && let Some(file) = files.remove(from)
+    {
+        files.insert(to, file);
+    }
+}
+
+pub fn digest(files: &Files) -> String {
+    let mut hasher = Sha256::new();
+    for (path, file) in files {
+        let (size, is_executable) = (file.bytes.len(), file.is_executable);
+        hasher.update(format!("{path}\0{size}\0{is_executable}\0"));
+        hasher.update(&file.bytes);
+    }
+    let bytes = hasher.finalize().into_iter().take(12);
+    // The letters keep a spreadsheet from reading it as a number.
+    bytes.fold("sha".into(), |text, byte| format!("{text}{byte:02x}"))
+}
+
+/// Refuses files that no folder could hold, so that a failure to write is never the student's.
+pub fn check_writable(files: &Files) -> Result<()> {
+    let names: std::collections::HashSet<_> =
+        files.keys().map(|path| path.to_lowercase()).collect();
+    for path in files.keys() {
+        let mut folders = path.match_indices('/').map(|(end, _)| &path[..end]);
+        if let Some(folder) = folders.find(|folder| names.contains(&folder.to_lowercase())) {
+            bail!("`{folder}` is both a file and a folder");
+        }
+    }
+    Ok(())
+}
+
+/// Makes `folder` hold just these files.
+pub fn replace_folder(folder: &Path, files: &Files) -> Result<()> {
+    let write = || -> std::io::Result<()> {
+        let draft = tempfile::tempdir_in(folder.parent().unwrap_or(folder))?;
+        let (new, old) = (draft.path().join("new"), draft.path().join("old"));
+        fs::create_dir(&new)?;
+        for (path, file) in files {
+            let path = new.join(path);
+            fs::create_dir_all(path.parent().unwrap_or(&new))?;
+            fs::write(&path, &file.bytes)?;
+            if file.is_executable {
+                process::make_executable(&path)?;
+            }
+        }
+        if folder.symlink_metadata().is_ok() {
+            fs::rename(folder, old)?;
+        }
+        fs::rename(new, folder)
+    };
+    write().with_context(|| format!("cannot write {}", folder.display()))
+}
+
+/// What an archive or a folder says of one entry, before it is read.
+pub struct Header {
+    pub size: u64,
+    /// False for a link, a device or a pipe.
+    pub is_regular: bool,
+    pub is_executable: bool,
+}
+
+/// Reads one student's files within the limits, and notes what it leaves out.
+#[derive(Default)]
+pub struct Intake {
+    bytes: u64,
+    files: usize,
+    pub notes: Vec<String>,
+}
+
+impl Intake {
+    /// Counts an entry against the limits.
+    pub fn charge(&mut self, size: u64) -> Result<()> {
+        self.bytes = self.bytes.saturating_add(size);
+        self.files += 1;
+        let advice = "send only the bot's own files";
+        ensure!(
+            self.bytes <= MAX_BYTES,
+            "the submission is over the limit of {} MiB, unpacked: {advice}",
+            MAX_BYTES / MIB
+        );
+        ensure!(
+            self.files <= MAX_FILES,
+            "the submission is over the limit of {MAX_FILES} files: {advice}"
+        );
+        Ok(())
+    }
+
+    /// Reads an entry, and gives its safe path. It gives nothing for an entry that is left out.
+    pub fn read(
+        &mut self,
+        path: &str,
+        header: &Header,
+        content: impl Read,
+    ) -> Result<Option<(String, File)>> {
+        let parts: Vec<&str> = (path.split('/').filter(|part| !["", "."].contains(part))).collect();
+        if path.ends_with('/') || parts.is_empty() || parts.iter().any(|part| is_junk(part)) {
+            return Ok(None);
+        }
+        let shown = text::excerpt(path.as_bytes(), 60);
+        // Windows drops the dots and spaces at the end of a name.
+        let is_upward = |part: &&str| part.trim_matches(['.', ' ']).is_empty();
+        if path.starts_with('/') || parts.iter().any(is_upward) {
+            self.notes.push(format!(
+                "left out {shown}, whose path leads outside the folder"
+            ));
+            return Ok(None);
+        } else if !header.is_regular {
+            self.notes
+                .push(format!("left out {shown}, a link or special file"));
+            return Ok(None);
+        }
+        ensure!(
+            parts.len() <= MAX_PATH_DEPTH,
+            "{shown} is over the limit of {MAX_PATH_DEPTH} folders deep"
+        );
+        ensure!(
+            path.len() <= MAX_PATH_BYTES && parts.iter().all(|part| part.len() <= MAX_NAME_BYTES),
+            "the name {shown} is too long"
+        );
+        self.charge(header.size)?;
+        let mut bytes = Vec::new();
+        (content.take(header.size + 1).read_to_end(&mut bytes))
+            .with_context(|| format!("{shown} is damaged"))?;
+        ensure!(
+            bytes.len() as u64 == header.size,
+            "{shown} is damaged: its size is not the one stated"
+        );
+        let file = File {
+            // Course systems drop the permissions of a file that is uploaded alone.
+            is_executable: header.is_executable || bytes.starts_with(b"#!"),
+            bytes,
+            order: 0,
+        };
+        let is_reserved = |letter: char| text::is_unsafe(letter) || "<>:\"|?*".contains(letter);
+        Ok(Some((parts.join("/").replace(is_reserved, "_"), file)))
+    }
+}

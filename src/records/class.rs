@@ -1,0 +1,122 @@
+//! What a run records of a class: who the students are, and how they are graded.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::hash::{BuildHasher, RandomState};
+
+use serde::{Deserialize, Serialize};
+
+use super::Rubric;
+
+/// The `class` of `run.json`. Students and aliases are by label.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ClassRecord {
+    pub students: BTreeMap<String, Student>,
+    pub aliases: BTreeMap<String, String>,
+    /// The labels that `--drop` has removed, which a resume does not enter again.
+    pub dropped: BTreeSet<String>,
+    pub rubric: Option<Rubric>,
+    /// The starter's games on the first few deals.
+    pub starter: Vec<GameDigest>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Student {
+    pub id: String,
+    pub name: String,
+    pub late: bool,
+    /// Shared by the students who sent one piece of work together; otherwise empty.
+    pub team: String,
+}
+
+/// Stands for all the moves of one game.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct GameDigest {
+    pub generator: String,
+    /// In decimal.
+    pub seed: String,
+    pub moves: u64,
+}
+
+impl ClassRecord {
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// Whether the run is graded, or has had feedback written.
+    pub fn is_graded(&self) -> bool {
+        self.rubric.is_some() || !self.aliases.is_empty()
+    }
+
+    /// Adds what only `other` knows.
+    pub fn absorb(&mut self, other: &Self) {
+        for (label, student) in &other.students {
+            (self.students.entry(label.clone())).or_insert_with(|| student.clone());
+        }
+        for (label, alias) in &other.aliases {
+            self.adopt_alias(label, alias);
+        }
+        self.rubric = self.rubric.take().or_else(|| other.rubric.clone());
+    }
+
+    /// Gives `label` this alias, unless it has one already or another label has this one.
+    pub fn adopt_alias(&mut self, label: &str, alias: &str) {
+        let is_new = !alias.is_empty() && !self.aliases.contains_key(label);
+        if is_new && self.aliases.values().all(|taken| taken != alias) {
+            self.aliases.insert(label.into(), alias.into());
+        }
+    }
+
+    /// Draws an alias for each label that has none.
+    pub fn draw_aliases<'a>(&mut self, labels: impl Iterator<Item = &'a str>) {
+        let mut taken = self.aliases.values().cloned().collect();
+        for label in labels {
+            (self.aliases.entry(label.into())).or_insert_with(|| draw_alias(&mut taken));
+        }
+    }
+}
+
+/// An alias that is not yet taken. It is random, as classmates could work out any hash of a name.
+pub fn draw_alias(taken: &mut HashSet<String>) -> String {
+    const ADJECTIVES: &str = "Agile Arctic Bold Breezy Bright Calm Candid Cheery Clever Cosmic \
+        Curious Daring Eager Fearless Festive Gentle Gleaming Humble Jaunty Keen Lively Lofty Lunar \
+        Mellow Mighty Nimble Patient Plucky Polar Quiet Rapid Serene Silent Solar Steady Sturdy \
+        Tidy Upbeat Vivid Witty";
+    const ANIMALS: &str = "Alpaca Antelope Badger Beetle Bison Caribou Cheetah Condor Coyote Dolphin \
+        Egret Falcon Ferret Gazelle Gecko Giraffe Hedgehog Ibex Iguana Jackal Koala Lemur Lobster \
+        Lynx Magpie Marmot Meerkat Narwhal Ocelot Octopus Osprey Otter Panda Pelican Penguin Puffin \
+        Quokka Tapir Toucan Walrus";
+    let pick = |words: &'static str| {
+        let words: Vec<&str> = words.split(' ').collect();
+        words[RandomState::new().hash_one(()) as usize % words.len()]
+    };
+    let mut alias = pick(ANIMALS).to_owned();
+    // A clash adds a word, so there is no end to the supply.
+    loop {
+        alias = format!("{} {alias}", pick(ADJECTIVES));
+        if taken.insert(alias.clone()) {
+            return alias;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn aliases_differ_and_stay() {
+        let labels: Vec<String> = (0..2000).map(|number| number.to_string()).collect();
+        let mut class = ClassRecord::default();
+        class.draw_aliases(labels[..10].iter().map(String::as_str));
+        let first = class.aliases.clone();
+        class.draw_aliases(labels.iter().map(String::as_str));
+        assert_eq!(class.aliases.values().collect::<HashSet<_>>().len(), 2000);
+        assert!(
+            first
+                .iter()
+                .all(|(label, alias)| class.aliases[label] == *alias)
+        );
+    }
+}

@@ -1,0 +1,133 @@
+//! `imported.csv`: who is who in a folder that `import` wrote.
+
+use std::collections::HashSet;
+use std::io::Write;
+use std::path::{Component, Path};
+
+use anyhow::Result;
+
+use super::cells::guard;
+use super::table::Table;
+use super::{Student, write_atomically};
+use crate::text;
+
+pub const FILE: &str = "imported.csv";
+/// The folder, beside the students', that holds a copy of `--starter`.
+pub const STARTER: &str = ".starter";
+
+const COLUMNS: [&str; 10] = [
+    "label",
+    "id",
+    "name",
+    "late",
+    "alias",
+    "found",
+    "team",
+    "download_id",
+    "attempt",
+    "digest",
+];
+
+/// One student of an imported class.
+#[derive(Clone, Debug, Default)]
+pub struct Member {
+    /// The name of their folder.
+    pub label: String,
+    pub student: Student,
+    pub alias: String,
+    /// What they sent, or what is wrong.
+    pub found: String,
+    /// Their id in the download; empty if they have sent nothing.
+    pub account: String,
+    /// Higher for a later attempt; 0 if the download does not say.
+    pub attempt: u64,
+    /// Of the files that were imported; empty if none were.
+    pub digest: String,
+}
+
+/// Whether `import` keeps this file or folder for itself.
+pub fn is_own(path: &Path) -> bool {
+    path.ends_with(FILE) || path.ends_with(STARTER)
+}
+
+/// The members of the class in `folder`. There are none if `import` did not write it.
+pub fn read(folder: &Path) -> Result<Vec<Member>> {
+    let path = folder.join(FILE);
+    if !path.exists() {
+        return Ok(Vec::new());
+    }
+    let text = text::read(&path, text::MAX_INPUT_BYTES)?;
+    let mut table = Table::new(&path, text, &["label", "id"], "an imported class")?;
+    let columns = table.columns(COLUMNS)?;
+    let (mut members, mut labels) = (Vec::new(), HashSet::new());
+    while table.advance()? {
+        let [
+            label,
+            id,
+            name,
+            late,
+            alias,
+            found,
+            team,
+            account,
+            attempt,
+            digest,
+        ] = columns.map(|column| table.text(column).into_owned());
+        let parts: Vec<_> = Path::new(&label).components().collect();
+        if !matches!(parts[..], [Component::Normal(_)]) || !labels.insert(label.clone()) {
+            return Err(table.bad_cell(columns[0], "the name of one student's folder"));
+        }
+        let late = match &*late.to_lowercase() {
+            "true" | "yes" | "1" => true,
+            "false" | "no" | "0" | "" => false,
+            _ => return Err(table.bad_cell(columns[3], "true or false")),
+        };
+        members.push(Member {
+            label,
+            student: Student {
+                id,
+                name,
+                late,
+                team,
+            },
+            alias,
+            found,
+            account,
+            attempt: attempt.trim_start_matches('#').parse().unwrap_or(0),
+            digest,
+        });
+    }
+    Ok(members)
+}
+
+pub fn write(folder: &Path, members: &[Member]) -> Result<()> {
+    let written = write_atomically(&folder.join(FILE), |file| {
+        file.write_all(super::cells::BOM.as_bytes())?;
+        let mut rows = csv::Writer::from_writer(file);
+        rows.write_record(COLUMNS)?;
+        for member in members {
+            let Student {
+                id,
+                name,
+                late,
+                team,
+            } = &member.student;
+            // The mark keeps a spreadsheet from rounding the number.
+            let (late, attempt) = (late.to_string(), format!("#{}", member.attempt));
+            let Member {
+                label,
+                alias,
+                found,
+                account,
+                digest,
+                ..
+            } = member;
+            let cells = [
+                label, id, name, &late, alias, found, team, account, &attempt, digest,
+            ];
+            rows.write_record(cells.map(|cell| guard(cell).into_owned()))?;
+        }
+        rows.flush()
+    });
+    written.map(drop)
+}

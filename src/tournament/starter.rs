@@ -1,0 +1,57 @@
+//! Plays the starter on a class's first few deals, so that students who left it as it was are known.
+
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use super::copies::{self, DEALS_COMPARED};
+use super::{Finished, Request, Run};
+use crate::deals::Seeds;
+use crate::entrants::kits::{self, Language};
+use crate::entrants::{BuildOptions, Catalogue, Entry};
+use crate::games::FullGame;
+use crate::process::Supervisor;
+use crate::records::{ClassRecord, GameDigest, KeepLogs, RunFile, imported};
+
+/// The starter is the one that `import` kept. Failing that it is the Python kit, as every kit
+/// makes the same moves. One that cannot play has no games.
+pub fn play<G: FullGame>(
+    class: &Finished,
+    catalogue: &Catalogue,
+    build: BuildOptions,
+) -> Result<Vec<GameDigest>> {
+    let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
+    let mut kept =
+        (class.run.bots_from.iter()).map(|folder| Path::new(folder).join(imported::STARTER));
+    let kit = scratch.path().join("starter");
+    let starter = match kept.find(|path| path.is_dir()) {
+        Some(path) => path,
+        None => kits::write(&kit, G::NAME, G::TITLE, Language::Python).map(|()| kit)?,
+    };
+    let deals: Vec<_> = copies::by_deal(&class.results)
+        .into_keys()
+        .take(DEALS_COMPARED)
+        .collect();
+    let request = Request {
+        bots: vec![Entry::submission(&starter, "starter".into(), catalogue)],
+        run: RunFile {
+            bots: Vec::new(),
+            generators: Vec::new(),
+            shard: None,
+            logs: KeepLogs::All,
+            class: ClassRecord::default(),
+            ..class.run.clone()
+        },
+        generators: deals.iter().map(|deal| deal.1.into()).collect(),
+        seeds: Seeds::new(deals.iter().map(|deal| deal.0).collect()),
+        out: Some(scratch.path().join("run")),
+        build,
+        secrets: Vec::new(),
+        earlier: None,
+    };
+    let mut run = Run::<G>::open(request, &mut Supervisor::start(None)?, drop)?;
+    run.play(run.fixtures(), |_, _| ControlFlow::Continue(()))?;
+    let played = run.close()?;
+    Ok(copies::digests::<G>(played.folder.path(), &played.results))
+}

@@ -1,0 +1,296 @@
+//! A class's grades, late work, copies and feedback.
+
+use std::collections::BTreeMap;
+
+use walkdir::WalkDir;
+
+use crate::downloads::{GREEDY, RANDOM, zip};
+use crate::support::{Row, Workdir};
+
+const RUBRIC: &str = "\
+[[part]]
+name = 'Plays'
+points = 2
+zero_at = -500
+full_at = -400
+[[part]]
+name = 'Scores'
+points = 10
+zero_at = -100
+full_at = 100
+generator = 'uniform'
+";
+
+/// A run's gradebook, by the value in one of its columns.
+fn gradebook(dir: &Workdir, column: &str) -> BTreeMap<String, Row> {
+    let rows = dir.rows("run/standings.csv").into_iter();
+    rows.map(|row| (row[column].clone(), row)).collect()
+}
+
+/// Imports four students and plays them: Ada is sound, José late, Bo does not build, and Cy sent nothing.
+fn graded_class() -> Workdir {
+    let dir = Workdir::new();
+    let broken = "run = './bot'\nbuild = 'tilejudge no-semicolon'";
+    let download = [
+        ("byronada_007_1_bot.toml", GREEDY),
+        ("nunezjose_LATE_88002_2_bot.toml", RANDOM),
+        ("brokenbo_88003_3_bot.toml", broken),
+    ];
+    dir.write("canvas.zip", zip(&download));
+    dir.write(
+        "roster.csv",
+        "id,name\n007,Ada Byron\n88002,José Núñez\n88003,=Bo <b>\n88004,Cy Absent\n",
+    );
+    dir.write("rubric.toml", RUBRIC);
+    dir.run("import canvas.zip --out class --roster roster.csv")
+        .exits(0);
+    dir.run(
+        "tournament pipedream --bots-from class --seeds 777001-777002 --generator uniform \
+         --generator drift --rubric rubric.toml --out run",
+    )
+    .exits(0);
+    dir
+}
+
+#[test]
+fn a_rubric_grades_each_student_by_id() {
+    let dir = graded_class();
+    assert!(dir.read("run/standings.csv").starts_with('\u{feff}'));
+    let book = gradebook(&dir, "id");
+    let number = |id: &str, column: &str| book[id][column].parse::<f64>().unwrap();
+    let expected = (number("007", "uniform mean") + 100.0) / 20.0;
+    assert!(
+        number("007", "mean") != number("007", "uniform mean"),
+        "{book:?}"
+    );
+    assert!((number("007", "Scores grade") - expected).abs() < 1e-3);
+    assert!((number("007", "grade") - 2.0 - expected).abs() < 1e-3);
+    assert_eq!(
+        (&*book["88002"]["name"], &*book["88002"]["late"]),
+        ("José Núñez", "true")
+    );
+    assert_eq!(
+        (&*book["88003"]["name"], &*book["88003"]["grade"]),
+        ("'=Bo <b>", "0")
+    );
+    assert_eq!(book["88004"]["grade"], "0");
+
+    // The run needs neither the class nor the rubric's file, and keeps a new rubric.
+    std::fs::remove_dir_all(dir.path("class")).unwrap();
+    dir.write("rubric.toml", RUBRIC.replace("points = 2", "points = 3"));
+    dir.run("report run --rubric rubric.toml").exits(0);
+    let json = dir.run("report run --json").exits(0).json();
+    assert_eq!(json["class"][0]["id"], "007");
+    assert_eq!(json["class"][0]["grade"]["parts"][0]["points"], 3.0);
+}
+
+#[test]
+fn a_bad_rubric_is_refused_before_any_game() {
+    let dir = Workdir::new();
+    for (from, to, cause) in [
+        (
+            "full_at = 100",
+            "full_at = -100",
+            "full_at (-100) must be above zero_at (-100)",
+        ),
+        ("'uniform'", "'unifrom'", "did you mean `uniform`"),
+        ("'Scores'", "'Plays'", "two parts are named"),
+        ("points = 2", "points = nan", "within a billion"),
+        ("points = 2", "pts = 2", "line 3"),
+        (RUBRIC, "", "it has no [[part]]"),
+    ] {
+        dir.write("rubric.toml", RUBRIC.replace(from, to));
+        dir.run("tournament pipedream --bot greedy --seeds 1 --rubric rubric.toml --out run")
+            .exits(2)
+            .says(cause);
+        assert!(!dir.path("run").exists());
+    }
+}
+
+#[test]
+fn an_unfinished_run_gives_no_grade() {
+    let dir = Workdir::new();
+    dir.write("rubric.toml", RUBRIC);
+    dir.run(
+        "tournament pipedream --bot greedy --seeds 1-2 --shard 1/2 --rubric rubric.toml --out run",
+    )
+    .exits(0);
+    assert_eq!(gradebook(&dir, "bot")["greedy"]["grade"], "");
+}
+
+#[test]
+fn feedback_names_nobody_else_and_the_scoreboard_nobody() {
+    let dir = graded_class();
+    let report = "report run --per-bot feedback --public board.html";
+    dir.run(report).exits(0);
+    let (book, board) = (gradebook(&dir, "bot"), dir.read("board.html"));
+    for (label, row) in &book {
+        let files = WalkDir::new(dir.path(&format!("feedback/{label}"))).into_iter();
+        let all: String = (files.flatten())
+            .filter_map(|entry| std::fs::read_to_string(entry.path()).ok())
+            .collect();
+        assert!(all.contains(&row["alias"]) && board.contains(&row["alias"]));
+        for (other, theirs) in &book {
+            for secret in [other, &theirs["name"]] {
+                assert!(!board.contains(secret) && (other == label || !all.contains(secret)));
+            }
+        }
+    }
+    assert!(!board.contains("77700") && !board.contains("8800"));
+    assert!(
+        dir.read("feedback/bo-b-88003/build.txt")
+            .contains("no-semicolon")
+    );
+    assert!(!dir.read("feedback/bo-b-88003/index.html").contains("<b>"));
+    assert!(
+        dir.read("feedback/cy-absent-88004/index.html")
+            .contains("nothing was submitted")
+    );
+    assert!(
+        dir.path("feedback/ada-byron-007/games/drift-777002.html")
+            .exists()
+    );
+    dir.run("replay feedback/ada-byron-007/games/drift-777002.csv")
+        .exits(0);
+
+    dir.run(report).exits(0);
+    assert_eq!(dir.read("board.html"), board);
+    dir.run("report run --per-bot class")
+        .exits(2)
+        .says("not feedback");
+}
+
+#[test]
+fn any_run_gets_aliases_that_last() {
+    let dir = Workdir::new();
+    dir.run("tournament pipedream --bot ../ada=greedy --seeds 1 --out run")
+        .exits(0);
+    dir.run("report run --public board.html --per-bot out/feedback")
+        .exits(0);
+    assert!(!dir.path("out/ada").exists());
+    let alias = gradebook(&dir, "bot")["../ada"]["alias"].clone();
+    dir.run("tournament --resume --out run --bot bo=random")
+        .exits(0);
+    dir.run("report run --public board.html").exits(0);
+    assert!(!alias.is_empty() && dir.read("board.html").contains(&alias));
+}
+
+#[test]
+fn a_resume_offers_one_command_for_those_who_changed_and_drop_lasts() {
+    let dir = graded_class();
+    let late = [
+        ("brokenbo_LATE_88003_4_bot-1.toml", GREEDY),
+        ("absentcy_LATE_88004_5_bot.toml", RANDOM),
+    ];
+    dir.write("late.zip", zip(&late));
+    dir.run("import late.zip --out class").exits(0);
+    let refusal = dir.run("tournament --resume --out run").exits(2).stderr;
+    assert!(!refusal.contains("ada-byron"), "{refusal}");
+    let (_, command) = refusal.trim_end().rsplit_once("tilejudge ").unwrap();
+    dir.run(command).exits(0).says("8 games to play");
+    let book = gradebook(&dir, "id");
+    assert_eq!(
+        (book.len(), &book["88003"]["mean"]),
+        (4, &book["007"]["mean"])
+    );
+    assert_eq!(book["88003"]["late"], "true");
+
+    dir.run("tournament --out run --drop bo-b-8803")
+        .exits(2)
+        .says("did you mean");
+    dir.run("tournament --out run --drop bo-b-88003")
+        .exits(0)
+        .says("0 games to play");
+    dir.run("tournament --out run --resume")
+        .exits(0)
+        .says("0 games to play");
+    assert!(!gradebook(&dir, "id").contains_key("88003"));
+    dir.run("replay run").exits(0).says("12 logs");
+    dir.run("tournament --out run --redo bo-b-88003")
+        .exits(0)
+        .says("4 games to play");
+}
+
+#[test]
+fn nobody_is_ranked_twice() {
+    let dir = Workdir::new();
+    dir.write("class/ada/bot.toml", GREEDY);
+    dir.run("tournament pipedream --bots-from class --seeds 1 --out run")
+        .exits(0);
+    std::fs::rename(dir.path("class/ada"), dir.path("class/ada-late")).unwrap();
+    dir.run("tournament --resume --out run")
+        .exits(2)
+        .says("--drop ada");
+    dir.run("tournament --out run --drop ada").exits(0);
+    assert_eq!(
+        Vec::from_iter(gradebook(&dir, "bot").into_keys()),
+        ["ada-late"]
+    );
+
+    dir.write("first/ada_1_1_bot.toml", GREEDY);
+    dir.write("second/adab_LATE_1_2_bot.toml", GREEDY);
+    dir.run("tournament pipedream --bots-from first")
+        .exits(2)
+        .says("tilejudge import");
+    dir.run("import first --out one").exits(0);
+    dir.run("import second --out two").exits(0);
+    dir.run("tournament pipedream --bots-from one --bots-from two")
+        .exits(2)
+        .says("the id 1");
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn copies_are_flagged_and_keep_their_scores() {
+    let dir = Workdir::new();
+    dir.run("new starter --game pipedream --lang python")
+        .exits(0);
+    let kit = dir.read("starter/bot.py");
+    let changed = |from: &str, to: &str| {
+        assert!(kit.contains(from));
+        kit.replace(from, to)
+    };
+    let shared = changed("distance > farthest", "distance >= farthest");
+    for (name, text) in [
+        ("lazy/bot.py", format!("# mine\n{kit}")),
+        ("twin1/bot.py", shared.clone()),
+        ("twin2/bot.py", shared.replace("farthest", "most")),
+        (
+            "honest/bot.py",
+            changed("abs(y - end.y)", "3 * abs(y - end.y) % 5"),
+        ),
+        ("crash1/bot.py", "1 / 0".into()),
+        ("crash2/bot.py", "1 / 0".into()),
+        ("greedy/bot.toml", GREEDY.into()),
+        (
+            "planner/bot.toml",
+            "run = 'tilejudge bot planner --effort 1'".into(),
+        ),
+    ] {
+        dir.write(&format!("download/{name}"), text);
+    }
+    dir.run("import download --out class --starter starter")
+        .exits(0);
+    let play = "tournament pipedream --bots-from class --seeds 1 --move-time off --game-time off";
+    dir.run(&format!("{play} --bot builtin:greedy --out run"))
+        .exits(0)
+        .says("twin1 makes the same moves as twin2");
+    let book = gradebook(&dir, "bot");
+    let flags = book
+        .iter()
+        .map(|(label, row)| (&**label, &*row["same_moves_as"]));
+    assert_eq!(
+        Vec::from_iter(flags.filter(|(_, flag)| !flag.is_empty())),
+        [
+            ("greedy", "builtin:greedy"),
+            ("lazy", "starter"),
+            ("planner", "builtin:planner --effort 1"),
+            ("twin1", "twin2"),
+            ("twin2", "twin1"),
+        ]
+    );
+    assert_eq!(book["planner"]["rank"], "1");
+    dir.run(&format!("{play} --logs none --drop planner"))
+        .exits(0)
+        .says("could not be checked for copies");
+}

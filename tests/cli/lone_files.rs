@@ -1,0 +1,102 @@
+//! Source that needs a compiler, and has no bot.toml.
+
+use crate::support::Workdir;
+
+/// Plays the source as a loose file, and as a student's folder. Each bot waits until the game ends.
+fn plays(name: &str, source: &str, flags: &str) {
+    let dir = Workdir::new();
+    dir.write(&format!("class/{name}"), source);
+    dir.write(&format!("class/ada/{name}"), source);
+    dir.write(
+        &format!("class/broken/{name}"),
+        format!("{source}\nnot code"),
+    );
+    dir.run(&format!(
+        "tournament pipedream --bots-from class --seeds 1 --logs faults --out run {flags}"
+    ))
+    .exits(0)
+    .says("its build failed");
+    let rows = dir.rows("run/results.csv");
+    assert_eq!(rows.len(), 3);
+    for row in rows {
+        assert_eq!(row["status"] == "ok", row["bot"] != "broken", "{row:?}");
+    }
+    assert_eq!(std::fs::read_dir(dir.path("class/ada")).unwrap().count(), 1);
+}
+
+const C: &str = r#"
+#include <stdio.h>
+#include <string.h>
+int main(void) {
+    static char line[1 << 16];
+    for (int n = 0; fgets(line, sizeof line, stdin) && !strstr(line, "\"end\""); n++) {
+        printf("{\"action\":\"%s\"}\n", n ? "wait" : "ready");
+        fflush(stdout);
+    }
+}"#;
+
+#[test_with::executable(cc)]
+#[test]
+fn c() {
+    plays("my bot.c", C, "");
+}
+
+#[cfg(target_os = "linux")]
+#[test_with::executable("c++", bwrap)]
+#[test]
+fn cpp_in_the_sandbox() {
+    plays("mine.cpp", C, "--sandbox");
+}
+
+#[test_with::executable(cc)]
+#[test]
+fn a_loose_file_is_built_with_its_headers() {
+    let dir = Workdir::new();
+    dir.write("all.h", C);
+    dir.write("bot.c", "#include \"all.h\"\n");
+    dir.run("play pipedream --bot bot.c").exits(0);
+}
+
+#[test_with::executable(javac)]
+#[test]
+fn java_whatever_its_file_is_called() {
+    let source = r#"
+package hw;
+class Helper {}
+public class Player {
+    public static void main(String[] args) {
+        java.util.Scanner in = new java.util.Scanner(System.in);
+        for (int n = 0; in.hasNextLine() && !in.nextLine().contains("\"end\""); n++) {
+            System.out.println("{\"action\":\"" + (n > 0 ? "wait" : "ready") + "\"}");
+        }
+    }
+}"#;
+    plays("Player-1.java", source, "--start-time 60s");
+}
+
+#[test_with::executable(go)]
+#[test]
+fn go() {
+    let source = r#"
+package main
+import ("bufio"; "fmt"; "os"; "strings")
+func main() {
+    in := bufio.NewScanner(os.Stdin)
+    for action := "ready"; in.Scan() && !strings.Contains(in.Text(), `"end"`); action = "wait" {
+        fmt.Printf("{\"action\":%q}\n", action)
+    }
+}"#;
+    plays("mine.go", source, "--build-time off");
+}
+
+#[test]
+fn rust() {
+    let source = r#"
+fn main() {
+    let lines = std::io::stdin().lines().map(Result::unwrap);
+    for (n, _) in lines.take_while(|line| !line.contains("\"end\"")).enumerate() {
+        println!("{{\"action\":\"{}\"}}", if n > 0 { "wait" } else { "ready" });
+    }
+}"#;
+    plays("my bot.rs", source, "");
+}
