@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { dealFrom, folder, open, play, press, scriptedBot, serve, textOf, untilText, view } from "./support.mjs";
+import { dealFrom, folder, open, play, press, scriptedBot, serve, textOf, tilejudge, untilText, view } from "./support.mjs";
 
 const DEAL = dealFrom("1x1 1x2 1x3 2x2");
 
@@ -37,9 +37,10 @@ test("a watched game shows the turn of a crash", async (t) => {
 });
 
 test("a failed build shows the compiler's output", async (t) => {
-  mkdirSync(join(folder, "unbuilt"));
-  writeFileSync(join(folder, "unbuilt/build.js"), 'console.error("bot.c:3: expected a semicolon"); process.exit(1);');
-  writeFileSync(join(folder, "unbuilt/bot.toml"), 'build = "node build.js"\nrun = "./bot"\n');
-  const page = await open(t, view("unbuilt.html", play("build", "pipedream", "./unbuilt")));
+  mkdirSync(join(folder, "class/unbuilt"), { recursive: true });
+  writeFileSync(join(folder, "class/unbuilt/build.js"), 'console.error("bot.c:3: expected a semicolon"); process.exit(1);');
+  writeFileSync(join(folder, "class/unbuilt/bot.toml"), 'build = "node build.js"\nrun = "./bot"\n');
+  tilejudge("tournament", "pipedream", "--bots-from", "class", "--generator", "uniform", "--seeds", "1", "--out", "build");
+  const page = await open(t, "build/report.html");
   assert.match(await textOf(page, ".move"), /at the start: launch failed[^]*expected a semicolon/);
 });

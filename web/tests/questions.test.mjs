@@ -40,7 +40,7 @@ test("side by side, the gap is charted, the cursor is shared and equal labels ar
 });
 
 test("a report names the hardest generator, and its links outlast a change of ranking", async (t) => {
-  const bots = ["greedy", "a b/é=random"].flatMap((bot) => ["--bot", bot]);
+  const bots = ["greedy", "bé#1=random"].flatMap((bot) => ["--bot", bot]);
   const [hard, easy] = [dealFrom("q"), dealFrom("|")];
   tilejudge("tournament", "pipedream", ...bots, ...hard, ...easy, "--seeds", "1-2", "--out", "run");
   const page = await open(t, "run/report.html");
@@ -52,7 +52,7 @@ test("a report names the hardest generator, and its links outlast a change of ra
   tilejudge("report", "run", "--rank-by", "mean", "--fault-score", "zero");
   await page.reload();
   assert.deepEqual(await shown(), before);
-  assert.equal(before[1], "a b/é");
+  assert.equal(before[1], "bé#1");
 
   await page.evaluate(() => (location.hash = "replay-1"));
   await untilText(page, "#no-replay", "does not hold");

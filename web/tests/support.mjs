@@ -1,4 +1,4 @@
-// What the browser tests share: the real binary, a real browser, and a look at the console.
+// What the browser tests share: the real binary, a real Chromium, and a look at the console.
 
 import assert from "node:assert/strict";
 import { execFileSync, spawn, spawnSync } from "node:child_process";
@@ -7,34 +7,26 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { after } from "node:test";
 import { parse } from "csv-parse/sync";
-import { chromium, firefox } from "playwright-core";
+import { chromium } from "playwright-core";
 
 const BINARY = resolve(process.env.TILEJUDGE ?? join(import.meta.dirname, "../../target/debug/tilejudge"));
 
 export const folder = mkdtempSync(join(tmpdir(), "tilejudge-browser-"));
 
-const which = (program) => execFileSync("which", [program], { encoding: "utf8" }).trim();
+export const which = (program) => execFileSync("which", [program], { encoding: "utf8" }).trim();
 
-const LAUNCHERS = {
-  chromium: () =>
-    chromium.launch({
-      executablePath: process.env.CHROMIUM ?? which("chromium"),
-      args: [
-        "--disable-gpu",
-        "--disable-quic",
-        "--no-first-run",
-        "--disable-background-networking",
-        "--disable-component-update",
-        "--disable-sync",
-      ],
-    }),
-  // This channel drives an unpatched Firefox, over WebDriver BiDi.
-  firefox: () => firefox.launch({ channel: "moz-firefox", executablePath: process.env.FIREFOX ?? which("firefox-esr") }),
-};
-const browsers = {};
+const CHROMIUM_FLAGS = [
+  "--disable-gpu",
+  "--disable-quic",
+  "--no-first-run",
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-sync",
+];
+let browser;
 
 after(async () => {
-  for (const browser of Object.values(browsers)) await browser.close();
+  await browser?.close();
   rmSync(folder, { recursive: true });
 });
 
@@ -81,12 +73,12 @@ export function dealFrom(tokens) {
  * Opens a page. The test fails if it logs an error, or asks for anything from elsewhere.
  * A failed request is no error, because the page must get over it.
  */
-export async function open(test, address, { browser = "chromium", ...options } = {}) {
-  browsers[browser] ??= await LAUNCHERS[browser]();
+export async function open(test, address, options = {}) {
+  browser ??= await chromium.launch({ executablePath: process.env.CHROMIUM ?? which("chromium"), args: CHROMIUM_FLAGS });
   const url = address.startsWith("http") ? address : `file://${resolve(folder, address)}`;
-  const page = await browsers[browser].newPage({ viewport: { width: 1280, height: 860 }, ...options });
+  const page = await browser.newPage({ viewport: { width: 1280, height: 860 }, ...options });
   const problems = [];
-  const isOwn = (other) => url.startsWith(other) || other === "data:," || (url.startsWith("http") && new URL(other).origin === new URL(url).origin);
+  const isOwn = (other) => other === url || (url.startsWith("http") && new URL(other).origin === new URL(url).origin);
   const isError = (message) => message.type() === "error" && !message.text().startsWith("Failed to load resource");
   page.on("console", (message) => isError(message) && problems.push(message.text()));
   page.on("pageerror", (error) => problems.push(error.message));
@@ -135,7 +127,8 @@ export async function giveUp(page) {
 
 /** Where the middle of a cell is on the screen. */
 export function middleOf(page, row, col) {
-  return page.locator(".board").first().evaluate(
+  return page.$eval(
+    ".board",
     (board, [x, y]) => {
       const point = new DOMPoint(x * 100 + 50, y * 100 + 50).matrixTransform(board.getScreenCTM());
       return [point.x, point.y];
