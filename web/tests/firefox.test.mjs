@@ -36,7 +36,7 @@ test("Firefox plays a report's replay", async (t) => {
   await press(page, "ArrowRight", "ArrowRight");
   assert.equal(await page.$eval(".score", ({ value }) => value), scores[1]);
   for (const label of ["Pause", "Play"]) {
-    await press(page, "Space");
+    await press(page, " ");
     await page.waitForSelector(named(label));
     await page.focus(named("Speed"));
   }

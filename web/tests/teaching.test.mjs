@@ -6,12 +6,12 @@ import { byHand, click, columns, dealFrom, drag, giveUp, play, press, pressButto
 import { textOf, untilText, untilTurn } from "./support.mjs";
 
 const LESSONS = [
-  ["pentocity", "standard", [/50 × 50/, /residence earns 2 more beside a pond/, /ring road/, /reject 3 requests/]],
+  ["pentocity", "standard", [/50\s×\s50/, /residence earns 2 more beside a pond/, /ring road/, /reject 3 requests/]],
   ["pentocity", "columbia-2016", [/building earns 2 more beside a pond/]],
   [
     "pentocity",
     "standard:side=12,rejections=5,pond_bonus=7,field_bonus=4,ring_road=false",
-    [/12 × 12/, /7 more beside a pond/, /4 more beside a field/, /even at the edge/, /reject 5 requests/],
+    [/12\s×\s12/, /7 more beside a pond/, /4 more beside a field/, /even at the edge/, /reject 5 requests/],
   ],
   ["pipedream", "standard", [/after 9 actions/, /costs 3 points/, /game ends when/]],
   [

@@ -41,7 +41,7 @@ pub(super) fn all(variant: &Variant) -> Vec<Lesson> {
         (
             &["R...", "...F"],
             format!(
-                "Score as much as you can on {side} × {side} cells. Each turn requests a residence \
+                "Score as much as you can on {side}\u{a0}×\u{a0}{side} cells. Each turn requests a residence \
                  or a factory, which you may rotate. Each of its cells earns 1 point."
             ),
         ),

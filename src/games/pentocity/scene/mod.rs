@@ -60,7 +60,7 @@ impl scene::Artist<Pentocity> for Artist {
         Look {
             rows: self.variant.side as i32,
             cols: self.variant.side as i32,
-            margin: 250,
+            margin: 150 + 2 * self.variant.side as i32,
             coordinates: "[{row},{col}]",
             offer: "Request",
             gauge: "Rejections",
@@ -116,7 +116,9 @@ impl scene::Artist<Pentocity> for Artist {
 
     fn backdrop(&self) -> String {
         let side = self.variant.side as i32;
-        let paper = scene::squared_paper(side, 5, 175);
+        // A small board is drawn larger, so its numbers take fewer units.
+        let paper = scene::squared_paper(side, 5, 125 + side);
+        let paper = format!("<g font-size='{}'>{paper}</g>", 34 + side);
         if !self.variant.ring_road {
             return paper;
         }
