@@ -90,7 +90,15 @@ pub fn locate(launch: Launch) -> Result<Launch> {
     {
         launch.args.remove(0);
     }
+    let mut is_class_path = false;
     for arg in &mut launch.args {
+        if is_class_path && let Some(native) = arg.to_str().and_then(native_class_path) {
+            *arg = native;
+        }
+        is_class_path = named.starts_with("java")
+            && ["-cp", "-classpath", "--class-path"]
+                .iter()
+                .any(|flag| arg == flag);
         *arg = with_slashes(std::mem::take(arg), &folder);
         if files::is_source(arg.as_ref()) {
             *arg = in_real_case(arg.as_ref(), &folder).into();
@@ -176,6 +184,15 @@ pub fn in_real_case(path: &Path, folder: &Path) -> PathBuf {
         }
     }
     real
+}
+
+/// A list of relative paths with this system's separator: `;` on Windows, and `:` elsewhere.
+fn native_class_path(list: &str) -> Option<OsString> {
+    let list = list.replace('\\', "/");
+    let paths = list.split([':', ';']);
+    // One that starts with a slash may be the rest of `C:/`, and is tied to its machine anyway.
+    let is_relative = paths.clone().all(|path| !path.starts_with('/'));
+    std::env::join_paths(paths).ok().filter(|_| is_relative)
 }
 
 /// Turns a Windows path's backslashes into slashes, if only then does its folder exist.

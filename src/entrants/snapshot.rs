@@ -224,7 +224,13 @@ fn added<'a>(one: &'a Fingerprint, other: &'a Fingerprint) -> impl Iterator<Item
         (None, Some(_)) => false,
         _ => is_source(name.as_ref()),
     };
-    let is_known = |name: &str| one.files.contains_key(name) || one.written.contains(name);
+    // A build that makes `bot.exe` on Windows makes `bot` elsewhere.
+    let is_known = |name: &str| {
+        let bare = name.trim_end_matches(".exe");
+        one.files.contains_key(name)
+            || one.written.contains(bare)
+            || one.written.contains(&format!("{bare}.exe"))
+    };
     other
         .files
         .keys()

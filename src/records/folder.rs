@@ -84,8 +84,10 @@ impl RunFolder {
     pub fn lock(path: &Path) -> Result<Self> {
         let shown = path.display();
         let mut options = File::options();
+        // Windows locks no file that is open only to append.
+        options.create(true).read(true).append(true);
         let lock = fs::create_dir_all(path)
-            .and_then(|()| options.create(true).append(true).open(path.join(LOCK)))
+            .and_then(|()| options.open(path.join(LOCK)))
             .with_context(|| format!("cannot write to {shown}"))?;
         let lock_error = match lock.try_lock() {
             Err(TryLockError::WouldBlock) => bail!(

@@ -79,7 +79,8 @@ impl Rows {
 pub struct ResultsWriter {
     path: PathBuf,
     rows: Rows,
-    file: File,
+    /// It is closed only while it is replaced, which Windows refuses for an open file.
+    file: Option<File>,
     /// The bytes that it has written.
     length: u64,
     synced_at: Instant,
@@ -107,7 +108,7 @@ impl ResultsWriter {
         Ok(Self {
             path,
             rows,
-            file,
+            file: Some(file),
             length,
             synced_at: Instant::now(),
         })
@@ -118,14 +119,22 @@ impl ResultsWriter {
         self.rows.write(&mut out, result)?;
         let row = out.into_inner()?;
         self.length += row.len() as u64;
-        self.file
-            .write_all(&row)
+        self.file()
+            .and_then(|mut file| file.write_all(&row))
             .with_context(|| format!("cannot write {}", self.path.display()))
     }
 
     pub fn rewrite(&mut self, results: &[GameResult]) -> Result<()> {
-        (self.file, self.length) = self.rows.write_all(&self.path, results)?;
+        self.file = None;
+        let (file, length) = self.rows.write_all(&self.path, results)?;
+        (self.file, self.length) = (Some(file), length);
         Ok(())
+    }
+
+    fn file(&self) -> std::io::Result<&File> {
+        self.file
+            .as_ref()
+            .ok_or_else(|| std::io::Error::other("it could not be replaced"))
     }
 
     /// Whether nobody else has saved over the file. One who kept its length shows at the next row.
@@ -147,7 +156,9 @@ impl ResultsWriter {
         let is_due = self.synced_at.elapsed() >= Duration::from_secs(1);
         if is_due {
             self.synced_at = Instant::now();
-            sync(&self.file).with_context(|| format!("cannot write {}", self.path.display()))?;
+            self.file()
+                .and_then(sync)
+                .with_context(|| format!("cannot write {}", self.path.display()))?;
         }
         Ok(is_due)
     }

@@ -89,6 +89,24 @@ fn the_python_kit_scores_the_same_on_every_system() {
     }
 }
 
+#[test_with::executable(java, javac)]
+#[test]
+fn a_class_path_may_have_either_systems_separators() {
+    let dir = Workdir::new();
+    dir.run("new bot --game pipedream --lang java").exits(0);
+    for (build, run) in [
+        (r".;lib\*", r"lib\*;.\classes"),
+        (".:lib/*", "lib/*:classes"),
+    ] {
+        let manifest = format!(
+            "build = 'javac -cp {build} -d classes Main.java'\nrun = 'java -cp {run} Main'"
+        );
+        dir.write("bot/bot.toml", manifest);
+        dir.run("play pipedream --bot bot --start-time 60s")
+            .exits(0);
+    }
+}
+
 #[cfg(windows)]
 #[test]
 fn batch_files_are_programs_and_other_files_are_not() {

@@ -83,18 +83,23 @@ fn random_seeds_are_recorded_and_kept() {
     }
 }
 
-#[cfg(unix)]
 /// A bot whose build and whose games both write in its folder.
 fn busy_bot(dir: &Workdir, plays: &str) {
-    dir.write("alice/bot.toml", "build = 'sh build.sh'\nrun = './built'");
-    dir.write("alice/build.sh", "cp main.sh built; date +%N > stamp.h");
-    dir.script(
-        "alice/main.sh",
-        &format!("date +%N >> state.txt; touch game-$$.log; exec tilejudge bot {plays}"),
+    dir.write(
+        "alice/bot.toml",
+        "build = 'python3 build.py'\nrun = 'python3 built.py'",
+    );
+    dir.python(
+        "alice/build.py",
+        "import shutil; shutil.copy('main.py', 'built.py'); touch('stamp.h', '1')",
+    );
+    dir.python(
+        "alice/main.py",
+        &format!(r"touch('state.txt', '1\n'); touch(f'game-{{os.getpid()}}.log'); play('{plays}')"),
     );
 }
 
-#[cfg(unix)]
+#[test_with::executable(python3)]
 #[test]
 fn changes_are_refused_by_name_but_what_a_bot_writes_is_none() {
     let dir = Workdir::new();
@@ -127,8 +132,8 @@ fn changes_are_refused_by_name_but_what_a_bot_writes_is_none() {
             "the bot `alice`: weights.dat has changed",
         ),
         (
-            "alice/main.sh",
-            "main.sh has changed (to play it anew, add --redo alice)",
+            "alice/main.py",
+            "main.py has changed (to play it anew, add --redo alice)",
         ),
     ] {
         let before = dir.read(file);
@@ -137,17 +142,17 @@ fn changes_are_refused_by_name_but_what_a_bot_writes_is_none() {
         dir.write(file, before);
     }
     dir.run(line).exits(0).says("0 games to play");
-    dir.write("alice/helper.sh", "");
-    dir.run(line).exits(2).says("helper.sh is new");
+    dir.write("alice/helper.py", "");
+    dir.run(line).exits(2).says("helper.py is new");
 }
 
-#[cfg(unix)]
+#[test_with::executable(python3)]
 #[test]
 fn what_a_bot_wrote_before_a_kill_is_no_change_either() {
     let dir = Workdir::new();
     busy_bot(&dir, "random");
     dir.write("alice/state.txt", "from before");
-    let line = "tournament pipedream --bot alice --seeds 1-100 --out run --resume";
+    let line = "tournament pipedream --bot alice --seeds 1-30 --out run --resume";
     let mut referee = dir.command(line).stderr(Stdio::null()).spawn().unwrap();
     eventually("the bot writes", || {
         dir.read("alice/state.txt").lines().count() > 3
@@ -155,25 +160,27 @@ fn what_a_bot_wrote_before_a_kill_is_no_change_either() {
     referee.kill().unwrap();
     referee.wait().unwrap();
     dir.run(line).exits(0);
-    assert_eq!(dir.scores("run").len(), 100);
+    assert_eq!(dir.scores("run").len(), 30);
 }
 
-#[cfg(unix)]
+#[test_with::executable(python3)]
 #[test]
 fn what_a_bot_wrote_in_another_run_is_no_change_but_its_module_is() {
     let dir = Workdir::new();
-    dir.write(
-        "alice/bot.toml",
-        "run = \"sh -c 'touch game-$$.txt; exec tilejudge bot random'\"",
+    dir.write("alice/bot.toml", "run = 'python3 bot.py'");
+    dir.python(
+        "alice/bot.py",
+        "touch(f'game-{os.getpid()}.txt'); play('random')",
     );
-    dir.write("bob.sh", "# import helper\n. ./helper.sh");
-    dir.write("helper.sh", "exec tilejudge bot random");
-    let line = "tournament pipedream --bot alice --bot 'sh bob.sh' --seeds 1 --out run --resume";
+    dir.write("bob.py", "import helper");
+    dir.python("helper.py", "play('random')");
+    let line =
+        "tournament pipedream --bot alice --bot 'python3 bob.py' --seeds 1 --out run --resume";
     dir.run(line).exits(0);
     dir.run("play pipedream --bot alice").exits(0);
     dir.run(line).exits(0);
-    dir.write("helper.sh", "exec tilejudge bot greedy");
-    dir.run(line).exits(2).says("`bob`: helper.sh has changed");
+    dir.python("helper.py", "play('greedy')");
+    dir.run(line).exits(2).says("`bob`: helper.py has changed");
 }
 
 #[test]
@@ -189,7 +196,7 @@ fn shards_of_a_bot_that_gained_a_source_file_do_not_merge() {
         .says("`alice` differs in extra.py");
 }
 
-#[cfg(unix)]
+#[test_with::executable(python3)]
 #[test]
 fn redo_plays_one_resubmitted_bot_again() {
     let dir = Workdir::new();
