@@ -213,13 +213,16 @@ impl Bench {
             }
             let [referee, bare] = on_one_core(|| {
                 medians(15, || {
-                    let referee = self.refereed("long", GAMES, flags)? - self.refereed("short", GAMES, flags)?;
+                    let referee = self.refereed("long", GAMES, flags)?
+                        - self.refereed("short", GAMES, flags)?;
                     let bare = self.bare("long", GAMES)? - self.bare("short", GAMES)?;
                     Ok([referee, bare].map(|time| 1e6 * time / (GAMES * (TURNS - 3)) as f64))
                 })
             })?;
             let ratio = referee / bare;
-            println!("move {flags}: {referee:.2} us, a bare round trip {bare:.2} us: {ratio:.2}x (at most 3)");
+            println!(
+                "move {flags}: {referee:.2} us, a bare round trip {bare:.2} us: {ratio:.2}x (at most 3)"
+            );
         }
         Ok(())
     }

@@ -143,8 +143,17 @@ pub fn is_personal(folder: &Path) -> bool {
         .to_vec();
     personal.extend([".".into(), env::temp_dir()]);
     personal.extend(env::var_os("CARGO_HOME").map(PathBuf::from));
+    // Under sudo, or with HOME changed, the PATH can lead into a home folder that is not HOME.
+    let is_of_a_home = [".cargo", ".local"]
+        .iter()
+        .any(|name| folder.ends_with(name))
+        || [".ssh", ".profile", ".bashrc", ".zshrc"]
+            .iter()
+            .any(|mark| folder.join(mark).exists());
     let folder = real(folder);
-    personal.iter().any(|path| real(path).starts_with(&folder))
+    is_of_a_home
+        || folder.parent() == Some(Path::new("/home"))
+        || personal.iter().any(|path| real(path).starts_with(&folder))
 }
 
 fn is_on_path(program: &Path) -> bool {
@@ -153,7 +162,10 @@ fn is_on_path(program: &Path) -> bool {
 }
 
 pub fn extra_paths() -> Vec<PathBuf> {
-    env::var_os(EXTRA_PATHS).iter().flat_map(env::split_paths).collect()
+    env::var_os(EXTRA_PATHS)
+        .iter()
+        .flat_map(env::split_paths)
+        .collect()
 }
 
 /// What every sandbox shows, read-only. `libraries` are the folders that variables name.

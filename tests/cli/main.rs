@@ -1,6 +1,8 @@
 //! The real binary against real child processes. One test binary, so that it links once.
 
 mod allocation;
+#[cfg(target_os = "linux")]
+mod as_root;
 mod check;
 mod class;
 mod clocks;
@@ -19,6 +21,8 @@ mod kits;
 mod layers;
 mod live;
 mod lone_files;
+#[cfg(target_os = "linux")]
+mod machine_trouble;
 mod manual;
 mod misbehaving;
 mod noise;
@@ -36,8 +40,12 @@ mod report_html;
 mod resuming;
 #[cfg(target_os = "linux")]
 mod sandbox;
+#[cfg(target_os = "linux")]
+mod sandbox_limits;
 mod standings;
 mod support;
+#[cfg(target_os = "linux")]
+mod surroundings;
 mod variants;
 mod versions;
 mod view;

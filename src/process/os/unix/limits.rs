@@ -48,6 +48,7 @@ pub fn settle_limits() -> Vec<String> {
     for (resource, flag, what) in [
         (Resource::As, 'v', "address space"),
         (Resource::Cpu, 't', "CPU time"),
+        (Resource::Fsize, 'f', "the size of a file"),
     ] {
         if getrlimit(resource)
             .current

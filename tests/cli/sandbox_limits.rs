@@ -1,0 +1,194 @@
+//! The caps and the filter of `--sandbox`, and what happens when bubblewrap fails.
+
+use crate::support::{Ran, Workdir};
+
+/// A bot in the folder `bot` that runs `body` at the start, and then waits out a game.
+pub fn waiter(dir: &Workdir, body: &str) {
+    dir.python(
+        "bot/bot.py",
+        &format!("{body}\nsay(READY, *[WAIT] * 9)\nsys.stdin.read()"),
+    );
+}
+
+pub fn play(dir: &Workdir, flags: &str) -> Ran {
+    dir.run(&format!(
+        "play pipedream --bot bot --seed 1 --json --show-stderr {flags}"
+    ))
+}
+
+/// Runs `tilejudge` with a `bwrap` that first runs some shell.
+fn with_bubblewrap(dir: &Workdir, first: &str, args: &str) -> Ran {
+    let real = which::which("bwrap").unwrap();
+    dir.script("mock/bwrap", &format!("{first}\nexec {real:?} \"$@\""));
+    dir.shell(&format!("PATH=$PWD/mock:$PATH tilejudge {args}"))
+}
+
+/// Refuses what bubblewrap 0.6 does not know.
+const OLD: &str = r#"case " $* " in *" --size "*|*" --tmp-overlay "*) echo 'bwrap: Unknown option' >&2; exit 1;; esac"#;
+
+#[test_with::executable(python3, bwrap)]
+#[test]
+fn processes_and_threads_are_capped() {
+    let dir = Workdir::new();
+    for start_one in [
+        "os.fork() or (sleep(30), os._exit(0))",
+        "threading.Thread(target=sleep, args=[30], daemon=True).start()",
+    ] {
+        let attempt = format!("with contextlib.suppress(Exception): {start_one}");
+        waiter(
+            &dir,
+            &format!("import contextlib, threading\nfor _ in range(30):\n  {attempt}\nsleep(1)"),
+        );
+        let ran = play(&dir, "--sandbox --processes 20").exits(1);
+        assert_eq!(
+            ran.says("over --processes 20").json()["reason"],
+            "process_limit"
+        );
+        play(&dir, "--sandbox").exits(0);
+    }
+    play(&dir, "--processes 20").exits(2).says("--sandbox");
+}
+
+#[test_with::executable(python3, bwrap)]
+#[test]
+fn all_files_count_together_under_any_bubblewrap() {
+    let dir = Workdir::new();
+    let scatter = "for place in ['/tmp', '/dev/shm', os.environ['HOME'], '.']: touch(place + '/big', 'x' * 1_200_000)";
+    let unnamed = "import tempfile\nfiles = [tempfile.TemporaryFile(dir='.') for _ in range(5)]\n\
+        for file in files: file.write(bytes(1 << 20))";
+    let empty = "for name in range(1100): touch(f'/tmp/{name}')";
+    for (body, bubblewrap) in [(scatter, ""), (scatter, OLD), (unnamed, OLD), (empty, "")] {
+        waiter(&dir, &format!("{body}\nsleep(1)"));
+        let play = |size| {
+            with_bubblewrap(
+                &dir,
+                bubblewrap,
+                &format!("play pipedream --bot bot --sandbox --disk {size}"),
+            )
+        };
+        play("4M")
+            .exits(1)
+            .says("over --disk 4M")
+            .says("disk_limit");
+        if body == scatter {
+            play("6M").exits(0);
+        }
+    }
+    waiter(
+        &dir,
+        "assert not any(os.access(place, os.W_OK) for place in ['/', '/dev'])",
+    );
+    play(&dir, "--sandbox").exits(0);
+}
+
+#[test_with::executable(bwrap)]
+#[test]
+fn a_build_that_writes_too_much_fails_alone() {
+    let dir = Workdir::new();
+    let fill = "for n in 1 2 3; do head -c 2000000 /dev/zero >$n; done";
+    dir.write(
+        "class/filler/bot.toml",
+        format!("build = ['sh', '-c', '{fill}']\nrun = 'true'"),
+    );
+    dir.write(
+        "class/sound/bot.toml",
+        "build = 'touch built'\nrun = 'tilejudge bot greedy'",
+    );
+    dir.run("tournament pipedream --bots-from class --seeds 1 --sandbox --disk 4M --out run")
+        .exits(0)
+        .says("over --disk 4M");
+    let rows = dir.rows("run/results.csv");
+    assert_eq!(
+        [&rows[0]["reason"], &rows[1]["status"]],
+        ["build_failed", "ok"]
+    );
+    dir.run("replay run").exits(0);
+}
+
+#[test_with::executable(python3, bwrap)]
+#[test]
+fn the_filter_refuses_namespaces_and_tracing_and_the_supervisor_is_out_of_reach() {
+    let dir = Workdir::new();
+    waiter(
+        &dir,
+        "import ctypes, resource, socket
+c = ctypes.CDLL(None)
+assert c.unshare(0x10000000) == c.ptrace(0, 0, 0, 0) == c.socket(socket.AF_VSOCK, 1, 0) == -1
+assert c.prlimit(1, resource.RLIMIT_AS, None, None) == -1
+assert c.open(b'/proc/1/mem', os.O_RDWR) == -1
+os.kill(1, 9)
+socket.create_server(('127.0.0.1', 0))",
+    );
+    play(&dir, "--sandbox").exits(0);
+}
+
+#[test_with::executable(python3, bwrap)]
+#[test]
+fn signals_are_the_same_inside() {
+    let dir = Workdir::new();
+    dir.python(
+        "bot/bot.py",
+        "import signal\nsignal.signal(signal.SIGTERM, lambda *_: os.write(2, b'got SIGTERM'))\n\
+         say(READY, *[WAIT] * 9)\nsleep(30)",
+    );
+    // On a busy machine the bot may not get to run in the 0.1 s before SIGKILL.
+    assert!((0..5).any(|_| {
+        play(&dir, "--sandbox")
+            .exits(0)
+            .stderr
+            .contains("got SIGTERM")
+    }));
+    dir.python("bot/bot.py", "os.abort()");
+    assert_eq!(play(&dir, "--sandbox").json()["reason"], "signal");
+}
+
+#[test_with::executable(bwrap)]
+#[test]
+fn a_failure_of_bubblewrap_is_tried_again_or_left_unscored() {
+    let dir = Workdir::new();
+    let count = dir.path("count");
+    let fail_when = |test: &str, error: &str| {
+        let _ = std::fs::remove_file(&count);
+        format!(
+            "echo >>{count:?}; n=$(wc -l <{count:?}); if [ {test} ]; then echo 'bwrap: {error}' >&2; exit 1; fi"
+        )
+    };
+    let args = "tournament pipedream --bot greedy --seeds 1-6 --jobs 1 --sandbox --out";
+    let passing = fail_when(
+        "$((n % 2)) = 0",
+        "Creating new namespace failed: Resource temporarily unavailable",
+    );
+    with_bubblewrap(&dir, &passing, &format!("{args} all")).exits(0);
+    let lasting = fail_when("$n -gt 3", "something else");
+    with_bubblewrap(&dir, &lasting, &format!("{args} some"))
+        .exits(2)
+        .says("bwrap: something else");
+    for (run, games) in [("all", 6), ("some", 2)] {
+        let rows = dir.rows(&format!("{run}/results.csv"));
+        assert!(
+            rows.len() == games && rows.iter().all(|row| row["status"] == "ok"),
+            "{rows:?}"
+        );
+    }
+}
+
+#[test]
+fn apparmor_and_docker_are_named_with_their_fixes() {
+    let dir = Workdir::new();
+    for (said, fix) in [
+        (
+            "setting up uid map: Permission denied",
+            "apparmor_restrict_unprivileged_userns=0",
+        ),
+        (
+            "No permissions to create new namespace",
+            "--security-opt seccomp=unconfined",
+        ),
+    ] {
+        dir.script("mock/bwrap", &format!("echo 'bwrap: {said}' >&2; exit 1"));
+        dir.shell("PATH=$PWD/mock:$PATH tilejudge play pipedream --bot greedy --sandbox")
+            .exits(2)
+            .says(said)
+            .says(fix);
+    }
+}
