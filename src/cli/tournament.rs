@@ -142,7 +142,7 @@ fn request<G: FullGame>(
         None => args.bots_from.clone(),
     };
     run.bots_from = (classes.iter())
-        .map(|folder| folder.to_string_lossy().into())
+        .map(|folder| command_line::portable_path(folder))
         .collect();
     let catalogue = bot::catalogue::<G>(&run.settings);
     let parse = |spec: &String| Entry::parse(spec, &catalogue);

@@ -81,7 +81,8 @@ impl BuildLock {
     pub fn share(&mut self) -> Result<()> {
         if !self.is_built {
             self.file.write_all(code_hashes(&self.parts).as_bytes())?;
-            self.file.unlock()?;
+            // Wine unlocks it, and still gives an error.
+            let _ = self.file.unlock();
             self.file.lock_shared()?;
         }
         Ok(())
