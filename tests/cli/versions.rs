@@ -114,12 +114,20 @@ fn a_version_uses_the_environment_that_was_left_behind() {
 fn a_tag_names_one_state_of_the_files_and_its_commit() {
     let dir = Workdir::new();
     write_bot(&dir, "mine", 1);
-    let commit =
-        "git init -q && git add . && git -c user.name=a -c user.email=a@b commit -qm first";
-    let commit = dir
-        .shell(&format!("cd mine && {commit} && git rev-parse HEAD"))
-        .exits(0)
-        .stdout;
+    let git = |args: &str| {
+        let mut git = std::process::Command::new("git");
+        crate::support::Ran::from(git.args(args.split(' ')).current_dir(dir.path("mine")))
+            .exits(0)
+            .stdout
+    };
+    for step in [
+        "init -q",
+        "add .",
+        "-c user.name=a -c user.email=a@b commit -qm first",
+    ] {
+        git(step);
+    }
+    let commit = git("rev-parse HEAD");
     tag(&dir, "--bot mine --seeds 1 --tag v1 --comment '<b>one</b>'");
     tag(&dir, "--bot ./mine --seeds 1-2 --tag v1");
     write_bot(&dir, "mine", 2);
