@@ -133,6 +133,93 @@ fn an_interrupted_comparison_reports_what_it_has() {
 }
 
 #[test]
+fn by_wins_stops_sooner_and_a_resume_settles_the_mean() {
+    let dir = Workdir::new();
+    let by_wins = compare(
+        &dir,
+        "pipedream --bot random --bot greedy --by wins --out run",
+    );
+    assert_eq!(
+        (&by_wins["verdict"], &by_wins["deals"]),
+        (&json!("b_better"), &json!(8))
+    );
+    assert_eq!(by_wins["by_mean"]["verdict"], "no_clear_difference");
+    assert!(by_wins["paired_interval"]["low"].as_f64().unwrap() > 0.0);
+
+    let text = dir
+        .run("compare --resume --out run")
+        .exits(0)
+        .says("greedy wins more deals")
+        .stdout;
+    let advice = text
+        .lines()
+        .find_map(|line| line.strip_prefix("To settle it: tilejudge compare"));
+    let resumed = compare(&dir, advice.unwrap());
+    let whole = compare(&dir, "pipedream --bot random --bot greedy");
+    for field in ["verdict", "deals", "interval", "a", "b", "score_gap"] {
+        assert_eq!(resumed[field], whole[field], "{field}");
+    }
+}
+
+#[test]
+fn a_clear_record_is_told_even_if_the_mean_is_not_clear() {
+    let dir = Workdir::new();
+    let args = "pipedream --bot random --bot greedy --max-games 9";
+    assert_eq!(compare(&dir, args)["verdict"], "no_clear_difference");
+    dir.run(&format!("compare {args}"))
+        .says("greedy wins more deals than random, with no clear difference in mean score")
+        .says("more deals like these would settle it")
+        .says("from entries");
+}
+
+#[test]
+fn a_margin_stops_equal_bots() {
+    let found = compare(
+        &Workdir::new(),
+        "pipedream --bot a=random --bot b=random --margin 30",
+    );
+    assert_eq!(found["stopped"], "within_margin");
+    assert_eq!(found["verdict"], "no_clear_difference");
+    assert!(found["interval"]["high"].as_f64().unwrap() < 30.0);
+    assert!(found["deals"].as_u64().unwrap() < 30);
+}
+
+#[test]
+fn a_resume_adds_deals_and_plays_none_twice() {
+    let dir = Workdir::new();
+    let first = compare(&dir, "pipedream --bot z=random --bot a=random --seeds 7-9");
+    let run = first["run"].as_str().unwrap();
+    let log = dir.path(&format!("{run}/games/z/uniform-7.csv"));
+    let written = || log.metadata().unwrap().modified().unwrap();
+    let before = written();
+
+    let resumed = compare(&dir, "--resume --max-games 5");
+    assert_eq!(
+        (&resumed["a"]["bot"], &resumed["deals"]),
+        (&json!("z"), &json!(5))
+    );
+    let rows = dir.rows(&format!("{run}/results.csv"));
+    let seeds = Vec::from_iter(rows.iter().step_by(2).map(|row| &row["seed"]));
+    assert_eq!(seeds, ["1", "2", "7", "8", "9"]);
+    assert_eq!(written(), before);
+    assert_eq!(
+        compare(&dir, "--resume --margin 40")["stopped"],
+        "within_margin"
+    );
+
+    let other = format!("compare --resume --out {run} --bot a=random --bot greedy");
+    dir.run(&other).exits(2).says("is of `z` and `a`");
+    let changed = format!("compare --resume --out {run} --bot z=greedy --bot a=random");
+    assert!(
+        !dir.run(&changed)
+            .exits(2)
+            .says("it was `random`")
+            .stderr
+            .contains("--redo")
+    );
+}
+
+#[test]
 fn bad_input_is_refused_before_anything_is_written() {
     let dir = Workdir::new();
     let two = "--bot random --bot greedy";
@@ -141,6 +228,8 @@ fn bad_input_is_refused_before_anything_is_written() {
         (&format!("{two} --bot c=greedy"), "takes two bots, not 3"),
         ("--bot greedy --bot greedy", "two bots have the label"),
         (&format!("{two} --max-games 0"), "--max-games"),
+        (&format!("{two} --margin -1"), "above 0"),
+        (&format!("{two} --resume"), "no such comparison"),
         (&format!("{two} --generator nope"), "nope"),
         (
             &format!("{two} --suite columbia-2016 --max-games 3"),

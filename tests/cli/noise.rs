@@ -80,3 +80,26 @@ fn list_folds_the_generators_of_2016_unless_asked() {
     dir.run("list --all").says("tailheavy");
     dir.run("list --json").says("tailheavy");
 }
+
+#[test]
+fn a_taken_folder_suggests_resume_only_to_a_command_that_can_resume_it() {
+    let dir = Workdir::new();
+    let commands = [
+        "play pipedream --bot random",
+        "tournament pipedream --bot random --seeds 1",
+        "compare pipedream --bot random --bot b=random --seeds 1",
+    ];
+    for (folder, first) in commands.iter().enumerate() {
+        dir.run(&format!("{first} --out {folder}")).exits(0);
+        for second in &commands {
+            let refused = dir.run(&format!("{second} --out {folder}")).exits(2);
+            let can_resume = first == second && !first.starts_with("play");
+            assert_eq!(
+                refused.stderr.contains("--resume"),
+                can_resume,
+                "{}",
+                refused.stderr
+            );
+        }
+    }
+}

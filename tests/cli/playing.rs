@@ -279,7 +279,7 @@ fn a_config_file_sets_flags_and_the_command_line_overrides_it() {
 #[test]
 fn list_and_completions_name_what_there_is() {
     let dir = Workdir::new();
-    dir.run("list")
+    dir.run("list --all")
         .exits(0)
         .says("columbia-2016")
         .says("starsandblocks")

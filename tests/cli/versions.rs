@@ -1,5 +1,7 @@
 //! `--tag`, `--bot @NAME` and `tilejudge history`.
 
+use std::process::Stdio;
+
 use serde_json::Value;
 
 use crate::support::Workdir;
@@ -41,8 +43,11 @@ fn column(list: &Value, field: &str) -> Vec<Value> {
 }
 
 fn files_under(dir: &Workdir, folder: &str) -> Vec<String> {
-    let entries = walkdir::WalkDir::new(dir.path(folder)).into_iter();
-    Vec::from_iter(entries.map(|entry| entry.unwrap().file_name().to_string_lossy().into()))
+    let entries = walkdir::WalkDir::new(dir.path(folder))
+        .into_iter()
+        .flatten();
+    let entries = entries.filter(|entry| !entry.file_type().is_dir());
+    Vec::from_iter(entries.map(|entry| entry.file_name().to_string_lossy().into()))
 }
 
 #[test_with::executable(python3)]
@@ -92,7 +97,7 @@ fn caches_environments_and_results_are_not_copied() {
     tag(&dir, "--bot . --seeds 1 --tag b");
     let mut kept = files_under(&dir, "results/versions/pipedream/b/files");
     kept.sort();
-    assert_eq!(kept, ["bot.py", "destroys.txt", "files"]);
+    assert_eq!(kept, ["bot.py", "destroys.txt"]);
 }
 
 #[cfg(unix)]
@@ -213,7 +218,8 @@ fn runs_that_end_at_once_lose_nothing() {
     let start = |(name, seeds): (&str, &str)| {
         let args = format!("tournament pipedream --bot greedy -j1 --tag {name} --seeds {seeds}");
         dir.command(&args)
-            .stdout(std::process::Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
             .spawn()
             .unwrap()
     };
