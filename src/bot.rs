@@ -37,7 +37,7 @@ pub trait Bot<G: Game> {
         None
     }
 
-    /// Hears the result. The process then has a second to exit.
+    /// Hears the result. Unless it is reused, the process then has a second to exit.
     fn end(&mut self, _end: &End) {}
 }
 
@@ -73,22 +73,30 @@ impl Connection {
 
     /// Reads `start` from any stream, such as the output of `tilejudge replay --input`.
     pub fn over(
-        mut input: impl BufRead + 'static,
+        input: impl BufRead + 'static,
         output: impl Write + 'static,
     ) -> Result<Self, Error> {
+        Self::await_start(Box::new(input), Box::new(output))?.ok_or(Error::NoStart)
+    }
+
+    /// Gives `None` if the input ends first.
+    fn await_start(
+        mut input: Box<dyn BufRead>,
+        output: Box<dyn Write>,
+    ) -> Result<Option<Self>, Error> {
         let mut line = String::new();
         loop {
             match receive::<IgnoredAny>(&mut input, &mut line)? {
                 Some(Message::Start(start)) => {
-                    let (input, output) = (Box::new(input), Box::new(output));
-                    return Ok(Self {
+                    return Ok(Some(Self {
                         input,
                         output,
                         start,
-                    });
+                    }));
                 }
                 Some(Message::Unknown) => {}
-                _ => return Err(Error::NoStart),
+                Some(_) => return Err(Error::NoStart),
+                None => return Ok(None),
             }
         }
     }
@@ -99,14 +107,47 @@ impl Connection {
     }
 
     /// Says that the bot is ready, and plays to the end.
-    pub fn play<G: Game>(mut self, mut bot: impl Bot<G>) -> Result<(), Error> {
+    pub fn play<G: Game>(mut self, bot: impl Bot<G>) -> Result<(), Error> {
+        self.play_game(bot, false)
+    }
+
+    /// Plays as [`play`](Self::play) does, but accepts `--reuse`. Gives the next game for this
+    /// process, if there is one.
+    ///
+    /// ```no_run
+    /// # use tilejudge::bot::{Bot, Connection, Error, Start, Turn};
+    /// # use tilejudge::games::pipedream::{Move, PipeDream, View};
+    /// # struct MyBot;
+    /// # impl MyBot { fn new(_: &Start) -> Self { Self } }
+    /// # impl Bot<PipeDream> for MyBot { fn play(&mut self, _: &Turn<View>) -> Move { Move::Wait } }
+    /// let mut next = Some(Connection::open()?);
+    /// while let Some(game) = next {
+    ///     let bot = MyBot::new(game.start());
+    ///     next = game.play_reusable(bot)?;
+    /// }
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn play_reusable<G: Game>(mut self, bot: impl Bot<G>) -> Result<Option<Self>, Error> {
+        self.play_game(bot, self.start.reuse)?;
+        if self.start.reuse {
+            Self::await_start(self.input, self.output)
+        } else {
+            Ok(None)
+        }
+    }
+
+    fn play_game<G: Game>(&mut self, mut bot: impl Bot<G>, reuse: bool) -> Result<(), Error> {
         if self.start.game != G::NAME {
             return Err(Error::WrongGame {
                 plays: G::NAME,
-                offered: self.start.game,
+                offered: self.start.game.clone(),
             });
         }
-        self.send(&serde_json::json!({"action": "ready"}))?;
+        let mut ready = serde_json::json!({"action": "ready"});
+        if reuse {
+            ready["reuse"] = true.into();
+        }
+        self.send(&ready)?;
         let mut line = String::new();
         while let Some(message) = receive(&mut self.input, &mut line)? {
             match message {

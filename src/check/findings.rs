@@ -17,10 +17,11 @@ pub enum Step {
     UnknownMessage,
     End,
     SecondRun,
+    Reuse,
 }
 
 impl Step {
-    const ALL: [(Self, &str); 8] = [
+    const ALL: [(Self, &str); 9] = [
         (Self::Start, "start"),
         (Self::Flush, "flush"),
         (Self::LegalMove, "legal move"),
@@ -29,6 +30,7 @@ impl Step {
         (Self::UnknownMessage, "unknown message"),
         (Self::End, "end"),
         (Self::SecondRun, "second run"),
+        (Self::Reuse, "reuse"),
     ];
 }
 
@@ -60,6 +62,13 @@ impl Finding {
             verdict: Verdict::Ok,
             detail: detail.into(),
             ..Self::default()
+        }
+    }
+
+    pub fn skipped(detail: impl Into<String>) -> Self {
+        Self {
+            verdict: Verdict::Skipped,
+            ..Self::ok(detail)
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod findings;
 mod probe;
+mod reuse;
 
 use std::time::Duration;
 
@@ -14,7 +15,7 @@ use probe::{Extension, Length, Observations, Probe};
 use crate::deals::Source;
 use crate::entrants::Built;
 use crate::games::{FullGame, State};
-use crate::process::{Sandbox, Supervisor, Watch};
+use crate::process::{Launch, Process, Sandbox, Supervisor, Watch};
 use crate::records::{Ending, LogHeader, TurnRecord};
 use crate::referee::{self, Observer};
 use crate::text;
@@ -60,24 +61,50 @@ impl<G: FullGame> Check<'_, G> {
             let ended_well = end_problem(&first.seen).is_none();
             findings.set(Step::UnknownField, self.unknown_field(ended_well)?);
             findings.set(Step::UnknownMessage, self.unknown_message()?);
-            findings.set(Step::SecondRun, self.second_run(&first)?);
+            let second_run = self.second_run(&first)?;
+            if second_run.verdict == Verdict::Ok {
+                findings.set(Step::Reuse, self.reuse(&first)?);
+            }
+            findings.set(Step::SecondRun, second_run);
         }
         Ok(findings)
     }
 
+    /// Plays the check's deal in a new process.
     fn run(&mut self, extension: Extension, length: Length) -> Result<Run<G::Move>> {
-        let settings = &self.header.settings;
-        let count = State::<G>::new(&self.header.settings.rules)?.longest_deal();
-        let mut deal = (self.source).deal(self.header.seed, count)?;
+        let confined = self.built.launch(self.sandbox)?;
+        let process = self.spawn(&confined.launch)?;
+        let header = self.header_with(self.header.seed, false);
+        Ok(self.play(process, &header, extension, length)?.0)
+    }
+
+    fn spawn(&mut self, launch: &Launch) -> Result<Process> {
         let watch = Watch {
-            memory: settings.memory_bytes,
+            memory: self.header.settings.memory_bytes,
             ..Watch::default()
         };
-        let confined = self.built.launch(self.sandbox)?;
-        let process = self.supervisor.spawn(&confined.launch, watch)?;
-        let mut probe = Probe::new(process, settings, extension, length);
+        Ok(self.supervisor.spawn(launch, watch)?)
+    }
+
+    fn header_with(&self, seed: u64, reuse: bool) -> LogHeader {
+        let mut header = self.header.clone();
+        (header.seed, header.settings.reuse) = (seed, reuse);
+        header
+    }
+
+    /// Gives the process back if it waits for another game.
+    fn play(
+        &self,
+        process: Process,
+        header: &LogHeader,
+        extension: Extension,
+        length: Length,
+    ) -> Result<(Run<G::Move>, Option<Process>)> {
+        let count = State::<G>::new(&header.settings.rules)?.longest_deal();
+        let mut deal = self.source.deal(header.seed, count)?;
+        let mut probe = Probe::new(process, &header.settings, extension, length);
         let mut moves = MoveList(Vec::new());
-        let outcome = referee::play::<G>(self.header, |_| deal(), &mut probe, &mut moves)?;
+        let outcome = referee::play::<G>(header, |_| deal(), &mut probe, &mut moves)?;
         let mut seen = probe.seen;
         let stderr = last_words(&seen);
         if let Some((_, finding)) = &mut seen.failure {
@@ -100,11 +127,15 @@ impl<G: FullGame> Check<'_, G> {
             finding.evidence = picture.lines().map(str::to_owned).collect();
             seen.failure = Some((Step::LegalMove, finding));
         }
-        Ok(Run {
-            seen,
-            ending: outcome.ending,
-            moves,
-        })
+        let ending = outcome.ending;
+        Ok((
+            Run {
+                seen,
+                ending,
+                moves,
+            },
+            probe.process,
+        ))
     }
 
     fn unknown_field(&mut self, ended_well: bool) -> Result<Finding> {
@@ -141,24 +172,29 @@ impl<G: FullGame> Check<'_, G> {
             finding.detail = format!("this time, {}", finding.detail);
             return Ok(finding);
         }
-        let mut pairs = first.moves.0.iter().zip(&second.moves.0);
-        Ok(
-            match pairs.position(|(one, other)| !G::is_same_move(one, other)) {
-                None => Finding::ok("it made the same moves on the same deal"),
-                Some(index) => Finding {
-                    evidence: [first, &second]
-                        .map(|run| serde_json::to_vec(&run.moves.0[index]).unwrap_or_default())
-                        .map(|chosen| text::excerpt(&chosen, 160))
-                        .into(),
-                    ..Finding::warning(
-                        format!("its moves differ between runs, first on turn {}", index + 1),
-                        "this is allowed, but its scores cannot be repeated. Seed random choices with \
+        Ok(match first_difference::<G>(first, &second) {
+            None => Finding::ok("it made the same moves on the same deal"),
+            Some((turn, evidence)) => Finding {
+                evidence,
+                ..Finding::warning(
+                    format!("its moves differ between runs, first on turn {turn}"),
+                    "this is allowed, but its scores cannot be repeated. Seed random choices with \
                      `bot_seed` from `start`, and depend on no clock, hash order or saved file",
-                    )
-                },
+                )
             },
-        )
+        })
     }
+}
+
+/// The first turn on which two runs' moves differ, and the two moves.
+fn first_difference<G: FullGame>(
+    first: &Run<G::Move>,
+    second: &Run<G::Move>,
+) -> Option<(usize, Vec<String>)> {
+    let mut turns = (1..).zip(first.moves.0.iter().zip(&second.moves.0));
+    let (turn, (one, other)) = turns.find(|(_, (one, other))| !G::is_same_move(one, other))?;
+    let show = |chosen| text::excerpt(&serde_json::to_vec(chosen).unwrap_or_default(), 160);
+    Some((turn, vec![show(one), show(other)]))
 }
 
 /// The findings of the steps that one plain game settles.

@@ -39,6 +39,8 @@ pub enum Length {
     Turns(u32),
     /// Once the bot has thought for this long.
     Time(Duration),
+    /// The same, but at once if the bot declines reuse.
+    ReusableFor(Duration),
 }
 
 /// What one run showed.
@@ -54,11 +56,14 @@ pub struct Observations {
     /// A line that was waiting after the last answer.
     pub spare_line: Option<String>,
     pub has_outstayed: bool,
+    /// It was offered reuse, and accepted.
+    pub accepts_reuse: bool,
     pub finished: Option<Finished>,
 }
 
 pub struct Probe<'a> {
-    process: Option<Process>,
+    /// It is still here after the game if it waits to be reused.
+    pub process: Option<Process>,
     settings: &'a Settings,
     extension: Extension,
     length: Length,
@@ -243,7 +248,9 @@ impl<G: FullGame> Player<G> for Probe<'_> {
         protocol::write_start(&mut line, start);
         let limit = self.settings.start_ms.map(Duration::from_millis);
         let time = self.ask(&line, limit, Limit::Start.setting())?;
-        protocol::read_ready(&self.answer).map_err(|bad| self.reject_answer::<G>(&bad))?;
+        let accepts =
+            protocol::read_ready(&self.answer).map_err(|bad| self.reject_answer::<G>(&bad))?;
+        self.seen.accepts_reuse = start.reuse && accepts;
         self.seen.start_time = Some(time);
         if self.extension == Extension::UnknownMessage
             && let Some(answer) = self.listen(UNKNOWN_MESSAGE.as_bytes(), SILENCE)?
@@ -263,6 +270,7 @@ impl<G: FullGame> Player<G> for Probe<'_> {
         let has_seen_enough = match self.length {
             Length::Turns(turns) => self.turn >= turns,
             Length::Time(time) => self.thinking >= time,
+            Length::ReusableFor(time) => self.thinking >= time || !self.seen.accepts_reuse,
         };
         if has_seen_enough {
             return Err(Stop::Quit("check_over"));
@@ -303,6 +311,9 @@ impl<G: FullGame> Player<G> for Probe<'_> {
             grace = GRACE;
         }
         let line = self.twisted(&line);
+        if self.seen.accepts_reuse && self.seen.failure.is_none() {
+            return self.process()?.set_aside(&line).map(drop);
+        }
         let process = self.process.take().context("the run is over")?;
         let sent = Instant::now();
         self.seen.finished = Some(process.finish(&line, grace)?);

@@ -46,8 +46,11 @@ pub(super) fn run(args: &[OsString]) -> Result<Verdict> {
 }
 
 fn play<G: Game>(connection: Connection, name: &str, effort: Option<u32>) -> Result<Verdict> {
-    let bot = bots::create::<G>(name, connection.start(), effort)?;
-    connection.play(bot)?;
+    let mut next = Some(connection);
+    while let Some(game) = next {
+        let bot = bots::create::<G>(name, game.start(), effort)?;
+        next = game.play_reusable(bot)?;
+    }
     Ok(Verdict::Good)
 }
 

@@ -127,6 +127,10 @@ pub struct GameFlags {
     /// Set a variable for every build and game, or pass on one of yours; may be repeated
     #[arg(long, value_name = "NAME[=VALUE]", value_parser = variable)]
     env: Vec<String>,
+    /// Let a bot play many games in one process, if it accepts; it can then remember earlier games
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true",
+        value_name = "BOOL", hide_possible_values = true)]
+    reuse: Option<bool>,
     /// The time to build a bot, or `off` [default: 120s]
     #[arg(long, value_name = "TIME")]
     build_time: Option<TimeLimit>,
@@ -154,6 +158,7 @@ impl GameFlags {
         base.start_ms = time(self.start_time, base.start_ms);
         base.memory_bytes = self.memory.map_or(base.memory_bytes, |limit| limit.0);
         base.sandbox = self.sandbox.unwrap_or(base.sandbox);
+        base.reuse = self.reuse.unwrap_or(base.reuse);
         base.run_as = self.run_as.clone().or(base.run_as);
         base.processes = self.processes.unwrap_or(base.processes);
         base.disk_bytes = self.disk.unwrap_or(base.disk_bytes);

@@ -15,14 +15,14 @@ use crate::deals::{self, Seeds};
 use crate::entrants::Entry;
 use crate::games::FullGame;
 use crate::live::{self, Again, Broadcast, Person, Rival, Server};
-use crate::process::{Echo, Supervisor, check_interrupt};
+use crate::process::{Echo, check_interrupt};
 use crate::protocol::Limits;
 use crate::records::{GameResult, Setting, Settings};
 use crate::referee::Supervision;
 use crate::reports::facts::GameFacts;
 use crate::reports::{self, faults};
 use crate::text;
-use crate::tournament::{Finished, Played, Request, Run};
+use crate::tournament::{Finished, Job, Played, Request, Run};
 
 /// A seed that is picked for the user is short enough to type again.
 pub const PICKED_SEED_BOUND: u64 = 1_000_000_000;
@@ -149,8 +149,8 @@ fn play_round<G: FullGame>(
         secrets: args.transcript.iter().cloned().collect(),
         earlier: None,
     };
-    let mut supervisor = Supervisor::start(request.run.pin.then_some(0))?;
-    let mut run = Run::<G>::open(request, &mut supervisor, console::notify)?;
+    let mut job = Job::start(request.run.pin.then_some(0))?;
+    let mut run = Run::<G>::open(request, &mut job.supervisor, console::notify)?;
     let mut transcript = args
         .transcript
         .as_deref()
@@ -169,7 +169,7 @@ fn play_round<G: FullGame>(
     let page = page.transpose()?;
     let mut rival = None;
     let (mut played, outcome) = match &page {
-        None => runner.play(&mut supervisor, fixture, supervision, &mut ())?,
+        None => runner.play(&mut job, fixture, supervision, &mut ())?,
         Some(page) if args.human => {
             rival = Some(Rival::new(runner.header(fixture), runner.deal(fixture)?));
             console::note(format_args!("play at {}", page.server.address()));
@@ -185,7 +185,7 @@ fn play_round<G: FullGame>(
                 live::WAIT_FOR_PAGE.as_secs()
             ));
             live::wait_for_page(page.server)?;
-            runner.play(&mut supervisor, fixture, supervision, &mut &*page)?
+            runner.play(&mut job, fixture, supervision, &mut &*page)?
         }
     };
     run.add(played.result.clone())?;

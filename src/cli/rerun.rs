@@ -95,11 +95,7 @@ impl<'a> RerunBot<'a> {
         if (now.status, &now.reason, now.turns, now.score)
             != (then.status, &then.reason, then.turns, then.score)
         {
-            let stderr = player
-                .child
-                .finished
-                .map(|finished| finished.stderr)
-                .unwrap_or_default();
+            let stderr = player.child.stderr;
             let difference = match now.status.is_fault() {
                 true => reports::faults::describe("the bot", &FaultReport::new(&outcome, &stderr)),
                 false => format!("the bot now scores {}", now.score),

@@ -15,6 +15,7 @@ use crate::deals::Seeds;
 use crate::entrants::Entry;
 use crate::entrants::versions::NewVersion;
 use crate::games::FullGame;
+use crate::process::command_line;
 use crate::process::{Interrupted, Supervisor};
 use crate::records::{BotRecord, RunFile, Settings, Shard};
 use crate::reports::commands::resume_command;

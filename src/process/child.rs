@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 
 use super::capture::{Capture, Echo};
+use super::cpu_meter::CpuMeter;
 use super::lines::{Lines, MAX_LINE_BYTES};
 use super::os::{self, Ended, Interest, Pipes};
 use super::stopwatch::{Charge, LONGEST_NAP, Spent, Stopwatch};
@@ -18,6 +19,8 @@ const EXIT_WAIT: Duration = Duration::from_millis(500);
 const SHUTDOWN_WAIT: Duration = Duration::from_millis(200);
 /// How long after killing it the referee gives up on a child.
 const KILL_WAIT: Duration = Duration::from_secs(30);
+/// This many reads empty the largest pipe, of 1 MiB. The bound is for a writer that goes on.
+const READS_TO_DRAIN: usize = 64;
 
 /// How a child is supervised.
 #[derive(Clone, Copy, Default)]
@@ -28,6 +31,8 @@ pub struct Watch {
     pub echo: Option<Echo>,
     /// Treats its stdout as more of its stderr.
     pub merges_output: bool,
+    /// Follows its CPU time for [`Process::set_aside`].
+    pub may_be_reused: bool,
 }
 
 /// Why no line came.
@@ -83,10 +88,14 @@ pub struct Process {
     next_memory_check: Instant,
     output_closed_at: Option<Instant>,
     is_killed: bool,
+    lifetime_meter: Option<CpuMeter>,
+    /// The CPU time that `set_aside` has already reported.
+    reported_cpu: Duration,
 }
 
 impl Process {
     pub(super) fn new(child: os::Child, pipes: Pipes, watch: Watch) -> io::Result<Self> {
+        let lifetime_meter = watch.may_be_reused.then(|| CpuMeter::start(child.tree()));
         let mut process = Self {
             stopwatch: Stopwatch::new(watch.charge, child.tree()),
             child,
@@ -97,7 +106,10 @@ impl Process {
             next_memory_check: Instant::now(),
             output_closed_at: None,
             is_killed: false,
+            lifetime_meter: None,
+            reported_cpu: Duration::ZERO,
         };
+        process.lifetime_meter = lifetime_meter.transpose()?;
         process.stopwatch.start_meter()?;
         Ok(process)
     }
@@ -196,8 +208,9 @@ impl Process {
     }
 
     /// Sleeps until something happens, and reads once from each pipe that is ready.
+    /// Says whether stderr was.
     #[inline]
-    fn pump(&mut self, room_in_stdin: bool, nap: Duration) -> io::Result<()> {
+    fn pump(&mut self, room_in_stdin: bool, nap: Duration) -> io::Result<bool> {
         let (stdout, had_ended) = (!self.lines.is_full(), self.child.ended.is_some());
         let interest = Interest {
             stdout,
@@ -217,7 +230,7 @@ impl Process {
         if self.child.ended.is_some() {
             self.close_input();
         }
-        Ok(())
+        Ok(ready.stderr)
     }
 
     #[inline]
@@ -311,20 +324,36 @@ impl Process {
         })
     }
 
+    /// Writes `farewell`, and leaves the child running. Gives the CPU time that it has used, and
+    /// the stderr that it has written, since the last call.
+    pub fn set_aside(&mut self, mut farewell: &[u8]) -> Result<(Duration, Vec<u8>)> {
+        for _ in 0..READS_TO_DRAIN {
+            if !self.pump(false, Duration::ZERO)? {
+                break;
+            }
+        }
+        let before = self.reported_cpu;
+        if let Some(meter) = &mut self.lifetime_meter {
+            self.reported_cpu = before.max(meter.walk()?.total);
+        }
+        self.send(&mut farewell);
+        let stderr = std::mem::take(&mut self.capture).into_bytes();
+        Ok((self.reported_cpu - before, stderr))
+    }
+
     /// Writes `farewell`, closes the child's stdin, gives it `grace` to exit, and kills what is left.
     pub fn finish(mut self, farewell: &[u8], grace: Duration) -> Result<Finished> {
         self.send(&mut { farewell });
         let Ended { exit, cpu } = self.stop(grace)?;
-        // A pipe holds 1 MiB at most. The bound is for a writer that could not be killed.
         self.pipes.stdout = None;
-        for _ in 0..64 {
+        for _ in 0..READS_TO_DRAIN {
             if self.pipes.stderr.is_some() {
                 self.pump(false, LONGEST_NAP)?;
             }
         }
         Ok(Finished {
             exit,
-            cpu,
+            cpu: cpu.saturating_sub(self.reported_cpu),
             stderr: std::mem::take(&mut self.capture).into_bytes(),
         })
     }

@@ -26,6 +26,11 @@ pub(super) struct Ready {
     #[expect(dead_code, reason = "reading it is the check")]
     #[serde(deserialize_with = "from_name")]
     action: ReadyAction,
+    /// `true` accepts an offer of reuse.
+    // Any value is read, as an older bot may use this name for something else.
+    #[serde(default)]
+    #[schemars(with = "Option<bool>")]
+    reuse: serde_json::Value,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -34,8 +39,10 @@ enum ReadyAction {
     Ready,
 }
 
-pub fn read_ready(line: &[u8]) -> Result<(), BadAnswer> {
-    parse::<Ready>(line).map(drop).map_err(|mut bad| {
+/// Whether the bot accepts reuse.
+pub fn read_ready(line: &[u8]) -> Result<bool, BadAnswer> {
+    let accepts = parse::<Ready>(line).map(|ready| ready.reuse == true);
+    accepts.map_err(|mut bad| {
         bad.problem += r#"; answer `start` with {"action":"ready"}"#;
         bad
     })

@@ -35,6 +35,10 @@ pub struct Start {
     /// A seed for the bot's own random choices, the same whenever this deal is played.
     pub bot_seed: u32,
     pub limits: Limits,
+    /// Present only under `--reuse`. A bot that puts `"reuse":true` in its answer may be sent
+    /// another `start` after `end`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub reuse: bool,
 }
 
 impl Start {
@@ -47,6 +51,7 @@ impl Start {
             parameters: None,
             bot_seed,
             limits: Limits::default(),
+            reuse: false,
         }
     }
 }

@@ -25,6 +25,9 @@ pub struct Settings {
     /// Variables for every bot: `NAME=VALUE`, or a `NAME` whose value is not recorded.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub env: Vec<String>,
+    /// Whether a bot may play many games in one process.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub reuse: bool,
 }
 
 /// A JVM or a parallel build on a large machine has up to about 200 threads.
@@ -54,6 +57,7 @@ impl Default for Settings {
             processes: default_processes(),
             disk_bytes: default_disk_bytes(),
             env: Vec::new(),
+            reuse: false,
         }
     }
 }
@@ -73,6 +77,7 @@ pub enum Setting {
     Processes,
     Disk,
     Env,
+    Reuse,
 }
 
 impl Setting {
@@ -90,6 +95,7 @@ impl Setting {
         (Self::Processes, "processes"),
         (Self::Disk, "disk"),
         (Self::Env, "env"),
+        (Self::Reuse, "reuse"),
     ];
 }
 
@@ -123,6 +129,7 @@ impl Settings {
             Setting::OnIllegal => self.limits.on_illegal.to_string(),
             Setting::Memory => self.memory_bytes.map_or("off".into(), size),
             Setting::Sandbox => if self.sandbox { "on" } else { "off" }.into(),
+            Setting::Reuse => if self.reuse { "on" } else { "off" }.into(),
             Setting::RunAs => self.run_as.clone().unwrap_or("off".into()),
             Setting::Processes if self.is_isolated() => self.processes.to_string(),
             Setting::Disk if self.is_isolated() => size(self.disk_bytes),

@@ -8,8 +8,8 @@ use anyhow::{Context, Result};
 use super::{Fault, Limit, Player, Reply, Stop, end_message};
 use crate::games::{FullGame, Refusal};
 use crate::process::{
-    self, Cap, Charge, Echo, ExchangeError, Exit, Finished, Launch, MAX_LINE_BYTES, Overrun,
-    Process, SpawnError, Supervisor, Watch,
+    self, Cap, Charge, Echo, ExchangeError, Exit, Launch, MAX_LINE_BYTES, Overrun, Process,
+    SpawnError, Supervisor, Watch,
 };
 use crate::protocol::{self, BadAnswer, Clock, Prompt, Start};
 use crate::records::{Ending, Setting, Settings, Status, cells};
@@ -31,6 +31,16 @@ pub struct Supervision<'a> {
     pub transcript: Option<&'a mut dyn Write>,
 }
 
+/// A bot that has accepted reuse, and waits for its next game.
+pub struct IdleBot(Option<Process>);
+
+impl Drop for IdleBot {
+    /// It has as long to exit as any bot has after `end`.
+    fn drop(&mut self) {
+        let _ = self.0.take().map(|process| process.finish(b"", GRACE));
+    }
+}
+
 pub struct ChildPlayer<'a> {
     /// The running bot, or why it is not running.
     process: Option<Result<Process, Fault>>,
@@ -39,16 +49,19 @@ pub struct ChildPlayer<'a> {
     message: Vec<u8>,
     answer: Vec<u8>,
     has_moved: bool,
+    accepts_reuse: bool,
     /// The wall time of all turns.
     pub wall_time: Duration,
-    /// Set when the game has ended, if the bot ever ran.
-    pub finished: Option<Finished>,
+    /// This and what follows are set when the game has ended.
+    pub cpu_time: Duration,
+    pub stderr: Vec<u8>,
+    pub idle: Option<IdleBot>,
 }
 
 impl<'a> ChildPlayer<'a> {
     /// Starts the bot. One that has no `launch`, or will not start, faults when its game begins.
     pub fn spawn<'t: 'a>(
-        supervisor: &'a mut Supervisor,
+        supervisor: &mut Supervisor,
         launch: Result<&Launch, Fault>,
         settings: &'a Settings,
         supervision: Supervision<'t>,
@@ -62,6 +75,7 @@ impl<'a> ChildPlayer<'a> {
             memory: settings.memory_bytes,
             echo: supervision.echo,
             merges_output: false,
+            may_be_reused: settings.reuse,
         };
         let process = match launch.map(|launch| (launch, supervisor.spawn(launch, watch))) {
             Ok((_, Ok(process))) => Ok(process),
@@ -73,15 +87,30 @@ impl<'a> ChildPlayer<'a> {
             Err(fault) => Err(fault),
         };
         Ok(Self {
-            process: Some(process),
-            settings,
             transcript: supervision.transcript.map(|transcript| transcript as _),
+            ..Self::new(Some(process), settings)
+        })
+    }
+
+    /// Plays with a process that has played before.
+    pub fn reuse(mut idle: IdleBot, settings: &'a Settings) -> Self {
+        Self::new(idle.0.take().map(Ok), settings)
+    }
+
+    fn new(process: Option<Result<Process, Fault>>, settings: &'a Settings) -> Self {
+        Self {
+            process,
+            settings,
+            transcript: None,
             message: Vec::with_capacity(4096),
             answer: Vec::new(),
             has_moved: false,
+            accepts_reuse: false,
             wall_time: Duration::ZERO,
-            finished: None,
-        })
+            cpu_time: Duration::ZERO,
+            stderr: Vec::new(),
+            idle: None,
+        }
     }
 
     /// Sends `self.message` and fills `self.answer`. Gives the time charged.
@@ -118,8 +147,9 @@ impl<'a> ChildPlayer<'a> {
         let Some(Ok(process)) = self.process.take_if(|_| is_limited) else {
             return Ok(None);
         };
-        let finished = self.finished.insert(process.finish(b"", Duration::ZERO)?);
-        Ok(entrants::out_of_memory(&finished.stderr, self.settings))
+        let finished = process.finish(b"", Duration::ZERO)?;
+        (self.cpu_time, self.stderr) = (finished.cpu, finished.stderr);
+        Ok(entrants::out_of_memory(&self.stderr, self.settings))
     }
 
     #[cold]
@@ -241,7 +271,10 @@ impl<G: FullGame> Player<G> for ChildPlayer<'_> {
             self.settings.start_ms.map(Duration::from_millis),
             Limit::Start,
         )?;
-        protocol::read_ready(&self.answer).map_err(|bad| self.protocol_error(bad, time))
+        let accepts =
+            protocol::read_ready(&self.answer).map_err(|bad| self.protocol_error(bad, time))?;
+        self.accepts_reuse = start.reuse && accepts;
+        Ok(())
     }
 
     #[inline]
@@ -268,18 +301,24 @@ impl<G: FullGame> Player<G> for ChildPlayer<'_> {
     }
 
     fn end(&mut self, _game: &G, ending: &Ending) -> Result<()> {
-        let Some(Ok(process)) = self.process.take() else {
+        let Some(Ok(mut process)) = self.process.take() else {
             return Ok(());
         };
         self.message.clear();
         protocol::write_end(&mut self.message, end_message(ending));
         record(&mut self.transcript, '>', &self.message)?;
+        if self.accepts_reuse && !ending.status.is_fault() {
+            (self.cpu_time, self.stderr) = process.set_aside(&self.message)?;
+            self.idle = Some(IdleBot(Some(process)));
+            return Ok(());
+        }
         let is_unresponsive = matches!(
             ending.status,
             Status::Timeout | Status::MemoryLimit | Status::Crash
         );
         let grace = if is_unresponsive { SHORT_GRACE } else { GRACE };
-        self.finished = Some(process.finish(&self.message, grace)?);
+        let finished = process.finish(&self.message, grace)?;
+        (self.cpu_time, self.stderr) = (finished.cpu, finished.stderr);
         Ok(())
     }
 }

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-pub use child::{ChildPlayer, Supervision};
+pub use child::{ChildPlayer, IdleBot, Supervision};
 pub use limit::Limit;
 pub use observers::InputLines;
 pub use replay::{Mismatch, replay};
@@ -102,6 +102,7 @@ pub fn start_message<G: FullGame>(header: &LogHeader) -> Result<Start> {
     let mut start = Start::new(G::NAME, &settings.rules, bot_seed(header.seed));
     start.parameters = RuleSet::parse::<G>(&settings.rules)?.parameters();
     start.limits = settings.limits;
+    start.reuse = settings.reuse;
     Ok(start)
 }
 

@@ -61,7 +61,7 @@ pub fn setting_flags(settings: &Settings) -> Vec<String> {
 
 fn flag(name: &str, value: &str) -> String {
     match name {
-        "--sandbox" => name.into(),
+        "--sandbox" | "--reuse" => name.into(),
         _ if value.starts_with('-') => format!("{name}={}", quote(value)),
         _ => format!("{name} {}", quote(value)),
     }

@@ -6,6 +6,7 @@ mod building;
 mod comparing;
 pub mod copies;
 mod guard;
+mod job;
 mod kept_games;
 mod merge;
 mod opening;
@@ -22,6 +23,7 @@ use anyhow::Result;
 pub use audit::{missing_games, read_run};
 pub use building::build_one;
 pub use comparing::{ComparisonPlan, Contest};
+pub use job::Job;
 pub use kept_games::{DealKey, DealKeys, KeptGames};
 pub use merge::merge;
 pub use opening::{Notice, Request, open_source};
@@ -32,7 +34,6 @@ pub use runner::{FaultReport, GameRunner, Played};
 use guard::{Guard, Owner};
 
 use crate::games::FullGame;
-use crate::process::Supervisor;
 use crate::records::{GameResult, ResultsWriter, RunFile, RunFolder};
 use crate::referee::Supervision;
 use crate::workers;
@@ -75,7 +76,7 @@ impl<G: FullGame> Run<G> {
     /// Plays the fixtures, starting them in order. `on_game` sees each once it is saved, and may stop the rest.
     pub fn play(
         &mut self,
-        fixtures: Vec<Fixture>,
+        mut fixtures: Vec<Fixture>,
         mut on_game: impl FnMut(&GameRunner<G>, &Played) -> ControlFlow<()>,
     ) -> Result<()> {
         let Self {
@@ -88,12 +89,15 @@ impl<G: FullGame> Run<G> {
         } = self;
         let (jobs, pin) = (runner.run.jobs.min(fixtures.len()), runner.run.pin);
         let warn = |warning| notify(Notice::Warning(warning));
+        if runner.run.settings.reuse {
+            job::order_for_reuse(&mut fixtures);
+        }
         results.reserve_exact(fixtures.len().min(1 << 20));
         workers::run(
             jobs,
             fixtures.into_iter(),
-            |job| Supervisor::start(pin.then_some(job)),
-            |supervisor, fixture| {
+            |index| Job::start(pin.then_some(index)),
+            |job, fixture| {
                 let owners = [
                     Owner::Bot(runner.entrants[fixture.bot].label.to_string()),
                     Owner::Generator(runner.sources[fixture.generator].name.clone()),
@@ -104,7 +108,7 @@ impl<G: FullGame> Run<G> {
                     jobs,
                     ..Supervision::default()
                 };
-                let played = runner.play(supervisor, fixture, supervision, &mut ());
+                let played = runner.play(job, fixture, supervision, &mut ());
                 // A change is the likelier cause of any error.
                 check()?;
                 let (played, _) = played?;

@@ -6,10 +6,11 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::Fixture;
+use super::job::{self, Job};
 use crate::deals::{Deal, Source};
 use crate::entrants::Entrant;
 use crate::games::{FullGame, State};
-use crate::process::{self, Finished, Sandbox, Supervisor};
+use crate::process::{self, Sandbox};
 use crate::records::{
     self, Ending, GameResult, KeepLogs, LogHeader, LogWriter, RunFile, RunFolder, Status,
 };
@@ -67,17 +68,27 @@ impl FaultReport {
 }
 
 impl<G: FullGame> GameRunner<G> {
-    /// Plays a fixture with its bot.
+    /// Plays a fixture with its bot, in the process that `job` has kept or else in a new one.
+    /// A kept process's game is not shown to `observer`, as it may be played again.
     pub fn play(
         &self,
-        supervisor: &mut Supervisor,
+        job: &mut Job,
         fixture: Fixture,
         supervision: Supervision<'_>,
         observer: &mut (impl Observer<G> + ?Sized),
     ) -> Result<(Played, Outcome<G>)> {
+        let settings = &self.run.settings;
+        if let Some((idle, confined)) = job.take(fixture.bot) {
+            let mut player = ChildPlayer::reuse(idle, settings);
+            let (outcome, log) =
+                self.referee(fixture, self.deal(fixture)?, &mut player, &mut ())?;
+            if !job::may_be_inherited(&outcome.ending) {
+                job.keep(fixture.bot, player.idle.take().zip(Some(confined)));
+                return self.conclude(fixture, outcome, log, &player);
+            }
+        }
         let deal = self.deal(fixture)?;
-        let built = self.entrants[fixture.bot].built.as_ref();
-        let confined = match built {
+        let confined = match &self.entrants[fixture.bot].built {
             Ok(built) => Ok(built.launch(self.sandbox.as_ref())?),
             Err(failure) => Err(Fault::new(
                 Status::LaunchFailed,
@@ -89,20 +100,30 @@ impl<G: FullGame> GameRunner<G> {
             .as_ref()
             .map(|confined| &confined.launch)
             .map_err(Fault::clone);
-        let mut player = ChildPlayer::spawn(supervisor, launch, &self.run.settings, supervision)?;
+        let mut player = ChildPlayer::spawn(&mut job.supervisor, launch, settings, supervision)?;
         let (outcome, log) = self.referee(fixture, deal, &mut player, observer)?;
-        let (stderr, cpu) = match (&player.finished, built) {
-            (Some(Finished { stderr, cpu, .. }), _) => (&stderr[..], *cpu),
-            (None, Err(failure)) => (&failure.output[..], Duration::ZERO),
-            (None, Ok(_)) => (&[][..], Duration::ZERO),
-        };
+        job.keep(fixture.bot, player.idle.take().zip(confined.ok()));
+        self.conclude(fixture, outcome, log, &player)
+    }
+
+    /// Saves a bot's game, unless it was the machine that ended it.
+    fn conclude(
+        &self,
+        fixture: Fixture,
+        outcome: Outcome<G>,
+        log: Option<Vec<u8>>,
+        player: &ChildPlayer<'_>,
+    ) -> Result<(Played, Outcome<G>)> {
+        let built = self.entrants[fixture.bot].built.as_ref();
+        let stderr = built.map_or_else(|failure| &failure.output, |_| &player.stderr);
         if let (Status::Crash, Ok(built)) = (outcome.ending.status, built) {
             let label = &self.entrants[fixture.bot].label;
             built
                 .check_shortage(stderr)
                 .with_context(|| format!("a game of `{label}` was not scored"))?;
         }
-        let played = self.save(fixture, &outcome, log, stderr, [player.wall_time, cpu])?;
+        let times = [player.wall_time, player.cpu_time];
+        let played = self.save(fixture, &outcome, log, stderr, times)?;
         Ok((played, outcome))
     }
 

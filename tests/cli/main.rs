@@ -38,6 +38,7 @@ mod reference_data;
 mod replaying;
 mod report_html;
 mod resuming;
+mod reuse;
 #[cfg(target_os = "linux")]
 mod sandbox;
 #[cfg(target_os = "linux")]

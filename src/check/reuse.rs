@@ -1,0 +1,59 @@
+//! Whether a bot plays the same in a process that has played before.
+
+use anyhow::Result;
+
+use super::findings::Finding;
+use super::probe::{Extension, Length};
+use super::{Check, Run, THINKING_TIME, first_difference};
+use crate::games::FullGame;
+
+const FORGET: &str = "start each game afresh: on `start`, or on turn 1 in a kit, clear what the bot \
+    remembers and seed its random choices again";
+
+impl<G: FullGame> Check<'_, G> {
+    /// Plays another deal and then that of `first`, in one process.
+    pub(super) fn reuse(&mut self, first: &Run<G::Move>) -> Result<Finding> {
+        let confined = self.built.launch(self.sandbox)?;
+        let process = self.spawn(&confined.launch)?;
+        let other = self.header_with(self.header.seed ^ 1, true);
+        let length = Length::ReusableFor(THINKING_TIME / 2);
+        let (earlier, process) = self.play(process, &other, Extension::None, length)?;
+        let process = match (process, earlier.seen.failure) {
+            (Some(process), None) => process,
+            (None, None) => {
+                return Ok(Finding::ok(
+                    "it declines, and gets a new process for each game",
+                ));
+            }
+            (_, Some((_, failure))) => {
+                let detail = format!("on seed {}, {}", other.seed, failure.detail);
+                return Ok(Finding::skipped(detail));
+            }
+        };
+
+        let again = self.header_with(self.header.seed, true);
+        let length = Length::Turns(first.ending.turns);
+        let (reused, _) = self.play(process, &again, Extension::None, length)?;
+        let difference = first_difference::<G>(first, &reused);
+        let (detail, evidence, fix) = match (difference, reused.seen.failure) {
+            (None, None) => return Ok(Finding::ok("it made the same moves after another game")),
+            (Some((turn, moves)), _) => {
+                let detail = format!("its moves differ, first on turn {turn}");
+                (detail, moves, format!("before you use --reuse, {FORGET}"))
+            }
+            (None, Some((_, failure))) => {
+                let fix = match reused.seen.start_time {
+                    Some(_) => format!("before you use --reuse, {FORGET}"),
+                    None => "a bot that accepts reuse prints nothing after `end`, and waits for \
+                             the next `start`"
+                        .into(),
+                };
+                (failure.detail, failure.evidence, fix)
+            }
+        };
+        Ok(Finding {
+            evidence,
+            ..Finding::warning(format!("after another game, {detail}"), fix)
+        })
+    }
+}
