@@ -31,6 +31,9 @@ pub fn submissions(
         entries.extend(Entry::submissions(folder, catalogue, console::warn)?);
         for member in imported::read(folder)? {
             class.adopt_alias(&member.label, &member.alias);
+            class
+                .imports
+                .insert(member.label.clone(), member.version().into());
             class.students.insert(member.label, member.student);
         }
     }

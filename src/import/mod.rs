@@ -187,9 +187,7 @@ fn save(request: &Request, seat: Seat, work: Option<Result<(Files, String)>>) ->
         } else {
             files::digest(&files)
         };
-        if change == Change::Unchanged && digest != member.digest {
-            change = Change::Changed;
-        }
+        let before = member.version().to_owned();
         member.student.late = match request.due {
             Some(due) => sent.time > due,
             // An earlier --due still holds for the attempt that it marked.
@@ -198,6 +196,9 @@ fn save(request: &Request, seat: Seat, work: Option<Result<(Files, String)>>) ->
         member.student.team = sent.team;
         member.found = cells::one_line(&found, MAX_LINE_CHARS);
         (member.digest, member.attempt) = (digest, sent.attempt);
+        if change == Change::Unchanged && member.version() != before {
+            change = Change::Changed;
+        }
     } else if change == Change::New && !member.account.is_empty() {
         member.found = "their folder is gone: import the download that has their work".into();
         member.digest.clear();

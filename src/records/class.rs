@@ -7,12 +7,14 @@ use serde::{Deserialize, Serialize};
 
 use super::Rubric;
 
-/// The `class` of `run.json`. Students and aliases are by label.
+/// The `class` of `run.json`. Its maps are by label.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ClassRecord {
     pub students: BTreeMap<String, Student>,
     pub aliases: BTreeMap<String, String>,
+    /// What `import` last took from each student: the digest of their files, or why there are none.
+    pub imports: BTreeMap<String, String>,
     /// The labels that `--drop` has removed, which a resume does not enter again.
     pub dropped: BTreeSet<String>,
     pub rubric: Option<Rubric>,
@@ -53,6 +55,9 @@ impl ClassRecord {
     pub fn absorb(&mut self, other: &Self) {
         for (label, student) in &other.students {
             (self.students.entry(label.clone())).or_insert_with(|| student.clone());
+        }
+        for (label, import) in &other.imports {
+            (self.imports.entry(label.clone())).or_insert_with(|| import.clone());
         }
         for (label, alias) in &other.aliases {
             self.adopt_alias(label, alias);

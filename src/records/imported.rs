@@ -45,6 +45,17 @@ pub struct Member {
     pub digest: String,
 }
 
+impl Member {
+    /// Text that changes when what they have sent does.
+    pub fn version(&self) -> &str {
+        if self.digest.is_empty() {
+            &self.found
+        } else {
+            &self.digest
+        }
+    }
+}
+
 /// Whether `import` keeps this file or folder for itself.
 pub fn is_own(path: &Path) -> bool {
     path.ends_with(FILE) || path.ends_with(STARTER)

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use askama::Template;
 
+use super::class::{self, Class};
 use super::difficulty::Difficulty;
 use super::page::{Assets, web};
 use super::plot::Axis;
@@ -33,6 +34,7 @@ pub fn report<G: FullGame>(
     run: &RunFile,
     results: &[GameResult],
     standings: &Standings,
+    class: &Class,
 ) -> anyhow::Result<String> {
     let rows = first(&standings.rows, MOST_BOTS);
     let highlights = Highlights::of_each(rows, results, standings.options.fault_score);
@@ -52,6 +54,7 @@ pub fn report<G: FullGame>(
         results,
         standings,
         rows,
+        class: first(&class.rows, MOST_BOTS),
         rivals: first(rows, MOST_BOTS_HEAD_TO_HEAD),
         generators: first(&standings.by_generator, most_generators),
         means: Axis::over(interval_ends),
@@ -93,6 +96,8 @@ struct Report<'a> {
     standings: &'a Standings,
     /// The bots that are shown.
     rows: &'a [Standing],
+    /// For each of `rows`, in the run of a class.
+    class: &'a [class::Row],
     rivals: &'a [Standing],
     generators: &'a [GeneratorScores],
     means: Axis,

@@ -93,7 +93,7 @@ fn write_for<G: FullGame>(finished: &Finished) -> Result<Summary<'_>> {
     }
     folder.replace("standings.csv", &gradebook)?;
     standings.score_gaps = facts::write::<G>(folder.path(), run, results, standings)?;
-    let page = html::report::<G>(folder.path(), run, results, standings)?;
+    let page = html::report::<G>(folder.path(), run, results, standings, &summary.class)?;
     folder.replace("report.html", page.as_bytes())?;
     Ok(summary)
 }

@@ -148,6 +148,11 @@ impl EarlierRun {
                     known.command, bot.command
                 )];
             }
+            // A new import counts even if all its changes look like the bot's own outputs.
+            let [was, now] = [old, run].map(|run| run.class.imports.get(&bot.label));
+            if differences.is_empty() && was.is_some() && was != now {
+                differences.push("it was submitted again".into());
+            }
             differences.truncate(5);
             if !differences.is_empty() {
                 let (label, redo) = (&bot.label, command_line::quote(&bot.label));

@@ -67,7 +67,7 @@ fn the_result_has_the_parts_and_the_faults_and_no_seed() {
 #[cfg(target_os = "linux")]
 #[test]
 #[ignore = "needs root, python3 and cc"]
-fn the_autograder_grades_any_submission_as_another_user() {
+fn as_root_the_autograder_grades_any_submission() {
     use crate::downloads::zip;
     use crate::support::TILEJUDGE;
 

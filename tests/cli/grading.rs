@@ -46,7 +46,7 @@ fn graded_class() -> Workdir {
         .exits(0);
     dir.run(
         "tournament pipedream --bots-from class --seeds 777001-777002 --generator uniform \
-         --generator drift --rubric rubric.toml --out run",
+         --generator streaks --rubric rubric.toml --out run",
     )
     .exits(0);
     dir
@@ -147,10 +147,10 @@ fn feedback_names_nobody_else_and_the_scoreboard_nobody() {
             .contains("nothing was submitted")
     );
     assert!(
-        dir.path("feedback/ada-byron-007/games/drift-777002.html")
+        dir.path("feedback/ada-byron-007/games/streaks-777002.html")
             .exists()
     );
-    dir.run("replay feedback/ada-byron-007/games/drift-777002.csv")
+    dir.run("replay feedback/ada-byron-007/games/streaks-777002.csv")
         .exits(0);
 
     dir.run(report).exits(0);
@@ -212,6 +212,22 @@ fn a_resume_offers_one_command_for_those_who_changed_and_drop_lasts() {
 }
 
 #[test]
+fn new_work_that_cannot_play_either_is_still_a_change() {
+    let dir = Workdir::new();
+    dir.write("first/ada_1_1_essay.pdf", "");
+    dir.write("second/ada_1_2_bot.ipynb", "");
+    dir.run("import first --out class").exits(0);
+    dir.run("tournament pipedream --bots-from class --seeds 1 --logs none --out run")
+        .exits(0);
+    dir.run("import second --out class")
+        .exits(0)
+        .says("changed");
+    dir.run("tournament --resume --out run")
+        .exits(2)
+        .says("--redo ada-1");
+}
+
+#[test]
 fn nobody_is_ranked_twice() {
     let dir = Workdir::new();
     dir.write("class/ada/bot.toml", GREEDY);
@@ -250,14 +266,14 @@ fn copies_are_flagged_and_keep_their_scores() {
         assert!(kit.contains(from));
         kit.replace(from, to)
     };
-    let shared = changed("distance > farthest", "distance >= farthest");
+    let shared = changed("return max(", "return min(");
     for (name, text) in [
         ("lazy/bot.py", format!("# mine\n{kit}")),
         ("twin1/bot.py", shared.clone()),
-        ("twin2/bot.py", shared.replace("farthest", "most")),
+        ("twin2/bot.py", shared.replace("distance", "gap")),
         (
             "honest/bot.py",
-            changed("abs(y - end.y)", "3 * abs(y - end.y) % 5"),
+            changed("abs(move.y - end.y)", "3 * abs(move.y - end.y) % 5"),
         ),
         ("crash1/bot.py", "1 / 0".into()),
         ("crash2/bot.py", "1 / 0".into()),
@@ -290,6 +306,10 @@ fn copies_are_flagged_and_keep_their_scores() {
         ]
     );
     assert_eq!(book["planner"]["rank"], "1");
+    assert!(
+        dir.read("run/report.html")
+            .contains("builtin:planner --effort 1")
+    );
     dir.run(&format!("{play} --logs none --drop planner"))
         .exits(0)
         .says("could not be checked for copies");

@@ -29,7 +29,7 @@ const C: &str = r#"
 #include <string.h>
 int main(void) {
     static char line[1 << 16];
-    for (int n = 0; fgets(line, sizeof line, stdin) && !strstr(line, "\"end\""); n++) {
+    for (int n = 0; fgets(line, sizeof line, stdin) && !strstr(line, "\"type\":\"end\""); n++) {
         printf("{\"action\":\"%s\"}\n", n ? "wait" : "ready");
         fflush(stdout);
     }
@@ -66,7 +66,7 @@ class Helper {}
 public class Player {
     public static void main(String[] args) {
         java.util.Scanner in = new java.util.Scanner(System.in);
-        for (int n = 0; in.hasNextLine() && !in.nextLine().contains("\"end\""); n++) {
+        for (int n = 0; in.hasNextLine() && !in.nextLine().contains("\"type\":\"end\""); n++) {
             System.out.println("{\"action\":\"" + (n > 0 ? "wait" : "ready") + "\"}");
         }
     }
@@ -82,7 +82,7 @@ package main
 import ("bufio"; "fmt"; "os"; "strings")
 func main() {
     in := bufio.NewScanner(os.Stdin)
-    for action := "ready"; in.Scan() && !strings.Contains(in.Text(), `"end"`); action = "wait" {
+    for action := "ready"; in.Scan() && !strings.Contains(in.Text(), `"type":"end"`); action = "wait" {
         fmt.Printf("{\"action\":%q}\n", action)
     }
 }"#;
@@ -94,7 +94,7 @@ fn rust() {
     let source = r#"
 fn main() {
     let lines = std::io::stdin().lines().map(Result::unwrap);
-    for (n, _) in lines.take_while(|line| !line.contains("\"end\"")).enumerate() {
+    for (n, _) in lines.take_while(|line| !line.contains("\"type\":\"end\"")).enumerate() {
         println!("{{\"action\":\"{}\"}}", if n > 0 { "wait" } else { "ready" });
     }
 }"#;
