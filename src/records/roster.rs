@@ -84,7 +84,7 @@ pub fn read(path: &Path) -> Result<Vec<Person>> {
             name = halves.join(" ").trim().into();
         }
         let mut keys: Vec<String> = ids.iter().map(|place| plain_id(cell(place))).collect();
-        let has_no_id = keys.iter().all(String::is_empty);
+        let has_no_id = !keys.iter().any(|key| key.contains(char::is_alphanumeric));
         if NOT_STUDENTS.contains(&&*name) && (has_no_id || !name.is_empty()) {
             continue;
         } else if table
