@@ -1,9 +1,10 @@
 //! The referee's cost, each figure as a ratio to a floor that is measured in the same run.
 //!
-//! `cargo bench --bench referee [-- move play replay jobs growth]`
+//! `cargo bench --bench referee [-- move play replay jobs reuse growth]`
 //!
 //! This binary is also the instant bot: with `--instant FILE` it answers with that file's lines.
 
+use std::collections::HashMap;
 use std::fs;
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
@@ -23,11 +24,12 @@ fn main() -> io::Result<()> {
         return be_instant(answers);
     }
     let bench = Bench::new()?;
-    let parts: [(&str, Part); 5] = [
+    let parts: [(&str, Part); 6] = [
         ("move", Bench::one_move),
         ("play", Bench::whole_play),
         ("replay", Bench::replay),
         ("jobs", Bench::two_jobs),
+        ("reuse", Bench::reuse),
         ("growth", Bench::growth),
     ];
     for (name, part) in parts {
@@ -291,6 +293,35 @@ impl Bench {
         Ok(())
     }
 
+    /// Pipe Dream's games are short, so starting the bot is most of their cost.
+    fn reuse(&self) -> io::Result<()> {
+        const GAMES: usize = 200;
+        for (language, aim) in [("python", 3), ("java", 10)] {
+            let new = format!("new {language} --game pipedream --lang {language}");
+            self.command(&new).output()?;
+            // This builds it.
+            self.play("play pipedream", language)?;
+            let rate = |flags| {
+                let args = format!(
+                    "tournament pipedream --seeds 1-{GAMES} --jobs 1 --pin --no-build {flags}"
+                );
+                let start = Instant::now();
+                let run = self.play(&args, language)?;
+                Ok::<_, io::Error>((GAMES as f64 / start.elapsed().as_secs_f64(), scores(&run)?))
+            };
+            let [fresh, reused] = medians(3, || {
+                let (fresh, reused) = (rate("")?, rate("--reuse")?);
+                assert_eq!(fresh.1, reused.1, "reuse changed the scores");
+                Ok([fresh.0, reused.0])
+            })?;
+            println!(
+                "reuse, {language}: {reused:.0} games a second, without it {fresh:.1}: {:.1}x (at least {aim})",
+                reused / fresh
+            );
+        }
+        Ok(())
+    }
+
     fn growth(&self) -> io::Result<()> {
         let measure = |games: usize| -> io::Result<(f64, f64)> {
             let args = format!("tournament pentocity --seeds 1-{games}");
@@ -311,6 +342,12 @@ impl Bench {
         );
         Ok(())
     }
+}
+
+fn scores(run: &Path) -> io::Result<Vec<String>> {
+    let rows = csv::Reader::from_path(run.join("results.csv"))?.into_deserialize();
+    let score = |row: csv::Result<HashMap<String, String>>| Ok(row?["score"].clone());
+    rows.map(score).collect()
 }
 
 /// Reads a run's results and logs into one reused record, the `csv` crate's quickest way.

@@ -45,6 +45,7 @@ fn builds_and_plays(kit: &Kit) {
             "check {game} --bot 'my bot' --no-build {other_deal}"
         ))
         .exits(0)
+        .says("the same moves after another game\n")
         .says("my bot speaks the protocol\n");
     }
 }
@@ -248,4 +249,27 @@ fn java_plays_whatever_options_its_environment_adds() {
     let options = "-XX:+UseLargePages -verbose:gc -XX:+UseG1GC";
     let ran = Ran::from(command.env("JAVA_TOOL_OPTIONS", options));
     assert_eq!(ran.exits(0).json()["score"], 31);
+}
+
+#[test_with::executable(javac, java)]
+#[test]
+fn the_courses_java_interface_has_a_variants_side() {
+    let dir = Workdir::new();
+    dir.write(
+        "pentos/corner/Player.java",
+        "package pentos.corner;
+        import pentos.sim.*;
+        public class Player implements pentos.sim.Player {
+            public void init() {}
+            public Move play(Building request, Land land) {
+                Cell corner = new Cell(land.side - 1, land.side - 1);
+                if (corner.neighbors().length != 2 || !land.buildable(request, corner)) return new Move(false);
+                return new Move(true, request, corner, 0, null, null, null);
+            }
+        }",
+    );
+    dir.write("requests.txt", "1x1 1x1");
+    let flags = "--rules standard:side=12,rejections=1 --generator requests.txt --json";
+    let ran = dir.run(&format!("play pentocity --bot pentos/corner {flags}"));
+    assert_eq!(ran.exits(0).json()["score"], 1);
 }
