@@ -146,6 +146,14 @@ impl Snapshot {
         self.files.retain(|name, file| {
             files.contains_key(name) || file.is_code && written.contains(name)
         });
+        // Another label of the same folder may have built them again.
+        for (_, file) in self
+            .files
+            .iter_mut()
+            .filter(|(name, _)| written.contains(*name))
+        {
+            file.stamp = Stamp::of(&file.path);
+        }
         self.program = program.map(|program| Seen::at(program.to_owned()));
     }
 

@@ -6,12 +6,13 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 
 use super::Notice;
+use super::guard::{Guard, Owner};
 use crate::entrants::{self, BuildOptions, Builder, Built, Entrant, Entry};
 use crate::process::{self, Sandbox, Supervisor};
 use crate::records::Settings;
 use crate::workers;
 
-pub fn needs_build(bot: &Entry, options: BuildOptions) -> bool {
+fn needs_build(bot: &Entry, options: BuildOptions) -> bool {
     (bot.recipe.as_ref()).is_ok_and(|recipe| recipe.has_build(options))
 }
 
@@ -21,6 +22,7 @@ pub fn build_all(
     jobs: usize,
     builder: &Builder,
     supervisor: &mut Supervisor,
+    guard: &Guard,
     notify: fn(Notice),
 ) -> Result<Vec<Entrant>> {
     entrants::note_neighbours(&mut bots);
@@ -37,7 +39,16 @@ pub fn build_all(
         }
         let must_build = bot.recipe.is_ok() && !bot.record.submission;
         let built = match bot.recipe {
-            Ok(recipe) => builder.build(recipe, supervisor)?,
+            Ok(recipe) => {
+                let builds_in_place = recipe.has_build(builder.options) && recipe.scratch.is_none();
+                let built = builder.build(recipe, supervisor)?;
+                // At once, so that an edit during other bots' builds is not taken for this one's work.
+                let owner = Owner::Bot(bot.record.label.clone());
+                if builds_in_place && let Some(mut snapshot) = guard.get(&owner) {
+                    snapshot.note_build();
+                }
+                built
+            }
             Err(failure) => Err(failure),
         };
         match built {
@@ -97,7 +108,14 @@ pub fn build_apart(
         bots.iter().flat_map(Entry::sources),
         &[PathBuf::from("results")],
     )?;
-    let entrants = build_all(bots, process::cores(), &builder, supervisor, notify)?;
+    let entrants = build_all(
+        bots,
+        process::cores(),
+        &builder,
+        supervisor,
+        &Guard::default(),
+        notify,
+    )?;
     Ok((entrants, builder.surroundings.sandbox))
 }
 

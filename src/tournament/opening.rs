@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 
-use super::building::{build_all, check_toolchains, needs_build};
+use super::building::{build_all, check_toolchains};
 use super::guard::{Guard, Owner};
 use super::plan::MAX_GAMES;
 use super::{EarlierRun, GameRunner, Run};
@@ -130,17 +130,12 @@ impl<G: FullGame> Run<G> {
         builder
             .surroundings
             .hide(bots.iter().flat_map(Entry::sources), &hidden)?;
-        let has_build: Vec<bool> = bots.iter().map(|bot| needs_build(bot, build)).collect();
-        let entrants = build_all(bots, run.jobs, &builder, supervisor, notify)?;
+        let entrants = build_all(bots, run.jobs, &builder, supervisor, &guard, notify)?;
         check_toolchains(&entrants)?;
-        for (entrant, has_build) in entrants.iter().zip(has_build) {
-            let Some(mut snapshot) = guard.get(&Owner::Bot(entrant.label.to_string())) else {
-                continue;
-            };
-            if has_build {
-                snapshot.note_build();
+        for entrant in &entrants {
+            if let Some(mut snapshot) = guard.get(&Owner::Bot(entrant.label.to_string())) {
+                snapshot.start_watching(entrant.built.as_ref().ok().map(Built::program));
             }
-            snapshot.start_watching(entrant.built.as_ref().ok().map(Built::program));
         }
         for source in &sources {
             if let Some(mut snapshot) = guard.get(&Owner::Generator(source.name.clone())) {

@@ -221,3 +221,18 @@ fn a_bare_name_is_the_users_own_bot_and_builtin_is_always_ours() {
         .exits(2)
         .says("is now `./greedy`");
 }
+
+#[test_with::executable(python3)]
+#[test]
+fn an_edit_while_another_bot_builds_is_not_the_work_of_a_build() {
+    let dir = Workdir::new();
+    folder_bot(&dir, "build = 'python3 -c pass'", "");
+    dir.write(
+        "bob/bot.toml",
+        "build = 'python3 build.py'\nrun = 'tilejudge bot greedy'",
+    );
+    dir.write("bob/build.py", "open('../alice/bot.py', 'a').write('#')");
+    dir.run(&format!("{LINE} --bot alice --bot bob"))
+        .exits(2)
+        .says("bot.py has changed");
+}
