@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
+use super::files::has_clutter_name;
 use super::hashing::hash;
 use super::{Catalogue, Entry, Parts, Recipe, spec};
 use crate::process::{self, command_line};
@@ -176,7 +177,9 @@ impl BotCopy {
             false => command_line::split(command)?,
         };
         let parts = bot.parts();
-        let listed = Vec::from_iter(parts.list().into_values());
+        let resources = bot.recipe.iter().flat_map(|recipe| &recipe.resources);
+        let resources = resources.filter(|file| !has_clutter_name(file)).cloned();
+        let listed = Vec::from_iter(parts.list().into_values().chain(resources));
         let layout = Layout::new(&[&parts.sources[..], &listed].concat())?;
         let mut originals = BTreeMap::new();
         for path in listed {

@@ -23,6 +23,8 @@ pub struct Recipe {
     pub sources: Vec<PathBuf>,
     /// The files there that it says it writes.
     pub outputs: Option<Vec<glob::Pattern>>,
+    /// Data files that it was given copies of. They need no watching, but a kept version needs them.
+    pub resources: Vec<PathBuf>,
     /// Whether it is a script whose folder holds other people's too.
     pub has_neighbours: bool,
 }
@@ -41,6 +43,7 @@ impl Recipe {
             run,
             sight,
             sources: Vec::new(),
+            resources: Vec::new(),
             outputs: None,
             has_neighbours: false,
         }
@@ -108,6 +111,7 @@ impl Recipe {
                 read_only: Vec::new(),
             },
             sources: vec![folder.clone()],
+            resources: Vec::new(),
             outputs: None,
             has_neighbours: false,
         };

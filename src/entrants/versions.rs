@@ -195,9 +195,8 @@ impl NewVersion {
             }
             Err(error) => bail!("cannot write {}: {error}", version.folder.display()),
         };
-        let label = std::mem::take(&mut bot.record.label);
-        *bot = Entry::parse(&format!("{MARK}{tag}"), catalogue)?;
-        bot.record.label = label;
+        let kept = Entry::parse(&format!("{MARK}{tag}"), catalogue)?;
+        (bot.record.command, bot.recipe) = (kept.record.command, kept.recipe);
         Ok(new)
     }
 

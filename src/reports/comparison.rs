@@ -298,7 +298,7 @@ impl<'a> Summary<'a> {
             (_, Some((by, more)), _) => {
                 let most = self.deals + 2 * more;
                 vec![format!(
-                    "To settle it: {command} --by {by} --max-games {most}"
+                    "To settle the {by}: {command} --by {by} --max-games {most}"
                 )]
             }
             (Stop::MaxGames | Stop::NoMoreDeals, None, Some(_)) => {

@@ -153,7 +153,7 @@ fn by_wins_stops_sooner_and_a_resume_settles_the_mean() {
         .stdout;
     let advice = text
         .lines()
-        .find_map(|line| line.strip_prefix("To settle it: tilejudge compare"));
+        .find_map(|line| line.strip_prefix("To settle the mean: tilejudge compare"));
     let resumed = compare(&dir, advice.unwrap());
     let whole = compare(&dir, "pipedream --bot random --bot greedy");
     for field in ["verdict", "deals", "interval", "a", "b", "score_gap"] {

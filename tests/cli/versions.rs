@@ -4,7 +4,7 @@ use std::process::Stdio;
 
 use serde_json::Value;
 
-use crate::support::Workdir;
+use crate::support::{Ran, Workdir, repo};
 
 /// A Pipe Dream bot that lays and destroys a tile as often as `destroys.txt` says, at 3 points each.
 const BOT: &str = r#"
@@ -153,6 +153,16 @@ fn a_tag_names_one_state_of_the_files_and_its_commit() {
     dir.run("play pipedream --bot @v1")
         .exits(2)
         .says("destroys.txt");
+}
+
+#[test_with::executable(javac)]
+#[test]
+fn a_java_class_keeps_the_packages_and_resources_that_it_borrows() {
+    let dir = Workdir::new();
+    let mut command = dir.command("tournament pentocity --seeds 1 --tag v1 --json --bot");
+    command.arg(repo("tests/fixtures/java/pentos/untidy"));
+    let found = Ran::from(&mut command).exits(0).json();
+    assert_eq!(found["standings"][0]["faults"], 0);
 }
 
 #[test]

@@ -197,6 +197,7 @@ impl Program {
                 read_only: Vec::new(),
             },
             sources: folder.into_iter().chain(files).collect(),
+            resources: staged.resources,
             outputs: None,
             has_neighbours: false,
         })

@@ -23,6 +23,8 @@ pub struct Staged {
     pub own: Vec<PathBuf>,
     /// Every source, where the user has it.
     pub originals: Vec<PathBuf>,
+    /// The other files that were put on the class path, likewise.
+    pub resources: Vec<PathBuf>,
 }
 
 struct Stage<'a> {
@@ -35,6 +37,7 @@ struct Stage<'a> {
     named: HashSet<PathBuf>,
     unvisited: Vec<PathBuf>,
     originals: Vec<PathBuf>,
+    resources: Vec<PathBuf>,
 }
 
 /// Makes the folders `sources` and `classes` in `scratch`.
@@ -47,6 +50,7 @@ pub fn stage(program: &Program, scratch: &Path, is_sandboxed: bool) -> Result<St
         named: HashSet::new(),
         unvisited: Vec::new(),
         originals: Vec::new(),
+        resources: Vec::new(),
     };
     fs::create_dir_all(&stage.classes)?;
     for (path, text) in COURSE_KIT {
@@ -60,8 +64,7 @@ pub fn stage(program: &Program, scratch: &Path, is_sandboxed: bool) -> Result<St
             package.join(program.file_name()),
         );
         stage.copy_source(&file, &staged)?;
-        let (own, originals) = (vec![staged], stage.originals);
-        return Ok(Staged { own, originals });
+        return Ok(stage.finish(vec![staged]));
     }
     let is_team = program.is_team();
     // Any other bot may be one file in a home folder, with anything below it.
@@ -84,11 +87,18 @@ pub fn stage(program: &Program, scratch: &Path, is_sandboxed: bool) -> Result<St
             stage.copy_folder(&root.join(&other), &other, depth, true)?;
         }
     }
-    let originals = stage.originals;
-    Ok(Staged { own, originals })
+    Ok(stage.finish(own))
 }
 
 impl Stage<'_> {
+    fn finish(self, own: Vec<PathBuf>) -> Staged {
+        Staged {
+            own,
+            originals: self.originals,
+            resources: self.resources,
+        }
+    }
+
     /// Copies a folder that holds sources into `package`, and returns them.
     fn copy_folder(
         &mut self,
@@ -122,6 +132,7 @@ impl Stage<'_> {
                 fs::create_dir_all(copy.parent().unwrap_or(&self.classes))
                     .and_then(|()| fs::copy(&file, &copy))
                     .with_context(|| format!("cannot copy {}", file.display()))?;
+                self.resources.push(file);
             }
         }
         Ok(sources)
