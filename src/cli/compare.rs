@@ -15,7 +15,7 @@ use crate::deals::Seeds;
 use crate::entrants::{Catalogue, Entry};
 use crate::games::FullGame;
 use crate::process::{Interrupted, Supervisor};
-use crate::records::{FaultScore, RunFile, Settings};
+use crate::records::{FaultScore, RunFile};
 use crate::reports::comparison::{Stop, Summary};
 use crate::statistics::Measure;
 use crate::text::count;
@@ -105,10 +105,7 @@ fn request<G: FullGame>(
     earlier: Option<EarlierRun>,
 ) -> Result<(Request, ComparisonPlan)> {
     let old = earlier.as_ref().map(|earlier| &earlier.run);
-    let base = match old {
-        Some(old) => old.settings.clone(),
-        None => args.deals.base_settings::<G>(Settings::default())?,
-    };
+    let base = args.deals.base_settings::<G>(old)?;
     let mut run = args
         .run
         .run_file::<G>("compare", args.flags.settings::<G>(base)?, old)?;

@@ -280,8 +280,12 @@ impl DealFlags {
         self.suite.as_ref().map(find).transpose()
     }
 
-    /// The settings below the flags: `base`, under the suite's rules.
-    pub fn base_settings<G: FullGame>(&self, mut base: Settings) -> Result<Settings> {
+    /// The settings below the flags: those of the run being resumed, or else the suite's rules.
+    pub fn base_settings<G: FullGame>(&self, earlier: Option<&RunFile>) -> Result<Settings> {
+        if let Some(run) = earlier {
+            return Ok(run.settings.clone());
+        }
+        let mut base = Settings::default();
         if let Some(suite) = self.suite::<G>()? {
             base.rules = suite.rules.into();
         }

@@ -17,7 +17,7 @@ use crate::entrants::versions::NewVersion;
 use crate::games::FullGame;
 use crate::process::command_line;
 use crate::process::{Interrupted, Supervisor};
-use crate::records::{BotRecord, RunFile, Settings, Shard};
+use crate::records::{BotRecord, RunFile, Shard};
 use crate::reports::commands::resume_command;
 use crate::text::count;
 use crate::tournament::{EarlierRun, Request, Run};
@@ -127,10 +127,7 @@ fn request<G: FullGame>(
     earlier: Option<EarlierRun>,
 ) -> Result<Request> {
     let old = earlier.as_ref().map(|earlier| &earlier.run);
-    let base = match old {
-        Some(old) => old.settings.clone(),
-        None => args.deals.base_settings::<G>(Settings::default())?,
-    };
+    let base = args.deals.base_settings::<G>(old)?;
     let mut run = args
         .run
         .run_file::<G>("tournament", args.flags.settings::<G>(base)?, old)?;

@@ -2,13 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::entrants::with_label;
+use crate::entrants::{versions, with_label};
 use crate::process::command_line::{nestable, quote};
 use crate::records::{BotRecord, RunFile, Setting, Settings};
 
 /// What `--bot` takes to enter this bot again.
 pub fn bot_flag(bot: &BotRecord) -> String {
-    with_label(&bot.label, &nestable(&bot.command))
+    match versions::tag_of(&bot.command) {
+        Some(tag) if tag == bot.label => bot.command.clone(),
+        _ => with_label(&bot.label, &nestable(&bot.command)),
+    }
 }
 
 /// The command that plays one game of a run again.
