@@ -1,14 +1,15 @@
 """A small Pipe Dream bot with a parameter to tune.
 
-    python3 bot.py LEAST_ROOM
+    python bot.py LEAST_ROOM
 
 It extends the pipe with a tile that fits, and dumps any other far away. A tile that fits is
 dumped too if the pipe would then end with fewer than LEAST_ROOM empty cells within two steps:
 too low and the bot runs into walls, too high and the ooze catches it up.
 """
 
-import json
 import sys
+
+import tilejudge
 
 Cell = tuple[int, int]
 
@@ -38,34 +39,21 @@ def distance(a: Cell, b: Cell) -> int:
     return abs(a[0] - b[0]) + abs(a[1] - b[1])
 
 
-def choose(rows: list[str], tile: str, least_room: int) -> Cell | None:
+def choose(game: tilejudge.Game, least_room: int) -> dict[str, object]:
+    rows, tile = game.turn["board"], game.turn["queue"][0]
     board = {(x, y): char for y, row in enumerate(rows) for x, char in enumerate(row)}
     empty = [cell for cell, char in board.items() if char == " "]
+    if not empty:
+        return {"action": "wait"}
     end, heading = follow(board)
+    x, y = max(empty, key=lambda cell: distance(cell, end))
     if end in empty and heading in TURNS[tile]:
         new_end, _ = follow(board | {end: tile})
         room = sum(distance(cell, new_end) <= 2 for cell in empty if cell != end)
         if (room if new_end in empty else 0) >= least_room:
-            return end
-    return max(empty, key=lambda cell: distance(cell, end), default=None)
-
-
-def main() -> None:
-    least_room = int(sys.argv[1])
-    for line in sys.stdin:
-        message = json.loads(line)
-        if message["type"] == "start":
-            print(json.dumps({"action": "ready"}), flush=True)
-        elif message["type"] == "turn":
-            cell = choose(message["board"], message["queue"][0], least_room)
-            if cell is None:
-                print(json.dumps({"action": "wait"}), flush=True)
-            else:
-                print(
-                    json.dumps({"action": "place", "x": cell[0], "y": cell[1]}),
-                    flush=True,
-                )
+            x, y = end
+    return {"action": "place", "x": x, "y": y}
 
 
 if __name__ == "__main__":
-    main()
+    tilejudge.serve(lambda game: choose(game, int(sys.argv[1])))

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use pyo3::prelude::*;
+use pyo3::types::PyDict;
 use serde::{Deserialize, Serialize};
 use tilejudge::binding;
 use tilejudge::bot::Turn;
@@ -230,8 +231,20 @@ impl<G: Encoding> Episode<G> {
     }
 }
 
+/// Reads a dict as the referee reads an answer.
 #[inline]
-pub fn read_move<G: FullGame>(json: &[u8]) -> PyResult<G::Move> {
+pub fn extract_move<G: FullGame>(value: &Bound<'_, PyAny>) -> PyResult<G::Move> {
+    if value.is_instance_of::<PyDict>()
+        && let Ok(answer) = G::Answer::deserialize(json::Reader::new(value))
+        && let Ok((chosen, _)) = G::read_answer(answer)
+    {
+        return Ok(chosen);
+    }
+    // The referee's own reader says best what is wrong.
+    read_move::<G>(json::dumps(value)?.as_bytes())
+}
+
+fn read_move<G: FullGame>(json: &[u8]) -> PyResult<G::Move> {
     binding::read_move::<G>(json)
         .map_err(|problem| value_error(format!("this is not a {} move: {problem}", G::NAME)))
 }

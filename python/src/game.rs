@@ -11,17 +11,17 @@ use tilejudge::games::PlayError;
 use crate::bot::{self, Memory};
 use crate::deals::{Deals, Generator, Seed};
 use crate::encoding::{self, Encoding};
-use crate::episode::{Episode, illegal, read_move};
+use crate::episode::{Episode, extract_move, illegal};
 use crate::{json, with_game};
 
-/// An [`Episode`] of any game, as a Python class cannot be generic. Moves are JSON.
+/// An [`Episode`] of any game, as a Python class cannot be generic. It gives moves as JSON.
 pub trait AnyEpisode: Send + Sync {
     fn copy(&self) -> Game;
     fn redeal(&self, seed: u64) -> PyResult<Game>;
     fn summary(&self) -> Summary<'_>;
     fn turn(&self) -> Vec<u8>;
-    fn check(&self, chosen: &[u8]) -> PyResult<i32>;
-    fn play(&mut self, chosen: &[u8]) -> PyResult<i32>;
+    fn check(&self, chosen: &Bound<'_, PyAny>) -> PyResult<i32>;
+    fn play(&mut self, chosen: &Bound<'_, PyAny>) -> PyResult<i32>;
     fn legal_moves(&self) -> Vec<u8>;
     fn ask_bot(&self, name: &str, effort: Option<u32>, memory: &mut Memory) -> PyResult<Vec<u8>>;
     fn ask_policy(&self, policy: &Bound<'_, PyAny>) -> PyResult<Vec<u8>>;
@@ -73,12 +73,14 @@ impl<G: Encoding> AnyEpisode for Episode<G> {
         }
     }
 
-    fn check(&self, chosen: &[u8]) -> PyResult<i32> {
-        self.state.check(&read_move::<G>(chosen)?).map_err(illegal)
+    fn check(&self, chosen: &Bound<'_, PyAny>) -> PyResult<i32> {
+        self.state
+            .check(&extract_move::<G>(chosen)?)
+            .map_err(illegal)
     }
 
-    fn play(&mut self, chosen: &[u8]) -> PyResult<i32> {
-        self.play(read_move::<G>(chosen)?)
+    fn play(&mut self, chosen: &Bound<'_, PyAny>) -> PyResult<i32> {
+        self.play(extract_move::<G>(chosen)?)
     }
 
     fn legal_moves(&self) -> Vec<u8> {
@@ -144,7 +146,7 @@ impl Game {
     ) -> PyResult<Self> {
         let turn: String = match turn.cast::<PyString>() {
             Ok(line) => line.extract()?,
-            Err(_) => String::from_utf8(json::dumps(turn)?)?,
+            Err(_) => json::dumps(turn)?,
         };
         let seed = Seed::or_random(seed)?;
         with_game!(name, G => {
@@ -194,13 +196,13 @@ impl Game {
     /// Plays a move, and returns the points earned. An illegal one raises, and changes nothing.
     #[pyo3(signature = (r#move, /))]
     fn play(&mut self, r#move: &Bound<'_, PyAny>) -> PyResult<i32> {
-        self.0.play(&json::dumps(r#move)?)
+        self.0.play(r#move)
     }
 
     /// What `play` would return or raise.
     #[pyo3(signature = (r#move, /))]
     fn check(&self, r#move: &Bound<'_, PyAny>) -> PyResult<i32> {
-        self.0.check(&json::dumps(r#move)?)
+        self.0.check(r#move)
     }
 
     /// The legal moves. In Pentocity each placement comes once, with its shortest road and no

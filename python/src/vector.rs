@@ -1,5 +1,6 @@
 //! Many environments, stepped in one call that releases the GIL.
 
+use std::mem::MaybeUninit;
 use std::sync::Mutex;
 
 use numpy::{IntoPyArray, PyReadonlyArray1};
@@ -80,15 +81,15 @@ impl Batch {
 
     /// Observations, masks, rewards, and which games are over. Those that were over start again.
     fn step<'py>(&self, actions: PyReadonlyArray1<'py, i64>) -> PyResult<Bound<'py, PyTuple>> {
-        let checked = actions
-            .as_array()
-            .into_iter()
-            .map(|&action| self.spaces.check(action));
-        let checked: Vec<usize> = checked.collect::<PyResult<_>>()?;
-        self.check_count("actions", checked.len())?;
-        self.run(actions.py(), |index, table| match table.is_over() {
+        let py = actions.py();
+        let actions = actions.as_array().to_vec();
+        actions
+            .iter()
+            .try_for_each(|&action| self.spaces.check(action).map(drop))?;
+        self.check_count("actions", actions.len())?;
+        self.run(py, |index, table| match table.is_over() {
             true => table.reset(None).map(|()| 0),
-            false => table.step(checked[index]),
+            false => table.step(actions[index] as usize),
         })
     }
 
@@ -116,47 +117,7 @@ impl Batch {
         py: Python<'py>,
         act: impl Fn(usize, &mut dyn AnyTable) -> PyResult<i32> + Sync,
     ) -> PyResult<Bound<'py, PyTuple>> {
-        let (seen, outcomes) = py.detach(|| -> PyResult<_> {
-            let mut tables = lock(&self.tables)?;
-            let count = tables.len();
-            let (mut seen, mut outcomes) = (
-                Seen::zeros(self.spaces, count),
-                vec![(0.0_f32, false); count],
-            );
-            let threads = 1 + self
-                .helpers
-                .as_ref()
-                .map_or(0, ThreadPool::current_num_threads);
-            let (share, size, actions) = (
-                count.div_ceil(threads),
-                self.spaces.observation_size(),
-                self.spaces.actions,
-            );
-            let shares = (tables.chunks_mut(share).zip(outcomes.chunks_mut(share))).zip(
-                seen.observations
-                    .chunks_mut(share * size)
-                    .zip(seen.masks.chunks_mut(share * actions)),
-            );
-            let act = &act;
-            let jobs =
-                shares
-                    .enumerate()
-                    .map(|(number, ((tables, outcomes), (observations, masks)))| {
-                        move || {
-                            for (index, table) in tables.iter_mut().enumerate() {
-                                let reward = act(number * share + index, table.as_mut())?;
-                                outcomes[index] = (reward as f32, table.is_over());
-                                table.observe(
-                                    &mut observations[index * size..][..size],
-                                    &mut masks[index * actions..][..actions],
-                                );
-                            }
-                            Ok(())
-                        }
-                    });
-            self.run_all(jobs.collect())?;
-            Ok((seen, outcomes))
-        })?;
+        let (seen, outcomes) = py.detach(|| self.act_and_observe(&act))?;
         let [observations, masks] = self.spaces.arrays(py, Some(outcomes.len()), seen)?;
         let (rewards, ended): (Vec<f32>, Vec<bool>) = outcomes.into_iter().unzip();
         (
@@ -166,6 +127,58 @@ impl Batch {
             ended.into_pyarray(py),
         )
             .into_pyobject(py)
+    }
+
+    fn act_and_observe(
+        &self,
+        act: &(impl Fn(usize, &mut dyn AnyTable) -> PyResult<i32> + Sync),
+    ) -> PyResult<(Seen, Vec<(f32, bool)>)> {
+        let mut tables = lock(&self.tables)?;
+        let (count, size, actions) = (
+            tables.len(),
+            self.spaces.observation_size(),
+            self.spaces.actions,
+        );
+        // A Pentocity batch is megabytes. Clearing each game's part just before it is filled
+        // takes one pass through memory, not two.
+        let mut observations = Vec::with_capacity(count * size);
+        let mut masks = Vec::with_capacity(count * actions);
+        let mut outcomes = vec![(0.0, false); count];
+        let rooms = (observations.spare_capacity_mut().chunks_exact_mut(size))
+            .zip(masks.spare_capacity_mut().chunks_exact_mut(actions));
+        let mut games: Vec<_> = tables
+            .iter_mut()
+            .zip(&mut outcomes)
+            .zip(rooms)
+            .enumerate()
+            .collect();
+
+        let threads = 1 + self
+            .helpers
+            .as_ref()
+            .map_or(0, ThreadPool::current_num_threads);
+        let jobs = games.chunks_mut(count.div_ceil(threads)).map(|share| {
+            move || {
+                for (index, ((table, outcome), (observation, mask))) in share.iter_mut() {
+                    **outcome = (act(*index, table.as_mut())? as f32, table.is_over());
+                    table.observe(cleared(observation), cleared(mask));
+                }
+                Ok(())
+            }
+        });
+        self.run_all(jobs.collect())?;
+        // SAFETY: no job failed, so every game's part has been cleared.
+        unsafe {
+            observations.set_len(count * size);
+            masks.set_len(count * actions);
+        }
+        Ok((
+            Seen {
+                observations,
+                masks,
+            },
+            outcomes,
+        ))
     }
 
     /// The first job runs on this thread, and any others on the helpers.
@@ -185,4 +198,10 @@ impl Batch {
         }
         results.into_iter().collect()
     }
+}
+
+fn cleared<T: Copy + Default>(room: &mut [MaybeUninit<T>]) -> &mut [T] {
+    room.fill(MaybeUninit::new(T::default()));
+    // SAFETY: every element has just been set.
+    unsafe { std::slice::from_raw_parts_mut(room.as_mut_ptr().cast(), room.len()) }
 }

@@ -13,7 +13,6 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 
-
 @functools.cache
 def binary() -> str:
     """The binary's path. The one on the PATH may be another version, so it comes second."""

@@ -6,7 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 from typing_extensions import TypeAlias
 
-__all__ = ["IllegalMove", "Bot", "demonstrate", "Environment", "Game", "restore", "Batch", "read_results"]
+__all__ = [
+    "IllegalMove",
+    "Bot",
+    "demonstrate",
+    "Environment",
+    "Game",
+    "restore",
+    "Batch",
+    "read_results",
+]
 
 _Generator: TypeAlias = str | PathLike[str] | Sequence[str]
 _Step: TypeAlias = tuple[

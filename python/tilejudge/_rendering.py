@@ -7,6 +7,10 @@ from numpy.typing import NDArray
 
 Pixels = NDArray[np.uint8]
 PAPER = (244, 241, 232)
+# For up, right, down and left: which tiles are open on that side.
+OPEN_SIDES = np.array(
+    [[tile in tiles for tile in "+|-qecz"] for tiles in ("+|qe", "+-ec", "+|cz", "+-zq")]
+)
 
 
 def _enlarge(picture: Pixels, times: int) -> Pixels:
@@ -21,8 +25,8 @@ def pentocity(planes: Pixels) -> Pixels:
     for plane, colour in zip(planes, colours):
         picture[:side][plane == 1] = colour
     picture[side] = 0
-    request, is_factory = planes[7, :5, :5], planes[8, 0, 0]
-    picture[side + 1 :, :5][request == 1] = colours[is_factory]
+    for kind, request in enumerate(np.hsplit(planes[6, :5, :10], 2)):
+        picture[side + 1 :, :5][request == 1] = colours[kind]
     return _enlarge(picture, 500 // side)
 
 
@@ -31,7 +35,7 @@ def pipedream(planes: Pixels) -> Pixels:
     open_sides = np.zeros((4, 9, 7), np.uint8)
     open_sides[:, :7] = planes[:4]
     open_sides[0, :7] |= planes[6]  # The source points up.
-    open_sides[:, 8, :5] = planes[15:, 0, 0].reshape(5, 4).T
+    open_sides[:, 8, :5] = OPEN_SIDES @ planes[19, :5].T
     upper_arm = np.zeros((5, 5), np.uint8)
     upper_arm[:3, 2] = 1
     pipe = sum(np.kron(cells, np.rot90(upper_arm, -turn)) for turn, cells in enumerate(open_sides))

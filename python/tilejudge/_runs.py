@@ -72,7 +72,9 @@ def demonstrations(run: Path, bot: str | None = None) -> dict[str, NDArray[Any]]
     steps = [game for game in games if game]
     if not steps:
         known = ", ".join(sorted({row["bot"] for row in rows if row["log"]})) or "none"
-        raise ValueError(f"{run} has no logged moves of {bot or 'any bot'}; bots with logs: {known}")
+        raise ValueError(
+            f"{run} has no logged moves of {bot or 'any bot'}; bots with logs: {known}"
+        )
     for game in steps:
         game["terminations"] = numpy.arange(len(game["actions"]))[::-1] == 0
     return {name: numpy.concatenate([game[name] for game in steps]) for name in steps[0]}

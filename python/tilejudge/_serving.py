@@ -21,18 +21,17 @@ def serve(
     """Plays as a bot on stdin and stdout, until the referee is done.
 
     Give `choose(game) -> move`, or `policy(observation, mask) -> action` as trained in the
-    environment. The game's unseen items are imagined. Whatever is printed goes to stderr.
+    environment. The game's unseen items are imagined. From now on, prints go to stderr.
     """
     import json
 
     if (choose is None) == (policy is None):
         raise TypeError("give either a function of the game, or policy=a function of observations")
-    # The descriptor moves before Python's buffer is flushed, so earlier prints move with it.
     answers = os.fdopen(os.dup(1), "w", encoding="utf-8", buffering=1)
     os.dup2(2, 1)
-    sys.stdout.flush()
     sys.stdout = sys.stderr
 
+    answer: object
     with answers:
         for line in filter(str.strip, sys.stdin):
             message = json.loads(line)

@@ -99,6 +99,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, Any, NDArray[Any]], EzPi
         EzPickle.__init__(self, game, num_envs, generator, rules, render_mode, num_threads)
         self.num_envs, self.render_mode = num_envs, _checked(render_mode)
         self._native = Batch(game, generator, rules, num_envs, num_threads)
+        self._everyone = np.ones(num_envs, bool)
         self.single_observation_space, self.single_action_space = _spaces(self._native)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
@@ -128,7 +129,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, Any, NDArray[Any]], EzPi
         return self._observations, rewards, are_over, np.zeros(self.num_envs, bool), self._info()
 
     def _info(self) -> Info:
-        return {"action_mask": self._masks, "_action_mask": np.ones(self.num_envs, bool)}
+        return {"action_mask": self._masks, "_action_mask": self._everyone.copy()}
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Which actions are legal now, a row for each game."""

@@ -1,4 +1,6 @@
-//! The parts of examples/ that need neither Slurm nor Optuna.
+//! The Slurm example, without Slurm.
+
+#![cfg(unix)]
 
 use crate::support::{Workdir, repo};
 
@@ -6,7 +8,6 @@ fn quoted(path: &str) -> String {
     shell_words::quote(repo(path).to_str().unwrap()).into()
 }
 
-#[cfg(unix)]
 #[test_with::executable(bash)]
 #[test]
 fn the_tasks_of_the_job_array_make_up_the_tournament_and_may_run_twice() {
@@ -19,18 +20,4 @@ fn the_tasks_of_the_job_array_make_up_the_tournament_and_may_run_twice() {
     }
     let merged = dir.shell("tilejudge report shards/shard-* --out merged --json");
     assert_eq!(merged.exits(0).json()["games"], 10);
-}
-
-#[test_with::executable(python3)]
-#[test]
-fn the_parameter_of_the_bot_to_tune_matters() {
-    let mean = |least_room: u32| {
-        let bot = format!("python3 {} {least_room}", quoted("examples/optuna/bot.py"));
-        let bot = shell_words::quote(&bot);
-        let line = format!("tournament pipedream --bot {bot} --seeds 1-3 --json");
-        let printed = Workdir::new().run(&line).exits(0).json();
-        assert_eq!(printed["standings"][0]["faults"], 0);
-        printed["standings"][0]["mean"].as_f64().unwrap()
-    };
-    assert!(mean(2) > mean(12));
 }

@@ -26,6 +26,7 @@ impl Spaces {
         self.observation.iter().product()
     }
 
+    #[inline]
     pub fn check(&self, action: i64) -> PyResult<usize> {
         let most = self.actions - 1;
         let known = usize::try_from(action)

@@ -16,12 +16,10 @@ const TERRAINS: [Terrain; 5] = [
 ];
 
 // The planes of an observation are the terrains, and then these.
-const REACHABLE: usize = 5;
-const DRAFTED: usize = 6;
-const REQUEST: usize = 7;
-const IS_FACTORY: usize = 8;
-const REJECTIONS_LEFT: usize = 9;
-const PLANES: usize = 10;
+const DRAFTED: usize = 5;
+const REQUEST: usize = 6;
+const REJECTIONS_LEFT: usize = 7;
+const PLANES: usize = 8;
 
 // The actions are a plane for each rotation, then one for each of these, then the rejection.
 const ROTATIONS: usize = 4;
@@ -96,12 +94,11 @@ impl Encoding for Pentocity {
         let land = draft.land(self);
         let (side, area) = (land.side(), land.side().pow(2));
         let drafted = std::array::from_fn(|row| land.taken()[row] ^ self.land().taken()[row]);
-        let reachable = land.reachable();
         let terrains = TERRAINS
             .map(|terrain| land.rows(terrain))
             .into_iter()
             .enumerate();
-        for (plane, rows) in terrains.chain([(REACHABLE, &reachable), (DRAFTED, &drafted)]) {
+        for (plane, rows) in terrains.chain([(DRAFTED, &drafted)]) {
             spread(
                 rows,
                 side,
@@ -116,13 +113,13 @@ impl Encoding for Pentocity {
         let Some(&request) = self.dealt().first() else {
             return;
         };
-        for (index, shape) in (0..).zip(request.rotations()) {
-            for cell in shape.cells_at(Cell::new(index / 2 * 5, index % 2 * 5)) {
-                observation[join(side, REQUEST, cell)] = 1;
-            }
-        }
-        if request.kind() == Kind::Factory {
-            observation[IS_FACTORY * area..][..area].fill(1);
+        let left = if request.kind() == Kind::Factory {
+            5
+        } else {
+            0
+        };
+        for cell in request.cells_at(Cell::new(0, left)) {
+            observation[join(side, REQUEST, cell)] = 1;
         }
         let empty = land.taken().map(|row| !row);
         let draftable = (ROTATIONS..).zip([land.road_starts(), empty, empty]);

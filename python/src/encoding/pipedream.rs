@@ -1,9 +1,7 @@
 //! Pipe Dream's planes and actions. docs/python.md lists them.
 
 use tilejudge::games::Game;
-use tilejudge::games::pipedream::{
-    Move, PipeDream, QUEUE_LENGTH, SIDE, SOURCE, Side, Tile, on_grid,
-};
+use tilejudge::games::pipedream::{Move, PipeDream, SIDE, SOURCE, Tile, on_grid};
 
 use super::{Encoding, Spaces, tally};
 
@@ -19,15 +17,26 @@ const AHEAD: usize = 8;
 const OPEN_END: usize = 9;
 const NEXT_FLOW: usize = 13;
 const LEAD: usize = 14;
-const QUEUE: usize = 15;
-const PLANES: usize = QUEUE + 4 * QUEUE_LENGTH;
+const FIRST_TILE: usize = 15;
+const QUEUE: usize = 19;
+const PLANES: usize = 20;
 
 // The actions are a plane of places, a plane of destroys, and this.
 const WAIT: usize = 2 * CELLS;
 
-/// Which of up, right, down and left the tile is open to.
-fn open_sides(tile: Tile) -> [u8; 4] {
-    [Side::Up, Side::Right, Side::Down, Side::Left].map(|side| tile.exit(side).is_some().into())
+/// For each side, the three tiles other than the cross that are open to it.
+const OPEN_TO: [[Tile; 3]; 4] = [
+    [Tile::Vertical, Tile::LeftUp, Tile::UpRight],
+    [Tile::Horizontal, Tile::UpRight, Tile::RightDown],
+    [Tile::Vertical, Tile::RightDown, Tile::DownLeft],
+    [Tile::Horizontal, Tile::DownLeft, Tile::LeftUp],
+];
+
+/// [`Tile::exit`] branches. This does not, so a loop over the board becomes vector code.
+#[inline]
+fn is_open(tile: u8, side: usize) -> u8 {
+    let [a, b, c] = OPEN_TO[side].map(|open| tile == open as u8);
+    u8::from((tile == Tile::Cross as u8) | a | b | c)
 }
 
 impl Encoding for PipeDream {
@@ -44,23 +53,34 @@ impl Encoding for PipeDream {
         let view = self.view();
         let planes = &mut observation.as_chunks_mut::<CELLS>().0[..PLANES];
         let (board, flooded) = (view.board.as_flattened(), view.flooded.as_flattened());
+        let mask = &mut mask[..=WAIT];
         for cell in 0..CELLS {
             mask[cell] = board[cell].is_none();
+        }
+        for cell in 0..CELLS {
             mask[CELLS + cell] = board[cell].is_some() & (flooded[cell] == 0);
-            planes[FLOODED][cell] = u8::from(flooded[cell] >= 1);
-            planes[FLOODED + 1][cell] = u8::from(flooded[cell] >= 2);
+        }
+        for (passes, plane) in (1..).zip(&mut planes[FLOODED..][..2]) {
+            for (is_set, &count) in plane.iter_mut().zip(flooded) {
+                *is_set = u8::from(count >= passes);
+            }
         }
         (mask[SOURCE_CELL], mask[CELLS + SOURCE_CELL], mask[WAIT]) = (false, false, true);
         planes[SOURCE_PLANE][SOURCE_CELL] = 1;
 
-        for (cell, tile) in board.iter().enumerate() {
-            for (side, is_open) in tile.map(open_sides).into_iter().flatten().enumerate() {
-                planes[OPEN_SIDES + side][cell] = is_open;
+        let tiles: [u8; CELLS] = std::array::from_fn(|cell| {
+            board[cell].map_or(Tile::ALL.len() as u8, |tile| tile as u8)
+        });
+        for side in 0..4 {
+            for (is_set, &tile) in planes[OPEN_SIDES + side].iter_mut().zip(&tiles) {
+                *is_set = is_open(tile, side);
             }
         }
-        let queue = self.dealt().iter().flat_map(|&tile| open_sides(tile));
-        for (plane, is_open) in planes[QUEUE..].iter_mut().zip(queue) {
-            plane.fill(is_open);
+        for (row, &tile) in self.dealt().iter().enumerate() {
+            planes[QUEUE][row * SIDE + tile as usize] = 1;
+        }
+        for side in 0..4 {
+            planes[FIRST_TILE + side] = [is_open(view.queue[0] as u8, side); CELLS];
         }
 
         // Follows the pipe from the ooze. A turn that was made up may hold a loop.

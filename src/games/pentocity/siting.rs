@@ -76,6 +76,18 @@ fn covering(shape: Shape, cells: &Rows) -> Rows {
     corners
 }
 
+/// The runs of `empty` that hold one of `seeds`, which are cells of it.
+#[inline]
+fn fill(seeds: u64, empty: u64) -> u64 {
+    // Adding a seed carries to the top of its run. Each shift then reaches twice as far down.
+    let (mut filled, mut open) = (((empty + seeds) ^ empty | seeds) & empty, empty);
+    for shift in [1, 2, 4, 8, 16, 32] {
+        filled |= open & filled >> shift;
+        open &= open >> shift;
+    }
+    filled
+}
+
 impl Land {
     /// The empty cells where a new road can start: on the outermost ring, or beside a road.
     pub fn road_starts(&self) -> Rows {
@@ -85,20 +97,15 @@ impl Land {
 
     /// The empty cells that a new road can reach.
     pub fn reachable(&self) -> Rows {
-        let mut reached = self.road_starts();
+        let (starts, mut reached) = (self.road_starts(), [0; SIDE]);
         let mut rows_left = FULL_ROW;
         while rows_left != 0 {
             let row = rows_left.trailing_zeros() as usize;
             rows_left &= rows_left - 1;
-            let empty = !self.taken()[row] & FULL_ROW;
-            let seeds = (reached[row] | beside(&reached, row)) & empty;
-            // Adding a seed carries through the run of empty cells above it.
-            let spread =
-                |seeds: u64, empty: u64| (empty.wrapping_add(seeds) ^ empty | seeds) & empty;
-            let filled = spread(seeds, empty)
-                | spread(seeds.reverse_bits(), empty.reverse_bits()).reverse_bits();
-            if filled != reached[row] {
-                reached[row] = filled;
+            let unreached = !(self.taken()[row] | reached[row]) & FULL_ROW;
+            let seeds = (starts[row] | beside(&reached, row)) & unreached;
+            if seeds != 0 {
+                reached[row] |= fill(seeds, unreached);
                 rows_left |= (0b101 << row >> 1) & FULL_ROW;
             }
         }

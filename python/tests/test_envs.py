@@ -1,0 +1,149 @@
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import tilejudge
+
+IDS = ["tilejudge/PipeDream-v0", "tilejudge/Pentocity-v0"]
+SMALL = {IDS[0]: {}, IDS[1]: {"rules": "standard:side=10"}}
+repeatable = settings(max_examples=25, deadline=None, derandomize=True, database=None)
+
+
+def is_legal(game, move):
+    try:
+        game.check(move)
+    except tilejudge.IllegalMove:
+        return False
+    return True
+
+
+def any_legal(mask, rng):
+    return rng.choice(np.flatnonzero(mask))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", IDS)
+def test_gymnasium_accepts_the_environment(name):
+    check_env(gymnasium.make(name, render_mode="rgb_array").unwrapped)
+
+
+@pytest.mark.parametrize("name", IDS)
+def test_a_seed_deals_the_referees_game_and_rewards_sum_to_its_score(cli, name):
+    env, rng = gymnasium.make(name, render_mode="ansi", **SMALL[name]), np.random.default_rng(0)
+    env.reset(seed=9)
+    game = env.unwrapped.game
+    assert game.turn == tilejudge.Game(game.name, 9, rules=game.rules).turn
+    total, is_over, first_picture = 0, False, env.render()
+    while not is_over:
+        mask = env.get_wrapper_attr("action_masks")()
+        _, reward, is_over, _, _ = env.step(any_legal(mask, rng))
+        total += reward
+    env.unwrapped.game.save("game.csv")
+    assert total == env.unwrapped.game.score and env.render() != first_picture
+    cli("replay", "game.csv")
+
+
+@pytest.mark.parametrize("name", IDS)
+@pytest.mark.parametrize("threads", [1, 3])
+def test_the_native_batch_steps_and_resets_as_gymnasiums_own(name, threads):
+    native = gymnasium.make_vec(name, 5, num_threads=threads, **SMALL[name])
+    plain = gymnasium.make_vec(name, 5, vectorization_mode="sync", **SMALL[name])
+    assert isinstance(native, tilejudge.envs.VectorEnv)
+    np.testing.assert_equal(native.reset(seed=4), plain.reset(seed=4))
+    native.action_space.seed(1)
+    ended = 0
+    for _ in range(150):
+        actions = native.action_space.sample()
+        stepped = native.step(actions)
+        np.testing.assert_equal(stepped, plain.step(actions))
+        assert stepped[0] in native.observation_space
+        ended += stepped[2].sum()
+    assert ended > 5
+    chosen = np.array([True, False, False, True, False])
+    both = [envs.reset(options={"reset_mask": chosen})[0] for envs in (native, plain)]
+    np.testing.assert_equal(*both)
+
+
+@repeatable
+@given(st.integers(0, 2**64 - 1))
+def test_pipe_dreams_mask_is_the_referees_verdict(seed):
+    env, rng = gymnasium.make(IDS[0], rules="standard:first_flow=3"), np.random.default_rng(seed)
+    moves = [
+        {"action": action, "x": x, "y": y}
+        for action in ("place", "destroy")
+        for y in range(7)
+        for x in range(7)
+    ]
+    (planes, info), is_over = env.reset(seed=seed), False
+    while not is_over:
+        game, mask = env.unwrapped.game, info["action_mask"]
+        assert list(mask) == [is_legal(game, move) for move in moves] + [True]
+        queue = game.turn["queue"]
+        assert ["+|-qecz"[row.argmax()] for row in planes[19, :5]] == queue
+        assert list(planes[15:19, 6, 6]) == [
+            queue[0] in t for t in ("+|qe", "+-ec", "+|cz", "+-zq")
+        ]
+        wise = tilejudge.bot("greedy").choose(game)
+        action = moves.index(wise) if wise in moves and rng.random() < 0.9 else any_legal(mask, rng)
+        planes, _, is_over, _, info = env.step(action)
+
+
+def every_road_that_joins(free, roads):
+    """The free cells that a road can reach from the edge or from a road."""
+
+    def beside(cell):
+        return {
+            (cell[0] + down, cell[1] + right) for down, right in [(0, 1), (1, 0), (0, -1), (-1, 0)]
+        }
+
+    found = [cell for cell in free if {0, 9} & set(cell) or beside(cell) & roads]
+    for cell in found:
+        found.extend(beside(cell) & free - set(found))
+    return found
+
+
+@repeatable
+@given(
+    st.integers(0, 2**64 - 1),
+    st.sampled_from(
+        ["standard:side=10", "columbia-2016:side=10", "standard:side=10,ring_road=false"]
+    ),
+)
+def test_pentocitys_mask_is_the_referees_verdict(seed, rules):
+    env, rng = gymnasium.make(IDS[1], rules=rules), np.random.default_rng(seed)
+    (planes, info), is_over = env.reset(seed=seed), False
+    while not is_over:
+        game, mask = env.unwrapped.game, info["action_mask"]
+        cells = [{(int(r), int(c)) for r, c in np.argwhere(plane)} for plane in planes]
+        drafted = {
+            name: cells[plane] & cells[5]
+            for name, plane in [("road", 2), ("water", 3), ("park", 4)]
+        }
+        free = set(np.ndindex(10, 10)).difference(*cells[:5])
+        rotations = game.turn["request"]["rotations"]
+        for action in rng.choice(400, 60):
+            rotation, row, col = np.unravel_index(action, (4, 10, 10))
+            building = {(row + r, col + c) for r, c in rotations[rotation % len(rotations)]}
+            # If any road will do, so will all of them at once.
+            road = drafted["road"] | set(every_road_that_joins(free - building, cells[2]))
+            move = {"action": "place", "cells": building, **drafted, "road": road}
+            assert mask[action] == (rotation < len(rotations) and is_legal(game, move))
+
+        places = np.flatnonzero(mask[:400])
+        action = rng.choice(places) if len(places) and rng.random() < 0.6 else any_legal(mask, rng)
+        planes, reward, is_over, _, info = env.step(action)
+        assert (reward > 0) == (action < 400)
+
+
+@pytest.mark.parametrize("name", IDS)
+def test_a_bad_action_is_refused_before_any_game_moves(name):
+    envs = gymnasium.make_vec(name, 2)
+    envs.reset(seed=1)
+    before, last = [game.turn for game in envs.games], envs.single_action_space.n - 1
+    for actions in ([last, last + 1], [last, -1], [last], [0.5, 1], [[last, last]]):
+        with pytest.raises(ValueError, match="action"):
+            envs.step(actions)
+    assert [game.turn for game in envs.games] == before

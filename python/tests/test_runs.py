@@ -1,0 +1,77 @@
+import re
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+import pytest
+
+import tilejudge
+
+REPOSITORY = Path(__file__).parents[2]
+
+
+@pytest.mark.parametrize(
+    "name, rules", [("pipedream", "standard"), ("pentocity", "standard:side=12")]
+)
+@pytest.mark.parametrize("reuse", [False, True])
+def test_a_function_and_a_policy_are_served_as_bots(name, rules, reuse):
+    Path("function.py").write_text(
+        "import tilejudge\n"
+        "tilejudge.serve(lambda game: print('hm') or tilejudge.bot('greedy').choose(game))"
+    )
+    Path("policy.py").write_text(
+        "import tilejudge\ntilejudge.serve(policy=lambda _, mask: mask.argmax())"
+    )
+    bots = {"NA": "function.py", "1e5": Path("policy.py"), "greedy": "greedy"}
+    table = tilejudge.tournament(
+        name, bots, seeds=range(1, 4), rules=rules, reuse=reuse, start_time="60s"
+    )
+    assert set(table["status"]) == {"ok"}
+    scores = table.pivot(index="seed", columns="bot", values="score")
+    assert list(scores["NA"]) == list(scores["greedy"])
+    for seed in (1, 2, 3):
+        game = tilejudge.Game(name, seed, rules=rules)
+        while not game.over:
+            game.play(game.move_of(lambda _, mask: mask.argmax()))
+        assert scores["1e5"][seed] == game.score
+
+
+def test_a_refused_tournament_raises_the_referees_message():
+    with pytest.raises(RuntimeError, match="did you mean `greedy`"):
+        tilejudge.tournament("pipedream", "gredy")
+
+
+@pytest.mark.parametrize("name, title", [("pipedream", "PipeDream"), ("pentocity", "Pentocity")])
+def test_the_planners_games_are_played_again_from_their_actions(name, title):
+    table = tilejudge.tournament(name, {"best": "planner --effort 1"}, seeds=[3], out="run")
+    steps = tilejudge.demonstrations("run", bot="best")
+    env = gymnasium.make(f"tilejudge/{title}-v0")
+    observation, info = env.reset(seed=3)
+    for index, action in enumerate(steps["actions"]):
+        assert np.array_equal(observation, steps["observations"][index])
+        assert np.array_equal(info["action_mask"], steps["masks"][index])
+        assert info["action_mask"][action]
+        observation, reward, is_over, _, info = env.step(action)
+        assert (reward, is_over) == (steps["rewards"][index], steps["terminations"][index])
+    assert steps["rewards"].sum() == table["score"][0] > 0
+    with pytest.raises(ValueError, match="bots with logs: best"):
+        tilejudge.demonstrations("run", bot="other")
+
+
+def test_the_manuals_examples_run():
+    page = (REPOSITORY / "docs/python.md").read_text(encoding="utf-8")
+    blocks = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    (bot,) = [block for block in blocks if "serve(" in block]
+    Path("mybot.py").write_text(bot)
+    Path("page.py").write_text("".join(block for block in blocks if block != bot))
+    assert set(runpy.run_path("page.py")["table"]["status"]) == {"ok"}
+
+
+def test_the_optuna_example_tunes_its_bot():
+    command = [sys.executable, REPOSITORY / "examples/optuna/tune.py", "--trials=3", "--seeds=20"]
+    printed = subprocess.check_output(command, text=True)
+    means = dict(re.findall(r"^(\w*tuned) +([\d.]+)", printed, re.MULTILINE))
+    assert float(means["tuned"]) > float(means["untuned"])
