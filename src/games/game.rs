@@ -70,7 +70,6 @@ pub trait Token: Copy + Eq + Debug + Display + Send + Sync + 'static {
 
 /// Why a move was not made.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Refusal {
     /// The broken rule's name in the protocol and in logs.
     pub rule: &'static str,

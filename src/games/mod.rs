@@ -74,3 +74,7 @@ pub trait FullGame:
     + facts::Facts
 {
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/adding-a-game.md")]
+struct Guide;
