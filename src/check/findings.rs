@@ -45,6 +45,19 @@ pub enum Verdict {
     Skipped,
 }
 
+/// In colour, and always of one width.
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (word, style) = match self {
+            Self::Ok => ("ok", AnsiColor::Green.on_default()),
+            Self::Warning => ("warning", AnsiColor::Yellow.on_default()),
+            Self::Failed => ("FAILED", AnsiColor::Red.on_default().bold()),
+            Self::Skipped => ("skipped", Style::new().dimmed()),
+        };
+        write!(f, "{style}{word:<7}{style:#}")
+    }
+}
+
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Finding {
     pub verdict: Verdict,
@@ -101,6 +114,13 @@ impl Findings {
         steps.filter(|step| step.finding.verdict == verdict).count()
     }
 
+    /// The first failure, or else the first warning, or else how the game went.
+    pub fn headline(&self) -> Finding {
+        let first = |verdict| self.0.values().find(|finding| finding.verdict == verdict);
+        let worst = first(Verdict::Failed).or(first(Verdict::Warning));
+        (worst.or(self.0.get(&Step::LegalMove)).cloned()).unwrap_or_default()
+    }
+
     fn steps(&self) -> [Named; Step::ALL.len()] {
         Step::ALL.map(|(step, name)| Named {
             step: name,
@@ -127,13 +147,7 @@ impl fmt::Display for Findings {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         const INDENT: &str = "         ";
         for Named { step, finding } in self.steps() {
-            let (word, style) = match finding.verdict {
-                Verdict::Ok => ("ok", AnsiColor::Green.on_default()),
-                Verdict::Warning => ("warning", AnsiColor::Yellow.on_default()),
-                Verdict::Failed => ("FAILED", AnsiColor::Red.on_default().bold()),
-                Verdict::Skipped => ("skipped", Style::new().dimmed()),
-            };
-            let line = format!("{style}{word:<7}{style:#}  {step:<15}  {}", finding.detail);
+            let line = format!("{}  {step:<15}  {}", finding.verdict, finding.detail);
             writeln!(f, "{}", line.trim_end())?;
             for line in &finding.evidence {
                 writeln!(f, "{INDENT}| {line}")?;

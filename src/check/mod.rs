@@ -1,5 +1,6 @@
 //! Takes a bot through the protocol, and says how to mend whatever it gets wrong.
 
+mod class;
 mod findings;
 mod probe;
 mod reuse;
@@ -8,6 +9,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+pub use class::StudentCheck;
 use findings::{Finding, Step};
 pub use findings::{Findings, Verdict};
 use probe::{Extension, Length, Observations, Probe};

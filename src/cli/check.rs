@@ -1,18 +1,20 @@
 //! `tilejudge check`: does this bot speak the protocol?
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 use clap::ValueHint;
 use serde_json::json;
 
 use super::options::{self, GameFlags};
-use super::{Verdict, bot, console, with_game};
-use crate::check::{self, Check};
-use crate::entrants::Entry;
+use super::{Verdict, bot, console, enrolment, with_game};
+use crate::check::{self, Check, StudentCheck};
+use crate::entrants::{Entrant, Entry};
 use crate::games::FullGame;
-use crate::process::{Supervisor, command_line};
+use crate::process::{self, Supervisor, command_line};
 use crate::protocol::{Clock, OnIllegal};
-use crate::records::{LogHeader, Settings};
-use crate::{text, tournament};
+use crate::records::{ClassRecord, LogHeader, Settings};
+use crate::{text, tournament, workers};
 
 /// Check that a bot speaks the protocol, and say how to fix what it gets wrong
 #[derive(clap::Args)]
@@ -20,6 +22,7 @@ use crate::{text, tournament};
 Examples:
   tilejudge check pentocity --bot mybot
   tilejudge check pipedream --bot 'python3 my_bot.py' --start-time 2s
+  tilejudge check pentocity --bots-from class --sandbox
 
 A check is always on the wall clock, and stops at an illegal move.
 Exit status: 0 if no step failed (warnings are allowed), 1 if one did.")]
@@ -27,8 +30,11 @@ pub struct Args {
     #[arg(value_parser = options::game_names())]
     game: String,
     /// [LABEL=] and a built-in name with its arguments, a script, a folder or a command line
-    #[arg(long, value_hint = ValueHint::AnyPath)]
-    bot: String,
+    #[arg(long, value_hint = ValueHint::AnyPath, required_unless_present = "bots_from")]
+    bot: Option<String>,
+    /// Check each submission in this folder instead, and give a line for each
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, conflicts_with = "bot")]
+    bots_from: Vec<PathBuf>,
     /// A built-in name, a .txt or .csv list, a .toml mix, or exec:COMMAND [default: uniform]
     #[arg(long, value_name = "G", value_hint = ValueHint::AnyPath)]
     generator: Option<String>,
@@ -50,8 +56,15 @@ fn check<G: FullGame>(args: &Args) -> Result<Verdict> {
     let mut settings = args.flags.settings::<G>(Settings::default())?;
     settings.limits.clock = Clock::Wall;
     settings.limits.on_illegal = OnIllegal::End;
+    match &args.bot {
+        Some(spec) => check_one::<G>(args, spec, settings),
+        None => check_class::<G>(args, &settings),
+    }
+}
+
+fn check_one<G: FullGame>(args: &Args, spec: &str, settings: Settings) -> Result<Verdict> {
     let catalogue = bot::catalogue::<G>(&settings);
-    let entry = Entry::parse(&args.bot, &catalogue)?;
+    let entry = Entry::parse(spec, &catalogue)?;
     let label = entry.record.label.clone();
     let generator = args.generator.as_deref().unwrap_or(G::GENERATORS[0].name);
     let (supervisor, build) = (&mut Supervisor::start(None)?, args.flags.build());
@@ -71,7 +84,7 @@ fn check<G: FullGame>(args: &Args) -> Result<Verdict> {
         sandbox: sandbox.as_ref(),
         source: &source,
         header: &header,
-        again: &play_command(args),
+        again: &play_command(args, spec, header.settings.sandbox),
     };
     let findings = check.findings()?;
 
@@ -93,11 +106,70 @@ fn check<G: FullGame>(args: &Args) -> Result<Verdict> {
     Ok(Verdict::bad_if(failures > 0))
 }
 
+fn check_class<G: FullGame>(args: &Args, settings: &Settings) -> Result<Verdict> {
+    let catalogue = bot::catalogue::<G>(settings);
+    let entries = enrolment::submissions(&args.bots_from, &catalogue, &mut ClassRecord::default())?;
+    let paths: Vec<String> = entries
+        .iter()
+        .map(|entry| entry.record.command.clone())
+        .collect();
+    let generator = args.generator.as_deref().unwrap_or(G::GENERATORS[0].name);
+    let (supervisor, build) = (&mut Supervisor::start(None)?, args.flags.build());
+    let (source, _) = tournament::open_source::<G>(generator, settings, build, console::notify)?;
+    let (entrants, sandbox) =
+        tournament::build_apart(entries, settings, build, supervisor, console::notify)?;
+    let check = |supervisor: &mut Supervisor, (entrant, path): (&Entrant, String)| {
+        let built = match &entrant.built {
+            Ok(built) => built,
+            Err(failure) => return Ok(StudentCheck::unbuilt(&entrant.label, failure)),
+        };
+        let header = LogHeader {
+            game: G::NAME.into(),
+            generator: source.name.clone(),
+            seed: args.seed,
+            bot: entrant.label.to_string(),
+            settings: settings.clone(),
+        };
+        let check = Check {
+            supervisor,
+            built,
+            sandbox: sandbox.as_ref(),
+            source: &source,
+            header: &header,
+            again: &play_command(args, &path, settings.sandbox),
+        };
+        Ok(StudentCheck::new(&entrant.label, check.findings()?))
+    };
+    let tasks = entrants.iter().zip(paths).collect();
+    let students = workers::map(process::cores(), tasks, |_| Supervisor::start(None), check)?;
+
+    let failures = students.iter().filter(|student| !student.ok).count();
+    if args.json {
+        console::json(
+            None,
+            json!({"game": G::NAME, "ok": failures == 0, "bots": students}),
+        )?;
+    } else {
+        let width = students
+            .iter()
+            .map(|student| student.bot.chars().count())
+            .fold(0, usize::max);
+        let lines = students.iter().map(|student| format!("{student:width$}\n"));
+        console::out(&format!(
+            "{}\n{failures} of {} failed. For all the steps of one, check it alone with --bot.\n",
+            String::from_iter(lines),
+            text::count(students.len(), "submission"),
+        ))?;
+    }
+    Ok(Verdict::bad_if(failures > 0))
+}
+
 /// The command that plays the check's deal.
-fn play_command(args: &Args) -> String {
+fn play_command(args: &Args, spec: &str, is_sandboxed: bool) -> String {
     let seed = args.seed.to_string();
-    let mut words = vec!["tilejudge", "play", &args.game, "--bot", &args.bot];
+    let mut words = vec!["tilejudge", "play", &args.game, "--bot", spec];
     words.extend(["--seed", &seed]);
+    words.extend(is_sandboxed.then_some("--sandbox"));
     for (flag, value) in [
         ("--generator", &args.generator),
         ("--rules", &args.flags.rules),

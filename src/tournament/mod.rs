@@ -21,7 +21,7 @@ use std::ops::ControlFlow;
 use anyhow::Result;
 
 pub use audit::{missing_games, read_run};
-pub use building::build_one;
+pub use building::{build_apart, build_one};
 pub use comparing::{ComparisonPlan, Contest};
 pub use job::Job;
 pub use kept_games::{DealKey, DealKeys, KeptGames};

@@ -314,3 +314,62 @@ fn copies_are_flagged_and_keep_their_scores() {
         .exits(0)
         .says("could not be checked for copies");
 }
+
+#[test]
+fn check_gives_each_student_a_line() {
+    let dir = graded_class();
+    let ran = dir.run("check pipedream --bots-from class").exits(1);
+    let lines: Vec<&str> = ran.stdout.lines().collect();
+    for (line, words) in lines[..4].iter().zip([
+        ["ok", "ada-byron-007", "scored"],
+        ["FAILED", "bo-b-88003", "no-semicolon"],
+        ["FAILED", "cy-absent-88004", "nothing was submitted"],
+        ["ok", "jose-nunez-88002", "scored"],
+    ]) {
+        assert!(words.iter().all(|word| line.contains(word)), "{line}");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test_with::executable(python3, bwrap)]
+#[test]
+fn the_instructors_page_runs_from_the_starter_to_the_grades() {
+    use crate::manual::blocks;
+    let dir = Workdir::new();
+    dir.run("new kit --game pipedream --lang python").exits(0);
+    let bot = dir.read("kit/bot.py");
+    let download = [
+        ("byronada_1001_1_bot.py", &*bot),
+        ("nunezjose_LATE_1002_2_bot.py", &bot),
+        ("weili_1003_3_bot.ipynb", "{}"),
+    ];
+    dir.write("submissions.zip", zip(&download));
+    dir.write(
+        "late.zip",
+        zip(&[("byronada_LATE_1001_4_bot-1.py", format!("{bot}\n# again"))]),
+    );
+    dir.write("roster.csv", &blocks("docs/importing.md", "csv")[0]);
+    dir.write("rubric.toml", &blocks("docs/class.md", "toml")[0]);
+    let commands = blocks("docs/class.md", "sh").concat().replace("\\\n", "");
+    let commands = commands.replace("random:20", "random:2");
+    let codes: Vec<_> = commands
+        .lines()
+        .map(|line| dir.shell(line).code.unwrap())
+        .collect();
+    // The check finds the notebook, and the resume finds Ada's new work.
+    assert_eq!(codes, [0, 0, 1, 0, 0, 2, 0, 0, 0]);
+    let rows = dir.rows("results/exam/standings.csv");
+    let grades: BTreeMap<_, _> = rows
+        .iter()
+        .map(|row| (&*row["id"], row["grade"] != "0"))
+        .collect();
+    assert_eq!(
+        grades,
+        [("1001", true), ("1002", true), ("1003", false)].into()
+    );
+    assert!(
+        dir.read("feedback/li-wei-1003/index.html")
+            .contains("export it as a script")
+    );
+    assert!(dir.read("scoreboard.html").contains(&rows[0]["alias"]));
+}
