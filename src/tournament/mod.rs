@@ -175,7 +175,10 @@ impl<G: FullGame> Run<G> {
             guard.record(&mut run);
             run.games = Some(results.len());
             folder.write_run_file(&run)?;
-            kept_games::keep(folder.path(), &run, &results)?;
+            // The run itself is whole, so its reports are still written.
+            if let Err(error) = kept_games::keep(folder.path(), &run, &results) {
+                warn(format!("{error:#}"));
+            }
         }
         Ok(Finished {
             folder,
