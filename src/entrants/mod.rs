@@ -40,7 +40,7 @@ pub use snapshot::{Snapshot, conflict};
 pub use spec::with_label;
 
 use crate::process::command_line;
-use crate::records::{BUILT_IN_PREFIX, BotRecord, Fingerprint};
+use crate::records::{BUILT_IN_PREFIX, BotRecord, Fingerprint, PERSON};
 
 /// A bot that has been named, and not yet built.
 pub struct Entry {
@@ -87,7 +87,7 @@ impl Entry {
     /// Enters a person, who plays in the browser.
     pub fn person() -> Self {
         let failure = BuildFailure::unusable(&anyhow::anyhow!("a person is not a program"));
-        Self::new("human".into(), "", false, Err(failure))
+        Self::new(PERSON.into(), "", false, Err(failure))
     }
 
     /// Enters again a bot that `--bot` named in an earlier run.

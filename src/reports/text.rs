@@ -2,6 +2,7 @@
 
 use comfy_table::{CellAlignment, ContentLineStyle, LineStyle, Table, TableStyle};
 
+use super::difficulty::Difficulty;
 use crate::records::{FaultScore, RankBy};
 use crate::statistics::{GeneratorScore, Grade, HeadToHead, ScoreGap, Standing, Standings};
 use crate::text::printable;
@@ -24,6 +25,7 @@ pub fn standings(standings: &Standings) -> String {
     let mut sections = vec![ranking(standings)];
     if standings.by_generator.len() > 1 {
         sections.push(by_generator(standings));
+        sections.extend(Difficulty::of(standings).map(|each| printable(&each.to_string()).into()));
     }
     match standings.rows.len() {
         1 => {}

@@ -15,7 +15,6 @@ use crate::records::{
     self, Ending, GameResult, KeepLogs, LogHeader, LogWriter, RunFile, RunFolder, Status,
 };
 use crate::referee::{self, ChildPlayer, Fault, Observer, Outcome, Player, Supervision};
-use crate::text;
 
 /// All that the workers of a run share.
 pub struct GameRunner<G: FullGame> {
@@ -54,15 +53,10 @@ impl FaultReport {
         let picture = illegal
             .as_ref()
             .map(|(chosen, refusal)| game.draw_illegal(chosen, refusal));
-        let output = match ending.status {
-            Status::LaunchFailed if ending.reason == "build_failed" => text::ends(output, 16),
-            Status::LaunchFailed | Status::IllegalMove => Vec::new(),
-            _ => text::last_lines(output, 12),
-        };
         Self {
             ending: ending.clone(),
             picture: picture.unwrap_or_default(),
-            output,
+            output: ending.excerpt(output),
         }
     }
 }

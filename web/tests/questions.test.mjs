@@ -1,7 +1,7 @@
 // The pages answer who led, which generator was hardest and which game a link is of, and their controls keep working.
 
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { copyFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { dealFrom, folder, middleOf, open, play, press, pressButton, readCsv } from "./support.mjs";
@@ -56,6 +56,15 @@ test("a report names the hardest generator, and its links outlast a change of ra
 
   await page.evaluate(() => (location.hash = "replay-1"));
   await untilText(page, "#no-replay", "does not hold");
+});
+
+test("a log that was copied over another is not offered as that game's replay", async (t) => {
+  tilejudge("tournament", "pipedream", "--bot", "greedy", "--generator", "uniform", "--seeds", "1-2", "--out", "copied");
+  copyFileSync(...readCsv("copied/results.csv").map(({ log }) => join(folder, "copied", log)));
+  tilejudge("report", "copied");
+  const page = await open(t, "copied/report.html");
+  assert.match(await textOf(page, "#replays"), /No replay: .* is not this row's game/);
+  assert.equal(await page.locator("#replays a").count(), 1);
 });
 
 test("Space plays and pauses after any control, and a drag survives leaving the chart", async (t) => {
