@@ -34,8 +34,6 @@ const OPEN_SHORE: f32 = 0.1;
 const ROW: f32 = -0.2;
 /// Each side of the move that faces a dead end, which few shapes can fill.
 const DEAD_END: f32 = -0.3;
-/// Each empty cell that no road can reach any more.
-const CUT_OFF_CELL: f32 = -1.0;
 
 /// This many joined cells make a pond or a field.
 const AMENITY_SIZE: usize = 4;
@@ -62,7 +60,6 @@ impl Bot<Pentocity> for Heuristic {
             rules: &self.rules,
             land: &turn.view.board,
             request: turn.view.request,
-            reachable: count(&turn.view.board.reachable()),
         };
         let places = search.shortlist();
         let mut choices: Vec<Choice> = places.filter_map(|place| search.value(place)).collect();
@@ -97,8 +94,6 @@ struct Search<'a> {
     rules: &'a Variant,
     land: &'a Land,
     request: Shape,
-    /// How many empty cells a road can reach before the move.
-    reachable: usize,
 }
 
 impl Search<'_> {
@@ -175,8 +170,6 @@ impl Search<'_> {
         let is_road = |cell: Cell| cell.is_in(after.rows(Terrain::Road));
         let is_dead_end = |cell: Cell| is_empty(cell) && sides(&[cell], is_empty) < 2;
         let depth: i64 = cells.iter().map(|cell| self.depth(cell.row)).sum();
-        // Water and park may lie on cells that were cut off already, so this can be negative.
-        let cut_off = self.reachable as f32 - (count(&after.reachable()) + laid.len()) as f32;
 
         let value = earnings.points() as f32
             + OPEN_SIDE * sides(cells, is_empty) as f32
@@ -186,8 +179,7 @@ impl Search<'_> {
             + AMENITY_CELL * (water.len() + park.len()) as f32
             + OPEN_SHORE * (sides(water, is_empty) + sides(park, is_empty)) as f32
             + ROW * depth as f32 / cells.len() as f32
-            + DEAD_END * sides(&laid, is_dead_end) as f32
-            + CUT_OFF_CELL * cut_off;
+            + DEAD_END * sides(&laid, is_dead_end) as f32;
         Some(Choice { placement, value })
     }
 
@@ -243,8 +235,4 @@ fn around(cell: Cell) -> [Cell; 4] {
 fn sides(cells: &[Cell], test: impl Fn(Cell) -> bool) -> usize {
     let facing = cells.iter().copied().flat_map(around);
     facing.filter(|&cell| test(cell)).count()
-}
-
-fn count(cells: &Rows) -> usize {
-    cells.iter().map(|row| row.count_ones() as usize).sum()
 }
