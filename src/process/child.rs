@@ -353,7 +353,9 @@ impl Process {
         }
         Ok(Finished {
             exit,
-            cpu: cpu.saturating_sub(self.reported_cpu),
+            cpu: cpu
+                .max(self.stopwatch.cpu_seen())
+                .saturating_sub(self.reported_cpu),
             stderr: std::mem::take(&mut self.capture).into_bytes(),
         })
     }

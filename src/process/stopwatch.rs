@@ -143,6 +143,14 @@ impl Stopwatch {
         (now.0 - before.0).saturating_sub(now.1.saturating_sub(before.1) + LONGEST_NAP)
     }
 
+    /// All the CPU time that the CPU clock has seen. The system's own total can lack some of it.
+    pub fn cpu_seen(&self) -> Duration {
+        match self.charge {
+            Charge::Wall => Duration::ZERO,
+            Charge::Cpu { .. } => self.cpu_mark + self.spent.charged,
+        }
+    }
+
     /// Whether a child that has not answered is out of time.
     #[inline]
     pub fn has_run_out(&self) -> io::Result<bool> {

@@ -131,6 +131,7 @@ fn what_this_system_lacks_is_refused_in_one_line() {
     let dir = Workdir::new();
     for flag in [
         "--sandbox",
+        "--run-as nobody",
         #[cfg(target_os = "macos")]
         "--pin",
     ] {
@@ -138,7 +139,7 @@ fn what_this_system_lacks_is_refused_in_one_line() {
             let ran = dir.run(&format!(
                 "{command} pipedream --bot greedy --out run {flag}"
             ));
-            let ran = ran.exits(2).says(&format!("{flag} needs Linux"));
+            let ran = ran.exits(2).says("needs Linux");
             assert_eq!(
                 ran.stderr
                     .lines()

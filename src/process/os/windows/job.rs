@@ -17,8 +17,8 @@ use windows_sys::Win32::System::JobObjects::{
 };
 use windows_sys::Win32::System::ProcessStatus::{K32GetProcessMemoryInfo, PROCESS_MEMORY_COUNTERS};
 use windows_sys::Win32::System::Threading::{
-    GetCurrentProcess, INFINITE, OpenProcess, PROCESS_QUERY_LIMITED_INFORMATION,
-    PROCESS_SYNCHRONIZE, PROCESS_VM_READ, WaitForSingleObject,
+    GetCurrentProcess, INFINITE, OpenProcess, PROCESS_QUERY_INFORMATION, PROCESS_SYNCHRONIZE,
+    PROCESS_VM_READ, WaitForSingleObject,
 };
 
 use super::{check, threads};
@@ -119,8 +119,7 @@ impl Tree {
 
     /// Those of its processes that have not exited.
     fn living(&self) -> io::Result<Vec<OwnedHandle>> {
-        const RIGHTS: u32 =
-            PROCESS_SYNCHRONIZE | PROCESS_QUERY_LIMITED_INFORMATION | PROCESS_VM_READ;
+        const RIGHTS: u32 = PROCESS_SYNCHRONIZE | PROCESS_QUERY_INFORMATION | PROCESS_VM_READ;
         // SAFETY: the new handle has no other owner, and is valid in the calls that follow.
         let open = |id| unsafe {
             let process = HandleOrNull::from_raw_handle(OpenProcess(RIGHTS, 0, id));
