@@ -181,7 +181,7 @@ fn a_manifest_reaches_neither_a_private_program_nor_the_seed_file() {
         "tournament pipedream --bots-from class {seeds} --sandbox --out run"
     ))
     .exits(0);
-    assert_eq!(dir.rows("run/results.csv")[0]["status"], "crash");
+    assert_eq!(dir.rows("run/results.csv")[0]["status"], "launch_failed");
     assert!(
         dir.read("run/games/reader/uniform-987654321.stderr")
             .contains("Permission denied")
