@@ -18,6 +18,9 @@ use crate::text;
 /// How long a toolchain gets to show that it starts.
 const TRIAL_TIME: Duration = Duration::from_secs(60);
 
+/// With less than this free after a build, the disk counts as full.
+const LEAST_FREE_BYTES: u64 = 64 << 10;
+
 #[derive(Clone, Copy)]
 pub struct BuildOptions {
     pub time_limit: Option<Duration>,
@@ -114,6 +117,9 @@ impl Builder {
                     break;
                 }
             }
+            // Not every tool says that the disk was the cause, and the build may have just filled it.
+            let folder = recipe.builds[0].folder.as_deref().unwrap_or(Path::new("."));
+            process::check_disk(folder, LEAST_FREE_BYTES)?;
             outcome?;
         }
         lock.iter_mut().try_for_each(BuildLock::share)?;

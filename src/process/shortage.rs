@@ -45,9 +45,14 @@ pub fn check_shortage(output: &[u8], folder: &Path) -> Result<()> {
     } else if !mentions(output, NO_SPACE) {
         return Ok(());
     }
+    check_disk(folder, SPARE_BYTES)
+}
+
+/// Fails unless `folder`, and the temporary folder, each have room for so many bytes.
+pub fn check_disk(folder: &Path, bytes: u64) -> Result<()> {
     for folder in [folder, &std::env::temp_dir()] {
         // Writing also finds a quota, which the disk's free space does not show.
-        let mut zeros = io::BufReader::with_capacity(MIB as usize, io::repeat(0).take(SPARE_BYTES));
+        let mut zeros = io::BufReader::with_capacity(MIB as usize, io::repeat(0).take(bytes));
         let written =
             tempfile::tempfile_in(folder).and_then(|mut file| io::copy(&mut zeros, &mut file));
         if let Err(error) = written
