@@ -93,7 +93,14 @@ impl Builder {
     ) -> Result<Result<Built, BuildFailure>> {
         match self.build_or_fail(recipe, supervisor) {
             Ok(built) => Ok(Ok(built)),
-            Err(error) => error.downcast().map(Err),
+            Err(error) => {
+                let mut failure: BuildFailure = error.downcast()?;
+                if let (true, Some(user)) = (failure.lacks_toolchain, &self.settings.run_as) {
+                    failure.message +=
+                        &format!(" (it must be installed where `{user}` can reach it)");
+                }
+                Ok(Err(failure))
+            }
         }
     }
 
@@ -237,14 +244,11 @@ impl Builder {
                 }
                 Err(error) => return Err(error),
             };
-        let place = match (self.settings.sandbox, &self.settings.run_as) {
-            (true, _) => format!(
-                " in the sandbox (list any folder that it lacks in {})",
-                toolchains::EXTRA_PATHS
-            ),
-            (false, Some(user)) => format!(" as the user `{user}`"),
-            (false, None) => String::new(),
-        };
+        let mut place = String::new();
+        if self.settings.sandbox {
+            let extra = toolchains::EXTRA_PATHS;
+            place = format!(" in the sandbox (list any folder that it lacks in {extra})");
+        }
         let message = format!("{} does not start{place}: {problem}", program.display());
         Err(BuildFailure::of_toolchain(message).into())
     }

@@ -112,6 +112,16 @@ impl<G: FullGame> Run<G> {
             });
             sources.push(source);
         }
+        let is_program =
+            |name: &String| G::GENERATORS.iter().all(|it| it.name != name) && !deals::is_file(name);
+        if run.settings.run_as.is_some()
+            && !run.settings.sandbox
+            && run.jobs > 1
+            && generators.iter().any(is_program)
+        {
+            run.jobs = 1;
+            notify(Notice::Warning("playing one game at a time, as a running bot could read the seed on a generator's command line".into()));
+        }
         sources.sort_by(|left, right| left.name.cmp(&right.name));
         for bot in &bots {
             run.bots.push(bot.record.clone());

@@ -45,6 +45,9 @@ if os.getppid() != 1:
     );
     assert!(!dir.path("bot/built").exists());
     dir.run("replay run").exits(0);
+    dir.run("tournament pipedream --bot greedy --generator 'exec:sh -c \"yes +\"' --seeds 1 -j2 --run-as nobody")
+        .exits(0)
+        .says("one game at a time");
 }
 
 #[test]
