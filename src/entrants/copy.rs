@@ -23,6 +23,8 @@ const PLACE: &str = "{files}";
 pub struct BotCopy {
     /// The words of `--bot`.
     command: Vec<String>,
+    /// The folder that a loose script runs in.
+    working_folder: String,
     /// The SHA-256 of each file.
     files: BTreeMap<String, String>,
     /// Folders with no file to keep, which the bot may write into.
@@ -53,14 +55,14 @@ fn located(here: &Path, path: &Path) -> PathBuf {
 struct Layout {
     /// The working folder.
     here: PathBuf,
-    /// The folder that the copy stands for: the working folder, if the bot lies below it.
+    /// The folder that the copy stands for: the working folder, or one above it that holds the bot.
     base: PathBuf,
     /// The files and folders that the bot is made of.
     paths: BTreeSet<PathBuf>,
 }
 
 impl Layout {
-    fn new(paths: &[PathBuf]) -> io::Result<Self> {
+    fn new(paths: &[PathBuf], keeps_whole_paths: bool) -> io::Result<Self> {
         let here = process::canonicalize(".")?;
         let paths = BTreeSet::from_iter(paths.iter().map(|path| located(&here, path)));
         let holds_all = |folder: &&Path| {
@@ -68,13 +70,15 @@ impl Layout {
                 .iter()
                 .all(|path| path != folder && path.starts_with(folder))
         };
+        // The first path's folders are for a bot on another drive.
         let above = paths.first().into_iter().flat_map(|path| path.ancestors());
-        let base = [&*here]
-            .into_iter()
+        let base = here
+            .ancestors()
             .chain(above)
             .find(holds_all)
-            .unwrap_or(&here)
-            .to_owned();
+            .unwrap_or(&here);
+        let root = base.ancestors().last().filter(|_| keeps_whole_paths);
+        let base = root.unwrap_or(base).to_owned();
         Ok(Self { here, base, paths })
     }
 
@@ -180,7 +184,12 @@ impl BotCopy {
         let resources = bot.recipe.iter().flat_map(|recipe| &recipe.resources);
         let resources = resources.filter(|file| !has_clutter_name(file)).cloned();
         let listed = Vec::from_iter(parts.list().into_values().chain(resources));
-        let layout = Layout::new(&[&parts.sources[..], &listed].concat())?;
+        // A Java class is staged by its package, which the names of the folders above it spell.
+        let is_staged = bot
+            .recipe
+            .as_ref()
+            .is_ok_and(|recipe| recipe.scratch.is_some());
+        let layout = Layout::new(&[&parts.sources[..], &listed].concat(), is_staged)?;
         let mut originals = BTreeMap::new();
         for path in listed {
             let name = layout.name(&path);
@@ -210,6 +219,7 @@ impl BotCopy {
             command: words
                 .map(|(at, word)| layout.redirect(word, at == 0))
                 .collect(),
+            working_folder: layout.name(&layout.here).unwrap_or_default(),
             folders: layout.empty_folders(&parts, &originals),
             environments,
             files,
@@ -242,7 +252,7 @@ impl BotCopy {
                 );
             }
         }
-        for name in &self.folders {
+        for name in self.folders.iter().chain([&self.working_folder]) {
             fs::create_dir_all(place.join(name))?;
         }
         for (name, target) in self
@@ -258,8 +268,10 @@ impl BotCopy {
             .iter()
             .map(|word| word.replace(PLACE, &place.to_string_lossy()));
         let (mut recipe, _) = spec::resolve(&shell_words::join(words), catalogue)?;
-        // A loose script finds its data from the working folder.
-        recipe.run.folder.get_or_insert(place);
+        recipe
+            .run
+            .folder
+            .get_or_insert(place.join(&self.working_folder));
         recipe.restored = Some(Restored {
             original: folder.to_owned(),
             folder: temporary,

@@ -48,21 +48,21 @@ impl Guard {
     }
 
     /// Fails if a file has changed. A game counts only if this passes before it and after it.
-    pub fn check(&self, owner: &Owner) -> Result<()> {
+    pub fn check(&self, owner: &Owner, can_redo: bool) -> Result<()> {
         let Some(change) = self.get(owner).and_then(|mut snapshot| snapshot.change()) else {
             return Ok(());
         };
-        let redo = match owner {
-            Owner::Bot(label) => format!(
-                ", or add --redo {} to play the new version from the start. \
-                 If the bot writes that file itself, list it under `outputs` in its bot.toml",
-                command_line::quote(label)
-            ),
-            Owner::Generator(_) => String::new(),
-        };
-        bail!(
-            "{owner} changed during the run: {change}. No game since then counts. Undo the change{redo}"
-        )
+        let mut advice = String::from("Undo the change");
+        if let Owner::Bot(label) = owner {
+            if can_redo {
+                let label = command_line::quote(label);
+                advice +=
+                    &format!(", or add --redo {label} to play the new version from the start");
+            }
+            advice +=
+                ". If the bot writes that file itself, list it under `outputs` in its bot.toml";
+        }
+        bail!("{owner} changed during the run: {change}. No game since then counts. {advice}")
     }
 
     /// Learns what a first game wrote. If that is news, gives a warning for each file that was there before.

@@ -102,7 +102,12 @@ impl<G: FullGame> Run<G> {
                     Owner::Bot(runner.entrants[fixture.bot].label.to_string()),
                     Owner::Generator(runner.sources[fixture.generator].name.clone()),
                 ];
-                let check = || owners.iter().try_for_each(|owner| guard.check(owner));
+                let can_redo = runner.run.command == "tournament";
+                let check = || {
+                    owners
+                        .iter()
+                        .try_for_each(|owner| guard.check(owner, can_redo))
+                };
                 check()?;
                 let supervision = Supervision {
                     jobs,

@@ -82,6 +82,24 @@ fn a_version_plays_as_it_was_however_the_bot_was_named() {
 
 #[test_with::executable(python3)]
 #[test]
+fn a_script_above_the_working_folder_still_finds_its_data_there() {
+    let dir = Workdir::new();
+    dir.write("bot.py", BOT.replace("os.path.dirname(__file__)", "'.'"));
+    dir.write("work/destroys.txt", "1");
+    let mean = |args: &str| {
+        let mut command = dir.command(&format!("tournament pipedream --seeds 1 --json {args}"));
+        let found = Ran::from(command.current_dir(dir.path("work")))
+            .exits(0)
+            .json();
+        found["standings"][0]["mean"].clone()
+    };
+    assert_eq!(mean("--bot ../bot.py --tag v1"), -3.0);
+    dir.write("work/destroys.txt", "2");
+    assert_eq!(mean("--bot @v1"), -3.0);
+}
+
+#[test_with::executable(python3)]
+#[test]
 fn caches_environments_and_results_are_not_copied() {
     let dir = Workdir::new();
     write_bot(&dir, ".", 1);
