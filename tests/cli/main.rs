@@ -47,6 +47,7 @@ mod standings;
 mod support;
 #[cfg(target_os = "linux")]
 mod surroundings;
+mod tutorial;
 mod variants;
 mod versions;
 mod view;
