@@ -95,9 +95,9 @@ impl Builder {
             Ok(built) => Ok(Ok(built)),
             Err(error) => {
                 let mut failure: BuildFailure = error.downcast()?;
-                if let (true, Some(user)) = (failure.lacks_toolchain, &self.settings.run_as) {
+                if let (true, Some(user)) = (failure.is_machine_fault, &self.settings.run_as) {
                     failure.message +=
-                        &format!(" (it must be installed where `{user}` can reach it)");
+                        &format!(" (for the user `{user}`, who may not reach all that you do)");
                 }
                 Ok(Err(failure))
             }
@@ -108,7 +108,7 @@ impl Builder {
         let copy = self
             .surroundings
             .hand_over(&mut recipe)
-            .map_err(blame_bot)?;
+            .map_err(into_failure)?;
         let (mut lock, has_build) = (None, recipe.has_build(self.options));
         if !recipe.builds.is_empty() && recipe.scratch.is_none() && copy.is_none() {
             lock = BuildLock::take(recipe.parts(), has_build)?;
@@ -127,15 +127,18 @@ impl Builder {
             // Not every tool says that the disk was the cause, and the build may have just filled it.
             let folder = recipe.builds[0].folder.as_deref().unwrap_or(Path::new("."));
             process::check_disk(folder, LEAST_FREE_BYTES)?;
+            if outcome.is_err() {
+                process::check_writable(folder)?;
+            }
             outcome?;
         }
         lock.iter_mut().try_for_each(BuildLock::share)?;
-        let run = self.surroundings.for_game(&recipe).map_err(blame_bot)?;
+        let run = self.surroundings.for_game(&recipe).map_err(into_failure)?;
         let access = match &self.surroundings.sandbox {
             // The sandbox works for others, so this bot's folder is the likely cause of a failure.
             Some(sandbox) => sandbox
                 .game_access(supervisor, &run.sight)
-                .map_err(blame_bot)?,
+                .map_err(into_failure)?,
             None => Access::Write,
         };
         self.try_toolchain(&run, access, supervisor)?;
@@ -254,16 +257,10 @@ impl Builder {
     }
 }
 
-/// Makes an error the bot's own, unless the machine or an interrupt was behind it.
-fn blame_bot(error: anyhow::Error) -> anyhow::Error {
-    let is_hosts = error.chain().any(|cause| {
-        let said = cause.to_string();
-        let is_of_system = cause.is::<std::io::Error>();
-        is_of_system && process::mentions_shortage(said.as_bytes())
-    });
+/// Makes an error a failure of one bot, unless an interrupt was behind it.
+fn into_failure(error: anyhow::Error) -> anyhow::Error {
     match process::check_interrupt() {
         Err(interrupted) => interrupted.into(),
-        Ok(()) if is_hosts => error,
         Ok(()) => BuildFailure::unusable(&error).into(),
     }
 }

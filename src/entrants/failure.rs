@@ -3,7 +3,7 @@
 use anyhow::{Error, anyhow};
 
 use super::programs::MissingToolchain;
-use crate::text;
+use crate::{process, text};
 
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{message}")]
@@ -12,14 +12,14 @@ pub struct BuildFailure {
     pub message: String,
     /// What the build printed.
     pub output: Vec<u8>,
-    /// Its compiler or interpreter is missing or broken. That is not the bot's fault, so it must not be scored.
-    pub lacks_toolchain: bool,
+    /// The machine lacks something, such as its compiler or disk space, so it must not be scored.
+    pub is_machine_fault: bool,
 }
 
 impl BuildFailure {
     pub(super) fn unusable(error: &Error) -> Self {
         Self {
-            lacks_toolchain: error.is::<MissingToolchain>(),
+            is_machine_fault: error.is::<MissingToolchain>() || process::is_shortage(error),
             ..Self::of_toolchain(format!("{error:#}"))
         }
     }
@@ -29,7 +29,7 @@ impl BuildFailure {
             reason: "cannot_start",
             output: format!("{message}\n").into(),
             message,
-            lacks_toolchain: true,
+            is_machine_fault: true,
         }
     }
 
@@ -38,7 +38,7 @@ impl BuildFailure {
             reason: "build_failed",
             message,
             output,
-            lacks_toolchain: false,
+            is_machine_fault: false,
         }
     }
 

@@ -38,6 +38,8 @@ const SETTINGS: &[&str] = &[
     "group",
     "nsswitch.conf",
     "hosts",
+    "matplotlibrc",
+    "fonts",
 ];
 
 /// Variables that list the folders of programs and libraries.

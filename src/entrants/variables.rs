@@ -18,6 +18,14 @@ const PASSED: &[&str] = &[
     "RBENV_VERSION", "VECLIB_MAXIMUM_THREADS", "OMP_THREAD_LIMIT", "OPENBLAS_CORETYPE",
 ];
 
+/// Settings of the user's shell that would change how a sound Python bot runs.
+const CLEARED: &[&str] = &[
+    "PYTHONIOENCODING",
+    "PYTHONSAFEPATH",
+    "PYTHONINSPECT",
+    "PYTHONWARNINGS",
+];
+
 type Variable = (OsString, OsString);
 
 fn is_passed(name: &str) -> bool {
@@ -50,9 +58,12 @@ impl Variables {
         let mut defaults = Vec::new();
         for (name, value) in env::vars_os() {
             let text = name.to_string_lossy();
-            if text.starts_with("LC_") || text == "PYTHONIOENCODING" {
+            if text.starts_with("LC_") || CLEARED.contains(&&*text) {
                 // An empty value counts as none.
                 defaults.push((name, OsString::new()));
+            } else if text == "CARGO_TARGET_DIR" {
+                // A bot expects its program where Cargo usually puts it.
+                defaults.push((name, "target".into()));
             } else if is_isolated && is_passed(&text) {
                 defaults.push((name, value));
             }

@@ -30,6 +30,6 @@ pub use os::{
     max_jobs, process_room, program_file, run_as_supervisor,
 };
 pub use sandbox::{Access, Confined, Isolation, Sandbox, Sight};
-pub use shortage::{check_disk, check_shortage, mentions_shortage};
+pub use shortage::{check_disk, check_shortage, check_writable, is_shortage, mentions_shortage};
 pub use stopwatch::Charge;
 pub use supervisor::{SpawnError, Supervisor, cores, take_limit_warnings};

@@ -35,6 +35,25 @@ pub fn mentions_shortage(output: &[u8]) -> bool {
     mentions(output, NO_SPACE) || mentions(output, NO_PROCESSES)
 }
 
+/// Whether an error of the referee's own came from a shortage.
+pub fn is_shortage(error: &anyhow::Error) -> bool {
+    let mut causes = error.chain().filter(|cause| cause.is::<io::Error>());
+    causes.any(|cause| mentions_shortage(cause.to_string().as_bytes()))
+}
+
+/// Fails if a build in `folder` could not have worked, as its disk is read-only.
+pub fn check_writable(folder: &Path) -> Result<()> {
+    if tempfile::tempfile_in(folder)
+        .is_err_and(|error| error.kind() == ErrorKind::ReadOnlyFilesystem)
+    {
+        bail!(
+            "cannot build in {}, which is on a read-only disk: use a copy",
+            folder.display()
+        );
+    }
+    Ok(())
+}
+
 /// Fails if the shortage that a child's output blames is real. A bot can print anything,
 /// so its word alone is never taken. `folder` is where the child writes.
 pub fn check_shortage(output: &[u8], folder: &Path) -> Result<()> {

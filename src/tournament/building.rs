@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 
 use super::Notice;
 use super::guard::{Guard, Owner};
@@ -70,11 +70,21 @@ pub fn build_all(
     }
 }
 
-/// Refuses a run in which a submission would lose for want of a compiler or an interpreter.
+/// Refuses a run in which a submission would lose for something that the machine lacks.
 pub fn check_toolchains(entrants: &[Entrant]) -> Result<()> {
+    if entrants.iter().any(|entrant| entrant.built.is_err()) {
+        // Compilers need it, and so does the copying of some bots.
+        tempfile::tempdir()
+            .context("the temporary folder cannot be written: set TMPDIR to one that can")?;
+    }
     let mut problems: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
     for entrant in entrants {
-        if let Some(failure) = entrant.built.as_ref().err().filter(|it| it.lacks_toolchain) {
+        if let Some(failure) = entrant
+            .built
+            .as_ref()
+            .err()
+            .filter(|it| it.is_machine_fault)
+        {
             problems
                 .entry(&failure.message)
                 .or_default()
@@ -86,7 +96,7 @@ pub fn check_toolchains(entrants: &[Entrant]) -> Result<()> {
     if !problems.is_empty() {
         bail!(
             "no game was played, as this machine lacks what some bots need. \
-             Install it and run again, or leave those bots out:{}",
+             Mend that and run again, or leave those bots out:{}",
             problems.iter().map(describe).collect::<String>()
         );
     }

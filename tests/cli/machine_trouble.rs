@@ -84,6 +84,14 @@ fn a_build_on_a_full_disk_is_not_scored_but_a_false_claim_is() {
         "class/a/bot.toml",
         manifest("echo No space left on device; false"),
     );
+    dir.shell(&format!(
+        "bwrap --dev-bind / / --ro-bind $PWD/class $PWD/class {run} class"
+    ))
+    .exits(2)
+    .says("read-only disk");
+    dir.shell(&format!("TMPDIR=/nowhere {run} class"))
+        .exits(2)
+        .says("set TMPDIR");
     dir.shell(&format!("{run} class")).exits(0);
     let rows = dir.rows("run/results.csv");
     assert_eq!(
