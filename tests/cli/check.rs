@@ -82,7 +82,7 @@ fn a_bad_start_is_explained() {
         ["start", "failed", "ready"],
     );
     finds(
-        "pipedream --start-time 2s",
+        "pipedream --start-time 4s",
         "sleep(30)",
         ["start", "failed", "had not read"],
     );
@@ -93,7 +93,7 @@ fn a_bad_start_is_explained() {
 fn an_answer_that_is_held_back_fails_the_flush() {
     let held = format!("sys.stdin.read(); {READY}");
     finds(
-        "pipedream --start-time 2s",
+        "pipedream --start-time 4s",
         &held,
         ["flush", "failed", "only when its input was closed"],
     );

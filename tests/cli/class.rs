@@ -54,13 +54,14 @@ fn a_bad_manifest_or_build_is_refused_with_its_cause() {
             "run = 'true'\nbuild = 'python3 fail.py'",
             "| bot.c:3: error",
         ),
-        ("run = 'true'\nbuild = 'python3 hang.py'", "--build-time 2s"),
     ] {
         dir.write("bot/bot.toml", manifest);
-        dir.run("play pipedream --bot bot --build-time 2s")
-            .exits(2)
-            .says(cause);
+        dir.run("play pipedream --bot bot").exits(2).says(cause);
     }
+    dir.write("bot/bot.toml", "run = 'true'\nbuild = 'python3 hang.py'");
+    dir.run("play pipedream --bot bot --build-time 1s")
+        .exits(2)
+        .says("--build-time 1s");
 }
 
 #[test_with::executable(python3)]

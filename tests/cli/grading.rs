@@ -331,6 +331,7 @@ fn check_gives_each_student_a_line() {
 }
 
 #[cfg(target_os = "linux")]
+#[cfg(target_os = "linux")]
 #[test_with::executable(python3, bwrap)]
 #[test]
 fn the_instructors_page_runs_from_the_starter_to_the_grades() {

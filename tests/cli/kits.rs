@@ -36,8 +36,13 @@ fn builds_and_plays(kit: &Kit) {
         lines.insert(head.unwrap() + 1, kit.print.into());
         dir.write(&file, lines.join("\n"));
 
-        let flags = "--seed 1 --memory 256M --show-stderr --json --sandbox";
-        let ran = dir.run(&format!("play {game} --bot 'my bot' {flags}"));
+        let flags = "--seed 1 --memory 256M --show-stderr --json";
+        let sandbox = if cfg!(target_os = "linux") {
+            "--sandbox"
+        } else {
+            ""
+        };
+        let ran = dir.run(&format!("play {game} --bot 'my bot' {flags} {sandbox}"));
         let result = ran.exits(0).says("stray words").json();
         assert_eq!(result["bot"], "my bot");
         assert_eq!(result["score"], score, "{game}");
@@ -50,7 +55,8 @@ fn builds_and_plays(kit: &Kit) {
     }
 }
 
-#[test_with::executable(python3, bwrap)]
+#[cfg_attr(target_os = "linux", test_with::executable(python3, bwrap))]
+#[cfg_attr(not(target_os = "linux"), test_with::executable(python3))]
 #[test]
 fn python_kits_play() {
     builds_and_plays(&Kit {
@@ -61,7 +67,8 @@ fn python_kits_play() {
     });
 }
 
-#[test_with::executable(javac, java, bwrap)]
+#[cfg_attr(target_os = "linux", test_with::executable(javac, java, bwrap))]
+#[cfg_attr(not(target_os = "linux"), test_with::executable(javac, java))]
 #[test]
 fn java_kits_play() {
     builds_and_plays(&Kit {
@@ -72,7 +79,8 @@ fn java_kits_play() {
     });
 }
 
-#[test_with::executable("c++", bwrap)]
+#[cfg_attr(target_os = "linux", test_with::executable("c++", bwrap))]
+#[cfg_attr(not(target_os = "linux"), test_with::executable("c++"))]
 #[test]
 fn cpp_kits_play() {
     builds_and_plays(&Kit {
@@ -83,7 +91,8 @@ fn cpp_kits_play() {
     });
 }
 
-#[test_with::executable(node, bwrap)]
+#[cfg_attr(target_os = "linux", test_with::executable(node, bwrap))]
+#[cfg_attr(not(target_os = "linux"), test_with::executable(node))]
 #[test]
 fn javascript_kits_play() {
     builds_and_plays(&Kit {
@@ -94,7 +103,8 @@ fn javascript_kits_play() {
     });
 }
 
-#[test_with::executable(cargo, bwrap)]
+#[cfg_attr(target_os = "linux", test_with::executable(cargo, bwrap))]
+#[cfg_attr(not(target_os = "linux"), test_with::executable(cargo))]
 #[test]
 fn rust_kits_play() {
     builds_and_plays(&Kit {
