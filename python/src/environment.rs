@@ -14,6 +14,9 @@ use crate::episode::Episode;
 use crate::game::Game;
 use crate::{value_error, with_game};
 
+/// The reward, and whether the game is over.
+pub type Outcome = (f32, bool);
+
 /// A [`Table`] of any game.
 pub trait AnyTable: Send {
     /// Starts the game of `seed`, or else that of the next seed in the stream.
@@ -23,6 +26,15 @@ pub trait AnyTable: Send {
     fn is_over(&self) -> bool;
     fn observe(&self, observation: &mut [u8], mask: &mut [bool]);
     fn game(&self) -> PyResult<Game>;
+
+    /// Steps, or starts the next game if this one is over.
+    fn step_or_reset(&mut self, action: usize) -> PyResult<Outcome> {
+        let points = match self.is_over() {
+            true => self.reset(None).map(|()| 0)?,
+            false => self.step(action)?,
+        };
+        Ok((points as f32, self.is_over()))
+    }
 }
 
 /// Where one environment's games are played.

@@ -10,7 +10,7 @@ use rayon_core::{ThreadPool, ThreadPoolBuilder};
 
 use crate::deals::{Generator, Seed};
 use crate::encoding::{Seen, Spaces};
-use crate::environment::{AnyTable, Tables, lock, tables};
+use crate::environment::{AnyTable, Outcome, Tables, lock, tables};
 use crate::game::Game;
 use crate::value_error;
 
@@ -73,9 +73,11 @@ impl Batch {
     ) -> PyResult<Bound<'py, PyTuple>> {
         self.check_count("reset_mask", chosen.len())?;
         self.check_count("seed", seeds.len())?;
-        self.run(py, |index, table| match chosen[index] {
-            true => table.reset(seeds[index].map(|seed| seed.0)).map(|()| 0),
-            false => Ok(0),
+        self.run(py, |index, table| {
+            if chosen[index] {
+                table.reset(seeds[index].map(|seed| seed.0))?;
+            }
+            Ok((0.0, table.is_over()))
         })
     }
 
@@ -87,9 +89,8 @@ impl Batch {
             .iter()
             .try_for_each(|&action| self.spaces.check(action).map(drop))?;
         self.check_count("actions", actions.len())?;
-        self.run(py, |index, table| match table.is_over() {
-            true => table.reset(None).map(|()| 0),
-            false => table.step(actions[index] as usize),
+        self.run(py, |index, table| {
+            table.step_or_reset(actions[index] as usize)
         })
     }
 
@@ -111,11 +112,11 @@ impl Batch {
         }
     }
 
-    /// Calls `act`, which gives a reward, on each table, and observes them all.
+    /// Calls `act` on each table, and observes them all.
     fn run<'py>(
         &self,
         py: Python<'py>,
-        act: impl Fn(usize, &mut dyn AnyTable) -> PyResult<i32> + Sync,
+        act: impl Fn(usize, &mut dyn AnyTable) -> PyResult<Outcome> + Sync,
     ) -> PyResult<Bound<'py, PyTuple>> {
         let (seen, outcomes) = py.detach(|| self.act_and_observe(&act))?;
         let [observations, masks] = self.spaces.arrays(py, Some(outcomes.len()), seen)?;
@@ -131,8 +132,8 @@ impl Batch {
 
     fn act_and_observe(
         &self,
-        act: &(impl Fn(usize, &mut dyn AnyTable) -> PyResult<i32> + Sync),
-    ) -> PyResult<(Seen, Vec<(f32, bool)>)> {
+        act: &(impl Fn(usize, &mut dyn AnyTable) -> PyResult<Outcome> + Sync),
+    ) -> PyResult<(Seen, Vec<Outcome>)> {
         let mut tables = lock(&self.tables)?;
         let (count, size, actions) = (
             tables.len(),
@@ -160,7 +161,7 @@ impl Batch {
         let jobs = games.chunks_mut(count.div_ceil(threads)).map(|share| {
             move || {
                 for (index, ((table, outcome), (observation, mask))) in share.iter_mut() {
-                    **outcome = (act(*index, table.as_mut())? as f32, table.is_over());
+                    **outcome = act(*index, table.as_mut())?;
                     table.observe(cleared(observation), cleared(mask));
                 }
                 Ok(())

@@ -50,7 +50,7 @@ impl Encoding for PipeDream {
     }
 
     fn observe(&self, (): &(), observation: &mut [u8], mask: &mut [bool]) {
-        let view = self.view();
+        let view = self.as_view();
         let planes = &mut observation.as_chunks_mut::<CELLS>().0[..PLANES];
         let (board, flooded) = (view.board.as_flattened(), view.flooded.as_flattened());
         let mask = &mut mask[..=WAIT];

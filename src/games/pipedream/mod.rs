@@ -43,6 +43,7 @@ pub const DESTROY_COST: i32 = 3;
 pub type Grid<T> = [[T; SIDE]; SIDE];
 
 /// The indices of `(x, y)` in a [`Grid`], as `(x, y)`, or `None` if it is off the grid.
+#[inline]
 pub fn on_grid(x: i32, y: i32) -> Option<(usize, usize)> {
     let index = |value| usize::try_from(value).ok().filter(|&index| index < SIDE);
     index(x).zip(index(y))
@@ -65,7 +66,13 @@ impl PipeDream {
         &self.variant
     }
 
+    /// What [`Game::view`] gives, without the copy.
+    pub fn as_view(&self) -> &View {
+        &self.view
+    }
+
     /// Does the action, or says which rule stops it and why.
+    #[inline]
     fn act(&mut self, chosen: Move) -> Result<(), Refusal> {
         let (Move::Place { x, y } | Move::Destroy { x, y }) = chosen else {
             return Ok(());
@@ -104,6 +111,7 @@ impl PipeDream {
     }
 
     /// Moves the ooze into its next cell, or says why it cannot enter.
+    #[inline]
     fn flow(&mut self) -> Result<(), &'static str> {
         let Ooze { x, y, from, .. } = self.view.ooze;
         let (col, row) = on_grid(x, y).ok_or("off_grid")?;
@@ -211,6 +219,7 @@ impl Game for PipeDream {
         self.view.clone()
     }
 
+    #[inline]
     fn play(&mut self, chosen: &Move) -> Result<(), Refusal> {
         self.act(*chosen)?;
         self.view.time = self.view.time.saturating_add(1);

@@ -80,6 +80,7 @@ impl Tile {
     }
 
     /// The side by which ooze leaves when it enters by `from`, or `None` if that side is closed.
+    #[inline]
     pub fn exit(self, from: Side) -> Option<Side> {
         let (one, other) = match self {
             Self::Cross => return Some(from.opposite()),
