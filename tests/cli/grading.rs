@@ -288,7 +288,7 @@ fn copies_are_flagged_and_keep_their_scores() {
     dir.run("import download --out class --starter starter")
         .exits(0);
     let play = "tournament pipedream --bots-from class --seeds 1 --move-time off --game-time off";
-    dir.run(&format!("{play} --bot builtin:greedy --out run"))
+    dir.run(&format!("{play} --bot base=builtin:greedy --out run"))
         .exits(0)
         .says("twin1 makes the same moves as twin2");
     let book = gradebook(&dir, "bot");
