@@ -79,6 +79,7 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
+#[allow(clippy::large_enum_variant, reason = "there is only one value")]
 enum Command {
     Play(play::Args),
     Tournament(tournament::Args),
