@@ -87,13 +87,14 @@ fn answers<G: Game>(game: &str, bot: impl Bot<G>) -> Result<Vec<String>, Error> 
         limits,
         ..
     } = connection.start().clone();
-    assert_eq!((protocol, &*name, &*rules), (1_u32, game, "standard"));
+    let (rules_sent, on_illegal) = match game {
+        "pentocity" => ("columbia-2016", OnIllegal::Reject),
+        _ => ("standard", OnIllegal::End),
+    };
+    assert_eq!((protocol, &*name, &*rules), (1_u32, game, rules_sent));
     assert_eq!(Start::new(game, &rules, bot_seed).bot_seed, bot_seed);
     let _: [Option<u64>; 2] = [limits.move_ms, limits.game_ms];
-    assert_eq!(
-        (limits.clock, limits.on_illegal),
-        (Clock::Wall, OnIllegal::End)
-    );
+    assert_eq!((limits.clock, limits.on_illegal), (Clock::Wall, on_illegal));
     connection.play(bot)?;
     Ok(std::io::read_to_string(heard)?
         .lines()

@@ -46,8 +46,8 @@ impl fmt::Display for Difficulty<'_> {
             .collect();
         write!(
             f,
-            "The hardest generator is {hardest}{tied}: the average score there is {lowest:.1}, \
-             against {highest:.1} on {easiest}, the easiest."
+            "The hardest generator is {hardest}{tied} (average {lowest:.1}), \
+             and the easiest is {easiest} ({highest:.1})."
         )
     }
 }

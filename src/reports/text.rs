@@ -296,6 +296,8 @@ Mean by generator
  bot    u     v
 ----------------
  a    8.0  10.0
+
+The hardest generator is u (average 8.0), and the easiest is v (10.0).
 ";
         assert_eq!(super::standings(&standings(&results.concat())), expected);
     }

@@ -235,7 +235,7 @@ fn with_a_bot_the_first_difference_is_shown() {
 }
 
 #[test]
-fn results_that_name_a_stranger_are_pointed_out() {
+fn results_that_name_a_stranger_are_refused() {
     let dir = Workdir::new();
     dir.run("tournament pipedream --bot greedy --seeds 1-2 --out run")
         .exits(0);
@@ -243,8 +243,8 @@ fn results_that_name_a_stranger_are_pointed_out() {
     for (known, stranger) in [(",greedy,", ",grody,"), (",uniform,", ",drift,")] {
         dir.write("run/results.csv", results.replacen(known, stranger, 1));
         dir.run("report run")
-            .exits(0)
-            .says("1 game of a bot or generator that run.json does not name");
+            .exits(2)
+            .says("1 game of a bot, generator or seed that run.json does not name");
     }
 }
 
