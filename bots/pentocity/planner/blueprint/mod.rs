@@ -2,7 +2,7 @@
 //!
 //! A request may go anywhere, so a layout can be made first, from whichever shapes pack best, and
 //! its plots handed out as their shapes come. That packs far better than placing one shape at a
-//! time. Residences and factories each have a [`District`]; what they have no plot for is left to
+//! time. Residences and factories each have a `District`; what they have no plot for is left to
 //! the search, which plays on the planned land.
 //!
 //! A district takes the land a *strip* at a time. The [`beam`] search lays out the next *stretch*
