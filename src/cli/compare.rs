@@ -126,8 +126,18 @@ fn request<G: FullGame>(
         None => vec![G::GENERATORS[0].name],
     })?;
     let seeds = plan_seeds::<G>(args, &mut plan, earlier.as_ref())?;
-    let deals_a_seed = BTreeSet::from_iter(&generators).len();
-    if let Some(most) = plan.max_deals.filter(|&most| most < deals_a_seed) {
+    let names = BTreeSet::from_iter(generators.iter().map(String::as_str));
+    let deals_a_seed = names.len();
+    if old.is_some_and(|old| names != BTreeSet::from_iter(old.plan().1)) {
+        bail!(
+            "that comparison has other generators: leave them out to resume it, or use a new --out"
+        );
+    } else if let Some(most) = plan.max_deals.filter(|&most| most < plan.tested) {
+        bail!(
+            "--max-games {most} is below the {} tested so far: it counts those too",
+            count(plan.tested, "deal")
+        );
+    } else if let Some(most) = plan.max_deals.filter(|&most| most < deals_a_seed) {
         bail!(
             "--max-games {most} is too few for one seed on {deals_a_seed} generators: \
              raise it, or give fewer generators"
@@ -222,14 +232,14 @@ fn play<G: FullGame>(args: &Args, request: Request, plan: ComparisonPlan) -> Res
     console::note(format_args!(
         "{}: {b} (B) against {a} (A), on up to {}, into {}",
         G::TITLE,
-        count(contest.deals, "deal"),
+        count(contest.plan.deals, "deal"),
         folder.display()
     ));
 
     let mut progress = Progress::new(contest.fixtures.len());
     let played = contest.play(&mut run, |runner, played| progress.show(runner, played));
     drop(progress);
-    let kept_games = contest.add_kept_games(&mut run);
+    let kept_games = contest.close(&mut run);
     let finished = run.close();
     let conclude = |otherwise: Stop| {
         let (kept_games, finished) = (kept_games?, finished?);

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use serde::Serialize;
 
 use super::{Verdict, console, options, with_game};
-use crate::entrants::versions::{self, NewVersion};
+use crate::entrants::versions::{self, NewVersion, Version};
 use crate::entrants::{Catalogue, Entry};
 use crate::records::{BotRecord, write_atomically};
 use crate::reports::history::History;
@@ -61,13 +61,20 @@ impl TagFlags {
         let untagged = bots
             .iter_mut()
             .filter(|bot| versions::tag_of(&bot.record.command).is_none());
-        match &mut Vec::from_iter(untagged)[..] {
+        let mut untagged = Vec::from_iter(untagged);
+        let count = untagged.len();
+        if is_entered || count > 1 {
+            untagged.retain(|bot| !bot.is_built_in());
+        }
+        let comment = self.comment.as_deref().unwrap_or_default();
+        match &mut untagged[..] {
             // A tagged tournament that is resumed has entered the version already.
-            [] if is_entered => Ok(None),
-            [bot] => NewVersion::keep(tag, self.comment.as_deref(), bot, catalogue).map(Some),
-            others => bail!(
-                "--tag keeps one bot, not {}: give one --bot, besides any that are written @NAME",
-                others.len()
+            [] if is_entered => Version::open(catalogue.game, tag)?
+                .describe(comment)
+                .map(|()| None),
+            [bot] => NewVersion::keep(tag, comment, bot, catalogue).map(Some),
+            _ => bail!(
+                "--tag keeps one bot, not {count}: give one --bot of your own, besides built-in bots and any that are written @NAME"
             ),
         }
     }

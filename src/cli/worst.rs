@@ -24,7 +24,7 @@ pub struct WorstFlags {
     /// List each bot's N worst deals against the best known, and save their seeds
     #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
     worst: Option<usize>,
-    /// Only this bot's worst deals
+    /// Only the worst deals of the bot with this label, or of this @NAME
     #[arg(long, value_name = "LABEL", requires = "worst")]
     bot: Option<String>,
 }
@@ -52,8 +52,17 @@ impl WorstFlags {
         };
         let mut bots = Vec::from_iter(standings.rows.iter().map(|row| &*row.bot));
         if let Some(label) = &self.bot {
-            let unknown = || text::unknown("bot", label, &bots);
-            bots = vec![*bots.iter().find(|bot| *bot == label).ok_or_else(unknown)?];
+            let version = run.bots.iter().find(|bot| bot.command == *label);
+            let labels = [Some(label), version.map(|bot| &bot.label)];
+            let mut found = labels
+                .into_iter()
+                .flatten()
+                .filter(|label| bots.contains(&label.as_str()));
+            bots = vec![
+                found
+                    .next()
+                    .ok_or_else(|| text::unknown("bot", label, &bots))?,
+            ];
         }
         let known = Known {
             folder,

@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 use tempfile::TempDir;
 
 use super::build_lock::BuildLock;
+use super::copy::Restored;
 use super::surroundings::{Prepared, Surroundings};
 use super::{BuildFailure, Recipe, toolchains};
 use crate::process::{self, Access, Confined, Finished, Launch, Sandbox, SpawnError, Supervisor};
@@ -32,7 +33,9 @@ pub struct BuildOptions {
 pub struct Built {
     run: Prepared,
     access: Access,
-    _folders: [Option<TempDir>; 3],
+    /// The copy that it runs from, if it is a kept version.
+    pub restored: Option<Restored>,
+    _folders: [Option<TempDir>; 2],
     _lock: Option<BuildLock>,
 }
 
@@ -145,11 +148,8 @@ impl Builder {
         Ok(Built {
             run,
             access,
-            _folders: [
-                recipe.scratch,
-                copy,
-                recipe.restored.map(|copy| copy.folder),
-            ],
+            restored: recipe.restored,
+            _folders: [recipe.scratch, copy],
             _lock: lock,
         })
     }

@@ -10,11 +10,13 @@ use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
-use super::files::has_clutter_name;
+use super::files::{has_clutter_name, is_code, is_source};
 use super::hashing::hash;
+use super::toolchains::PATH_VARIABLES;
 use super::{Catalogue, Entry, Parts, Recipe, spec};
 use crate::process::{self, command_line};
 use crate::records::BUILT_IN_PREFIX;
+use crate::text;
 
 /// In a command, it stands for the folder that holds the copy.
 const PLACE: &str = "{files}";
@@ -27,6 +29,12 @@ pub struct BotCopy {
     working_folder: String,
     /// The SHA-256 of each file.
     files: BTreeMap<String, String>,
+    /// Those of the files that its build may have made.
+    #[serde(default)]
+    built: BTreeSet<String>,
+    /// Where its files and folders were, by their names in the copy.
+    #[serde(default)]
+    origins: BTreeMap<String, PathBuf>,
     /// Folders with no file to keep, which the bot may write into.
     folders: BTreeSet<String>,
     /// Installed packages, which are linked to and not copied: each link's name and target.
@@ -37,6 +45,61 @@ pub struct BotCopy {
 pub struct Restored {
     pub original: PathBuf,
     pub folder: TempDir,
+}
+
+impl Restored {
+    /// Turns the temporary paths in a bot's output to the kept files, which will still be there.
+    pub fn with_kept_paths(&self, output: &[u8]) -> Vec<u8> {
+        let place = process::canonicalize(self.folder.path()).unwrap_or(self.folder.path().into());
+        let [from, to] = [&place, &self.original].map(|path| path.to_string_lossy());
+        String::from_utf8_lossy(output)
+            .replace(&*from, &to)
+            .into_bytes()
+    }
+}
+
+/// Replaces the paths in a word: all of it, or the value of `--flag=value`, or parts of a class path.
+fn replace_paths(word: &str, new_path: impl Fn(&Path) -> Option<String>) -> String {
+    new_path(word.as_ref()).unwrap_or_else(|| {
+        let (flag, value) = word.split_at(word.find('=').map_or(0, |at| at + 1));
+        let parts = Vec::from_iter(env::split_paths(value));
+        if parts.iter().all(|part| new_path(part).is_none()) {
+            return word.into();
+        }
+        let parts = parts
+            .into_iter()
+            .map(|part| new_path(&part).map_or(part, PathBuf::from));
+        let value = env::join_paths(parts)
+            .map_or(value.into(), |paths| paths.to_string_lossy().into_owned());
+        format!("{flag}{value}")
+    })
+}
+
+/// The modules that a bot imports from outside its folder, through `env` in its manifest.
+fn borrowed_modules(recipe: &Recipe, parts: &Parts) -> Vec<PathBuf> {
+    let variables = recipe.run.env.iter();
+    let lists = variables.filter(|(name, _)| PATH_VARIABLES.iter().any(|known| name == known));
+    let folders = lists.flat_map(|(_, list)| env::split_paths(list));
+    let modules = folders
+        .filter(|folder| folder.starts_with(".."))
+        .flat_map(|folder| {
+            let (home, sources) = (parts.home.join(folder), Vec::new());
+            Parts {
+                home,
+                sources,
+                ..parts.clone()
+            }
+            .list()
+            .into_values()
+        });
+    modules.collect()
+}
+
+fn may_be_built(file: &Path) -> bool {
+    let is_script = || text::read(file, text::MIB).is_ok_and(|text| text.starts_with("#!"));
+    is_code(file) && !is_source(file) && !is_script()
+        || file.extension().is_some_and(|end| end == "o")
+        || file.ends_with("Cargo.lock")
 }
 
 /// An absolute path with no `..`. Links keep their own names, which the bot may rely on.
@@ -90,15 +153,14 @@ impl Layout {
             .map(command_line::portable_path)
     }
 
-    /// A word of the command, with its paths to the bot's own files turned to the copy. The value
-    /// of `--flag=value` may be such a path, and so may each part of a class path.
+    /// A word of the command, with its paths to the bot's own files turned to the copy.
     fn redirect(&self, word: &str, is_program: bool) -> String {
         // The first word may be a folder that wraps the bot.
         let is_own = |path: &PathBuf| {
             self.paths.contains(path)
                 || is_program && self.paths.iter().any(|own| own.starts_with(path))
         };
-        let in_copy = |path: &Path| {
+        replace_paths(word, |path| {
             let spellings = [process::canonicalize(path).ok()?, located(&self.here, path)];
             let name = spellings
                 .iter()
@@ -106,15 +168,19 @@ impl Layout {
                 .filter(|path| is_own(path))
                 .find_map(|path| self.name(path))?;
             Some(format!("{PLACE}/{name}"))
-        };
-        in_copy(word.as_ref()).unwrap_or_else(|| {
-            let (flag, value) = word.split_at(word.find('=').map_or(0, |at| at + 1));
-            let parts =
-                env::split_paths(value).map(|part| in_copy(&part).map_or(part, PathBuf::from));
-            let value = env::join_paths(parts)
-                .map_or(value.into(), |paths| paths.to_string_lossy().into_owned());
-            format!("{flag}{value}")
         })
+    }
+
+    /// The paths that lie in no other, by their names in the copy.
+    fn origins(&self) -> BTreeMap<String, PathBuf> {
+        let is_outermost = |path: &&PathBuf| {
+            !path
+                .ancestors()
+                .skip(1)
+                .any(|above| self.paths.contains(above))
+        };
+        let outermost = self.paths.iter().filter(is_outermost);
+        BTreeMap::from_iter(outermost.filter_map(|path| Some((self.name(path)?, path.clone()))))
     }
 
     /// The folders in a bot's own that hold none of `files`.
@@ -183,7 +249,11 @@ impl BotCopy {
         let parts = bot.parts();
         let resources = bot.recipe.iter().flat_map(|recipe| &recipe.resources);
         let resources = resources.filter(|file| !has_clutter_name(file)).cloned();
-        let listed = Vec::from_iter(parts.list().into_values().chain(resources));
+        let borrowed = bot
+            .recipe
+            .iter()
+            .flat_map(|recipe| borrowed_modules(recipe, &parts));
+        let listed = Vec::from_iter(parts.list().into_values().chain(resources).chain(borrowed));
         // A Java class is staged by its package, which the names of the folders above it spell.
         let is_staged = bot
             .recipe
@@ -214,6 +284,10 @@ impl BotCopy {
             copy(original, &folder.join(name))?;
             files.insert(name.clone(), hash(&folder.join(name)));
         }
+        let has_build = bot.recipe.iter().any(|recipe| !recipe.builds.is_empty());
+        let built = originals
+            .iter()
+            .filter(|(_, file)| has_build && may_be_built(file));
         let words = words.iter().enumerate();
         Ok(Self {
             command: words
@@ -221,6 +295,8 @@ impl BotCopy {
                 .collect(),
             working_folder: layout.name(&layout.here).unwrap_or_default(),
             folders: layout.empty_folders(&parts, &originals),
+            built: built.map(|(name, _)| name.clone()).collect(),
+            origins: layout.origins(),
             environments,
             files,
         })
@@ -233,10 +309,39 @@ impl BotCopy {
 
     /// The first thing in which two copies differ.
     pub fn difference<'a>(&'a self, other: &'a Self) -> Option<&'a str> {
-        let mut names = self.files.keys().chain(other.files.keys());
+        let names = self.files.keys().chain(other.files.keys());
+        let mut names =
+            names.filter(|name| !self.built.contains(*name) && !other.built.contains(*name));
         let file = names.find(|name| self.files.get(*name) != other.files.get(*name));
         file.map(String::as_str)
             .or((self.command != other.command).then_some("its command"))
+    }
+
+    /// Turns the absolute paths by which a manifest names the bot's own files to the copy in `place`.
+    fn relocate(&self, recipe: &mut Recipe, place: &Path) {
+        let in_copy = |path: &Path| {
+            let path = Some(path).filter(|path| path.is_absolute() && !path.starts_with(place))?;
+            let spellings = [Some(path.to_owned()), process::canonicalize(path).ok()];
+            spellings.iter().flatten().find_map(|path| {
+                let mut origins = self.origins.iter();
+                let (name, rest) = origins
+                    .find_map(|(name, origin)| Some((name, path.strip_prefix(origin).ok()?)))?;
+                let mut moved = place.join(name);
+                moved.extend(rest);
+                Some(moved.to_string_lossy().into_owned())
+            })
+        };
+        for launch in recipe.builds.iter_mut().chain([&mut recipe.run]) {
+            let values = launch.env.iter_mut().map(|(_, value)| value);
+            for word in values
+                .chain(&mut launch.args)
+                .chain([launch.program.as_mut_os_string()])
+            {
+                if let Some(text) = word.to_str() {
+                    *word = replace_paths(text, in_copy).into();
+                }
+            }
+        }
     }
 
     /// The recipe for a temporary copy of `folder`, so that no build or game can change what is kept.
@@ -268,6 +373,7 @@ impl BotCopy {
             .iter()
             .map(|word| word.replace(PLACE, &place.to_string_lossy()));
         let (mut recipe, _) = spec::resolve(&shell_words::join(words), catalogue)?;
+        self.relocate(&mut recipe, &place);
         recipe
             .run
             .folder

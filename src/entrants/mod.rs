@@ -97,7 +97,13 @@ impl Entry {
             Some(_) => Self::built_in(&record.command, catalogue)?,
             None => Self::parse(&with_label("bot", &record.command), catalogue)?,
         };
-        entry.record.label.clone_from(&record.label);
+        let BotRecord { label, command, .. } = record;
+        entry.record.label.clone_from(label);
+        if versions::tag_of(command).is_some_and(|tag| tag != label) {
+            entry.notice = Some(format!(
+                "`{label}` is the kept version {command}, so later edits to it do not count"
+            ));
+        }
         Ok(entry)
     }
 
@@ -118,6 +124,10 @@ impl Entry {
             recipe,
             notice: None,
         }
+    }
+
+    pub fn is_built_in(&self) -> bool {
+        spec::built_in(self.record.command.trim_start_matches(BUILT_IN_PREFIX)).is_some()
     }
 
     /// Where its files are. [`Parts::list`] names each of them.

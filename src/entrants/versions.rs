@@ -1,5 +1,6 @@
 //! Bots that `--tag` has kept as they were, each in `results/versions/GAME/TAG`.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -12,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::copy::BotCopy;
 use super::{Catalogue, Entry, Recipe};
 use crate::records::write_atomically;
-use crate::text;
+use crate::{process, text};
 
 /// `--bot` takes it in front of a tag.
 const MARK: char = '@';
@@ -129,19 +130,25 @@ impl Version {
         self.folder.join("runs")
     }
 
-    /// Gives a tag again. The files must be the same, and a new comment replaces the old.
-    fn join(self, mut kept: Self) -> Result<()> {
+    /// Replaces its comment, unless the new one is empty.
+    pub fn describe(mut self, comment: &str) -> Result<()> {
+        if comment.is_empty() || comment == self.comment {
+            return Ok(());
+        }
+        self.comment = comment.into();
+        self.write(&self.folder)
+    }
+
+    /// Gives a tag again. The files must be the same.
+    fn join(self, kept: Self) -> Result<()> {
         if let Some(difference) = kept.copy.difference(&self.copy) {
             bail!(
                 "the tag `{}` is taken by a bot that differs in {difference}: choose another, or delete {}",
                 self.tag,
                 kept.folder.display()
             );
-        } else if !self.comment.is_empty() && self.comment != kept.comment {
-            kept.comment = self.comment;
-            kept.write(&kept.folder)?;
         }
-        Ok(())
+        kept.describe(&self.comment)
     }
 }
 
@@ -166,7 +173,7 @@ impl NewVersion {
     /// Keeps `bot`, unless the tag has the same files already, and enters the kept copy in its place.
     pub fn keep(
         tag: &str,
-        comment: Option<&str>,
+        comment: &str,
         bot: &mut Entry,
         catalogue: &Catalogue<'_>,
     ) -> Result<Self> {
@@ -178,7 +185,7 @@ impl NewVersion {
         let version = Version {
             tag: tag.into(),
             folder: parent.join(tag),
-            comment: comment.unwrap_or_default().into(),
+            comment: comment.into(),
             created: humantime::format_rfc3339_millis(SystemTime::now()).to_string(),
             commit,
             dirty: dirty.unwrap_or(false),
@@ -215,19 +222,16 @@ impl Drop for NewVersion {
 
 /// The commit of the repository that holds a bot, and whether the bot's files differ from it.
 fn git_state(bot: &Entry) -> Option<(String, bool)> {
-    let sources = bot.sources();
-    let sources = Vec::from_iter(
-        sources
-            .iter()
-            .filter_map(|path| std::path::absolute(path).ok()),
-    );
-    let folder = sources.first().map_or(Some(Path::new(".")), |first| {
-        first.ancestors().find(|path| path.is_dir())
-    })?;
-    let git = |args: &[&str], paths: &[PathBuf]| {
+    let real = |path: PathBuf| process::canonicalize(path).ok();
+    let files = BTreeSet::from_iter(bot.parts().list().into_values().filter_map(real));
+    let mut paths = Vec::from_iter(bot.sources().into_iter().filter_map(real));
+    let is_apart = |file: &&PathBuf| !paths.iter().any(|source| file.starts_with(source));
+    paths.extend(Vec::from_iter(files.iter().filter(is_apart).cloned()));
+    let folder = paths.first()?.ancestors().find(|path| path.is_dir())?;
+    let git = |args: &str, paths: &[PathBuf]| {
         let mut command = Command::new("git");
         command
-            .args(args)
+            .args(args.split(' '))
             .args(paths)
             .current_dir(folder)
             .stdin(Stdio::null());
@@ -235,12 +239,15 @@ fn git_state(bot: &Entry) -> Option<(String, bool)> {
             .output()
             .ok()
             .filter(|output| output.status.success())?;
-        Some(String::from_utf8_lossy(&output.stdout).trim().to_owned())
+        Some(String::from_utf8_lossy(&output.stdout).into_owned())
     };
-    let commit = git(&["rev-parse", "HEAD"], &[])?;
-    let changes = git(
-        &["--no-optional-locks", "status", "--porcelain", "-uno", "--"],
-        &sources,
-    );
-    Some((commit, changes.is_none_or(|changes| !changes.is_empty())))
+    let commit = git("rev-parse HEAD", &[])?.trim().into();
+    let changed = git("--no-optional-locks status --porcelain -uno --", &paths);
+    let untracked = git("ls-files -z --others --exclude-standard --", &paths).unwrap_or_default();
+    let mut untracked = untracked
+        .split('\0')
+        .filter_map(|name| real(folder.join(name)));
+    let is_dirty = changed.is_none_or(|changed| !changed.is_empty())
+        || untracked.any(|file| files.contains(&file));
+    Some((commit, is_dirty))
 }

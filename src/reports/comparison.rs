@@ -1,5 +1,6 @@
 //! What `compare` found, as JSON and as text.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use serde::Serialize;
@@ -131,7 +132,17 @@ impl<'a> Summary<'a> {
             verdict: comparison.verdict(by),
             more_deals: comparison.deals_to_settle(by),
         };
-        let games = Vec::from_iter(deals.iter().flat_map(|deal| [&deal.a, &deal.b]));
+        // Only the run's own rows say where a kept game's log has been copied to.
+        let tested: HashSet<_> = deals
+            .iter()
+            .flat_map(|deal| [deal.a.key(), deal.b.key()])
+            .collect();
+        let games = Vec::from_iter(
+            finished
+                .results
+                .iter()
+                .filter(|game| tested.contains(&game.key())),
+        );
         let verdict = comparison.verdict(comparison.goal().by);
         Self {
             game: &run.game,

@@ -73,6 +73,7 @@ impl Tests {
 pub struct Comparison {
     label_of_a: Arc<str>,
     goal: Goal,
+    least_deals: usize,
     fault_score: FaultScore,
     unseeded_generators: Vec<String>,
     /// The seeds still to test, the next one last, each with its number of deals.
@@ -96,6 +97,7 @@ impl Comparison {
         Self {
             label_of_a,
             goal,
+            least_deals: 0,
             fault_score,
             unseeded_generators,
             untested: plan,
@@ -105,6 +107,14 @@ impl Comparison {
                 wins: WinsTest::default(),
             },
             deals: Vec::new(),
+        }
+    }
+
+    /// Does not stop before this many deals, so that a resumed test discards none.
+    pub fn with_at_least(self, least_deals: usize) -> Self {
+        Self {
+            least_deals,
+            ..self
         }
     }
 
@@ -125,7 +135,8 @@ impl Comparison {
 
     /// Whether the goal is reached.
     pub fn is_settled(&self) -> bool {
-        self.verdict(self.goal.by).is_clear() || self.tests.mean.is_within_margin()
+        self.deals.len() >= self.least_deals
+            && (self.verdict(self.goal.by).is_clear() || self.tests.mean.is_within_margin())
     }
 
     pub fn verdict(&self, by: Measure) -> Verdict {

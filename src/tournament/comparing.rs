@@ -11,7 +11,7 @@ use super::kept_games::{DealKeys, KeptGame, KeptGames};
 use super::{EarlierRun, Fixture, GameRunner, Played, Run};
 use crate::deals::Seeds;
 use crate::games::FullGame;
-use crate::records::{self, BotRecord, FaultScore, GameResult, LogReader, LogWriter};
+use crate::records::{self, BotRecord, FaultScore, GameResult, LogReader, LogWriter, RunFolder};
 use crate::statistics::{Comparison, Goal};
 use crate::{referee, text};
 
@@ -27,6 +27,9 @@ pub struct ComparisonPlan {
     pub max_deals: Option<usize>,
     /// How many deals the seeds give within that limit, once the run has begun.
     pub deals: usize,
+    /// How many of them its last answer rested on.
+    #[serde(default)]
+    pub tested: usize,
     /// Sets of seeds, in the order of testing. A resume adds one, and so only lengthens the test.
     pub seeds: Vec<String>,
 }
@@ -54,6 +57,11 @@ impl ComparisonPlan {
         })
     }
 
+    fn write(&self, folder: &RunFolder) -> Result<()> {
+        let text = serde_json::to_string_pretty(self)? + "\n";
+        folder.replace(PLAN_FILE, text.as_bytes())
+    }
+
     /// Puts those of `seeds` that are new after all the others.
     pub fn add_seeds(&mut self, seeds: &Seeds) -> Result<()> {
         let known = HashSet::<u64>::from_iter(self.seed_order()?);
@@ -79,8 +87,7 @@ impl ComparisonPlan {
 /// A comparison that is being played.
 pub struct Contest {
     pub comparison: Comparison,
-    /// The deals that it may use.
-    pub deals: usize,
+    pub plan: ComparisonPlan,
     /// Whether the plan's limit ends them, and not a lack of seeds.
     pub is_limited: bool,
     /// The games that are still to play, in order.
@@ -124,15 +131,15 @@ impl Contest {
                 .map(|(seed, generators)| (*seed, generators.len())),
         );
         plan.deals = sizes.iter().map(|size| size.1).sum();
-        let text = serde_json::to_string_pretty(&plan)? + "\n";
-        runner.folder.replace(PLAN_FILE, text.as_bytes())?;
+        plan.write(&runner.folder)?;
 
         let unseeded = sources.iter().filter(|source| !source.is_seeded());
         let unseeded = unseeded.map(|source| source.name.clone()).collect();
         let label_of_a = plan.bots[0].as_str().into();
         let mut contest = Self {
-            comparison: Comparison::new(label_of_a, sizes, unseeded, plan.goal, rule),
-            deals: plan.deals,
+            comparison: Comparison::new(label_of_a, sizes, unseeded, plan.goal, rule)
+                .with_at_least(plan.tested),
+            plan,
             is_limited,
             fixtures: Vec::new(),
             kept: Vec::new(),
@@ -175,8 +182,7 @@ impl Contest {
             if let Some(result) = played.get(&(generator, fixture.seed, &**label)) {
                 self.comparison.add(result);
             } else if let Some(version) = &versions[fixture.bot]
-                && let Some(key) = keys.of(generator, fixture.seed)
-                && let Some(game) = version.games.get(&key)
+                && let Some(game) = version.stand_in(&runner.run, keys.of(generator, fixture.seed))
             {
                 let mut game = game.clone();
                 game.result.bot = label.clone();
@@ -208,8 +214,8 @@ impl Contest {
         })
     }
 
-    /// Adds to the run the kept games that the comparison used, and counts them.
-    pub fn add_kept_games<G: FullGame>(&mut self, run: &mut Run<G>) -> Result<usize> {
+    /// Saves how far the test got. Adds to the run the kept games that it used, and counts them.
+    pub fn close<G: FullGame>(&mut self, run: &mut Run<G>) -> Result<usize> {
         let tested =
             HashSet::<u64>::from_iter(self.comparison.deals().iter().map(|deal| deal.a.seed));
         self.kept
@@ -221,6 +227,8 @@ impl Contest {
                 ..game.result.clone()
             })?;
         }
+        self.plan.tested = self.comparison.deals().len();
+        self.plan.write(&run.runner.folder)?;
         Ok(self.kept.len())
     }
 }

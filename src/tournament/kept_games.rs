@@ -13,7 +13,7 @@ use anyhow::{Context, Result};
 
 use super::merge::copy_game_files;
 use crate::entrants::versions::{self, Version};
-use crate::records::{self, BotRecord, GameResult, RunFile, RunFolder};
+use crate::records::{self, BotRecord, GameResult, RunFile, RunFolder, Settings};
 
 /// A deal with the rules and limits that it was played under. Only such games are compared.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -27,8 +27,13 @@ pub struct DealKeys(HashMap<String, Arc<str>>);
 
 impl DealKeys {
     pub fn new(run: &RunFile) -> Self {
+        // Reuse changes only how long a run takes.
+        let settings = Settings {
+            reuse: false,
+            ..run.settings.clone()
+        };
         let conditions = run.generators.iter().map(|generator| {
-            let all = (&run.settings, &generator.name, &generator.fingerprint.files);
+            let all = (&settings, &generator.name, &generator.fingerprint.files);
             let text = serde_json::to_string(&all).expect("settings are plain data");
             (generator.name.clone(), text.into())
         });
@@ -48,26 +53,35 @@ pub struct KeptGame {
     pub result: GameResult,
 }
 
+/// A fault before the first move is more often the machine's, such as a missing package.
+fn never_began(result: &GameResult) -> bool {
+    result.turns == 0 && result.status.is_fault()
+}
+
 /// All that one version has played.
 pub struct KeptGames {
     pub version: Version,
     /// Its tournaments, each with the name of its folder, which sorts by time.
     pub tournaments: Vec<(String, RunFile)>,
-    /// The latest game on each deal.
+    /// The latest game on each deal, of those that began if any did.
     pub games: HashMap<DealKey, KeptGame>,
 }
 
 impl KeptGames {
     pub fn read(version: Version) -> Result<Self> {
-        let (mut tournaments, mut games) = (Vec::new(), HashMap::new());
+        let (mut tournaments, mut games) = (Vec::new(), HashMap::<_, KeptGame>::new());
         for name in versions::folders_in(&version.runs_folder())? {
             let folder: Arc<Path> = version.runs_folder().join(&name).into();
             let (run, results) = records::read_run(&folder)?;
             let keys = DealKeys::new(&run);
-            games.extend(results.into_iter().filter_map(|result| {
-                let (key, folder) = (keys.of(&result.generator, result.seed)?, folder.clone());
-                Some((key, KeptGame { folder, result }))
-            }));
+            for result in results {
+                if let Some(key) = keys.of(&result.generator, result.seed)
+                    && !(never_began(&result) && games.contains_key(&key))
+                {
+                    let folder = folder.clone();
+                    games.insert(key, KeptGame { folder, result });
+                }
+            }
             tournaments.extend((run.command == "tournament").then_some((name, run)));
         }
         Ok(Self {
@@ -86,6 +100,14 @@ impl KeptGames {
     /// Those of every version, the oldest first.
     pub fn of_all(game: &str) -> Result<Vec<Self>> {
         Version::all(game)?.into_iter().map(Self::read).collect()
+    }
+
+    /// The game that `run` takes from here instead of playing it.
+    pub fn stand_in(&self, run: &RunFile, key: Option<DealKey>) -> Option<&KeptGame> {
+        // The value of a variable that is passed on is not recorded, and may have changed.
+        let is_recorded = run.settings.env.iter().all(|text| text.contains('='));
+        let game = self.games.get(&key?)?;
+        (run.command == "compare" && is_recorded && !never_began(&game.result)).then_some(game)
     }
 
     /// The deals of `run` that it has played, there or in any other run.
@@ -109,10 +131,9 @@ pub(super) fn keep(folder: &Path, run: &RunFile, results: &[GameResult]) -> Resu
         let Some(kept) = KeptGames::of_bot(run, bot)? else {
             continue;
         };
-        // A comparison holds copies of games that were kept already.
         let is_copy = |result: &GameResult| {
             let key = keys.of(&result.generator, result.seed);
-            run.command == "compare" && key.is_some_and(|key| kept.games.contains_key(&key))
+            kept.stand_in(run, key).is_some()
         };
         let own = results
             .iter()

@@ -116,6 +116,8 @@ impl<G: FullGame> GameRunner<G> {
                 .check_shortage(stderr)
                 .with_context(|| format!("a game of `{label}` was not scored"))?;
         }
+        let version = built.ok().and_then(|built| built.restored.as_ref());
+        let stderr = &version.map_or_else(|| stderr.clone(), |copy| copy.with_kept_paths(stderr));
         let times = [player.wall_time, player.cpu_time];
         let played = self.save(fixture, &outcome, log, stderr, times)?;
         Ok((played, outcome))

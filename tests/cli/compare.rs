@@ -159,6 +159,17 @@ fn by_wins_stops_sooner_and_a_resume_settles_the_mean() {
     for field in ["verdict", "deals", "interval", "a", "b", "score_gap"] {
         assert_eq!(resumed[field], whole[field], "{field}");
     }
+
+    let back = compare(&dir, "--resume --out run --by wins");
+    assert_eq!(back["deals"], whole["deals"]);
+    for (flags, cause) in [
+        ("--max-games 3", "tested so far"),
+        ("--generator skewed", "other generators"),
+    ] {
+        dir.run(&format!("compare --resume --out run {flags}"))
+            .exits(2)
+            .says(cause);
+    }
 }
 
 #[test]

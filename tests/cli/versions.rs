@@ -159,11 +159,17 @@ fn a_tag_names_one_state_of_the_files_and_its_commit() {
         .says("destroys.txt");
     tag(&dir, "--bot mine --seeds 1-2 --tag v2");
 
+    write_bot(&dir, "mine", 1);
+    dir.write("mine/__pycache__/x.pyc", "");
+    tag(&dir, "--bot mine --seeds 1-2 --tag v3");
+    dir.write("mine/new.py", "");
+    tag(&dir, "--bot mine --seeds 1-2 --tag v4");
+
     let versions = &history(&dir)["versions"];
-    assert_eq!(column(versions, "comment"), ["<b>one</b>", ""]);
-    assert_eq!(column(versions, "commit"), [commit.trim(); 2]);
-    assert_eq!(column(versions, "dirty"), [false, true]);
-    assert_eq!(column(versions, "mean"), [-3.0, -6.0]);
+    assert_eq!(column(versions, "comment"), ["<b>one</b>", "", "", ""]);
+    assert_eq!(column(versions, "commit"), [commit.trim(); 4]);
+    assert_eq!(column(versions, "dirty"), [false, true, false, true]);
+    assert_eq!(column(versions, "mean"), [-3.0, -6.0, -3.0, -3.0]);
     let page = dir.read("results/versions/pipedream.html");
     assert!(page.contains("<circle") && !page.contains("<b>"));
 
@@ -171,6 +177,76 @@ fn a_tag_names_one_state_of_the_files_and_its_commit() {
     dir.run("play pipedream --bot @v1")
         .exits(2)
         .says("destroys.txt");
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn a_manifest_may_name_its_own_files_by_any_path() {
+    let dir = Workdir::new();
+    write_bot(&dir, "mine", 1);
+    let script = dir.path("mine/bot.py");
+    let manifest = format!(
+        "run = ['python3', '{}']\nenv.PYTHONPATH = '../lib'",
+        script.display()
+    );
+    dir.write("mine/bot.toml", manifest);
+    dir.write("mine/bot.py", format!("import borrowed{BOT}"));
+    dir.write("lib/borrowed.py", "");
+    tag(&dir, "--bot mine --seeds 1 --tag v1");
+    write_bot(&dir, "mine", 2);
+    let played = dir.run("play pipedream --bot @v1 --json").exits(0).json();
+    assert_eq!(played["score"], -3);
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn what_a_build_writes_makes_no_other_version() {
+    let dir = Workdir::new();
+    write_bot(&dir, "mine", 1);
+    dir.write("mine/make.py", "open('Bot.class', 'w')");
+    dir.write(
+        "mine/bot.toml",
+        "build = 'python3 make.py'\nrun = 'python3 bot.py'",
+    );
+    tag(&dir, "--bot mine --seeds 1 --tag v1");
+    dir.run("play pipedream --bot mine").exits(0);
+    tag(&dir, "--bot mine --seeds 2 --tag v1");
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn a_game_that_never_began_is_played_again_and_replaces_none() {
+    let dir = Workdir::new();
+    write_bot(&dir, "mine", 1);
+    dir.write(
+        "mine/bot.py",
+        format!("import os; assert 'BROKEN' not in os.environ{BOT}"),
+    );
+    tag(&dir, "--bot mine --seeds 1 --tag v1");
+    let mut broken = dir.command("tournament pipedream --bot @v1 --seeds 1-2");
+    let broken = Ran::from(broken.env("BROKEN", "1")).says("AssertionError");
+    assert!(!broken.stderr.contains("tilejudge-version-"), "{broken:?}");
+    let found = dir
+        .run("compare pipedream --bot @v1 --bot mine --seeds 1-2 --json")
+        .json();
+    assert_eq!([&found["kept_games"], &found["ties"]], [1, 2]);
+    assert_eq!(column(&history(&dir)["versions"], "faults"), [0]);
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn a_bot_is_tagged_beside_built_in_ones() {
+    let dir = Workdir::new();
+    write_bot(&dir, "mine", 1);
+    tag(&dir, "--bot mine --bot greedy --seeds 1 --tag v1 --out run");
+    dir.run("tournament --out run --redo mine --tag v1 --comment later")
+        .exits(0)
+        .says("`mine` is the kept version @v1");
+    let version = &history(&dir)["versions"][0];
+    assert_eq!(version["mean"], -3.0);
+    assert_eq!(version["comment"], "later");
+    let worst = dir.run("report run --worst 1 --bot @v1 --json").json();
+    assert_eq!(column(&worst["worst_deals"], "bot"), ["mine"]);
 }
 
 #[test_with::executable(javac)]
@@ -231,11 +307,13 @@ fn compare_plays_no_game_that_a_version_has_played() {
             format!("compare pipedream --bot old=@v1 --bot greedy --seeds 1-5 --json {flags}");
         let found = dir.run(&args).exits(0).json();
         assert_eq!(found["ties"], 5);
+        assert_eq!(found["score_gap"]["difference"], 0.0);
         found["kept_games"].clone()
     };
     assert_eq!(compare("--out first"), 3);
-    assert_eq!(compare("--out second"), 5);
+    assert_eq!(compare("--out second --reuse"), 5);
     assert_eq!(compare("--move-time 20s"), 0);
+    assert_eq!([compare("--env PATH"), compare("--env PATH")], [0, 0]);
     dir.run("replay second").exits(0).says("10 logs");
     assert_eq!(dir.rows("second/facts.csv").len(), 10);
 }
