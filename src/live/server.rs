@@ -24,6 +24,8 @@ use tokio::time::{sleep, timeout};
 const LONGEST_POLL: Duration = Duration::from_secs(2);
 /// A page that has been silent for this long is closed. A reload takes far less.
 const LONGEST_SILENCE: Duration = Duration::from_secs(8);
+/// A page that has just been sent gets longer, as a busy browser is slow to start its script.
+const LONGEST_LOAD: Duration = Duration::from_secs(30);
 /// How long the server stays up to tell an open page that it is stopping.
 const LAST_ANSWERS: Duration = Duration::from_millis(500);
 const MAX_MOVE_BYTES: usize = 1 << 20;
@@ -80,14 +82,17 @@ struct Shared {
     token: String,
     feed: watch::Sender<Feed>,
     commands: mpsc::Sender<Command>,
-    /// When a page was last loaded, or asked for news.
-    last_heard: watch::Sender<Option<Instant>>,
+    /// When the last page counts as closed, unless it asks for news before then.
+    open_until: watch::Sender<Option<Instant>>,
 }
 
 impl Shared {
     fn has_page_open(&self) -> bool {
-        let last_heard = *self.last_heard.borrow();
-        last_heard.is_some_and(|time| time.elapsed() < LONGEST_SILENCE)
+        Some(Instant::now()) < *self.open_until.borrow()
+    }
+
+    fn stay_open(&self, time: Duration) {
+        self.open_until.send_replace(Some(Instant::now() + time));
     }
 }
 
@@ -111,7 +116,7 @@ impl Server {
             token: format!("{:032x}", u128::from_le_bytes(secret)),
             feed: watch::Sender::default(),
             commands: sender,
-            last_heard: watch::Sender::default(),
+            open_until: watch::Sender::default(),
         });
         let runtime = tokio::runtime::Builder::new_current_thread()
             .enable_all()
@@ -217,7 +222,7 @@ async fn page(State(shared): State<Arc<Shared>>) -> Result<Html<String>, StatusC
     let feed = shared.feed.borrow();
     let (page, start) = feed.game.as_ref().ok_or(StatusCode::SERVICE_UNAVAILABLE)?;
     let page = page(&feed.events[*start..], feed.events.len());
-    shared.last_heard.send_replace(Some(Instant::now()));
+    shared.stay_open(LONGEST_LOAD);
     Ok(Html(page))
 }
 
@@ -228,7 +233,7 @@ struct Since {
 }
 
 async fn events(State(shared): State<Arc<Shared>>, Query(since): Query<Since>) -> Response {
-    shared.last_heard.send_replace(Some(Instant::now()));
+    shared.stay_open(LONGEST_SILENCE);
     let has_news = |feed: &Feed| feed.events.len() != since.from || feed.is_closing;
     let _ = timeout(LONGEST_POLL, shared.feed.subscribe().wait_for(has_news)).await;
     let feed = shared.feed.borrow();

@@ -19,6 +19,8 @@ use crate::tournament::{DealKey, KeptGames};
 
 /// A chart names at most this many versions under its axis.
 const MOST_LABELS: usize = 8;
+/// This many letters fit under a chart on a phone.
+const AXIS_CHARS: usize = 40;
 
 #[derive(Serialize)]
 pub struct History<'a> {
@@ -256,6 +258,13 @@ impl Table<'_> {
         ];
         let others = (self.command.iter()).map(|command| format!("To add the others: {command}"));
         Vec::from_iter([self.heading(), table(&columns)].into_iter().chain(others)).join("\n")
+    }
+
+    /// Whether the tags are too long for the chart, which then gives the numbers of their rows.
+    fn is_numbered(&self) -> bool {
+        let labels = self.versions.len().min(MOST_LABELS);
+        let is_long = |row: &Row<'_>| (row.tag.len() + 1) * labels > AXIS_CHARS;
+        labels > 1 && self.versions.iter().any(is_long)
     }
 
     fn chart(&self) -> Chart<'_> {

@@ -17,6 +17,7 @@ for await (const line of createInterface({ input: process.stdin })) {
     console.log('{"action":"place","x":0,"y":-1}');
     continue;
   }
+  if (mode === "crash" && turn === 4) console.error("  at a line of a stack trace\n".repeat(20));
   console.error(`<b>thinking</b> about turn ${turn}`);
   if (mode === "crash" && turn === 4) process.exit(3);
   if (mode === "hang" && turn === 4) await setTimeout(60_000);

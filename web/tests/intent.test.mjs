@@ -67,6 +67,14 @@ test("a road is dragged from the ring or from its own end, and never lies under 
   assert.deepEqual(columns("roads", "cells", "road"), ["r4c8|r0c8 r1c8 r2c8 r3c8", "r2c20|r0c20 r1c20", "|"]);
 });
 
+test("a click that would move the building never builds it, even where the edge holds it in place", async (t) => {
+  const { page } = await byHand(t, "nudge", "pentocity", dealFrom("5x5"));
+  for (const [row, col] of [[0, 10], [1, 10], [0, 49], [1, 47], [1, 47]]) await click(page, row, col);
+  await untilTurn(page, 1);
+  await giveUp(page);
+  assert.deepEqual(columns("nudge", "cells").map((cells) => cells.split(" ")[0]), ["r0c45", ""]);
+});
+
 test("a held key or a double click rejects once, and the last rejection asks first", async (t) => {
   const { page } = await byHand(t, "reject", "pentocity", ["--rules", "standard:rejections=4"]);
   const reject = await middleOfButton(page, "Reject");

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { setTimeout } from "node:timers/promises";
 import { byHand, click, columns, dealFrom, giveUp, open, press, pressButton, serve } from "./support.mjs";
 import { textOf, tilejudge, untilText, untilTurn } from "./support.mjs";
 
@@ -71,6 +72,14 @@ test("a finished game can be reloaded, and the server stops after its last page"
   assert.match(tilejudge("report", "reloaded"), /greedy/);
   await page.close();
   assert.equal(await exited, 0);
+});
+
+test("the server waits for a page that is slow to start", async (t) => {
+  const { address } = await serve(t, "pipedream", "--bot", "greedy", "--watch", "--out", "slow");
+  assert.ok((await fetch(address)).ok);
+  // This is longer than the silence after which a page that has started counts as closed.
+  await setTimeout(10_000);
+  await untilText(await open(t, address), ".status", "Finished");
 });
 
 test("without a log, the page promises no replay", async (t) => {

@@ -53,6 +53,32 @@ test("on a small laptop, two games show their boards, their moves and the contro
   for (const part of [".stage", ".move .move-line", ".notice.end", ".transport"]) await assertInSight(page, part);
 });
 
+test("on a small laptop, the end of a crashed bot's stderr is in sight", async (t) => {
+  for (const file of ["crashed/report.html", view("alone.html", crashed), view("beside.html", greedy, crashed)]) {
+    const page = await open(t, file, LAPTOP);
+    for (const part of [".notice.end", ".output"]) await assertInSight(page, part);
+  }
+});
+
+test("on a phone, feedback says that its tables scroll, and the scoreboard fits", async (t) => {
+  tilejudge("report", "run", "--per-bot", "feedback", "--public", "scoreboard.html");
+  await (await open(t, "feedback/greedy/index.html", PHONE)).locator(".scroll[tabindex]").waitFor();
+  await assertInSight(await open(t, "scoreboard.html", PHONE), ".scroll");
+});
+
+test("a chart of versions numbers those whose tags would not fit", async (t) => {
+  for (const [tag, labels] of [
+    ["v1", []],
+    ["v2", ["v1", "v2"]],
+    ["version-3-of-my-bot", ["#1", "#2", "#3"]],
+  ]) {
+    tilejudge("tournament", "pipedream", "--bot", "greedy", "--tag", tag, "--generator", "uniform", "--seeds", "1");
+    tilejudge("history", "pipedream");
+    const page = await open(t, "results/versions/pipedream.html", PHONE);
+    assert.deepEqual(await page.locator(".chart circle + text").allTextContents(), labels);
+  }
+});
+
 test("on a small laptop, play by hand shows the board, the buttons, the verdict and the lessons", async (t) => {
   const { page } = await byHand(t, "by-hand", "pentocity", [], LAPTOP);
   for (const part of [".stage", ".tools button", ".verdict", ".lessons li"]) await assertInSight(page, part);

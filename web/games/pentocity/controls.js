@@ -118,7 +118,7 @@ playByHand((desk) => {
       buildButton,
       desk.button("Reject", "X", reject),
     ],
-    "Click to set the building down, and drag to paint any road, water and park. Then build, or click it again. " +
+    "Click a cell to set the building down, and again to build. Or paint road, water and park, then click the building. " +
       "The right button rotates, or erases paint.",
     [
       ["Space", "click"],
@@ -138,7 +138,7 @@ playByHand((desk) => {
         else paint(cell, isRight || painted.get(String(cell))?.list === tool);
       } else if (isRight) {
         rotate();
-      } else if (spot && String(buildingAt(spot)) === String(buildingAt(cell))) {
+      } else if (String(spot) === String(cell)) {
         build();
       } else {
         spot = cell;
