@@ -120,6 +120,10 @@ pub fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<(T, String)> {
     }
 }
 
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
 /// The number, from 1, of the line that holds byte `offset`.
 pub fn line_at(text: &str, offset: usize) -> usize {
     1 + memchr::memchr_iter(b'\n', &text.as_bytes()[..offset.min(text.len())]).count()

@@ -1,16 +1,15 @@
 //! The flags that grade a class, and what they print.
 
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use clap::ValueHint;
 
 use super::{bot, console, with_game};
 use crate::entrants::{BuildOptions, Entry};
 use crate::games::FullGame;
 use crate::process::Interrupted;
-use crate::records::{self, Rubric, RunFile};
+use crate::records::{Rubric, RunFile, save_atomically};
 use crate::reports::Summary;
 use crate::reports::class::{Class, feedback, gradescope, scoreboard};
 use crate::tournament::{Finished, starter};
@@ -79,7 +78,7 @@ impl FeedbackFlags {
             ));
         }
         if let Some(path) = &self.public {
-            with_game!(&summary.run.game, G => save(path, &scoreboard::page::<G>(summary.run, &summary.standings)))?;
+            with_game!(&summary.run.game, G => save_atomically(path, &scoreboard::page::<G>(summary.run, &summary.standings)))?;
             console::note(format_args!("Wrote the scoreboard to {}", path.display()));
         }
         Ok(())
@@ -107,7 +106,9 @@ impl GradescopeFlag {
 
     pub fn write<G: FullGame>(&self, summary: &Summary) -> Result<()> {
         match &self.gradescope {
-            Some(path) => save(path, &format!("{:#}\n", gradescope::results::<G>(summary)?)),
+            Some(path) => {
+                save_atomically(path, &format!("{:#}\n", gradescope::results::<G>(summary)?))
+            }
             None => Ok(()),
         }
     }
@@ -129,12 +130,6 @@ pub fn play_starter<G: FullGame>(finished: &mut Finished, build: BuildOptions) -
         )),
     }
     finished.folder.write_run_file(&finished.run)
-}
-
-fn save(path: &Path, text: &str) -> Result<()> {
-    let folder = path.parent().unwrap_or(path);
-    std::fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
-    records::write_atomically(path, |file| file.write_all(text.as_bytes())).map(drop)
 }
 
 /// Names the entrants whose moves are not their own.

@@ -1,14 +1,14 @@
 //! `tilejudge view`.
 
 use std::fs::{self, File};
-use std::io::{ErrorKind, Read, Write};
+use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use sha2::{Digest, Sha256};
 
 use super::{Verdict, console, with_game};
-use crate::records::{LogReader, write_atomically};
+use crate::records::{LogReader, save_atomically};
 use crate::reports::page::MADE_BY_VIEW;
 use crate::reports::view;
 use crate::text;
@@ -51,10 +51,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let game = logs[0].header().game.clone();
     let [html, svg] = with_game!(&game, G => Ok([view::html::<G>, view::svg::<G>]))?;
     let contents = if is_picture { svg(logs) } else { html(logs) }?;
-    if let Some(folder) = out.parent() {
-        fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
-    }
-    write_atomically(&out, |file| file.write_all(contents.as_bytes()))?;
+    save_atomically(&out, &contents)?;
     let out = out.to_string_lossy();
     if args.json {
         console::json(None, serde_json::json!({ "file": out }))?;
@@ -70,8 +67,8 @@ fn default_out(args: &Args) -> Result<PathBuf> {
         return Ok(args.log.with_extension("html"));
     };
     let hash = Sha256::digest(std::path::absolute(other)?.as_os_str().as_encoded_bytes());
-    let hash = u32::from_be_bytes([hash[0], hash[1], hash[2], hash[3]]);
-    Ok(args.log.with_extension(format!("{hash:08x}.pair.html")))
+    let hash = text::hex(&hash[..4]);
+    Ok(args.log.with_extension(format!("{hash}.pair.html")))
 }
 
 fn open(path: &Path) -> Result<LogReader> {

@@ -11,6 +11,10 @@ use super::{BuildFailure, Catalogue, Entry, Recipe, spec};
 use crate::process::Launch;
 use crate::records::imported;
 
+fn is_bot(path: &Path, catalogue: &Catalogue) -> bool {
+    path.is_dir() && Recipe::for_path(path, &[], catalogue).is_ok()
+}
+
 /// Why a file or folder was not meant as a bot, if it was not.
 fn reason_to_pass_over(path: &Path, catalogue: &Catalogue) -> Option<&'static str> {
     let has = |name| path.join(name).exists();
@@ -19,7 +23,9 @@ fn reason_to_pass_over(path: &Path, catalogue: &Catalogue) -> Option<&'static st
         .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
     {
         Some("hidden")
-    } else if files::is_generated(path) && Recipe::for_path(path, &[], catalogue).is_err() {
+    } else if files::has_clutter_name(path) {
+        Some("named like a backup or a temporary file")
+    } else if files::is_generated(path) && !is_bot(path, catalogue) {
         Some("a run or a cache")
     } else if !path.is_dir() {
         let is_code = files::is_notebook(path)
@@ -73,7 +79,8 @@ impl Entry {
             .collect();
         let mut paths: Vec<PathBuf> = listing
             .map(|entry| entry.into_path())
-            .filter(|path| !files::has_clutter_name(path) && !imported::is_own(path))
+            .filter(|path| !imported::is_own(path))
+            .filter(|path| !files::has_clutter_name(path) || is_bot(path, catalogue))
             .collect();
         paths.retain(|path| {
             let reason = reason_to_pass_over(path, catalogue);

@@ -2,8 +2,7 @@
 //!
 //! A copy is built in a temporary folder, so nothing is written beside the source.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use tempfile::TempDir;
@@ -12,6 +11,7 @@ use walkdir::WalkDir;
 use super::manifest::MANIFEST;
 use super::{Recipe, files, java};
 use crate::process::{Launch, Sight};
+use crate::records::{Settings, save};
 use crate::text;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -85,8 +85,9 @@ fn is_header(path: &Path) -> bool {
         .is_some_and(|end| end == "h" || end == "hpp")
 }
 
-/// A file, and the headers beside it that it includes.
-fn with_headers(folder: &Path, name: &Path) -> Result<Vec<Source>> {
+/// A file, and the headers in its folder that it includes. An isolated one gets none from a
+/// subfolder, which may be someone else's work.
+fn with_headers(folder: &Path, name: &Path, is_isolated: bool) -> Result<Vec<Source>> {
     let mut sources = vec![Source::read(folder, name)?];
     let mut next = 0;
     while let Some(source) = sources.get(next) {
@@ -95,12 +96,10 @@ fn with_headers(folder: &Path, name: &Path) -> Result<Vec<Source>> {
             .lines()
             .filter(|line| line.trim_start().starts_with('#'));
         let names: Vec<PathBuf> = includes
-            .filter_map(|line| Some(line.split('"').nth(1)?.into()))
+            .filter_map(|line| included(&source.name, line.split('"').nth(1)?))
+            .filter(|name| is_header(name) && !(is_isolated && name.iter().count() > 1))
             .collect();
-        for name in names
-            .iter()
-            .filter(|name| is_header(name) && name.iter().count() == 1)
-        {
+        for name in &names {
             if folder.join(name).is_file() && sources.iter().all(|known| known.name != *name) {
                 sources.push(Source::read(folder, name)?);
             }
@@ -110,12 +109,33 @@ fn with_headers(folder: &Path, name: &Path) -> Result<Vec<Source>> {
     Ok(sources)
 }
 
+/// Where an `#include` in `file` leads, unless that is out of the bot's folder.
+fn included(file: &Path, name: &str) -> Option<PathBuf> {
+    let mut path = file.parent()?.to_owned();
+    for part in Path::new(name).components() {
+        match part {
+            Component::Normal(part) => path.push(part),
+            Component::CurDir => {}
+            Component::ParentDir if path.pop() => {}
+            _ => return None,
+        }
+    }
+    Some(path)
+}
+
 impl Recipe {
     /// A source file, or a folder of them in one language, and a name for it.
-    pub(super) fn for_source(path: &Path, args: &[String]) -> Result<(Self, String)> {
+    pub(super) fn for_source(
+        path: &Path,
+        args: &[String],
+        settings: &Settings,
+    ) -> Result<(Self, String)> {
         let is_loose = !path.is_dir();
         let (folder, mut sources) = match path.parent().zip(path.file_name()) {
-            Some((folder, name)) if is_loose => (folder, with_headers(folder, name.as_ref())?),
+            Some((folder, name)) if is_loose => (
+                folder,
+                with_headers(folder, name.as_ref(), settings.is_isolated())?,
+            ),
             _ => (path, sources_in(path)?),
         };
         let originals = sources
@@ -131,9 +151,7 @@ impl Recipe {
             )
         })?;
         for source in &sources {
-            let copy = scratch.path().join(&source.name);
-            (fs::create_dir_all(copy.parent().unwrap_or(&copy)))
-                .and_then(|()| fs::write(&copy, &source.text))
+            save(&scratch.path().join(&source.name), &source.text)
                 .context("cannot write to the temporary folder")?;
         }
         run.args.extend(args.iter().map(Into::into));

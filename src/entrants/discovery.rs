@@ -46,7 +46,7 @@ impl Recipe {
         } else if path.is_dir() {
             return Self::for_plain_folder(path, args, catalogue);
         } else if compiled::needs_compiler(path) {
-            return Self::for_source(path, args);
+            return Self::for_source(path, args, catalogue.settings);
         }
         files::refuse_notebook(path)?;
         Self::for_file(path, args)
@@ -66,12 +66,24 @@ impl Recipe {
             .filter_map(|name| Some((script_command(name)?, name)))
             .collect();
         // Unpacking an archive often adds a level. A link could lead to someone else's work.
-        let inner: Vec<_> = paths.iter().filter(|path| path.is_dir()).collect();
-        if let [inner] = &inner[..]
-            && !inner.is_symlink()
-            && !paths.iter().any(|path| files::is_source(path))
-        {
-            return Self::for_path(inner, args, catalogue);
+        if !paths.iter().any(|path| files::is_source(path)) {
+            let inner: Vec<_> = paths.iter().filter(|path| path.is_dir()).collect();
+            if let [inner] = &inner[..]
+                && !inner.is_symlink()
+            {
+                return Self::for_path(inner, args, catalogue);
+            }
+            // A bot's folder looks like a run or an environment once one has been made in it.
+            let mut marked = files::listing(folder)?.filter(|entry| {
+                !entry.path_is_symlink()
+                    && !files::is_hidden(entry)
+                    && files::is_generated(entry.path())
+            });
+            if let Some(bot) =
+                marked.find_map(|entry| Self::for_path(entry.path(), args, catalogue).ok())
+            {
+                return Ok(bot);
+            }
         }
         let sources: Vec<_> = paths
             .iter()
@@ -81,7 +93,7 @@ impl Recipe {
             scripts.retain(|(_, name)| files::is_entry_point(name));
         }
         if scripts.is_empty() && !sources.is_empty() {
-            return Self::for_source(folder, args);
+            return Self::for_source(folder, args, catalogue.settings);
         }
         let [(interpreter, script)] = &scripts[..] else {
             paths

@@ -13,9 +13,16 @@ use crate::text;
 
 pub const MANIFEST: &str = "bot.toml";
 
-/// A folder's manifest, in any letter case, or with the `.txt` that Notepad and TextEdit add.
+/// Notepad and TextEdit add `.txt`.
+const NAMES: [&str; 2] = [MANIFEST, "bot.toml.txt"];
+
+pub fn is_manifest(name: &str) -> bool {
+    NAMES.iter().any(|known| known.eq_ignore_ascii_case(name))
+}
+
+/// A folder's manifest, in any letter case.
 pub fn find(folder: &Path) -> Option<PathBuf> {
-    let names = [MANIFEST, "bot.toml.txt"].into_iter();
+    let names = NAMES.into_iter();
     let mut paths = names.map(|name| folder.join(programs::in_real_case(name.as_ref(), folder)));
     paths.find(|path| path.is_file())
 }

@@ -5,6 +5,7 @@ use std::io::{self, BufReader};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use walkdir::WalkDir;
 use zip::ZipArchive;
 
 use super::archive;
@@ -32,9 +33,7 @@ impl Download {
         let real = process::canonicalize(path).with_context(|| format!("cannot read {shown}"))?;
         let name = real.file_name().unwrap_or_default().to_string_lossy();
         let (paths, store) = if real.is_dir() {
-            let mut entries = Vec::new();
-            list(&real, "", &mut entries).with_context(|| format!("cannot read {shown}"))?;
-            entries.sort();
+            let entries = list(&real).with_context(|| format!("cannot read {shown}"))?;
             let (paths, places) = entries.into_iter().unzip();
             (paths, Store::Folder(places))
         } else {
@@ -79,19 +78,16 @@ impl Download {
     }
 }
 
-/// Links are listed, and not followed.
-fn list(folder: &Path, prefix: &str, entries: &mut Vec<(String, PathBuf)>) -> io::Result<()> {
-    for entry in fs::read_dir(folder)? {
+/// Each entry's path in the download, and where it lies. Links are listed, and not followed.
+fn list(folder: &Path) -> Result<Vec<(String, PathBuf)>> {
+    let walk = WalkDir::new(folder).min_depth(1).into_iter();
+    let mut entries = Vec::new();
+    for entry in walk.filter_entry(|entry| !is_junk(&entry.file_name().to_string_lossy())) {
         let entry = entry?;
-        let name = files::normalize(&entry.file_name().to_string_lossy());
-        let mut path = format!("{prefix}{name}");
-        if entry.file_type()?.is_dir() {
-            path.push('/');
-            if !is_junk(&name) {
-                list(&entry.path(), &path, entries)?;
-            }
-        }
-        entries.push((path, entry.path()));
+        let path = files::normalize(&entry.path().strip_prefix(folder)?.to_string_lossy());
+        let end = if entry.file_type().is_dir() { "/" } else { "" };
+        entries.push((path + end, entry.into_path()));
     }
-    Ok(())
+    entries.sort();
+    Ok(entries)
 }

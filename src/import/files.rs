@@ -1,6 +1,6 @@
 //! One student's files, held in memory while they are put in order.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::io::Read;
 use std::path::Path;
@@ -10,8 +10,8 @@ use sha2::{Digest, Sha256};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::entrants::{self, MANIFEST};
-use crate::process;
 use crate::text::{self, MIB};
+use crate::{process, records};
 
 /// For one student, over all their files and all that their archives hold.
 pub const MAX_BYTES: u64 = 256 * MIB;
@@ -111,18 +111,27 @@ pub fn digest(files: &Files) -> String {
         hasher.update(format!("{path}\0{size}\0{is_executable}\0"));
         hasher.update(&file.bytes);
     }
-    let bytes = hasher.finalize().into_iter().take(12);
     // The letters keep a spreadsheet from reading it as a number.
-    bytes.fold("sha".into(), |text, byte| format!("{text}{byte:02x}"))
+    format!("sha{}", text::hex(&hasher.finalize()[..12]))
 }
 
-/// Refuses files that no folder could hold, so that a failure to write is never the student's.
-pub fn check_writable(files: &Files) -> Result<()> {
-    let names: std::collections::HashSet<_> =
-        files.keys().map(|path| path.to_lowercase()).collect();
+/// Refuses files that the class's folder could not hold, so that a failure to write is never the student's.
+pub fn check_writable(files: &Files, ignores_case: bool) -> Result<()> {
+    let advice = "rename it, or import on Linux";
+    let mut names = HashMap::new();
+    for path in files.keys() {
+        if let Some(twin) = names
+            .insert(path.to_lowercase(), path)
+            .filter(|_| ignores_case)
+        {
+            bail!("`{path}` differs from `{twin}` only in case, which this disk ignores: {advice}");
+        } else if cfg!(windows) && path.split('/').any(records::is_windows_device) {
+            bail!("Windows takes `{path}` for a device: {advice}");
+        }
+    }
     for path in files.keys() {
         let mut folders = path.match_indices('/').map(|(end, _)| &path[..end]);
-        if let Some(folder) = folders.find(|folder| names.contains(&folder.to_lowercase())) {
+        if let Some(folder) = folders.find(|folder| names.contains_key(&folder.to_lowercase())) {
             bail!("`{folder}` is both a file and a folder");
         }
     }
@@ -131,14 +140,13 @@ pub fn check_writable(files: &Files) -> Result<()> {
 
 /// Makes `folder` hold just these files.
 pub fn replace_folder(folder: &Path, files: &Files) -> Result<()> {
-    let write = || -> std::io::Result<()> {
+    let write = || -> Result<()> {
         let draft = tempfile::tempdir_in(folder.parent().unwrap_or(folder))?;
         let (new, old) = (draft.path().join("new"), draft.path().join("old"));
         fs::create_dir(&new)?;
         for (path, file) in files {
             let path = new.join(path);
-            fs::create_dir_all(path.parent().unwrap_or(&new))?;
-            fs::write(&path, &file.bytes)?;
+            records::save(&path, &file.bytes)?;
             if file.is_executable {
                 process::make_executable(&path)?;
             }
@@ -146,7 +154,7 @@ pub fn replace_folder(folder: &Path, files: &Files) -> Result<()> {
         if folder.symlink_metadata().is_ok() {
             fs::rename(folder, old)?;
         }
-        fs::rename(new, folder)
+        Ok(fs::rename(new, folder)?)
     };
     write().with_context(|| format!("cannot write {}", folder.display()))
 }
@@ -231,7 +239,7 @@ impl Intake {
             bytes,
             order: 0,
         };
-        let is_reserved = |letter: char| text::is_unsafe(letter) || "<>:\"|?*".contains(letter);
+        let is_reserved = |letter: char| text::is_unsafe(letter) || records::is_reserved(letter);
         Ok(Some((parts.join("/").replace(is_reserved, "_"), file)))
     }
 }

@@ -99,11 +99,14 @@ pub fn import(request: &Request) -> Result<Imported> {
     if let Some(starter) = starter.as_ref().filter(|_| request.starter.is_some()) {
         files::replace_folder(&kept_starter, &starter.files)?;
     }
+    let ignores_case = out.join(imported::FILE.to_uppercase()).exists();
     let mut students = Vec::new();
     for seat in seats {
         process::check_interrupt()?;
-        let work = (seat.submission.as_ref())
-            .map(|sent| submission::assemble(&mut download, sorted.system, sent, starter.as_ref()));
+        let work = seat.submission.as_ref().map(|sent| {
+            let work = submission::assemble(&mut download, sorted.system, sent, starter.as_ref())?;
+            files::check_writable(&work.0, ignores_case).map(|()| work)
+        });
         students.push(save(request, seat, work)?);
     }
     let members: Vec<Member> = students.iter().map(|each| each.member.clone()).collect();

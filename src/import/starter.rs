@@ -1,5 +1,6 @@
 //! Completes a submission with the handed-out files, but never plays the starter in its place.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -92,9 +93,11 @@ impl Starter {
                 _ => withheld = vec![main.as_str(), MANIFEST],
             }
         }
+        // On some disks `README.md` would overwrite a student's `readme.md`.
+        let sent: HashSet<String> = own.keys().map(|path| path.to_lowercase()).collect();
         let count = own.len();
         for (path, file) in &self.files {
-            if !withheld.contains(&path.as_str()) && !own.contains_key(path) {
+            if !withheld.contains(&path.as_str()) && !sent.contains(&path.to_lowercase()) {
                 own.insert(path.clone(), file.clone());
             }
         }

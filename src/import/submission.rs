@@ -72,7 +72,6 @@ pub fn assemble(
             .into_iter()
             .flat_map(|starter| starter.complete(&mut files)),
     );
-    files::check_writable(&files)?;
     Ok((files, line.join("; ")))
 }
 

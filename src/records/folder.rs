@@ -7,7 +7,7 @@ use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail};
 
-use super::{GameResult, ResultsWriter, RunFile, results, write_atomically};
+use super::{GameResult, ResultsWriter, RunFile, results, save, write_atomically};
 
 const RUN_FILE: &str = "run.json";
 const RESULTS: &str = "results.csv";
@@ -67,13 +67,14 @@ impl RunFolder {
     /// Fails if a new run in `path` would overwrite something.
     pub fn check_free(path: &Path) -> Result<()> {
         let shown = path.display();
+        // A merge writes these before `run.json`, so alone they are one that was cut short.
+        let is_leftover =
+            |name: &str| ["games", RESULTS].contains(&name) && Self::was_written_here(path);
         match OUR_NAMES
             .iter()
-            .find(|name| path.join(name).symlink_metadata().is_ok())
+            .find(|name| path.join(name).symlink_metadata().is_ok() && !is_leftover(name))
         {
             None => Ok(()),
-            // A merge copies the logs first, and this one was cut short.
-            Some(&"games") if Self::was_written_here(path) => Ok(()),
             Some(&RUN_FILE) if is_unplayed_game(path) => Ok(()),
             Some(&RUN_FILE) => bail!("{shown} already holds a run: choose another --out"),
             Some(name) => bail!("{shown} already holds {name}: choose another --out"),
@@ -194,16 +195,7 @@ impl RunFolder {
     pub fn write_game_file(&self, name: &Path, contents: &[u8]) -> Result<()> {
         self.check_in_place()?;
         let path = self.path.join(name);
-        let written = fs::write(&path, contents).or_else(|error| match path.parent() {
-            Some(parent) if error.kind() == ErrorKind::NotFound => {
-                fs::create_dir_all(parent).and_then(|()| fs::write(&path, contents))
-            }
-            _ => Err(error),
-        });
-        if written.is_err() {
-            let _ = fs::remove_file(&path);
-        }
-        written.with_context(|| format!("cannot write {}", path.display()))
+        save(&path, contents).inspect_err(|_| drop(fs::remove_file(&path)))
     }
 }
 

@@ -16,6 +16,7 @@ mod results_writer;
 pub mod roster;
 mod rubric;
 mod run_file;
+mod save;
 mod settings;
 mod table;
 
@@ -26,12 +27,12 @@ pub use durable::write_atomically;
 pub use folder::{RunFolder, read_run, read_run_file};
 pub use log::{Ending, GAVE_UP, LogHeader, LogWriter, PERSON, TurnRecord};
 pub use log_reader::LogReader;
-pub use names::is_portable_name;
-pub use names::stderr_path;
+pub use names::{is_portable_name, is_reserved, is_windows_device, stderr_path};
 pub use results::{GameResult, Status, as_string};
 pub use results_writer::ResultsWriter;
 pub use rubric::Rubric;
 pub use run_file::{BUILT_IN_PREFIX, BotRecord, Fingerprint, GeneratorRecord, RunFile, Shard};
+pub use save::{save, save_atomically};
 pub use settings::{Setting, Settings};
 pub use table::Table;
 

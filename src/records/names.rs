@@ -5,15 +5,19 @@ use std::path::{Path, PathBuf};
 use sha2::{Digest, Sha256};
 
 use super::RunFile;
+use crate::text::hex;
 
 impl RunFile {
     /// A folder's name for a bot, which no other bot of the run has, even where case is ignored.
     pub fn folder_name(&self, bot: &str) -> String {
-        let mut labels = self.bots.iter().map(|bot| &bot.label);
-        file_name(
-            bot,
-            labels.any(|label| label != bot && label.eq_ignore_ascii_case(bot)),
-        )
+        file_name(bot, self.has_twin(bot))
+    }
+
+    /// Whether another bot's label differs from this one only in letter case.
+    pub fn has_twin(&self, label: &str) -> bool {
+        let lower = || label.chars().flat_map(char::to_lowercase);
+        let mut others = (self.bots.iter().map(|bot| &bot.label)).filter(|other| *other != label);
+        others.any(|other| other.chars().flat_map(char::to_lowercase).eq(lower()))
     }
 
     /// Where a game's log goes, from the run's folder.
@@ -31,9 +35,11 @@ pub fn stderr_path(log: &(impl AsRef<Path> + ?Sized)) -> PathBuf {
     log.as_ref().with_extension("stderr")
 }
 
-fn is_windows_device(name: &str) -> bool {
+/// Whether Windows takes a file of this name for a device, which it does whatever the extension.
+pub fn is_windows_device(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or(name);
     matches!(
-        name.to_lowercase().as_bytes(),
+        stem.to_lowercase().as_bytes(),
         b"con"
             | b"prn"
             | b"aux"
@@ -43,13 +49,18 @@ fn is_windows_device(name: &str) -> bool {
     )
 }
 
+/// Whether some system refuses this letter anywhere in a path.
+pub fn is_reserved(letter: char) -> bool {
+    letter.is_control() || "<>:\"|?*".contains(letter)
+}
+
 /// Whether every system takes this text, as it is, for the name of one file.
 pub fn is_portable_name(name: &str) -> bool {
-    let stem = name.split('.').next().unwrap_or(name);
-    let is_reserved = |letter: char| letter.is_control() || "/\\<>:\"|?*".contains(letter);
-    !(stem.is_empty()
-        || is_windows_device(stem)
+    !(name.is_empty()
+        || name.starts_with('.')
+        || is_windows_device(name)
         || name.len() > 255
+        || name.contains(['/', '\\'])
         || name.contains(is_reserved)
         || name.ends_with(['.', ' ']))
 }
@@ -61,12 +72,7 @@ fn file_name(text: &str, has_twin: bool) -> String {
     let mut name = words.collect::<Vec<_>>().join("-");
     name.truncate(48);
     if name != text || name.is_empty() || has_twin || is_windows_device(&name) {
-        name.push('+');
-        name.extend(
-            Sha256::digest(text)[..4]
-                .iter()
-                .map(|byte| format!("{byte:02x}")),
-        );
+        name = format!("{name}+{}", hex(&Sha256::digest(text)[..4]));
     }
     name
 }

@@ -11,7 +11,7 @@ use crate::games::scene::{Artist, Look, Sprite};
 /// The files of `web/`, joined at compile time.
 macro_rules! web {
     ($($file:literal),+) => {
-        concat!($(include_str!(concat!("../../web/", $file))),+)
+        concat!($(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/web/", $file))),+)
     };
 }
 pub(crate) use web;

@@ -124,15 +124,22 @@ fn an_untidy_class_is_entered_once_each_and_late_work_joins_on_resume() {
         "mac/player.py",
         "target/bot.py",
         "zipped/zipped/bot.py",
+        "old~/bot.py",
     ] {
         dir.write(&format!("class/{file}"), script);
     }
-    for file in ["007.pdf", "mac/._player.py", "dealer/Sequencer.java"] {
+    for file in [
+        "007.pdf",
+        "mac/._player.py",
+        "dealer/Sequencer.java",
+        "zipped/zipped/pyvenv.cfg",
+    ] {
         dir.write(&format!("class/{file}"), "");
     }
     dir.run("tournament pipedream --bots-from class --seeds 1 --out run")
         .exits(0)
-        .says("passed over class/dealer, which is a generator");
+        .says("passed over class/dealer, which is a generator")
+        .says("passed over class/old~");
     dir.write("class/late.py", script);
     dir.run("tournament --resume --out run")
         .exits(0)

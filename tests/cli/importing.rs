@@ -228,6 +228,34 @@ fn a_bad_archive_costs_only_its_owner_and_nothing_leaves_the_folder() {
 }
 
 #[test]
+fn names_that_the_disk_cannot_hold_cost_only_their_owner() {
+    let dir = Workdir::new();
+    dir.write("starter/bot.py", "");
+    dir.write("starter/README.md", "");
+    let entries = [
+        "a/bot.py",
+        "a/x.txt",
+        "a/X.txt",
+        "b/bot.py",
+        "b/readme.md",
+        "c/bot.py",
+        "c/aux.h",
+    ];
+    dir.write("download.zip", zip(&entries.map(|name| (name, ""))));
+    // With this, any disk seems to ignore case.
+    dir.write("class/IMPORTED.CSV", "label,id");
+    dir.run("import download.zip --out class --starter starter")
+        .exits(0)
+        .says("`x.txt` differs from `X.txt` only in case");
+    let last = if cfg!(windows) {
+        "c c: "
+    } else {
+        "c c: README.md aux.h bot.py"
+    };
+    assert_eq!(students(&dir), ["a a: ", "b b: bot.py readme.md", last]);
+}
+
+#[test]
 fn the_starter_completes_a_submission_and_never_plays_in_its_place() {
     let dir = Workdir::new();
     dir.write("starter/bot.toml", "run = 'python3 src/bot.py'");

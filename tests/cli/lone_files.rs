@@ -53,8 +53,22 @@ fn cpp_in_the_sandbox() {
 fn a_loose_file_is_built_with_its_headers() {
     let dir = Workdir::new();
     dir.write("all.h", C);
-    dir.write("bot.c", "#include \"all.h\"\n");
+    dir.write("inc/outer.h", "#include \"inner.h\"\n");
+    dir.write("inc/inner.h", "#include \"../all.h\"\n");
+    dir.write("bot.c", "#include \"./inc/outer.h\"\n");
     dir.run("play pipedream --bot bot.c").exits(0);
+}
+
+#[cfg(target_os = "linux")]
+#[test_with::executable(cc, bwrap)]
+#[test]
+fn in_the_sandbox_a_loose_file_gets_no_header_from_another_folder() {
+    let dir = Workdir::new();
+    dir.write("ada/all.h", C);
+    dir.write("bot.c", "#include \"ada/all.h\"\n");
+    dir.run("play pipedream --bot bot.c --sandbox")
+        .exits(2)
+        .says("ada/all.h");
 }
 
 #[test_with::executable(javac)]

@@ -130,6 +130,13 @@ fn a_merge_that_was_cut_short_can_be_made_again() {
         .says("already holds games");
     dir.write("merged/.lock", "");
     dir.run("report a --out merged").exits(0);
+    // A finished run that has only lost this file is not overwritten.
+    std::fs::remove_file(dir.path("merged/run.json")).unwrap();
+    dir.run("report a --out merged").exits(2);
+    for name in ["report.html", "standings.csv", "facts.csv", "facts.json"] {
+        let _ = std::fs::remove_file(dir.path("merged").join(name));
+    }
+    dir.run("report a --out merged").exits(0);
     dir.run("replay merged").exits(0).says("2 logs");
 }
 

@@ -12,7 +12,8 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::{Program, source};
 use crate::entrants::files::is_hidden;
-use crate::entrants::kits::{self, COURSE_KIT};
+use crate::entrants::kits::COURSE_KIT;
+use crate::records::save;
 use crate::text::{self, MAX_INPUT_BYTES};
 
 const MAX_DEPTH: usize = 32;
@@ -54,7 +55,7 @@ pub fn stage(program: &Program, scratch: &Path, is_sandboxed: bool) -> Result<St
     };
     fs::create_dir_all(&stage.classes)?;
     for (path, text) in COURSE_KIT {
-        kits::create(&stage.sources.join(path), text)?;
+        save(&stage.sources.join(path), text)?;
     }
 
     let package = program.package_path();
@@ -154,7 +155,7 @@ impl Stage<'_> {
         };
         source::dotted_names(&text).for_each(|name| self.note_package(name));
         let imports = if is_own { implied } else { &[] };
-        kits::create(&target, &source::with_imports(&text, imports))?;
+        save(&target, source::with_imports(&text, imports))?;
         self.originals.push(file.to_owned());
         Ok(true)
     }

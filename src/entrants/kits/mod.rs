@@ -2,11 +2,11 @@
 
 mod files;
 
-use std::fs::{self, File};
-use std::io::Write;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
+
+use crate::records::save;
 
 pub use files::{COURSE_KIT, Language};
 
@@ -28,18 +28,9 @@ pub fn write(folder: &Path, game: &str, title: &str, language: Language) -> Resu
         );
     }
     for (name, text) in files {
-        create(&folder.join(name), &text)?;
+        save(&folder.join(name), &text)?;
     }
     Ok(())
-}
-
-/// Writes a file that does not exist yet, and the folders above it.
-pub fn create(path: &Path, text: &str) -> Result<()> {
-    let write = || {
-        fs::create_dir_all(path.parent().unwrap_or(path))?;
-        File::create_new(path)?.write_all(text.as_bytes())
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
 }
 
 fn contents(game: &str, title: &str, language: Language) -> Result<Vec<(&'static str, String)>> {

@@ -10,7 +10,7 @@ use askama::Template;
 
 use super::{FaultKind, Row, kinds_of_fault, open_log, points};
 use crate::games::FullGame;
-use crate::records::{self, GameResult, Rubric, RunFile, Status, cells};
+use crate::records::{self, GameResult, Rubric, RunFile, Status, cells, save};
 use crate::reports::text::measure;
 use crate::reports::{Summary, view};
 use crate::statistics::{Grade, Standing, Standings};
@@ -32,7 +32,6 @@ const MARK: &str = "<!-- tilejudge feedback -->";
 #[template(path = "class/feedback.html")]
 struct Page<'a> {
     title: String,
-    style: &'a str,
     run: &'a RunFile,
     standings: &'a Standings,
     standing: &'a Standing,
@@ -135,18 +134,17 @@ pub fn write<G: FullGame>(out: &Path, summary: &Summary) -> Result<()> {
         let (home, own) = (home(out, run, &row.bot), &games_of[row.bot.as_str()]);
         let faults = kinds_of_fault::<G>(folder, own);
         // The mark comes first, so that a report that is cut short can be repeated.
-        save(&home, PAGE, MARK)?;
+        save(&home.join(PAGE), MARK)?;
         clear(&home)?;
         let games = copy_games::<G>(folder, &home, own, &faults)?;
         let build = own.iter().find(|game| game.status == Status::LaunchFailed);
         let build = build.and_then(|game| read_stderr(folder, game));
         if let Some(output) = &build {
-            save(&home, BUILD_OUTPUT, output)?;
+            save(&home.join(BUILD_OUTPUT), output)?;
         }
-        save(&home, RESULTS, results_csv(&games)?)?;
+        save(&home.join(RESULTS), results_csv(&games)?)?;
         let page = Page {
             title: format!("{} feedback", G::TITLE),
-            style: super::STYLE,
             run,
             standings,
             standing,
@@ -156,15 +154,14 @@ pub fn write<G: FullGame>(out: &Path, summary: &Summary) -> Result<()> {
             games,
             has_build_output: build.is_some(),
         };
-        save(&home, PAGE, page.render()?)?;
+        save(&home.join(PAGE), page.render()?)?;
     }
     Ok(())
 }
 
 /// The label itself, if any system takes it for a folder's name and tells it from the others.
 fn home(out: &Path, run: &RunFile, label: &str) -> PathBuf {
-    let is_twin = |other: &String| other != label && other.eq_ignore_ascii_case(label);
-    match records::is_portable_name(label) && !run.bots.iter().any(|bot| is_twin(&bot.label)) {
+    match records::is_portable_name(label) && !run.has_twin(label) {
         true => out.join(label),
         false => out.join(run.folder_name(label)),
     }
@@ -186,12 +183,6 @@ fn clear(home: &Path) -> Result<()> {
         .find(|error| error.kind() != ErrorKind::NotFound)
         .map_or(Ok(()), Err))
     .with_context(|| format!("cannot replace {}", home.display()))
-}
-
-fn save(home: &Path, name: &str, contents: impl AsRef<[u8]>) -> Result<()> {
-    let path = home.join(name);
-    (fs::create_dir_all(path.parent().unwrap_or(home)).and_then(|()| fs::write(&path, contents)))
-        .with_context(|| format!("cannot write {}", path.display()))
 }
 
 fn read_stderr(folder: &Path, game: &GameResult) -> Option<Vec<u8>> {
@@ -239,7 +230,7 @@ fn copy_games<'a, G: FullGame>(
                 .into_owned();
             let keep = |extension: &str, contents: Vec<u8>| {
                 let name = format!("{GAMES}/{stem}.{extension}");
-                save(home, &name, contents).map(|()| name)
+                save(&home.join(&name), contents).map(|()| name)
             };
             game.log = Some(keep("csv", fs::read(log.path())?)?);
             game.stderr = read_stderr(folder, result)

@@ -12,17 +12,15 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::faults;
+use super::page::web;
 use crate::games::FullGame;
 use crate::records::{self, GameResult, LogReader, RunFile, Student};
 use crate::statistics::{Grade, Standings};
 use crate::tournament::{FaultReport, copies};
 use crate::{deals, referee, text};
 
-const STYLE: &str = concat!(
-    include_str!("../../../web/page.css"),
-    include_str!("../../../web/report.css"),
-    include_str!("../../../web/class.css"),
-);
+const STYLE: &str = web!("page.css", "report.css", "class.css");
+const SCRIPT: &str = web!("tables.js");
 
 /// A list of copies names this many, so that a class that all sent the starter stays readable.
 const MOST_COPIES_NAMED: usize = 10;

@@ -13,7 +13,6 @@ use crate::text::count;
 #[template(path = "class/scoreboard.html")]
 struct Page<'a> {
     title: String,
-    style: &'a str,
     standings: &'a Standings,
     rows: Vec<(&'a str, &'a Standing)>,
     means: Axis,
@@ -30,7 +29,6 @@ pub fn page<G: FullGame>(run: &RunFile, standings: &Standings) -> String {
         .filter(|row| row.ms_per_move.is_some());
     let page = Page {
         title: format!("{} scoreboard", G::TITLE),
-        style: super::STYLE,
         standings,
         rows,
         means: Axis::over(played.map(|row| row.mean)),
