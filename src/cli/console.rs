@@ -25,13 +25,18 @@ const WARNING: Style = AnsiColor::Yellow.on_default().bold();
 const FAULTS_SHOWN: usize = 3;
 
 /// Writes in one piece, without the colours unless a terminal wants them.
-fn write_styled<S: anstream::stream::RawStream>(mut stream: S, text: &str) -> io::Result<()> {
+fn write_styled<S>(mut stream: S, text: &str) -> io::Result<()>
+where
+    S: anstream::stream::RawStream + anstream::stream::AsLockedWrite,
+{
     if anstream::AutoStream::choice(&stream) == anstream::ColorChoice::Never {
         let plain: String = anstream::adapter::strip_str(text).collect();
         stream.write_all(plain.as_bytes())?;
-    } else {
-        stream.write_all(text.as_bytes())?;
+        return stream.flush();
     }
+    // Windows' classic console shows escapes as text until this turns them on.
+    let mut stream = anstream::AutoStream::always(stream);
+    stream.write_all(text.as_bytes())?;
     stream.flush()
 }
 

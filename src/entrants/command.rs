@@ -8,8 +8,9 @@ use super::{Recipe, files, programs, toolchains};
 use crate::process::{self, Launch};
 
 /// The command for each kind of file that is a bot as it stands.
-const SCRIPTS: [(&str, &[&str]); 5] = [
+const SCRIPTS: [(&str, &[&str]); 6] = [
     ("py", &["python3"]),
+    ("pyw", &["python3"]),
     ("js", &["node"]),
     ("mjs", &["node"]),
     ("cjs", &["node"]),
@@ -23,7 +24,7 @@ const INTERPRETERS: [&str; 13] = [
 ];
 
 pub fn script_command(path: &Path) -> Option<&'static [&'static str]> {
-    let extension = path.extension()?.to_str()?.to_lowercase();
+    let extension = files::extension(path);
     SCRIPTS
         .iter()
         .find(|script| script.0 == extension)
@@ -40,12 +41,11 @@ fn name_with_args(name: &Path, args: &[String]) -> String {
 
 /// The place, among an interpreter's arguments, of the script that it runs.
 fn script_index(program: &str, args: &[String]) -> Option<usize> {
-    let name = programs::name_of(program.as_ref());
-    let name = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    let name = programs::versionless_name(program.as_ref());
     let mut args = args
         .iter()
         .enumerate()
-        .filter(|_| INTERPRETERS.contains(&name));
+        .filter(|_| INTERPRETERS.contains(&&*name));
     loop {
         match args.next()? {
             // What follows these is code or a module, not a file.

@@ -13,8 +13,8 @@ use crate::process;
 use crate::records::RunFolder;
 
 const SOURCE_EXTENSIONS: &[&str] = &[
-    "py", "js", "mjs", "cjs", "ts", "jar", "java", "kt", "scala", "c", "cc", "cpp", "cxx", "h",
-    "hpp", "rs", "go", "cs", "hs", "ml", "rb", "pl", "php", "lua", "jl", "sh", "toml",
+    "py", "pyw", "js", "mjs", "cjs", "ts", "jar", "java", "kt", "scala", "c", "cc", "cpp", "cxx",
+    "h", "hpp", "rs", "go", "cs", "hs", "ml", "rb", "pl", "php", "lua", "jl", "sh", "toml",
 ];
 
 /// What the usual tools, editors and systems leave in a folder, and tilejudge itself.
@@ -25,9 +25,14 @@ static CLUTTER: LazyLock<Vec<Pattern>> = LazyLock::new(|| {
     names.split(' ').flat_map(Pattern::new).collect()
 });
 
+/// In lower case, as Windows and macOS ignore its case. Empty if there is none.
+pub fn extension(path: &Path) -> String {
+    let extension = path.extension().unwrap_or_default();
+    extension.to_string_lossy().to_lowercase()
+}
+
 pub fn is_source(path: &Path) -> bool {
-    let extension = path.extension().and_then(|extension| extension.to_str());
-    extension.is_some_and(|extension| SOURCE_EXTENSIONS.contains(&extension))
+    SOURCE_EXTENSIONS.contains(&&*extension(path))
 }
 
 /// Source, or what is compiled from it.
@@ -61,8 +66,7 @@ pub fn is_entry_point(path: &Path) -> bool {
 }
 
 pub fn is_notebook(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|end| end.eq_ignore_ascii_case("ipynb"))
+    extension(path) == "ipynb"
 }
 
 pub fn refuse_notebook(path: &Path) -> Result<()> {
@@ -138,10 +142,7 @@ impl Parts {
         let mut files = BTreeMap::new();
         let mut add = |name: &Path, path: &Path| {
             if path.is_file() {
-                let name = name
-                    .to_string_lossy()
-                    .replace(std::path::MAIN_SEPARATOR, "/");
-                files.insert(name, path.to_owned());
+                files.insert(process::command_line::portable_path(name), path.to_owned());
             }
         };
         for source in &self.sources {

@@ -31,6 +31,12 @@ pub fn name_of(program: &Path) -> String {
     name.trim_end_matches(".exe").to_owned()
 }
 
+/// `python` for `python3.12`, and `g++` for `g++-13`.
+pub fn versionless_name(program: &Path) -> String {
+    let is_of_version = |c: char| c.is_ascii_digit() || ".-".contains(c);
+    name_of(program).trim_end_matches(is_of_version).into()
+}
+
 /// Finds a program on the PATH, or else one that can stand in for it.
 pub fn find_program(name: &str) -> Option<PathBuf> {
     find_on(std::env::var_os("PATH").as_deref(), name)
@@ -74,6 +80,13 @@ pub fn locate(launch: Launch) -> Result<Launch> {
         let path = variables::value(&launch, "PATH");
         match path.map_or_else(|| find_program(name), |path| find_on(Some(path), name)) {
             Some(found) => launch.program = std::path::absolute(found)?,
+            // Windows looks in the working folder too.
+            None if launch.folder.is_some()
+                && name.ends_with(".exe")
+                && process::program_file(&folder.join(name)).is_file() =>
+            {
+                launch.program = Path::new(".").join(name);
+            }
             None if toolchains::trial_arguments(name.as_ref()).is_some()
                 && !folder.join(name).is_file() =>
             {
@@ -112,6 +125,11 @@ pub fn locate(launch: Launch) -> Result<Launch> {
 pub fn through_interpreter(mut launch: Launch) -> Launch {
     let folder = launch.folder.clone().unwrap_or_default();
     launch.program = with_slashes(launch.program.into(), &folder).into();
+    if launch.folder.is_some()
+        && let Some(name) = absent_toolchain(&launch.program, &folder)
+    {
+        launch.program = name.into();
+    }
     if launch.program.components().count() == 1 {
         return launch;
     }
@@ -134,13 +152,13 @@ pub fn through_interpreter(mut launch: Launch) -> Launch {
         return launch;
     };
     let name = name_of(interpreter.as_ref());
+    let is_here = Path::new(interpreter).is_absolute() && Path::new(interpreter).is_file();
     // A shell cannot read CRLF, and says so less clearly than `located` does.
     let is_stripped_shell = ["sh", "bash"].contains(&&*name)
         && launch.folder.is_some()
-        && !process::is_executable(&file)
+        && !(is_here && process::is_executable(&file))
         && !head.contains('\r');
     if is_stripped_shell || toolchains::trial_arguments(name.as_ref()).is_some() {
-        let is_here = Path::new(interpreter).is_absolute() && Path::new(interpreter).is_file();
         let script = std::mem::replace(
             &mut launch.program,
             if is_here {
@@ -154,6 +172,17 @@ pub fn through_interpreter(mut launch: Launch) -> Launch {
             .splice(..0, options.iter().map(Into::into).chain([script.into()]));
     }
     launch
+}
+
+/// The name on the PATH for a toolchain's program that only its author's machine has at that path,
+/// such as `.venv\Scripts\python.exe`.
+fn absent_toolchain(program: &Path, folder: &Path) -> Option<String> {
+    let (place, name) = program.to_str()?.rsplit_once(['/', '\\'])?;
+    let is_absent = place != "." && !process::program_file(&folder.join(program)).exists();
+    toolchains::trial_arguments(name.as_ref()).filter(|_| is_absent)?;
+    [name_of(name.as_ref()), versionless_name(name.as_ref())]
+        .into_iter()
+        .find(|name| find_program(name).is_some())
 }
 
 /// A path as the disk spells it, if it was written on a system where letter case does not matter.

@@ -7,23 +7,38 @@ use std::time::Duration;
 use super::{programs, toolchains, variables};
 use crate::process::{Launch, Supervisor};
 
-/// Runs a script with its folder searched last and not first.
-const WITH_OWN_FOLDER_LAST: &str = "import sys; sys.path[:] = filter(None, sys.path); import os, runpy; \
-    del sys.argv[0]; sys.path.append(os.path.dirname(os.path.abspath(sys.argv[0]))); \
-    runpy.run_path(sys.argv[0], run_name='__main__')";
+/// The library modules that bots import, directly or through others.
+const LIBRARY_MODULES: &str = "argparse array ast base64 bisect collections contextlib copy csv \
+    dataclasses datetime decimal dis enum fractions functools hashlib heapq inspect json keyword \
+    logging math numbers operator pathlib pickle platform pprint queue random re secrets select \
+    shutil signal socket statistics string struct subprocess tempfile threading token tokenize \
+    traceback types typing warnings weakref";
 
 pub fn is_python(program: &Path) -> bool {
-    let name = programs::name_of(program);
-    ["python", "py", "pypy"]
-        .contains(&name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'))
+    ["python", "py", "pypy"].contains(&&*programs::versionless_name(program))
 }
 
-/// Keeps a neighbour such as `random.py` from hiding the library module of that name.
+/// The files beside a script that have a library module's name, each with that name.
+pub fn namesakes(script: &Path) -> impl Iterator<Item = (&'static str, PathBuf)> {
+    let files = LIBRARY_MODULES.split(' ').flat_map(|module| {
+        [".py", "/__init__.py"].map(|end| (module, script.with_file_name(module.to_owned() + end)))
+    });
+    files.filter(|(_, file)| file.is_file())
+}
+
+/// Loads these library modules before a script's folder can hide them, then runs it as Python would.
 /// `script` is the script's place among the arguments.
-pub fn ignore_neighbours(launch: &mut Launch, script: usize) {
+pub fn preload(launch: &mut Launch, script: usize, modules: &[&str]) {
+    let code = format!(
+        "import sys; del sys.argv[0]; sys.path[:] = filter(None, sys.path); import os, {}; \
+         __file__ = os.path.abspath(sys.argv[0]); \
+         sys.path.insert(0, os.path.dirname(os.path.realpath(__file__))); \
+         exec(compile(open(__file__, 'rb').read(), __file__, 'exec'))",
+        modules.join(", ")
+    );
     launch
         .args
-        .splice(script..script, ["-c", WITH_OWN_FOLDER_LAST].map(Into::into));
+        .splice(script..script, ["-c".into(), code.into()]);
 }
 
 /// The interpreter of the virtual environment in a folder. One that was copied from another
@@ -127,16 +142,13 @@ pub fn needed_to_run(program: &Path, is_rivals: impl Fn(&Path) -> bool) -> Vec<P
     parts
 }
 
-/// Where the Python on the PATH looks for modules, which covers packages installed as editable.
+/// Where the Python on the PATH looks for modules. Setuptools lists editable ones in a `MAPPING`.
 pub fn module_folders(supervisor: &mut Supervisor) -> Vec<PathBuf> {
+    const CODE: &str = "import sys; print(sys.base_prefix + '/bin', *sys.path, *[path + end \
+        for name, module in list(sys.modules.items()) if name.startswith('__editable__') \
+        for path in getattr(module, 'MAPPING', {}).values() for end in ['', '.py']], sep='\\n')";
     let ask = |python| {
-        let launch = Launch::new(
-            python,
-            [
-                "-c",
-                "import sys; print(sys.base_prefix + '/bin', *sys.path, sep='\\n')",
-            ],
-        );
+        let launch = Launch::new(python, ["-c", CODE]);
         supervisor.run(&launch, Some(Duration::from_secs(30))).ok()
     };
     let said = programs::find_program("python3")

@@ -9,6 +9,7 @@ use super::copy::Restored;
 use super::files::{Parts, is_source};
 use crate::process::{self, Launch, Sight};
 
+#[derive(Default)]
 pub struct Recipe {
     /// Tried in turn until one succeeds.
     pub builds: Vec<Launch>,
@@ -25,8 +26,8 @@ pub struct Recipe {
     pub outputs: Option<Vec<glob::Pattern>>,
     /// Data files that it was given copies of. They need no watching, but a kept version needs them.
     pub resources: Vec<PathBuf>,
-    /// Whether it is a script whose folder holds other people's too.
-    pub has_neighbours: bool,
+    /// The library modules that other bots beside its script are named after.
+    pub hidden_modules: Vec<&'static str>,
 }
 
 impl Recipe {
@@ -37,15 +38,9 @@ impl Recipe {
             read_only: vec![run.program.clone()],
         };
         Self {
-            builds: Vec::new(),
-            scratch: None,
-            restored: None,
             run,
             sight,
-            sources: Vec::new(),
-            resources: Vec::new(),
-            outputs: None,
-            has_neighbours: false,
+            ..Self::default()
         }
     }
 
@@ -103,17 +98,13 @@ impl Recipe {
         );
         let recipe = Self {
             builds: build.split_first().map(launch).into_iter().collect(),
-            scratch: None,
-            restored: None,
             run: launch((&run[0], &[&run[1..], args].concat())),
             sight: Sight {
                 folder: Some(folder.clone()),
                 read_only: Vec::new(),
             },
             sources: vec![folder.clone()],
-            resources: Vec::new(),
-            outputs: None,
-            has_neighbours: false,
+            ..Self::default()
         };
         Ok((recipe, [&[name.into_owned()], args].concat().join(" ")))
     }

@@ -75,6 +75,7 @@ pub fn built_in(command: &str) -> Option<&'static BuiltIn> {
 /// A command as a run records it: a built-in's bare name only if no bot of the user's has that name.
 /// If one has, and was chosen, also gives a notice.
 pub fn unambiguous(command: &str, catalogue: &Catalogue) -> (String, Option<String>) {
+    let command = &*command_line::portable(command);
     let bare = command.trim_start().strip_prefix(BUILT_IN_PREFIX);
     let Some(BuiltIn { name, .. }) = built_in(bare.unwrap_or(command)) else {
         return (command.into(), None);

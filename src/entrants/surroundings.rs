@@ -61,7 +61,15 @@ impl Surroundings {
             libraries.extend(python::module_folders(supervisor));
             let paths = visible.insert(toolchains::visible_paths(libraries));
             for (name, path) in names.into_iter().zip(named) {
-                if name != "PATH" && !paths.contains(&path) {
+                if name == "PATH" {
+                    continue;
+                } else if !path.exists() {
+                    warn(format!(
+                        "{name} names {}, which the sandbox does not look for from each bot's folder: \
+                         give its whole path",
+                        path.display()
+                    ));
+                } else if !paths.contains(&path) {
                     warn(format!(
                         "{name} names {}, which the sandbox hides as it holds your own files: \
                          move the libraries to a folder of their own, or list it in {}",
@@ -189,11 +197,11 @@ impl Surroundings {
             .extend(recipe.scratch.as_ref().map(|scratch| scratch.path().into()));
         let mut run = self.prepare(&recipe.run, sight)?;
         command::check_script(&run.launch)?;
-        if recipe.has_neighbours
+        if !recipe.hidden_modules.is_empty()
             && python::is_python(&run.launch.program)
             && let Some(script) = command::script_of(&run.launch)
         {
-            python::ignore_neighbours(&mut run.launch, script);
+            python::preload(&mut run.launch, script, &recipe.hidden_modules);
         }
         Ok(run)
     }

@@ -85,14 +85,18 @@ const VERSION_FILES: &[&str] = &[
     "rust-toolchain.toml",
 ];
 
+/// A folder with one of these beside its `bin` or `shims` may be a toolchain's or a version manager's.
+const INSTALLED_PARTS: &[&str] = &[
+    "lib", "lib64", "libexec", "share", "tools", "versions", "installs",
+];
+
 /// More paths to show, separated as in PATH.
 pub const EXTRA_PATHS: &str = "TILEJUDGE_SANDBOX_PATHS";
 
 /// The arguments that try out a program, if it is a toolchain's, such as `python3.12` or `g++-13`.
 pub fn trial_arguments(program: &Path) -> Option<&'static [&'static str]> {
-    let name = programs::name_of(program);
-    let name = name.trim_end_matches(|c: char| c.is_ascii_digit() || ".-".contains(c));
-    let tool = TOOLS.iter().find(|(names, _)| names.contains(&name));
+    let name = programs::versionless_name(program);
+    let tool = TOOLS.iter().find(|(names, _)| names.contains(&&*name));
     tool.map(|(_, arguments)| *arguments)
 }
 
@@ -149,7 +153,7 @@ pub fn is_personal(folder: &Path) -> bool {
     let is_of_a_home = [".cargo", ".local"]
         .iter()
         .any(|name| folder.ends_with(name))
-        || [".ssh", ".profile", ".bashrc", ".zshrc"]
+        || [".ssh", ".local", ".profile", ".bashrc", ".zshrc"]
             .iter()
             .any(|mark| folder.join(mark).exists());
     let folder = real(folder);
@@ -194,14 +198,18 @@ pub fn visible_paths(libraries: Vec<PathBuf>) -> Vec<PathBuf> {
 }
 
 /// The files that a program needs, given that it is `ROOT/bin/NAME` or a chain of links to one.
-/// The program must be one that the user chose, since all of each root is shown.
+/// The program must be one that the user chose, since all of a root may be shown.
 pub fn installation(program: &Path) -> Vec<PathBuf> {
     let mut paths = vec![program.to_owned()];
     for root in roots(program) {
+        let has = |part: &&str| root.join(part).exists();
+        // A folder that a link only passes through, such as `~/dotfiles`, has no toolchain.
+        let is_installed_here = real(program).starts_with(real(&root)) || has(&"shims");
+        let is_only_tools = INSTALLED_PARTS.iter().any(has) && !is_personal(&root);
         // A virtual environment may be made in a project's own folder.
-        if is_personal(&root) || root.join("pyvenv.cfg").exists() {
+        if has(&"pyvenv.cfg") || is_installed_here && !is_only_tools {
             paths.extend(runtime_parts(&root));
-        } else {
+        } else if is_installed_here {
             paths.push(root);
         }
     }

@@ -118,7 +118,7 @@ impl Variables {
             .filter(|(_, path)| path.ends_with("*"))
             .for_each(|(_, path)| _ = path.pop());
         all.extend(paths("PYTHONUSERBASE").map(|(name, base)| (name, base.join("lib"))));
-        all.retain(|(_, path)| path.exists());
+        all.retain(|(_, path)| path.exists() || path.starts_with(".."));
         all
     }
 }

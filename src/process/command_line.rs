@@ -75,14 +75,13 @@ pub fn portable_path(path: &Path) -> String {
         .replace(std::path::MAIN_SEPARATOR, "/")
 }
 
-/// A path or a command line as it is recorded: each word that names a file is a [`portable_path`].
+/// A path or a command line as it is recorded: each word that names a file has forward slashes.
 pub fn portable(line: &str) -> String {
     let words = split(line).unwrap_or_default();
     // cmd.exe takes a slash for the start of an option.
-    if !IS_WINDOWS
-        || words
-            .first()
-            .is_some_and(|first| first.trim_end_matches(".exe") == "cmd")
+    if words
+        .first()
+        .is_some_and(|first| first.trim_end_matches(".exe") == "cmd")
     {
         return line.to_owned();
     }
@@ -94,9 +93,15 @@ pub fn portable(line: &str) -> String {
             word.split_once([':', '=']).map_or(word, |pair| pair.1),
         ]
     });
-    let paths = words.filter(|word| os::program_file(word.as_ref()).exists());
-    paths.fold(line.to_owned(), |line, path| {
-        line.replace(path, &portable_path(path.as_ref()))
+    words.fold(line.to_owned(), |line, word| {
+        let slashed = word.replace('\\', "/");
+        // Elsewhere a backslash may be part of a name, and only a relative path can be from Windows.
+        let is_separator = IS_WINDOWS || !slashed.starts_with('/') && !Path::new(word).exists();
+        if is_separator && os::program_file(slashed.as_ref()).exists() {
+            line.replace(word, &slashed)
+        } else {
+            line
+        }
     })
 }
 

@@ -13,6 +13,7 @@ mod interrupt;
 mod launch;
 mod lines;
 mod os;
+mod rename;
 mod sandbox;
 mod shortage;
 mod stopwatch;
@@ -26,9 +27,10 @@ pub use interrupt::{Interrupted, check_interrupt, handle_signals, set_cancelled}
 pub use launch::{Cap, Caps, Exit, Launch, User};
 pub use lines::MAX_LINE_BYTES;
 pub use os::{
-    CAN_PIN, UTF8_LOCALE, advice, changed_at, is_executable, link_folder, make_executable,
-    max_jobs, process_room, program_file, run_as_supervisor,
+    CAN_PIN, UTF8_LOCALE, advice, changed_at, is_executable, is_unsupported, link_folder,
+    make_executable, max_jobs, process_room, program_file, run_as_supervisor,
 };
+pub use rename::rename;
 pub use sandbox::{Access, Confined, Isolation, Sandbox, Sight};
 pub use shortage::{check_disk, check_shortage, check_writable, is_shortage, mentions_shortage};
 pub use stopwatch::Charge;

@@ -13,6 +13,13 @@ pub const LONGEST_NAP: Duration = Duration::from_millis(20);
 /// A nap that overruns by more than this means that the referee was stopped or starved.
 const STALL: Duration = Duration::from_millis(50);
 
+/// The least delay that the CPU clock takes for a stop. It is long where the system does not count
+/// the wait for a core, or a bot could earn free time by crowding the referee.
+const PAUSE: Duration = match os::KNOWS_TIME_AWAKE {
+    true => STALL,
+    false => Duration::from_secs(1),
+};
+
 /// Which time a limit applies to.
 #[derive(Clone, Copy, Debug, Default)]
 pub enum Charge {
@@ -120,7 +127,7 @@ impl Stopwatch {
             None => {
                 let mut reading = meter.walk()?;
                 let pause = Self::pause_since(&mut self.last_look);
-                if pause > STALL {
+                if pause > PAUSE {
                     // The referee was stopped, and perhaps the bot with it. Neither the wait nor
                     // what the bot's threads did meanwhile is the bot's doing.
                     reading = meter.walk()?;

@@ -1,22 +1,17 @@
 //! Writes that survive a kill or a power cut.
 
 use std::fs::File;
-use std::io::{self, ErrorKind};
+use std::io;
 use std::path::Path;
 
 use anyhow::{Context, Result};
 
+use crate::process;
+
 /// Sends a file to the disk, where its file system can.
 pub fn sync(file: &File) -> io::Result<()> {
     match file.sync_data() {
-        Err(error)
-            if matches!(
-                error.kind(),
-                ErrorKind::Unsupported | ErrorKind::InvalidInput
-            ) =>
-        {
-            Ok(())
-        }
+        Err(error) if process::is_unsupported(&error) => Ok(()),
         synced => synced,
     }
 }
@@ -35,7 +30,9 @@ pub fn write_atomically(
         if path.exists() {
             sync(draft.as_file())?;
         }
-        Ok(draft.persist(path)?)
+        process::rename(draft.path(), path)?;
+        draft.disable_cleanup(true);
+        Ok(draft.into_file())
     });
     written.with_context(|| format!("cannot write {}", path.display()))
 }

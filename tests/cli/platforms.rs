@@ -15,6 +15,7 @@ fn a_manifest_from_any_system_plays_on_this_one() {
         dir.path(&format!("Zoë's bot/src/player{EXE_SUFFIX}")),
     )
     .unwrap();
+    std::fs::copy(TILEJUDGE, dir.path("Zoë's bot/built.exe")).unwrap();
     for run in [
         r"'python3 src/main.py'",
         r"'python src\main.py'",
@@ -22,6 +23,8 @@ fn a_manifest_from_any_system_plays_on_this_one() {
         r"['python.exe', 'src\main.py']",
         r"'./src/player bot greedy'",
         r"'.\src\player.exe bot greedy'",
+        "'./built bot greedy'",
+        "'built.exe bot greedy'",
     ] {
         dir.write("Zoë's bot/bot.toml", format!("run = {run}\r\n"));
         dir.run(r#"play pipedream --bot "Zoë's bot""#).exits(0);
@@ -69,6 +72,22 @@ fn native_paths_are_recorded_with_slashes_and_the_fault_can_be_pasted() {
         .exits(0)
         .says("6 games to play");
     dir.run("replay run").exits(0);
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn a_command_line_with_backslashes_plays_on_any_system() {
+    let dir = Workdir::new();
+    dir.python("bots/alice/main.py", "play('greedy')");
+    dir.write("deals/tiles.txt", "| c z q");
+    for (bot, label) in [
+        (r".\bots\alice\", "alice"),
+        (r"py -3 bots\alice\main.py", "main"),
+    ] {
+        let run = format!(r"tournament pipedream --bot '{bot}' --generator 'deals\tiles.txt'");
+        dir.run(&format!("{run} --seeds 1 --out {label}")).exits(0);
+        assert_eq!(dir.rows(&format!("{label}/results.csv"))[0]["bot"], label);
+    }
 }
 
 #[test_with::executable(python3)]

@@ -57,11 +57,53 @@ for name in {secrets:?}:
 
 #[test_with::executable(python3, bwrap)]
 #[test]
+fn a_folder_is_not_shown_for_having_a_link_or_a_wrapper_in_its_bin() {
+    let dir = Workdir::new();
+    dir.script("installed/bin/ruby", "test -e ${0%/*}/../../installed/data");
+    dir.script("wrapped/bin/node", "true");
+    let secrets = ["linked/grades", "linked/lib/key", "wrapped/grades"];
+    for file in secrets.iter().chain(&["installed/lib/a", "installed/data"]) {
+        dir.write(file, "");
+    }
+    std::fs::create_dir(dir.path("linked/bin")).unwrap();
+    symlink("../../installed/bin/ruby", dir.path("linked/bin/ruby")).unwrap();
+    let secrets = secrets.map(|name| dir.path(name));
+    waiter(
+        &dir,
+        &format!("subprocess.check_call('ruby')\nassert not any(map(os.path.exists, {secrets:?}))"),
+    );
+    let path = "PATH=$ROOT/linked/bin:$ROOT/wrapped/bin:$PATH";
+    at_home(
+        &dir,
+        &format!("{path} tilejudge play pipedream --bot ../bot --sandbox"),
+    )
+    .exits(0);
+}
+
+#[test_with::executable(python3, bwrap)]
+#[test]
+fn a_library_that_the_sandbox_will_not_show_draws_a_warning() {
+    let dir = Workdir::new();
+    waiter(&dir, "");
+    dir.write("libs/shared.py", "");
+    play(&dir, "--sandbox --env PYTHONPATH=../no-such-libs").says("give its whole path");
+    dir.write(
+        "bot/bot.toml",
+        "run = 'python3 bot.py'\nenv = { PYTHONPATH = '../libs' }",
+    );
+    play(&dir, "--sandbox").says("libs, but a sandboxed bot sees only");
+    symlink("../libs/shared.py", dir.path("bot/shared.py")).unwrap();
+    play(&dir, "--sandbox").says("libs/shared.py, but");
+}
+
+#[test_with::executable(python3, bwrap)]
+#[test]
 fn libraries_and_settings_pass_in_but_secrets_do_not() {
     let dir = Workdir::new();
     for file in [
         "libs/on_path.py",
         "project/editable.py",
+        "flat/mapped.py",
         "native/libfast.so",
     ] {
         dir.write(file, "");
@@ -70,13 +112,15 @@ fn libraries_and_settings_pass_in_but_secrets_do_not() {
     at_home(
         &dir,
         &format!(
-            "site={site}; mkdir -p $site; touch $site/of_user.py; echo $ROOT/project >$site/a.pth"
+            "site={site}; mkdir -p $site; touch $site/of_user.py; echo $ROOT/project >$site/a.pth
+            echo import __editable___flat >$site/b.pth; echo \"MAPPING = {{'mapped': '$ROOT/flat/mapped'}}\" >$site/__editable___flat.py"
         ),
     )
     .exits(0);
     waiter(
         &dir,
-        "import on_path, of_user, editable
+        "import on_path, of_user, editable, __editable___flat
+assert os.path.exists(__editable___flat.MAPPING['mapped'] + '.py')
 assert os.listdir(os.environ['LD_LIBRARY_PATH']) and os.environ['OPENBLAS_NUM_THREADS'] == '1'
 assert ('PYTHON_TOKEN' in os.environ) == (os.getppid() != 1)",
     );
@@ -193,8 +237,10 @@ assert locale.setlocale(locale.LC_ALL, '') == 'C.UTF-8' and sys.stdout.encoding 
 #[test]
 fn a_neighbour_hides_no_library_module() {
     let dir = Workdir::new();
-    let body = "import random, helper\nassert random.choice(sys.argv) == __file__ and __name__ == '__main__'\n\
-        say(READY, *[WAIT] * 9)";
+    let body = "import random, helper
+assert os.path.abspath(random.choice(sys.argv)) == __file__ and __name__ == '__main__'
+assert sys.path[0] == os.path.dirname(__file__) and __builtins__.len
+say(READY, *[WAIT] * 9)";
     dir.python("class/alice.py", body);
     dir.python("class/random.py", body);
     dir.write("class/helper/__init__.py", "");
@@ -208,6 +254,13 @@ fn a_neighbour_hides_no_library_module() {
         4,
         "{rows:?}"
     );
+    dir.run("play pipedream --bot class/alice.py").exits(0);
+    dir.write("own/statistics.py", "is_mine = True");
+    dir.python(
+        "own/bot.py",
+        "from statistics import is_mine\nsay(READY, *[WAIT] * 9)",
+    );
+    dir.run("play pipedream --bot own/bot.py").exits(0);
 }
 
 #[test_with::executable(python3)]
@@ -231,6 +284,12 @@ fn folders_from_windows_and_macos_play() {
         ("shell/bot.toml", "run = './run.sh'"),
         ("shell/run.sh", "#!/bin/sh\nexec python3 bot.py"),
         ("shell/bot.py", bot),
+        ("LOUD.PY", bot),
+        ("window/bot.pyw", bot),
+        ("venv/bot.toml", r"run = '.venv\Scripts\python.exe bot.py'"),
+        ("venv/bot.py", bot),
+        ("brew/bot.toml", "run = '/no/brew/bin/python3.99 bot.py'"),
+        ("brew/bot.py", bot),
         ("uploaded/bot.py", bot),
         ("uploaded/.venv/pyvenv.cfg", "home = C:\\Python312"),
         ("uploaded/.venv/Scripts/python.exe", "MZ"),
@@ -242,7 +301,7 @@ fn folders_from_windows_and_macos_play() {
         .exits(0);
     let rows = dir.rows("run/results.csv");
     assert!(
-        rows.len() == 6 && rows.iter().all(|row| row["status"] == "ok"),
+        rows.len() == 10 && rows.iter().all(|row| row["status"] == "ok"),
         "{}",
         ran.stderr
     );

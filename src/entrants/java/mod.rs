@@ -191,15 +191,13 @@ impl Program {
             builds,
             run: self.java(scratch.path())?.in_folder(&home),
             scratch: Some(scratch),
-            restored: None,
             sight: Sight {
                 folder: Some(home),
                 read_only: Vec::new(),
             },
             sources: folder.into_iter().chain(files).collect(),
             resources: staged.resources,
-            outputs: None,
-            has_neighbours: false,
+            ..Recipe::default()
         })
     }
 

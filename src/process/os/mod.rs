@@ -31,6 +31,8 @@ use super::Exit;
 pub const CAN_PIN: bool = cfg!(not(target_os = "macos"));
 /// Whether bubblewrap exists for this system.
 pub const HAS_SANDBOX: bool = cfg!(target_os = "linux");
+/// Whether `time_awake` measures anything.
+pub const KNOWS_TIME_AWAKE: bool = cfg!(target_os = "linux");
 /// A locale with UTF-8 and no regional habits. Windows takes none from variables.
 pub const UTF8_LOCALE: &str = if cfg!(target_os = "macos") {
     "en_US.UTF-8"

@@ -211,7 +211,9 @@ impl Child {
     }
 
     pub fn has_unread_input(&self, stdin: &Input) -> bool {
+        // At the end that writes, Linux gives the count to the first call and macOS to the second.
         ioctl_fionread(stdin).is_ok_and(|bytes| bytes > 0)
+            || rustix::fs::fstat(stdin).is_ok_and(|pipe| pipe.st_size > 0)
     }
 
     /// Sends SIGTERM to the child's group. If the supervisor is dead, the next wait says so.

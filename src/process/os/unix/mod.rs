@@ -74,12 +74,28 @@ pub fn explain(exit: Exit) -> Option<String> {
     })
 }
 
-/// The file that runs when `path` is named. A build that makes `bot.exe` on Windows makes `bot` here.
+/// The file that runs when `path` is named. As on Windows, `bot` and `bot.exe` can mean each other.
 pub fn program_file(path: &Path) -> PathBuf {
-    let bare = path.with_extension("");
-    let is_meant =
-        path.extension().is_some_and(|end| end == "exe") && !path.exists() && bare.is_file();
-    if is_meant { bare } else { path.to_owned() }
+    let other = match path.extension() {
+        None => path.with_extension("exe"),
+        Some(end) if end == "exe" => path.with_extension(""),
+        Some(_) => return path.to_owned(),
+    };
+    let is_meant = !path.exists() && other.is_file();
+    if is_meant { other } else { path.to_owned() }
+}
+
+/// Whether a file system lacks a call, as a network share may lack a sync.
+pub fn is_unsupported(error: &io::Error) -> bool {
+    use libc::{EINVAL, ENOSYS, ENOTSUP, ENOTTY, EOPNOTSUPP};
+    [EINVAL, ENOSYS, ENOTSUP, ENOTTY, EOPNOTSUPP]
+        .map(Some)
+        .contains(&error.raw_os_error())
+}
+
+/// An open file can be moved or replaced here.
+pub fn is_held_open(_error: &io::Error) -> bool {
+    false
 }
 
 /// What a user can do about an error of the system's.

@@ -73,16 +73,32 @@ pub fn settle_limits() -> Vec<String> {
     Vec::new()
 }
 
-/// What a user can do about an error of the system's.
-pub fn advice(error: &io::Error) -> Option<&'static str> {
-    let code = u32::try_from(error.raw_os_error()?).ok()?;
+/// Whether a file system lacks a call, as a network share may lack a sync.
+pub fn is_unsupported(error: &io::Error) -> bool {
+    [
+        status::ERROR_INVALID_FUNCTION,
+        status::ERROR_INVALID_PARAMETER,
+        status::ERROR_NOT_SUPPORTED,
+        status::ERROR_CALL_NOT_IMPLEMENTED,
+    ]
+    .map(|code| Some(code as i32))
+    .contains(&error.raw_os_error())
+}
+
+/// Whether an error may have come from another program having the file open.
+pub fn is_held_open(error: &io::Error) -> bool {
     [
         status::ERROR_SHARING_VIOLATION,
         status::ERROR_LOCK_VIOLATION,
         status::ERROR_ACCESS_DENIED,
     ]
-    .contains(&code)
-    .then_some("if the file is open in another program, such as Excel, close it")
+    .map(|code| Some(code as i32))
+    .contains(&error.raw_os_error())
+}
+
+/// What a user can do about an error of the system's.
+pub fn advice(error: &io::Error) -> Option<&'static str> {
+    is_held_open(error).then_some("if the file is open in another program, such as Excel, close it")
 }
 
 /// A file's name, not its mode, makes it a program here.

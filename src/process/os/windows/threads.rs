@@ -108,7 +108,9 @@ pub fn pin_thread(job: usize) -> io::Result<()> {
     let (mut allowed, mut all) = (0, 0);
     // SAFETY: the call only fills the two masks.
     check(unsafe { GetProcessAffinityMask(GetCurrentProcess(), &raw mut allowed, &raw mut all) })?;
-    let cores = (0..usize::BITS)
+    // A core's two hyperthreads have numbers next to each other, so the even ones come first.
+    let cores = ((0..usize::BITS).step_by(2))
+        .chain((1..usize::BITS).step_by(2))
         .map(|bit| 1 << bit)
         .filter(|core| allowed & core != 0);
     let core = cores.cycle().nth(job).ok_or(io::ErrorKind::Unsupported)?;
