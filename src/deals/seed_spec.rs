@@ -71,7 +71,12 @@ fn read(path: &Path) -> Result<Vec<u64>> {
         .zip(text.lines())
         .map(|(number, line)| (number, without_comment(line)));
     let Some((mut table, is_seed)) = found else {
-        return read_list(path, lines.collect(), false);
+        let names_seed = |line: &str| {
+            line.starts_with('#')
+                && values(&line[1..]).any(|word| word.eq_ignore_ascii_case("seed"))
+        };
+        let title = text.lines().position(names_seed).map(|index| index + 1);
+        return read_list(path, lines.collect(), title);
     };
     let header_line = table.line();
     let has_seeds = |line: &str| line.parse::<Seeds>().is_ok();
@@ -93,23 +98,16 @@ fn read(path: &Path) -> Result<Vec<u64>> {
     };
     if column == 0 && header[1..].iter().all(String::is_empty) {
         let lines: Vec<_> = lines.skip(header_line).collect();
-        let widths: Vec<usize> = lines
-            .iter()
-            .map(|(_, line)| values(line).count())
-            .filter(|&width| width > 0)
-            .collect();
-        let words = header[0].split_whitespace().count();
-        if words > 1 && widths.iter().all(|&width| width >= words) {
-            return Err(table
-                .error("this looks like a table with spaces between its columns: save it as CSV"));
-        }
-        return read_list(path, lines, true);
+        return read_list(path, lines, Some(header_line));
     }
     let (width, mut seeds) = (header.len(), Vec::new());
     while table.advance()? {
         let row = table.row();
         let cell = without_comment(row.get(column).unwrap_or_default());
         if row[0].trim_start().starts_with('#') && without_comment(&row[0]).trim().is_empty() {
+            if has_seeds(cell) {
+                return Err(table.error("this row may be a comment: remove the row, or its `#`"));
+            }
             continue;
         } else if cell.trim().is_empty() {
             return Err(table.error("this row has no seed: give it one, or remove it"));
@@ -135,7 +133,9 @@ fn ungrouped(text: &str) -> Option<String> {
         .collect();
     let is_grouped = groups.len() > 1
         && (1..=3).contains(&groups[0].len())
-        && groups[1..].iter().all(|group| group.len() == 3);
+        && groups[groups.len() - 1].len() == 3
+        // In India, all but the last group have two digits.
+        && [2, 3].iter().any(|&width| groups[1..groups.len() - 1].iter().all(|group| group.len() == width));
     Some(groups.concat())
         .filter(|digits| is_grouped && digits.bytes().all(|byte| byte.is_ascii_digit()))
 }
@@ -162,9 +162,33 @@ fn ambiguous(text: &str) -> String {
 }
 
 /// Reads lines of seeds and ranges. What is in quotes is a spreadsheet's cell.
-fn read_list(path: &Path, mut lines: Vec<(usize, &str)>, has_header: bool) -> Result<Vec<u64>> {
+/// `header` is the number of a line that may name columns.
+fn read_list(
+    path: &Path,
+    mut lines: Vec<(usize, &str)>,
+    header: Option<usize>,
+) -> Result<Vec<u64>> {
     lines.retain(|(_, line)| values(line).next().is_some());
-    let is_column = has_header || lines.iter().any(|(_, line)| values(line).count() == 1);
+    let widths = Vec::from_iter(
+        lines
+            .iter()
+            .map(|(_, line)| line.split('"').step_by(2).flat_map(values).count()),
+    );
+    if let (Some(number), [width @ (2..), _, ..]) = (header, &widths[..])
+        && widths.iter().all(|other| other == width)
+    {
+        bail!(
+            "{}, line {number}: this looks like a table of {width} columns: \
+             save it as CSV with a name for each, or write one seed a line",
+            path.display()
+        );
+    }
+    let is_column = header.is_some()
+        || lines.iter().any(|(_, line)| values(line).count() == 1)
+        || lines.len() > 1
+            && lines
+                .iter()
+                .all(|(_, line)| ungrouped(line.trim()).is_some());
     let is_row_number = |line: &str, number: usize| {
         values(line).count() > 1 && values(line).next() == Some(&number.to_string())
     };
@@ -236,6 +260,7 @@ mod tests {
             assert_eq!(seeds_in(contents).as_deref(), Ok("7,1400"), "{contents}");
         }
         assert_eq!(seeds_in("84,400").as_deref(), Ok("84,400"));
+        assert_eq!(seeds_in("\"12,34,567\"").as_deref(), Ok("1234567"));
     }
 
     #[test]
@@ -251,6 +276,13 @@ mod tests {
             ("seed,score\n1,400,30\n", "more cells"),
             (",0\n0,7\n1,1400\n", "numbers its rows"),
             ("seed score\n7 30\n9 31\n", "save it as CSV"),
+            (
+                "# seed score\n7 30\n9 31\n",
+                "line 1: this looks like a table",
+            ),
+            ("seed,\n7,30\n9,31\n", "a table of 2 columns"),
+            ("name,seed\n#1,7\nbob,9\n", "may be a comment"),
+            ("1,400\n12,345,678\n", "line 1: `1,400` may be"),
             ("3\nseed\n7\n", "above this header"),
             ("first seed,last seed\n1,5\n", "several columns"),
             ("1.23457E+14", "rounded"),
