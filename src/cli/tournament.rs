@@ -102,7 +102,9 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
 /// Whether a run's bot is among those that `--bot` names.
 pub(super) fn is_given(bot: &BotRecord, specs: &[String]) -> bool {
     let command = bot.command.trim_start_matches("./");
-    specs.iter().any(|spec| spec.ends_with(command))
+    specs
+        .iter()
+        .any(|spec| command_line::portable(spec).ends_with(command))
 }
 
 /// Without `--out`, the same command made a folder of its own under `results/`.

@@ -130,4 +130,12 @@ impl<G: FullGame> Source<G> {
         };
         Ok(Box::new(move || Ok(dealer())))
     }
+
+    /// Runs a generator that is a program once more, to see what files it writes.
+    pub fn rehearse(&self, seed: u64, count: usize) -> Result<()> {
+        match &self.kind {
+            Kind::Program(program) => program.rehearse(seed, count),
+            _ => Ok(()),
+        }
+    }
 }

@@ -77,6 +77,11 @@ impl<Item: Token> Program<Item> {
         recent[0].1.clone()
     }
 
+    /// Runs the program once more. The deal that it gave before stands.
+    pub(super) fn rehearse(&self, seed: u64, count: usize) -> Result<()> {
+        self.run(seed, count).map(drop)
+    }
+
     fn run(&self, seed: u64, count: usize) -> Result<Printed<Item>> {
         let mut launch = self.launch.clone();
         launch.args.push(seed.to_string().into());

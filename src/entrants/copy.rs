@@ -12,7 +12,6 @@ use walkdir::WalkDir;
 
 use super::files::{has_clutter_name, is_code, is_source};
 use super::hashing::hash;
-use super::toolchains::PATH_VARIABLES;
 use super::{Catalogue, Entry, Parts, Recipe, spec};
 use crate::process::{self, command_line};
 use crate::records::BUILT_IN_PREFIX;
@@ -73,26 +72,6 @@ fn replace_paths(word: &str, new_path: impl Fn(&Path) -> Option<String>) -> Stri
             .map_or(value.into(), |paths| paths.to_string_lossy().into_owned());
         format!("{flag}{value}")
     })
-}
-
-/// The modules that a bot imports from outside its folder, through `env` in its manifest.
-fn borrowed_modules(recipe: &Recipe, parts: &Parts) -> Vec<PathBuf> {
-    let variables = recipe.run.env.iter();
-    let lists = variables.filter(|(name, _)| PATH_VARIABLES.iter().any(|known| name == known));
-    let folders = lists.flat_map(|(_, list)| env::split_paths(list));
-    let modules = folders
-        .filter(|folder| folder.starts_with(".."))
-        .flat_map(|folder| {
-            let (home, sources) = (parts.home.join(folder), Vec::new());
-            Parts {
-                home,
-                sources,
-                ..parts.clone()
-            }
-            .list()
-            .into_values()
-        });
-    modules.collect()
 }
 
 fn may_be_built(file: &Path) -> bool {
@@ -249,11 +228,7 @@ impl BotCopy {
         let parts = bot.parts();
         let resources = bot.recipe.iter().flat_map(|recipe| &recipe.resources);
         let resources = resources.filter(|file| !has_clutter_name(file)).cloned();
-        let borrowed = bot
-            .recipe
-            .iter()
-            .flat_map(|recipe| borrowed_modules(recipe, &parts));
-        let listed = Vec::from_iter(parts.list().into_values().chain(resources).chain(borrowed));
+        let listed = Vec::from_iter(parts.list().into_values().chain(resources));
         // A Java class is staged by its package, which the names of the folders above it spell.
         let is_staged = bot
             .recipe

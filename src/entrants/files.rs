@@ -19,7 +19,7 @@ const SOURCE_EXTENSIONS: &[&str] = &[
 
 /// What the usual tools, editors and systems leave in a folder, and tilejudge itself.
 static CLUTTER: LazyLock<Vec<Pattern>> = LazyLock::new(|| {
-    let names = ".git __pycache__ node_modules .venv .*_cache .ipynb_checkpoints .idea .vscode \
+    let names = ".git __pycache__ node_modules .venv .*_cache .cache .tox .nox .gradle .ipynb_checkpoints .idea .vscode \
         *~ .*.sw? *.log *.tmp nohup.out slurm-*.out __MACOSX ._* .DS_Store Thumbs.db desktop.ini .nfs* \
         .tilejudge-build results/versions";
     names.split(' ').flat_map(Pattern::new).collect()
@@ -86,7 +86,11 @@ pub fn has_clutter_name(path: &Path) -> bool {
 /// Whether a folder is marked as a cache, a Python environment or a run.
 pub fn is_generated(path: &Path) -> bool {
     let has = |name| path.join(name).exists();
-    path.is_dir() && (has("CACHEDIR.TAG") || has("pyvenv.cfg") || RunFolder::is_run(path))
+    path.is_dir()
+        && (has("CACHEDIR.TAG")
+            || has("pyvenv.cfg")
+            || has("conda-meta")
+            || RunFolder::is_run(path))
 }
 
 pub fn is_hidden(entry: &DirEntry) -> bool {
@@ -124,6 +128,8 @@ pub struct Parts {
     pub scripts: Vec<PathBuf>,
     /// The folder that it runs in, if not the referee's.
     pub home: PathBuf,
+    /// More folders where its scripts find modules.
+    pub libraries: Vec<PathBuf>,
     /// The files that it says it writes.
     pub outputs: Option<Vec<Pattern>>,
     /// Other people's links could lead anywhere, so those to folders are not followed.
@@ -146,7 +152,7 @@ impl Parts {
             }
         };
         for source in &self.sources {
-            add(source, source);
+            add(self.name_of(source), source);
             let name = |entry: &DirEntry| {
                 entry
                     .path()
@@ -166,9 +172,8 @@ impl Parts {
             }
         }
         for script in &self.scripts {
-            for path in
-                imports::named_by(script, &self.home, |path| self.excludes(self.name_of(path)))
-            {
+            let is_excluded = |path: &Path| self.excludes(self.name_of(path));
+            for path in imports::named_by(script, &self.home, &self.libraries, is_excluded) {
                 add(self.name_of(&path), &path);
             }
         }

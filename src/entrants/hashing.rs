@@ -9,7 +9,7 @@ use std::time::SystemTime;
 
 use sha2::{Digest, Sha256};
 
-use crate::process;
+use crate::{process, text};
 
 /// Of a larger file, this much and its size are hashed.
 const MAX_HASHED_BYTES: u64 = 1 << 30;
@@ -65,9 +65,5 @@ fn read_hash(path: &Path) -> io::Result<String> {
     if size > MAX_HASHED_BYTES {
         hasher.update(size.to_le_bytes());
     }
-    Ok(hasher
-        .finalize()
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect())
+    Ok(text::hex(&hasher.finalize()))
 }

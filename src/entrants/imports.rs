@@ -2,8 +2,10 @@
 //! It reads words and parses no language, so it misses a name that the script computes.
 
 use std::collections::HashSet;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use super::files::is_source;
 use crate::text;
 
 /// The words of some source that may name a file.
@@ -26,6 +28,10 @@ impl Names {
                 is_import && (line.trim_end().ends_with('(') || is_in_list && !line.contains(')'));
             self.looks_up |= line.contains("../")
                 || is_import && (line.contains("..") || line.contains("parent.parent"));
+            for quoted in line.split(['"', '\'']).skip(1).step_by(2) {
+                self.files.extend(quoted.split('/').map(String::from));
+                self.stems.extend(quoted.split('/').map(String::from));
+            }
             for word in line.split(|c: char| !c.is_alphanumeric() && !"_-./".contains(c)) {
                 self.files.extend(
                     word.split('/')
@@ -41,8 +47,13 @@ impl Names {
 }
 
 /// A script, the files that it names, and those that its modules name. They are looked for
-/// beside it, in the folder `home` where it runs, and in the folders that it names there.
-pub fn named_by(script: &Path, home: &Path, is_excluded: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
+/// beside it, in the folder `home` where it runs, in `libraries`, and in the folders that it names there.
+pub fn named_by(
+    script: &Path,
+    home: &Path,
+    libraries: &[PathBuf],
+    is_excluded: impl Fn(&Path) -> bool,
+) -> Vec<PathBuf> {
     let beside = script.parent().unwrap_or(home);
     let (mut found, mut folders) = (vec![script.to_owned()], vec![beside.to_owned()]);
     // By real paths, as links may form a circle.
@@ -56,12 +67,13 @@ pub fn named_by(script: &Path, home: &Path, is_excluded: impl Fn(&Path) -> bool)
     is_new(script);
     is_new(beside);
     folders.extend(is_new(home).then(|| home.to_owned()));
+    folders.extend(libraries.iter().filter(|it| is_new(it)).cloned());
     let (mut names, mut read, mut searched) = (Names::default(), 0, 0);
+    let mut endings = HashSet::from(["so", "pyd"].map(OsString::from));
     while read < found.len() || searched < folders.len() {
-        for module in found[read..]
-            .iter()
-            .filter(|file| file.extension() == script.extension())
-        {
+        for module in found[read..].iter().filter(|file| is_source(file)) {
+            // A shell script may start a script in another language.
+            endings.extend(module.extension().map(OsString::from));
             names.read(&text::read(module, text::MAX_INPUT_BYTES).unwrap_or_default());
         }
         if names.looks_up && is_new(&beside.join("..")) {
@@ -81,9 +93,7 @@ pub fn named_by(script: &Path, home: &Path, is_excluded: impl Fn(&Path) -> bool)
                     folder.join(entry.file_name()),
                 );
                 let stem = name.split('.').next().unwrap_or_default();
-                let is_module = path.extension() == script.extension()
-                    || name.ends_with(".so")
-                    || name.ends_with(".pyd");
+                let is_module = path.extension().is_some_and(|end| endings.contains(end));
                 let opens_package = ["__init__", "index"].contains(&stem) && folder != beside;
                 let list = if names.stems.contains(&name) && path.is_dir() {
                     &mut folders

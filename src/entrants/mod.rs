@@ -32,7 +32,7 @@ pub use discovery::Catalogue;
 pub use failure::BuildFailure;
 pub use files::Parts;
 pub use java::out_of_memory;
-pub use manifest::MANIFEST;
+pub use manifest::{MANIFEST, is_manifest};
 pub use neighbours::note_neighbours;
 pub use programs::find_program;
 pub use recipe::Recipe;

@@ -1,13 +1,17 @@
 //! How to build and run a program.
 
-use std::path::{Path, PathBuf};
+use std::env;
+use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
 use super::copy::Restored;
 use super::files::{Parts, is_source};
+use super::variables::{self, Variables};
+use super::{java, toolchains};
 use crate::process::{self, Launch, Sight};
+use crate::records::Settings;
 
 #[derive(Default)]
 pub struct Recipe {
@@ -26,6 +30,8 @@ pub struct Recipe {
     pub outputs: Option<Vec<glob::Pattern>>,
     /// Data files that it was given copies of. They need no watching, but a kept version needs them.
     pub resources: Vec<PathBuf>,
+    /// The user's own folders where its interpreter looks for modules.
+    pub libraries: Vec<PathBuf>,
     /// The library modules that other bots beside its script are named after.
     pub hidden_modules: Vec<&'static str>,
 }
@@ -42,6 +48,21 @@ impl Recipe {
             sight,
             ..Self::default()
         }
+    }
+
+    /// Suits it to a run's limits and variables.
+    pub fn fitted(mut self, settings: &Settings) -> Self {
+        java::fit(&mut self.run, settings);
+        let run = Variables::new(&settings.env, true, None, drop).apply(self.run.clone());
+        let lists = ["PYTHONPATH", "NODE_PATH"].map(|name| variables::value(&run, name));
+        let (home, here) = (run.folder.clone().unwrap_or_default(), env::current_dir());
+        // A folder elsewhere is an installed library's.
+        let is_own = |path: &PathBuf| {
+            path.is_relative() || here.as_ref().is_ok_and(|here| path.starts_with(here))
+        };
+        let folders = lists.into_iter().flatten().flat_map(env::split_paths);
+        self.libraries = folders.filter(is_own).map(|it| home.join(it)).collect();
+        self
     }
 
     pub fn parts(&self) -> Parts {
@@ -71,8 +92,24 @@ impl Recipe {
                 .cloned(),
         );
         scripts.retain(|script| script.is_file());
+        let mut sources = self.sources.clone();
+        // A program that was built by hand may lie in a cache, such as `target`.
+        if let (Some(folder), []) = (&self.run.folder, &self.builds[..])
+            && self.run.program.components().count() > 1
+            && toolchains::trial_arguments(&self.run.program).is_none()
+        {
+            let program = self
+                .run
+                .program
+                .components()
+                .filter(|it| *it != Component::CurDir);
+            sources.push(process::program_file(
+                &folder.join(PathBuf::from_iter(program)),
+            ));
+        }
         Parts {
-            sources: self.sources.clone(),
+            sources,
+            libraries: self.libraries.clone(),
             scripts,
             home,
             outputs: self.outputs.clone(),

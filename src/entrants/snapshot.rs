@@ -1,10 +1,12 @@
 //! Holds a program to one version: the files that it had when the run began, less its outputs.
 //!
 //! Its outputs are what its build writes, and what `outputs` in its `bot.toml` names.
-//! Without that list, they are the data files that its first game writes.
+//! Without that list, they are the files that it makes, and the data files that it writes each
+//! time that it plays a game.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use super::files::{Parts, is_code, is_source};
 use super::hashing::{Stamp, hash};
@@ -12,6 +14,9 @@ use crate::records::Fingerprint;
 
 /// The most names of a build's data files that `run.json` holds.
 const MAX_WRITTEN: usize = 1000;
+
+/// Looking for new files takes at most one part in this many of a run's time.
+const LISTING_SHARE: u32 = 50;
 
 /// A file, as it was last seen.
 #[derive(PartialEq)]
@@ -65,8 +70,26 @@ pub struct Snapshot {
     pub fingerprint: Fingerprint,
     /// Its games write only what `outputs` names, or are in a sandbox.
     is_strict: bool,
-    /// It is not strict, and has yet to play a game to its end.
-    is_on_first_game: bool,
+    /// Every name that it had when it was first watched.
+    listed: BTreeSet<String>,
+    next_listing: Instant,
+    has_played: bool,
+    /// How often a source file was found to have been written, and yet the same.
+    pub touches: u64,
+}
+
+/// How a file differs from a snapshot.
+pub struct Change {
+    pub name: String,
+    pub how: &'static str,
+    /// If the program itself may have written the file: its path and its stamp.
+    suspect: Option<(PathBuf, Option<Stamp>)>,
+}
+
+impl Change {
+    pub fn may_be_output(&self) -> bool {
+        self.suspect.is_some()
+    }
 }
 
 impl Snapshot {
@@ -80,14 +103,16 @@ impl Snapshot {
             written: BTreeSet::new(),
             is_complete: Some(parts.sources.iter().any(|source| source.is_dir())),
         };
-        let is_strict = is_sandboxed || parts.outputs.is_some();
         Self {
+            is_strict: is_sandboxed || parts.outputs.is_some(),
             parts,
             files,
             program: None,
             fingerprint,
-            is_strict,
-            is_on_first_game: !is_strict,
+            listed: BTreeSet::new(),
+            next_listing: Instant::now(),
+            has_played: false,
+            touches: 0,
         }
     }
 
@@ -117,8 +142,10 @@ impl Snapshot {
         changes
     }
 
-    /// Takes what has changed since the snapshot for the work of the build.
-    pub fn note_build(&mut self) {
+    /// Takes what has changed since the snapshot for the work of the build. A source file that was
+    /// there before stays watched, as its author may have saved it meanwhile. Names those files.
+    pub fn note_build(&mut self) -> Vec<String> {
+        let mut rewritten = Vec::new();
         let now = look(&self.parts);
         let Fingerprint {
             files,
@@ -126,11 +153,14 @@ impl Snapshot {
             is_complete,
         } = &mut self.fingerprint;
         for (name, file) in self.files.iter().chain(&now) {
-            // A build may touch a source without making it.
-            let is_same_source =
-                || is_source(&file.path) && files.get(name) == Some(&hash(&file.path));
-            if self.files.get(name) == now.get(name) || is_same_source() {
+            if self.files.get(name) == now.get(name) {
                 continue;
+            } else if let Some(known) = files.get_mut(name)
+                && is_source(&file.path)
+                && now.contains_key(name)
+            {
+                let before = std::mem::replace(known, hash(&file.path));
+                rewritten.extend((before != *known).then(|| name.clone()));
             } else if files.remove(name).is_some() || file.is_code || written.len() < MAX_WRITTEN {
                 written.insert(name.clone());
             } else {
@@ -138,6 +168,7 @@ impl Snapshot {
             }
         }
         self.files = now;
+        rewritten
     }
 
     /// Watches the author's files, the code that was built from them, and the program that is started.
@@ -155,69 +186,93 @@ impl Snapshot {
             file.stamp = Stamp::of(&file.path);
         }
         self.program = program.map(|program| Seen::at(program.to_owned()));
+        self.listed = self.parts.list().into_keys().collect();
     }
 
-    /// Says which file has changed, if one has.
-    pub fn change(&mut self) -> Option<String> {
-        let changed = self.files.iter_mut().find_map(|(name, file)| {
-            let known_hash = self.fingerprint.files.get(name);
-            if self.is_on_first_game && !(file.is_code && known_hash.is_some()) {
-                return None;
+    /// How the files now differ. A new file counts only if the program is strict.
+    pub fn changes(&mut self) -> Vec<Change> {
+        let change = |name: &str, how, suspect| Change {
+            name: name.into(),
+            how,
+            suspect,
+        };
+        let mut changes = Vec::new();
+        for (name, file) in &mut self.files {
+            let (known_hash, stamp) = (self.fingerprint.files.get(name), file.stamp);
+            let how = file.change(known_hash);
+            self.touches += u64::from(file.stamp != stamp && is_source(&file.path));
+            if let Some(how) = how {
+                let may_be_output = !(self.is_strict || file.is_code && known_hash.is_some());
+                let suspect = may_be_output.then(|| (file.path.clone(), Stamp::of(&file.path)));
+                changes.push(change(name, how, suspect));
             }
-            Some(format!("{name} {}", file.change(known_hash)?))
-        });
-        changed.or_else(|| {
-            let program = self.program.as_mut()?;
-            program
-                .change(None)
-                .map(|how| format!("{} {how}", program.path.display()))
-        })
-    }
-
-    /// After a first game, takes the data files that have changed for outputs. Gives those that
-    /// had passed for the author's, or `None` if the fingerprint is as it was.
-    pub fn note_game(&mut self, is_fault: bool) -> Option<Vec<String>> {
-        if !self.is_on_first_game {
-            return None;
         }
-        // A fault may have come before the bot wrote anything.
-        self.is_on_first_game = is_fault;
-        let Fingerprint { files, written, .. } = &mut self.fingerprint;
-        let mut outputs = Vec::new();
-        self.files.retain(|name, file| {
-            let is_kept =
-                file.is_code && files.contains_key(name) || Stamp::of(&file.path) == file.stamp;
-            if !is_kept && files.remove(name).is_some() {
-                written.insert(name.clone());
-                outputs.push(name.clone());
-            }
-            is_kept
-        });
-        (self.note_new_file().is_some() || !outputs.is_empty()).then_some(outputs)
-    }
-
-    /// Takes new files for the program's own. Once there is one, no new data file counts, and only
-    /// new source needs to be listed. Gives a file that changed the fingerprint, if any did.
-    pub fn note_new_file(&mut self) -> Option<String> {
-        if self.is_strict {
-            return None;
-        }
-        let Fingerprint {
-            files,
-            written,
-            is_complete,
-        } = &mut self.fingerprint;
-        let mut news = None;
-        for name in self
-            .parts
-            .list()
-            .into_keys()
-            .filter(|name| !files.contains_key(name))
+        if let Some(program) = &mut self.program
+            && let Some(how) = program.change(None)
         {
-            if !written.contains(&name) && (is_source(name.as_ref()) || *is_complete == Some(true))
-            {
-                *is_complete = Some(false);
+            changes.push(change(&program.path.to_string_lossy(), how, None));
+        }
+        if self.is_strict && Instant::now() >= self.next_listing {
+            let new = self.new_files();
+            changes.extend(new.iter().map(|name| change(name, "is new", None)));
+        }
+        changes
+    }
+
+    fn new_files(&mut self) -> Vec<String> {
+        let start = Instant::now();
+        let mut new = Vec::from_iter(self.parts.list().into_keys());
+        new.retain(|name| !self.listed.contains(name));
+        if new.is_empty() {
+            self.next_listing = start + start.elapsed() * LISTING_SHARE;
+        }
+        new
+    }
+
+    /// Takes the files that have been written again since `changes` for outputs, and names them.
+    pub fn note_rewritten(&mut self, changes: Vec<Change>) -> Vec<String> {
+        let rewritten = changes.into_iter().filter_map(|change| {
+            let (path, stamp) = change.suspect?;
+            (Stamp::of(&path) != stamp).then_some(change.name)
+        });
+        let rewritten = Vec::from_iter(rewritten);
+        // A file for each game has the game's number in its name.
+        let without_digits = |name: &String| name.replace(|c: char| c.is_ascii_digit(), "");
+        let kinds = BTreeSet::from_iter(rewritten.iter().map(without_digits));
+        let Fingerprint { files, written, .. } = &mut self.fingerprint;
+        self.files.retain(|name, _| {
+            let is_output = kinds.contains(&without_digits(name));
+            if is_output && files.remove(name).is_some() {
                 written.insert(name.clone());
+            }
+            !is_output
+        });
+        rewritten
+    }
+
+    /// After a game, takes any new files for the program's own. Gives `None` if there are none,
+    /// and otherwise one that it did not make at once, which someone else may have put there.
+    pub fn note_game(&mut self) -> Option<Option<String>> {
+        let is_late = std::mem::replace(&mut self.has_played, true);
+        // After the first, only new source needs to be listed, which can wait for the end.
+        let is_due =
+            self.fingerprint.is_complete == Some(true) && Instant::now() >= self.next_listing;
+        let name = (is_due && !self.is_strict).then(|| self.note_new_files())??;
+        Some(is_late.then_some(name))
+    }
+
+    /// Takes new files for the outputs of a program that is not strict. Once there is one, no new
+    /// data file counts on a resume. Gives a file that is news, if any is.
+    pub fn note_new_files(&mut self) -> Option<String> {
+        let mut news = None;
+        for name in self.new_files() {
+            let is_complete = &mut self.fingerprint.is_complete;
+            if self.is_strict {
+                news = Some(name);
+            } else if is_source(name.as_ref()) || *is_complete == Some(true) {
+                *is_complete = Some(false);
+                self.fingerprint.written.insert(name.clone());
+                self.listed.insert(name.clone());
                 news = Some(name);
             }
         }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 use sha2::{Digest, Sha256};
 
 use super::manifest::MANIFEST;
-use super::{Catalogue, Recipe, find_program};
+use super::{Catalogue, Recipe, files, find_program};
 use crate::bots::BuiltIn;
 use crate::process::{self, Launch, command_line};
 use crate::records::{BUILT_IN_PREFIX, cells};
@@ -49,14 +49,8 @@ pub fn tidy_label(name: &str) -> String {
     if !name.is_empty() && cells::one_line(name, 60) == name {
         return name.to_owned();
     }
-    let hash = Sha256::digest(name);
-    format!(
-        "{}~{:02x}{:02x}{:02x}",
-        cells::one_line(name, 40),
-        hash[0],
-        hash[1],
-        hash[2]
-    )
+    let hash = text::hex(&Sha256::digest(name)[..3]);
+    format!("{}~{hash}", cells::one_line(name, 40))
 }
 
 fn first_word(command: &str) -> &str {
@@ -73,7 +67,7 @@ pub fn built_in(command: &str) -> Option<&'static BuiltIn> {
 }
 
 /// A command as a run records it: a built-in's bare name only if no bot of the user's has that name.
-/// If one has, and was chosen, also gives a notice.
+/// Also gives a notice if the name could mean either.
 pub fn unambiguous(command: &str, catalogue: &Catalogue) -> (String, Option<String>) {
     let command = &*command_line::portable(command);
     let bare = command.trim_start().strip_prefix(BUILT_IN_PREFIX);
@@ -84,7 +78,25 @@ pub fn unambiguous(command: &str, catalogue: &Catalogue) -> (String, Option<Stri
     let is_own = path.join(MANIFEST).exists()
         || path.exists() && Recipe::for_path(path, &[], catalogue).is_ok();
     match bare {
-        _ if !is_own => (bare.unwrap_or(command).into(), None),
+        None if !is_own => {
+            let own = glob::glob(&format!("{name}.*"))
+                .into_iter()
+                .flatten()
+                .flatten();
+            let mut own = own.filter(|file| files::is_source(file));
+            let own = path
+                .exists()
+                .then(|| path.to_owned())
+                .or_else(|| own.next());
+            let notice = own.map(|own| {
+                format!(
+                    "`{name}` is the built-in bot; for your own, write ./{}",
+                    own.display()
+                )
+            });
+            (command.into(), notice)
+        }
+        Some(bare) if !is_own => (bare.into(), None),
         Some(_) => (command.into(), None),
         None => (
             format!("./{}", command.trim_start()),

@@ -10,9 +10,12 @@ use super::programs;
 const TOOLS: &[(&[&str], &[&str])] = &[
     (&["python3", "python", "py", "pypy3", "pypy"], &["-c", "pass"]),
     (&["node", "ruby"], &["-e", "0"]),
-    (&["java", "javac"], &["-version"]),
+    (&["java", "javac", "kotlinc", "ocamlopt"], &["-version"]),
+    (&["npm", "deno", "bun", "mvn", "gradle", "ghc", "swiftc", "julia", "perl", "php", "rscript"], &["--version"]),
+    (&["dotnet"], &["--info"]),
+    (&["lua"], &["-v"]),
     (&["cc", "c++", "gcc", "g++", "clang", "clang++", "make", "cmake", "cargo", "rustc"], &["--version"]),
-    (&["go"], &["version"]),
+    (&["go", "zig"], &["version"]),
 ];
 
 const SYSTEM: &[&str] = &[

@@ -194,7 +194,7 @@ impl NewVersion {
         };
         version.write(draft.path())?;
         // A folder cannot be renamed onto one that holds files, so of two runs at once, one wins.
-        let new = match fs::rename(draft.path(), &version.folder) {
+        let new = match process::rename(draft.path(), &version.folder) {
             Ok(()) => Self(Some(version.folder)),
             Err(_) if version.folder.exists() => {
                 version.join(Version::open(catalogue.game, tag)?)?;

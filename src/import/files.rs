@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use sha2::{Digest, Sha256};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::entrants::{self, MANIFEST};
+use crate::entrants::{self, is_manifest};
 use crate::text::{self, MIB};
 use crate::{process, records};
 
@@ -58,17 +58,12 @@ pub fn split_name(path: &str) -> (&str, String) {
 
 /// Whether the file is a program's source.
 pub fn is_source(path: &str) -> bool {
-    split_name(path).1 != "toml" && entrants::files::is_source(path.to_lowercase().as_ref())
+    split_name(path).1 != "toml" && entrants::files::is_source(path.as_ref())
 }
 
 /// Whether the file is source, or says how to run a bot.
 pub fn is_code(path: &str) -> bool {
     is_source(path) || is_manifest(file_name(path))
-}
-
-/// In any letter case, or with the `.txt` that Notepad and TextEdit add.
-pub fn is_manifest(name: &str) -> bool {
-    name.trim_end_matches(".txt").eq_ignore_ascii_case(MANIFEST)
 }
 
 #[derive(Clone, Default)]
@@ -152,9 +147,9 @@ pub fn replace_folder(folder: &Path, files: &Files) -> Result<()> {
             }
         }
         if folder.symlink_metadata().is_ok() {
-            fs::rename(folder, old)?;
+            process::rename(folder, old)?;
         }
-        Ok(fs::rename(new, folder)?)
+        Ok(process::rename(new, folder)?)
     };
     write().with_context(|| format!("cannot write {}", folder.display()))
 }

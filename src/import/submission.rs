@@ -7,8 +7,8 @@ use super::download::Download;
 use super::files::{self, File, Files, Intake, is_code};
 use super::starter::Starter;
 use super::systems::{Submission, System};
-use crate::entrants::MANIFEST;
 use crate::entrants::files::refuse_notebook;
+use crate::entrants::{self, MANIFEST};
 use crate::text;
 
 /// A line names this many files, and gives this many notes.
@@ -44,7 +44,11 @@ pub fn assemble(
     drop(uploads);
     let mut files = archive::unpack(files, &mut intake)?;
 
-    if let Some(name) = files.keys().find(|name| files::is_manifest(name)).cloned() {
+    if let Some(name) = files
+        .keys()
+        .find(|name| entrants::is_manifest(name))
+        .cloned()
+    {
         files::rename(&mut files, &name, MANIFEST.into());
     }
     let mut names: Vec<String> = files.keys().cloned().collect();

@@ -54,10 +54,10 @@ pub fn check_writable(folder: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Fails if the shortage that a child's output blames is real. A bot can print anything,
-/// so its word alone is never taken. `folder` is where the child writes.
+/// Fails if a child that has failed was short of processes, or of the space that its output says it
+/// lacked. A bot can print anything, so its word alone is never taken. `folder` is where it writes.
 pub fn check_shortage(output: &[u8], folder: &Path) -> Result<()> {
-    if mentions(output, NO_PROCESSES) && os::process_room(SPARE_PROCESSES) < SPARE_PROCESSES {
+    if os::process_room(SPARE_PROCESSES) < SPARE_PROCESSES {
         bail!(
             "the machine has too few processes to spare: raise `ulimit -u`, or the container's limit"
         );

@@ -45,7 +45,12 @@ pub fn build_all(
                 // At once, so that an edit during other bots' builds is not taken for this one's work.
                 let owner = Owner::Bot(bot.record.label.clone());
                 if builds_in_place && let Some(mut snapshot) = guard.get(&owner) {
-                    snapshot.note_build();
+                    for name in snapshot.note_build() {
+                        notify(Notice::Warning(format!(
+                            "{owner}: {name} changed while it was built. If you saved it, start again. \
+                             If the build writes it, list it under `outputs` in its bot.toml"
+                        )));
+                    }
                 }
                 built
             }

@@ -1,13 +1,18 @@
 //! Stops a run when a file of one of its bots or generators changes.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError, RwLock};
+use std::time::Duration;
 
 use anyhow::{Result, bail};
 
+use super::Fixture;
 use crate::entrants::Snapshot;
 use crate::process::command_line;
 use crate::records::RunFile;
+
+/// Two writes that are closer than this may leave a file with the same stamp.
+const STAMP_STEP: Duration = Duration::from_millis(20);
 
 /// A program of a run.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,60 +32,127 @@ impl std::fmt::Display for Owner {
 
 /// The snapshots of a run's programs, which its workers share.
 #[derive(Default)]
-pub struct Guard(BTreeMap<Owner, Mutex<Snapshot>>);
+pub struct Guard {
+    snapshots: BTreeMap<Owner, Mutex<Snapshot>>,
+    /// Games share this. A worker holds it alone to find out who wrote a file.
+    games: RwLock<()>,
+    /// The games during which a data file changed.
+    doubted: Mutex<Vec<Fixture>>,
+}
+
+/// What a game showed of its programs' outputs.
+#[derive(Default)]
+pub struct Findings {
+    pub changed_fingerprint: bool,
+    pub warnings: Vec<String>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 impl Guard {
     pub fn insert(&mut self, owner: Owner, snapshot: Snapshot) {
-        self.0.insert(owner, Mutex::new(snapshot));
+        self.snapshots.insert(owner, Mutex::new(snapshot));
     }
 
     pub fn remove(&mut self, owner: &Owner) {
-        self.0.remove(owner);
+        self.snapshots.remove(owner);
     }
 
     pub fn get(&self, owner: &Owner) -> Option<MutexGuard<'_, Snapshot>> {
-        Some(
-            self.0
-                .get(owner)?
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner),
-        )
+        self.snapshots.get(owner).map(lock)
     }
 
-    /// Fails if a file has changed. A game counts only if this passes before it and after it.
-    pub fn check(&self, owner: &Owner, can_redo: bool) -> Result<()> {
-        let Some(change) = self.get(owner).and_then(|mut snapshot| snapshot.change()) else {
-            return Ok(());
-        };
-        let mut advice = String::from("Undo the change");
-        if let Owner::Bot(label) = owner {
-            if can_redo {
-                let label = command_line::quote(label);
-                advice +=
-                    &format!(", or add --redo {label} to play the new version from the start");
-            }
-            advice +=
-                ". If the bot writes that file itself, list it under `outputs` in its bot.toml";
-        }
-        bail!("{owner} changed during the run: {change}. No game since then counts. {advice}")
-    }
-
-    /// Learns what a first game wrote. If that is news, gives a warning for each file that was there before.
-    pub fn note_game(&self, owner: &Owner, is_fault: bool) -> Option<Vec<String>> {
-        let outputs = self.get(owner)?.note_game(is_fault)?;
-        Some(
-            outputs
+    /// Plays a game, and fails if a file of its `owners` has changed. A data file is an output
+    /// instead if the game writes it again in a rehearsal.
+    pub fn watch<T>(
+        &self,
+        (fixture, owners): (Fixture, &[Owner]),
+        can_redo: bool,
+        mut play: impl FnMut() -> Result<T>,
+        rehearse: impl FnMut(Fixture) -> Result<()>,
+    ) -> Result<(T, Findings)> {
+        let mut findings = Findings::default();
+        let shared = self.games.read().unwrap_or_else(PoisonError::into_inner);
+        let touches = || -> u64 {
+            owners
                 .iter()
-                .take(5)
-                .map(|name| taken_for_output(owner, name))
-                .collect(),
-        )
+                .filter_map(|it| self.get(it))
+                .map(|it| it.touches)
+                .sum()
+        };
+        // Its error can wait, as a change is the likelier cause.
+        let (touches_before, mut played) = (touches(), play());
+        let mut has_doubt = self.check(owners, can_redo, true)?;
+        if touches() != touches_before {
+            // The game may have seen an edit that has since been undone.
+            played = play();
+            has_doubt = self.check(owners, can_redo, true)?;
+        }
+        if has_doubt {
+            lock(&self.doubted).push(fixture);
+            drop(shared);
+            // Any game in progress may be the writer, so all end first, and join the doubted.
+            let _alone = self.games.write().unwrap_or_else(PoisonError::into_inner);
+            findings.warnings = self.find_outputs(rehearse)?;
+            findings.changed_fingerprint = true;
+            self.check(owners, can_redo, false)?;
+        }
+        for owner in owners {
+            if let Some(late) = self.get(owner).and_then(|mut it| it.note_game()) {
+                findings.changed_fingerprint = true;
+                (findings.warnings).extend(late.map(|name| appeared(owner, &name)));
+            }
+        }
+        Ok((played?, findings))
     }
 
-    /// At the end of a run, gives a warning for each program that has only now made a file.
+    /// Fails at a change, or with `may_doubt` says whether there is one that may be an output.
+    fn check(&self, owners: &[Owner], can_redo: bool, may_doubt: bool) -> Result<bool> {
+        let mut has_doubt = false;
+        for owner in owners {
+            let changes = self.get(owner).map(|mut snapshot| snapshot.changes());
+            for change in changes.into_iter().flatten() {
+                has_doubt = may_doubt && change.may_be_output();
+                if !has_doubt {
+                    let (name, how) = (change.name, change.how);
+                    bail!(
+                        "{owner} changed during the run: {name} {how}. No game since then counts. {}",
+                        advice(owner, can_redo)
+                    );
+                }
+            }
+        }
+        Ok(has_doubt)
+    }
+
+    /// Plays the doubted games again, and gives a warning for each file that they write again.
+    fn find_outputs(&self, rehearse: impl FnMut(Fixture) -> Result<()>) -> Result<Vec<String>> {
+        let doubted = std::mem::take(&mut *lock(&self.doubted));
+        let changes = Vec::from_iter(self.snapshots.values().map(|it| lock(it).changes()));
+        std::thread::sleep(STAMP_STEP);
+        doubted.into_iter().try_for_each(rehearse)?;
+        let mut warnings = Vec::new();
+        for ((owner, snapshot), changes) in self.snapshots.iter().zip(changes) {
+            let outputs = lock(snapshot).note_rewritten(changes);
+            warnings.extend(outputs.iter().take(5).map(|name| {
+                format!(
+                    "{owner} writes {name} as it plays, so that file is not watched. \
+                     It took an extra game to find that out, which `outputs` in a bot.toml saves"
+                )
+            }));
+        }
+        Ok(warnings)
+    }
+
+    /// At the end of a run, gives a warning for each program that has a new file.
     pub fn note_new_files(&self) -> Vec<String> {
-        let note = |owner| Some(taken_for_output(owner, &self.get(owner)?.note_new_file()?));
-        self.0.keys().filter_map(note).collect()
+        let note = |(owner, snapshot)| {
+            let name = Snapshot::note_new_files(&mut lock(snapshot))?;
+            Some(appeared(owner, &name))
+        };
+        self.snapshots.iter().filter_map(note).collect()
     }
 
     /// Puts the fingerprints, as they now stand, in `run`.
@@ -101,9 +173,21 @@ impl Guard {
     }
 }
 
-fn taken_for_output(owner: &Owner, name: &str) -> String {
+fn advice(owner: &Owner, can_redo: bool) -> String {
+    let mut advice = String::from("Undo the change");
+    if let Owner::Bot(label) = owner {
+        if can_redo {
+            let label = command_line::quote(label);
+            advice += &format!(", or add --redo {label} to play the new version from the start");
+        }
+        advice += ". If the bot writes that file itself, list it under `outputs` in its bot.toml";
+    }
+    advice
+}
+
+fn appeared(owner: &Owner, name: &str) -> String {
     format!(
-        "{owner}: {name} was written while it played, so it is taken for its output and not watched. \
-         If it is an input, the results may mix two versions. `outputs` in a bot.toml says which it is"
+        "{owner}: {name} appeared during the run. If it is an input, the results mix two versions. \
+         If it is an output, list it under `outputs` in a bot.toml"
     )
 }

@@ -13,6 +13,7 @@ use anyhow::{Context, Result};
 
 use super::merge::copy_game_files;
 use crate::entrants::versions::{self, Version};
+use crate::process;
 use crate::records::{self, BotRecord, GameResult, RunFile, RunFolder, Settings};
 
 /// A deal with the rules and limits that it was played under. Only such games are compared.
@@ -176,5 +177,5 @@ fn write_run(
         .file_name()
         .unwrap_or_default()
         .to_string_lossy();
-    Ok(fs::rename(draft.path(), parent.join(&hidden[1..]))?)
+    Ok(process::rename(draft.path(), parent.join(&hidden[1..]))?)
 }

@@ -31,7 +31,7 @@ pub use plan::Fixture;
 pub use resume::EarlierRun;
 pub use runner::{FaultReport, GameRunner, Played};
 
-use guard::{Guard, Owner};
+use guard::{Findings, Guard, Owner};
 
 use crate::games::FullGame;
 use crate::records::{GameResult, ResultsWriter, RunFile, RunFolder};
@@ -102,44 +102,32 @@ impl<G: FullGame> Run<G> {
                     Owner::Bot(runner.entrants[fixture.bot].label.to_string()),
                     Owner::Generator(runner.sources[fixture.generator].name.clone()),
                 ];
-                let can_redo = runner.run.command == "tournament";
-                let check = || {
-                    owners
-                        .iter()
-                        .try_for_each(|owner| guard.check(owner, can_redo))
-                };
-                check()?;
-                let supervision = Supervision {
+                let supervision = || Supervision {
                     jobs,
                     ..Supervision::default()
                 };
-                let played = runner.play(job, fixture, supervision, &mut ());
-                // A change is the likelier cause of any error.
-                check()?;
-                let (played, _) = played?;
-                let news = owners.map(|owner| guard.note_game(&owner, played.fault.is_some()));
-                Ok((
-                    played,
-                    news.into_iter()
-                        .flatten()
-                        .reduce(|one, other| [one, other].concat()),
-                ))
+                guard.watch(
+                    (fixture, &owners),
+                    runner.run.command == "tournament",
+                    || Ok(runner.play(job, fixture, supervision(), &mut ())?.0),
+                    |fixture| runner.rehearse(fixture, supervision()),
+                )
             },
-            |finished: Option<(Played, Option<Vec<String>>)>| {
+            |finished: Option<(Played, Findings)>| {
                 runner
                     .folder
                     .keep_whole(writer, results)?
                     .into_iter()
                     .for_each(warn);
-                let Some((played, news)) = finished else {
+                let Some((played, findings)) = finished else {
                     return Ok(ControlFlow::Continue(()));
                 };
-                if let Some(warnings) = news {
+                if findings.changed_fingerprint {
                     let mut run = runner.run.clone();
                     guard.record(&mut run);
                     runner.folder.write_run_file(&run)?;
-                    warnings.into_iter().for_each(warn);
                 }
+                findings.warnings.into_iter().for_each(warn);
                 writer.append(&played.result)?;
                 let flow = on_game(runner, &played);
                 results.push(played.result);

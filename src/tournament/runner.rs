@@ -10,7 +10,7 @@ use super::job::{self, Job};
 use crate::deals::{Deal, Source};
 use crate::entrants::Entrant;
 use crate::games::{FullGame, State};
-use crate::process::{self, Sandbox};
+use crate::process::{self, Sandbox, Supervisor};
 use crate::records::{
     self, Ending, GameResult, KeepLogs, LogHeader, LogWriter, RunFile, RunFolder, Status,
 };
@@ -100,6 +100,19 @@ impl<G: FullGame> GameRunner<G> {
         self.conclude(fixture, outcome, log, &player)
     }
 
+    /// Plays a fixture again in a new process, and saves nothing.
+    pub fn rehearse(&self, fixture: Fixture, supervision: Supervision<'_>) -> Result<()> {
+        self.sources[fixture.generator].rehearse(fixture.seed, self.longest_deal()?)?;
+        let Ok(built) = &self.entrants[fixture.bot].built else {
+            return Ok(());
+        };
+        let (deal, confined) = (self.deal(fixture)?, built.launch(self.sandbox.as_ref())?);
+        let (supervisor, settings) = (&mut Supervisor::start(None)?, &self.run.settings);
+        let mut player =
+            ChildPlayer::spawn(supervisor, Ok(&confined.launch), settings, supervision)?;
+        self.referee(fixture, deal, &mut player, &mut ()).map(drop)
+    }
+
     /// Saves a bot's game, unless it was the machine that ended it.
     fn conclude(
         &self,
@@ -124,8 +137,11 @@ impl<G: FullGame> GameRunner<G> {
     }
 
     pub fn deal(&self, fixture: Fixture) -> Result<Deal<G::Item>> {
-        let count = State::<G>::new(&self.run.settings.rules)?.longest_deal();
-        self.sources[fixture.generator].deal(fixture.seed, count)
+        self.sources[fixture.generator].deal(fixture.seed, self.longest_deal()?)
+    }
+
+    fn longest_deal(&self) -> Result<usize> {
+        Ok(State::<G>::new(&self.run.settings.rules)?.longest_deal())
     }
 
     pub fn header(&self, fixture: Fixture) -> LogHeader {

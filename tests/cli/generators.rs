@@ -155,11 +155,13 @@ fn a_program_gets_the_seed_last_and_every_bot_gets_the_same_deal() {
         tokens(generate(&dir, "pentocity", "exec:deal.py 2", 2)),
         "2x5 2x5"
     );
-    dir.run(
-        "tournament pentocity --bot a=greedy --bot b=greedy --generator 'exec:deal.py 5' --seeds 4",
-    )
-    .exits(0);
-    assert_eq!(dir.read("calls"), "2 5\n5 4\n");
+    assert_eq!(dir.read("calls"), "2 5\n");
+    std::fs::remove_file(dir.path("calls")).unwrap();
+    let line =
+        "tournament pentocity --bot a=greedy --bot b=greedy --generator 'exec:deal.py 5' --seeds 4";
+    dir.run(line).exits(0);
+    assert_eq!(dir.read("calls"), "5 4\n");
+    dir.run(line).exits(0).says("writes calls as it plays");
 }
 
 #[test_with::executable(python3)]

@@ -52,7 +52,7 @@ fn a_change_in_mid_run_stops_it_and_the_game_does_not_count() {
 
 #[test_with::executable(python3)]
 #[test]
-fn a_file_that_is_only_touched_is_no_change() {
+fn a_file_that_is_only_touched_costs_one_game_again() {
     let dir = Workdir::new();
     folder_bot(
         &dir,
@@ -60,11 +60,15 @@ fn a_file_that_is_only_touched_is_no_change() {
         "if game == 3: os.utime('bot.py'); open('.bot.py.swp', 'w')",
     );
     dir.run(&format!("{LINE} --bot alice")).exits(0);
+    assert_eq!(
+        (dir.scores("run").len(), dir.read("games-played").len()),
+        (5, 6)
+    );
 }
 
 #[test_with::executable(python3)]
 #[test]
-fn without_outputs_what_the_first_game_writes_is_output() {
+fn without_outputs_what_a_game_writes_each_time_is_output() {
     let dir = Workdir::new();
     folder_bot(
         &dir,
@@ -75,11 +79,97 @@ fn without_outputs_what_the_first_game_writes_is_output() {
     let line = "tournament pipedream --bot alice -j2 --out run --resume --seeds";
     dir.run(&format!("{line} 1-4"))
         .exits(0)
-        .says("state.txt was written while it played");
+        .says("writes state.txt as it plays");
     dir.run(&format!("{line} 1-6"))
         .exits(0)
         .says("2 games to play");
-    assert_eq!(dir.read("alice/state.txt").len(), 6);
+    assert!(dir.read("alice/state.txt").len() >= 6);
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn a_bot_may_write_over_the_files_of_its_last_run() {
+    let dir = Workdir::new();
+    let code = "import json, time
+seed = json.loads(input())['bot_seed']
+open(f'trace-{seed}.txt', 'w').write(str(time.time()))
+say(READY, *[WAIT] * 9)";
+    dir.python("alice/bot.py", code);
+    let line = "tournament pipedream --bot alice --seeds 1-6 -j2 --out";
+    assert!(
+        !dir.run(&format!("{line} one"))
+            .exits(0)
+            .stderr
+            .contains("trace-")
+    );
+    dir.run(&format!("{line} two"))
+        .exits(0)
+        .says("writes trace-");
+    assert_eq!(dir.scores("two").len(), 6);
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn an_edit_in_the_first_game_or_after_faults_is_no_output() {
+    for (code, scored) in [
+        ("if game == 1: open('params.json', 'w').write('2')", 0),
+        (
+            "if game == 3: open('params.json', 'w').write('2')\nsys.exit(1)",
+            2,
+        ),
+    ] {
+        let dir = Workdir::new();
+        folder_bot(&dir, "", code);
+        dir.run(&format!("{LINE} --bot alice"))
+            .exits(2)
+            .says("params.json has changed");
+        assert_eq!(dir.scores("run").len(), scored);
+    }
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn a_file_that_appears_in_mid_run_is_named() {
+    let code = "if game == 2: open('weights.json', 'w'); import time; time.sleep(2)";
+    for (settings, status, said) in [
+        ("outputs = []", 2, "weights.json is new"),
+        ("", 0, "weights.json appeared during the run"),
+    ] {
+        let dir = Workdir::new();
+        folder_bot(&dir, settings, code);
+        dir.run(&format!("{LINE} --bot alice"))
+            .exits(status)
+            .says(said);
+    }
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn a_source_file_that_is_saved_during_its_build_stays_watched() {
+    let dir = Workdir::new();
+    folder_bot(&dir, "build = 'python3 build.py'", "");
+    dir.write("alice/build.py", "open('brain.py', 'w').write('2')");
+    dir.write("alice/brain.py", "1");
+    let line = format!("{LINE} --bot alice");
+    dir.run(&line)
+        .exits(0)
+        .says("brain.py changed while it was built");
+    dir.write("alice/brain.py", "3");
+    dir.run(&line).exits(2).says("brain.py has changed");
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn a_program_that_was_built_by_hand_is_one_of_the_bots_files() {
+    let dir = Workdir::new();
+    dir.write("alice/bot.toml", "run = 'target/bot'");
+    dir.write("alice/target/CACHEDIR.TAG", "");
+    let program = format!("#!/usr/bin/env python3\n{}", greedy_that(&dir, ""));
+    dir.write("alice/target/bot", &program);
+    let line = format!("{LINE} --bot alice");
+    dir.run(&line).exits(0);
+    dir.write("alice/target/bot", program + "#");
+    dir.run(&line).exits(2).says("target/bot has changed");
 }
 
 #[test_with::executable(python3)]
@@ -121,7 +211,7 @@ fn naming_an_output_lets_a_stopped_run_go_on() {
 #[test]
 fn a_script_is_also_the_modules_and_data_that_it_names() {
     let dir = Workdir::new();
-    let code = "sys.path += ['my', 'my/../common']\nfrom lib import (\n    brain,\n)\nimport shared\nopen('params.json')";
+    let code = "sys.path += ['my', 'my/../common']\nfrom lib import (\n    brain,\n)\nimport shared, on_path\nopen('params.json'); open(os.path.join('data', 'my weights'))";
     dir.write("my/bot.py", greedy_that(&dir, code));
     dir.write("my/lib/brain.py", "from . import deep\n");
     let named = [
@@ -130,6 +220,8 @@ fn a_script_is_also_the_modules_and_data_that_it_names() {
         "my/lib/__init__.py",
         "common/shared.py",
         "params.json",
+        "data/my weights",
+        "src/on_path.py",
     ];
     for file in named[1..]
         .iter()
@@ -138,7 +230,9 @@ fn a_script_is_also_the_modules_and_data_that_it_names() {
         dir.write(file, "");
     }
     for (index, bot) in ["my/bot.py", "'python3 -m my.bot'"].iter().enumerate() {
-        let line = format!("tournament pipedream --seeds 1 --resume --out run{index} --bot {bot}");
+        let line = format!(
+            "tournament pipedream --seeds 1 --resume --env PYTHONPATH=src --out run{index} --bot {bot}"
+        );
         dir.run(&line).exits(0);
         for file in named {
             let before = dir.read(file);
@@ -206,6 +300,8 @@ fn a_bare_name_is_the_users_own_bot_and_builtin_is_always_ours() {
         .exits(0);
     dir.write("greedy/notes.txt", "no bot");
     assert_eq!(score("greedy"), greedy);
+    dir.run("play pipedream --bot greedy")
+        .says("for your own, write ./greedy");
 
     dir.write("greedy/bot.toml", "run = 'tilejudge bot random'");
     assert_eq!([score("builtin:greedy"), score("greedy")], [greedy, random]);

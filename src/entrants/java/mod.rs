@@ -273,24 +273,21 @@ pub(super) fn launch(classes: &Path, class: &str) -> Launch {
     launch
 }
 
-impl Recipe {
-    /// If it runs a JVM, adds the options that any Java bot needs, and sizes the heap to fit
-    /// `--memory`. Options of its own come later, and so win.
-    pub fn fitted(mut self, settings: &Settings) -> Self {
-        if programs::name_of(&self.run.program) != "java" {
-            return self;
-        }
-        let args = &mut self.run.args;
-        args.splice(..0, QUIET_STDOUT.map(Into::into));
-        if args.contains(&"-XX:+UseSerialGC".into()) {
-            args.splice(..0, NO_OTHER_COLLECTOR.map(Into::into));
-        }
-        if let Some(memory) = settings.memory_bytes {
-            let heap = (memory - memory / 16).saturating_sub(JVM_OVERHEAD);
-            let heap = heap.max(memory / 8).max(4 * MIB);
-            args.insert(0, format!("-Xmx{}m", heap / MIB).into());
-        }
-        self
+/// If `run` starts a JVM, adds the options that any Java bot needs, and sizes the heap to fit
+/// `--memory`. Options of its own come later, and so win.
+pub(super) fn fit(run: &mut Launch, settings: &Settings) {
+    if programs::name_of(&run.program) != "java" {
+        return;
+    }
+    let args = &mut run.args;
+    args.splice(..0, QUIET_STDOUT.map(Into::into));
+    if args.contains(&"-XX:+UseSerialGC".into()) {
+        args.splice(..0, NO_OTHER_COLLECTOR.map(Into::into));
+    }
+    if let Some(memory) = settings.memory_bytes {
+        let heap = (memory - memory / 16).saturating_sub(JVM_OVERHEAD);
+        let heap = heap.max(memory / 8).max(4 * MIB);
+        args.insert(0, format!("-Xmx{}m", heap / MIB).into());
     }
 }
 
