@@ -1,171 +1,45 @@
-//! One game after another, stepped by action numbers.
+//! The native halves of the Gymnasium environments.
 
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Mutex, MutexGuard};
 
+use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
-use tilejudge::binding::Deal;
-use tilejudge::games::State;
-use tilejudge::games::generator::Draws;
+use pyo3::types::PyTuple;
+use rayon_core::{ThreadPool, ThreadPoolBuilder};
 
-use crate::deals::{Deals, Generator, SEED_BOUND, Seed};
-use crate::encoding::{Encoding, Seen, Spaces};
-use crate::episode::Episode;
+use crate::deals::{Generator, Seed};
+use crate::encoding::Spaces;
 use crate::game::Game;
-use crate::{value_error, with_game};
+use crate::table::Order;
+use crate::tables::{self, AnyTables};
+use crate::value_error;
 
-/// The reward, and whether the game is over.
-pub type Outcome = (f32, bool);
-
-/// A [`Table`] of any game.
-pub trait AnyTable: Send {
-    /// Starts the game of `seed`, or else that of the next seed in the stream.
-    fn reset(&mut self, seed: Option<u64>) -> PyResult<()>;
-    /// Gives the points earned. A masked action plays the default move.
-    fn step(&mut self, action: usize) -> PyResult<i32>;
-    fn is_over(&self) -> bool;
-    fn observe(&self, observation: &mut [u8], mask: &mut [bool]);
-    fn game(&self) -> PyResult<Game>;
-
-    /// Steps, or starts the next game if this one is over.
-    fn step_or_reset(&mut self, action: usize) -> PyResult<Outcome> {
-        let points = match self.is_over() {
-            true => self.reset(None).map(|()| 0)?,
-            false => self.step(action)?,
-        };
-        Ok((points as f32, self.is_over()))
-    }
-}
-
-/// Where one environment's games are played.
-struct Table<G: Encoding> {
-    rules: String,
-    deals: Arc<Deals<G>>,
-    /// A game with nothing dealt, to copy at each reset.
-    fresh: State<G>,
-    /// The seeds of later games, which follow from the last one that was given.
-    seeds: Draws,
-    seed: u64,
-    /// Items are dealt as they are wanted, since most games in training are short.
-    deal: Deal<G::Item>,
-    state: State<G>,
-    draft: G::Draft,
-    moves: Vec<G::Move>,
-}
-
-impl<G: Encoding> Table<G> {
-    fn new(rules: &str, deals: Arc<Deals<G>>) -> PyResult<Self> {
-        let fresh = State::<G>::new(rules).map_err(value_error)?;
-        let seed = Seed::or_random(None)?;
-        let mut table = Self {
-            rules: rules.into(),
-            deal: deals.start(seed, fresh.longest_deal())?,
-            deals,
-            seeds: Draws::new(seed),
-            seed,
-            state: fresh.clone(),
-            fresh,
-            draft: G::Draft::default(),
-            moves: Vec::new(),
-        };
-        table.top_up()?;
-        Ok(table)
-    }
-
-    fn top_up(&mut self) -> PyResult<()> {
-        while self.state.items_wanted() > 0 {
-            self.state.deal((self.deal)().map_err(value_error)?);
-        }
-        Ok(())
-    }
-}
-
-impl<G: Encoding> AnyTable for Table<G> {
-    fn reset(&mut self, seed: Option<u64>) -> PyResult<()> {
-        if let Some(seed) = seed {
-            // Inverted, so that this is not the stream that deals the seed's items.
-            self.seeds = Draws::new(!seed);
-        }
-        self.seed = seed.unwrap_or_else(|| self.seeds.below(SEED_BOUND));
-        self.deal = self.deals.start(self.seed, self.fresh.longest_deal())?;
-        (self.state, self.draft) = (self.fresh.clone(), G::Draft::default());
-        self.moves.clear();
-        self.top_up()
-    }
-
-    fn step(&mut self, action: usize) -> PyResult<i32> {
-        if self.state.is_over() || self.state.game().add_to_draft(&mut self.draft, action) {
-            return Ok(0);
-        }
-        let chosen = self
-            .state
-            .game()
-            .move_of(&std::mem::take(&mut self.draft), action);
-        let mut chosen = chosen.unwrap_or_default();
-        let points = self.state.play(&chosen).or_else(|_| {
-            chosen = G::Move::default();
-            self.state.play(&chosen)
-        });
-        self.moves.push(chosen);
-        self.top_up()?;
-        points.map_err(value_error)
-    }
-
-    fn is_over(&self) -> bool {
-        self.state.is_over()
-    }
-
-    fn observe(&self, observation: &mut [u8], mask: &mut [bool]) {
-        self.state.game().observe(&self.draft, observation, mask);
-    }
-
-    fn game(&self) -> PyResult<Game> {
-        let mut episode = Episode::new(&self.rules, self.deals.clone(), self.seed)?;
-        for played in &self.moves {
-            episode.play(played.clone())?;
-        }
-        Ok(episode.into())
-    }
-}
-
-pub type Tables = Vec<Box<dyn AnyTable>>;
-
-pub fn tables(
-    name: &str,
-    generator: &Generator,
-    rules: &str,
-    count: usize,
-) -> PyResult<(Spaces, Tables)> {
-    with_game!(name, G => {
-        let spaces = State::<G>::new(rules).map_err(value_error)?.game().spaces();
-        let deals = Arc::new(Deals::<G>::new(generator.clone()));
-        let table = |_| Ok(Box::new(Table::new(rules, deals.clone())?) as Box<dyn AnyTable>);
-        Ok((spaces, (0..count).map(table).collect::<PyResult<_>>()?))
-    })
-}
+const MAX_ENVIRONMENTS: i64 = 1 << 16;
+const MAX_THREADS: i64 = 256;
 
 /// Waiting for the lock could deadlock with the GIL.
-pub fn lock<T>(tables: &Mutex<T>) -> PyResult<MutexGuard<'_, T>> {
+fn lock<T>(tables: &Mutex<T>) -> PyResult<MutexGuard<'_, T>> {
     tables
         .try_lock()
         .map_err(|_| PyRuntimeError::new_err("the environment is in use by another thread"))
 }
 
-/// The native half of a single environment.
+/// One game at a time.
 #[pyclass(module = "tilejudge._native", frozen)]
 pub struct Environment {
     spaces: Spaces,
-    table: Mutex<Box<dyn AnyTable>>,
+    table: Mutex<Box<dyn AnyTables>>,
 }
 
 #[pymethods]
 impl Environment {
     #[new]
     fn new(name: &str, generator: Generator, rules: &str) -> PyResult<Self> {
-        let (spaces, mut tables) = tables(name, &generator, rules, 1)?;
+        let table = tables::open(name, &generator, rules, 1)?;
         Ok(Self {
-            spaces,
-            table: Mutex::new(tables.remove(0)),
+            spaces: table.spaces(),
+            table: Mutex::new(table),
         })
     }
 
@@ -174,27 +48,130 @@ impl Environment {
         (self.spaces.observation, self.spaces.actions)
     }
 
-    fn reset(&self, seed: Option<Seed>) -> PyResult<()> {
-        lock(&self.table)?.reset(seed.map(|seed| seed.0))
+    /// Returns as `step` does.
+    fn reset<'py>(&self, py: Python<'py>, seed: Option<Seed>) -> PyResult<Bound<'py, PyTuple>> {
+        self.run(py, Order::Reset(seed.map(|seed| seed.0)))
     }
 
-    /// The reward, and whether the game is over.
-    fn step(&self, action: i64) -> PyResult<(f64, bool)> {
-        let mut table = lock(&self.table)?;
-        Ok((
-            table.step(self.spaces.check(action)?)?.into(),
-            table.is_over(),
-        ))
+    /// The observation, the mask, the reward, and whether the game is over.
+    fn step<'py>(&self, py: Python<'py>, action: i64) -> PyResult<Bound<'py, PyTuple>> {
+        self.run(py, Order::Step(self.spaces.check(action)?))
     }
 
-    /// The observation and the mask.
-    fn observe<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, Bound<'py, PyAny>)> {
-        let mut seen = Seen::zeros(self.spaces, 1);
-        lock(&self.table)?.observe(&mut seen.observations, &mut seen.masks);
-        self.spaces.arrays(py, None, seen).map(Into::into)
+    /// Returns as `step` does.
+    fn observe<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        self.run(py, Order::Keep)
     }
 
     fn game(&self) -> PyResult<Game> {
-        lock(&self.table)?.game()
+        Ok(lock(&self.table)?.games()?.remove(0))
+    }
+}
+
+impl Environment {
+    fn run<'py>(&self, py: Python<'py>, order: Order) -> PyResult<Bound<'py, PyTuple>> {
+        let (seen, outcomes) = lock(&self.table)?.run(&[order], None)?;
+        let [observation, mask] = self.spaces.arrays(py, None, seen)?;
+        (observation, mask, outcomes[0].0, outcomes[0].1).into_pyobject(py)
+    }
+}
+
+/// Many games, stepped in one call that releases the GIL.
+#[pyclass(module = "tilejudge._native", frozen)]
+pub struct Batch {
+    spaces: Spaces,
+    count: usize,
+    tables: Mutex<Box<dyn AnyTables>>,
+    /// The threads besides the caller's.
+    helpers: Option<ThreadPool>,
+}
+
+#[pymethods]
+impl Batch {
+    #[new]
+    fn new(
+        name: &str,
+        generator: Generator,
+        rules: &str,
+        count: i64,
+        threads: i64,
+    ) -> PyResult<Self> {
+        for (name, value, most) in [
+            ("num_envs", count, MAX_ENVIRONMENTS),
+            ("num_threads", threads, MAX_THREADS),
+        ] {
+            if !(1..=most).contains(&value) {
+                return Err(value_error(format!(
+                    "{name} is {value}: it must be from 1 to {most}"
+                )));
+            }
+        }
+        let tables = tables::open(name, &generator, rules, count as usize)?;
+        let helpers = (threads > 1).then(|| {
+            ThreadPoolBuilder::new()
+                .num_threads(threads as usize - 1)
+                .build()
+        });
+        Ok(Self {
+            spaces: tables.spaces(),
+            count: count as usize,
+            tables: Mutex::new(tables),
+            helpers: helpers.transpose().map_err(value_error)?,
+        })
+    }
+
+    /// The shape of one observation, and the number of actions.
+    fn spaces(&self) -> ([usize; 3], usize) {
+        (self.spaces.observation, self.spaces.actions)
+    }
+
+    /// Resets the environments that are `chosen`, each with its seed. Returns as `step` does.
+    fn reset<'py>(
+        &self,
+        py: Python<'py>,
+        seeds: Vec<Option<Seed>>,
+        chosen: Vec<bool>,
+    ) -> PyResult<Bound<'py, PyTuple>> {
+        self.check_count("reset_mask", chosen.len())?;
+        self.check_count("seed", seeds.len())?;
+        let order = |(seed, is_chosen): (Option<Seed>, bool)| match is_chosen {
+            true => Order::Reset(seed.map(|seed| seed.0)),
+            false => Order::Keep,
+        };
+        self.run(py, seeds.into_iter().zip(chosen).map(order).collect())
+    }
+
+    /// Observations, masks, rewards, and which games are over. Those that were over start again.
+    fn step<'py>(&self, actions: PyReadonlyArray1<'py, i64>) -> PyResult<Bound<'py, PyTuple>> {
+        let mut orders = Vec::with_capacity(self.count);
+        for &action in actions.as_array() {
+            orders.push(Order::StepOrReset(self.spaces.check(action)?));
+        }
+        self.check_count("actions", orders.len())?;
+        self.run(actions.py(), orders)
+    }
+
+    fn games(&self) -> PyResult<Vec<Game>> {
+        lock(&self.tables)?.games()
+    }
+}
+
+impl Batch {
+    fn check_count(&self, what: &str, given: usize) -> PyResult<()> {
+        match self.count {
+            count if count == given => Ok(()),
+            count => Err(value_error(format!(
+                "`{what}` has {given} values, for {count} environments"
+            ))),
+        }
+    }
+
+    fn run<'py>(&self, py: Python<'py>, orders: Vec<Order>) -> PyResult<Bound<'py, PyTuple>> {
+        let (seen, outcomes) =
+            py.detach(|| lock(&self.tables)?.run(&orders, self.helpers.as_ref()))?;
+        let [observations, masks] = self.spaces.arrays(py, Some(self.count), seen)?;
+        let (rewards, ended): (Vec<f32>, Vec<bool>) = outcomes.into_iter().unzip();
+        let (rewards, ended) = (rewards.into_pyarray(py), ended.into_pyarray(py));
+        (observations, masks, rewards, ended).into_pyobject(py)
     }
 }

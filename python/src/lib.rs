@@ -7,7 +7,8 @@ mod environment;
 mod episode;
 mod game;
 mod json;
-mod vector;
+mod table;
+mod tables;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -50,9 +51,9 @@ mod _native {
         IllegalMove,
         bot::Bot,
         encoding::demonstrate,
+        environment::Batch,
         environment::Environment,
         game::{Game, restore},
         read_results,
-        vector::Batch,
     };
 }

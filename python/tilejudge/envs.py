@@ -60,13 +60,11 @@ class Env(gymnasium.Env[Observation, int], EzPickle):
         self, *, seed: int | None = None, options: Info | None = None
     ) -> tuple[Observation, Info]:
         super().reset(seed=seed)
-        self._native.reset(seed)
-        observation, self._mask = self._native.observe()
+        observation, self._mask, _, _ = self._native.reset(seed)
         return observation, {"action_mask": self._mask}
 
     def step(self, action: int) -> tuple[Observation, float, bool, bool, Info]:
-        reward, is_over = self._native.step(action)
-        observation, self._mask = self._native.observe()
+        observation, self._mask, reward, is_over = self._native.step(action)
         return observation, reward, is_over, False, {"action_mask": self._mask}
 
     def action_masks(self) -> NDArray[np.bool_]:

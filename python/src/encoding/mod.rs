@@ -5,7 +5,8 @@ mod pipedream;
 
 use std::path::PathBuf;
 
-use numpy::{Element, IntoPyArray, PyArrayMethods};
+use numpy::ndarray::ArrayD;
+use numpy::{Element, IntoPyArray};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use tilejudge::binding;
@@ -47,14 +48,20 @@ impl Spaces {
         fn array<'py>(
             py: Python<'py>,
             cells: Vec<impl Element>,
-            shape: Vec<usize>,
+            shape: &[usize],
         ) -> PyResult<Bound<'py, PyAny>> {
-            Ok(cells.into_pyarray(py).reshape(shape)?.into_any())
+            let array = ArrayD::from_shape_vec(shape, cells).map_err(value_error)?;
+            Ok(array.into_pyarray(py).into_any())
         }
-        let shape = |each: &[usize]| [count.as_slice(), each].concat();
+        let ([planes, rows, columns], first) = (self.observation, usize::from(count.is_none()));
+        let count = count.unwrap_or(1);
         Ok([
-            array(py, seen.observations, shape(&self.observation))?,
-            array(py, seen.masks, shape(&[self.actions]))?,
+            array(
+                py,
+                seen.observations,
+                &[count, planes, rows, columns][first..],
+            )?,
+            array(py, seen.masks, &[count, self.actions][first..])?,
         ])
     }
 }
@@ -173,10 +180,4 @@ fn demonstration<'py, G: Encoding>(
     arrays.set_item("actions", actions.into_pyarray(py))?;
     arrays.set_item("rewards", rewards.into_pyarray(py))?;
     Ok(Some(arrays))
-}
-
-/// Writes a count as that many ones, from the start of a plane.
-fn tally(plane: &mut [u8], count: u32) {
-    let count = plane.len().min(count as usize);
-    plane[..count].fill(1);
 }

@@ -5,7 +5,7 @@ use tilejudge::games::pentocity::{
     Cell, Kind, Land, Move, Pentocity, Placement, Rows, Shape, Terrain,
 };
 
-use super::{Encoding, Spaces, tally};
+use super::{Encoding, Spaces};
 
 const TERRAINS: [Terrain; 5] = [
     Terrain::Residence,
@@ -107,7 +107,7 @@ impl Encoding for Pentocity {
             );
         }
         let left = self.variant().rejections.saturating_sub(self.rejections());
-        tally(&mut observation[REJECTIONS_LEFT * area..], left);
+        observation[REJECTIONS_LEFT * area..][..area.min(left as usize)].fill(1);
         mask[mask.len() - 1] = true;
 
         let Some(&request) = self.dealt().first() else {
@@ -122,7 +122,7 @@ impl Encoding for Pentocity {
             observation[join(side, REQUEST, cell)] = 1;
         }
         let empty = land.taken().map(|row| !row);
-        let draftable = (ROTATIONS..).zip([land.road_starts(), empty, empty]);
+        let draftable = (ROTATIONS..).zip([land.road_starts(), empty]);
         for (plane, rows) in self
             .variant()
             .corners(land, request)
@@ -131,6 +131,9 @@ impl Encoding for Pentocity {
         {
             spread(&rows, side, &mut mask[plane * area..][..area], &FLAGS);
         }
+        // Park can go wherever water can.
+        let water = (ROTATIONS + 1) * area;
+        mask.copy_within(water..water + area, water + area);
     }
 
     fn add_to_draft(&self, draft: &mut Draft, action: usize) -> bool {

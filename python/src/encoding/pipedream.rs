@@ -1,9 +1,12 @@
 //! Pipe Dream's planes and actions. docs/python.md lists them.
 
+use std::array::from_fn;
+use std::sync::LazyLock;
+
 use tilejudge::games::Game;
 use tilejudge::games::pipedream::{Move, PipeDream, SIDE, SOURCE, Tile, on_grid};
 
-use super::{Encoding, Spaces, tally};
+use super::{Encoding, Spaces};
 
 const CELLS: usize = SIDE * SIDE;
 const SOURCE_CELL: usize = SOURCE.1 as usize * SIDE + SOURCE.0 as usize;
@@ -39,6 +42,17 @@ fn is_open(tile: u8, side: usize) -> u8 {
     u8::from((tile == Tile::Cross as u8) | a | b | c)
 }
 
+/// A plane that starts with `count` ones.
+#[inline]
+fn tally(count: u32) -> &'static [u8] {
+    static ONES_THEN_ZEROS: [[u8; CELLS]; 2] = [[1; CELLS], [0; CELLS]];
+    &ONES_THEN_ZEROS.as_flattened()[CELLS.saturating_sub(count as usize)..][..CELLS]
+}
+
+/// For each tile, its four planes as the next to be placed.
+static AS_FIRST_TILE: LazyLock<[[[u8; CELLS]; 4]; Tile::ALL.len()]> =
+    LazyLock::new(|| from_fn(|tile| from_fn(|side| [is_open(tile as u8, side); CELLS])));
+
 impl Encoding for PipeDream {
     type Draft = ();
 
@@ -68,9 +82,8 @@ impl Encoding for PipeDream {
         (mask[SOURCE_CELL], mask[CELLS + SOURCE_CELL], mask[WAIT]) = (false, false, true);
         planes[SOURCE_PLANE][SOURCE_CELL] = 1;
 
-        let tiles: [u8; CELLS] = std::array::from_fn(|cell| {
-            board[cell].map_or(Tile::ALL.len() as u8, |tile| tile as u8)
-        });
+        let tiles: [u8; CELLS] =
+            from_fn(|cell| board[cell].map_or(Tile::ALL.len() as u8, |tile| tile as u8));
         for side in 0..4 {
             for (is_set, &tile) in planes[OPEN_SIDES + side].iter_mut().zip(&tiles) {
                 *is_set = is_open(tile, side);
@@ -79,9 +92,7 @@ impl Encoding for PipeDream {
         for (row, &tile) in self.dealt().iter().enumerate() {
             planes[QUEUE][row * SIDE + tile as usize] = 1;
         }
-        for side in 0..4 {
-            planes[FIRST_TILE + side] = [is_open(view.queue[0] as u8, side); CELLS];
-        }
+        planes[FIRST_TILE..][..4].copy_from_slice(&AS_FIRST_TILE[view.queue[0] as usize]);
 
         // Follows the pipe from the ooze. A turn that was made up may hold a loop.
         let (mut x, mut y, mut from) = (view.ooze.x, view.ooze.y, view.ooze.from);
@@ -101,8 +112,8 @@ impl Encoding for PipeDream {
             lead = lead.saturating_add(self.variant().flow_period);
             ((x, y), from) = (exit.of(x, y), exit.opposite());
         }
-        tally(&mut planes[NEXT_FLOW], view.ooze.actions_left);
-        tally(&mut planes[LEAD], lead);
+        planes[NEXT_FLOW].copy_from_slice(tally(view.ooze.actions_left));
+        planes[LEAD].copy_from_slice(tally(lead));
     }
 
     fn move_of(&self, (): &(), action: usize) -> Option<Move> {

@@ -1,7 +1,5 @@
 //! Where a building can go, and the shortest road that it then needs.
 
-use std::collections::VecDeque;
-
 use super::{Cell, FULL_ROW, Land, Placement, Rows, Rule, SIDE, Shape, Terrain, Variant, beside};
 
 impl Variant {
@@ -116,30 +114,38 @@ impl Land {
     /// the far end. `None` if it is walled in.
     pub fn shortest_road(&self, building: &[Cell]) -> Option<Vec<Cell>> {
         let starts = self.road_starts();
-        let mut came_from = [[None::<[u8; 2]>; SIDE]; SIDE];
-        let on_land = building.iter().filter(|cell| self.contains(**cell));
-        let mut frontier: VecDeque<Cell> = on_land.copied().collect();
-        let mut seen = *self.taken();
-        frontier.iter().for_each(|cell| cell.add_to(&mut seen));
-        while let Some(from) = frontier.pop_front() {
-            for cell in from.neighbours() {
-                if cell.is_in(&seen) {
+        let mut open = self.taken().map(|row| !row & FULL_ROW);
+        // A breadth-first search. Each cell is a row, a column and the index of the cell before it.
+        let mut found: Vec<(u8, u8, Option<u16>)> = Vec::with_capacity(SIDE * SIDE);
+        for cell in building.iter().filter(|cell| self.contains(**cell)) {
+            open[cell.row as usize] &= !(1 << cell.col);
+            found.push((cell.row as u8, cell.col as u8, None));
+        }
+        let mut next = 0;
+        while let Some(&(row, col, _)) = found.get(next) {
+            for (down, right) in [(-1, 0), (0, -1), (0, 1), (1, 0)] {
+                // A step off the land wraps to a row or a bit that is never open.
+                let (row, col) = (
+                    row.wrapping_add_signed(down),
+                    col.wrapping_add_signed(right),
+                );
+                let bit = 1_u64.wrapping_shl(col.into());
+                let Some(cells) = open.get_mut(usize::from(row)).filter(|it| **it & bit != 0)
+                else {
                     continue;
+                };
+                *cells ^= bit;
+                found.push((row, col, Some(next as u16)));
+                if starts[usize::from(row)] & bit != 0 {
+                    let back = |cell: &&(_, _, Option<u16>)| found.get(usize::from(cell.2?));
+                    let road = std::iter::successors(found.last(), back);
+                    let road = road.filter(|(_, _, before)| before.is_some());
+                    return Some(Vec::from_iter(
+                        road.map(|&(row, col, _)| Cell::new(row.into(), col.into())),
+                    ));
                 }
-                cell.add_to(&mut seen);
-                came_from[cell.row as usize][cell.col as usize] =
-                    Some([from.row as u8, from.col as u8]);
-                if cell.is_in(&starts) {
-                    let back = |cell: &Cell| {
-                        let [row, col] = came_from[cell.row as usize][cell.col as usize]?;
-                        Some(Cell::new(row.into(), col.into()))
-                    };
-                    let mut road: Vec<Cell> = std::iter::successors(Some(cell), back).collect();
-                    road.pop(); // The building's own cell.
-                    return Some(road);
-                }
-                frontier.push_back(cell);
             }
+            next += 1;
         }
         None
     }
