@@ -24,7 +24,7 @@ enum Language {
 }
 
 fn language(path: &Path) -> Option<Language> {
-    Some(match path.extension()?.to_str()? {
+    Some(match &*files::extension(path) {
         "c" => Language::C,
         "cc" | "cpp" | "cxx" => Language::Cpp,
         "go" => Language::Go,

@@ -69,17 +69,18 @@ pub fn find(senders: &[Person], roster: &[Person]) -> Vec<Match> {
     let namesakes = |sender: &Person| {
         (by_name.get(&words(&sender.name).concat())).map_or(&[][..], Vec::as_slice)
     };
+    // Moodle's ids are not the roster's, so one may equal someone else's by chance. So an id
+    // with another name counts only after all names have been matched.
+    let rows_with_id = |sender: &Person| -> Vec<usize> {
+        let keys = [&sender.id].into_iter().chain(&sender.keys);
+        let holders = keys.flat_map(|key| [&by_id, &by_key].map(|rows| rows.get(&plain_key(key))));
+        Vec::from_iter((holders.flatten().filter(|rows| rows.len() == 1)).map(|rows| rows[0]))
+    };
     let mut is_taken = vec![false; roster.len()];
     let mut matches = vec![Match::Absent; senders.len()];
     for (sender, found) in senders.iter().zip(&mut matches) {
-        let keys = [&sender.id].into_iter().chain(&sender.keys);
-        let holders = keys.flat_map(|key| [&by_id, &by_key].map(|rows| rows.get(&plain_key(key))));
-        // Moodle's ids are not the roster's, so one may equal someone else's by chance.
-        let names = namesakes(sender);
-        let mut rows = (holders.flatten().filter(|rows| rows.len() == 1)).map(|rows| rows[0]);
-        if let Some(row) =
-            rows.find(|row| !is_taken[*row] && (names.is_empty() || names.contains(row)))
-        {
+        let fits = |row: &usize| !is_taken[*row] && namesakes(sender).contains(row);
+        if let Some(row) = rows_with_id(sender).into_iter().find(fits) {
             (*found, is_taken[row]) = (Match::ById(row), true);
         }
     }
@@ -103,7 +104,24 @@ pub fn find(senders: &[Person], roster: &[Person]) -> Vec<Match> {
             _ => Match::Ambiguous,
         };
     }
+    for row in matches.iter().filter_map(|found| found.row()) {
+        is_taken[row] = true;
+    }
+    for (sender, found) in senders.iter().zip(&mut matches) {
+        if *found == Match::Absent
+            && namesakes(sender).is_empty()
+            && let Some(row) = rows_with_id(sender).into_iter().find(|row| !is_taken[*row])
+        {
+            (*found, is_taken[row]) = (Match::ById(row), true);
+        }
+    }
     matches
+}
+
+/// Whether two names have no word in common, though both have several.
+pub fn are_unlike(one: &str, other: &str) -> bool {
+    let [one, other] = [one, other].map(words);
+    one.len() > 1 && other.len() > 1 && one.iter().all(|word| !other.contains(word))
 }
 
 #[cfg(test)]
@@ -142,6 +160,13 @@ mod tests {
                 Match::Absent
             ]
         );
+    }
+
+    #[test]
+    fn an_id_by_chance_takes_no_row_from_its_owner() {
+        let roster = people(&[("101", "Robert Smith"), ("103", "Carol Jones")]);
+        let senders = people(&[("103", "Bob Smith"), ("104", "Carol Jones")]);
+        assert_eq!(find(&senders, &roster), [Match::Absent, Match::ByName(1)]);
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::matching::{self, Match, words};
-use super::systems::Submission;
+use super::systems::{Sorted, Submission, System};
 use crate::records::imported::Member;
 use crate::records::roster::Person;
 use crate::records::{cells, draw_alias};
@@ -25,27 +25,52 @@ pub struct Seat {
 
 /// Every student, in order of label. `taken` holds the names in the class's folder, in lower case.
 pub fn seat(
-    submissions: Vec<Submission>,
+    sorted: &mut Sorted,
     earlier: &[Member],
     roster: Option<&[Person]>,
     mut taken: HashSet<String>,
 ) -> Vec<Seat> {
-    let mut seats = senders(submissions, earlier);
-    // Without a roster, the earlier import remembers the last one.
-    let remembered: Vec<Person> = earlier.iter().map(person).collect();
-    let people = roster.unwrap_or(&remembered);
+    let people = roster.unwrap_or_default();
+    let mut seats = senders(sorted, earlier, people);
     let senders: Vec<Person> = (seats.iter())
-        .map(|seat| match &seat.submission {
-            Some(sent) => Person {
-                id: sent.account.clone(),
-                name: sent.name.clone(),
-                keys: vec![sent.email.clone(), seat.member.student.id.clone()],
+        .map(
+            |Seat {
+                 member, submission, ..
+             }| {
+                let sent = submission.as_ref();
+                Person {
+                    id: member.account.clone(),
+                    name: sent.map_or(&member.student.name, |sent| &sent.name).clone(),
+                    keys: (sent.iter().map(|sent| sent.email.clone()))
+                        .chain([member.student.id.clone()])
+                        .collect(),
+                }
             },
-            None => person(&seat.member),
-        })
+        )
         .collect();
+    let matches = matching::find(&senders, people);
+    // Where the roster has the download's ids, a name alone may be another student's.
+    let has_ids = senders.iter().zip(&matches).any(|(sender, found)| {
+        found
+            .row()
+            .is_some_and(|row| people[row].keys.contains(&sender.id))
+    });
     let mut absent: Vec<Option<&Person>> = people.iter().map(Some).collect();
-    for (seat, found) in seats.iter_mut().zip(matching::find(&senders, people)) {
+    for ((seat, sender), found) in seats.iter_mut().zip(&senders).zip(matches) {
+        seat.doubt = match found {
+            Match::Ambiguous => Some(
+                "more than one student has this name: give their row of the roster this id, \
+                 in a column `download id`",
+            ),
+            Match::Absent if roster.is_some() => Some("not on the roster"),
+            Match::ById(row) if matching::are_unlike(&sender.name, &people[row].name) => {
+                Some("matched by id alone: the download has another name")
+            }
+            Match::ByName(_) if has_ids => {
+                Some("matched by name alone: the download has another id")
+            }
+            _ => seat.doubt,
+        };
         let student = &mut seat.member.student;
         if let Some(person) = found.row().and_then(|row| absent[row].take()) {
             student.id.clone_from(&person.id);
@@ -53,14 +78,6 @@ pub fn seat(
                 student.name.clone_from(&person.name);
             }
         }
-        seat.doubt = match found {
-            Match::Ambiguous => Some(
-                "more than one student has this name: give their row of the roster this id, \
-                 in a column `download id`",
-            ),
-            Match::Absent if roster.is_some() => Some("not on the roster"),
-            _ => None,
-        };
     }
     for person in absent.into_iter().flatten() {
         let mut member = Member::default();
@@ -89,16 +106,8 @@ pub fn seat(
     seats
 }
 
-fn person(member: &Member) -> Person {
-    Person {
-        id: member.student.id.clone(),
-        name: member.student.name.clone(),
-        keys: vec![member.account.clone()],
-    }
-}
-
 /// Everyone who has sent something, now or before.
-fn senders(submissions: Vec<Submission>, earlier: &[Member]) -> Vec<Seat> {
+fn senders(sorted: &mut Sorted, earlier: &[Member], roster: &[Person]) -> Vec<Seat> {
     let seat = |member| Seat {
         member,
         submission: None,
@@ -108,10 +117,29 @@ fn senders(submissions: Vec<Submission>, earlier: &[Member]) -> Vec<Seat> {
         .filter(|member| !member.account.is_empty())
         .map(|member| (member.account.clone(), seat(member.clone())))
         .collect();
+    let submissions = std::mem::take(&mut sorted.submissions);
+    // Those who are not in this download may be in it under a new id.
+    let accounts: HashSet<&String> = submissions.iter().map(|sent| &sent.account).collect();
+    let mut others: HashMap<Vec<String>, &Member> = (earlier.iter())
+        .filter(|member| !member.account.is_empty() && !accounts.contains(&member.account))
+        .map(|member| (sorted_words(&member.student.name), member))
+        .collect();
     for submission in submissions {
         let account = cells::one_line(&submission.account, MAX_NAME_CHARS);
-        // Gradescope knows a student by their email until they have an id.
-        if let Some(mut known) = seats.remove(&submission.email) {
+        let name = sorted_words(&submission.name);
+        let namesake = (!seats.contains_key(&account) && name.len() > 1)
+            .then(|| others.remove(&name))
+            .flatten();
+        // Moodle gives new ids in each assignment. Gradescope knows a student by their email until they have an id.
+        let is_only_one = || {
+            roster
+                .iter()
+                .filter(|it| sorted_words(&it.name) == name)
+                .count()
+                == 1
+        };
+        let former = namesake.filter(|_| sorted.system == System::Moodle && is_only_one());
+        if let Some(mut known) = seats.remove(former.map_or(&submission.email, |it| &it.account)) {
             known.member.account.clone_from(&account);
             seats.insert(account.clone(), known);
         }
@@ -119,13 +147,22 @@ fn senders(submissions: Vec<Submission>, earlier: &[Member]) -> Vec<Seat> {
             let mut member = Member::default();
             member.student.name = cells::one_line(&submission.name, MAX_NAME_CHARS);
             (member.student.id, member.account) = (account.clone(), account);
-            seat(member)
+            Seat {
+                doubt: namesake.map(|_| "an earlier import has this name under another id: if they are one student, --drop the earlier"),
+                ..seat(member)
+            }
         });
         if submission.attempt == 0 || submission.attempt >= seat.member.attempt {
             seat.submission = Some(submission);
         }
     }
     seats.into_values().collect()
+}
+
+fn sorted_words(name: &str) -> Vec<String> {
+    let mut words = words(name);
+    words.sort();
+    words
 }
 
 /// The name and the id, so that two students of one name differ. It suits any shell and file system.

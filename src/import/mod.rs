@@ -27,7 +27,7 @@ pub use systems::{System, moment};
 
 use crate::process;
 use crate::records::imported::{self, Member};
-use crate::records::{cells, roster};
+use crate::records::{self, cells, roster};
 
 const MAX_LINE_CHARS: usize = 1000;
 
@@ -70,7 +70,7 @@ pub enum Change {
 pub fn import(request: &Request) -> Result<Imported> {
     let (out, source) = (request.out, request.download.display());
     let mut download = Download::open(request.download)?;
-    let sorted = systems::sort(&mut download)?;
+    let mut sorted = systems::sort(&mut download)?;
     ensure!(
         !sorted.submissions.is_empty(),
         "{source} holds no submissions: give the bulk download of Canvas, Moodle, Blackboard, \
@@ -80,16 +80,22 @@ pub fn import(request: &Request) -> Result<Imported> {
         request.due.is_none() || sorted.submissions.iter().any(|sent| sent.time > 0),
         "--due needs the time of each submission, and {source} has none: leave it out"
     );
-    let roster = request.roster.map(roster::read).transpose()?;
+    let [kept_starter, kept_roster, kept_due] = imported::KEPT.map(|name| out.join(name));
+    let roster = request
+        .roster
+        .or(kept_roster.exists().then_some(&kept_roster));
+    let roster = roster.map(roster::read).transpose()?;
+    let due = request
+        .due
+        .or_else(|| Some(moment(&fs::read_to_string(&kept_due).ok()?)));
     let taken = names_in(request)?;
     let earlier = imported::read(out)?;
-    let kept_starter = out.join(imported::STARTER);
     let starter = request
         .starter
         .or(kept_starter.is_dir().then_some(&kept_starter));
     let starter = starter.map(Starter::read).transpose()?;
 
-    let seats = members::seat(sorted.submissions, &earlier, roster.as_deref(), taken);
+    let seats = members::seat(&mut sorted, &earlier, roster.as_deref(), taken);
     fs::create_dir_all(out).with_context(|| format!("cannot make {}", out.display()))?;
     // The labels are saved first, so that an import that is cut short can be repeated.
     imported::write(
@@ -99,6 +105,12 @@ pub fn import(request: &Request) -> Result<Imported> {
     if let Some(starter) = starter.as_ref().filter(|_| request.starter.is_some()) {
         files::replace_folder(&kept_starter, &starter.files)?;
     }
+    if let Some(path) = request.roster {
+        records::save(&kept_roster, fs::read(path)?)?;
+    }
+    if let Some(due) = request.due {
+        records::save(&kept_due, due.to_string())?;
+    }
     let ignores_case = out.join(imported::FILE.to_uppercase()).exists();
     let mut students = Vec::new();
     for seat in seats {
@@ -107,7 +119,7 @@ pub fn import(request: &Request) -> Result<Imported> {
             let work = submission::assemble(&mut download, sorted.system, sent, starter.as_ref())?;
             files::check_writable(&work.0, ignores_case).map(|()| work)
         });
-        students.push(save(request, seat, work)?);
+        students.push(save(request, due, seat, work)?);
     }
     let members: Vec<Member> = students.iter().map(|each| each.member.clone()).collect();
     imported::write(out, &members)?;
@@ -173,7 +185,12 @@ fn names_in(request: &Request) -> Result<HashSet<String>> {
 }
 
 /// Writes a student's folder. One whose work is the same is left alone, with any build or mending.
-fn save(request: &Request, seat: Seat, work: Option<Result<(Files, String)>>) -> Result<Outcome> {
+fn save(
+    request: &Request,
+    due: Option<u64>,
+    seat: Seat,
+    work: Option<Result<(Files, String)>>,
+) -> Result<Outcome> {
     let mut member = seat.member;
     let folder = request.out.join(&member.label);
     let mut change = match folder.exists() {
@@ -190,17 +207,16 @@ fn save(request: &Request, seat: Seat, work: Option<Result<(Files, String)>>) ->
         } else {
             files::digest(&files)
         };
-        let before = member.version().to_owned();
-        member.student.late = match request.due {
-            Some(due) => sent.time > due,
-            // An earlier --due still holds for the attempt that it marked.
-            None => sent.is_late || sent.time > 0 && member.student.late,
-        };
+        let before = (member.version().to_owned(), member.attempt);
         member.student.team = sent.team;
         member.found = cells::one_line(&found, MAX_LINE_CHARS);
         (member.digest, member.attempt) = (digest, sent.attempt);
-        if change == Change::Unchanged && member.version() != before {
+        if change == Change::Unchanged && member.version() != before.0 {
             change = Change::Changed;
+        }
+        // Otherwise it stands, as the instructor may have corrected it.
+        if change != Change::Unchanged || member.attempt != before.1 || request.due.is_some() {
+            member.student.late = sent.is_late || due.is_some_and(|due| sent.time > due);
         }
     } else if change == Change::New && !member.account.is_empty() {
         member.found = "their folder is gone: import the download that has their work".into();

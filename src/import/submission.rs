@@ -51,6 +51,7 @@ pub fn assemble(
     {
         files::rename(&mut files, &name, MANIFEST.into());
     }
+    starter.inspect(|starter| starter.set_aside(&mut files));
     let mut names: Vec<String> = files.keys().cloned().collect();
     names.sort_by_key(|path| !is_code(path));
     let advice = names

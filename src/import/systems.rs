@@ -330,7 +330,7 @@ fn gradescope(download: &mut Download, listing: &Listing) -> Result<Vec<Submissi
         Yaml::Integer(number) => number.to_string(),
         _ => String::new(),
     };
-    let (mut parts, nobody) = (Vec::new(), vec![Yaml::Null]);
+    let (mut parts, nobody) = (Vec::<Submission>::new(), vec![Yaml::Null]);
     for (index, path) in listing {
         let Some(found) = GRADESCOPE.captures(path) else {
             continue;
@@ -349,6 +349,16 @@ fn gradescope(download: &mut Download, listing: &Listing) -> Result<Vec<Submissi
                 time: moment(&text(&details[":created_at"])),
                 ..Submission::part(account, &name, *index, &found["path"], attempt.unwrap_or(0))
             });
+        }
+    }
+    // An id that several people have, such as `N/A`, is none.
+    let mut emails = BTreeMap::<String, BTreeSet<String>>::new();
+    for part in parts.iter().filter(|part| !part.email.is_empty()) {
+        (emails.entry(part.account.clone()).or_default()).insert(part.email.to_lowercase());
+    }
+    for part in &mut parts {
+        if emails.get(&part.account).is_some_and(|all| all.len() > 1) && !part.email.is_empty() {
+            part.account.clone_from(&part.email);
         }
     }
     Ok(parts)

@@ -14,6 +14,8 @@ use crate::text;
 pub const FILE: &str = "imported.csv";
 /// The folder, beside the students', that holds a copy of `--starter`.
 pub const STARTER: &str = ".starter";
+/// Where `--starter`, `--roster` and `--due` are kept for the next import.
+pub const KEPT: [&str; 3] = [STARTER, ".roster.csv", ".due"];
 
 const COLUMNS: [&str; 10] = [
     "label",
@@ -58,7 +60,7 @@ impl Member {
 
 /// Whether `import` keeps this file or folder for itself.
 pub fn is_own(path: &Path) -> bool {
-    path.ends_with(FILE) || path.ends_with(STARTER)
+    path.ends_with(FILE) || KEPT.iter().any(|name| path.ends_with(name))
 }
 
 /// The members of the class in `folder`. There are none if `import` did not write it.

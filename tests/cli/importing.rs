@@ -293,6 +293,103 @@ fn the_starter_completes_a_submission_and_never_plays_in_its_place() {
 }
 
 #[test]
+fn the_students_own_bot_plays_whatever_lies_beside_it() {
+    let dir = Workdir::new();
+    let (given, own) = ("import game\nplay(choose_move)", "# own\nplay(choose_move)");
+    dir.write("starter/bot.toml", "run = 'python3 bot.py'");
+    dir.write("starter/bot.py", given);
+    dir.write("starter/game.py", "");
+    for (name, text) in [
+        ("a/agent.py", own),
+        ("a/test_agent.py", "import agent"),
+        ("b/bot.py", given),
+        ("b/mine.py", own),
+        ("c/bot.py", given),
+        ("c/submission/bot.py", own),
+        ("d/code/bot.py", own),
+        ("d/plots/plot.py", ""),
+        ("x/bot.ipynb", ""),
+        ("x/utils.py", ""),
+        ("y/bot.py", given),
+        ("y/work.ipynb", ""),
+        ("z/bot.py", given),
+    ] {
+        dir.write(&format!("download/{name}"), text);
+    }
+    let ran = dir.run("import download --out class --starter starter --json");
+    let students = &ran.exits(0).json()["students"];
+    for (index, label) in ["a", "b", "c", "d"].iter().enumerate() {
+        assert_eq!(dir.read(&format!("class/{label}/bot.py")), own, "{label}");
+        assert_eq!(students[index]["status"], "ok");
+    }
+    for (index, status, said) in [
+        (4, "problem", "notebook"),
+        (5, "problem", "notebook"),
+        (6, "ok", "is the starter's"),
+    ] {
+        assert_eq!(students[index]["status"], status);
+        assert!(students[index]["found"].to_string().contains(said));
+    }
+}
+
+#[test]
+fn late_work_is_known_by_the_whole_roster_and_by_the_deadline() {
+    let dir = Workdir::new();
+    dir.write(
+        "roster.csv",
+        "id,name,username\n1,Ada Byron,ab\n2,Zed Zo,zz\n",
+    );
+    dir.write("first/HW_ab_attempt_2027-03-02-09-00-00_bot.py", "");
+    dir.write("second/HW_zz_attempt_2027-03-09-09-00-00_bot.py", "");
+    dir.run("import first --out class --roster roster.csv --due 2027-03-01")
+        .exits(0);
+    let excused = dir.read("class/imported.csv").replace("true", "false");
+    dir.write("class/imported.csv", excused);
+    for download in ["second", "first"] {
+        dir.run(&format!("import {download} --out class")).exits(0);
+    }
+    assert_eq!(
+        students(&dir),
+        ["1 Ada Byron: bot.py", "2 Zed Zo late: bot.py"]
+    );
+}
+
+#[test]
+fn a_second_moodle_assignment_adds_no_second_row() {
+    let dir = Workdir::new();
+    dir.write("roster.csv", "id,name\n1,Ada Byron\n");
+    dir.write("first/Ada Byron_501_assignsubmission_file/old.py", "");
+    dir.write("second/Ada Byron_601_assignsubmission_file/new.py", "");
+    dir.run("import first --out class --roster roster.csv")
+        .exits(0);
+    dir.run("import second --out class").exits(0);
+    assert_eq!(students(&dir), ["1 Ada Byron: new.py"]);
+    dir.run("import first --out other").exits(0);
+    dir.run("import second --out other")
+        .says("under another id");
+}
+
+#[test]
+fn an_id_that_two_people_have_tells_nobody() {
+    let dir = Workdir::new();
+    let entry = |number, name| {
+        dir.write(&format!("download/submission_{number}/bot.py"), "");
+        format!(
+            "submission_{number}:\n  :submitters:\n  - {{':name': {name}, ':sid': N/A, ':email': {name}@example.edu}}\n"
+        )
+    };
+    dir.write(
+        "download/submission_metadata.yml",
+        entry(1, "gus") + &entry(2, "hal"),
+    );
+    dir.run("import download --out class").exits(0);
+    assert_eq!(
+        students(&dir),
+        ["gus@example.edu gus: bot.py", "hal@example.edu hal: bot.py"]
+    );
+}
+
+#[test]
 fn rosters_are_read_as_each_system_exports_them() {
     for roster in [
         "id,name\n01,José Núñez\n2,Li Wei\n".into(),
@@ -384,6 +481,7 @@ fn bad_input_is_refused_before_anything_is_written() {
     dir.write("gap.csv", "id,name\n1,A\n,B\n");
     dir.write("comma.csv", "name,id\nByron, Ada,1\n");
     dir.write("rounded.csv", "id,name\n1.23457E+11,A\n");
+    dir.write("quote.csv", "id,name\n1,\"A\n2,B\n");
     dir.write("names.csv", "name\nA\n");
     for (args, cause) in [
         ("cut.zip --out class", "not a whole zip file"),
@@ -408,6 +506,10 @@ fn bad_input_is_refused_before_anything_is_written() {
         (
             "download --out class --roster rounded.csv",
             "has rounded the id",
+        ),
+        (
+            "download --out class --roster quote.csv",
+            "line 2: a quote is not closed",
         ),
         ("download --out class --roster names.csv", "a column `id`"),
     ] {
