@@ -170,7 +170,7 @@ impl<'a> Probe<'a> {
             ExchangeError::Exited(exit) => (
                 Status::Crash,
                 format!("it {exit} before it answered {asked}"),
-                "mend the crash; what it wrote to stderr, if anything, is above",
+                "mend the crash; `tilejudge play` shows the end of its stderr",
             ),
             ExchangeError::ClosedOutput => (
                 Status::Crash,

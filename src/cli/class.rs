@@ -1,6 +1,6 @@
 //! The flags that grade a class, and what they print.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use clap::ValueHint;
@@ -8,7 +8,7 @@ use clap::ValueHint;
 use super::{bot, console, with_game};
 use crate::entrants::{BuildOptions, Entry};
 use crate::games::FullGame;
-use crate::process::Interrupted;
+use crate::process::{self, Interrupted};
 use crate::records::{Rubric, RunFile, save_atomically};
 use crate::reports::Summary;
 use crate::reports::class::{Class, feedback, gradescope, scoreboard};
@@ -78,6 +78,13 @@ impl FeedbackFlags {
             ));
         }
         if let Some(path) = &self.public {
+            let real = |path: &Path| process::canonicalize(path).ok();
+            if real(path).is_some() && real(path) == real(&summary.folder.join("report.html")) {
+                bail!(
+                    "{} is the staff's report, with every name: give --public another file",
+                    path.display()
+                );
+            }
             with_game!(&summary.run.game, G => save_atomically(path, &scoreboard::page::<G>(summary.run, &summary.standings)))?;
             console::note(format_args!("Wrote the scoreboard to {}", path.display()));
         }

@@ -40,6 +40,28 @@ pub fn submissions(
     Ok(entries)
 }
 
+/// Takes in corrections to `imported.csv`, and warns of work that has been imported since the run.
+pub fn refresh(run: &mut RunFile) -> Result<()> {
+    let mut changed = Vec::new();
+    for folder in &run.bots_from {
+        for member in imported::read(folder.as_ref())? {
+            let played = run.class.imports.get(&member.label);
+            if played.is_some_and(|version| version == member.version()) {
+                run.class.students.insert(member.label, member.student);
+            } else if !run.class.dropped.contains(&member.label) {
+                changed.push(member.label);
+            }
+        }
+    }
+    if !changed.is_empty() {
+        console::warn(format_args!(
+            "these grades leave out the work that has since been imported for {}: play it with `tournament --resume`",
+            text::some_of(&changed, 10, ", ")
+        ));
+    }
+    Ok(())
+}
+
 /// Leaves out the bots that are dropped, now or earlier, unless they are to be redone.
 pub fn drop_bots(
     bots: &mut Vec<Entry>,

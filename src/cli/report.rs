@@ -1,5 +1,6 @@
 //! `tilejudge report`: standings from a run's folder, and merging.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -9,7 +10,7 @@ use serde::Serialize;
 use super::class::{self, FeedbackFlags, RubricFlag};
 use super::options::RankFlags;
 use super::worst::{Worst, WorstFlags};
-use super::{Verdict, console, with_game};
+use super::{Verdict, console, enrolment, with_game};
 use crate::records::{self, RunFile, RunFolder};
 use crate::reports::Summary;
 use crate::statistics::Standings;
@@ -83,6 +84,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
 fn write(args: &Args, mut finished: Finished) -> Result<Verdict> {
     let run = &mut finished.run;
     args.rubric.apply_to_played(run)?;
+    enrolment::refresh(run)?;
     if args.feedback.are_given() {
         (run.class).draw_aliases(finished.results.iter().map(|result| &*result.bot));
     }
@@ -127,8 +129,14 @@ fn print(summary: &Summary, json: bool, worst: &WorstFlags) -> Result<()> {
         worst: Option<Worst>,
     }
     let missing = tournament::missing_games(run, results)?;
-
     missing.iter().for_each(console::warn);
+    let ranked = HashSet::<&str>::from_iter(standings.rows.iter().map(|row| &*row.bot));
+    let labels = run.bots.iter().map(|bot| bot.label.clone());
+    let rowless = Vec::from_iter(labels.filter(|label| !ranked.contains(label.as_str())));
+    if !rowless.is_empty() {
+        let rowless = text::some_of(&rowless, 10, ", ");
+        console::warn(format_args!("no game, and so no row: {rowless}"));
+    }
     let worst = worst.find(folder, run, results, standings)?;
     if json {
         let (game, rules) = (&run.game, &run.settings.rules);

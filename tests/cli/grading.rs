@@ -116,6 +116,8 @@ fn an_unfinished_run_gives_no_grade() {
     )
     .exits(0);
     assert_eq!(gradebook(&dir, "bot")["greedy"]["grade"], "");
+    dir.run("tournament pipedream --bot greedy --bot random --seeds 1 --shard 1/2")
+        .says("no game, and so no row");
 }
 
 #[test]
@@ -184,6 +186,17 @@ fn a_resume_offers_one_command_for_those_who_changed_and_drop_lasts() {
     ];
     dir.write("late.zip", zip(&late));
     dir.run("import late.zip --out class").exits(0);
+    let excused = dir
+        .read("class/imported.csv")
+        .replace("ez,true", "ez,false");
+    dir.write("class/imported.csv", excused);
+    dir.run("report run")
+        .exits(0)
+        .says("has since been imported for");
+    assert_eq!(gradebook(&dir, "id")["88002"]["late"], "false");
+    dir.run("report run --public run/report.html")
+        .exits(2)
+        .says("the staff's report");
     let refusal = dir.run("tournament --resume --out run").exits(2).stderr;
     assert!(!refusal.contains("ada-byron"), "{refusal}");
     let (_, command) = refusal.trim_end().rsplit_once("tilejudge ").unwrap();
