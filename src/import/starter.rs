@@ -75,7 +75,7 @@ impl Starter {
         let given = String::from_utf8_lossy(&self.files[main].bytes);
         let is_telling = |line: &&str| line.matches(char::is_alphabetic).count() >= 8;
         let last = given.lines().map(str::trim).rfind(is_telling);
-        let signs = ["\"ready\"", "'ready'", "\\\"ready\\\""]
+        let signs = ["tilejudge.serve(", "\"ready\"", "'ready'", "\\\"ready\\\""]
             .into_iter()
             .chain(last);
         is_source(path) && !self.files.contains_key(path) && { signs }.any(|it| file.contains(it))
