@@ -110,7 +110,12 @@ impl<G: FullGame> Deals<G> {
     /// future away, so its items are drawn at random.
     pub fn guess(&self, seed: u64, count: usize) -> PyResult<Vec<G::Item>> {
         let items = self.take(seed, count)?;
-        if self.name().is_some() && self.source.get().is_none_or(Source::is_seeded) {
+        let is_seeded = match self.source.get() {
+            Some(source) => source.is_seeded(),
+            // Nothing says whether a program uses its seed.
+            None => self.take(seed ^ 1, count)? != items,
+        };
+        if is_seeded {
             return Ok(items);
         }
         let mut draws = Draws::new(seed);

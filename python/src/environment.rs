@@ -84,6 +84,8 @@ pub struct Batch {
     tables: Mutex<Box<dyn AnyTables>>,
     /// The threads besides the caller's.
     helpers: Option<ThreadPool>,
+    /// The process that has them. A fork of it does not.
+    process: u32,
 }
 
 #[pymethods]
@@ -117,6 +119,7 @@ impl Batch {
             count: count as usize,
             tables: Mutex::new(tables),
             helpers: helpers.transpose().map_err(value_error)?,
+            process: std::process::id(),
         })
     }
 
@@ -167,8 +170,8 @@ impl Batch {
     }
 
     fn run<'py>(&self, py: Python<'py>, orders: Vec<Order>) -> PyResult<Bound<'py, PyTuple>> {
-        let (seen, outcomes) =
-            py.detach(|| lock(&self.tables)?.run(&orders, self.helpers.as_ref()))?;
+        let helpers = (self.helpers.as_ref()).filter(|_| std::process::id() == self.process);
+        let (seen, outcomes) = py.detach(|| lock(&self.tables)?.run(&orders, helpers))?;
         let [observations, masks] = self.spaces.arrays(py, Some(self.count), seen)?;
         let (rewards, ended): (Vec<f32>, Vec<bool>) = outcomes.into_iter().unzip();
         let (rewards, ended) = (rewards.into_pyarray(py), ended.into_pyarray(py));

@@ -7,9 +7,10 @@ use pyo3::types::PyDict;
 use serde::{Deserialize, Serialize};
 use tilejudge::binding;
 use tilejudge::bot::Turn;
+use tilejudge::games::generator::Draws;
 use tilejudge::games::{FullGame, PlayError, RuleSet, State, Token};
 
-use crate::deals::{self, Deals, Generator};
+use crate::deals::{self, Deals, Generator, SEED_BOUND};
 use crate::encoding::Encoding;
 use crate::{IllegalMove, json, value_error};
 
@@ -121,8 +122,10 @@ impl<G: Encoding> Episode<G> {
         })
     }
 
-    /// A copy whose unseen items are those that `seed` deals from this point on.
+    /// A copy whose unseen items are those of another deal, from this point on.
     pub fn redeal(&self, seed: u64) -> PyResult<Self> {
+        // A search tries small seeds, and the game's own may be among them.
+        let seed = Draws::new(seed).below(SEED_BOUND);
         let (mut copy, mut origin) = (self.clone(), Origin::clone(&self.origin));
         let (seen, count) = (
             origin.items.len() - self.state.unseen().len(),
@@ -151,6 +154,15 @@ impl<G: Encoding> Episode<G> {
         let previous = self.last_move.take();
         self.last_move = Some(Arc::new(Link { played, previous }));
         Ok(points)
+    }
+
+    /// The `turn` message. One that the game started from keeps its clock and its error.
+    pub fn turn(&self) -> Vec<u8> {
+        match (&self.origin.turn, &self.last_move) {
+            (Some(sent), None) => sent.clone().into(),
+            _ if self.state.is_over() || self.state.items_wanted() > 0 => b"null".into(),
+            _ => binding::turn_line(&self.state),
+        }
     }
 
     pub fn moves(&self) -> Vec<G::Move> {

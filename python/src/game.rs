@@ -67,10 +67,7 @@ impl<G: Encoding> AnyEpisode for Episode<G> {
     }
 
     fn turn(&self) -> Vec<u8> {
-        match self.state.is_over() || self.state.items_wanted() > 0 {
-            true => b"null".into(),
-            false => binding::turn_line(&self.state),
-        }
+        self.turn()
     }
 
     fn check(&self, chosen: &Bound<'_, PyAny>) -> PyResult<i32> {

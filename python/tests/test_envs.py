@@ -147,3 +147,13 @@ def test_a_bad_action_is_refused_before_any_game_moves(name):
         with pytest.raises(ValueError, match="action"):
             envs.step(actions)
     assert [game.turn for game in envs.games] == before
+
+
+def test_a_generator_that_is_set_decides_the_next_deal():
+    seeds = []
+    for seed in (5, 5, 6):
+        env = gymnasium.make(IDS[0]).unwrapped
+        env.np_random = np.random.default_rng(seed)
+        env.reset()
+        seeds.append(env.game.seed)
+    assert seeds[0] == seeds[1] != seeds[2]

@@ -83,17 +83,25 @@ def test_a_copy_a_pickle_and_a_turn_go_on_as_the_original(name, rules):
     assert play_out(pickle.loads(pickle.dumps(imagined))) == play_out(imagined)
 
 
-@pytest.mark.parametrize("generator", ["uniform", "drift", list("+|-qecz")])
+@pytest.mark.parametrize("generator", ["uniform", "drift", list("+|-qecz"), "exec:fixed.py"])
 def test_a_redeal_keeps_what_was_seen_and_hides_the_rest(generator):
     def queue_after_five(game):
         for x in range(5):
             game.play({"action": "place", "x": x, "y": 0})
         return "".join(game.turn["queue"])
 
+    with open("fixed.py", "w") as program:
+        program.write("print('+ | - q e c z ' * 100)")
     game = Game("pipedream", 1, generator)
     assert game.redeal(2).turn == game.turn
+    assert queue_after_five(game.redeal(game.seed)) != queue_after_five(game.copy())
     assert queue_after_five(game.redeal(2)) == queue_after_five(game.redeal(2))
     assert len({queue_after_five(game.redeal(seed)) for seed in range(20)}) > 15
+
+
+def test_a_game_from_a_turn_shows_its_clock():
+    turn = {**Game("pipedream", 1).turn, "time_left_ms": 250}
+    assert Game.from_turn("pipedream", turn).turn == turn
 
 
 @pytest.mark.parametrize("name, rules", CASES)

@@ -39,6 +39,15 @@ def test_a_function_and_a_policy_are_served_as_bots(name, rules, reuse):
         assert scores["1e5"][seed] == game.score
 
 
+def test_flags_take_any_iterable_and_override_a_settings_file():
+    Path("settings.toml").write_text("reuse = true")
+    table = tilejudge.tournament(
+        "pipedream", {"greedy"}, seeds=np.arange(1, 4), config="settings.toml", reuse=False
+    )
+    assert list(table["seed"]) == [1, 2, 3]
+    assert '"reuse": true' not in Path(table.attrs["folder"], "run.json").read_text()
+
+
 def test_a_refused_tournament_raises_the_referees_message():
     with pytest.raises(RuntimeError, match="did you mean `greedy`"):
         tilejudge.tournament("pipedream", "gredy")

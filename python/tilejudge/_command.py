@@ -9,8 +9,11 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
+
+# A settings file or a resumed run may have turned these on.
+KEPT_SWITCHES = ("sandbox", "reuse", "pin")
 
 
 @functools.cache
@@ -30,13 +33,17 @@ def arguments(flags: Mapping[str, object]) -> Iterator[str]:
         flag = "--" + name.replace("_", "-")
         if name == "seeds" and isinstance(value, range) and value.step == 1 and value:
             value = f"{value[0]}-{value[-1]}"
-        elif name == "seeds" and isinstance(value, (list, tuple, range)):
-            value = ",".join(map(str, value))
-        if value is True:
-            yield flag
-        elif value is not None and value is not False:
-            each = value if isinstance(value, (list, tuple)) else [value]
+        elif isinstance(value, Mapping):
+            value = [f"{key}={item}" for key, item in value.items()]
+        if isinstance(value, Iterable) and not isinstance(value, str):
+            each = [",".join(map(str, value))] if name == "seeds" else value
             yield from (f"{flag}={item}" for item in each)
+        elif value is True:
+            yield flag
+        elif value is False and name in KEPT_SWITCHES:
+            yield f"{flag}=false"
+        elif value is not None and value is not False:
+            yield f"{flag}={value}"
 
 
 def run(command: str, subject: str, **flags: object) -> dict[str, Any]:
@@ -67,4 +74,7 @@ def run(command: str, subject: str, **flags: object) -> dict[str, Any]:
 
 def generate(game: str, generator: str, seed: int, count: int) -> list[str]:
     """The tokens that a generator deals."""
-    return list(run("generate", game, generator=generator, seed=seed, count=count)["tokens"])
+    try:
+        return list(run("generate", game, generator=generator, seed=seed, count=count)["tokens"])
+    except RuntimeError as error:
+        raise ValueError(error) from None

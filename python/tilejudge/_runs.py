@@ -42,8 +42,9 @@ def _play(command: str, game: str, bots: Bots, flags: dict[str, object]) -> dict
 
     from ._command import run
 
-    if isinstance(bots, Mapping):
-        bots = [f"{label}={bot}" for label, bot in bots.items()]
+    for label in map(str, bots if isinstance(bots, Mapping) else ()):
+        if any(letter.isspace() or letter in "=\"'" for letter in label):
+            raise ValueError(f"the label {label!r} has a space, a quote or `=`: choose another")
     return run(command, game, bot=bots, **flags)
 
 
@@ -54,7 +55,7 @@ def results(run: Path) -> pandas.DataFrame:
     table = pandas.DataFrame(read_results(run))
     if not table.empty:
         table = table.assign(seed=[int(seed) for seed in table["seed"]])
-    table.attrs["folder"] = os.fspath(run)
+    table.attrs["folder"] = os.path.abspath(run)
     return table
 
 

@@ -55,11 +55,16 @@ class Env(gymnasium.Env[Observation, int], EzPickle):
         self._native = Environment(game, generator, rules)
         self.observation_space, self.action_space = _spaces(self._native)
         self._mask = self._native.observe()[1]
+        self._followed = self.np_random
 
     def reset(
         self, *, seed: int | None = None, options: Info | None = None
     ) -> tuple[Observation, Info]:
         super().reset(seed=seed)
+        if seed is None and self.np_random is not self._followed:
+            # The caller has set a generator of their own.
+            seed = int(self.np_random.integers(10**15))
+        self._followed = self.np_random
         observation, self._mask, _, _ = self._native.reset(seed)
         return observation, {"action_mask": self._mask}
 
@@ -109,6 +114,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, Any, NDArray[Any]], EzPi
         self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
     ) -> tuple[Observation, Info]:
         """The seed `n` gives the games `n`, `n + 1` and so on; a list gives each its own."""
+        if isinstance(seed, np.integer):
+            seed = int(seed)
         if seed is None or isinstance(seed, int):
             super().reset(seed=seed)
             seed = [None if seed is None else seed + index for index in range(self.num_envs)]
