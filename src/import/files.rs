@@ -202,7 +202,7 @@ impl Intake {
         let shown = text::excerpt(path.as_bytes(), 60);
         // Windows drops the dots and spaces at the end of a name.
         let is_upward = |part: &&str| part.trim_matches(['.', ' ']).is_empty();
-        if path.starts_with('/') || parts.iter().any(is_upward) {
+        if path.starts_with('/') || path.get(1..3) == Some(":/") || parts.iter().any(is_upward) {
             self.notes.push(format!(
                 "left out {shown}, whose path leads outside the folder"
             ));

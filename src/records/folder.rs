@@ -35,16 +35,15 @@ pub struct RunFolder {
 impl RunFolder {
     /// Makes a folder under `results/` that no other run has.
     pub fn create_unique(game: &str) -> Result<Self> {
-        let parent = Path::new("results");
         let advice = "cannot make a folder under results/: choose another with --out";
-        fs::create_dir_all(parent).context(advice)?;
+        fs::create_dir_all("results").context(advice)?;
         let now = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
         let stamp = now.replace(['-', ':', 'Z'], "").replace('T', "-");
-        let mut path = parent.join(format!("{game}-{stamp}"));
+        let mut path = PathBuf::from(format!("results/{game}-{stamp}"));
         for attempt in 2.. {
             match fs::create_dir(&path) {
                 Err(error) if error.kind() == ErrorKind::AlreadyExists => {
-                    path = parent.join(format!("{game}-{stamp}-{attempt}"));
+                    path = format!("results/{game}-{stamp}-{attempt}").into();
                 }
                 made => {
                     made.context(advice)?;

@@ -127,7 +127,7 @@ fn the_worst_deals_are_measured_against_kept_versions_and_can_be_played_again() 
     assert_eq!(deals[0]["best_bot"], "@best");
     assert!(deals[0]["facts"]["entries"].is_number());
     let view = deals[0]["command"].as_str().unwrap();
-    dir.run(view.strip_prefix("tilejudge ").unwrap()).exits(0);
+    dir.paste(view).exits(0);
 
     let text = dir
         .run("report run --worst 2")

@@ -243,7 +243,8 @@ fn names_that_the_disk_cannot_hold_cost_only_their_owner() {
     ];
     dir.write("download.zip", zip(&entries.map(|name| (name, ""))));
     // With this, any disk seems to ignore case.
-    dir.write("class/IMPORTED.CSV", "label,id");
+    let header = "label,id,name,late,alias,found,team,download_id,attempt,digest";
+    dir.write("class/IMPORTED.CSV", header);
     dir.run("import download.zip --out class --starter starter")
         .exits(0)
         .says("`x.txt` differs from `X.txt` only in case");

@@ -38,10 +38,12 @@ fn a_submission_is_entered_whatever_else_it_holds_and_a_run_is_not() {
 #[test_with::executable(python3)]
 #[test]
 fn results_that_are_saved_over_are_restored_with_their_new_column() {
-    for save in [
+    let saves = [
         "open('new', 'w').write(text); os.replace('new', table)",
         "open(table, 'w').write(text)",
-    ] {
+    ];
+    // Windows cannot replace a file that is open.
+    for save in &saves[usize::from(cfg!(windows))..] {
         let dir = Workdir::new();
         let code = format!(
             "table = os.path.join('run', 'results' + '.csv')

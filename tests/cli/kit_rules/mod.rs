@@ -121,8 +121,10 @@ impl Script {
 fn run_from_manifest(dir: &Workdir, key: &str) -> Option<Ran> {
     let manifest: toml::Table = dir.read("bot.toml").parse().unwrap();
     let words: Vec<&str> = manifest.get(key)?.as_str()?.split(' ').collect();
-    let mut command =
-        Command::new(which::which_in(words[0], std::env::var_os("PATH"), dir.path("")).unwrap());
+    let find = |name| which::which_in(name, std::env::var_os("PATH"), dir.path(""));
+    // Windows has `python`, and no `python3`.
+    let program = find(words[0]).or_else(|_| find(words[0].trim_end_matches('3')));
+    let mut command = Command::new(program.unwrap());
     command.args(&words[1..]).current_dir(dir.path(""));
     command.stdin(File::open(dir.path("input")).unwrap());
     Some(Ran::from(&mut command).exits(0))

@@ -44,7 +44,8 @@ pub fn handle_signals(on_stop: fn()) -> anyhow::Result<()> {
     // A file size limit should fail a write with a message, as a full disk does.
     signal_hook::flag::register(libc::SIGXFSZ, Arc::default())?;
     let is_under_nohup = set_action(libc::SIGHUP, libc::SIG_DFL) == libc::SIG_IGN;
-    ctrlc::set_handler(on_stop)?;
+    let mut signals = signal_hook::iterator::Signals::new(STOP_SIGNALS)?;
+    std::thread::Builder::new().spawn(move || signals.forever().next().map(|_| on_stop()))?;
     if is_under_nohup {
         set_action(libc::SIGHUP, libc::SIG_IGN);
     }
@@ -78,6 +79,10 @@ pub fn explain(exit: Exit) -> Option<String> {
 pub fn program_file(path: &Path) -> PathBuf {
     let other = match path.extension() {
         None => path.with_extension("exe"),
+        // What a C compiler calls its output, unless it is told.
+        Some(_) if path.ends_with("a.exe") && !path.with_extension("").exists() => {
+            path.with_extension("out")
+        }
         Some(end) if end == "exe" => path.with_extension(""),
         Some(_) => return path.to_owned(),
     };
