@@ -59,7 +59,6 @@ fn places(header: &[String], names: &[&str]) -> Vec<usize> {
 
 pub fn read(path: &Path) -> Result<Vec<Person>> {
     let text = text::read(path, text::MAX_INPUT_BYTES)?;
-    let has_odd_quotes = text.matches('"').count() % 2 == 1;
     let has_ids = |header: &[String]| !places(header, IDS).is_empty();
     let mut table = Table::with_header(path, text, has_ids).map_err(|_| {
         anyhow!(
@@ -72,9 +71,6 @@ pub fn read(path: &Path) -> Result<Vec<Person>> {
     let width = table.header().len();
     let (mut people, mut lines) = (Vec::new(), Vec::new());
     while table.advance()? {
-        if has_odd_quotes && table.row().as_slice().contains('\n') {
-            return Err(table.error("a quote is not closed, and so takes in the rows below"));
-        }
         let cell = |place: &usize| {
             cells::one_line(
                 &cells::unguard(table.row().get(*place).unwrap_or("").trim()),

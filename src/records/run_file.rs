@@ -25,6 +25,9 @@ pub struct Fingerprint {
     /// Whether any other file is a change, or only other source. The first release did not say.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub is_complete: Option<bool>,
+    /// The SHA-256 of the program that its build made, when it last played.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub program: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -137,10 +137,23 @@ impl Table {
         loop {
             self.offset = self.next_offset();
             let has_row = self.rows.read_record(&mut self.row)?;
+            if has_row && self.next_offset() == self.source().len() {
+                self.check_quotes()?;
+            }
             if !has_row || !self.row.as_slice().trim_start().is_empty() {
                 return Ok(has_row);
             }
         }
+    }
+
+    /// A quote that is never closed makes one last row of all that follows.
+    #[cold]
+    fn check_quotes(&self) -> Result<()> {
+        let rest = &self.source()[self.offset..];
+        if rest.matches('"').count() % 2 == 1 && rest.trim().contains('\n') {
+            return Err(self.error("a quote is not closed, and so takes in the rows below"));
+        }
+        Ok(())
     }
 
     pub fn row(&self) -> &StringRecord {
