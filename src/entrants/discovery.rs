@@ -1,6 +1,6 @@
 //! Tells which kind of bot lies at a path.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
@@ -67,7 +67,13 @@ impl Recipe {
             .collect();
         // Unpacking an archive often adds a level. A link could lead to someone else's work.
         if !paths.iter().any(|path| files::is_source(path)) {
-            let inner: Vec<_> = paths.iter().filter(|path| path.is_dir()).collect();
+            let mut inner: Vec<_> = paths.iter().filter(|path| path.is_dir()).collect();
+            if inner.len() > 1 {
+                // The others may hold tests or a report.
+                let is_main =
+                    |file: &PathBuf| files::is_entry_point(file) && files::is_source(file);
+                inner.retain(|it| files::contents(it).is_ok_and(|all| all.iter().any(is_main)));
+            }
             if let [inner] = &inner[..]
                 && !inner.is_symlink()
             {

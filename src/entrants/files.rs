@@ -130,6 +130,8 @@ pub struct Parts {
     pub home: PathBuf,
     /// More folders where its scripts find modules.
     pub libraries: Vec<PathBuf>,
+    /// More files and folders, which its command or its variables name.
+    pub inputs: Vec<PathBuf>,
     /// The files that it says it writes.
     pub outputs: Option<Vec<Pattern>>,
     /// Other people's links could lead anywhere, so those to folders are not followed.
@@ -171,8 +173,19 @@ impl Parts {
                 add(&name(&entry), entry.path());
             }
         }
+        let is_excluded = |path: &Path| self.excludes(self.name_of(path));
+        for input in &self.inputs {
+            let walk = WalkDir::new(input)
+                .follow_root_links(self.is_trusted)
+                .into_iter();
+            for entry in walk
+                .filter_entry(|entry| !is_excluded(entry.path()))
+                .flatten()
+            {
+                add(self.name_of(entry.path()), entry.path());
+            }
+        }
         for script in &self.scripts {
-            let is_excluded = |path: &Path| self.excludes(self.name_of(path));
             for path in imports::named_by(script, &self.home, &self.libraries, is_excluded) {
                 add(self.name_of(&path), &path);
             }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::files::is_source;
+use super::files::{extension, is_source};
 use crate::text;
 
 /// The words of some source that may name a file.
@@ -74,6 +74,8 @@ pub fn named_by(
         for module in found[read..].iter().filter(|file| is_source(file)) {
             // A shell script may start a script in another language.
             endings.extend(module.extension().map(OsString::from));
+            // Node's `require` finds JSON without its extension.
+            endings.extend(extension(module).ends_with("js").then(|| "json".into()));
             names.read(&text::read(module, text::MAX_INPUT_BYTES).unwrap_or_default());
         }
         if names.looks_up && is_new(&beside.join("..")) {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use super::toolchains::{self, PATH_VARIABLES};
-use super::{Entry, Parts, files, python, variables};
+use super::{Entry, Parts, python, variables};
 use crate::{process, text};
 
 impl Entry {
@@ -45,7 +45,6 @@ impl Entry {
                 "a sandboxed bot sees only its own folder: copy that there, or list it in {extra}"
             )
         } else {
-            used.retain(|file| files::is_source(file));
             "an isolated script sees only itself: put its files in a folder, and enter that".into()
         };
         let seen: Vec<PathBuf> = seen.iter().flat_map(process::canonicalize).collect();

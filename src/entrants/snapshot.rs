@@ -6,7 +6,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use std::time::Instant;
+
+use same_file::Handle;
 
 use super::files::{Parts, is_code, is_source};
 use super::hashing::{Stamp, hash};
@@ -14,6 +17,9 @@ use crate::records::Fingerprint;
 
 /// The most names of a build's data files that `run.json` holds.
 const MAX_WRITTEN: usize = 1000;
+
+/// A program that makes more kinds of data file than this names them at random.
+const MAX_NEW_KINDS: usize = 5;
 
 /// Looking for new files takes at most one part in this many of a run's time.
 const LISTING_SHARE: u32 = 50;
@@ -53,6 +59,16 @@ impl Seen {
     }
 }
 
+/// Whether the referee's stdout or stderr has been sent to this file.
+fn is_referees_output(path: &Path) -> bool {
+    static OUTPUTS: LazyLock<Vec<Handle>> = LazyLock::new(|| {
+        let is_file = |it: &Handle| it.as_file().metadata().is_ok_and(|file| file.is_file());
+        let both = [Handle::stdout(), Handle::stderr()].into_iter().flatten();
+        both.filter(is_file).collect()
+    });
+    !OUTPUTS.is_empty() && Handle::from_path(path).is_ok_and(|file| OUTPUTS.contains(&file))
+}
+
 fn look(parts: &Parts) -> BTreeMap<String, Seen> {
     parts
         .list()
@@ -70,12 +86,22 @@ pub struct Snapshot {
     pub fingerprint: Fingerprint,
     /// Its games write only what `outputs` names, or are in a sandbox.
     is_strict: bool,
-    /// Every name that it had when it was first watched.
+    /// The names that are not news.
     listed: BTreeSet<String>,
+    /// The data files that have appeared since the run last played.
+    unexplained: BTreeSet<String>,
+    new_kinds: usize,
     next_listing: Instant,
     has_played: bool,
-    /// How often a source file was found to have been written, and yet the same.
-    pub touches: u64,
+    /// The data files that changed during its first game, and not in the rehearsal.
+    suspected: BTreeSet<String>,
+    /// How often a game may have seen other files than those that count.
+    pub spoilt_games: u64,
+}
+
+/// A file for each game has the game's number in its name.
+fn kind_of(name: impl AsRef<str>) -> String {
+    name.as_ref().replace(|c: char| c.is_ascii_digit(), "")
 }
 
 /// How a file differs from a snapshot.
@@ -95,12 +121,14 @@ impl Change {
 impl Snapshot {
     pub fn take(parts: Parts, is_sandboxed: bool) -> Self {
         let files = look(&parts);
+        let (written, own): (Vec<_>, Vec<_>) =
+            (files.iter()).partition(|(_, file)| is_referees_output(&file.path));
         let fingerprint = Fingerprint {
-            files: files
-                .iter()
+            files: (own.into_iter())
                 .map(|(name, file)| (name.clone(), hash(&file.path)))
                 .collect(),
-            written: BTreeSet::new(),
+            written: written.into_iter().map(|(name, _)| name.clone()).collect(),
+            program: None,
             is_complete: Some(parts.sources.iter().any(|source| source.is_dir())),
         };
         Self {
@@ -111,8 +139,11 @@ impl Snapshot {
             fingerprint,
             listed: BTreeSet::new(),
             next_listing: Instant::now(),
+            unexplained: BTreeSet::new(),
+            new_kinds: 0,
             has_played: false,
-            touches: 0,
+            suspected: BTreeSet::new(),
+            spoilt_games: 0,
         }
     }
 
@@ -121,8 +152,10 @@ impl Snapshot {
         let (mut earlier, now) = (earlier.clone(), &self.fingerprint);
         let is_excluded = |place: &Path| place.file_name().is_some() && self.parts.excludes(place);
         earlier.files.retain(|name, _| {
-            now.files.contains_key(name) || !Path::new(name).ancestors().any(is_excluded)
+            now.files.contains_key(name)
+                || !now.written.contains(name) && !Path::new(name).ancestors().any(is_excluded)
         });
+        earlier.written.extend(now.written.iter().cloned());
         let changes = earlier
             .files
             .iter()
@@ -137,7 +170,15 @@ impl Snapshot {
         let mut sources = now.files.clone();
         sources.retain(|name, _| is_source(name.as_ref()) && !earlier.written.contains(name));
         earlier.files.append(&mut sources);
+        if earlier.is_complete.is_some() && !self.is_strict {
+            let kinds = BTreeSet::from_iter(earlier.written.iter().map(kind_of));
+            let is_new = |name: &&String| {
+                !earlier.files.contains_key(*name) && !kinds.contains(&kind_of(name))
+            };
+            self.unexplained = now.files.keys().filter(is_new).cloned().collect();
+        }
         earlier.is_complete.get_or_insert(false);
+        self.has_played = true;
         self.fingerprint = earlier;
         changes
     }
@@ -151,6 +192,7 @@ impl Snapshot {
             files,
             written,
             is_complete,
+            ..
         } = &mut self.fingerprint;
         for (name, file) in self.files.iter().chain(&now) {
             if self.files.get(name) == now.get(name) {
@@ -172,7 +214,8 @@ impl Snapshot {
     }
 
     /// Watches the author's files, the code that was built from them, and the program that is started.
-    pub fn start_watching(&mut self, program: Option<&Path>) {
+    /// Says whether a build has made another program than the one that played before.
+    pub fn start_watching(&mut self, program: Option<&Path>) -> bool {
         let Fingerprint { files, written, .. } = &self.fingerprint;
         self.files.retain(|name, file| {
             files.contains_key(name) || file.is_code && written.contains(name)
@@ -187,6 +230,13 @@ impl Snapshot {
         }
         self.program = program.map(|program| Seen::at(program.to_owned()));
         self.listed = self.parts.list().into_keys().collect();
+        self.listed.retain(|name| !self.unexplained.contains(name));
+        let home = &self.parts.home;
+        let built = program
+            .filter(|it| home.is_absolute() && it.starts_with(home))
+            .map(hash);
+        let before = std::mem::replace(&mut self.fingerprint.program, built.clone());
+        before.zip(built).is_some_and(|(before, now)| before != now)
     }
 
     /// How the files now differ. A new file counts only if the program is strict.
@@ -200,7 +250,7 @@ impl Snapshot {
         for (name, file) in &mut self.files {
             let (known_hash, stamp) = (self.fingerprint.files.get(name), file.stamp);
             let how = file.change(known_hash);
-            self.touches += u64::from(file.stamp != stamp && is_source(&file.path));
+            self.spoilt_games += u64::from(file.stamp != stamp && is_source(&file.path));
             if let Some(how) = how {
                 let may_be_output = !(self.is_strict || file.is_code && known_hash.is_some());
                 let suspect = may_be_output.then(|| (file.path.clone(), Stamp::of(&file.path)));
@@ -223,59 +273,90 @@ impl Snapshot {
         let start = Instant::now();
         let mut new = Vec::from_iter(self.parts.list().into_keys());
         new.retain(|name| !self.listed.contains(name));
-        if new.is_empty() {
+        // A strict program's new file stops every game, not just the one that finds it.
+        if new.is_empty() || !self.is_strict {
             self.next_listing = start + start.elapsed() * LISTING_SHARE;
         }
         new
     }
 
-    /// Takes the files that have been written again since `changes` for outputs, and names them.
-    pub fn note_rewritten(&mut self, changes: Vec<Change>) -> Vec<String> {
-        let rewritten = changes.into_iter().filter_map(|change| {
-            let (path, stamp) = change.suspect?;
-            (Stamp::of(&path) != stamp).then_some(change.name)
-        });
-        let rewritten = Vec::from_iter(rewritten);
-        // A file for each game has the game's number in its name.
-        let without_digits = |name: &String| name.replace(|c: char| c.is_ascii_digit(), "");
-        let kinds = BTreeSet::from_iter(rewritten.iter().map(without_digits));
+    /// Explains the changes that there were `before` a rehearsal, given those `after` it, which was a
+    /// while ago. Names the files that are outputs. With `can_start_over`, a file that changed before
+    /// any game counted is the version that plays.
+    pub fn explain(
+        &mut self,
+        [before, after]: [Vec<Change>; 2],
+        can_start_over: bool,
+    ) -> Vec<String> {
+        let stamps = |changes: Vec<Change>| {
+            BTreeMap::from_iter(
+                changes
+                    .into_iter()
+                    .filter_map(|it| Some((it.name, it.suspect?))),
+            )
+        };
+        let (before, mut outputs) = (stamps(before), Vec::new());
         let Fingerprint { files, written, .. } = &mut self.fingerprint;
+        for (name, (path, stamp)) in stamps(after) {
+            // Someone else wrote a file that has changed while nothing played.
+            let Some((_, earlier)) = before.get(&name).filter(|_| Stamp::of(&path) == stamp) else {
+                continue;
+            };
+            if *earlier != stamp || self.suspected.contains(&name) {
+                outputs.push(name);
+            } else if can_start_over && !self.has_played {
+                self.spoilt_games += 1;
+                if stamp.is_some() {
+                    files
+                        .entry(name.clone())
+                        .and_modify(|known| *known = hash(&path));
+                    self.files.insert(name.clone(), Seen::at(path));
+                } else {
+                    files.remove(&name);
+                    self.files.remove(&name);
+                }
+                self.suspected.insert(name);
+            }
+        }
+        let kinds = BTreeSet::from_iter(outputs.iter().map(kind_of));
         self.files.retain(|name, _| {
-            let is_output = kinds.contains(&without_digits(name));
+            let is_output = kinds.contains(&kind_of(name));
             if is_output && files.remove(name).is_some() {
                 written.insert(name.clone());
             }
             !is_output
         });
-        rewritten
+        outputs
     }
 
     /// After a game, takes any new files for the program's own. Gives `None` if there are none,
     /// and otherwise one that it did not make at once, which someone else may have put there.
     pub fn note_game(&mut self) -> Option<Option<String>> {
         let is_late = std::mem::replace(&mut self.has_played, true);
-        // After the first, only new source needs to be listed, which can wait for the end.
-        let is_due =
-            self.fingerprint.is_complete == Some(true) && Instant::now() >= self.next_listing;
-        let name = (is_due && !self.is_strict).then(|| self.note_new_files())??;
+        let is_due = !self.is_strict && Instant::now() >= self.next_listing;
+        let name = is_due.then(|| self.note_new_files())??;
         Some(is_late.then_some(name))
     }
 
-    /// Takes new files for the outputs of a program that is not strict. Once there is one, no new
-    /// data file counts on a resume. Gives a file that is news, if any is.
+    /// Takes new files for the outputs of a program that is not strict. Gives one of a new kind.
     pub fn note_new_files(&mut self) -> Option<String> {
-        let mut news = None;
-        for name in self.new_files() {
-            let is_complete = &mut self.fingerprint.is_complete;
-            if self.is_strict {
-                news = Some(name);
-            } else if is_source(name.as_ref()) || *is_complete == Some(true) {
-                *is_complete = Some(false);
-                self.fingerprint.written.insert(name.clone());
-                self.listed.insert(name.clone());
-                news = Some(name);
-            }
+        let mut new = self.new_files();
+        if self.is_strict || new.is_empty() {
+            return new.pop();
         }
+        let written = &mut self.fingerprint.written;
+        let (mut kinds, mut news) = (BTreeSet::from_iter(written.iter().map(kind_of)), None);
+        for name in new {
+            if is_source(name.as_ref())
+                || self.new_kinds < MAX_NEW_KINDS && kinds.insert(kind_of(&name))
+            {
+                self.new_kinds += 1;
+                written.insert(name.clone());
+                news = Some(name.clone());
+            }
+            self.listed.insert(name);
+        }
+        self.fingerprint.is_complete = Some(false);
         news
     }
 }

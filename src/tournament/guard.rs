@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError, RwLock};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 
@@ -13,6 +13,9 @@ use crate::records::RunFile;
 
 /// Two writes that are closer than this may leave a file with the same stamp.
 const STAMP_STEP: Duration = Duration::from_millis(20);
+
+/// The least and the most time for which an output must stay as it is while nothing plays.
+const REST: [Duration; 2] = [Duration::from_millis(300), Duration::from_secs(3)];
 
 /// A program of a run.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -65,40 +68,37 @@ impl Guard {
     }
 
     /// Plays a game, and fails if a file of its `owners` has changed. A data file is an output
-    /// instead if the game writes it again in a rehearsal.
+    /// instead if the game writes it again in a rehearsal. `play` is told if it is the second try.
     pub fn watch<T>(
         &self,
         (fixture, owners): (Fixture, &[Owner]),
         can_redo: bool,
-        mut play: impl FnMut() -> Result<T>,
-        rehearse: impl FnMut(Fixture) -> Result<()>,
+        mut play: impl FnMut(bool) -> Result<T>,
+        mut rehearse: impl FnMut(Fixture) -> Result<()>,
     ) -> Result<(T, Findings)> {
-        let mut findings = Findings::default();
-        let shared = self.games.read().unwrap_or_else(PoisonError::into_inner);
-        let touches = || -> u64 {
-            owners
-                .iter()
-                .filter_map(|it| self.get(it))
-                .map(|it| it.touches)
-                .sum()
+        let (mut findings, mut is_second_try) = (Findings::default(), false);
+        let spoilt_games = || -> u64 {
+            let snapshots = owners.iter().filter_map(|it| self.get(it));
+            snapshots.map(|it| it.spoilt_games).sum()
         };
-        // Its error can wait, as a change is the likelier cause.
-        let (touches_before, mut played) = (touches(), play());
-        let mut has_doubt = self.check(owners, can_redo, true)?;
-        if touches() != touches_before {
-            // The game may have seen an edit that has since been undone.
-            played = play();
-            has_doubt = self.check(owners, can_redo, true)?;
-        }
-        if has_doubt {
-            lock(&self.doubted).push(fixture);
-            drop(shared);
-            // Any game in progress may be the writer, so all end first, and join the doubted.
-            let _alone = self.games.write().unwrap_or_else(PoisonError::into_inner);
-            findings.warnings = self.find_outputs(rehearse)?;
-            findings.changed_fingerprint = true;
-            self.check(owners, can_redo, false)?;
-        }
+        let played = loop {
+            let shared = self.games.read().unwrap_or_else(PoisonError::into_inner);
+            // Its error can wait, as a change is the likelier cause.
+            let (spoilt_before, played) = (spoilt_games(), play(is_second_try));
+            if self.check(owners, can_redo, true)? {
+                lock(&self.doubted).push(fixture);
+                drop(shared);
+                // Any game in progress may be the writer, so all end first, and join the doubted.
+                let _alone = self.games.write().unwrap_or_else(PoisonError::into_inner);
+                findings.warnings.extend(self.find_outputs(&mut rehearse)?);
+                findings.changed_fingerprint = true;
+                self.check(owners, can_redo, false)?;
+            }
+            if spoilt_games() == spoilt_before || is_second_try {
+                break played;
+            }
+            is_second_try = true;
+        };
         for owner in owners {
             if let Some(late) = self.get(owner).and_then(|mut it| it.note_game()) {
                 findings.changed_fingerprint = true;
@@ -130,12 +130,19 @@ impl Guard {
     /// Plays the doubted games again, and gives a warning for each file that they write again.
     fn find_outputs(&self, rehearse: impl FnMut(Fixture) -> Result<()>) -> Result<Vec<String>> {
         let doubted = std::mem::take(&mut *lock(&self.doubted));
-        let changes = Vec::from_iter(self.snapshots.values().map(|it| lock(it).changes()));
+        if doubted.is_empty() {
+            return Ok(Vec::new());
+        }
+        let changes = || Vec::from_iter(self.snapshots.values().map(|it| lock(it).changes()));
+        let (before, start) = (changes(), Instant::now());
         std::thread::sleep(STAMP_STEP);
         doubted.into_iter().try_for_each(rehearse)?;
+        let both = before.into_iter().zip(changes());
+        std::thread::sleep((start.elapsed() * 5).clamp(REST[0], REST[1]));
         let mut warnings = Vec::new();
-        for ((owner, snapshot), changes) in self.snapshots.iter().zip(changes) {
-            let outputs = lock(snapshot).note_rewritten(changes);
+        for ((owner, snapshot), both) in self.snapshots.iter().zip(both) {
+            // A generator's deal is remembered, so it cannot start over.
+            let outputs = lock(snapshot).explain(both.into(), matches!(owner, Owner::Bot(_)));
             warnings.extend(outputs.iter().take(5).map(|name| {
                 format!(
                     "{owner} writes {name} as it plays, so that file is not watched. \
@@ -187,7 +194,7 @@ fn advice(owner: &Owner, can_redo: bool) -> String {
 
 fn appeared(owner: &Owner, name: &str) -> String {
     format!(
-        "{owner}: {name} appeared during the run. If it is an input, the results mix two versions. \
+        "{owner}: {name} is new since the run began. If it is an input, the results mix two versions. \
          If it is an output, list it under `outputs` in a bot.toml"
     )
 }

@@ -109,7 +109,12 @@ impl<G: FullGame> Run<G> {
                 guard.watch(
                     (fixture, &owners),
                     runner.run.command == "tournament",
-                    || Ok(runner.play(job, fixture, supervision(), &mut ())?.0),
+                    |is_second_try| {
+                        if is_second_try {
+                            job.end_idle_bots();
+                        }
+                        Ok(runner.play(job, fixture, supervision(), &mut ())?.0)
+                    },
                     |fixture| runner.rehearse(fixture, supervision()),
                 )
             },

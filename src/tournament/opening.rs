@@ -143,8 +143,14 @@ impl<G: FullGame> Run<G> {
         let entrants = build_all(bots, run.jobs, &builder, supervisor, &guard, notify)?;
         check_toolchains(&entrants)?;
         for entrant in &entrants {
-            if let Some(mut snapshot) = guard.get(&Owner::Bot(entrant.label.to_string())) {
-                snapshot.start_watching(entrant.built.as_ref().ok().map(Built::program));
+            let owner = Owner::Bot(entrant.label.to_string());
+            if let Some(mut snapshot) = guard.get(&owner)
+                && snapshot.start_watching(entrant.built.as_ref().ok().map(Built::program))
+            {
+                notify(Notice::Warning(format!(
+                    "{owner} has been built into another program than the one that played before. \
+                     If a library or a compiler flag has changed, the results mix two versions"
+                )));
             }
         }
         for source in &sources {

@@ -125,6 +125,7 @@ fn an_untidy_class_is_entered_once_each_and_late_work_joins_on_resume() {
         "target/bot.py",
         "zipped/zipped/bot.py",
         "old~/bot.py",
+        "zipped/tests/test_bot.py",
     ] {
         dir.write(&format!("class/{file}"), script);
     }

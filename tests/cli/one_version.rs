@@ -1,6 +1,6 @@
 //! A label is one version of one bot.
 
-use crate::support::Workdir;
+use crate::support::{Ran, Workdir};
 
 const LINE: &str = "tournament pipedream --seeds 1-5 -j1 --out run --resume";
 
@@ -110,21 +110,137 @@ say(READY, *[WAIT] * 9)";
 
 #[test_with::executable(python3)]
 #[test]
-fn an_edit_in_the_first_game_or_after_faults_is_no_output() {
-    for (code, scored) in [
-        ("if game == 1: open('params.json', 'w').write('2')", 0),
+fn an_edit_after_faults_or_by_another_program_is_no_output() {
+    let dir = Workdir::new();
+    folder_bot(
+        &dir,
+        "",
+        "if game == 3: open('params.json', 'w').write('2')\nsys.exit(1)",
+    );
+    dir.run(&format!("{LINE} --bot alice"))
+        .exits(2)
+        .says("params.json has changed");
+    assert_eq!(dir.scores("run").len(), 2);
+
+    let dir = Workdir::new();
+    folder_bot(&dir, "", "");
+    let mut run = dir.command("tournament pipedream --seeds 1-500 --bot alice");
+    let ran = std::thread::scope(|scope| {
+        let run = scope.spawn(|| Ran::from(&mut run));
+        for step in (0..).take_while(|_| !run.is_finished()) {
+            dir.write("alice/params.json", format!("{step}"));
+            std::thread::sleep(std::time::Duration::from_millis(10));
+        }
+        run.join().unwrap()
+    });
+    ran.exits(2).says("params.json has changed");
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn an_edit_in_the_first_game_is_the_version_that_plays() {
+    let dir = Workdir::new();
+    let code = "old = open('params.json').read() == '1'\nif old: open('params.json', 'w').write('2'); sys.exit(1)";
+    folder_bot(&dir, "", code);
+    let line = format!("{LINE} --bot alice");
+    dir.run(&line).exits(0);
+    assert!(
+        dir.rows("run/results.csv")
+            .iter()
+            .all(|row| row["status"] == "ok")
+    );
+    dir.write("alice/params.json", "3");
+    dir.run(&line).exits(2).says("params.json has changed");
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn a_bot_may_add_each_new_deal_to_a_cache_that_it_came_with() {
+    let dir = Workdir::new();
+    let code = "import json
+seed = str(json.loads(input())['bot_seed'])
+if seed not in open('cache.txt').read(): touch('cache.txt', seed)
+say(READY, *[WAIT] * 9)";
+    dir.python("alice/bot.py", code);
+    dir.write("alice/cache.txt", "");
+    dir.run("tournament pipedream --bot alice --seeds 1-8 -j2")
+        .exits(0)
+        .says("writes cache.txt");
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn a_new_input_is_named_though_the_bot_has_outputs() {
+    let dir = Workdir::new();
+    folder_bot(&dir, "", "open(f'debug-{game}.txt', 'w')");
+    let line = format!("{LINE} --bot alice");
+    assert!(!dir.run(&line).exits(0).stderr.contains("debug"));
+    dir.write("alice/weights.json", "");
+    let ran = dir
+        .run("tournament --resume --out run --seeds 1-7")
+        .exits(0);
+    assert!(!ran.says("weights.json is new").stderr.contains("debug"));
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn the_data_that_a_command_or_a_build_names_is_the_bots() {
+    for (flags, settings, file) in [
+        ("--bot 'alice ../w.txt'", "", "w.txt"),
         (
-            "if game == 3: open('params.json', 'w').write('2')\nsys.exit(1)",
-            2,
+            "--bot 'python3 alice/bot.py --model model'",
+            "",
+            "model/w.txt",
         ),
+        ("--bot alice/bot.py --env W=w.txt", "", "w.txt"),
+        ("--bot alice", "build = 'python3 -V'", "common/p.h"),
     ] {
         let dir = Workdir::new();
-        folder_bot(&dir, "", code);
-        dir.run(&format!("{LINE} --bot alice"))
-            .exits(2)
-            .says("params.json has changed");
-        assert_eq!(dir.scores("run").len(), scored);
+        folder_bot(&dir, settings, "");
+        dir.write("alice/brain.c", "#include \"../common/p.h\"");
+        dir.write(file, "1");
+        let line = format!("tournament pipedream --seeds 1 --out run --resume {flags}");
+        dir.run(&line).exits(0);
+        dir.write(file, "2");
+        dir.run(&line).exits(2).says(&format!("{file} has changed"));
     }
+}
+
+#[cfg(unix)]
+#[test_with::executable(python3)]
+#[test]
+fn a_build_that_makes_another_program_is_warned_of() {
+    let dir = Workdir::new();
+    dir.write("alice/bot.toml", "build = 'sh make.sh'\nrun = './bot'");
+    dir.write(
+        "alice/make.sh",
+        "printf '#!/bin/sh\\nexec tilejudge bot %s' $KIND >bot; chmod\t+x bot",
+    );
+    for (kind, is_warned) in [("greedy", false), ("greedy", false), ("random", true)] {
+        let ran = Ran::from(
+            dir.command(&format!("{LINE} --bot alice"))
+                .env("KIND", kind),
+        );
+        assert_eq!(ran.exits(0).stderr.contains("another program"), is_warned);
+    }
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn the_referees_own_output_is_no_file_of_the_bots() {
+    let dir = Workdir::new();
+    folder_bot(&dir, "outputs = []", "");
+    let line = format!("{LINE} --bot alice");
+    let out = std::fs::File::create(dir.path("alice/out.txt")).unwrap();
+    assert!(
+        dir.command(&line)
+            .stderr(out)
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+    dir.run(&line).exits(0);
 }
 
 #[test_with::executable(python3)]
@@ -133,7 +249,7 @@ fn a_file_that_appears_in_mid_run_is_named() {
     let code = "if game == 2: open('weights.json', 'w'); import time; time.sleep(2)";
     for (settings, status, said) in [
         ("outputs = []", 2, "weights.json is new"),
-        ("", 0, "weights.json appeared during the run"),
+        ("", 0, "weights.json is new since the run began"),
     ] {
         let dir = Workdir::new();
         folder_bot(&dir, settings, code);
