@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 
-use super::files::{Parts, is_code};
+use super::Parts;
+use super::files::is_code;
 use super::hashing::hash;
 use crate::process;
 

@@ -1,6 +1,5 @@
-//! Tells a program's files from its outputs, and from the clutter round them.
+//! Tells source and programs from the clutter round them.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -8,7 +7,6 @@ use anyhow::{Context, Result};
 use glob::Pattern;
 use walkdir::{DirEntry, WalkDir};
 
-use super::imports;
 use crate::process;
 use crate::records::RunFolder;
 
@@ -52,7 +50,7 @@ pub fn is_code(path: &Path) -> bool {
 }
 
 /// A pattern may match the whole of a path, or its last part.
-fn matches(patterns: &[Pattern], path: &Path) -> bool {
+pub fn matches(patterns: &[Pattern], path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     patterns
         .iter()
@@ -117,83 +115,4 @@ pub fn contents(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(visible
         .filter(|path| !has_clutter_name(path) && !is_generated(path))
         .collect())
-}
-
-/// Where a program's files are.
-#[derive(Clone, Default)]
-pub struct Parts {
-    /// Files, and folders with all that they hold.
-    pub sources: Vec<PathBuf>,
-    /// Scripts, with all that they name.
-    pub scripts: Vec<PathBuf>,
-    /// The folder that it runs in, if not the referee's.
-    pub home: PathBuf,
-    /// More folders where its scripts find modules.
-    pub libraries: Vec<PathBuf>,
-    /// More files and folders, which its command or its variables name.
-    pub inputs: Vec<PathBuf>,
-    /// The files that it says it writes.
-    pub outputs: Option<Vec<Pattern>>,
-    /// Other people's links could lead anywhere, so those to folders are not followed.
-    pub is_trusted: bool,
-}
-
-impl Parts {
-    /// Whether the file or folder of this name is an output or clutter.
-    pub fn excludes(&self, name: &Path) -> bool {
-        let outputs = self.outputs.as_deref().unwrap_or_default();
-        matches(outputs, name) || has_clutter_name(name) || is_generated(&self.home.join(name))
-    }
-
-    /// Each file by its name: its path from the program's folder, or else as it was given.
-    pub fn list(&self) -> BTreeMap<String, PathBuf> {
-        let mut files = BTreeMap::new();
-        let mut add = |name: &Path, path: &Path| {
-            if path.is_file() {
-                files.insert(process::command_line::portable_path(name), path.to_owned());
-            }
-        };
-        for source in &self.sources {
-            add(self.name_of(source), source);
-            let name = |entry: &DirEntry| {
-                entry
-                    .path()
-                    .strip_prefix(source)
-                    .unwrap_or(source)
-                    .to_owned()
-            };
-            let walk = WalkDir::new(source)
-                .min_depth(1)
-                .follow_links(self.is_trusted);
-            for entry in walk
-                .into_iter()
-                .filter_entry(|entry| !self.excludes(&name(entry)))
-                .flatten()
-            {
-                add(&name(&entry), entry.path());
-            }
-        }
-        let is_excluded = |path: &Path| self.excludes(self.name_of(path));
-        for input in &self.inputs {
-            let walk = WalkDir::new(input)
-                .follow_root_links(self.is_trusted)
-                .into_iter();
-            for entry in walk
-                .filter_entry(|entry| !is_excluded(entry.path()))
-                .flatten()
-            {
-                add(self.name_of(entry.path()), entry.path());
-            }
-        }
-        for script in &self.scripts {
-            for path in imports::named_by(script, &self.home, &self.libraries, is_excluded) {
-                add(self.name_of(&path), &path);
-            }
-        }
-        files
-    }
-
-    fn name_of<'a>(&self, path: &'a Path) -> &'a Path {
-        path.strip_prefix(&self.home).unwrap_or(path)
-    }
 }

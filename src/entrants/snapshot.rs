@@ -11,7 +11,8 @@ use std::time::Instant;
 
 use same_file::Handle;
 
-use super::files::{Parts, is_code, is_source};
+use super::Parts;
+use super::files::{is_code, is_source};
 use super::hashing::{Stamp, hash};
 use crate::records::Fingerprint;
 
