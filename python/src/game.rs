@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyString};
-use tilejudge::binding;
 use tilejudge::games::PlayError;
 
 use crate::bot::{self, Memory};
