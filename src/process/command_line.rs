@@ -69,7 +69,7 @@ fn quote_for_powershell(word: &str) -> Cow<'_, str> {
     format!("'{}'", String::from_iter(letters)).into()
 }
 
-/// A path as it is recorded in a run: with forward slashes, which every system reads.
+/// A path as it is recorded in a run or a command: with forward slashes, which every system reads.
 pub fn portable_path(path: &Path) -> String {
     path.to_string_lossy()
         .replace(std::path::MAIN_SEPARATOR, "/")

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::entrants::{versions, with_label};
-use crate::process::command_line::{nestable, quote};
+use crate::process::command_line::{nestable, portable_path, quote};
 use crate::records::{BotRecord, RunFile, Setting, Settings};
 
 /// What `--bot` takes to enter this bot again.
@@ -37,12 +37,12 @@ pub fn tournament_command(run: &RunFile, bots: Vec<String>, seeds: &str) -> Stri
 pub fn resume_command(command: &str, folder: &Path) -> String {
     format!(
         "tilejudge {command} --resume {}",
-        flag("--out", &folder.to_string_lossy())
+        flag("--out", &portable_path(folder))
     )
 }
 
 pub fn view_command(logs: impl Iterator<Item = PathBuf>) -> String {
-    let logs = logs.map(|log| quote(&log.to_string_lossy()).into_owned());
+    let logs = logs.map(|log| quote(&portable_path(&log)).into_owned());
     format!("tilejudge view {}", Vec::from_iter(logs).join(" "))
 }
 

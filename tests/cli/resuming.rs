@@ -55,11 +55,11 @@ fn more_bots_and_seeds_play_only_what_is_missing() {
         .exits(0)
         .says("7 games to play");
     let run = ran.json()["run"].as_str().unwrap().to_owned();
-    dir.run(&format!("tournament --resume --out {run}"))
+    dir.run(&format!("tournament --resume --out '{run}'"))
         .exits(0)
         .says("0 games to play");
     assert_eq!(dir.scores(&run).len(), 10);
-    dir.run(&format!("replay {run}")).exits(0);
+    dir.run(&format!("replay '{run}'")).exits(0);
 }
 
 #[test]
