@@ -129,6 +129,7 @@ class Desk {
       act();
     };
     dialog.append(html("div", { class: "tools" }, button("Keep playing", () => dialog.close()), button(label, agree)));
+    dialog.addEventListener("click", () => this.input.spendClick());
     dialog.addEventListener("close", () => dialog.remove());
     this.#waiting = [];
     this.input.spendClick();

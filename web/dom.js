@@ -80,7 +80,6 @@ function words(name) {
 function isTyping(event) {
   const { target, key } = event;
   if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return true;
-  if (target instanceof HTMLSelectElement) return !["ArrowLeft", "ArrowRight"].includes(key);
   return target instanceof Element && target.matches("a, button, summary") && [" ", "Enter"].includes(key);
 }
 

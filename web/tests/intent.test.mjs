@@ -103,6 +103,9 @@ test("Pipe Dream takes one plain click or key press as one action", async (t) =>
   await press(page, "2");
   await doubleClick(page, await middleOf(page, 0, 0), () => untilTurn(page, 4));
   await doubleClick(page, await middleOf(page, 1, 2), () => untilTurn(page, 5), "right");
+  await press(page, "f");
+  const dialog = page.locator("dialog");
+  await doubleClick(page, await middleOfButton(page, "Keep playing"), () => dialog.waitFor({ state: "detached" }));
   await giveUp(page);
   const moves = ["place|0|0|", "place|2|1|", "wait|||", "destroy|0|0|", "destroy|2|1|", "end|||ok"];
   assert.deepEqual(columns("pipes", "action", "x", "y", "status"), moves);

@@ -78,6 +78,8 @@ test("Space plays and pauses after any control, and a drag survives leaving the 
       await page.getByRole("button", { name }).waitFor();
     }
   }
+  await press(page, "Home");
+  assert.match(await textOf(page, ".counter"), /^Turn 0 /);
   const { x, y, width } = await page.locator(".score-chart").boundingBox();
   await page.mouse.move(x + 5, y + 5);
   await page.mouse.down();
