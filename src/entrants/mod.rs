@@ -29,6 +29,7 @@ pub mod versions;
 use anyhow::{Context, Result, bail};
 
 pub use build::{BuildOptions, Builder, Built};
+pub use compiled::needs_compiler;
 pub use discovery::Catalogue;
 pub use failure::BuildFailure;
 pub use java::out_of_memory;

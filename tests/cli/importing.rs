@@ -294,6 +294,18 @@ fn the_starter_completes_a_submission_and_never_plays_in_its_place() {
 }
 
 #[test]
+fn compiled_source_becomes_plain_utf8() {
+    let dir = Workdir::new();
+    dir.write("download/a/Bot.java", b"// by Ren\xe9e M\xfcller\n");
+    dir.write("download/b/Bot.java", "\u{feff}// by Renée Müller\n");
+    dir.write("download/c/bot.cpp", utf16("// by Renée Müller\n"));
+    dir.run("import download --out class").exits(0);
+    for file in ["a/Bot.java", "b/Bot.java", "c/bot.cpp"] {
+        assert_eq!(dir.read(&format!("class/{file}")), "// by Renée Müller\n");
+    }
+}
+
+#[test]
 fn the_students_own_bot_plays_whatever_lies_beside_it() {
     let dir = Workdir::new();
     let (given, own) = ("import game\nplay(choose_move)", "# own\nplay(choose_move)");
