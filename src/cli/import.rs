@@ -106,7 +106,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         text += &format!("{status:<7}  {label:<width$}  {marks}{found}\n");
     }
     let with = |status| lines.iter().filter(|line| line.status == status).count();
-    let out = command_line::quote(&args.out.to_string_lossy()).into_owned();
+    let out = command_line::quote(&command_line::portable_path(&args.out)).into_owned();
     text += &format!(
         "\n{} in {out}, from {}: {} ok, {} with a problem, {} missing\n\
          Next: tilejudge check GAME --bots-from {out}\n",

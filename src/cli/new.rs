@@ -40,7 +40,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         ));
     }
     // With ./ in front, a folder is not taken for a built-in bot of the same name.
-    let path = Path::new(".").join(dir).display().to_string();
+    let path = command_line::portable_path(&Path::new(".").join(dir));
     let bot = with_label(&path, &path);
     let bot = command_line::quote(&bot);
     console::out(&text::printable(&format!(

@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use super::{console, with_game};
 use crate::deals::Seeds;
+use crate::process::command_line::portable_path;
 use crate::records::{GameResult, RunFile};
 use crate::reports::commands::{bot_flag, tournament_command};
 use crate::reports::worst::{self, Known, WorstDeal};
@@ -75,7 +76,7 @@ impl WorstFlags {
         let seeds_file = write_seeds(folder, &worst_deals)
             .inspect_err(|error| console::warn(format_args!("{error:#}")))
             .ok()
-            .map(|path| path.to_string_lossy().into_owned());
+            .map(|path| portable_path(&path));
         let records = run.bots.iter().filter(|bot| bots.contains(&&*bot.label));
         let specs = records.map(bot_flag);
         let command = (seeds_file.as_ref().filter(|_| !worst_deals.is_empty()))

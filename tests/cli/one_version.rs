@@ -144,11 +144,8 @@ fn an_edit_in_the_first_game_is_the_version_that_plays() {
     folder_bot(&dir, "", code);
     let line = format!("{LINE} --bot alice");
     dir.run(&line).exits(0);
-    assert!(
-        dir.rows("run/results.csv")
-            .iter()
-            .all(|row| row["status"] == "ok")
-    );
+    let rows = dir.rows("run/results.csv");
+    assert!(rows.iter().all(|row| row["status"] == "ok"), "{rows:?}");
     dir.write("alice/params.json", "3");
     dir.run(&line).exits(2).says("params.json has changed");
 }
