@@ -26,7 +26,7 @@ pub enum SpawnError {
     #[error(transparent)]
     Program(io::Error),
     /// The machine is.
-    #[error("cannot start a process: {0}; run less at once{MORE_ROOM}")]
+    #[error("cannot start a process (run less at once{MORE_ROOM})")]
     Host(#[from] io::Error),
 }
 

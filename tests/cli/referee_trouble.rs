@@ -129,8 +129,11 @@ fn too_few_descriptors_is_an_error_and_64_are_enough() {
     dir.shell(&format!("ulimit -n 10; {line}"))
         .exits(2)
         .says("ulimit -n");
+    let inherited = "3<. 4<. 5<. 6<. 7<. 8<. 9<.";
     let ran = dir
-        .shell(&format!("ulimit -n 64; {line} --jobs 16 --clock cpu"))
+        .shell(&format!(
+            "ulimit -n 64; {line} --jobs 16 --clock cpu {inherited}"
+        ))
         .exits(0);
     let standing = &ran.json()["standings"][0];
     assert_eq!([&standing["games"], &standing["faults"]], [2000, 0]);

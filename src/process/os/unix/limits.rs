@@ -12,13 +12,15 @@ const STACK_BYTES: u64 = (64 << 20)
 
 /// How many jobs the limit on open files leaves room for.
 pub fn max_jobs(is_sandboxed: bool) -> usize {
-    /// The standard streams, the lock, the results and a few for passing work.
+    /// The lock, the results, the sockets that signals write to, and a few for passing work.
     const SHARED: u64 = 8;
+    // Besides the standard streams, a shell or a scheduler may have left any number open.
+    let open = std::fs::read_dir("/dev/fd").map_or(3, Iterator::count) as u64;
     // A supervisor's socket, and both ends of three pipes while a bot starts.
     // A sandbox adds its own socket and bubblewrap's stderr.
     let each = if is_sandboxed { 9 } else { 7 };
     let limit = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX);
-    let jobs = limit.saturating_sub(SHARED) / each;
+    let jobs = limit.saturating_sub(open + SHARED) / each;
     jobs.try_into().unwrap_or(usize::MAX)
 }
 
