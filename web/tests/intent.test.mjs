@@ -34,7 +34,7 @@ test("Build builds only what was set down, and a refusal goes when its cause doe
   for (let clicks = 0; clicks < 2; clicks++) await page.mouse.click(...(await middleOfButton(page, "Build")));
   await untilText(page, ".verdict .bad", "no_road");
   await press(page, "Escape");
-  await page.locator(".verdict .bad, .fault").waitFor({ state: "detached" });
+  await page.locator(".verdict .bad, .fault").first().waitFor({ state: "detached" });
   await page.mouse.click(...(await middleOfButton(page, "Build")));
 
   await click(page, 20, 5);
