@@ -2,7 +2,6 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { setTimeout } from "node:timers/promises";
 import { byHand, click, columns, dealFrom, drag, giveUp, middleOf, press, pressButton } from "./support.mjs";
 import { untilText, untilTurn } from "./support.mjs";
 
@@ -113,7 +112,14 @@ test("Pipe Dream takes one plain click or key press as one action", async (t) =>
 
 test("input is not stored up while the page seems stuck", async (t) => {
   const { page } = await byHand(t, "stuck", "pentocity");
-  await page.route(/move/, (route) => setTimeout(1200).then(() => route.continue()), { times: 1 });
+  // The delay is in the page, because a new route can miss the first request.
+  await page.evaluate(() => {
+    const { fetch } = globalThis;
+    globalThis.fetch = async (address, options) => {
+      if (address.pathname === "/move") await new Promise((resume) => setTimeout(resume, 1200));
+      return fetch(address, options);
+    };
+  });
   await press(page, "x", "x", "r", "x");
   await untilTurn(page, 1);
   await giveUp(page);
