@@ -25,7 +25,7 @@ function drawPiece(art, [index, row, col]) {
 }
 
 /**
- * Some pieces on their own, in the middle of a square at least `side` cells wide.
+ * Draws pieces without a board, in the middle of a square at least `side` cells wide.
  * @param {Art} art
  * @param {Piece[]} pieces
  */
@@ -70,7 +70,7 @@ function outline(cells, kind) {
 class Board {
   /** @type {Cell | null} */
   cursor = null;
-  /** @type {((cell: Cell | null) => void)[]} Each is told when the cursor moves. */
+  /** @type {((cell: Cell | null) => void)[]} Listeners that are called when the cursor moves. */
   onCursor = [];
   #position = -1;
   /** @type {Map<Stay, SVGGElement>} */
@@ -98,7 +98,7 @@ class Board {
         this.pointAt(recording.isOnBoard(cell) ? cell : null);
       });
     }
-    // A finger leaves whenever it is lifted, and its cell should stay described.
+    // Lifting a finger also fires `pointerleave`, but the tapped cell should stay selected.
     this.picture.addEventListener("pointerleave", ({ pointerType }) => pointerType === "touch" || this.pointAt(null));
   }
 
@@ -185,14 +185,14 @@ class Board {
 
   /**
    * @param {PointerEvent} event
-   * @returns {Cell} It may be off the board.
+   * @returns {Cell} The cell may be off the board.
    */
   cellUnder({ clientX, clientY }) {
     const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(this.picture.getScreenCTM()?.inverse());
     return [Math.floor(y / CELL), Math.floor(x / CELL)];
   }
 
-  /** Frames the board, with room for a cell beyond its edge if any move was tried there. */
+  /** Sets the view box, with room for a cell beyond its edge if any move was tried there. */
   #fit() {
     const { art, frames } = this.recording;
     const isTriedOutside = frames.some(({ refused }) => refused?.at_fault.some((cell) => !this.recording.isOnBoard(cell)));

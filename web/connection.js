@@ -1,12 +1,12 @@
 /* exported Connection */
 
-/** The referee answers every request well within this time, even one for news when there is none. */
+/** The referee answers every request well within this time, even a poll for events when there are no new events. */
 const REQUEST_TIMEOUT_MS = 6000;
 const RETRY_MS = 400;
 /** Fewer failures in a row are not worth telling the user about. */
 const FAILURES_TO_REPORT = 4;
 
-/** The page's line to the referee: see src/live/server.rs. */
+/** The page's connection to the referee: see src/live/server.rs. */
 class Connection {
   /** @param {(isLost: boolean) => void} report */
   constructor(report) {

@@ -3,12 +3,12 @@
 
 /**
  * @typedef {{action: string} & Record<string, any>} Move As the protocol has it.
- * @typedef {Frame & {points: number}} Preview What the referee would make of a move.
+ * @typedef {Frame & {points: number}} Preview The referee's verdict on a move that is only planned.
  * @typedef {{bot: string, move: Move, preview: Preview}} Hint
  */
 
 /**
- * A game's controls, which its folder under games/ makes.
+ * A game's controls, which are defined in games/GAME/controls.js.
  * @typedef {object} Controls
  * @property {(offer: number[]) => void} newTurn
  * @property {(cursor: Cell | null) => void} draw Sketches the move so far.
@@ -17,7 +17,7 @@
  * @property {Gestures["drag"]} [drag]
  */
 
-/** Input that waited longer than this for the next turn was a reaction to a page that seemed stuck. */
+/** If the next turn takes longer than this, queued input is dropped: the user was reacting to a page that seemed stuck. */
 const LONGEST_WAIT_MS = 1000;
 
 /** @param {(desk: Desk) => Controls} makeControls */
@@ -25,7 +25,7 @@ function playByHand(makeControls) {
   Desk.makeControls = makeControls;
 }
 
-/** Where a person plays: it joins their input, a game's controls and the referee. */
+/** The panel for playing by hand. It passes input to the game's controls, and their moves to the referee. */
 class Desk {
   /** @type {(desk: Desk) => Controls} */
   static makeControls;
@@ -33,9 +33,9 @@ class Desk {
   verdict = html("div", { class: "verdict", "aria-live": "polite" });
   #hint = html("div", { class: "hint", "aria-live": "polite" });
   #turn = 0;
-  /** @type {number | null} When the move was sent, until the next turn comes. */
+  /** @type {number | null} When the last move was sent; null once the next turn has arrived. */
   #sentAt = null;
-  /** @type {(() => unknown)[]} Input that came since then. */
+  /** @type {(() => unknown)[]} Input that is queued until the next turn arrives. */
   #waiting = [];
   #lastGesture = "";
   /** @type {Map<string, () => void>} */
@@ -72,7 +72,7 @@ class Desk {
     this.#turn = offers.length;
     this.#checked = { of: "", preview: null };
     this.#hint.replaceChildren();
-    // Another tab may have moved while this one was asking.
+    // Another tab may have moved while this tab was showing a confirmation dialog.
     document.querySelector("dialog")?.close();
     this.#resume();
     this.controls.newTurn(offers[turns]);
@@ -98,8 +98,8 @@ class Desk {
   }
 
   /**
-   * What the referee would make of a move. Until it has answered, this gives its last answer,
-   * marks the verdict as out of date, and draws again later.
+   * Asks the referee to judge a planned move. Until the answer arrives, this returns the previous answer
+   * and marks the verdict as out of date. The controls are drawn again when it arrives.
    * @param {Move} move
    */
   preview(move) {
@@ -138,7 +138,7 @@ class Desk {
   }
 
   /**
-   * A button, which `key` presses too.
+   * A button with `key` as its keyboard shortcut.
    * @param {string} label
    * @param {string} key
    * @param {() => void} act
@@ -158,7 +158,7 @@ class Desk {
   }
 
   /**
-   * Lays out a game's buttons, with those that every game has.
+   * Lays out a game's buttons, followed by Hint and Give up.
    * @param {HTMLElement[]} buttons
    * @param {string} advice
    * @param {[string, string][]} keys
@@ -198,7 +198,7 @@ class Desk {
   }
 
   /**
-   * Acts as soon as a move is wanted. A gesture that is repeated while its move is on its way counts once.
+   * Runs `act` now, or when the next turn arrives. A gesture that is repeated while its move is being sent is dropped.
    * @param {string} gesture
    * @param {() => unknown} act
    */

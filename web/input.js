@@ -6,14 +6,14 @@
  * @typedef {object} Gestures
  * @property {(cell: Cell, isRight: boolean) => void} click
  * @property {(from: Cell, to: Cell, isRight: boolean) => void} drag Either end may be off the board.
- * @property {(key: string) => boolean} shortcut Says whether the key has a use.
+ * @property {(key: string) => boolean} shortcut Runs the key's shortcut, and returns false if it has none.
  */
 
 /** @type {Record<string, Cell>} */
 const ARROWS = { ArrowUp: [-1, 0], ArrowLeft: [0, -1], ArrowDown: [1, 0], ArrowRight: [0, 1] };
 const [LEFT_BUTTON, RIGHT_BUTTON] = [0, 2];
 
-/** Turns the browser's events into gestures, one for each thing that a person meant. */
+/** Turns the browser's events into clicks, drags and shortcuts, and drops accidental repeats. */
 class Input {
   isEnabled = true;
   #isClickSpent = false;
@@ -33,7 +33,7 @@ class Input {
     picture.addEventListener("contextmenu", (event) => event.preventDefault());
     picture.addEventListener("pointerdown", (event) => this.#pointerDown(event));
     picture.addEventListener("pointermove", (event) => this.#pointerMove(event));
-    // Only mouse events count clicks. A tap sends them too.
+    // Mouse events have a click count, which pointer events lack. A tap sends mouse events too.
     picture.addEventListener("mouseup", () => this.#mouseUp());
     for (const type of /** @type {const} */ (["mousedown", "mouseup", "click"])) {
       addEventListener(type, (event) => this.#dropSpentClick(event), { capture: true });

@@ -12,7 +12,7 @@
   /** @type {Art} */
   const art = embedded("art");
   const recording = new Recording(art, { heading: start.replay.heading, events: [] });
-  /** Where the finished game is kept, in the referee's words. */
+  /** The referee's message about where it saved the finished game. */
   let saved = "";
   /** @type {"open" | "lost" | "closed"} */
   let link = "open";
@@ -72,7 +72,7 @@
       compare.textContent = `${rival} is playing…`;
       /** @type {{turn: number} | {replay: Replay} | {problem: string} | null} */
       let answer;
-      // Each request plays on for a moment, so that none takes long.
+      // Each request plays only a few of the rival's turns, so that no request times out.
       while ((answer = await connection.command("rival", 0)) && "turn" in answer) {
         compare.textContent = `${rival} is on turn ${answer.turn}…`;
       }
@@ -96,7 +96,7 @@
     viewer.header.after(html("details", { class: "lessons card", open: "" }, summary, html("ul", {}, ...items)));
   };
 
-  // The referee keeps serving for as long as a page asks for news, so this goes on after the end.
+  // The server stays up only while a page polls it, so polling goes on after the game ends.
   const follow = async () => {
     for (let from = start.next; link !== "closed"; ) {
       /** @type {{events: LiveEvent[], next: number, closing: boolean} | null} */

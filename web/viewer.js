@@ -34,10 +34,10 @@ function iconButton(label, icon, act) {
   return element;
 }
 
-/** One game, or two in step, with the controls of a player. */
+/** Shows one game, or two side by side, with playback controls. */
 class Viewer {
   position = 0;
-  /** Says how a live game stands. */
+  /** The state of a live game, such as "Your move". */
   status = html("span", { class: "status", role: "status" });
   #isByHand = false;
   #timer = 0;
@@ -98,7 +98,7 @@ class Viewer {
     this.seek(this.turns);
   }
 
-  /** Takes in what has been added to the recordings. */
+  /** Redraws after events have been added to the recordings. */
   refresh() {
     this.timeline.plot(this.turns);
     this.#show(this.#isByHand ? this.turns : this.position);
@@ -126,7 +126,7 @@ class Viewer {
 
   /** @param {KeyboardEvent} event */
   press(event) {
-    // Space plays and pauses whichever control was used last. Enter still presses a button.
+    // Space plays and pauses even when another button has the focus. Enter still presses a button.
     if (this.#isByHand || (isTyping(event) && event.key !== " ")) return;
     const stride = event.shiftKey ? 10 : 1;
     const cursorStep = CURSOR_KEYS[event.key.toLowerCase()];

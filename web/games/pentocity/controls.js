@@ -5,7 +5,7 @@ playByHand((desk) => {
   const { board } = desk;
   const { recording } = board;
   const { art } = recording;
-  /** @type {Record<string, number>} The sprite of each list of a placement. */
+  /** @type {Record<string, number>} The sprite for each of a move's lists: road, water and park. */
   const brushes = Object.fromEntries(
     ["road", "water", "park"].map((list) => [list, art.sprites.findIndex(({ name }) => name.toLowerCase() === list)]),
   );
@@ -38,7 +38,7 @@ playByHand((desk) => {
   const covers = (middle, cell) => footprint(middle).some((own) => String(own) === String(cell));
 
   /**
-   * The paint that the building leaves in sight. Only that is built.
+   * The painted cells that the building does not cover. Only those cells are part of the move.
    * @param {Cell | null} middle
    */
   const paintAround = (middle) => [...painted.values()].filter(({ cell }) => !covers(middle, cell));
@@ -85,7 +85,7 @@ playByHand((desk) => {
   };
 
   /**
-   * Paint as the referee would draw it, since only it knows what makes a pond or a field.
+   * A painted cell's piece, taken from the referee's preview, because only the referee knows what makes a pond or a field.
    * @param {{list: string, cell: Cell}} paint
    * @param {Preview | null} preview
    * @returns {Piece}
@@ -188,7 +188,7 @@ playByHand((desk) => {
         board.drawPieces(plan, "planned"),
         ...(spot && preview?.refused ? [board.drawFault(preview.refused)] : []),
       );
-      // An answer that is out of date may be for paint alone.
+      // An out-of-date preview may be of a move with no building, which the referee calls `wrong_shape`.
       const isJudged = middle && preview && preview.refused?.rule !== "wrong_shape";
       const prompt = html("p", { class: "notice" }, "Set the building down to see what it would earn.");
       desk.verdict.replaceChildren(isJudged ? describe(preview) : prompt);
