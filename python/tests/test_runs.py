@@ -70,8 +70,10 @@ def test_the_planners_games_are_played_again_from_their_actions(name, title):
         tilejudge.demonstrations("run", bot="other")
 
 
-def test_the_manuals_examples_run():
-    page = (REPOSITORY / "docs/python.md").read_text(encoding="utf-8")
+@pytest.mark.parametrize("name", ["python.md", "training.md"])
+def test_the_manuals_examples_run(name, monkeypatch):
+    page = (REPOSITORY / "docs" / name).read_text(encoding="utf-8")
+    monkeypatch.syspath_prepend(Path.cwd())
     blocks = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
     (bot,) = [block for block in blocks if "serve(" in block]
     Path("mybot.py").write_text(bot)
