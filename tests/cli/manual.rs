@@ -1,4 +1,4 @@
-//! Runs what protocol.md and docs/generators.md show, so that they cannot drift.
+//! Runs the manual's examples and follows its links, so that they cannot go out of date.
 
 use std::fs;
 
@@ -90,4 +90,72 @@ fn the_example_generators_deal() {
             assert_eq!(dealt.stdout.lines().count(), 300);
         }
     }
+}
+
+#[cfg(unix)]
+#[test_with::executable(python3)]
+#[test]
+fn a_guides_commands_run_in_order() {
+    for page in ["docs/writing-a-bot.md", "docs/improving.md"] {
+        let dir = Workdir::new();
+        let step = "examples/tutorial/pipedream/step1.py";
+        dir.write(step, fs::read(repo(step)).unwrap());
+        let commands = blocks(page, "sh").concat().replace("1-20", "1-2");
+        assert!(commands.lines().count() > 5, "{page}");
+        for command in commands.lines() {
+            // Two deals show that a comparison runs.
+            let is_comparison = command.starts_with("tilejudge compare");
+            let limit = if is_comparison { "--max-games 2" } else { "" };
+            dir.shell(&format!("{command} {limit}")).exits(0);
+        }
+    }
+}
+
+/// The anchor that GitHub gives a heading.
+fn anchor(heading: &str) -> String {
+    let mut words = heading.trim_start_matches('#').trim().to_lowercase();
+    words.retain(|letter| letter.is_alphanumeric() || " -_".contains(letter));
+    words.replace(' ', "-")
+}
+
+#[test]
+fn every_link_leads_to_a_file_and_a_heading_and_every_page_is_in_the_readme() {
+    let readme = fs::read_to_string(repo("README.md")).unwrap();
+    let mut pages = ["README.md", "CHANGELOG.md", "protocol.md"]
+        .map(String::from)
+        .to_vec();
+    for entry in fs::read_dir(repo("docs")).unwrap() {
+        let page = format!("docs/{}", entry.unwrap().file_name().display());
+        if page.ends_with(".md") {
+            assert!(readme.contains(&page), "README.md does not list {page}");
+            pages.push(page);
+        }
+    }
+    let mut broken = Vec::new();
+    for page in &pages {
+        let path = repo(page);
+        let text = fs::read_to_string(&path).unwrap();
+        let prose: String = text.split("```").step_by(2).collect();
+        let rests = prose.split("](").skip(1);
+        let links = rests.filter_map(|rest| rest.split(')').next());
+        for link in links.filter(|link| !link.starts_with("http")) {
+            let (file, heading) = link.split_once('#').unwrap_or((link, ""));
+            let target = match file {
+                "" => path.clone(),
+                _ => path.with_file_name(file),
+            };
+            let has_heading = |text: String| {
+                let mut headings = text.lines().filter(|line| line.starts_with('#'));
+                headings.any(|line| anchor(line) == heading)
+            };
+            let is_found = match heading {
+                "" => target.exists(),
+                _ => fs::read_to_string(target).is_ok_and(has_heading),
+            };
+            if !is_found {
+                broken.push(format!("{page}: {link}"));
+            }
+        }
+    }
+    assert!(broken.is_empty(), "{broken:#?}");
 }
