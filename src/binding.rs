@@ -1,30 +1,30 @@
 //! What the Python package needs of the referee, beyond the documented API.
 
+use std::any::Any;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow, ensure};
 use serde::Serialize;
 
 pub use crate::deals::{Deal, PROGRAM_PREFIX, Source, draw_seed};
 pub use crate::protocol::bot_seed;
 
 use crate::games::{FullGame, State};
-use crate::protocol::{self, Limits, OnIllegal, Prompt, Start};
-use crate::records::{
-    self, Ending, GameResult, LogHeader, LogReader, LogWriter, Settings, TurnRecord,
-};
-use crate::referee::{self, Observer, Player, Reply, Stop};
+use crate::protocol::{self, Limits, OnIllegal, Prompt};
+use crate::records::{self, GameResult, LogHeader, LogReader, LogWriter, Settings, TurnRecord};
+use crate::referee::{self, BuiltInPosition, Observer, Player, Position, Reply, Stop};
 use crate::reports::svg;
 
 /// The `turn` message for a state that has all its items.
 pub fn turn_line<G: FullGame>(state: &State<G>) -> Vec<u8> {
     let prompt = Prompt {
         turn: state.turns().saturating_add(1),
+        score: state.score(),
         time_left: None,
         error: None,
     };
     let mut line = Vec::new();
-    protocol::write_turn(&mut line, state.game(), &prompt);
+    protocol::write_turn(&mut line, &prompt, |out| state.game().write_view(out));
     line
 }
 
@@ -54,8 +54,10 @@ pub fn header<G: FullGame>(rules: &str, generator: &str, seed: u64, bot: &str) -
 }
 
 /// The board as SVG.
-pub fn picture<G: FullGame>(game: &G, header: LogHeader) -> String {
-    svg::picture(&[svg::FinalBoard::of(game, header)])
+pub fn picture<G: FullGame>(state: &State<G>, header: LogHeader) -> String {
+    let mut position = BuiltInPosition::of(state.clone(), &header.settings.rules);
+    let board = svg::FinalBoard::of(&mut position);
+    svg::picture(&position.art(), &[(header, board)])
 }
 
 /// Judges a whole game again, and gives its log.
@@ -64,31 +66,25 @@ pub fn log<G: FullGame>(
     items: &[G::Item],
     moves: Vec<G::Move>,
 ) -> Result<Vec<u8>> {
-    let mut items = items.iter().copied();
-    let deal = |_: &G| items.next().context("the deal ran out");
-    let mut observers = (Some(LogWriter::new(header)), &mut ());
-    let outcome = referee::play(header, deal, &mut Script(moves.into_iter()), &mut observers)?;
-    let writer = observers.0.context("the log was not kept")?;
-    Ok(writer.finish(&outcome.game, &outcome.ending))
+    let position = BuiltInPosition::<G>::new(&header.settings.rules, items.into())?;
+    let mut log = LogWriter::new(header, position.log_columns());
+    let script = &mut Script(moves.into_iter());
+    referee::play(header, Box::new(position), script, &mut [&mut log])?;
+    Ok(log.into_bytes())
 }
 
 struct Script<Move>(std::vec::IntoIter<Move>);
 
-impl<G: FullGame> Player<G> for Script<G::Move> {
-    fn start(&mut self, _start: &Start) -> Result<(), Stop> {
-        Ok(())
-    }
-
-    fn choose(&mut self, _: &G, _: &Prompt<'_>, reply: &mut Reply<G::Move>) -> Result<(), Stop> {
-        reply.chosen = self
-            .0
-            .next()
-            .context("the game is not over: play it to the end first")?;
-        Ok(())
-    }
-
-    fn end(&mut self, _game: &G, _ending: &Ending) -> Result<()> {
-        Ok(())
+impl<Move: Serialize> Player for Script<Move> {
+    fn choose(
+        &mut self,
+        position: &mut dyn Position,
+        _: &Prompt<'_>,
+        _: &mut Reply,
+    ) -> Result<(), Stop> {
+        let chosen = (self.0.next()).context("the game is not over: play it to the end first")?;
+        let read = position.read_answer(&serde_json::to_vec(&chosen)?);
+        Ok(read.map(drop).map_err(|bad| anyhow!(bad.problem))?)
     }
 }
 
@@ -124,15 +120,26 @@ pub struct Step<G: FullGame> {
 /// Verifies a log, and gives its steps. For a refused move, the default was played.
 pub fn steps<G: FullGame>(path: &Path) -> Result<Vec<Step<G>>> {
     let mut log = LogReader::open(path)?;
-    crate::reports::recording::check_game::<G>(&log)?;
+    let (shown, game) = (path.display(), &log.header().game);
+    ensure!(
+        game == G::NAME,
+        "{shown} is a game of {game}, not of {}",
+        G::NAME
+    );
     let on_illegal = log.header().settings.limits.on_illegal;
     let mut collector = StepCollector {
         on_illegal,
         before: None,
         steps: Vec::new(),
     };
-    referee::replay(&mut log, &mut collector)?;
+    referee::replay(&mut log, &mut [&mut collector])?;
     Ok(collector.steps)
+}
+
+fn typed<G: FullGame>(position: &dyn Position) -> &BuiltInPosition<G> {
+    (position as &dyn Any)
+        .downcast_ref()
+        .expect("the log's game has been checked")
 }
 
 struct StepCollector<G: FullGame> {
@@ -141,14 +148,14 @@ struct StepCollector<G: FullGame> {
     steps: Vec<Step<G>>,
 }
 
-impl<G: FullGame> Observer<G> for StepCollector<G> {
-    fn asked(&mut self, game: &G, _prompt: &Prompt<'_>) {
-        self.before = Some(game.clone());
+impl<G: FullGame> Observer for StepCollector<G> {
+    fn asked(&mut self, position: &dyn Position, _prompt: &Prompt<'_>) {
+        self.before = Some(typed::<G>(position).state.game().clone());
     }
 
-    fn judged(&mut self, _game: &G, record: &TurnRecord<'_, G>) {
+    fn judged(&mut self, position: &mut dyn Position, record: &TurnRecord<'_>) {
         let played = match record.refusal {
-            None => record.chosen.clone(),
+            None => typed::<G>(position).chosen.clone(),
             Some(refusal) if refusal.illegal && self.on_illegal == OnIllegal::End => return,
             Some(_) => G::Move::default(),
         };

@@ -128,14 +128,11 @@ fn logs() {
         let Ok(mut log) = LogReader::from_text(Path::new("log"), text::decode(log.to_vec())) else {
             return;
         };
-        let game = log.header().game.clone();
-        each_game!(G => if game == G::NAME {
-            let mut lines = InputLines::default();
-            if referee::replay::<G>(&mut log, &mut lines).is_ok() {
-                let mut lines = lines.0.trim_ascii_end().split(|&byte| byte == b'\n');
-                assert!(lines.all(|line| serde_json::from_slice::<serde_json::Value>(line).is_ok()));
-            }
-        });
+        let mut lines = InputLines::default();
+        if referee::replay(&mut log, &mut [&mut lines]).is_ok() {
+            let mut lines = lines.0.trim_ascii_end().split(|&byte| byte == b'\n');
+            assert!(lines.all(|line| serde_json::from_slice::<serde_json::Value>(line).is_ok()));
+        }
     });
 }
 

@@ -176,7 +176,7 @@ impl<G: Encoding> Episode<G> {
     pub fn picture(&self) -> String {
         let Origin { rules, seed, .. } = &*self.origin;
         let header = binding::header::<G>(rules, self.deal_name(), *seed, G::TITLE);
-        binding::picture(self.state.game(), header)
+        binding::picture(&self.state, header)
     }
 
     pub fn log(&self, bot: &str) -> PyResult<Vec<u8>> {

@@ -14,12 +14,10 @@ use findings::{Finding, Step};
 pub use findings::{Findings, Verdict};
 use probe::{Extension, Length, Observations, Probe};
 
-use crate::deals::Source;
 use crate::entrants::Built;
-use crate::games::{FullGame, State};
 use crate::process::{Launch, Process, Sandbox, Supervisor, Watch};
-use crate::records::{Ending, LogHeader, TurnRecord};
-use crate::referee::{self, Observer};
+use crate::records::{Ending, LogHeader, Status};
+use crate::referee::{self, DealSource, MoveList, Position};
 use crate::text;
 
 /// A slow bot's game is cut short after this much thinking.
@@ -29,33 +27,25 @@ const SHORT_RUN: Length = Length::Turns(3);
 const STDERR_LINES: usize = 12;
 
 /// One bot on one deal.
-pub struct Check<'a, G: FullGame> {
+pub struct Check<'a> {
     pub supervisor: &'a mut Supervisor,
     pub built: &'a Built,
     pub sandbox: Option<&'a Sandbox>,
-    pub source: &'a Source<G>,
+    pub source: &'a dyn DealSource,
     pub header: &'a LogHeader,
     /// The `play` command that repeats this game.
     pub again: &'a str,
 }
 
 /// One game, or the start of one.
-struct Run<Move> {
+struct Run {
     seen: Observations,
     ending: Ending,
-    moves: MoveList<Move>,
+    moves: MoveList,
+    position: Box<dyn Position>,
 }
 
-/// The moves of a game.
-struct MoveList<Move>(Vec<Move>);
-
-impl<G: FullGame> Observer<G> for MoveList<G::Move> {
-    fn judged(&mut self, _game: &G, record: &TurnRecord<'_, G>) {
-        self.0.push(record.chosen.clone());
-    }
-}
-
-impl<G: FullGame> Check<'_, G> {
+impl Check<'_> {
     pub fn findings(mut self) -> Result<Findings> {
         let first = self.run(Extension::None, Length::Time(THINKING_TIME))?;
         let mut findings = judge_plain_run(&first);
@@ -73,7 +63,7 @@ impl<G: FullGame> Check<'_, G> {
     }
 
     /// Plays the check's deal in a new process.
-    fn run(&mut self, extension: Extension, length: Length) -> Result<Run<G::Move>> {
+    fn run(&mut self, extension: Extension, length: Length) -> Result<Run> {
         let confined = self.built.launch(self.sandbox)?;
         let process = self.spawn(&confined.launch)?;
         let header = self.header_with(self.header.seed, false);
@@ -101,39 +91,43 @@ impl<G: FullGame> Check<'_, G> {
         header: &LogHeader,
         extension: Extension,
         length: Length,
-    ) -> Result<(Run<G::Move>, Option<Process>)> {
-        let count = State::<G>::new(&header.settings.rules)?.longest_deal();
-        let mut deal = self.source.deal(header.seed, count)?;
+    ) -> Result<(Run, Option<Process>)> {
+        let position = self.source.begin(&header.settings.rules, header.seed)?;
         let mut probe = Probe::new(process, &header.settings, extension, length);
-        let mut moves = MoveList(Vec::new());
-        let outcome = referee::play::<G>(header, |_| deal(), &mut probe, &mut moves)?;
+        let mut moves = MoveList::default();
+        let outcome = referee::play(header, position, &mut probe, &mut [&mut moves])?;
         let mut seen = probe.seen;
         let stderr = last_words(&seen);
         if let Some((_, finding)) = &mut seen.failure {
             finding.evidence = stderr;
-        } else if let Some((chosen, refusal)) = &outcome.illegal
+        } else if outcome.ending.status == Status::IllegalMove
             // A spare line means that the move was meant for another turn.
             && seen.spare_line.is_none()
         {
-            let (turn, rule) = (outcome.ending.turns, refusal.rule);
+            let Ending {
+                turns: turn,
+                reason: rule,
+                message,
+                ..
+            } = &outcome.ending;
             let remedy = match &seen.misspelling {
-                Some(_) if refusal.message.contains("did you mean") => "rename the field".into(),
+                Some(_) if message.contains("did you mean") => "rename the field".into(),
                 _ => format!("make each move keep the rule `{rule}`"),
             };
             let mut finding = Finding::failed(
-                format!("turn {turn}: {} ({rule})", refusal.message),
+                format!("turn {turn}: {message} ({rule})"),
                 format!("{remedy}. To play this game again: {}", self.again),
             );
-            let picture = outcome.game.draw_illegal(chosen, refusal);
+            let picture = outcome.draw_illegal();
             let picture = anstream::adapter::strip_str(&picture).to_string();
             finding.evidence = picture.lines().map(str::to_owned).collect();
             seen.failure = Some((Step::LegalMove, finding));
         }
-        let ending = outcome.ending;
         Ok((
             Run {
                 seen,
-                ending,
+                ending: outcome.ending,
+                position: outcome.position,
                 moves,
             },
             probe.process,
@@ -168,13 +162,13 @@ impl<G: FullGame> Check<'_, G> {
         })
     }
 
-    fn second_run(&mut self, first: &Run<G::Move>) -> Result<Finding> {
-        let second = self.run(Extension::None, Length::Turns(first.ending.turns))?;
-        if let Some((_, mut finding)) = second.seen.failure {
+    fn second_run(&mut self, first: &Run) -> Result<Finding> {
+        let mut second = self.run(Extension::None, Length::Turns(first.ending.turns))?;
+        if let Some((_, mut finding)) = second.seen.failure.take() {
             finding.detail = format!("this time, {}", finding.detail);
             return Ok(finding);
         }
-        Ok(match first_difference::<G>(first, &second) {
+        Ok(match first_difference(first, &mut second) {
             None => Finding::ok("it made the same moves on the same deal"),
             Some((turn, evidence)) => Finding {
                 evidence,
@@ -189,18 +183,17 @@ impl<G: FullGame> Check<'_, G> {
 }
 
 /// The first turn on which two runs' moves differ, and the two moves.
-fn first_difference<G: FullGame>(
-    first: &Run<G::Move>,
-    second: &Run<G::Move>,
-) -> Option<(usize, Vec<String>)> {
+fn first_difference(first: &Run, second: &mut Run) -> Option<(usize, Vec<String>)> {
     let mut turns = (1..).zip(first.moves.0.iter().zip(&second.moves.0));
-    let (turn, (one, other)) = turns.find(|(_, (one, other))| !G::is_same_move(one, other))?;
-    let show = |chosen| text::excerpt(&serde_json::to_vec(chosen).unwrap_or_default(), 160);
+    let (turn, (one, other)) = turns.find(|(_, (one, other))| {
+        second.position.read_answer(one).is_err() || !second.position.is_same_move(other)
+    })?;
+    let show = |chosen| text::excerpt(chosen, 160);
     Some((turn, vec![show(one), show(other)]))
 }
 
 /// The findings of the steps that one plain game settles.
-fn judge_plain_run<Move>(run: &Run<Move>) -> Findings {
+fn judge_plain_run(run: &Run) -> Findings {
     let Run { seen, ending, .. } = run;
     let mut findings = Findings::default();
     if let Some(time) = seen.start_time {

@@ -5,11 +5,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 
 use super::findings::{Finding, Step};
-use crate::games::{FullGame, Refusal};
 use crate::process::{ExchangeError, Finished, Overrun, Process};
-use crate::protocol::{self, BadAnswer, End, Prompt, Start};
-use crate::records::{Ending, Setting, Settings, Status};
-use crate::referee::{Fault, Limit, Player, Reply, Stop};
+use crate::protocol::{self, BadAnswer, Prompt, Start};
+use crate::records::{Ending, Refused, Setting, Settings, Status};
+use crate::referee::{self, Fault, Limit, Player, Position, Reply, Stop};
 use crate::text;
 
 /// How long a bot has to exit after `end`.
@@ -223,13 +222,13 @@ impl<'a> Probe<'a> {
         Ok(self.fail_here(Status::Timeout, detail, &fix))
     }
 
-    fn reject_answer<G: FullGame>(&mut self, bad: &BadAnswer) -> Stop {
+    fn reject_answer(&mut self, bad: &BadAnswer, fields: &[&str]) -> Stop {
         let fix = if bad.reason == "not_json" {
             "print one JSON object a line on stdout, and everything else on stderr".into()
         } else if self.turn == 0 {
             r#"print {"action":"ready"} once `start` has been read"#.into()
         } else {
-            let fields = G::MOVE_FIELDS.join("`, `");
+            let fields = fields.join("`, `");
             format!("answer each turn once, with a JSON object; a move's fields are `{fields}`")
         };
         let detail = format!(
@@ -242,14 +241,14 @@ impl<'a> Probe<'a> {
     }
 }
 
-impl<G: FullGame> Player<G> for Probe<'_> {
+impl Player for Probe<'_> {
     fn start(&mut self, start: &Start) -> Result<(), Stop> {
         let mut line = Vec::new();
         protocol::write_start(&mut line, start);
         let limit = self.settings.start_ms.map(Duration::from_millis);
         let time = self.ask(&line, limit, Limit::Start.setting())?;
         let accepts =
-            protocol::read_ready(&self.answer).map_err(|bad| self.reject_answer::<G>(&bad))?;
+            protocol::read_ready(&self.answer).map_err(|bad| self.reject_answer(&bad, &[]))?;
         self.seen.accepts_reuse = start.reuse && accepts;
         self.seen.start_time = Some(time);
         if self.extension == Extension::UnknownMessage
@@ -263,9 +262,9 @@ impl<G: FullGame> Player<G> for Probe<'_> {
 
     fn choose(
         &mut self,
-        game: &G,
+        position: &mut dyn Position,
         prompt: &Prompt<'_>,
-        reply: &mut Reply<G::Move>,
+        reply: &mut Reply,
     ) -> Result<(), Stop> {
         let has_seen_enough = match self.length {
             Length::Turns(turns) => self.turn >= turns,
@@ -277,37 +276,32 @@ impl<G: FullGame> Player<G> for Probe<'_> {
         }
         self.turn = prompt.turn;
         let mut line = Vec::new();
-        protocol::write_turn(&mut line, game, prompt);
+        referee::write_turn(&mut line, position, prompt);
         let (limit, time) = Limit::of_turn(self.settings, prompt);
         reply.time = self.ask(&line, time, limit.setting())?;
         self.thinking += reply.time;
         if self.seen.misspelling.is_none() {
-            let hint = protocol::misspelt_fields::<G>(&self.answer);
+            let hint = protocol::misspelt_fields(position.move_fields(), &self.answer);
             self.seen.misspelling = hint.map(|hint| (self.turn, hint));
         }
-        let answer = protocol::read_answer::<G>(&self.answer);
-        reply.chosen = answer.map_err(|bad| self.reject_answer::<G>(&bad))?.0;
+        let answer = position.read_answer(&self.answer);
+        answer.map_err(|bad| self.reject_answer(&bad, position.move_fields()))?;
         Ok(())
     }
 
-    fn explain(&mut self, refusal: &mut Refusal) {
-        let hint = protocol::misspelt_fields::<G>(&self.answer);
+    fn explain(&mut self, position: &dyn Position, refusal: &mut Refused) {
+        let hint = protocol::misspelt_fields(position.move_fields(), &self.answer);
         refusal.message.extend(hint.map(|hint| format!("; {hint}")));
         if !refusal.illegal && self.seen.refusal.is_none() {
             self.seen.refusal = Some((self.turn, refusal.message.clone()));
         }
     }
 
-    fn end(&mut self, _game: &G, ending: &Ending) -> Result<()> {
+    fn end(&mut self, _position: &mut dyn Position, ending: &Ending) -> Result<()> {
         let (mut line, mut grace) = (Vec::new(), Duration::ZERO);
         if self.seen.failure.is_none() {
             self.seen.spare_line = self.listen(b"", Duration::from_millis(20))?;
-            let end = End {
-                score: ending.score,
-                status: ending.status.to_string(),
-                reason: ending.reason.clone(),
-            };
-            protocol::write_end(&mut line, end);
+            protocol::write_end(&mut line, referee::end_message(ending));
             grace = GRACE;
         }
         let line = self.twisted(&line);

@@ -5,14 +5,13 @@ use anyhow::Result;
 use super::findings::Finding;
 use super::probe::{Extension, Length};
 use super::{Check, Run, THINKING_TIME, first_difference};
-use crate::games::FullGame;
 
 const FORGET: &str = "start each game afresh: on `start`, or on turn 1 in a kit, clear what the bot \
     remembers and seed its random choices again";
 
-impl<G: FullGame> Check<'_, G> {
+impl Check<'_> {
     /// Plays another deal and then that of `first`, in one process.
-    pub(super) fn reuse(&mut self, first: &Run<G::Move>) -> Result<Finding> {
+    pub(super) fn reuse(&mut self, first: &Run) -> Result<Finding> {
         let confined = self.built.launch(self.sandbox)?;
         let process = self.spawn(&confined.launch)?;
         let other = self.header_with(self.header.seed ^ 1, true);
@@ -33,8 +32,8 @@ impl<G: FullGame> Check<'_, G> {
 
         let again = self.header_with(self.header.seed, true);
         let length = Length::Turns(first.ending.turns);
-        let (reused, _) = self.play(process, &again, Extension::None, length)?;
-        let difference = first_difference::<G>(first, &reused);
+        let (mut reused, _) = self.play(process, &again, Extension::None, length)?;
+        let difference = first_difference(first, &mut reused);
         let (detail, evidence, fix) = match (difference, reused.seen.failure) {
             (None, None) => return Ok(Finding::ok("it made the same moves after another game")),
             (Some((turn, moves)), _) => {

@@ -5,12 +5,14 @@ use std::ffi::OsString;
 use anyhow::{Result, anyhow};
 use clap::{Command, arg, value_parser};
 
-use super::{Verdict, with_game};
+use super::Verdict;
 use crate::bot::Connection;
 use crate::bots::{self, BuiltIn};
 use crate::entrants::Catalogue;
-use crate::games::Game;
+use crate::games::{GAME_NAMES, Game, each_game};
 use crate::records::Settings;
+use crate::referee::GameKind;
+use crate::text;
 
 pub(super) fn command() -> Command {
     Command::new("bot")
@@ -41,8 +43,10 @@ pub(super) fn run(args: &[OsString]) -> Result<Verdict> {
     let (name, arguments) = matches.subcommand().expect("clap requires a name");
     let effort = arguments.try_get_one("effort").ok().flatten().copied();
     let connection = Connection::open()?;
-    let play = with_game!(&connection.start().game, G => Ok(play::<G> as Play));
-    play?(connection, name, effort)
+    let game = &connection.start().game;
+    let index = GAME_NAMES.iter().position(|known| known == game);
+    let index = index.ok_or_else(|| text::unknown("game", game, GAME_NAMES))?;
+    each_game!(G => play::<G> as Play)[index](connection, name, effort)
 }
 
 fn play<G: Game>(connection: Connection, name: &str, effort: Option<u32>) -> Result<Verdict> {
@@ -54,10 +58,10 @@ fn play<G: Game>(connection: Connection, name: &str, effort: Option<u32>) -> Res
     Ok(Verdict::Good)
 }
 
-/// What `--bot` may name in a game of `G` with these settings.
-pub(super) fn catalogue<G: Game>(settings: &Settings) -> Catalogue<'_> {
+/// What `--bot` may name in a game with these settings.
+pub(super) fn catalogue<'a>(game: &dyn GameKind, settings: &'a Settings) -> Catalogue<'a> {
     Catalogue {
-        game: G::NAME,
+        game: game.name(),
         settings,
         check_arguments,
     }

@@ -7,13 +7,13 @@ use clap::ValueHint;
 use serde_json::json;
 
 use super::options::{self, GameFlags};
-use super::{Verdict, bot, console, enrolment, with_game};
+use super::{Verdict, bot, console, enrolment};
 use crate::check::{self, Check, StudentCheck};
 use crate::entrants::{Entrant, Entry};
-use crate::games::FullGame;
 use crate::process::{self, Supervisor, command_line};
 use crate::protocol::{Clock, OnIllegal};
 use crate::records::{ClassRecord, LogHeader, Settings};
+use crate::referee::{self, GameKind};
 use crate::{text, tournament, workers};
 
 /// Check that a bot speaks the protocol, and say how to fix what it gets wrong
@@ -49,31 +49,28 @@ pub struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<Verdict> {
-    with_game!(&args.game, G => check::<G>(args))
-}
-
-fn check<G: FullGame>(args: &Args) -> Result<Verdict> {
-    let mut settings = args.flags.settings::<G>(Settings::default())?;
+    let game = &*referee::built_in(&args.game)?;
+    let mut settings = args.flags.settings(game, Settings::default())?;
     settings.limits.clock = Clock::Wall;
     settings.limits.on_illegal = OnIllegal::End;
     match &args.bot {
-        Some(spec) => check_one::<G>(args, spec, settings),
-        None => check_class::<G>(args, &settings),
+        Some(spec) => check_one(game, args, spec, settings),
+        None => check_class(game, args, &settings),
     }
 }
 
-fn check_one<G: FullGame>(args: &Args, spec: &str, settings: Settings) -> Result<Verdict> {
-    let catalogue = bot::catalogue::<G>(&settings);
+fn check_one(game: &dyn GameKind, args: &Args, spec: &str, settings: Settings) -> Result<Verdict> {
+    let catalogue = bot::catalogue(game, &settings);
     let entry = Entry::parse(spec, &catalogue)?;
     let label = entry.record.label.clone();
-    let generator = args.generator.as_deref().unwrap_or(G::GENERATORS[0].name);
+    let generator = args.generator.as_deref().unwrap_or(game.generators()[0]);
     let (supervisor, build) = (&mut Supervisor::start(None)?, args.flags.build());
-    let (source, _) = tournament::open_source::<G>(generator, &settings, build, console::notify)?;
+    let (source, _) = tournament::open_source(game, generator, &settings, build, console::notify)?;
     let (built, sandbox) =
         tournament::build_one(entry, &settings, build, supervisor, console::notify)?;
     let header = LogHeader {
-        game: G::NAME.into(),
-        generator: source.name.clone(),
+        game: game.name().into(),
+        generator: source.name().into(),
         seed: args.seed,
         bot: label.clone(),
         settings,
@@ -82,7 +79,7 @@ fn check_one<G: FullGame>(args: &Args, spec: &str, settings: Settings) -> Result
         supervisor,
         built: &built,
         sandbox: sandbox.as_ref(),
-        source: &source,
+        source: &*source,
         header: &header,
         again: &play_command(args, spec, header.settings.sandbox),
     };
@@ -90,7 +87,8 @@ fn check_one<G: FullGame>(args: &Args, spec: &str, settings: Settings) -> Result
 
     let failures = findings.count(check::Verdict::Failed);
     if args.json {
-        let body = json!({"game": G::NAME, "bot": label, "ok": failures == 0, "steps": findings});
+        let body =
+            json!({"game": game.name(), "bot": label, "ok": failures == 0, "steps": findings});
         console::json(None, body)?;
     } else {
         let summary = match (failures, findings.count(check::Verdict::Warning)) {
@@ -106,16 +104,16 @@ fn check_one<G: FullGame>(args: &Args, spec: &str, settings: Settings) -> Result
     Ok(Verdict::bad_if(failures > 0))
 }
 
-fn check_class<G: FullGame>(args: &Args, settings: &Settings) -> Result<Verdict> {
-    let catalogue = bot::catalogue::<G>(settings);
+fn check_class(game: &dyn GameKind, args: &Args, settings: &Settings) -> Result<Verdict> {
+    let catalogue = bot::catalogue(game, settings);
     let entries = enrolment::submissions(&args.bots_from, &catalogue, &mut ClassRecord::default())?;
     let paths: Vec<String> = entries
         .iter()
         .map(|entry| entry.record.command.clone())
         .collect();
-    let generator = args.generator.as_deref().unwrap_or(G::GENERATORS[0].name);
+    let generator = args.generator.as_deref().unwrap_or(game.generators()[0]);
     let (supervisor, build) = (&mut Supervisor::start(None)?, args.flags.build());
-    let (source, _) = tournament::open_source::<G>(generator, settings, build, console::notify)?;
+    let (source, _) = tournament::open_source(game, generator, settings, build, console::notify)?;
     let (entrants, sandbox) =
         tournament::build_apart(entries, settings, build, supervisor, console::notify)?;
     let check = |supervisor: &mut Supervisor, (entrant, path): (&Entrant, String)| {
@@ -124,8 +122,8 @@ fn check_class<G: FullGame>(args: &Args, settings: &Settings) -> Result<Verdict>
             Err(failure) => return Ok(StudentCheck::unbuilt(&entrant.label, failure)),
         };
         let header = LogHeader {
-            game: G::NAME.into(),
-            generator: source.name.clone(),
+            game: game.name().into(),
+            generator: source.name().into(),
             seed: args.seed,
             bot: entrant.label.to_string(),
             settings: settings.clone(),
@@ -134,7 +132,7 @@ fn check_class<G: FullGame>(args: &Args, settings: &Settings) -> Result<Verdict>
             supervisor,
             built,
             sandbox: sandbox.as_ref(),
-            source: &source,
+            source: &*source,
             header: &header,
             again: &play_command(args, &path, settings.sandbox),
         };
@@ -147,7 +145,7 @@ fn check_class<G: FullGame>(args: &Args, settings: &Settings) -> Result<Verdict>
     if args.json {
         console::json(
             None,
-            json!({"game": G::NAME, "ok": failures == 0, "bots": students}),
+            json!({"game": game.name(), "ok": failures == 0, "bots": students}),
         )?;
     } else {
         let width = students

@@ -1,15 +1,16 @@
 //! The flags that grade a class, and what they print.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use clap::ValueHint;
 
-use super::{bot, console, with_game};
+use super::{bot, console};
 use crate::entrants::{BuildOptions, Entry};
-use crate::games::FullGame;
 use crate::process::{self, Interrupted};
 use crate::records::{Rubric, RunFile, save_atomically};
+use crate::referee::GameKind;
 use crate::reports::Summary;
 use crate::reports::class::{Class, feedback, gradescope, scoreboard};
 use crate::tournament::{Finished, starter};
@@ -71,7 +72,7 @@ impl FeedbackFlags {
 
     pub fn write(&self, summary: &Summary) -> Result<()> {
         if let Some(out) = &self.per_bot {
-            with_game!(&summary.run.game, G => feedback::write::<G>(out, summary))?;
+            feedback::write(out, summary)?;
             console::note(format_args!(
                 "Wrote each entrant's feedback under {}",
                 out.display()
@@ -85,7 +86,7 @@ impl FeedbackFlags {
                     path.display()
                 );
             }
-            with_game!(&summary.run.game, G => save_atomically(path, &scoreboard::page::<G>(summary.run, &summary.standings)))?;
+            save_atomically(path, &scoreboard::page(summary))?;
             console::note(format_args!("Wrote the scoreboard to {}", path.display()));
         }
         Ok(())
@@ -111,24 +112,26 @@ impl GradescopeFlag {
         Ok(())
     }
 
-    pub fn write<G: FullGame>(&self, summary: &Summary) -> Result<()> {
+    pub fn write(&self, summary: &Summary) -> Result<()> {
         match &self.gradescope {
-            Some(path) => {
-                save_atomically(path, &format!("{:#}\n", gradescope::results::<G>(summary)?))
-            }
+            Some(path) => save_atomically(path, &format!("{:#}\n", gradescope::results(summary)?)),
             None => Ok(()),
         }
     }
 }
 
 /// Records the starter's games in a run that has submissions, and logs to compare them with.
-pub fn play_starter<G: FullGame>(finished: &mut Finished, build: BuildOptions) -> Result<()> {
+pub fn play_starter(
+    game: &Arc<dyn GameKind>,
+    finished: &mut Finished,
+    build: BuildOptions,
+) -> Result<()> {
     let has_logs = finished.results.iter().any(|result| !result.log.is_empty());
     if !has_logs || !finished.run.bots.iter().any(|bot| bot.submission) {
         return Ok(());
     }
-    let catalogue = bot::catalogue::<G>(&finished.run.settings);
-    match starter::play::<G>(finished, &catalogue, build) {
+    let catalogue = bot::catalogue(&**game, &finished.run.settings);
+    match starter::play(game, finished, &catalogue, build) {
         Ok(games) => finished.run.class.starter = games,
         Err(error) if error.is::<Interrupted>() => return Err(error),
         // The class's own games are sound without it.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use clap::ValueHint;
@@ -10,12 +11,12 @@ use clap::builder::RangedU64ValueParser;
 use super::console::{self, Progress};
 use super::options::{self, DealFlags, GameFlags, RunFlags};
 use super::tournament::is_given;
-use super::{Verdict, bot, with_game};
+use super::{Verdict, bot};
 use crate::deals::Seeds;
 use crate::entrants::{Catalogue, Entry};
-use crate::games::FullGame;
 use crate::process::{Interrupted, Supervisor};
 use crate::records::{FaultScore, RunFile};
+use crate::referee::{self, GameKind};
 use crate::reports::comparison::{Stop, Summary};
 use crate::statistics::Measure;
 use crate::text::count;
@@ -81,13 +82,11 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     };
     let earlier = out.as_ref().filter(|_| args.resume);
     let earlier = earlier.map(|out| EarlierRun::open(out, "compare", Vec::new()));
-    let mut earlier = earlier.transpose()?.flatten();
+    let earlier = earlier.transpose()?.flatten();
     let game = (args.game.clone()).or(earlier.as_ref().map(|earlier| earlier.run.game.clone()));
     let game = game.context("--out holds no comparison to resume: name the game and two bots")?;
-    with_game!(&game, G => {
-        let (request, plan) = request::<G>(args, out.clone(), earlier.take())?;
-        play::<G>(args, request, plan)
-    })
+    let (request, plan) = request(args, referee::built_in(&game)?, out, earlier)?;
+    play(args, request, plan)
 }
 
 fn run_to_resume(args: &Args) -> Result<PathBuf> {
@@ -99,16 +98,18 @@ fn run_to_resume(args: &Args) -> Result<PathBuf> {
         .context("there is no such comparison under results/ to resume: name its folder with --out")
 }
 
-fn request<G: FullGame>(
+fn request(
     args: &Args,
+    kind: Arc<dyn GameKind>,
     out: Option<PathBuf>,
     earlier: Option<EarlierRun>,
 ) -> Result<(Request, ComparisonPlan)> {
+    let game = &*kind;
     let old = earlier.as_ref().map(|earlier| &earlier.run);
-    let base = args.deals.base_settings::<G>(old)?;
+    let base = args.deals.base_settings(game, old)?;
     let mut run = args
         .run
-        .run_file::<G>("compare", args.flags.settings::<G>(base)?, old)?;
+        .run_file(game, "compare", args.flags.settings(game, base)?, old)?;
     run.fault_score = args.fault_score.unwrap_or(run.fault_score);
     run.random_seeds = args.deals.is_random() || old.is_some_and(|old| old.random_seeds);
 
@@ -119,13 +120,16 @@ fn request<G: FullGame>(
         .unwrap_or_default();
     plan.goal.by = args.by.unwrap_or(plan.goal.by);
     plan.goal.margin = args.margin.or(plan.goal.margin);
-    let bots = bots(args, &plan, old, &bot::catalogue::<G>(&run.settings))?;
+    let bots = bots(args, &plan, old, &bot::catalogue(game, &run.settings))?;
     plan.bots = [0, 1].map(|side| bots[side].record.label.clone());
-    let generators = args.deals.generators::<G>(&match old {
-        Some(old) => old.plan().1,
-        None => vec![G::GENERATORS[0].name],
-    })?;
-    let seeds = plan_seeds::<G>(args, &mut plan, earlier.as_ref())?;
+    let generators = args.deals.generators(
+        game,
+        &match old {
+            Some(old) => old.plan().1,
+            None => vec![game.generators()[0]],
+        },
+    )?;
+    let seeds = plan_seeds(game, args, &mut plan, earlier.as_ref())?;
     let names = BTreeSet::from_iter(generators.iter().map(String::as_str));
     let deals_a_seed = names.len();
     if old.is_some_and(|old| names != BTreeSet::from_iter(old.plan().1)) {
@@ -144,6 +148,7 @@ fn request<G: FullGame>(
         );
     }
     let request = Request {
+        game: kind,
         run,
         bots,
         generators,
@@ -189,7 +194,8 @@ fn bots(
 }
 
 /// Sets the plan's limit, adds its new seeds, and gives all of its seeds.
-fn plan_seeds<G: FullGame>(
+fn plan_seeds(
+    game: &dyn GameKind,
     args: &Args,
     plan: &mut ComparisonPlan,
     earlier: Option<&EarlierRun>,
@@ -205,7 +211,7 @@ fn plan_seeds<G: FullGame>(
         Seeds::default()
     };
     let is_unfinished = earlier.is_some_and(|earlier| earlier.games() < 2 * plan.deals);
-    let new = match (args.deals.seeds::<G>(drawn)?, args.max_games) {
+    let new = match (args.deals.seeds(game, drawn)?, args.max_games) {
         (Some(given), most) => {
             plan.max_deals = most;
             given
@@ -224,14 +230,14 @@ fn plan_seeds<G: FullGame>(
     Ok(old.union(&new))
 }
 
-fn play<G: FullGame>(args: &Args, request: Request, plan: ComparisonPlan) -> Result<Verdict> {
+fn play(args: &Args, request: Request, plan: ComparisonPlan) -> Result<Verdict> {
     let ([a, b], fault_score) = (plan.bots.clone(), request.run.fault_score);
-    let mut run = Run::<G>::open(request, &mut Supervisor::start(None)?, console::notify)?;
+    let mut run = Run::open(request, &mut Supervisor::start(None)?, console::notify)?;
     let mut contest = Contest::new(&run, plan, fault_score)?;
     let folder = run.runner.folder.path().to_owned();
     console::note(format_args!(
         "{}: {b} (B) against {a} (A), on up to {}, into {}",
-        G::TITLE,
+        run.runner.game.title(),
         count(contest.plan.deals, "deal"),
         folder.display()
     ));
@@ -244,7 +250,7 @@ fn play<G: FullGame>(args: &Args, request: Request, plan: ComparisonPlan) -> Res
     let conclude = |otherwise: Stop| {
         let (kept_games, finished) = (kept_games?, finished?);
         reports::write_all(&finished)?;
-        let summary = Summary::new::<G>(
+        let summary = Summary::new(
             &finished,
             [&a, &b],
             &contest.comparison,

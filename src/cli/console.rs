@@ -12,7 +12,6 @@ use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
-use crate::games::FullGame;
 use crate::process;
 use crate::reports::faults;
 use crate::text;
@@ -142,11 +141,7 @@ impl Progress {
         }
     }
 
-    pub fn show<G: FullGame>(
-        &mut self,
-        runner: &GameRunner<G>,
-        played: &Played,
-    ) -> ControlFlow<()> {
+    pub fn show(&mut self, runner: &GameRunner, played: &Played) -> ControlFlow<()> {
         if let Some(fault) = &played.fault {
             let own = self.faults.entry(played.result.bot.clone()).or_default();
             own.count += 1;

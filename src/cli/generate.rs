@@ -7,11 +7,10 @@ use clap::ValueHint;
 use serde_json::json;
 
 use super::options::{self, GameFlags};
-use super::{Verdict, console, play, with_game};
+use super::{Verdict, console, play};
 use crate::deals::{self, SeedSpec, Seeds};
-use crate::games::{FullGame, Token};
-use crate::process;
 use crate::records::Settings;
+use crate::referee::{self, GameKind};
 use crate::tournament;
 
 const MAX_COUNT: u64 = 10_000_000;
@@ -57,39 +56,41 @@ pub struct SeedsArgs {
 }
 
 pub(super) fn run(args: &Args) -> Result<Verdict> {
-    with_game!(&args.game, G => generate::<G>(args)).map(|()| Verdict::Good)
+    generate(&*referee::built_in(&args.game)?, args).map(|()| Verdict::Good)
 }
 
-fn generate<G: FullGame>(args: &Args) -> Result<()> {
-    let name = args.generator.as_deref().unwrap_or(G::GENERATORS[0].name);
-    let settings = args.flags.settings::<G>(Settings::default())?;
+fn generate(game: &dyn GameKind, args: &Args) -> Result<()> {
+    let name = args.generator.as_deref().unwrap_or(game.generators()[0]);
+    let settings = args.flags.settings(game, Settings::default())?;
     let (source, _) =
-        tournament::open_source::<G>(name, &settings, args.flags.build(), console::notify)?;
+        tournament::open_source(game, name, &settings, args.flags.build(), console::notify)?;
     let seed = args
         .seed
         .map_or_else(|| deals::draw_seed(play::PICKED_SEED_BOUND), Ok)?;
     if args.seed.is_none() {
         console::note(format_args!("seed {seed}"));
     }
-    let mut deal = source.deal(seed, args.count)?;
-    let next = |_| process::check_interrupt().map(|()| deal())?;
-    let items: Vec<G::Item> = (0..args.count).map(next).collect::<Result<_>>()?;
+    let items = source.tokens(seed, args.count)?;
 
     let mut counts = BTreeMap::new();
-    for item in items.iter().filter(|_| args.summary) {
-        *counts.entry(item.family()).or_insert(0_usize) += 1;
+    for [_, family] in items.iter().filter(|_| args.summary) {
+        *counts.entry(*family).or_insert(0_usize) += 1;
     }
     if args.json {
-        let mut body = json!({"game": G::NAME, "generator": name, "seed": seed.to_string()});
+        let mut body = json!({"game": game.name(), "generator": name, "seed": seed.to_string()});
         match args.summary {
             true => body["summary"] = json!(counts),
-            false => body["tokens"] = items.iter().map(|item| item.token()).collect(),
+            false => body["tokens"] = items.iter().map(|[token, _]| *token).collect(),
         }
         console::json(None, body)
     } else if args.summary {
         console::out(&summary(counts, items.len()))
     } else {
-        console::data(|out| items.iter().try_for_each(|item| writeln!(out, "{item}")))
+        console::data(|out| {
+            items
+                .iter()
+                .try_for_each(|[token, _]| writeln!(out, "{token}"))
+        })
     }
 }
 

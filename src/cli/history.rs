@@ -5,13 +5,13 @@ use std::io::Write;
 use anyhow::{Result, bail};
 use serde::Serialize;
 
-use super::{Verdict, console, options, with_game};
+use super::{Verdict, console, options};
 use crate::entrants::versions::{self, NewVersion, Version};
 use crate::entrants::{Catalogue, Entry};
 use crate::records::{BotRecord, write_atomically};
 use crate::reports::history::History;
-use crate::text;
 use crate::tournament::KeptGames;
+use crate::{referee, text};
 
 /// List the versions that `tournament --tag` has kept, and draw them on a page
 #[derive(clap::Args)]
@@ -112,8 +112,8 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
 }
 
 fn write_page(game: &str, history: &History<'_>) -> Result<String> {
-    let title = with_game!(game, G => Ok(<G as crate::games::Catalogue>::TITLE))?;
+    let page = history.html(referee::built_in(game)?.title());
     let path = versions::folder(game).with_extension("html");
-    write_atomically(&path, |file| file.write_all(history.html(title).as_bytes()))?;
+    write_atomically(&path, |file| file.write_all(page.as_bytes()))?;
     Ok(path.to_string_lossy().into())
 }

@@ -8,10 +8,11 @@ use serde_json::json;
 
 use super::{Verdict, bot, console};
 use crate::entrants::Entry;
-use crate::games::each_game;
+use crate::games::GAME_NAMES;
 use crate::import::{self, Change, Outcome, Request};
 use crate::process::command_line;
 use crate::records::Settings;
+use crate::referee;
 use crate::text::{self, count};
 
 /// Turn a course system's download into a folder for each student, for --bots-from
@@ -134,12 +135,15 @@ impl Line {
         } else {
             // The game is not known here, and a course's Java bot plays just one.
             let (folder, settings) = (args.out.join(&member.label), Settings::default());
-            let problems: Option<Vec<_>> = each_game!(G => {
-                let catalogue = bot::catalogue::<G>(&settings);
-                Entry::submission(&folder, String::new(), &catalogue).recipe.err()
-            })
-            .into_iter()
-            .collect();
+            let problems: Option<Vec<_>> = GAME_NAMES
+                .iter()
+                .map(|game| {
+                    let catalogue = bot::catalogue(&*referee::built_in(game).ok()?, &settings);
+                    Entry::submission(&folder, String::new(), &catalogue)
+                        .recipe
+                        .err()
+                })
+                .collect();
             found.extend(problems.iter().map(|all| all[0].message.replace('\n', " ")));
             if problems.is_some() { "problem" } else { "ok" }
         };

@@ -31,18 +31,6 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::process::{self, Interrupted};
 
-/// Evaluates an expression, which gives a `Result`, with `G` as the game of that name.
-macro_rules! with_game {
-    ($name:expr, $G:ident => $body:expr) => {{
-        let name: &str = $name;
-        let games = $crate::each_game!($G => (name == $G::NAME).then(|| $body));
-        games.into_iter().flatten().next().unwrap_or_else(|| {
-            Err($crate::text::unknown("game", name, $crate::games::GAME_NAMES))
-        })
-    }};
-}
-use with_game;
-
 /// How a command that did its work ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Verdict {

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::ValueHint;
 
-use super::{Verdict, console, options, with_game};
+use super::{Verdict, console, options};
 use crate::entrants::kits::{self, Language};
 use crate::entrants::{find_program, with_label};
 use crate::process::command_line;
-use crate::text;
+use crate::{referee, text};
 
 /// Write a starter bot
 #[derive(clap::Args)]
@@ -31,7 +31,7 @@ pub struct Args {
 
 pub(super) fn run(args: &Args) -> Result<Verdict> {
     let Args { dir, game, lang } = args;
-    with_game!(game, G => kits::write(dir, G::NAME, G::TITLE, *lang))?;
+    kits::write(dir, game, referee::built_in(game)?.title(), *lang)?;
     let kit = lang.kit();
     if let Some(tool) = kit.tools.iter().find(|tool| find_program(tool).is_none()) {
         console::warn(format_args!(

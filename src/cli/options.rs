@@ -12,10 +12,11 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use super::jobs;
 use crate::deals::{SeedSpec, Seeds};
 use crate::entrants::BuildOptions;
-use crate::games::{FullGame, GAME_NAMES, RuleSet, Suite};
+use crate::games::{GAME_NAMES, Suite};
 use crate::process;
 use crate::protocol::{Clock, OnIllegal};
 use crate::records::{FORMAT_VERSION, FaultScore, KeepLogs, RankBy, RunFile, Settings, cells};
+use crate::referee::GameKind;
 
 use crate::text;
 
@@ -141,9 +142,9 @@ pub struct GameFlags {
 
 impl GameFlags {
     /// `base`, with the flags that were given.
-    pub fn settings<G: FullGame>(&self, base: Settings) -> Result<Settings> {
+    pub fn settings(&self, game: &dyn GameKind, base: Settings) -> Result<Settings> {
         let mut settings = self.overlay(base)?;
-        settings.rules = RuleSet::parse::<G>(&settings.rules)?.to_string();
+        settings.rules = game.parse_rules(&settings.rules)?;
         Ok(settings)
     }
 
@@ -209,8 +210,9 @@ pub fn jobs_parser() -> impl TypedValueParser<Value = usize> {
 
 impl RunFlags {
     /// A run's record, without its bots, generators and seeds. `earlier` is the run being resumed.
-    pub fn run_file<G: FullGame>(
+    pub fn run_file(
         &self,
+        game: &dyn GameKind,
         command: &str,
         settings: Settings,
         earlier: Option<&RunFile>,
@@ -229,7 +231,7 @@ impl RunFlags {
             format: FORMAT_VERSION,
             referee: env!("CARGO_PKG_VERSION").into(),
             command: command.into(),
-            game: G::NAME.into(),
+            game: game.name().into(),
             settings,
             bots: Vec::new(),
             bots_from: Vec::new(),
@@ -267,49 +269,51 @@ pub struct DealFlags {
 }
 
 impl DealFlags {
-    pub fn suite<G: FullGame>(&self) -> Result<Option<&'static Suite>> {
+    pub fn suite(&self, game: &dyn GameKind) -> Result<Option<&'static Suite>> {
         let find = |name: &String| {
-            G::SUITES
+            game.suites()
                 .iter()
                 .find(|suite| suite.name == name)
                 .ok_or_else(|| {
-                    let known: Vec<&str> = G::SUITES.iter().map(|suite| suite.name).collect();
-                    text::unknown(&format!("{} suite", G::NAME), name, &known)
+                    let known: Vec<&str> = game.suites().iter().map(|suite| suite.name).collect();
+                    text::unknown(&format!("{} suite", game.name()), name, &known)
                 })
         };
         self.suite.as_ref().map(find).transpose()
     }
 
     /// The settings below the flags: those of the run being resumed, or else the suite's rules.
-    pub fn base_settings<G: FullGame>(&self, earlier: Option<&RunFile>) -> Result<Settings> {
+    pub fn base_settings(
+        &self,
+        game: &dyn GameKind,
+        earlier: Option<&RunFile>,
+    ) -> Result<Settings> {
         if let Some(run) = earlier {
             return Ok(run.settings.clone());
         }
         let mut base = Settings::default();
-        if let Some(suite) = self.suite::<G>()? {
+        if let Some(suite) = self.suite(game)? {
             base.rules = suite.rules.into();
         }
         Ok(base)
     }
 
     /// The generators given, or else the suite's, or else `fallback`.
-    pub fn generators<G: FullGame>(&self, fallback: &[&str]) -> Result<Vec<String>> {
+    pub fn generators(&self, game: &dyn GameKind, fallback: &[&str]) -> Result<Vec<String>> {
         if !self.generators.is_empty() {
             return Ok(self.generators.clone());
         }
-        let names = self
-            .suite::<G>()?
-            .map_or(fallback, |suite| suite.generators);
+        let names = self.suite(game)?.map_or(fallback, |suite| suite.generators);
         Ok(names.iter().map(|&name| name.to_owned()).collect())
     }
 
     /// The seeds given or drawn, or else the suite's. A draw keeps those of `drawn`.
-    pub fn seeds<G: FullGame>(&self, drawn: Seeds) -> Result<Option<Seeds>> {
+    pub fn seeds(&self, game: &dyn GameKind, drawn: Seeds) -> Result<Option<Seeds>> {
         Ok(match &self.seeds {
             Some(SeedSpec::Given(seeds) | SeedSpec::Read(seeds, _)) => Some(seeds.clone()),
             Some(SeedSpec::Random(count)) => Some(drawn.filled_at_random(*count)?),
             None => self
-                .suite::<G>()?
+                .suite(game)?
                 .map(|suite| Seeds::new(suite.seeds.to_vec())),
         })
     }

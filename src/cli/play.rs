@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
@@ -10,15 +11,14 @@ use clap::ValueHint;
 use serde::Serialize;
 
 use super::options::{self, GameFlags, RunFlags};
-use super::{Verdict, bot, console, with_game};
+use super::{Verdict, bot, console};
 use crate::deals::{self, Seeds};
 use crate::entrants::Entry;
-use crate::games::FullGame;
 use crate::live::{self, Again, Broadcast, Person, Rival, Server};
 use crate::process::{Echo, check_interrupt};
 use crate::protocol::Limits;
 use crate::records::{GameResult, Setting, Settings};
-use crate::referee::Supervision;
+use crate::referee::{self, GameKind, Position, Supervision};
 use crate::reports::facts::GameFacts;
 use crate::reports::{self, faults};
 use crate::text;
@@ -65,12 +65,9 @@ pub struct Args {
     run: RunFlags,
 }
 
-pub(super) fn run(args: &Args) -> Result<Verdict> {
-    with_game!(&args.game, G => play::<G>(args))
-}
-
 /// Plays the game, and as many more as a person asks for on the page.
-fn play<G: FullGame>(args: &Args) -> Result<Verdict> {
+pub(super) fn run(args: &Args) -> Result<Verdict> {
+    let game = referee::built_in(&args.game)?;
     let server = (args.human || args.watch).then(Server::start).transpose()?;
     let mut round = Round {
         is_first: true,
@@ -78,7 +75,7 @@ fn play<G: FullGame>(args: &Args) -> Result<Verdict> {
         out: args.run.out.clone(),
     };
     loop {
-        let (verdict, rival) = play_round::<G>(args, &round, server.as_ref())?;
+        let (verdict, rival) = play_round(args, &game, &round, server.as_ref())?;
         let Some(server) = &server else {
             return Ok(verdict);
         };
@@ -119,14 +116,16 @@ fn next_free_folder(first: &Path) -> Option<PathBuf> {
 }
 
 /// Plays and saves one game. A person's game has a rival, to be played if the page asks.
-fn play_round<G: FullGame>(
+fn play_round(
     args: &Args,
+    kind: &Arc<dyn GameKind>,
     round: &Round,
     server: Option<&Server>,
-) -> Result<(Verdict, Option<Rival<G>>)> {
-    let mut settings = args.flags.settings::<G>(Settings::default())?;
+) -> Result<(Verdict, Option<Rival>)> {
+    let game = &**kind;
+    let mut settings = args.flags.settings(game, Settings::default())?;
     let bot = match &args.bot {
-        Some(bot) => Entry::parse(bot, &bot::catalogue::<G>(&settings))?,
+        Some(bot) => Entry::parse(bot, &bot::catalogue(game, &settings))?,
         None => {
             settings = without_limits(settings);
             Entry::person()
@@ -136,12 +135,13 @@ fn play_round<G: FullGame>(
         check_transcript(path, args.run.out.as_deref())?;
     }
     let request = Request {
-        run: args.run.run_file::<G>("play", settings, None)?,
+        game: kind.clone(),
+        run: args.run.run_file(game, "play", settings, None)?,
         bots: vec![bot],
         generators: vec![
             args.generator
                 .clone()
-                .unwrap_or_else(|| G::GENERATORS[0].name.into()),
+                .unwrap_or_else(|| game.generators()[0].into()),
         ],
         seeds: Seeds::new(vec![round.seed]),
         out: round.out.clone(),
@@ -150,7 +150,7 @@ fn play_round<G: FullGame>(
         earlier: None,
     };
     let mut job = Job::start(request.run.pin.then_some(0))?;
-    let mut run = Run::<G>::open(request, &mut job.supervisor, console::notify)?;
+    let mut run = Run::open(request, &mut job.supervisor, console::notify)?;
     let mut transcript = args
         .transcript
         .as_deref()
@@ -165,16 +165,17 @@ fn play_round<G: FullGame>(
         transcript: transcript.as_mut().map(|file| file as &mut dyn Write),
     };
     let (runner, fixture) = (&run.runner, run.fixtures()[0]);
-    let page = server.map(|server| Broadcast::start(server, runner.header(fixture), args.human));
-    let page = page.transpose()?;
+    let mut position = runner.begin(fixture)?;
+    let mut page = server
+        .map(|server| Broadcast::start(server, runner.header(fixture), &mut *position, args.human));
     let mut rival = None;
-    let (mut played, outcome) = match &page {
-        None => runner.play(&mut job, fixture, supervision, &mut ())?,
+    let (mut played, outcome) = match &mut page {
+        None => runner.play(&mut job, fixture, position, supervision, &mut [])?,
         Some(page) if args.human => {
-            rival = Some(Rival::new(runner.header(fixture), runner.deal(fixture)?));
+            rival = Some(Rival::new(runner.header(fixture), runner.begin(fixture)?));
             console::note(format_args!("play at {}", page.server.address()));
-            let (deal, mut person) = (runner.deal(fixture)?, Person::new(page));
-            let (outcome, log) = runner.referee(fixture, deal, &mut person, &mut &*page)?;
+            let mut person = Person::new(page.server, game);
+            let (outcome, log) = runner.referee(fixture, position, &mut person, &mut [page])?;
             let times = [person.wall_time, Duration::ZERO];
             (runner.save(fixture, &outcome, log, &[], times)?, outcome)
         }
@@ -185,13 +186,13 @@ fn play_round<G: FullGame>(
                 live::WAIT_FOR_PAGE.as_secs()
             ));
             live::wait_for_page(page.server)?;
-            runner.play(&mut job, fixture, supervision, &mut &*page)?
+            runner.play(&mut job, fixture, position, supervision, &mut [page])?
         }
     };
     run.add(played.result.clone())?;
     let finished = run.close()?;
     reports::write_all(&finished)?;
-    if let Some(page) = &page {
+    if let Some(page) = &mut page {
         page.saved(finished.folder.path(), &played);
     }
     if let Some(fault) = played.fault.as_mut().filter(|_| args.show_stderr) {
@@ -200,7 +201,7 @@ fn play_round<G: FullGame>(
     }
     // `--json` promises one document.
     if round.is_first || !args.run.json {
-        print(args, &finished, &played, &outcome.game)?;
+        print(args, &finished, &played, &*outcome.position)?;
     }
     Ok((Verdict::bad_if(played.fault.is_some()), rival))
 }
@@ -241,7 +242,7 @@ fn open_transcript(path: &Path) -> Result<File> {
     file.with_context(|| format!("cannot write --transcript {}", path.display()))
 }
 
-fn print<G: FullGame>(args: &Args, finished: &Finished, played: &Played, game: &G) -> Result<()> {
+fn print(args: &Args, finished: &Finished, played: &Played, position: &dyn Position) -> Result<()> {
     #[derive(Serialize)]
     struct Json<'a> {
         game: &'a str,
@@ -261,11 +262,11 @@ fn print<G: FullGame>(args: &Args, finished: &Finished, played: &Played, game: &
         console::json(
             Some(folder),
             Json {
-                game: G::NAME,
+                game: &finished.run.game,
                 rules,
                 result,
                 message,
-                facts: GameFacts::read::<G>(folder, result),
+                facts: GameFacts::read(folder, result),
             },
         )
     } else {
@@ -290,7 +291,7 @@ fn print<G: FullGame>(args: &Args, finished: &Finished, played: &Played, game: &
         };
         summary += &format!("  report: {}\n", folder.join("report.html").display());
         let board = if played.fault.is_none() || result.score != 0 {
-            game.draw() + "\n"
+            position.draw() + "\n"
         } else {
             String::new()
         };

@@ -2,12 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Error, Result, bail};
+use anyhow::{Result, bail, ensure};
 use serde::Serialize;
 
 use super::options::{self, GameFlags};
-use super::{Verdict, console, rerun, with_game};
-use crate::games::FullGame;
+use super::{Verdict, console, rerun};
 use crate::records::{self, Ending, GameResult, LogHeader, LogReader, RunFile, Settings};
 use crate::referee::{self, InputLines, Mismatch};
 use crate::{process, text, tournament, workers};
@@ -48,7 +47,7 @@ pub struct Args {
 /// A log, and the row of results.csv that it must agree with.
 struct LogToVerify<'a> {
     path: PathBuf,
-    row: Option<(&'a RunFile, &'a GameResult)>,
+    row: Option<(&'a Path, &'a RunFile, &'a GameResult)>,
 }
 
 /// What was found in some logs.
@@ -133,7 +132,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
                 "" => without_log += 1,
                 log => logs.push(LogToVerify {
                     path: path.join(log),
-                    row: Some((run, result)),
+                    row: Some((path, run, result)),
                 }),
             }
         }
@@ -170,8 +169,8 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
 
 fn print_input(path: &Path) -> Result<Verdict> {
     let mut log = LogReader::open(path)?;
-    let (game, mut lines) = (log.header().game.clone(), InputLines::default());
-    match with_game!(&game, G => referee::replay::<G>(&mut log, &mut lines).map(drop)) {
+    let mut lines = InputLines::default();
+    match referee::replay(&mut log, &mut [&mut lines]) {
         Err(error) if error.is::<Mismatch>() => {
             console::error(&error);
             Ok(Verdict::Bad)
@@ -184,72 +183,41 @@ fn print_input(path: &Path) -> Result<Verdict> {
 }
 
 fn verify(item: &LogToVerify<'_>) -> Result<(String, bool)> {
-    fn judge<G: FullGame>(log: &mut LogReader) -> Result<(Ending, bool)> {
-        referee::replay::<G>(log, &mut ()).map(|(outcome, is_checked)| (outcome.ending, is_checked))
+    if let Some((folder, run, row)) = item.row {
+        let (header, outcome) = referee::replay_result(folder, row, &mut [])?;
+        agree_with_run(&item.path, &header, run)?;
+        return Ok((String::new(), outcome.position.is_dealt_from_seed()));
     }
     let mut log = LogReader::open(&item.path)?;
-    let header = log.header().clone();
-    let (ending, is_seed_checked) = with_game!(&header.game, G => judge::<G>(&mut log))?;
-    if let Some((run, row)) = item.row {
-        agree_with_run(&item.path, &header, &ending, run, row)?;
-        return Ok((String::new(), is_seed_checked));
-    }
-    let (
-        LogHeader {
-            bot,
-            generator,
-            seed,
-            ..
-        },
-        Ending {
-            score,
-            status,
-            reason,
-            ..
-        },
-    ) = (&header, &ending);
-    let turns = text::count(ending.turns as usize, "turn");
+    let outcome = referee::replay(&mut log, &mut [])?;
+    let LogHeader {
+        bot,
+        generator,
+        seed,
+        ..
+    } = log.header();
+    let Ending {
+        score,
+        status,
+        reason,
+        turns,
+        ..
+    } = &outcome.ending;
+    let turns = text::count(*turns as usize, "turn");
     let summary =
         format!("{bot} scored {score} in {turns} on {generator}, seed {seed}: {status} ({reason})");
-    Ok((summary, is_seed_checked))
+    Ok((summary, outcome.position.is_dealt_from_seed()))
 }
 
-fn agree_with_run(
-    path: &Path,
-    header: &LogHeader,
-    ending: &Ending,
-    run: &RunFile,
-    row: &GameResult,
-) -> Result<()> {
-    let differ =
-        |name: &str, in_log: &dyn std::fmt::Display, in_run: &dyn std::fmt::Display| -> Error {
-            let (generator, seed, bot) = row.key();
-            let problem = format!(
-                "`{name}` is {in_run} there, but {in_log} in {}",
-                path.display()
-            );
-            Mismatch(format!(
-                "results.csv, the row of {bot} on {generator}, seed {seed}: {problem}"
-            ))
-            .into()
-        };
-    macro_rules! agree {
-        ($($name:literal: $in_log:expr, $in_run:expr;)+) => {
-            $(if $in_log != $in_run {
-                return Err(differ($name, &$in_log, &$in_run));
-            })+
-        };
-    }
-    agree! {
-        "game": header.game, run.game;
-        "bot": &*header.bot, &*row.bot;
-        "generator": &*header.generator, &*row.generator;
-        "seed": header.seed, row.seed;
-        "score": ending.score, row.score;
-        "status": ending.status, row.status;
-        "reason": &*ending.reason, &*row.reason;
-        "turns": ending.turns, row.turns;
-    }
+fn agree_with_run(path: &Path, header: &LogHeader, run: &RunFile) -> Result<()> {
+    let (shown, game) = (path.display(), &header.game);
+    ensure!(
+        *game == run.game,
+        Mismatch(format!(
+            "{shown}: `game` is {game}, but {} in run.json",
+            run.game
+        ))
+    );
     let logged = Settings {
         rules: header.settings.rules.clone(),
         limits: header.settings.limits,

@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::class::{self, FeedbackFlags, RubricFlag};
 use super::options::RankFlags;
 use super::worst::{Worst, WorstFlags};
-use super::{Verdict, console, enrolment, with_game};
+use super::{Verdict, console, enrolment};
 use crate::records::{self, RunFile, RunFolder};
 use crate::reports::Summary;
 use crate::statistics::Standings;
@@ -75,7 +75,8 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
                 "report.html and standings.csv are left as they are: {error:#}"
             ));
             args.rubric.apply_to_played(&mut run)?;
-            with_game!(&run.game, G => print(&Summary::new::<G>(path, &run, &results), args.json, &args.worst)).map(|()| Verdict::Good)
+            print(&Summary::new(path, &run, &results)?, args.json, &args.worst)
+                .map(|()| Verdict::Good)
         }
     }
 }
@@ -113,6 +114,7 @@ fn print(summary: &Summary, json: bool, worst: &WorstFlags) -> Result<()> {
         results,
         standings,
         class,
+        ..
     } = summary;
     #[derive(Serialize)]
     struct Json<'a> {

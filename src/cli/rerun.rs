@@ -2,19 +2,21 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::options::GameFlags;
 
-use super::{bot, console, with_game};
+use super::{bot, console};
 use crate::entrants::{Built, Entry};
-use crate::games::{FullGame, Refusal};
 use crate::process::{Sandbox, Supervisor};
 use crate::protocol::{Prompt, Start};
-use crate::records::{Ending, LogReader, TurnRecord};
-use crate::referee::{self, ChildPlayer, Mismatch, Observer, Player, Reply, Stop, Supervision};
+use crate::records::{Ending, LogReader, Refused};
+use crate::referee::{
+    self, ChildPlayer, DealRanOut, Mismatch, MoveList, Outcome, Player, Position, Reply, Stop,
+    Supervision,
+};
 use crate::tournament::{self, FaultReport};
-use crate::{deals, reports, text};
+use crate::{reports, text};
 
 /// The bot, built for the first log and kept for the rest.
 pub(super) struct RerunBot<'a> {
@@ -37,23 +39,19 @@ impl<'a> RerunBot<'a> {
     /// Plays a log's deal. Gives what to say of it, and whether its seed was checked.
     pub fn play(&mut self, path: &Path) -> Result<(String, bool)> {
         let mut log = LogReader::open(path)?;
-        let game = log.header().game.clone();
-        with_game!(&game, G => self.compare::<G>(&mut log))
-    }
-
-    fn compare<G: FullGame>(&mut self, log: &mut LogReader) -> Result<(String, bool)> {
-        let mut script = LoggedGame::<G> {
-            dealt: Vec::new(),
-            moves: Vec::new(),
-            kept: 0,
-        };
-        let (logged, is_seed_checked) = referee::replay::<G>(log, &mut script)?;
+        let game = &*referee::built_in(&log.header().game)?;
+        let mut moves = MoveList::default();
+        let Outcome {
+            mut position,
+            ending: then,
+        } = referee::replay(&mut log, &mut [&mut moves])?;
+        let is_seed_checked = position.is_dealt_from_seed();
         let mut header = log.header().clone();
-        header.settings = self.flags.settings::<G>(header.settings)?;
+        header.settings = self.flags.settings(game, header.settings)?;
         let (built, sandbox) = match &mut self.built {
             Some(built) => built,
             unbuilt => {
-                let catalogue = bot::catalogue::<G>(&header.settings);
+                let catalogue = bot::catalogue(game, &header.settings);
                 let (entry, options) = (Entry::parse(self.spec, &catalogue)?, self.flags.build());
                 let built = tournament::build_one(
                     entry,
@@ -76,22 +74,19 @@ impl<'a> RerunBot<'a> {
         let place = log.path().display().to_string();
         let mut player = ComparedPlayer {
             child,
-            moves: &script.moves,
-            logged: &logged.ending,
+            moves: &moves.0,
+            logged: &then,
             place: &place,
         };
-        let mut dealt = script.dealt.iter().copied();
-        let mut dealer = deals::built_in::<G>(&header.generator)?
-            .map(|generator| (generator.start)(header.seed));
-        let deal = |_: &G| match &mut dealer {
-            Some(dealer) => Ok(dealer()),
-            None => dealt
-                .next()
-                .with_context(|| past_the_end(&place, &logged.ending)),
+        position.rewind(&header.settings.rules)?;
+        let outcome = match referee::play(&header, position, &mut player, &mut []) {
+            Err(error) if error.is::<DealRanOut>() => {
+                return Err(past_the_end(&place, &then).into());
+            }
+            outcome => outcome?,
         };
-        let outcome = referee::play(&header, deal, &mut player, &mut ())?;
 
-        let (now, then) = (&outcome.ending, &logged.ending);
+        let now = &outcome.ending;
         if (now.status, &now.reason, now.turns, now.score)
             != (then.status, &then.reason, then.turns, then.score)
         {
@@ -128,70 +123,46 @@ fn past_the_end(place: &str, logged: &Ending) -> Mismatch {
     ))
 }
 
-/// A log's deal and moves.
-struct LoggedGame<G: FullGame> {
-    dealt: Vec<G::Item>,
-    moves: Vec<G::Move>,
-    /// How many of the visible items the last move left.
-    kept: usize,
-}
-
-impl<G: FullGame> Observer<G> for LoggedGame<G> {
-    fn asked(&mut self, game: &G, _prompt: &Prompt<'_>) {
-        self.dealt.extend(&game.dealt()[self.kept..]);
-    }
-
-    fn judged(&mut self, game: &G, record: &TurnRecord<'_, G>) {
-        self.moves.push(record.chosen.clone());
-        self.kept = game.dealt().len();
-    }
-}
-
 /// A bot, stopped as soon as it leaves the log.
-struct ComparedPlayer<'a, G: FullGame> {
+struct ComparedPlayer<'a> {
     child: ChildPlayer<'a>,
-    moves: &'a [G::Move],
+    moves: &'a [Vec<u8>],
     logged: &'a Ending,
     place: &'a str,
 }
 
-impl<G: FullGame> Player<G> for ComparedPlayer<'_, G> {
+impl Player for ComparedPlayer<'_> {
     fn start(&mut self, start: &Start) -> Result<(), Stop> {
-        Player::<G>::start(&mut self.child, start)
+        self.child.start(start)
     }
 
     fn choose(
         &mut self,
-        game: &G,
+        position: &mut dyn Position,
         prompt: &Prompt<'_>,
-        reply: &mut Reply<G::Move>,
+        reply: &mut Reply,
     ) -> Result<(), Stop> {
-        self.child.choose(game, prompt, reply)?;
+        self.child.choose(position, prompt, reply)?;
         let logged = self
             .moves
             .get(prompt.turn as usize - 1)
             .ok_or_else(|| past_the_end(self.place, self.logged))?;
-        if G::is_same_move(logged, &reply.chosen) {
+        if position.is_same_move(logged) {
             return Ok(());
         }
-        let shown = |chosen| serde_json::to_vec(chosen).map(|line| text::excerpt(&line, 400));
-        let (place, turn, then, now) = (
-            self.place,
-            prompt.turn,
-            shown(logged)?,
-            shown(&reply.chosen)?,
-        );
+        let [then, now] = [logged, &position.chosen()].map(|line| text::excerpt(line, 400));
+        let (place, turn) = (self.place, prompt.turn);
         Err(Mismatch(format!(
             "{place}: turn {turn} is the first difference\n  log: {then}\n  bot: {now}"
         ))
         .into())
     }
 
-    fn explain(&mut self, refusal: &mut Refusal) {
-        Player::<G>::explain(&mut self.child, refusal);
+    fn explain(&mut self, position: &dyn Position, refusal: &mut Refused) {
+        self.child.explain(position, refusal);
     }
 
-    fn end(&mut self, game: &G, ending: &Ending) -> Result<()> {
-        self.child.end(game, ending)
+    fn end(&mut self, position: &mut dyn Position, ending: &Ending) -> Result<()> {
+        self.child.end(position, ending)
     }
 }

@@ -1,6 +1,7 @@
 //! `tilejudge tournament`: every bot on every deal.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use clap::ValueHint;
@@ -10,14 +11,14 @@ use super::console::{self, Progress};
 use super::history::TagFlags;
 use super::options::{self, DealFlags, GameFlags, RankFlags, RunFlags};
 use super::worst::WorstFlags;
-use super::{Verdict, bot, enrolment, report, with_game};
+use super::{Verdict, bot, enrolment, report};
 use crate::deals::Seeds;
 use crate::entrants::Entry;
 use crate::entrants::versions::NewVersion;
-use crate::games::FullGame;
 use crate::process::command_line;
 use crate::process::{Interrupted, Supervisor};
 use crate::records::{BotRecord, RunFile, Shard};
+use crate::referee::{self, GameKind};
 use crate::reports::commands::resume_command;
 use crate::text::count;
 use crate::tournament::{EarlierRun, Request, Run};
@@ -90,13 +91,16 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         .as_ref()
         .filter(|_| is_resumed)
         .map(|out| EarlierRun::open(out, "tournament", args.redo.clone()));
-    let mut earlier = earlier.transpose()?.flatten();
+    let earlier = earlier.transpose()?.flatten();
     let game = args
         .game
         .clone()
         .or(earlier.as_ref().map(|earlier| earlier.run.game.clone()));
     let game = game.context("name the game: pentocity or pipedream")?;
-    with_game!(&game, G => play::<G>(args, request::<G>(args, out.clone(), earlier.take())?))
+    play(
+        args,
+        request(args, referee::built_in(&game)?, out, earlier)?,
+    )
 }
 
 /// Whether a run's bot is among those that `--bot` names.
@@ -123,16 +127,18 @@ fn run_to_resume(args: &Args) -> Result<PathBuf> {
         .context("there is no such tournament under results/ to resume: name its folder with --out")
 }
 
-fn request<G: FullGame>(
+fn request(
     args: &Args,
+    kind: Arc<dyn GameKind>,
     out: Option<PathBuf>,
     earlier: Option<EarlierRun>,
 ) -> Result<Request> {
+    let game = &*kind;
     let old = earlier.as_ref().map(|earlier| &earlier.run);
-    let base = args.deals.base_settings::<G>(old)?;
+    let base = args.deals.base_settings(game, old)?;
     let mut run = args
         .run
-        .run_file::<G>("tournament", args.flags.settings::<G>(base)?, old)?;
+        .run_file(game, "tournament", args.flags.settings(game, base)?, old)?;
     args.rank.apply(&mut run);
     run.shard = args.shard.or(old.and_then(|old| old.shard));
 
@@ -144,7 +150,7 @@ fn request<G: FullGame>(
     run.bots_from = (classes.iter())
         .map(|folder| command_line::portable_path(folder))
         .collect();
-    let catalogue = bot::catalogue::<G>(&run.settings);
+    let catalogue = bot::catalogue(game, &run.settings);
     let parse = |spec: &String| Entry::parse(spec, &catalogue);
     let mut bots: Vec<Entry> = match (names_none, old) {
         (false, _) => args.bots.iter().map(parse).collect::<Result<_>>(),
@@ -173,17 +179,20 @@ fn request<G: FullGame>(
     enrolment::check_each_once(&bots, &run, old_bots)?;
     args.gradescope.choose_submission(&mut bots)?;
 
-    let quick = &G::SUITES[0];
-    let generators = args.deals.generators::<G>(&match old {
-        Some(old) => old.plan().1,
-        None if args.deals.seeds.is_some() => vec![G::GENERATORS[0].name],
-        None => quick.generators.to_vec(),
-    })?;
+    let quick = &game.suites()[0];
+    let generators = args.deals.generators(
+        game,
+        &match old {
+            Some(old) => old.plan().1,
+            None if args.deals.seeds.is_some() => vec![game.generators()[0]],
+            None => quick.generators.to_vec(),
+        },
+    )?;
     args.rubric.apply(&mut run, &generators)?;
     let old_seeds = earlier.as_ref().map(EarlierRun::seeds).transpose()?;
     let was_random = old.is_some_and(|old| old.random_seeds);
     let drawn = old_seeds.clone().filter(|_| was_random).unwrap_or_default();
-    let seeds = match (args.deals.seeds::<G>(drawn)?, old_seeds) {
+    let seeds = match (args.deals.seeds(game, drawn)?, old_seeds) {
         (Some(seeds), Some(old_seeds)) => seeds.union(&old_seeds),
         (seeds, old_seeds) => seeds
             .or(old_seeds)
@@ -196,6 +205,7 @@ fn request<G: FullGame>(
         .chain(args.deals.seed_file());
     let secrets = secrets.cloned().collect();
     Ok(Request {
+        game: kind,
         run,
         bots,
         generators,
@@ -207,8 +217,9 @@ fn request<G: FullGame>(
     })
 }
 
-fn play<G: FullGame>(args: &Args, mut request: Request) -> Result<Verdict> {
-    let catalogue = bot::catalogue::<G>(&request.run.settings);
+fn play(args: &Args, mut request: Request) -> Result<Verdict> {
+    let game = request.game.clone();
+    let catalogue = bot::catalogue(&*game, &request.run.settings);
     let version = args.tag.keep(&mut request.bots, &catalogue)?;
     let deals = format!(
         "{} on {} and {}",
@@ -216,7 +227,7 @@ fn play<G: FullGame>(args: &Args, mut request: Request) -> Result<Verdict> {
         count(request.generators.len(), "generator"),
         count(request.seeds.as_slice().len(), "seed"),
     );
-    let mut run = Run::<G>::open(request, &mut Supervisor::start(None)?, console::notify)?;
+    let mut run = Run::open(request, &mut Supervisor::start(None)?, console::notify)?;
     version.into_iter().for_each(NewVersion::confirm);
     let fixtures = run.fixtures();
     let (games, folder) = (
@@ -225,7 +236,7 @@ fn play<G: FullGame>(args: &Args, mut request: Request) -> Result<Verdict> {
     );
     console::note(format_args!(
         "{}: {deals}; {games} to play, into {}",
-        G::TITLE,
+        game.title(),
         folder.display()
     ));
 
@@ -234,7 +245,7 @@ fn play<G: FullGame>(args: &Args, mut request: Request) -> Result<Verdict> {
     drop(progress);
     let mut finished = run.close();
     let played = played.and_then(|()| match &mut finished {
-        Ok(finished) => class::play_starter::<G>(finished, args.flags.build()),
+        Ok(finished) => class::play_starter(&game, finished, args.flags.build()),
         Err(_) => Ok(()),
     });
     let how_to_go_on = format!(
@@ -245,7 +256,7 @@ fn play<G: FullGame>(args: &Args, mut request: Request) -> Result<Verdict> {
         Ok(()) => {
             let finished = finished?;
             let summary = report::conclude(&finished, args.run.json, &WorstFlags::default())?;
-            args.gradescope.write::<G>(&summary).map(|()| Verdict::Good)
+            args.gradescope.write(&summary).map(|()| Verdict::Good)
         }
         Err(error) if error.is::<Interrupted>() => {
             // The interruption is what the exit status must say, whatever else fails.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use sha2::{Digest, Sha256};
 
-use super::{Verdict, console, with_game};
+use super::{Verdict, console};
 use crate::records::{LogReader, save_atomically};
 use crate::reports::page::MADE_BY_VIEW;
 use crate::reports::view;
@@ -35,7 +35,7 @@ pub struct Args {
 
 pub(super) fn run(args: &Args) -> Result<Verdict> {
     let paths = [&args.log].into_iter().chain(&args.other_log);
-    let logs: Vec<LogReader> = paths.map(|path| open(path)).collect::<Result<_>>()?;
+    let mut logs: Vec<LogReader> = paths.map(|path| open(path)).collect::<Result<_>>()?;
     let out = args.out.clone().map_or_else(|| default_out(args), Ok)?;
     let is_picture = match out
         .extension()
@@ -48,9 +48,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         _ => bail!("--out {} must end in .html or .svg", out.display()),
     };
     check_replaceable(&out)?;
-    let game = logs[0].header().game.clone();
-    let [html, svg] = with_game!(&game, G => Ok([view::html::<G>, view::svg::<G>]))?;
-    let contents = if is_picture { svg(logs) } else { html(logs) }?;
+    let contents = if is_picture { view::svg } else { view::html }(&mut logs)?;
     save_atomically(&out, &contents)?;
     let out = out.to_string_lossy();
     if args.json {

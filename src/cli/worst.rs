@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use clap::builder::RangedU64ValueParser;
 use serde::Serialize;
 
-use super::{console, with_game};
+use super::console;
 use crate::deals::Seeds;
 use crate::process::command_line::portable_path;
 use crate::records::{GameResult, RunFile};
@@ -72,7 +72,7 @@ impl WorstFlags {
             versions: &KeptGames::of_all(&run.game)?,
             rule: standings.options.fault_score,
         };
-        let worst_deals = with_game!(&run.game, G => Ok(known.worst_deals::<G>(&bots, count)))?;
+        let worst_deals = known.worst_deals(&bots, count);
         let seeds_file = write_seeds(folder, &worst_deals)
             .inspect_err(|error| console::warn(format_args!("{error:#}")))
             .ok()

@@ -15,7 +15,7 @@ pub use program::Program;
 pub use seed_spec::SeedSpec;
 pub use seeds::{Seeds, draw_seed};
 
-use crate::games::FullGame;
+use crate::games::Catalogue;
 use crate::games::generator::{Dealer, Generator};
 
 use crate::text;
@@ -27,7 +27,7 @@ pub const PROGRAM_PREFIX: &str = "exec:";
 pub type Deal<Item> = Box<dyn FnMut() -> Result<Item> + Send>;
 
 /// A generator that is ready to deal.
-pub struct Source<G: FullGame> {
+pub struct Source<G: Catalogue> {
     /// As `--generator` takes it.
     pub name: String,
     kind: Kind<G::Item>,
@@ -37,7 +37,7 @@ enum Kind<Item: 'static> {
     BuiltIn(&'static Generator<Item>),
     List(Arc<[Item]>),
     Mix(Arc<mix::Mix<Item>>),
-    Program(Box<Program<Item>>),
+    Program(Box<Program>),
 }
 
 fn extension(name: &str) -> Option<String> {
@@ -54,7 +54,7 @@ pub fn is_file(name: &str) -> bool {
 }
 
 /// The built-in generator of that name, or `None` if the name is that of a file or a program.
-pub fn built_in<G: FullGame>(name: &str) -> Result<Option<&'static Generator<G::Item>>> {
+pub fn built_in<G: Catalogue>(name: &str) -> Result<Option<&'static Generator<G::Item>>> {
     let found = G::generator(name);
     if found.is_some() || is_file(name) || name.starts_with(PROGRAM_PREFIX) || name.contains('/') {
         return Ok(found);
@@ -69,7 +69,7 @@ pub fn built_in<G: FullGame>(name: &str) -> Result<Option<&'static Generator<G::
     ))
 }
 
-impl<G: FullGame> Source<G> {
+impl<G: Catalogue> Source<G> {
     /// Opens a built-in generator, a list or a mix. `warn` hears of anything that was passed over.
     pub fn open(name: &str, warn: impl FnMut(String)) -> Result<Self> {
         let path = Path::new(name);
@@ -97,7 +97,7 @@ impl<G: FullGame> Source<G> {
         })
     }
 
-    pub fn from_program(name: &str, program: Program<G::Item>) -> Self {
+    pub fn from_program(name: &str, program: Program) -> Self {
         Self {
             name: name.to_owned(),
             kind: Kind::Program(Box::new(program)),
@@ -129,13 +129,5 @@ impl<G: FullGame> Source<G> {
             }
         };
         Ok(Box::new(move || Ok(dealer())))
-    }
-
-    /// Runs a generator that is a program once more, to see what files it writes.
-    pub fn rehearse(&self, seed: u64, count: usize) -> Result<()> {
-        match &self.kind {
-            Kind::Program(program) => program.rehearse(seed, count),
-            _ => Ok(()),
-        }
     }
 }

@@ -17,21 +17,21 @@ use crate::text;
 const REMEMBERED_DEALS: usize = 256;
 
 /// What a program printed for one seed. Its failure matters only if a game gets that far.
-struct Printed<Item> {
-    items: Vec<Item>,
+struct Printed {
+    tokens: Vec<&'static str>,
     why_no_more: String,
 }
 
-type Slot<Item> = Arc<Mutex<Option<Arc<Printed<Item>>>>>;
+type Slot = Arc<Mutex<Option<Arc<Printed>>>>;
 
-pub struct Program<Item> {
+pub struct Program {
     launch: Launch,
     settings: Settings,
-    recent: Mutex<VecDeque<(u64, Slot<Item>)>>,
+    recent: Mutex<VecDeque<(u64, Slot)>>,
     _files: Option<Box<dyn Any + Send + Sync>>,
 }
 
-impl<Item: Token> Program<Item> {
+impl Program {
     /// The program has the start time for each line, the game time for all, and the same memory as a bot.
     pub fn new(launch: Launch, settings: &Settings) -> Self {
         Self {
@@ -51,23 +51,33 @@ impl<Item: Token> Program<Item> {
     }
 
     /// Runs the program to the end before the game, so that it never competes with a bot on the clock.
-    pub(super) fn deal(&self, name: &str, seed: u64, count: usize) -> Result<Deal<Item>> {
+    pub(super) fn deal<Item: Token>(
+        &self,
+        name: &str,
+        seed: u64,
+        count: usize,
+    ) -> Result<Deal<Item>> {
         let culprit = format!("the generator `{name}` failed on seed {seed}");
         let slot = self.slot(seed);
         let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
         let printed = match &*slot {
             Some(printed) => printed,
-            None => slot.insert(Arc::new(self.run(seed, count).context(culprit.clone())?)),
+            None => slot.insert(Arc::new(
+                self.run::<Item>(seed, count).context(culprit.clone())?,
+            )),
         };
         let (printed, mut dealt) = (printed.clone(), 0);
         Ok(Box::new(move || {
             dealt += 1;
-            let item = printed.items.get(dealt - 1).copied();
+            let item = printed
+                .tokens
+                .get(dealt - 1)
+                .and_then(|token| Item::parse(token).ok());
             item.ok_or_else(|| anyhow!("{culprit}: {}", printed.why_no_more))
         }))
     }
 
-    fn slot(&self, seed: u64) -> Slot<Item> {
+    fn slot(&self, seed: u64) -> Slot {
         let mut recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, slot)) = recent.iter().find(|(known, _)| *known == seed) {
             return slot.clone();
@@ -77,12 +87,7 @@ impl<Item: Token> Program<Item> {
         recent[0].1.clone()
     }
 
-    /// Runs the program once more. The deal that it gave before stands.
-    pub(super) fn rehearse(&self, seed: u64, count: usize) -> Result<()> {
-        self.run(seed, count).map(drop)
-    }
-
-    fn run(&self, seed: u64, count: usize) -> Result<Printed<Item>> {
+    fn run<Item: Token>(&self, seed: u64, count: usize) -> Result<Printed> {
         let mut launch = self.launch.clone();
         launch.args.push(seed.to_string().into());
         let watch = Watch {
@@ -92,18 +97,27 @@ impl<Item: Token> Program<Item> {
         let mut supervisor = Supervisor::start(None)?;
         let mut process = supervisor.spawn(&launch, watch)?;
         process.close_input();
-        let mut items = Vec::new();
+        let mut items = Vec::<Item>::new();
         let problem = self.read(&mut process, count, &mut items)?;
         let stderr = process.finish(b"", Duration::ZERO)?.stderr;
         let mut why_no_more = format!("after {}, {problem}", text::count(items.len(), "token"));
         for line in text::last_lines(&stderr, 10) {
             why_no_more += &format!("\n  | {line}");
         }
-        Ok(Printed { items, why_no_more })
+        let tokens = items.into_iter().map(Item::token).collect();
+        Ok(Printed {
+            tokens,
+            why_no_more,
+        })
     }
 
     /// Reads up to `count` items, and says why there are no more.
-    fn read(&self, process: &mut Process, count: usize, items: &mut Vec<Item>) -> Result<String> {
+    fn read<Item: Token>(
+        &self,
+        process: &mut Process,
+        count: usize,
+        items: &mut Vec<Item>,
+    ) -> Result<String> {
         let line_time = self.settings.start_ms.map(Duration::from_millis);
         let mut time_left = self.settings.limits.game_ms.map(Duration::from_millis);
         let mut wait_left = line_time;

@@ -71,7 +71,7 @@ pub trait FullGame:
     + Wire<Answer: schemars::JsonSchema>
     + log::Log
     + scene::Drawing
-    + facts::Facts
+    + facts::Facts<Tally: Send>
 {
 }
 

@@ -1,48 +1,47 @@
 //! One game's page, and its events as they happen.
 
-use std::cell::{Cell, RefCell};
 use std::path::Path;
 
-use anyhow::Result;
 use serde_json::json;
 
 use super::{Server, rival};
-use crate::games::FullGame;
-use crate::games::scene::Artist;
 use crate::protocol::Prompt;
 use crate::records::{Ending, LogHeader, TurnRecord};
-use crate::referee::Observer;
+use crate::referee::{Observer, Position};
 use crate::reports::page::{Assets, ViewerPage, web};
-use crate::reports::recording::{Preview, Recording, replay_json};
+use crate::reports::recording::{Recording, replay_json};
 use crate::text;
 use crate::tournament::Played;
 
 /// Shows a game to the server's pages.
-pub struct Broadcast<'a, G: FullGame> {
+pub struct Broadcast<'a> {
     pub server: &'a Server,
-    /// The referee adds to it as an observer, and a person's previews read it in between.
-    recording: RefCell<Recording<G>>,
+    recording: Recording,
     /// How many bytes of the recording's events the server has.
-    published: Cell<usize>,
+    published: usize,
 }
 
-impl<'a, G: FullGame> Broadcast<'a, G> {
+impl<'a> Broadcast<'a> {
     /// Replaces the server's game.
-    pub fn start(server: &'a Server, header: LogHeader, is_by_hand: bool) -> Result<Self> {
-        let recording = Recording::<G>::new(header.clone())?;
-        let game = G::new(&header.settings.rules)?;
-        let artist = G::Artist::new(&game);
+    pub fn start(
+        server: &'a Server,
+        header: LogHeader,
+        position: &mut dyn Position,
+        is_by_hand: bool,
+    ) -> Self {
+        let (mut recording, art) = (Recording::default(), position.art());
+        recording.open(position);
         let scripts = [
             web!("connection.js", "input.js", "desk.js"),
-            artist.look().controls,
+            art.look.controls,
             web!("live.js"),
         ];
-        let assets = Assets::new(&game, &[web!("desk.css")], &scripts);
+        let assets = Assets::new(&art, &[web!("desk.css")], &scripts);
         let by_hand = json!(is_by_hand.then(|| json!({
-            "lessons": artist.lessons(),
+            "lessons": art.lessons,
             "rival": rival::strongest_bot(&header.settings.rules).name,
         })));
-        let title = format!("{}: {}", G::TITLE, text::printable(&header.bot));
+        let title = format!("{}: {}", art.title, text::printable(&header.bot));
         let page = move |events: &str, next: usize| {
             let replay = replay_json(&header, events);
             let page = ViewerPage {
@@ -54,15 +53,15 @@ impl<'a, G: FullGame> Broadcast<'a, G> {
             page.to_string()
         };
         server.start_game(Box::new(page), recording.events());
-        Ok(Self {
+        Self {
             server,
-            published: recording.events().len().into(),
-            recording: recording.into(),
-        })
+            published: recording.events().len(),
+            recording,
+        }
     }
 
     /// Tells the pages that the game is saved in `folder`, and what a faulted bot wrote.
-    pub fn saved(&self, folder: &Path, played: &Played) {
+    pub fn saved(&mut self, folder: &Path, played: &Played) {
         let report = folder.join("report.html");
         let saved = match &*played.result.log {
             "" => format!(
@@ -72,38 +71,33 @@ impl<'a, G: FullGame> Broadcast<'a, G> {
             _ => format!("{} keeps this replay.", report.display()),
         };
         if let Some(fault) = &played.fault {
-            self.recording.borrow_mut().add_output(&fault.output);
+            self.recording.add_output(&fault.output);
         }
         self.publish();
         let event = json!({ "saved": text::printable(&saved) });
         self.server.publish(&format!(",{event}"));
     }
 
-    pub(super) fn preview(&self, game: &G, chosen: &G::Move) -> Preview {
-        self.recording.borrow().preview(game, chosen)
-    }
-
-    fn publish(&self) {
-        let recording = self.recording.borrow();
-        let events = recording.events();
-        self.server
-            .publish(&events[self.published.replace(events.len())..]);
+    fn publish(&mut self) {
+        let events = self.recording.events();
+        self.server.publish(&events[self.published..]);
+        self.published = events.len();
     }
 }
 
-impl<G: FullGame> Observer<G> for &Broadcast<'_, G> {
-    fn asked(&mut self, game: &G, prompt: &Prompt<'_>) {
-        self.recording.borrow_mut().asked(game, prompt);
+impl Observer for Broadcast<'_> {
+    fn asked(&mut self, position: &dyn Position, prompt: &Prompt<'_>) {
+        self.recording.asked(position, prompt);
         self.publish();
     }
 
     // A new turn or the end follows at once, and the two are published together.
-    fn judged(&mut self, game: &G, record: &TurnRecord<'_, G>) {
-        self.recording.borrow_mut().judged(game, record);
+    fn judged(&mut self, position: &mut dyn Position, record: &TurnRecord<'_>) {
+        self.recording.judged(position, record);
     }
 
-    fn ended(&mut self, game: &G, ending: &Ending) {
-        self.recording.borrow_mut().ended(game, ending);
+    fn ended(&mut self, position: &dyn Position, ending: &Ending) {
+        self.recording.ended(position, ending);
         self.publish();
     }
 }

@@ -16,7 +16,6 @@ pub use rival::Rival;
 use server::Action;
 pub use server::Server;
 
-use crate::games::FullGame;
 use crate::process::{Interrupted, check_interrupt};
 
 /// How long a watched game waits for its page to be opened.
@@ -44,7 +43,7 @@ pub fn wait_for_page(server: &Server) -> Result<(), Interrupted> {
 
 /// Serves a finished game until its last page is closed, or Ctrl-C. Only a game that was played by
 /// hand has a `rival`, and can be played again.
-pub fn serve_finished<G: FullGame>(server: &Server, mut rival: Option<Rival<G>>) -> Option<Again> {
+pub fn serve_finished(server: &Server, mut rival: Option<Rival>) -> Option<Again> {
     while server.has_page_open() && check_interrupt().is_ok() {
         let (Some(command), Some(rival)) = (server.next_command(POLL), &mut rival) else {
             continue;

@@ -2,37 +2,30 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
-use serde_json::json;
+use anyhow::{Context, Result, anyhow};
+use serde_json::{Value, json};
 
 use super::server::{Action, Command};
-use super::{Broadcast, POLL, rival};
-use crate::bot::Turn;
-use crate::bots;
-use crate::games::FullGame;
+use super::{POLL, Server, rival};
 use crate::process::check_interrupt;
-use crate::protocol::{self, Prompt, Start};
-use crate::records::{Ending, GAVE_UP};
-use crate::referee::{Player, Reply, Stop};
+use crate::protocol::{Prompt, Start};
+use crate::records::GAVE_UP;
+use crate::referee::{self, GameKind, Player, Position, Reply, Stop};
 
 /// Has no time limit, and cannot fault: an illegal move is sent back to be tried again.
-pub struct Person<'a, G: FullGame> {
-    broadcast: &'a Broadcast<'a, G>,
+pub struct Person<'a> {
+    server: &'a Server,
+    game: &'a dyn GameKind,
     start: Option<Start>,
     /// The time of all turns.
     pub wall_time: Duration,
 }
 
-/// A built-in bot's move for this turn.
-struct Hint<Move> {
-    bot: &'static str,
-    chosen: Move,
-}
-
-impl<'a, G: FullGame> Person<'a, G> {
-    pub fn new(broadcast: &'a Broadcast<'a, G>) -> Self {
+impl<'a> Person<'a> {
+    pub fn new(server: &'a Server, game: &'a dyn GameKind) -> Self {
         Self {
-            broadcast,
+            server,
+            game,
             start: None,
             wall_time: Duration::ZERO,
         }
@@ -46,45 +39,51 @@ impl<'a, G: FullGame> Person<'a, G> {
                 Err(_) if turn > 1 => return Err(Stop::Quit(GAVE_UP)),
                 interrupted => interrupted?,
             }
-            let command = self.broadcast.server.next_command(POLL);
+            let command = self.server.next_command(POLL);
             if let Some(command) = command.filter(|command| command.turn == turn) {
                 return Ok(command);
             }
         }
     }
 
-    /// The bot plays at its lowest effort, so that the answer comes at once.
-    fn hint(&self, game: &G, turn: u32) -> Result<Hint<G::Move>> {
+    /// Answers a command for a hint, and gives the hinting bot's name and its answer.
+    fn hint(
+        &self,
+        position: &mut dyn Position,
+        prompt: &Prompt<'_>,
+        command: Command,
+    ) -> Result<(&'static str, Vec<u8>)> {
         let start = self.start.as_ref().context("the game has not started")?;
-        let bot = rival::strongest_bot(&start.rules);
-        let mut player = bots::create::<G>(bot.name, start, bot.has_effort.then_some(1))?;
-        Ok(Hint {
-            bot: bot.name,
-            chosen: player.play(&Turn::new(turn, game.score(), game.view())),
-        })
-    }
-
-    /// Answers a command to check or play a move, and gives the move if it is to be played.
-    fn judge(&self, game: &G, command: Command) -> Option<G::Move> {
-        let chosen = match protocol::read_answer::<G>(&command.body) {
-            Ok((chosen, _note)) => chosen,
-            Err(malformed) => {
-                command.refuse(malformed.problem);
-                return None;
-            }
-        };
-        let preview = self.broadcast.preview(game, &chosen);
-        if command.action == Action::Check {
-            command.answer(json!(preview));
-            return None;
-        }
-        let illegal = preview.refused.filter(|attempt| attempt.illegal);
-        command.answer(json!(illegal));
-        illegal.is_none().then_some(chosen)
+        let (bot, mut line) = (rival::strongest_bot(&start.rules), Vec::new());
+        referee::write_turn(&mut line, position, prompt);
+        // At the lowest effort, the answer comes at once.
+        let answer = self
+            .game
+            .bot(bot.name, start, bot.has_effort.then_some(1))?(&line)?;
+        (position.read_answer(&answer)).map_err(|bad| anyhow!(bad.problem))?;
+        let chosen: Value = serde_json::from_slice(&position.chosen())?;
+        command.answer(json!({ "bot": bot.name, "move": chosen, "preview": position.preview() }));
+        Ok((bot.name, answer))
     }
 }
 
-impl<G: FullGame> Player<G> for Person<'_, G> {
+/// Answers a command to check or play a move, and says whether the move is to be played.
+fn judge(position: &mut dyn Position, command: Command) -> bool {
+    if let Err(malformed) = position.read_answer(&command.body) {
+        command.refuse(malformed.problem);
+        return false;
+    }
+    let preview = position.preview();
+    if command.action == Action::Check {
+        command.answer(json!(preview));
+        return false;
+    }
+    let illegal = preview.refused.filter(|attempt| attempt.illegal);
+    command.answer(json!(illegal));
+    illegal.is_none()
+}
+
+impl Player for Person<'_> {
     fn start(&mut self, start: &Start) -> Result<(), Stop> {
         self.start = Some(start.clone());
         Ok(())
@@ -92,43 +91,35 @@ impl<G: FullGame> Player<G> for Person<'_, G> {
 
     fn choose(
         &mut self,
-        game: &G,
+        position: &mut dyn Position,
         prompt: &Prompt<'_>,
-        reply: &mut Reply<G::Move>,
+        reply: &mut Reply,
     ) -> Result<(), Stop> {
         let asked = Instant::now();
         let mut hint = None;
-        reply.chosen = loop {
+        loop {
             let command = self.next_command(prompt.turn)?;
             match command.action {
                 Action::Move | Action::Check => {
-                    if let Some(chosen) = self.judge(game, command) {
-                        break chosen;
+                    if judge(position, command) {
+                        break;
                     }
                 }
-                Action::Hint => {
-                    let Hint { bot, chosen } = hint.insert(self.hint(game, prompt.turn)?);
-                    let preview = self.broadcast.preview(game, chosen);
-                    command.answer(json!({ "bot": bot, "move": chosen, "preview": preview }));
-                }
+                Action::Hint => hint = Some(self.hint(position, prompt, command)?),
                 Action::GiveUp => {
                     command.answer("null");
                     return Err(Stop::Quit(GAVE_UP));
                 }
                 Action::Rival | Action::SameDeal | Action::NewDeal => {}
             }
-        };
-        reply.note = hint.map_or_else(String::new, |Hint { bot, chosen }| {
-            let is_followed = G::is_same_move(&chosen, &reply.chosen);
+        }
+        reply.note = hint.map_or_else(String::new, |(bot, answer)| {
+            let is_followed = position.is_same_move(&answer);
             let followed = if is_followed { "" } else { "not " };
             format!("hint from {bot}, {followed}followed")
         });
         reply.time = Duration::from_micros(asked.elapsed().as_micros() as u64);
         self.wall_time += reply.time;
-        Ok(())
-    }
-
-    fn end(&mut self, _game: &G, _ending: &Ending) -> Result<()> {
         Ok(())
     }
 }

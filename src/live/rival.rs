@@ -4,17 +4,14 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use serde_json::json;
 
-use crate::bot::{Bot, Turn};
 use crate::bots::{self, BuiltIn};
-use crate::deals::Deal;
-use crate::games::FullGame;
-use crate::protocol::{Prompt, Start};
-use crate::records::{Ending, LogHeader};
-use crate::referee::{self, Player, Reply, Stop};
-use crate::reports::recording::Recording;
+use crate::protocol::Prompt;
+use crate::records::LogHeader;
+use crate::referee::{self, InProcessBot, Player, Position, Reply, Stop};
+use crate::reports::recording::{Recording, replay_json};
 
 /// The page asks for progress again as soon as it is answered, so this sets its pace.
 const PROGRESS_PERIOD: Duration = Duration::from_millis(300);
@@ -26,29 +23,29 @@ pub(super) fn strongest_bot(rules: &str) -> &'static BuiltIn {
 }
 
 /// It plays on a thread of its own, from when it is first asked for. Its game is not saved.
-pub struct Rival<G: FullGame> {
-    unplayed: Option<(LogHeader, Deal<G::Item>, Sender<String>)>,
+pub struct Rival {
+    unplayed: Option<(LogHeader, Box<dyn Position>, Sender<String>)>,
     /// JSON for the page: the turn that it has reached, and at last the replay or a problem.
     reports: Receiver<String>,
     latest: String,
 }
 
-impl<G: FullGame> Rival<G> {
+impl Rival {
     /// `header` is that of the person's game.
-    pub fn new(mut header: LogHeader, deal: Deal<G::Item>) -> Self {
+    pub fn new(mut header: LogHeader, position: Box<dyn Position>) -> Self {
         header.bot = strongest_bot(&header.settings.rules).name.into();
         let (sender, reports) = mpsc::channel();
         Self {
-            unplayed: Some((header, deal, sender)),
+            unplayed: Some((header, position, sender)),
             reports,
             latest: json!({ "turn": 1 }).to_string(),
         }
     }
 
     pub(super) fn progress(&mut self) -> &str {
-        if let Some((header, deal, reports)) = self.unplayed.take() {
+        if let Some((header, position, reports)) = self.unplayed.take() {
             thread::spawn(move || {
-                reports.send(match play::<G>(header, deal, &reports) {
+                reports.send(match play(header, position, &reports) {
                     Ok(replay) => format!(r#"{{"replay":{replay}}}"#),
                     Err(error) => json!({ "problem": format!("{error:#}") }).to_string(),
                 })
@@ -62,48 +59,40 @@ impl<G: FullGame> Rival<G> {
     }
 }
 
-fn play<G: FullGame>(
+fn play(
     header: LogHeader,
-    mut deal: Deal<G::Item>,
+    position: Box<dyn Position>,
     reports: &Sender<String>,
 ) -> Result<String> {
-    let mut player = InProcess {
-        bot: bots::create::<G>(&header.bot, &referee::start_message::<G>(&header)?, None)?,
-        reports,
-    };
-    let mut recording = Recording::<G>::new(header.clone())?;
-    referee::play(&header, |_| deal(), &mut player, &mut recording)?;
-    Ok(recording.into_json())
+    let start = referee::start_message(&header, &*position);
+    let bot = referee::built_in(&header.game)?.bot(&header.bot, &start, None)?;
+    let (player, mut recording) = (&mut InProcess { bot, reports }, Recording::default());
+    referee::play(&header, position, player, &mut [&mut recording])?;
+    Ok(replay_json(&header, recording.events()))
 }
 
-struct InProcess<'a, G: FullGame> {
-    bot: Box<dyn Bot<G> + Send>,
+struct InProcess<'a> {
+    bot: InProcessBot,
     reports: &'a Sender<String>,
 }
 
-impl<G: FullGame> Player<G> for InProcess<'_, G> {
-    fn start(&mut self, _start: &Start) -> Result<(), Stop> {
-        Ok(())
-    }
-
+impl Player for InProcess<'_> {
     fn choose(
         &mut self,
-        game: &G,
+        position: &mut dyn Position,
         prompt: &Prompt<'_>,
-        reply: &mut Reply<G::Move>,
+        reply: &mut Reply,
     ) -> Result<(), Stop> {
         // This fails once the person has moved on, which ends a game that nobody will see.
         self.reports
             .send(json!({ "turn": prompt.turn }).to_string())?;
-        let asked = Instant::now();
-        let turn = Turn::new(prompt.turn, game.score(), game.view());
-        reply.chosen = self.bot.play(&turn);
-        reply.note = self.bot.note().unwrap_or_default();
+        let (asked, mut line) = (Instant::now(), Vec::new());
+        referee::write_turn(&mut line, position, prompt);
+        let note = position.read_answer(&(self.bot)(&line)?);
+        reply.note = note
+            .map_err(|bad| anyhow!(bad.problem))?
+            .unwrap_or_default();
         reply.time = asked.elapsed();
-        Ok(())
-    }
-
-    fn end(&mut self, _game: &G, _ending: &Ending) -> Result<()> {
         Ok(())
     }
 }

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
-use crate::games::FullGame;
+use crate::games::Wire;
 use crate::games::wire::from_name;
 use crate::text;
 
@@ -50,12 +50,12 @@ pub fn read_ready(line: &[u8]) -> Result<bool, BadAnswer> {
 
 /// The move and the note.
 #[inline]
-pub fn read_answer<G: FullGame>(line: &[u8]) -> Result<(G::Move, Option<String>), BadAnswer> {
+pub fn read_answer<G: Wire>(line: &[u8]) -> Result<(G::Move, Option<String>), BadAnswer> {
     parse(line)
         .and_then(|answer| G::read_answer(answer).map_err(|problem| bad("bad_answer", problem)))
         .map_err(|mut bad| {
             bad.problem
-                .extend(misspelt_fields::<G>(line).map(|hint| format!("; {hint}")));
+                .extend(misspelt_fields(G::MOVE_FIELDS, line).map(|hint| format!("; {hint}")));
             bad
         })
 }
@@ -121,9 +121,9 @@ fn is_too_deep(line: &str) -> bool {
 }
 
 /// Points out the fields of an answer that were ignored but look like ones that it lacks.
-pub fn misspelt_fields<G: FullGame>(line: &[u8]) -> Option<String> {
+pub fn misspelt_fields(move_fields: &[&str], line: &[u8]) -> Option<String> {
     let fields: BTreeMap<String, IgnoredAny> = serde_json::from_slice(line).ok()?;
-    let known = || G::MOVE_FIELDS.iter().copied().chain(["note"]);
+    let known = || move_fields.iter().copied().chain(["note"]);
     let hints: Vec<String> = fields
         .keys()
         .filter(|field| known().all(|known| known != *field))
@@ -148,7 +148,7 @@ mod tests {
     use crate::games::pentocity::{Cell, Move, Pentocity, Placement};
     use crate::games::pipedream::PipeDream;
 
-    fn reason<G: FullGame>(line: &[u8]) -> &'static str {
+    fn reason<G: Wire>(line: &[u8]) -> &'static str {
         read_answer::<G>(line).unwrap_err().reason
     }
 
@@ -211,7 +211,10 @@ mod tests {
 
     #[test]
     fn a_misspelt_field_is_pointed_out() {
-        let hint = misspelt_fields::<Pentocity>(br#"{"action":"place","roads":[],"depth":3}"#);
+        let hint = misspelt_fields(
+            Pentocity::MOVE_FIELDS,
+            br#"{"action":"place","roads":[],"depth":3}"#,
+        );
         assert_eq!(
             hint.unwrap(),
             "the field `roads` was ignored: did you mean `road`?"

@@ -6,13 +6,13 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use super::{End, Message, MoveError, Start};
-use crate::games::FullGame;
 use crate::games::wire::push_number;
 
 /// What a turn tells a player besides the game's own state.
 #[derive(Clone, Copy)]
 pub struct Prompt<'a> {
     pub turn: u32,
+    pub score: i32,
     /// What is left of the game's time.
     pub time_left: Option<Duration>,
     pub error: Option<&'a MoveError>,
@@ -39,15 +39,15 @@ pub fn write_end(out: &mut Vec<u8>, end: End) {
 }
 
 /// Writes what serde would for a [`Message::Turn`], without building one.
-pub fn write_turn<G: FullGame>(out: &mut Vec<u8>, game: &G, prompt: &Prompt<'_>) {
+pub fn write_turn(out: &mut Vec<u8>, prompt: &Prompt<'_>, write_view: impl FnOnce(&mut Vec<u8>)) {
     out.extend_from_slice(b"{\"type\":\"turn\",\"turn\":");
     push_number(out, prompt.turn);
     out.extend_from_slice(b",\"score\":");
-    push_number(out, game.score());
+    push_number(out, prompt.score);
     out.extend_from_slice(b",\"time_left_ms\":");
     push_json(out, &prompt.time_left.map(|left| left.as_millis() as u64));
     out.push(b',');
-    game.write_view(out);
+    write_view(out);
     if let Some(error) = prompt.error {
         out.extend_from_slice(b",\"error\":");
         push_json(out, error);
@@ -58,8 +58,8 @@ pub fn write_turn<G: FullGame>(out: &mut Vec<u8>, game: &G, prompt: &Prompt<'_>)
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::games::Game;
     use crate::games::pipedream::PipeDream;
+    use crate::games::{Game, Wire};
     use crate::protocol::Turn;
 
     #[test]
@@ -78,15 +78,13 @@ mod tests {
         for (time_left_ms, error) in [(None, None), (Some(12), Some(error))] {
             let time_left = time_left_ms.map(Duration::from_millis);
             let mut line = Vec::new();
-            write_turn(
-                &mut line,
-                &game,
-                &Prompt {
-                    turn: 3,
-                    time_left,
-                    error: error.as_ref(),
-                },
-            );
+            let prompt = Prompt {
+                turn: 3,
+                score: 0,
+                time_left,
+                error: error.as_ref(),
+            };
+            write_turn(&mut line, &prompt, |out| game.write_view(out));
             let turn = Turn {
                 time_left_ms,
                 error,

@@ -1,15 +1,13 @@
 //! A game's log, and how it is written: a row a turn, then a row that marks the end.
 
-use std::marker::PhantomData;
 use std::time::Duration;
 
 use super::cells::{guard, guard_value};
 use super::{FORMAT_VERSION, Settings, Status};
 use crate::games::wire::push_number;
-use crate::games::{FullGame, Refusal, Token};
 use crate::text;
 
-/// After `turn`, `dealt` and the move's own columns.
+/// After `turn` and the game's own columns.
 pub(super) const VERDICT_COLUMNS: [&str; 7] = [
     "points", "score", "time_us", "status", "reason", "message", "note",
 ];
@@ -30,6 +28,8 @@ pub(super) const HEADER_COLUMNS: [&str; 12] = [
     "on_illegal",
 ];
 
+/// Every game has this column.
+pub(super) const ACTION: &str = "action";
 /// The `action` of the last row.
 pub(super) const END: &str = "end";
 /// The `status` of a turn whose move was not made.
@@ -53,13 +53,18 @@ pub struct LogHeader {
     pub settings: Settings,
 }
 
+/// Why a move was not made.
+pub struct Refused {
+    pub rule: String,
+    pub message: String,
+    /// Whether it is a fault. If not, the turn is lost.
+    pub illegal: bool,
+}
+
 /// One answered turn, as judged.
-pub struct TurnRecord<'a, G: FullGame> {
+pub struct TurnRecord<'a> {
     pub turn: u32,
-    /// The items that the bot could see.
-    pub dealt: &'a [G::Item],
-    pub chosen: &'a G::Move,
-    pub refusal: Option<&'a Refusal>,
+    pub refusal: Option<&'a Refused>,
     pub points: i32,
     pub score: i32,
     /// The time charged, by the game's clock.
@@ -94,36 +99,18 @@ impl Ending {
     }
 }
 
-/// Several items go in brackets, which keep `+` and `-` from starting a formula.
-#[inline]
-pub(super) fn write_dealt<Item: Token>(dealt: &[Item], out: &mut Vec<u8>) {
-    match dealt {
-        [] => {}
-        [item] if item.token().starts_with(char::is_alphanumeric) => {
-            out.extend_from_slice(item.token().as_bytes());
-        }
-        _ => {
-            for (index, item) in dealt.iter().enumerate() {
-                out.push(if index == 0 { b'[' } else { b' ' });
-                out.extend_from_slice(item.token().as_bytes());
-            }
-            out.push(b']');
-        }
-    }
-}
-
 /// Builds a log in memory, so that a move costs no write.
-pub struct LogWriter<G> {
+pub struct LogWriter {
     rows: csv::Writer<Vec<u8>>,
     header_cells: [String; HEADER_COLUMNS.len()],
     cell: Vec<u8>,
-    game: PhantomData<G>,
+    game_columns: Vec<&'static str>,
 }
 
 const IN_MEMORY: &str = "rows of one length always fit in a vector";
 
-impl<G: FullGame> LogWriter<G> {
-    pub fn new(header: &LogHeader) -> Self {
+impl LogWriter {
+    pub fn new(header: &LogHeader, game_columns: Vec<&'static str>) -> Self {
         let settings = &header.settings;
         let limit = |limit: Option<u64>| limit.map_or(OFF.into(), |limit| limit.to_string());
         let header_cells = [
@@ -142,8 +129,8 @@ impl<G: FullGame> LogWriter<G> {
         ];
         let mut rows = csv::Writer::from_writer(Vec::with_capacity(1 << 16));
         let names = [
-            &["turn", "dealt"],
-            G::MOVE_FIELDS,
+            &["turn"],
+            &game_columns[..],
             &VERDICT_COLUMNS,
             &HEADER_COLUMNS,
         ];
@@ -152,18 +139,18 @@ impl<G: FullGame> LogWriter<G> {
             rows,
             header_cells,
             cell: Vec::new(),
-            game: PhantomData,
+            game_columns,
         }
     }
 
-    pub fn turn(&mut self, record: &TurnRecord<'_, G>) {
+    /// `write_cell` appends the cell for one of the game's columns.
+    pub fn turn(&mut self, record: &TurnRecord<'_>, write_cell: impl Fn(usize, &mut Vec<u8>)) {
         self.field(|cell| push_number(cell, record.turn));
-        self.field(|cell| write_dealt(record.dealt, cell));
-        for field in 0..G::MOVE_FIELDS.len() {
-            self.field(|cell| G::write_move_field(record.chosen, field, cell));
+        for column in 0..self.game_columns.len() {
+            self.field(|cell| write_cell(column, cell));
         }
         let verdict = match record.refusal {
-            Some(refusal) => [REFUSED, refusal.rule, &refusal.message],
+            Some(refusal) => [REFUSED, &refusal.rule, &refusal.message],
             None => [""; 3],
         };
         self.close_row(
@@ -174,13 +161,14 @@ impl<G: FullGame> LogWriter<G> {
         );
     }
 
-    /// Adds the last row and gives the whole log. `game` is as it stood at the end.
-    pub fn finish(mut self, game: &G, ending: &Ending) -> Vec<u8> {
-        let is_unanswered = ending.turns_sent > ending.turns;
+    pub fn end(&mut self, ending: &Ending, write_cell: impl Fn(usize, &mut Vec<u8>)) {
         self.field(|cell| push_number(cell, ending.turns_sent));
-        self.field(|cell| write_dealt(if is_unanswered { game.dealt() } else { &[] }, cell));
-        self.field(|cell| cell.extend_from_slice(END.as_bytes()));
-        G::MOVE_FIELDS[1..].iter().for_each(|_| self.field(|_| {}));
+        for column in 0..self.game_columns.len() {
+            match self.game_columns[column] {
+                ACTION => self.field(|cell| cell.extend_from_slice(END.as_bytes())),
+                _ => self.field(|cell| write_cell(column, cell)),
+            }
+        }
         let verdict = [&ending.status.to_string(), &ending.reason, &ending.message];
         self.close_row(
             [0, ending.score],
@@ -188,6 +176,9 @@ impl<G: FullGame> LogWriter<G> {
             verdict.map(String::as_str),
             "",
         );
+    }
+
+    pub fn into_bytes(self) -> Vec<u8> {
         self.rows.into_inner().map_err(drop).expect(IN_MEMORY)
     }
 

@@ -7,11 +7,9 @@ use std::time::Duration;
 
 use anyhow::{Error, Result};
 
-use super::log::{END, HEADER_COLUMNS, OFF, REFUSED, VERDICT_COLUMNS, write_dealt};
-
+use super::log::{ACTION, END, HEADER_COLUMNS, OFF, REFUSED, VERDICT_COLUMNS};
 use super::table::{Column, Table};
 use super::{LogHeader, Settings, Status, check_format};
-use crate::games::{FullGame, GAME_NAMES, Token, each_game};
 use crate::protocol::Limits;
 use crate::text;
 
@@ -34,12 +32,9 @@ pub struct LogReader {
     first_row: csv::StringRecord,
     row: LogRow,
     turn: Column,
-    dealt: Column,
-    move_columns: Vec<Column>,
+    action: Column,
     verdict: [Column; VERDICT_COLUMNS.len()],
     header_columns: [Column; HEADER_COLUMNS.len()],
-
-    scratch: Vec<u8>,
 }
 
 fn cut_short(table: &Table) -> Error {
@@ -67,24 +62,14 @@ impl LogReader {
                 error
             }
         })?;
-        let games = each_game!(G => (G::NAME, G::MOVE_FIELDS));
-        let Some((_, move_fields)) = games.iter().find(|game| game.0 == header.game) else {
-            return Err(table.error(text::unknown("game", &header.game, GAME_NAMES)));
-        };
         let mut reader = Self {
             header,
             first_row: table.row().clone(),
             row: LogRow::default(),
             turn: table.column("turn")?,
-            dealt: table.column("dealt")?,
-            move_columns: move_fields
-                .iter()
-                .map(|name| table.column(name))
-                .collect::<Result<_>>()?,
+            action: table.column(ACTION)?,
             verdict: table.columns(VERDICT_COLUMNS)?,
             header_columns,
-
-            scratch: Vec::new(),
             table,
         };
         reader.read_numbers()?;
@@ -134,7 +119,7 @@ impl LogReader {
     fn read_numbers(&mut self) -> Result<()> {
         let (table, [points, score, time, ..]) = (&self.table, self.verdict);
         self.row = LogRow {
-            is_end: table.cell(self.move_columns[0]) == END,
+            is_end: table.cell(self.action) == END,
             turn: table.number(self.turn)?,
             points: table.number(points)?,
             score: table.number(score)?,
@@ -143,34 +128,20 @@ impl LogReader {
         Ok(())
     }
 
-    /// The items that the row says the bot could see.
-    pub fn dealt<Item: Token>(&self) -> Result<Vec<Item>> {
-        let cell = self.table.text(self.dealt);
-        let tokens = cell.trim_matches(['[', ']']).split_whitespace();
-        tokens
-            .map(|token| Item::parse(token).map_err(|problem| self.error(problem)))
-            .collect()
+    /// Finds a game's own columns.
+    pub fn columns(&self, names: &[&'static str]) -> Result<Vec<Column>> {
+        names.iter().map(|name| self.table.column(name)).collect()
     }
 
-    /// Whether the row says that the bot could see just these items.
+    /// A cell of this row, as it was saved.
     #[inline]
-    pub fn has_dealt<Item: Token>(&mut self, items: &[Item]) -> Result<bool> {
-        self.scratch.clear();
-        write_dealt(items, &mut self.scratch);
-        Ok(
-            self.scratch == self.table.cell(self.dealt).as_bytes()
-                || self.dealt::<Item>()? == items,
-        )
+    pub fn cell(&self, column: Column) -> &str {
+        self.table.cell(column)
     }
 
-    #[inline]
-    pub fn read_move<G: FullGame>(&self, into: &mut G::Move) -> Result<()> {
-        G::read_move_fields(
-            #[inline(always)]
-            |field| self.table.cell(self.move_columns[field]).as_bytes(),
-            into,
-        )
-        .map_err(|problem| self.error(problem))
+    /// A cell of this row, as it was before it was made safe for spreadsheets.
+    pub fn text(&self, column: Column) -> Cow<'_, str> {
+        self.table.text(column)
     }
 
     /// The rule under which the row says that its move was refused.

@@ -25,7 +25,7 @@ pub use choices::{FaultScore, KeepLogs, RankBy};
 pub use class::{ClassRecord, GameDigest, Student, draw_alias};
 pub use durable::write_atomically;
 pub use folder::{RunFolder, read_run, read_run_file};
-pub use log::{Ending, GAVE_UP, LogHeader, LogWriter, PERSON, TurnRecord};
+pub use log::{Ending, GAVE_UP, LogHeader, LogWriter, PERSON, Refused, TurnRecord};
 pub use log_reader::LogReader;
 pub use names::{is_portable_name, is_reserved, is_windows_device, stderr_path};
 pub use results::{GameResult, Status, as_string};
@@ -34,7 +34,7 @@ pub use rubric::Rubric;
 pub use run_file::{BUILT_IN_PREFIX, BotRecord, Fingerprint, GeneratorRecord, RunFile, Shard};
 pub use save::{save, save_atomically};
 pub use settings::{Setting, Settings};
-pub use table::Table;
+pub use table::{Column, Table};
 
 /// The version of logs and run folders that this release writes.
 pub const FORMAT_VERSION: u32 = 1;

@@ -5,19 +5,18 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::{Fault, Limit, Player, Reply, Stop, end_message};
-use crate::games::{FullGame, Refusal};
+use super::{Fault, Limit, Player, Position, Reply, Stop, end_message, write_turn};
 use crate::process::{
     self, Cap, Charge, Echo, ExchangeError, Exit, Launch, MAX_LINE_BYTES, Overrun, Process,
     SpawnError, Supervisor, Watch,
 };
 use crate::protocol::{self, BadAnswer, Clock, Prompt, Start};
-use crate::records::{Ending, Setting, Settings, Status, cells};
+use crate::records::{Ending, Refused, Setting, Settings, Status, cells};
 use crate::{entrants, text};
 
 /// How long a bot has to exit after `end`.
 const GRACE: Duration = Duration::from_secs(1);
-/// One that has stopped answering is not waited for.
+/// How long a bot that has stopped answering has to exit.
 const SHORT_GRACE: Duration = Duration::from_millis(100);
 const MAX_NOTE_CHARS: usize = 1000;
 
@@ -264,7 +263,7 @@ fn record(transcript: &mut Option<&mut dyn Write>, mark: char, line: &[u8]) -> R
         .context("cannot write the transcript")
 }
 
-impl<G: FullGame> Player<G> for ChildPlayer<'_> {
+impl Player for ChildPlayer<'_> {
     fn start(&mut self, start: &Start) -> Result<(), Stop> {
         protocol::write_start(&mut self.message, start);
         let time = self.exchange(
@@ -280,27 +279,28 @@ impl<G: FullGame> Player<G> for ChildPlayer<'_> {
     #[inline]
     fn choose(
         &mut self,
-        game: &G,
+        position: &mut dyn Position,
         prompt: &Prompt<'_>,
-        reply: &mut Reply<G::Move>,
+        reply: &mut Reply,
     ) -> Result<(), Stop> {
         self.message.clear();
-        protocol::write_turn(&mut self.message, game, prompt);
+        write_turn(&mut self.message, position, prompt);
         let (limit, time) = Limit::of_turn(self.settings, prompt);
         reply.time = self.exchange(time, limit)?;
-        let (chosen, note) = protocol::read_answer::<G>(&self.answer)
+        let note = position
+            .read_answer(&self.answer)
             .map_err(|bad| self.protocol_error(bad, reply.time))?;
-        (reply.chosen, self.has_moved) = (chosen, true);
+        self.has_moved = true;
         reply.note = note.map_or(String::new(), |note| cells::one_line(&note, MAX_NOTE_CHARS));
         Ok(())
     }
 
-    fn explain(&mut self, refusal: &mut Refusal) {
-        let hint = protocol::misspelt_fields::<G>(&self.answer);
+    fn explain(&mut self, position: &dyn Position, refusal: &mut Refused) {
+        let hint = protocol::misspelt_fields(position.move_fields(), &self.answer);
         refusal.message.extend(hint.map(|hint| format!("; {hint}")));
     }
 
-    fn end(&mut self, _game: &G, ending: &Ending) -> Result<()> {
+    fn end(&mut self, _position: &mut dyn Position, ending: &Ending) -> Result<()> {
         let Some(Ok(mut process)) = self.process.take() else {
             return Ok(());
         };

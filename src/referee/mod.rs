@@ -1,7 +1,9 @@
 //! One game: deal, ask a [`Player`], judge, and tell an [`Observer`].
 //! A player's fault is a value; the referee's own failure is an error.
 
+mod built_in;
 mod child;
+mod game;
 mod limit;
 mod observers;
 mod replay;
@@ -10,14 +12,15 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+pub use built_in::{BuiltInPosition, built_in};
 pub use child::{ChildPlayer, IdleBot, Supervision};
+pub use game::{Art, DealRanOut, DealSource, GameKind, InProcessBot, Position};
 pub use limit::Limit;
-pub use observers::InputLines;
-pub use replay::{Mismatch, replay};
+pub use observers::{InputLines, MoveList};
+pub use replay::{Mismatch, replay, replay_result};
 
-use crate::games::{FullGame, PlayError, Refusal, RuleSet, State};
-use crate::protocol::{End, MoveError, OnIllegal, Prompt, Start, bot_seed};
-use crate::records::{Ending, LogHeader, Status, TurnRecord};
+use crate::protocol::{self, End, MoveError, OnIllegal, Prompt, Start, bot_seed};
+use crate::records::{Ending, LogHeader, Refused, Status, TurnRecord};
 
 /// Why a player gave no move.
 pub enum Stop {
@@ -44,202 +47,186 @@ pub struct Fault {
     pub time: Duration,
 }
 
-/// A player's answer. The same one is filled on every turn, so its buffers are reused.
+/// What comes with a player's move. The same one is filled on every turn, so its buffers are reused.
 #[derive(Default)]
-pub struct Reply<Move> {
-    pub chosen: Move,
+pub struct Reply {
     pub note: String,
     /// In whole microseconds, as the log has it.
     pub time: Duration,
 }
 
 /// A child process, a log being replayed, or a person.
-pub trait Player<G: FullGame> {
-    fn start(&mut self, start: &Start) -> Result<(), Stop>;
-
-    fn choose(
-        &mut self,
-        game: &G,
-        prompt: &Prompt<'_>,
-        reply: &mut Reply<G::Move>,
-    ) -> Result<(), Stop>;
-
-    /// May add to the message for a refused move, before anyone else sees it.
-    fn explain(&mut self, _refusal: &mut Refusal) {}
-
-    /// Hears the verdict on its move.
-    fn hear(&mut self, _record: &TurnRecord<'_, G>) -> Result<()> {
+pub trait Player {
+    fn start(&mut self, _start: &Start) -> Result<(), Stop> {
         Ok(())
     }
 
-    fn end(&mut self, game: &G, ending: &Ending) -> Result<()>;
+    /// Leaves its move chosen in `position`.
+    fn choose(
+        &mut self,
+        position: &mut dyn Position,
+        prompt: &Prompt<'_>,
+        reply: &mut Reply,
+    ) -> Result<(), Stop>;
+
+    /// May add to the message for a refused move, before anyone else sees it.
+    fn explain(&mut self, _position: &dyn Position, _refusal: &mut Refused) {}
+
+    /// Hears the verdict on its move.
+    fn hear(&mut self, _position: &mut dyn Position, _record: &TurnRecord<'_>) -> Result<()> {
+        Ok(())
+    }
+
+    fn end(&mut self, _position: &mut dyn Position, _ending: &Ending) -> Result<()> {
+        Ok(())
+    }
 }
 
-/// Follows a game without changing it.
-pub trait Observer<G: FullGame> {
-    fn started(&mut self, _start: &Start) {}
+/// Follows a game. It may draw or count the position, but makes no move in it.
+pub trait Observer {
+    fn started(&mut self, _position: &mut dyn Position, _start: &Start) {}
 
     /// A turn has been dealt, and is about to be asked.
-    fn asked(&mut self, _game: &G, _prompt: &Prompt<'_>) {}
+    fn asked(&mut self, _position: &dyn Position, _prompt: &Prompt<'_>) {}
 
-    /// `game` is as the move left it.
-    fn judged(&mut self, _game: &G, _record: &TurnRecord<'_, G>) {}
+    /// `position` is as the move left it.
+    fn judged(&mut self, _position: &mut dyn Position, _record: &TurnRecord<'_>) {}
 
-    fn ended(&mut self, _game: &G, _ending: &Ending) {}
+    fn ended(&mut self, _position: &dyn Position, _ending: &Ending) {}
 }
 
 /// A finished game.
-pub struct Outcome<G: FullGame> {
-    pub game: G,
+pub struct Outcome {
+    pub position: Box<dyn Position>,
     pub ending: Ending,
-    /// The move that ended it, if that was illegal.
-    pub illegal: Option<(G::Move, Refusal)>,
 }
 
-/// What the player of this game is told first.
-pub fn start_message<G: FullGame>(header: &LogHeader) -> Result<Start> {
-    let settings = &header.settings;
-    let mut start = Start::new(G::NAME, &settings.rules, bot_seed(header.seed));
-    start.parameters = RuleSet::parse::<G>(&settings.rules)?.parameters();
-    start.limits = settings.limits;
-    start.reuse = settings.reuse;
-    Ok(start)
-}
-
-/// Plays one game. `deal` gives the next item, and may look at what has been dealt so far.
-pub fn play<G: FullGame>(
-    header: &LogHeader,
-    mut deal: impl FnMut(&G) -> Result<G::Item>,
-    player: &mut (impl Player<G> + ?Sized),
-    observer: &mut (impl Observer<G> + ?Sized),
-) -> Result<Outcome<G>> {
-    let start = start_message::<G>(header)?;
-    let mut current = GameInProgress {
-        state: State::new(&start.rules)?,
-        turns: 0,
-        turns_sent: 0,
-        illegal: None,
-    };
-    observer.started(&start);
-    let played = player
-        .start(&start)
-        .and_then(|()| current.run(&start, &mut deal, player, observer));
-    let (status, reason, message, unanswered_time) = match played {
-        Ok(reason) | Err(Stop::Quit(reason)) => {
-            (Status::Ok, reason.into(), String::new(), Duration::ZERO)
-        }
-        Err(Stop::Fault(fault)) => (fault.status, fault.reason, fault.message, fault.time),
-        Err(Stop::Error(error)) => return Err(error),
-    };
-    let game = current.state.game().clone();
-    let ending = Ending {
-        score: game.score(),
-        status,
-        reason,
-        message,
-        turns: current.turns,
-        turns_sent: current.turns_sent,
-        unanswered_time,
-    };
-    player.end(&game, &ending)?;
-    observer.ended(&game, &ending);
-    Ok(Outcome {
-        game,
-        ending,
-        illegal: current.illegal,
-    })
-}
-
-struct GameInProgress<G: FullGame> {
-    state: State<G>,
-    /// The turns that were answered, if only with an illegal move.
-    turns: u32,
-    turns_sent: u32,
-    illegal: Option<(G::Move, Refusal)>,
-}
-
-impl<G: FullGame> GameInProgress<G> {
-    /// Plays turns until the game ends, and gives the reason.
-    fn run(
-        &mut self,
-        start: &Start,
-        deal: &mut impl FnMut(&G) -> Result<G::Item>,
-        player: &mut (impl Player<G> + ?Sized),
-        observer: &mut (impl Observer<G> + ?Sized),
-    ) -> Result<&'static str, Stop> {
-        let state = &mut self.state;
-        let mut time_left = start.limits.game_ms.map(Duration::from_millis);
-        let (mut reply, mut dealt, mut error) = (Reply::default(), Vec::new(), None);
-        loop {
-            if let Some(reason) = state.end_reason() {
-                return Ok(reason);
-            }
-            while state.items_wanted() > 0 {
-                state.deal(deal(state.game())?);
-            }
-            state.dealt().clone_into(&mut dealt);
-            self.turns_sent += 1;
-            let prompt = Prompt {
-                turn: self.turns_sent,
-                time_left,
-                error: error.as_ref(),
-            };
-            observer.asked(state.game(), &prompt);
-            player.choose(state.game(), &prompt, &mut reply)?;
-            self.turns += 1;
-            time_left = time_left.map(|left| left.saturating_sub(reply.time));
-
-            let score_before = state.score();
-            let mut refusal = match state.play(&reply.chosen) {
-                Ok(_) => None,
-                Err(PlayError::Refused(refusal)) => Some(refusal),
-                Err(error) => return Err(error.into()),
-            };
-            let mut is_fatal = false;
-            if let Some(refusal) = &mut refusal {
-                is_fatal = refusal.illegal && start.limits.on_illegal != OnIllegal::Reject;
-                if !is_fatal {
-                    state.play(&G::Move::default())?;
-                }
-                if !refusal.illegal {
-                    refusal.message += ", so the turn was lost";
-                }
-                player.explain(refusal);
-            }
-            let record = TurnRecord {
-                turn: self.turns,
-                dealt: &dealt,
-                chosen: &reply.chosen,
-                refusal: refusal.as_ref(),
-                points: state.score() - score_before,
-                score: state.score(),
-                time: reply.time,
-                note: &reply.note,
-            };
-            player.hear(&record)?;
-            observer.judged(state.game(), &record);
-            error = match refusal {
-                None => None,
-                Some(Refusal { rule, message, .. }) if !is_fatal => Some(MoveError {
-                    rule: rule.into(),
-                    message,
-                }),
-                Some(refusal) => {
-                    let fault = Fault {
-                        status: Status::IllegalMove,
-                        reason: refusal.rule.into(),
-                        message: refusal.message.clone(),
-                        time: Duration::ZERO,
-                    };
-                    self.illegal = Some((reply.chosen, refusal));
-                    return Err(Stop::Fault(fault));
-                }
-            };
+impl Outcome {
+    /// Where the move that ended the game was tried, if it was illegal; otherwise empty.
+    pub fn draw_illegal(&self) -> String {
+        match self.ending.status {
+            Status::IllegalMove => self.position.draw_illegal(),
+            _ => String::new(),
         }
     }
 }
 
-fn end_message(ending: &Ending) -> End {
+/// What the player of this game is told first.
+pub fn start_message(header: &LogHeader, position: &dyn Position) -> Start {
+    let settings = &header.settings;
+    let mut start = Start::new(&header.game, &settings.rules, bot_seed(header.seed));
+    start.parameters = position.parameters();
+    start.limits = settings.limits;
+    start.reuse = settings.reuse;
+    start
+}
+
+/// Appends the line that asks for a move.
+pub fn write_turn(out: &mut Vec<u8>, position: &dyn Position, prompt: &Prompt<'_>) {
+    protocol::write_turn(out, prompt, |out| position.write_view(out));
+}
+
+/// Plays one game from its first position.
+pub fn play(
+    header: &LogHeader,
+    mut position: Box<dyn Position>,
+    player: &mut dyn Player,
+    observers: &mut [&mut dyn Observer],
+) -> Result<Outcome> {
+    let start = start_message(header, &*position);
+    for observer in &mut *observers {
+        observer.started(&mut *position, &start);
+    }
+    let mut ending = Ending {
+        score: 0,
+        status: Status::Ok,
+        reason: String::new(),
+        message: String::new(),
+        turns: 0,
+        turns_sent: 0,
+        unanswered_time: Duration::ZERO,
+    };
+    let played = (player.start(&start))
+        .and_then(|()| play_turns(&start, &mut *position, player, observers, &mut ending));
+    match played {
+        Ok(()) => {}
+        Err(Stop::Quit(reason)) => ending.reason = reason.into(),
+        Err(Stop::Fault(fault)) => {
+            (ending.status, ending.reason) = (fault.status, fault.reason);
+            (ending.message, ending.unanswered_time) = (fault.message, fault.time);
+        }
+        Err(Stop::Error(error)) => return Err(error),
+    }
+    ending.score = position.score();
+    player.end(&mut *position, &ending)?;
+    for observer in observers {
+        observer.ended(&*position, &ending);
+    }
+    Ok(Outcome { position, ending })
+}
+
+/// Plays until the game is over. It counts the turns in `ending`, and gives it the reason.
+fn play_turns(
+    start: &Start,
+    position: &mut dyn Position,
+    player: &mut dyn Player,
+    observers: &mut [&mut dyn Observer],
+    ending: &mut Ending,
+) -> Result<(), Stop> {
+    let mut time_left = start.limits.game_ms.map(Duration::from_millis);
+    let (mut reply, mut error) = (Reply::default(), None);
+    loop {
+        if let Some(reason) = position.end_reason() {
+            ending.reason = reason.into();
+            return Ok(());
+        }
+        position.deal()?;
+        ending.turns_sent += 1;
+        let prompt = Prompt {
+            turn: ending.turns_sent,
+            score: position.score(),
+            time_left,
+            error: error.as_ref(),
+        };
+        for observer in &mut *observers {
+            observer.asked(position, &prompt);
+        }
+        player.choose(position, &prompt, &mut reply)?;
+        ending.turns += 1;
+        time_left = time_left.map(|left| left.saturating_sub(reply.time));
+
+        let mut refusal = position.play(start.limits.on_illegal)?;
+        if let Some(refusal) = &mut refusal {
+            player.explain(position, refusal);
+        }
+        let score = position.score();
+        let record = TurnRecord {
+            turn: ending.turns,
+            refusal: refusal.as_ref(),
+            points: score - prompt.score,
+            score,
+            time: reply.time,
+            note: &reply.note,
+        };
+        player.hear(position, &record)?;
+        for observer in &mut *observers {
+            observer.judged(position, &record);
+        }
+        error = match refusal {
+            Some(refusal) if refusal.illegal && start.limits.on_illegal == OnIllegal::End => {
+                return Err(Stop::Fault(Fault {
+                    status: Status::IllegalMove,
+                    reason: refusal.rule,
+                    message: refusal.message,
+                    time: Duration::ZERO,
+                }));
+            }
+            refusal => refusal.map(|Refused { rule, message, .. }| MoveError { rule, message }),
+        };
+    }
+}
+
+pub fn end_message(ending: &Ending) -> End {
     End {
         score: ending.score,
         status: ending.status.to_string(),

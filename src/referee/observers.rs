@@ -1,31 +1,19 @@
-//! The observers that the referee itself needs, and ways to combine them.
+//! The observers that the referee itself needs.
 
-use super::{Observer, end_message};
-use crate::games::FullGame;
+use super::{Observer, Position, end_message, write_turn};
 use crate::protocol::{self, Prompt, Start};
 use crate::records::{Ending, LogWriter, TurnRecord};
 
-impl<G: FullGame> Observer<G> for () {}
-
-/// Writes the log, if one is wanted, and passes everything on.
-impl<G: FullGame, Next: Observer<G> + ?Sized> Observer<G> for (Option<LogWriter<G>>, &mut Next) {
-    fn started(&mut self, start: &Start) {
-        self.1.started(start);
+impl Observer for LogWriter {
+    fn judged(&mut self, position: &mut dyn Position, record: &TurnRecord<'_>) {
+        self.turn(record, |column, out| position.write_turn_cell(column, out));
     }
 
-    fn asked(&mut self, game: &G, prompt: &Prompt<'_>) {
-        self.1.asked(game, prompt);
-    }
-
-    fn judged(&mut self, game: &G, record: &TurnRecord<'_, G>) {
-        if let Some(log) = &mut self.0 {
-            log.turn(record);
-        }
-        self.1.judged(game, record);
-    }
-
-    fn ended(&mut self, game: &G, ending: &Ending) {
-        self.1.ended(game, ending);
+    fn ended(&mut self, position: &dyn Position, ending: &Ending) {
+        let is_unanswered = ending.turns_sent > ending.turns;
+        self.end(ending, |column, out| {
+            position.write_end_cell(column, is_unanswered, out)
+        });
     }
 }
 
@@ -33,16 +21,26 @@ impl<G: FullGame, Next: Observer<G> + ?Sized> Observer<G> for (Option<LogWriter<
 #[derive(Default)]
 pub struct InputLines(pub Vec<u8>);
 
-impl<G: FullGame> Observer<G> for InputLines {
-    fn started(&mut self, start: &Start) {
+impl Observer for InputLines {
+    fn started(&mut self, _position: &mut dyn Position, start: &Start) {
         protocol::write_start(&mut self.0, start);
     }
 
-    fn asked(&mut self, game: &G, prompt: &Prompt<'_>) {
-        protocol::write_turn(&mut self.0, game, prompt);
+    fn asked(&mut self, position: &dyn Position, prompt: &Prompt<'_>) {
+        write_turn(&mut self.0, position, prompt);
     }
 
-    fn ended(&mut self, _game: &G, ending: &Ending) {
+    fn ended(&mut self, _position: &dyn Position, ending: &Ending) {
         protocol::write_end(&mut self.0, end_message(ending));
+    }
+}
+
+/// Collects the moves, as JSON.
+#[derive(Default)]
+pub struct MoveList(pub Vec<Vec<u8>>);
+
+impl Observer for MoveList {
+    fn judged(&mut self, position: &mut dyn Position, _record: &TurnRecord<'_>) {
+        self.0.push(position.chosen());
     }
 }

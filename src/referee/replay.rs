@@ -1,48 +1,66 @@
 //! Plays a log's moves again, and holds every row to the verdict.
 
-use std::cell::RefCell;
 use std::fmt::Display;
+use std::path::Path;
 
-use anyhow::{Error, Result};
+use anyhow::{Error, Result, ensure};
 
-use super::{Fault, Limit, Observer, Outcome, Player, Reply, Stop, play};
-use crate::deals;
-use crate::games::{FullGame, Refusal, State, Token};
+use super::{
+    DealRanOut, Fault, Limit, Observer, Outcome, Player, Position, Reply, Stop, built_in, play,
+};
 use crate::protocol::{Prompt, Start};
-use crate::records::{Ending, GAVE_UP, LogReader, PERSON, Status, TurnRecord};
+use crate::records::{
+    Ending, GAVE_UP, GameResult, LogHeader, LogReader, PERSON, Refused, Status, TurnRecord,
+};
 
 /// A log that can be read, but is not what the rules give. Any other error means that it is damaged.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct Mismatch(pub String);
 
-/// Judges a log of the game `G` again. The flag says whether the deal was checked against the seed,
-/// which it cannot be if it came from a user's file or program.
-pub fn replay<G: FullGame>(
-    log: &mut LogReader,
-    observer: &mut (impl Observer<G> + ?Sized),
-) -> Result<(Outcome<G>, bool)> {
+/// Judges a log again.
+pub fn replay(log: &mut LogReader, observers: &mut [&mut dyn Observer]) -> Result<Outcome> {
     let header = log.header().clone();
-    State::<G>::new(&header.settings.rules).map_err(|error| log.error(error))?;
-    let generator = deals::built_in::<G>(&header.generator).map_err(|error| log.error(error))?;
-    let mut dealer = generator.map(|generator| (generator.start)(header.seed));
-    let log = RefCell::new(log);
-    let deal = |game: &G| match &mut dealer {
-        Some(dealer) => Ok(dealer()),
-        None => {
-            let log = log.borrow();
-            let item = log.dealt()?.get(game.dealt().len()).copied();
-            item.ok_or_else(|| mismatch(&log, "the game goes on, but the row deals too little"))
-        }
-    };
-    let mut player = LogPlayer {
-        log: &log,
-        generator: generator.map(|generator| generator.name),
-    };
-    Ok((
-        play(&header, deal, &mut player, observer)?,
-        generator.is_some(),
-    ))
+    let game = built_in(&header.game).map_err(|error| log.error(error))?;
+    let mut position = game.begin_logged(log)?;
+    position.follow_log(log)?;
+    match play(&header, position, &mut LogPlayer(log), observers) {
+        Err(error) if error.is::<DealRanOut>() => Err(mismatch(log, error)),
+        outcome => outcome,
+    }
+}
+
+/// Judges the log that a row of `folder`'s results names, and holds the row to that log.
+pub fn replay_result(
+    folder: &Path,
+    row: &GameResult,
+    observers: &mut [&mut dyn Observer],
+) -> Result<(LogHeader, Outcome)> {
+    ensure!(!row.log.is_empty(), "its log was not kept");
+    let mut log = LogReader::open(&folder.join(&row.log))?;
+    let outcome = replay(&mut log, observers)?;
+    let (header, ending) = (log.header(), &outcome.ending);
+    let columns: [(&str, &dyn Display, &dyn Display); 7] = [
+        ("bot", &header.bot, &row.bot),
+        ("generator", &header.generator, &row.generator),
+        ("seed", &header.seed, &row.seed),
+        ("score", &ending.score, &row.score),
+        ("status", &ending.status, &row.status),
+        ("reason", &ending.reason, &row.reason),
+        ("turns", &ending.turns, &row.turns),
+    ];
+    for (column, logged, listed) in columns {
+        let (generator, seed, bot) = row.key();
+        ensure!(
+            logged.to_string() == listed.to_string(),
+            Mismatch(format!(
+                "results.csv, the row of {bot} on {generator}, seed {seed}: \
+                 `{column}` is {listed} there, but {logged} in {}",
+                log.path().display()
+            ))
+        );
+    }
+    Ok((header.clone(), outcome))
 }
 
 #[cold]
@@ -72,10 +90,7 @@ fn agree<T: PartialEq + Display>(
     ))
 }
 
-struct LogPlayer<'a, 'log> {
-    log: &'a RefCell<&'log mut LogReader>,
-    generator: Option<&'static str>,
-}
+struct LogPlayer<'a>(&'a mut LogReader);
 
 /// Why an `end` row stops a game that could still go on.
 fn logged_fault(log: &LogReader) -> Stop {
@@ -116,11 +131,11 @@ fn could_happen(status: Status, log: &LogReader) -> bool {
     }
 }
 
-impl<G: FullGame> Player<G> for LogPlayer<'_, '_> {
+impl Player for LogPlayer<'_> {
     fn start(&mut self, _start: &Start) -> Result<(), Stop> {
-        let log = self.log.borrow();
+        let log = &*self.0;
         if log.row().is_end && log.row().turn == 0 {
-            Err(logged_fault(&log))
+            Err(logged_fault(log))
         } else {
             Ok(())
         }
@@ -129,30 +144,17 @@ impl<G: FullGame> Player<G> for LogPlayer<'_, '_> {
     #[inline]
     fn choose(
         &mut self,
-        game: &G,
+        position: &mut dyn Position,
         prompt: &Prompt<'_>,
-        reply: &mut Reply<G::Move>,
+        reply: &mut Reply,
     ) -> Result<(), Stop> {
-        let log = &mut *self.log.borrow_mut();
+        let log = &mut *self.0;
         let row = log.row();
         if row.is_end && row.turn != prompt.turn {
             return Err(mismatch(log, "the log ends here, but the game is not over").into());
         }
         agree(log, "turn", row.turn, prompt.turn)?;
-        if !log.has_dealt(game.dealt())? {
-            let tokens = |items: &[G::Item]| {
-                items
-                    .iter()
-                    .map(|item| item.token())
-                    .collect::<Vec<_>>()
-                    .join(" ")
-            };
-            let source = match self.generator {
-                Some(name) => format!("{name} with seed {} deals", log.header().seed),
-                None => "the rows above leave".into(),
-            };
-            let (logged, dealt) = (tokens(&log.dealt()?), tokens(game.dealt()));
-            let problem = format!("`dealt` is `{logged}`, but {source} `{dealt}`");
+        if let Some(problem) = position.differs_from_log(log)? {
             return Err(mismatch(log, problem).into());
         }
         if row.is_end {
@@ -162,7 +164,7 @@ impl<G: FullGame> Player<G> for LogPlayer<'_, '_> {
         if allowed.is_some_and(|allowed| row.time > allowed) {
             return Err(mismatch(log, "`time_us` is over the limit, but the move counts").into());
         }
-        log.read_move::<G>(&mut reply.chosen)?;
+        position.read_logged_move(log)?;
         reply.note.clear();
         reply.note.push_str(&log.note());
         reply.time = row.time;
@@ -170,18 +172,18 @@ impl<G: FullGame> Player<G> for LogPlayer<'_, '_> {
     }
 
     /// The bot was sent the logged words, whatever this release would say.
-    fn explain(&mut self, refusal: &mut Refusal) {
-        let log = self.log.borrow();
+    fn explain(&mut self, _position: &dyn Position, refusal: &mut Refused) {
+        let log = &*self.0;
         if log.reason() == refusal.rule {
             refusal.message = log.message().into();
         }
     }
 
     #[inline]
-    fn hear(&mut self, record: &TurnRecord<'_, G>) -> Result<()> {
-        let log = &mut *self.log.borrow_mut();
+    fn hear(&mut self, position: &mut dyn Position, record: &TurnRecord<'_>) -> Result<()> {
+        let log = &mut *self.0;
         let logged = log.refused_under()?;
-        if logged.as_deref() != record.refusal.map(|refusal| refusal.rule) {
+        if logged.as_deref() != record.refusal.map(|refusal| &*refusal.rule) {
             let logged = logged.map_or("legal".into(), |rule| format!("refused ({rule})"));
             let judged = record.refusal.map_or("it is legal".into(), |refusal| {
                 format!("{} ({})", refusal.message, refusal.rule)
@@ -198,12 +200,12 @@ impl<G: FullGame> Player<G> for LogPlayer<'_, '_> {
                 log,
                 format_args!("`{column}` differs from the first row"),
             )),
-            None => Ok(()),
+            None => position.follow_log(log),
         }
     }
 
-    fn end(&mut self, _game: &G, ending: &Ending) -> Result<()> {
-        let log = &mut *self.log.borrow_mut();
+    fn end(&mut self, _position: &mut dyn Position, ending: &Ending) -> Result<()> {
+        let log = &mut *self.0;
         let row = log.row();
         if !row.is_end {
             return Err(mismatch(

@@ -7,7 +7,6 @@ use serde::Serialize;
 
 use super::commands::{repeat_command, resume_command};
 use super::facts;
-use crate::games::FullGame;
 use crate::records::{FaultScore, GameResult, Status};
 use crate::statistics::{
     Comparison, FORECAST_DEALS, Goal, Interval, Measure, PairedDeal, ScoreGap, Verdict,
@@ -104,7 +103,7 @@ impl<'a> Side<'a> {
 
 impl<'a> Summary<'a> {
     /// `otherwise` is why it ended, unless it is settled.
-    pub fn new<G: FullGame>(
+    pub fn new(
         finished: &'a Finished,
         [a, b]: [&'a str; 2],
         comparison: &'a Comparison,
@@ -162,12 +161,7 @@ impl<'a> Summary<'a> {
             difference: test.difference(),
             interval: test.interval(),
             paired_interval: comparison.paired_interval(),
-            score_gap: facts::score_gap::<G>(
-                finished.folder.path(),
-                &games,
-                [b, a],
-                run.fault_score,
-            ),
+            score_gap: facts::score_gap(finished.folder.path(), &games, [b, a], run.fault_score),
             kept_games,
             wins,
             ties,

@@ -10,12 +10,12 @@ use anyhow::Result;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
-use crate::games::FullGame;
+use super::Summary;
 use crate::process;
 use crate::records::cells::{guard, guard_value};
-use crate::records::{FaultScore, GameResult, LogReader, RunFile, TurnRecord, write_atomically};
-use crate::referee::{self, Observer};
-use crate::statistics::{ScoreGap, ScoreParts, Standings};
+use crate::records::{FaultScore, GameResult, TurnRecord, write_atomically};
+use crate::referee::{self, Observer, Position};
+use crate::statistics::{ScoreGap, ScoreParts};
 
 /// The standings explain the gaps from the first bot to this many others.
 const MOST_GAPS: usize = 7;
@@ -24,32 +24,25 @@ const BATCH: usize = 2048;
 
 /// One game's facts. It serializes as an object.
 pub struct GameFacts {
-    facts: Vec<(&'static str, Value)>,
+    facts: Vec<(String, Value)>,
     score_parts: ScoreParts,
 }
 
-struct Counter<G: FullGame>(G::Tally);
+struct Counter;
 
-impl<G: FullGame> Observer<G> for Counter<G> {
-    fn judged(&mut self, game: &G, record: &TurnRecord<'_, G>) {
-        let made = record.refusal.is_none().then_some(record.chosen);
-        game.count_turn(&mut self.0, record.turn, record.dealt[0], made);
+impl Observer for Counter {
+    fn judged(&mut self, position: &mut dyn Position, _record: &TurnRecord<'_>) {
+        position.count_move();
     }
 }
 
 impl GameFacts {
-    /// There are none if the log was not kept, is damaged, or is another game's.
-    pub fn read<G: FullGame>(folder: &Path, result: &GameResult) -> Option<Self> {
-        let path = (!result.log.is_empty()).then(|| folder.join(&result.log))?;
-        let mut log = LogReader::open(&path).ok()?;
-        let mut counter = Counter::<G>(G::Tally::default());
-        let (outcome, _) = referee::replay(&mut log, &mut counter).ok()?;
-        let header = log.header();
-        let is_of_row = (&*header.generator, header.seed, &*header.bot) == result.key()
-            && outcome.ending.score == result.score;
-        is_of_row.then(|| Self {
-            facts: outcome.game.facts(&counter.0),
-            score_parts: outcome.game.score_parts(&counter.0),
+    /// There are none if the log was not kept, is damaged, or is not this row's.
+    pub fn read(folder: &Path, result: &GameResult) -> Option<Self> {
+        let (_, outcome) = referee::replay_result(folder, result, &mut [&mut Counter]).ok()?;
+        Some(Self {
+            facts: outcome.position.facts(),
+            score_parts: outcome.position.score_parts(),
         })
     }
 
@@ -85,12 +78,12 @@ fn plain(value: &Value) -> String {
 }
 
 /// The games that have facts, in order. It uses its own threads, as it also runs after Ctrl-C.
-fn read_all<'a, G: FullGame>(
+fn read_all<'a>(
     folder: &Path,
     results: &[&'a GameResult],
 ) -> impl Iterator<Item = (&'a GameResult, GameFacts)> {
     let read = |share: &[&'a GameResult]| {
-        let with_facts = |&result| Some((result, GameFacts::read::<G>(folder, result)?));
+        let with_facts = |&result| Some((result, GameFacts::read(folder, result)?));
         Vec::from_iter(share.iter().filter_map(with_facts))
     };
     results.chunks(BATCH).flat_map(move |batch| {
@@ -132,25 +125,27 @@ fn gap(results: &[&GameResult], parts: &PartsOfGames<'_>, bots: [&str; 2]) -> Op
 }
 
 /// Where the first of `bots` gains and loses against the second, in these games.
-pub fn score_gap<G: FullGame>(
+pub fn score_gap(
     folder: &Path,
     results: &[&GameResult],
     bots: [&str; 2],
     rule: FaultScore,
 ) -> Option<ScoreGap> {
-    let games = read_all::<G>(folder, results);
+    let games = read_all(folder, results);
     let parts = games.map(|(result, facts)| (result.key(), facts.counted_parts(result, rule)));
     gap(results, &parts.collect(), bots)
 }
 
 /// Writes `facts.csv` and `facts.json`, and gives the gaps from the first bot to the next few.
-pub fn write<G: FullGame>(
-    folder: &Path,
-    run: &RunFile,
-    results: &[GameResult],
-    standings: &Standings,
-) -> Result<Vec<ScoreGap>> {
-    let results = Vec::from_iter(results);
+pub fn write(summary: &Summary<'_>) -> Result<Vec<ScoreGap>> {
+    let Summary {
+        game,
+        folder,
+        run,
+        standings,
+        ..
+    } = summary;
+    let results = Vec::from_iter(summary.results);
     let leaders = Vec::from_iter(
         standings
             .rows
@@ -159,15 +154,14 @@ pub fn write<G: FullGame>(
             .map(|row| &*row.bot),
     );
     let mut parts = PartsOfGames::new();
-    let games = read_all::<G>(folder, &results).inspect(|(result, facts)| {
+    let games = read_all(folder, &results).inspect(|(result, facts)| {
         if leaders.len() > 1 && leaders.contains(&&*result.bot) {
             let counted = facts.counted_parts(result, standings.options.fault_score);
             parts.insert(result.key(), counted);
         }
     });
-    let unplayed = crate::games::State::<G>::new(&run.settings.rules)?;
-    let facts = unplayed.game().facts(&G::Tally::default());
-    write_files(folder, facts.iter().map(|fact| fact.0), games)?;
+    let facts = game.blank(&run.settings.rules)?.facts();
+    write_files(folder, facts.into_iter().map(|fact| fact.0), games)?;
     let gaps = leaders.iter().skip(1);
     Ok(Vec::from_iter(gaps.filter_map(|rival| {
         gap(&results, &parts, [leaders[0], rival])
@@ -176,7 +170,7 @@ pub fn write<G: FullGame>(
 
 fn write_files<'a>(
     folder: &Path,
-    names: impl Iterator<Item = &'static str>,
+    names: impl Iterator<Item = String>,
     games: impl Iterator<Item = (&'a GameResult, GameFacts)>,
 ) -> Result<()> {
     #[derive(Serialize)]
@@ -197,7 +191,7 @@ fn write_files<'a>(
             "reason",
             "turns",
         ];
-        table.write_record(key.into_iter().chain(names))?;
+        table.write_record(key.map(String::from).into_iter().chain(names))?;
         list.write_all(b"[")?;
         for (index, (result, ref facts)) in games.enumerate() {
             let names = (guard_value(&result.bot), guard(&result.generator));

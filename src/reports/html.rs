@@ -1,10 +1,7 @@
 //! `report.html`: a run's tables, and replays of the games that are worth a look.
 
-use std::path::Path;
-
 use askama::Template;
 
-use super::class::{self, Class};
 use super::difficulty::Difficulty;
 use super::page::{Assets, web};
 use super::plot::Axis;
@@ -12,7 +9,7 @@ use super::replays::{
     self, Faults, Highlights, MOST_FAULTS_OF_A_BOT, MOST_REPLAYS, Replay, Replays,
 };
 use super::text::{caveats, measure, move_time};
-use crate::games::FullGame;
+use super::{Summary, class};
 use crate::records::{GameResult, RunFile, Setting};
 use crate::statistics::{GeneratorScore, GeneratorScores, HeadToHead, Standing, Standings};
 use crate::text::{self, count};
@@ -28,14 +25,16 @@ const MOST_HEAT_CELLS: usize = 5000;
 const MOST_GENERATORS: usize = 100;
 const MOST_KINDS_OF_FAULT: usize = 200;
 
-/// The report of a run. Logs are read from `folder`; one that is damaged loses only its replay.
-pub fn report<G: FullGame>(
-    folder: &Path,
-    run: &RunFile,
-    results: &[GameResult],
-    standings: &Standings,
-    class: &Class,
-) -> anyhow::Result<String> {
+/// The report of a run. A log that is damaged loses only its replay.
+pub fn report(summary: &Summary<'_>) -> anyhow::Result<String> {
+    let Summary {
+        game,
+        folder,
+        run,
+        results,
+        standings,
+        class,
+    } = summary;
     let rows = first(&standings.rows, MOST_BOTS);
     let highlights = Highlights::of_each(rows, results, standings.options.fault_score);
     let interval_ends = rows.iter().flat_map(|row| match row.interval {
@@ -44,9 +43,9 @@ pub fn report<G: FullGame>(
     });
     let most_generators = MOST_GENERATORS.min(MOST_HEAT_CELLS / rows.len().max(1));
     let mut report = Report {
-        title: format!("{} report", G::TITLE),
+        title: format!("{} report", game.title()),
         assets: Assets::new(
-            &G::new(&run.settings.rules)?,
+            &game.blank(&run.settings.rules)?.art(),
             &[web!("report.css")],
             &[web!("tables.js", "report.js")],
         ),
@@ -70,8 +69,7 @@ pub fn report<G: FullGame>(
     let mut room = MOST_BYTES;
     loop {
         room = room.saturating_sub(USUAL_TABLE_BYTES);
-        report.replays =
-            replays::gather::<G>(folder, &run.settings.rules, &report.highlights, room);
+        report.replays = replays::gather(folder, run, &report.highlights, room);
         let mut page = String::with_capacity(1 << 17);
         report
             .render_into(&mut page)

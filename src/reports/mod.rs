@@ -19,18 +19,20 @@ pub mod view;
 pub mod worst;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::Result;
 
 use class::Class;
 
-use crate::games::{FullGame, GAME_NAMES, each_game};
 use crate::records::{GameResult, RunFile, keep_added_columns};
+use crate::referee::{self, GameKind};
 use crate::statistics::{RankOptions, Standings};
 use crate::tournament::Finished;
 
 /// A run, and all that is worked out from its results.
 pub struct Summary<'a> {
+    pub game: Arc<dyn GameKind>,
     pub folder: &'a Path,
     pub run: &'a RunFile,
     pub results: &'a [GameResult],
@@ -39,15 +41,17 @@ pub struct Summary<'a> {
 }
 
 impl<'a> Summary<'a> {
-    pub fn new<G: FullGame>(folder: &'a Path, run: &'a RunFile, results: &'a [GameResult]) -> Self {
+    pub fn new(folder: &'a Path, run: &'a RunFile, results: &'a [GameResult]) -> Result<Self> {
+        let game = referee::built_in(&run.game)?;
         let standings = standings(run, results);
-        Self {
+        Ok(Self {
             folder,
             run,
             results,
-            class: Class::of::<G>(folder, run, results, &standings),
+            class: Class::of(&*game, folder, run, results, &standings),
             standings,
-        }
+            game,
+        })
     }
 }
 
@@ -62,20 +66,12 @@ pub fn standings(run: &RunFile, results: &[GameResult]) -> Standings {
 
 /// Writes every report that a run's folder holds.
 pub fn write_all(finished: &Finished) -> Result<Summary<'_>> {
-    let game = &finished.run.game;
-    let written = each_game!(G => (game == G::NAME).then(|| write_for::<G>(finished)));
-    let written = written.into_iter().flatten().next();
-    written.ok_or_else(|| crate::text::unknown("game", game, GAME_NAMES))?
-}
-
-fn write_for<G: FullGame>(finished: &Finished) -> Result<Summary<'_>> {
     let Finished {
         folder,
         run,
         results,
     } = finished;
-    let mut summary = Summary::new::<G>(folder.path(), run, results);
-    let standings = &mut summary.standings;
+    let mut summary = Summary::new(folder.path(), run, results)?;
     let has_rubric = run.class.rubric.is_some();
     let is_ours = |name: &str| {
         name.ends_with(" mean")
@@ -84,7 +80,7 @@ fn write_for<G: FullGame>(finished: &Finished) -> Result<Summary<'_>> {
             || has_rubric && name.ends_with(" grade")
     };
     let mut gradebook = keep_added_columns(
-        gradebook::csv(standings, summary.class.columns(run)),
+        gradebook::csv(&summary.standings, summary.class.columns(run)),
         &folder.path().join("standings.csv"),
         is_ours,
     )?;
@@ -92,8 +88,8 @@ fn write_for<G: FullGame>(finished: &Finished) -> Result<Summary<'_>> {
         gradebook = gradebook::for_excel(gradebook);
     }
     folder.replace("standings.csv", &gradebook)?;
-    standings.score_gaps = facts::write::<G>(folder.path(), run, results, standings)?;
-    let page = html::report::<G>(folder.path(), run, results, standings, &summary.class)?;
+    summary.standings.score_gaps = facts::write(&summary)?;
+    let page = html::report(&summary)?;
     folder.replace("report.html", page.as_bytes())?;
     Ok(summary)
 }

@@ -3,10 +3,8 @@
 use std::borrow::Cow;
 
 use askama::Template;
-use serde::Serialize;
 
-use crate::games::FullGame;
-use crate::games::scene::{Artist, Look, Sprite};
+use crate::referee::Art;
 
 /// The files of `web/`, joined at compile time.
 macro_rules! web {
@@ -28,22 +26,8 @@ pub struct Assets {
 }
 
 impl Assets {
-    /// The viewer for the rules of `game`, followed by the page's own styles and scripts.
-    pub fn new<G: FullGame>(game: &G, styles: &[&'static str], scripts: &[&'static str]) -> Self {
-        #[derive(Serialize)]
-        struct Art {
-            title: &'static str,
-            look: Look,
-            sprites: Vec<Sprite>,
-            backdrop: String,
-        }
-        let artist = G::Artist::new(game);
-        let art = Art {
-            title: G::TITLE,
-            look: artist.look(),
-            sprites: artist.sprites(),
-            backdrop: artist.backdrop(),
-        };
+    /// The viewer for a game's art, followed by the page's own styles and scripts.
+    pub fn new(art: &Art, styles: &[&'static str], scripts: &[&'static str]) -> Self {
         let viewer_styles = [web!("page.css", "viewer.css"), art.look.style];
         let viewer = web!(
             "dom.js",
@@ -57,7 +41,7 @@ impl Assets {
             styles: [&viewer_styles, styles].concat(),
             scripts: [&[viewer], scripts].concat(),
             // It has markup, but only our own, and none that ends a script.
-            art: serde_json::to_string(&art).expect("the art is plain data"),
+            art: serde_json::to_string(art).expect("the art is plain data"),
         }
     }
 }
@@ -85,16 +69,17 @@ pub fn inert(json: &str) -> Cow<'_, str> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::games::each_game;
+    use crate::{games::GAME_NAMES, referee};
 
     #[test]
     fn no_asset_ends_its_own_element() {
-        fn with_controls<G: FullGame>() -> Assets {
-            let game = G::new("standard").unwrap();
-            Assets::new(&game, &[], &[G::Artist::new(&game).look().controls])
-        }
-        let all = each_game!(G => with_controls::<G>());
-        for assets in all {
+        for name in GAME_NAMES {
+            let art = referee::built_in(name)
+                .unwrap()
+                .blank("standard")
+                .unwrap()
+                .art();
+            let assets = Assets::new(&art, &[], &[art.look.controls]);
             let text = [assets.styles.concat(), assets.scripts.concat(), assets.art].concat();
             assert!(
                 ["</script", "</style", "<!--"]

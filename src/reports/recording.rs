@@ -7,61 +7,21 @@
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Result, ensure};
 use serde::Serialize;
 
 use super::page::inert;
-use crate::games::FullGame;
-use crate::games::scene::{Artist, Attempt, Frame};
-use crate::protocol::Prompt;
-use crate::records::{self, Ending, LogHeader, LogReader, TurnRecord};
-use crate::referee::{self, Observer};
+use crate::games::scene::{Attempt, Frame};
+use crate::protocol::{Prompt, Start};
+use crate::records::{self, Ending, LogHeader, TurnRecord};
+use crate::referee::{Observer, Position};
 use crate::text;
 
-/// Follows a game with its artist, and holds the picture of the latest turn.
-pub struct FrameBuilder<G: FullGame> {
-    pub artist: G::Artist,
-    pub frame: Frame,
-    pub refused: Option<Attempt>,
-}
-
-impl<G: FullGame> FrameBuilder<G> {
-    pub fn new(game: &G) -> Self {
-        let (mut artist, mut frame) = (G::Artist::new(game), Frame::default());
-        artist.opening(game, &mut frame);
-        Self {
-            artist,
-            frame,
-            refused: None,
-        }
-    }
-
-    pub fn draw(&mut self, game: &G, record: &TurnRecord<'_, G>) {
-        let (item, chosen, refusal) = (record.dealt[0], record.chosen, record.refusal);
-        self.frame.clear();
-        self.artist
-            .turn(game, item, chosen, refusal.is_some(), &mut self.frame);
-        self.refused = refusal.map(|refusal| Attempt::new::<G>(game, item, chosen, refusal));
-    }
-}
-
-/// What a move would do, before it is played.
-#[derive(Default, Serialize)]
-pub struct Preview {
-    #[serde(flatten)]
-    frame: Frame,
-    points: i32,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub refused: Option<Attempt>,
-}
-
 /// The events of one game so far.
-pub struct Recording<G: FullGame> {
-    pub header: LogHeader,
-    frame_builder: FrameBuilder<G>,
+#[derive(Default)]
+pub struct Recording {
     /// JSON values, joined by commas.
     events: Vec<u8>,
-    ending: Option<Ending>,
+    frame: Frame,
 }
 
 #[derive(Serialize)]
@@ -69,7 +29,7 @@ struct TurnEvent<'a> {
     #[serde(flatten)]
     frame: &'a Frame,
     #[serde(skip_serializing_if = "Option::is_none")]
-    refused: &'a Option<Attempt>,
+    refused: Option<Attempt>,
     score: i32,
     us: u64,
     #[serde(skip_serializing_if = "str::is_empty")]
@@ -83,31 +43,22 @@ fn append(events: &mut Vec<u8>, event: &impl Serialize) {
     serde_json::to_writer(events, event).expect("an event is plain data");
 }
 
-impl<G: FullGame> Recording<G> {
-    pub fn new(header: LogHeader) -> Result<Self> {
-        let mut recording = Self {
-            frame_builder: FrameBuilder::new(&G::new(&header.settings.rules)?),
-            header,
-            events: Vec::with_capacity(1 << 15),
-            ending: None,
+impl Recording {
+    /// Adds the opening position.
+    pub fn open(&mut self, position: &mut dyn Position) {
+        let opening = TurnEvent {
+            frame: &position.draw_opening(),
+            refused: None,
+            score: position.score(),
+            us: 0,
+            note: "",
         };
-        recording.append_turn(0, 0, "");
-        Ok(recording)
-    }
-
-    /// Judges a log again. One that is damaged is an error.
-    pub fn read(path: &Path) -> Result<Self> {
-        let mut log = LogReader::open(path)?;
-        check_game::<G>(&log)?;
-        let mut recording = Self::new(log.header().clone()).map_err(|error| log.error(error))?;
-        referee::replay(&mut log, &mut recording)?;
-        recording.read_output(path);
-        Ok(recording)
+        append(&mut self.events, &opening);
     }
 
     /// Adds what a faulted bot wrote, if that was kept beside its log.
-    pub fn read_output(&mut self, log: &Path) {
-        if let Some(ending) = self.ending().filter(|ending| ending.status.is_fault())
+    pub fn read_output(&mut self, log: &Path, ending: &Ending) {
+        if ending.status.is_fault()
             && let Ok(output) = fs::read(records::stderr_path(log))
         {
             self.add_output(&ending.excerpt(&output));
@@ -120,68 +71,32 @@ impl<G: FullGame> Recording<G> {
         }
     }
 
-    /// Tries a move on a copy of `game`, which is the game as recorded so far.
-    pub fn preview(&self, game: &G, chosen: &G::Move) -> Preview {
-        let (mut after, item) = (game.clone(), game.dealt()[0]);
-        let mut preview = Preview::default();
-        match after.play(chosen) {
-            Ok(()) => {
-                let mut artist = self.frame_builder.artist.clone();
-                artist.turn(&after, item, chosen, false, &mut preview.frame);
-                preview.points = after.score() - game.score();
-            }
-            Err(refusal) => preview.refused = Some(Attempt::new(game, item, chosen, &refusal)),
-        }
-        preview
-    }
-
     pub fn events(&self) -> &str {
         str::from_utf8(&self.events).expect("JSON is UTF-8")
     }
-
-    pub fn ending(&self) -> Option<&Ending> {
-        self.ending.as_ref()
-    }
-
-    pub fn into_json(self) -> String {
-        replay_json(&self.header, self.events())
-    }
-
-    fn append_turn(&mut self, score: i32, us: u64, note: &str) {
-        let FrameBuilder { frame, refused, .. } = &self.frame_builder;
-        append(
-            &mut self.events,
-            &TurnEvent {
-                frame,
-                refused,
-                score,
-                us,
-                note,
-            },
-        );
-    }
 }
 
-impl<G: FullGame> Observer<G> for Recording<G> {
-    fn asked(&mut self, game: &G, _prompt: &Prompt<'_>) {
-        let sprites: Vec<u16> = game
-            .dealt()
-            .iter()
-            .map(|&item| G::Artist::sprite_of(item))
-            .collect();
-        append(&mut self.events, &sprites);
+impl Observer for Recording {
+    fn started(&mut self, position: &mut dyn Position, _start: &Start) {
+        self.open(position);
     }
 
-    fn judged(&mut self, game: &G, record: &TurnRecord<'_, G>) {
-        self.frame_builder.draw(game, record);
-        self.append_turn(
-            record.score,
-            record.time.as_micros() as u64,
-            &text::printable(record.note),
-        );
+    fn asked(&mut self, position: &dyn Position, _prompt: &Prompt<'_>) {
+        append(&mut self.events, &position.offer());
     }
 
-    fn ended(&mut self, _game: &G, ending: &Ending) {
+    fn judged(&mut self, position: &mut dyn Position, record: &TurnRecord<'_>) {
+        let event = TurnEvent {
+            refused: position.draw_move(&mut self.frame),
+            frame: &self.frame,
+            score: record.score,
+            us: record.time.as_micros() as u64,
+            note: &text::printable(record.note),
+        };
+        append(&mut self.events, &event);
+    }
+
+    fn ended(&mut self, _position: &dyn Position, ending: &Ending) {
         let event = serde_json::json!({
             "status": ending.status,
             "reason": text::printable(&ending.reason),
@@ -189,18 +104,7 @@ impl<G: FullGame> Observer<G> for Recording<G> {
             "us": ending.unanswered_time.as_micros() as u64,
         });
         append(&mut self.events, &event);
-        self.ending = Some(ending.clone());
     }
-}
-
-pub fn check_game<G: FullGame>(log: &LogReader) -> Result<()> {
-    let (path, game) = (log.path().display(), &log.header().game);
-    ensure!(
-        game == G::NAME,
-        "{path} is a game of {game}, not of {}",
-        G::NAME
-    );
-    Ok(())
 }
 
 /// A game's heading and events, as JSON that is safe in a page.

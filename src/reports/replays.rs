@@ -1,14 +1,13 @@
 //! Which games a report shows, and their replays.
 
 use std::collections::{BTreeMap, HashMap};
-use std::fmt::Display;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
-use super::recording::Recording;
-use crate::games::FullGame;
-use crate::records::{FaultScore, GameResult, Status};
+use super::recording::{Recording, replay_json};
+use crate::records::{FaultScore, GameResult, RunFile, Status};
+use crate::referee;
 use crate::statistics::Standing;
 
 pub const MOST_REPLAYS: usize = 150;
@@ -102,10 +101,10 @@ pub enum Replay {
 }
 
 /// Replays what each bot wants most, then what each wants next, up to a number of replays
-/// and `room` bytes. The logs are in `folder`, and should be of games under `rules`.
-pub fn gather<'a, G: FullGame>(
+/// and `room` bytes. The logs are in `folder`.
+pub fn gather<'a>(
     folder: &Path,
-    rules: &str,
+    run: &RunFile,
     bots: &[Highlights<'a>],
     mut room: usize,
 ) -> Replays<'a> {
@@ -124,46 +123,33 @@ pub fn gather<'a, G: FullGame>(
             continue;
         }
         replays.entry(result.key()).or_insert_with(|| {
-            let recording = match read::<G>(folder, rules, result) {
-                Ok(recording) => recording,
+            let (json, message) = match read(folder, run, result) {
+                Ok(replay) => replay,
                 Err(error) => return Replay::Damaged(format!("{error:#}")),
             };
-            let message = recording.ending().map(|ending| ending.message.clone());
-            let json = recording.into_json();
             let Some(left) = room.checked_sub(json.len()) else {
                 return Replay::TooLarge;
             };
             room = left;
-            Replay::Embedded {
-                json,
-                message: message.unwrap_or_default(),
-            }
+            Replay::Embedded { json, message }
         });
     }
     replays
 }
 
-/// Reads the log that a row names, which must be of the row's own game.
-fn read<G: FullGame>(folder: &Path, rules: &str, row: &GameResult) -> Result<Recording<G>> {
-    let recording = Recording::<G>::read(&folder.join(&row.log))?;
-    let header = &recording.header;
-    let ending = recording.ending().context("the log has no end")?;
-    let facts: [(&str, &dyn Display, &dyn Display); 8] = [
-        ("bot", &header.bot, &row.bot),
-        ("generator", &header.generator, &row.generator),
-        ("seed", &header.seed, &row.seed),
-        ("rules", &header.settings.rules, &rules),
-        ("score", &ending.score, &row.score),
-        ("status", &ending.status, &row.status),
-        ("reason", &ending.reason, &row.reason),
-        ("turns", &ending.turns, &row.turns),
-    ];
-    for (column, logged, listed) in facts {
-        ensure!(
-            logged.to_string() == listed.to_string(),
-            "{} is not this row's game: its `{column}` is {logged}, not {listed}",
-            row.log
-        );
-    }
-    Ok(recording)
+/// The replay of a row's game, and what its fault was.
+fn read(folder: &Path, run: &RunFile, row: &GameResult) -> Result<(String, String)> {
+    let mut recording = Recording::default();
+    let (header, outcome) = referee::replay_result(folder, row, &mut [&mut recording])?;
+    let (game, rules) = (&header.game, &header.settings.rules);
+    ensure!(
+        (game, rules) == (&run.game, &run.settings.rules),
+        "{} is not this row's game: it is {game} under the rules {rules}",
+        row.log
+    );
+    recording.read_output(&folder.join(&row.log), &outcome.ending);
+    Ok((
+        replay_json(&header, recording.events()),
+        outcome.ending.message,
+    ))
 }

@@ -2,75 +2,64 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::Result;
 use askama::Template;
 
-use super::recording::FrameBuilder;
-use crate::games::FullGame;
-use crate::games::scene::{Artist, Attempt, CELL, Look, Piece, Sprite};
+use crate::games::scene::{Attempt, CELL, Frame, Look, Piece};
+use crate::protocol::Start;
 use crate::records::{Ending, LogHeader, TurnRecord};
-use crate::referee::Observer;
+use crate::referee::{Art, Observer, Position};
 use crate::text;
 
 /// The width of a board with its margin, in pixels.
 const BOARD_PIXELS: i32 = 600;
 
 /// Follows a game, and keeps what is on the board.
-pub struct FinalBoard<G: FullGame> {
-    header: LogHeader,
-    frame_builder: FrameBuilder<G>,
-    sprites: Vec<Sprite>,
-    /// By the first cell of each.
-    pieces: BTreeMap<[i64; 2], Piece>,
+#[derive(Default)]
+pub struct FinalBoard {
+    frames: Vec<Frame>,
+    refused: Option<Attempt>,
     score: i32,
     ending: Option<Ending>,
 }
 
-impl<G: FullGame> FinalBoard<G> {
-    pub fn new(header: LogHeader) -> Result<Self> {
-        Ok(Self::of(&G::new(&header.settings.rules)?, header))
+impl FinalBoard {
+    /// Starts from a position as it stands.
+    pub fn of(position: &mut dyn Position) -> Self {
+        Self {
+            frames: vec![position.draw_opening()],
+            score: position.score(),
+            ..Self::default()
+        }
     }
 
-    /// Starts from a game as it stands.
-    pub fn of(game: &G, header: LogHeader) -> Self {
-        let frame_builder = FrameBuilder::<G>::new(game);
-        let mut board = Self {
-            header,
-            sprites: frame_builder.artist.sprites(),
-            frame_builder,
-            pieces: BTreeMap::new(),
-            score: game.score(),
-            ending: None,
-        };
-        board.apply_frame();
-        board
-    }
-
-    fn apply_frame(&mut self) {
+    fn pieces(&self, art: &Art) -> Vec<Piece> {
         let first_cell = |piece: &Piece| {
-            let [row, col] = self.sprites[usize::from(piece.sprite)].cells[0];
+            let [row, col] = art.sprites[usize::from(piece.sprite)].cells[0];
             [piece.row + row, piece.col + col]
         };
-        let frame = &self.frame_builder.frame;
-        for piece in &frame.removed {
-            self.pieces.remove(&first_cell(piece));
+        let mut pieces = BTreeMap::new();
+        for frame in &self.frames {
+            for piece in &frame.removed {
+                pieces.remove(&first_cell(piece));
+            }
+            let added = frame.laid.iter().chain(&frame.changed);
+            pieces.extend(added.map(|piece| (first_cell(piece), piece)));
         }
-        let added = frame.laid.iter().chain(&frame.changed);
-        self.pieces
-            .extend(added.map(|piece| (first_cell(piece), *piece)));
+        let overlay = self
+            .frames
+            .last()
+            .into_iter()
+            .flat_map(|last| &last.overlay);
+        pieces.into_values().chain(overlay).copied().collect()
     }
 
-    fn panel(&self) -> Panel<'_> {
+    fn panel(&self, header: &LogHeader, art: &Art) -> Panel<'_> {
         let LogHeader {
             bot,
             generator,
             seed,
             ..
-        } = &self.header;
-        let pieces = self
-            .pieces
-            .values()
-            .chain(&self.frame_builder.frame.overlay);
+        } = header;
         let fault = self
             .ending
             .as_ref()
@@ -86,24 +75,24 @@ impl<G: FullGame> FinalBoard<G> {
                     turn => format!("turn {turn}, {status}: {reason}"),
                 }
             }),
-            pieces: pieces.copied().collect(),
-            attempt: self
-                .frame_builder
-                .refused
-                .as_ref()
-                .filter(|attempt| attempt.illegal),
+            pieces: self.pieces(art),
+            attempt: self.refused.as_ref().filter(|attempt| attempt.illegal),
         }
     }
 }
 
-impl<G: FullGame> Observer<G> for FinalBoard<G> {
-    fn judged(&mut self, game: &G, record: &TurnRecord<'_, G>) {
-        self.frame_builder.draw(game, record);
-        self.score = record.score;
-        self.apply_frame();
+impl Observer for FinalBoard {
+    fn started(&mut self, position: &mut dyn Position, _start: &Start) {
+        *self = Self::of(position);
     }
 
-    fn ended(&mut self, _game: &G, ending: &Ending) {
+    fn judged(&mut self, position: &mut dyn Position, record: &TurnRecord<'_>) {
+        let mut frame = Frame::default();
+        (self.refused, self.score) = (position.draw_move(&mut frame), record.score);
+        self.frames.push(frame);
+    }
+
+    fn ended(&mut self, _position: &dyn Position, ending: &Ending) {
         self.ending = Some(ending.clone());
     }
 }
@@ -125,9 +114,9 @@ struct Panel<'a> {
 #[derive(Template)]
 #[template(path = "board.svg")]
 struct Picture<'a> {
-    title: &'static str,
-    look: Look,
-    backdrop: String,
+    title: &'a str,
+    look: &'a Look,
+    backdrop: &'a str,
     sprites: Vec<(u16, &'a str)>,
     panels: Vec<Panel<'a>>,
     /// Pixels for each unit of the board's markup.
@@ -136,22 +125,30 @@ struct Picture<'a> {
 }
 
 /// Draws one board or more, which have the same parameters.
-pub fn picture<G: FullGame>(boards: &[FinalBoard<G>]) -> String {
-    let artist = &boards[0].frame_builder.artist;
-    let look = artist.look();
-    let panels: Vec<Panel<'_>> = boards.iter().map(FinalBoard::panel).collect();
+pub fn picture(art: &Art, boards: &[(LogHeader, FinalBoard)]) -> String {
+    let Art {
+        title,
+        look,
+        sprites,
+        backdrop,
+        ..
+    } = art;
+    let panels = Vec::from_iter(
+        boards
+            .iter()
+            .map(|(header, board)| board.panel(header, art)),
+    );
     let tried = panels
         .iter()
         .flat_map(|panel| panel.attempt)
         .flat_map(|attempt| &attempt.tried);
     let pieces = panels.iter().flat_map(|panel| &panel.pieces).chain(tried);
     let used: BTreeSet<u16> = pieces.map(|piece| piece.sprite).collect();
-    let sprites = &boards[0].sprites;
     let [width, height] = [look.cols, look.rows].map(|cells| cells * CELL + 2 * look.margin);
     let picture = Picture {
-        title: G::TITLE,
+        title,
         look,
-        backdrop: artist.backdrop(),
+        backdrop,
         sprites: used
             .into_iter()
             .map(|index| (index, &*sprites[usize::from(index)].svg))

@@ -1,32 +1,29 @@
 //! One log, or two of one deal, as a page or a picture.
 
-use std::path::{self, Path, PathBuf};
+use std::path::{self, Path};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use super::page::{Assets, ViewerPage, web};
-use super::recording::{Recording, check_game};
+use super::recording::{Recording, replay_json};
 use super::svg::{self, FinalBoard};
-use crate::games::{FullGame, RuleSet};
-use crate::protocol::Prompt;
-use crate::records::{Ending, LogHeader, LogReader, TurnRecord};
-use crate::referee::{self, Observer};
+use crate::records::{LogHeader, LogReader};
+use crate::referee::{self, Observer, Outcome};
 use crate::text;
 
 /// A replay that needs nothing beside it.
-pub fn html<G: FullGame>(logs: Vec<LogReader>) -> Result<String> {
-    let paths: Vec<PathBuf> = logs.iter().map(|log| log.path().into()).collect();
-    let mut recordings = follow(logs, Recording::<G>::new)?;
-    for (recording, path) in recordings.iter_mut().zip(&paths) {
-        recording.read_output(path);
+pub fn html(logs: &mut [LogReader]) -> Result<String> {
+    let mut games = follow::<Recording>(logs)?;
+    let mut replays = Vec::new();
+    for ((header, recording, outcome), log) in games.iter_mut().zip(logs) {
+        recording.read_output(log.path(), &outcome.ending);
+        replays.push(replay_json(header, recording.events()));
     }
-    let bots: Vec<&str> = recordings.iter().map(|each| &*each.header.bot).collect();
-    let title = format!("{}: {}", G::TITLE, text::printable(&bots.join(" and ")));
-    let game = G::new(&recordings[0].header.settings.rules)?;
-    let replays: Vec<String> = recordings.into_iter().map(Recording::into_json).collect();
+    let art = games[0].2.position.art();
+    let bots = Vec::from_iter(games.iter().map(|(header, ..)| &*header.bot));
     let page = ViewerPage {
-        title: &title,
-        assets: &Assets::new(&game, &[], &[web!("view.js")]),
+        title: &format!("{}: {}", art.title, text::printable(&bots.join(" and "))),
+        assets: &Assets::new(&art, &[], &[web!("view.js")]),
         data_id: "replays",
         data: &format!("[{}]", replays.join(",")),
     };
@@ -34,8 +31,11 @@ pub fn html<G: FullGame>(logs: Vec<LogReader>) -> Result<String> {
 }
 
 /// The final boards.
-pub fn svg<G: FullGame>(logs: Vec<LogReader>) -> Result<String> {
-    Ok(svg::picture(&follow(logs, FinalBoard::<G>::new)?))
+pub fn svg(logs: &mut [LogReader]) -> Result<String> {
+    let games = follow::<FinalBoard>(logs)?;
+    let art = games[0].2.position.art();
+    let boards = games.into_iter().map(|(header, board, _)| (header, board));
+    Ok(svg::picture(&art, &Vec::from_iter(boards)))
 }
 
 /// The logs' headers. Two with one label each get the first part of its path that differs.
@@ -59,67 +59,45 @@ fn first_difference(one: &Path, other: &Path) -> Option<[String; 2]> {
     Some([one, other].map(|part| part.to_string_lossy().into()))
 }
 
-/// Replays each log to an observer of its own, and checks that all are of one deal.
-fn follow<G: FullGame, O: Observer<G>>(
-    logs: Vec<LogReader>,
-    observer: impl Fn(LogHeader) -> Result<O>,
-) -> Result<Vec<O>> {
-    if let [one, other] = &logs[..] {
-        let [one, other] = [one, other].map(|log| &log.header().settings.rules);
-        let parameters = |rules| RuleSet::parse::<G>(rules).ok()?.parameters();
-        if parameters(one) != parameters(other) {
-            bail!(
-                "the games are under different rules ({one} and {other}): view them one at a time"
-            );
-        }
+/// Replays each log to an observer of its own, and checks that two are of one deal.
+fn follow<O: Observer + Default>(logs: &mut [LogReader]) -> Result<Vec<(LogHeader, O, Outcome)>> {
+    let mut games = Vec::new();
+    for (header, log) in distinct_headers(logs).into_iter().zip(&mut *logs) {
+        let mut observer = O::default();
+        let outcome = referee::replay(log, &mut [&mut observer])?;
+        games.push((header, observer, outcome));
     }
-    let mut followed: Vec<(String, DealRecorder<G, O>)> = Vec::new();
-    for (header, mut log) in distinct_headers(&logs).into_iter().zip(logs) {
-        check_game::<G>(&log)?;
-        let LogHeader {
-            generator, seed, ..
-        } = log.header();
-        let name = format!("{} ({generator}, seed {seed})", log.path().display());
-        let mut noter = DealRecorder {
-            deal: Vec::new(),
-            already_noted: 0,
-            next: observer(header).map_err(|error| log.error(error))?,
-        };
-        referee::replay(&mut log, &mut noter)?;
-        if let Some((first_name, first)) = followed.first()
-            && let Some(index) = first.deal.iter().zip(&noter.deal).position(|(a, b)| a != b)
-        {
-            bail!(
-                "{first_name} and {name} are different deals, from item {}: \
-                 view them one at a time, or play both bots on one generator and seed",
-                index + 1
-            );
-        }
-        followed.push((name, noter));
+    let ([(one, _, first), (other, _, second)], [one_log, other_log]) = (&games[..], logs) else {
+        return Ok(games);
+    };
+    let (path, game) = (other_log.path().display(), &other.game);
+    ensure!(
+        *game == one.game,
+        "{path} is a game of {game}, not of {}",
+        one.game
+    );
+    ensure!(
+        first.position.parameters() == second.position.parameters(),
+        "the games are under different rules ({} and {}): view them one at a time",
+        one.settings.rules,
+        other.settings.rules
+    );
+    // Names will not do: a list can hold a seed's very deal.
+    let [dealt, also_dealt] = [first, second].map(|game| game.position.deal_so_far());
+    if let Some(index) = dealt.iter().zip(&also_dealt).position(|(a, b)| a != b) {
+        let [one, other] = [(one_log, one), (other_log, other)].map(|(log, header)| {
+            format!(
+                "{} ({}, seed {})",
+                log.path().display(),
+                header.generator,
+                header.seed
+            )
+        });
+        bail!(
+            "{one} and {other} are different deals, from item {}: \
+             view them one at a time, or play both bots on one generator and seed",
+            index + 1
+        );
     }
-    Ok(followed.into_iter().map(|(_, noter)| noter.next).collect())
-}
-
-/// Notes every item that is dealt. Names will not do: a list can hold a seed's very deal.
-struct DealRecorder<G: FullGame, Next> {
-    deal: Vec<G::Item>,
-    /// How many of the next turn's items were there on the last.
-    already_noted: usize,
-    next: Next,
-}
-
-impl<G: FullGame, Next: Observer<G>> Observer<G> for DealRecorder<G, Next> {
-    fn asked(&mut self, game: &G, prompt: &Prompt<'_>) {
-        self.deal.extend(&game.dealt()[self.already_noted..]);
-        self.next.asked(game, prompt);
-    }
-
-    fn judged(&mut self, game: &G, record: &TurnRecord<'_, G>) {
-        self.already_noted = game.dealt().len();
-        self.next.judged(game, record);
-    }
-
-    fn ended(&mut self, game: &G, ending: &Ending) {
-        self.next.ended(game, ending);
-    }
+    Ok(games)
 }

@@ -8,7 +8,6 @@ use serde::Serialize;
 
 use super::commands::{repeat_command, view_command};
 use super::facts::GameFacts;
-use crate::games::FullGame;
 use crate::records::{FaultScore, GameResult, RunFile, Status, as_string};
 use crate::statistics::ScoreGap;
 use crate::tournament::{DealKeys, KeptGames};
@@ -51,7 +50,7 @@ pub struct Known<'a> {
 
 impl<'a> Known<'a> {
     /// For each of `bots`, the `count` deals with the widest gaps, and then the lowest scores.
-    pub fn worst_deals<G: FullGame>(&self, bots: &[&str], count: usize) -> Vec<WorstDeal> {
+    pub fn worst_deals(&self, bots: &[&str], count: usize) -> Vec<WorstDeal> {
         let best = self.best_games();
         let mut games_of = HashMap::<&str, Vec<_>>::new();
         for result in self.results {
@@ -70,9 +69,7 @@ impl<'a> Known<'a> {
             });
             games.into_iter().take(count)
         });
-        worst
-            .map(|(own, best)| self.describe::<G>(own, best))
-            .collect()
+        worst.map(|(own, best)| self.describe(own, best)).collect()
     }
 
     fn best_games(&self) -> HashMap<(&'a str, u64), Rival<'a>> {
@@ -119,11 +116,11 @@ impl<'a> Known<'a> {
         best
     }
 
-    fn describe<G: FullGame>(&self, own: &GameResult, best: &Rival<'_>) -> WorstDeal {
+    fn describe(&self, own: &GameResult, best: &Rival<'_>) -> WorstDeal {
         let [score, best_score] = [own, best.result].map(|game| self.rule.score(game));
         let rival = (best_score > score).then_some(best);
-        let facts = GameFacts::read::<G>(self.folder, own);
-        let rival_facts = rival.and_then(|rival| GameFacts::read::<G>(rival.folder, rival.result));
+        let facts = GameFacts::read(self.folder, own);
+        let rival_facts = rival.and_then(|rival| GameFacts::read(rival.folder, rival.result));
         let score_gap = facts
             .as_ref()
             .zip(rival_facts.as_ref())

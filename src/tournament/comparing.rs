@@ -10,7 +10,6 @@ use serde::{Deserialize, Serialize};
 use super::kept_games::{DealKeys, KeptGame, KeptGames};
 use super::{EarlierRun, Fixture, GameRunner, Played, Run};
 use crate::deals::Seeds;
-use crate::games::FullGame;
 use crate::records::{self, BotRecord, FaultScore, GameResult, LogReader, LogWriter, RunFolder};
 use crate::statistics::{Comparison, Goal};
 use crate::{referee, text};
@@ -117,11 +116,7 @@ fn schedule(plan: &ComparisonPlan, seeded: &[bool]) -> Result<(Schedule, bool)> 
 
 impl Contest {
     /// Saves the plan, and tests the games that are known already.
-    pub fn new<G: FullGame>(
-        run: &Run<G>,
-        mut plan: ComparisonPlan,
-        rule: FaultScore,
-    ) -> Result<Self> {
+    pub fn new(run: &Run, mut plan: ComparisonPlan, rule: FaultScore) -> Result<Self> {
         let (runner, sources) = (&run.runner, &run.runner.sources);
         let seeded = Vec::from_iter(sources.iter().map(|source| source.is_seeded()));
         let (seeds, is_limited) = schedule(&plan, &seeded)?;
@@ -134,7 +129,7 @@ impl Contest {
         plan.write(&runner.folder)?;
 
         let unseeded = sources.iter().filter(|source| !source.is_seeded());
-        let unseeded = unseeded.map(|source| source.name.clone()).collect();
+        let unseeded = unseeded.map(|source| source.name().into()).collect();
         let label_of_a = plan.bots[0].as_str().into();
         let mut contest = Self {
             comparison: Comparison::new(label_of_a, sizes, unseeded, plan.goal, rule)
@@ -159,11 +154,7 @@ impl Contest {
     }
 
     /// Finds each game in this run, or among a kept version's, or else leaves it to be played.
-    fn sort_out<G: FullGame>(
-        &mut self,
-        run: &Run<G>,
-        fixtures: impl Iterator<Item = Fixture>,
-    ) -> Result<()> {
+    fn sort_out(&mut self, run: &Run, fixtures: impl Iterator<Item = Fixture>) -> Result<()> {
         let runner = &run.runner;
         let played = run.results.iter().map(|result| (result.key(), result));
         let played = HashMap::<_, _>::from_iter(played);
@@ -177,7 +168,7 @@ impl Contest {
             DealKeys::new(&runner.run),
         );
         for fixture in fixtures {
-            let generator = runner.sources[fixture.generator].name.as_str();
+            let generator = runner.sources[fixture.generator].name();
             let label = &runner.entrants[fixture.bot].label;
             if let Some(result) = played.get(&(generator, fixture.seed, &**label)) {
                 self.comparison.add(result);
@@ -199,10 +190,10 @@ impl Contest {
     }
 
     /// Plays until the comparison is settled or the deals run out.
-    pub fn play<G: FullGame>(
+    pub fn play(
         &mut self,
-        run: &mut Run<G>,
-        mut on_game: impl FnMut(&GameRunner<G>, &Played) -> ControlFlow<()>,
+        run: &mut Run,
+        mut on_game: impl FnMut(&GameRunner, &Played) -> ControlFlow<()>,
     ) -> Result<()> {
         run.play(std::mem::take(&mut self.fixtures), |runner, played| {
             self.comparison.add(&played.result);
@@ -215,7 +206,7 @@ impl Contest {
     }
 
     /// Saves how far the test got. Adds to the run the kept games that it used, and counts them.
-    pub fn close<G: FullGame>(&mut self, run: &mut Run<G>) -> Result<usize> {
+    pub fn close(&mut self, run: &mut Run) -> Result<usize> {
         let tested =
             HashSet::<u64>::from_iter(self.comparison.deals().iter().map(|deal| deal.a.seed));
         self.kept
@@ -234,21 +225,16 @@ impl Contest {
 }
 
 /// Writes a kept game's log again under this run's label, and gives its path, if there is to be one.
-fn copy_log<G: FullGame>(
-    runner: &GameRunner<G>,
-    fixture: Fixture,
-    game: &KeptGame,
-) -> Result<String> {
+fn copy_log(runner: &GameRunner, fixture: Fixture, game: &KeptGame) -> Result<String> {
     let KeptGame { folder, result } = game;
     if result.log.is_empty() || !runner.run.logs.keeps(result.status) {
         return Ok(String::new());
     }
     let mut log = LogReader::open(&folder.join(&result.log))?;
-    let mut observers = (Some(LogWriter::<G>::new(&runner.header(fixture))), &mut ());
-    let (outcome, _) = referee::replay(&mut log, &mut observers)?;
-    let log = observers
-        .0
-        .map(|writer| writer.finish(&outcome.game, &outcome.ending));
+    let columns = runner.game.begin_logged(&log)?.log_columns();
+    let mut writer = LogWriter::new(&runner.header(fixture), columns);
+    let outcome = referee::replay(&mut log, &mut [&mut writer])?;
+    let log = Some(writer.into_bytes());
     let stderr = fs::read(folder.join(records::stderr_path(&result.log))).unwrap_or_default();
     let saved = runner.save(fixture, &outcome, log, &stderr, Default::default())?;
     Ok(saved.result.log)

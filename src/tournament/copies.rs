@@ -8,11 +8,9 @@ use std::path::Path;
 
 use sha2::{Digest, Sha256};
 
-use crate::bot::{Bot, Start, Turn};
-use crate::games::FullGame;
-use crate::protocol::Prompt;
-use crate::records::{BotRecord, GameDigest, GameResult, LogReader, RunFile, Status, TurnRecord};
-use crate::referee::{self, Observer};
+use crate::protocol::{Prompt, Start};
+use crate::records::{BotRecord, GameDigest, GameResult, RunFile, Status, TurnRecord};
+use crate::referee::{self, GameKind, InProcessBot, Observer, Position};
 use crate::{bots, process};
 
 /// Moves are compared on this many deals, and scores and lengths on the rest.
@@ -61,12 +59,12 @@ fn is_repeatable(result: &GameResult) -> bool {
 }
 
 /// The digests of one bot's games.
-pub fn digests<G: FullGame>(folder: &Path, results: &[GameResult]) -> Vec<GameDigest> {
+pub fn digests(game: &dyn GameKind, folder: &Path, results: &[GameResult]) -> Vec<GameDigest> {
     let digest = |result: &GameResult| {
         Some(GameDigest {
             generator: result.generator.to_string(),
             seed: result.seed.to_string(),
-            moves: Follower::<G>::read(folder, result, Vec::new())?.digest(),
+            moves: Follower::read(game, folder, result, Vec::new())?.digest(),
         })
     };
     let played = results
@@ -75,7 +73,7 @@ pub fn digests<G: FullGame>(folder: &Path, results: &[GameResult]) -> Vec<GameDi
     played.filter_map(digest).collect()
 }
 
-pub fn find<G: FullGame>(folder: &Path, run: &RunFile, results: &[GameResult]) -> Copies {
+pub fn find(game: &dyn GameKind, folder: &Path, run: &RunFile, results: &[GameResult]) -> Copies {
     let built_ins: Vec<(&str, Option<u32>)> = (bots::ALL.iter())
         .flat_map(|bot| {
             [Some(None), bot.has_effort.then_some(Some(1))].map(|effort| Some((bot.name, effort?)))
@@ -94,7 +92,7 @@ pub fn find<G: FullGame>(folder: &Path, run: &RunFile, results: &[GameResult]) -
         let mut known = run.class.starter.iter().filter(|_| deal < DEALS_COMPARED);
         let known = known.find(|game| game.generator == generator && game.seed == seed.to_string());
         starter[deal] = known.map(|game| game.moves);
-        let mut references: Vec<Reference<G>> = built_ins.iter().map(Reference::new).collect();
+        let mut references: Vec<Reference> = built_ins.iter().map(Reference::new).collect();
         for result in games {
             // An interrupted run must still write its standings, and soon.
             if process::check_interrupt().is_err() {
@@ -102,11 +100,11 @@ pub fn find<G: FullGame>(folder: &Path, run: &RunFile, results: &[GameResult]) -
             }
             let entrant = entrants.entry(&result.bot).or_insert_with(|| blank.clone());
             entrant.has_played |= result.turns > 0;
-            let game = match deal < DEALS_COMPARED {
-                true => entrant.follow(folder, result, &mut references),
+            let digest = match deal < DEALS_COMPARED {
+                true => entrant.follow(game, folder, result, &mut references),
                 false => Some(u64::from(result.turns) << 32 | u64::from(result.score as u32)),
             };
-            entrant.games[deal] = game.filter(|_| is_repeatable(result));
+            entrant.games[deal] = digest.filter(|_| is_repeatable(result));
         }
     }
 
@@ -161,15 +159,16 @@ fn agree(one: &[Option<u64>], other: &[Option<u64>]) -> bool {
 
 impl Entrant {
     /// Reads one of its logs, and gives the digest.
-    fn follow<G: FullGame>(
+    fn follow(
         &mut self,
+        game: &dyn GameKind,
         folder: &Path,
         result: &GameResult,
-        references: &mut [Reference<G>],
+        references: &mut [Reference],
     ) -> Option<u64> {
         let references = references.iter_mut().enumerate();
         let agreeing = references.filter(|(number, _)| self.built_ins.contains(number));
-        let follower = Follower::read(folder, result, agreeing.collect())?;
+        let follower = Follower::read(game, folder, result, agreeing.collect())?;
         self.built_ins = follower
             .agreeing
             .iter()
@@ -183,54 +182,51 @@ impl Entrant {
 }
 
 /// A built-in bot's game on one deal, as far as any entrant has followed it.
-struct Reference<G: FullGame> {
+struct Reference {
     name: &'static str,
     effort: Option<u32>,
-    bot: Option<Box<dyn Bot<G> + Send>>,
-    moves: Vec<G::Move>,
+    bot: Option<InProcessBot>,
+    answers: Vec<Vec<u8>>,
 }
 
-impl<G: FullGame> Reference<G> {
+impl Reference {
     fn new(&(name, effort): &(&'static str, Option<u32>)) -> Self {
         Self {
             name,
             effort,
             bot: None,
-            moves: Vec::new(),
+            answers: Vec::new(),
         }
     }
 }
 
 /// Follows one log, beside the built-in bots that have agreed with it so far.
-struct Follower<'a, G: FullGame> {
-    agreeing: Vec<(usize, &'a mut Reference<G>)>,
+struct Follower<'a> {
+    game: &'a dyn GameKind,
+    agreeing: Vec<(usize, &'a mut Reference)>,
     /// Of the board after each move, which is the same however a move is written.
     boards: Sha256,
     view: Vec<u8>,
     moves: usize,
 }
 
-impl<'a, G: FullGame> Follower<'a, G> {
+impl<'a> Follower<'a> {
     /// None if there is no sound log. `replay` is the command that says why.
     fn read(
+        game: &'a dyn GameKind,
         folder: &Path,
         result: &GameResult,
-        agreeing: Vec<(usize, &'a mut Reference<G>)>,
+        agreeing: Vec<(usize, &'a mut Reference)>,
     ) -> Option<Self> {
         let mut follower = Self {
+            game,
             agreeing,
             boards: Sha256::new(),
             view: Vec::new(),
             moves: 0,
         };
-        let mut log = LogReader::open(&folder.join(&result.log)).ok()?;
-        let header = log.header();
-        if header.game != G::NAME || (&*header.generator, header.seed, &*header.bot) != result.key()
-        {
-            return None;
-        }
-        referee::replay::<G>(&mut log, &mut follower).ok()?;
-        Some(follower)
+        let (header, _) = referee::replay_result(folder, result, &mut [&mut follower]).ok()?;
+        (header.game == game.name()).then_some(follower)
     }
 
     fn digest(self) -> u64 {
@@ -242,39 +238,38 @@ impl<'a, G: FullGame> Follower<'a, G> {
     }
 }
 
-impl<G: FullGame> Observer<G> for Follower<'_, G> {
-    fn started(&mut self, start: &Start) {
+impl Observer for Follower<'_> {
+    fn started(&mut self, _position: &mut dyn Position, start: &Start) {
         self.agreeing.retain_mut(|(_, reference)| {
             if reference.bot.is_none() {
-                reference.bot = bots::create(reference.name, start, reference.effort).ok();
+                reference.bot = self.game.bot(reference.name, start, reference.effort).ok();
             }
             reference.bot.is_some()
         });
     }
 
-    fn asked(&mut self, game: &G, prompt: &Prompt<'_>) {
+    fn asked(&mut self, position: &dyn Position, prompt: &Prompt<'_>) {
         for (_, reference) in &mut self.agreeing {
             // All moves so far were the same, so this log's board is the built-in bot's too.
             if let Some(bot) = &mut reference.bot
-                && reference.moves.len() < prompt.turn as usize
+                && reference.answers.len() < prompt.turn as usize
             {
-                let mut turn = Turn::new(prompt.turn, game.score(), game.view());
-                turn.time_left_ms = prompt.time_left.map(|left| left.as_millis() as u64);
-                turn.error = prompt.error.cloned();
-                reference.moves.push(bot.play(&turn));
+                let mut line = Vec::new();
+                referee::write_turn(&mut line, position, prompt);
+                reference.answers.push(bot(&line).unwrap_or_default());
             }
         }
     }
 
-    fn judged(&mut self, game: &G, record: &TurnRecord<'_, G>) {
+    fn judged(&mut self, position: &mut dyn Position, record: &TurnRecord<'_>) {
         self.agreeing.retain(|(_, reference)| {
-            G::is_same_move(&reference.moves[record.turn as usize - 1], record.chosen)
+            position.is_same_move(&reference.answers[record.turn as usize - 1])
         });
         let is_legal = record.refusal.is_none();
-        self.moves += usize::from(is_legal && *record.chosen != G::Move::default());
+        self.moves += usize::from(is_legal && !position.is_pass());
         self.view.clear();
         self.view.push(u8::from(is_legal));
-        game.write_view(&mut self.view);
+        position.write_view(&mut self.view);
         self.boards.update(&self.view);
     }
 }

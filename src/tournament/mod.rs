@@ -33,14 +33,13 @@ pub use runner::{FaultReport, GameRunner, Played};
 
 use guard::{Findings, Guard, Owner};
 
-use crate::games::FullGame;
 use crate::records::{GameResult, ResultsWriter, RunFile, RunFolder};
 use crate::referee::Supervision;
 use crate::workers;
 
 /// A run that is being played.
-pub struct Run<G: FullGame> {
-    pub runner: GameRunner<G>,
+pub struct Run {
+    pub runner: GameRunner,
     seeds: crate::deals::Seeds,
     results: Vec<GameResult>,
     writer: ResultsWriter,
@@ -55,7 +54,7 @@ pub struct Finished {
     pub results: Vec<GameResult>,
 }
 
-impl<G: FullGame> Run<G> {
+impl Run {
     /// The games of this run, or of its shard, that have no result yet. A deal's games are adjacent.
     pub fn fixtures(&self) -> Vec<Fixture> {
         let played: HashSet<_> = self.results.iter().map(GameResult::key).collect();
@@ -67,7 +66,7 @@ impl<G: FullGame> Run<G> {
             self.runner.run.shard,
         )
         .filter(|fixture| {
-            let generator = generators[fixture.generator].name.as_str();
+            let generator = generators[fixture.generator].name();
             !played.contains(&(generator, fixture.seed, &*bots[fixture.bot].label))
         })
         .collect()
@@ -77,7 +76,7 @@ impl<G: FullGame> Run<G> {
     pub fn play(
         &mut self,
         mut fixtures: Vec<Fixture>,
-        mut on_game: impl FnMut(&GameRunner<G>, &Played) -> ControlFlow<()>,
+        mut on_game: impl FnMut(&GameRunner, &Played) -> ControlFlow<()>,
     ) -> Result<()> {
         let Self {
             runner,
@@ -100,7 +99,7 @@ impl<G: FullGame> Run<G> {
             |job, fixture| {
                 let owners = [
                     Owner::Bot(runner.entrants[fixture.bot].label.to_string()),
-                    Owner::Generator(runner.sources[fixture.generator].name.clone()),
+                    Owner::Generator(runner.sources[fixture.generator].name().into()),
                 ];
                 let supervision = || Supervision {
                     jobs,
@@ -113,7 +112,10 @@ impl<G: FullGame> Run<G> {
                         if is_second_try {
                             job.end_idle_bots();
                         }
-                        Ok(runner.play(job, fixture, supervision(), &mut ())?.0)
+                        let position = runner.begin(fixture)?;
+                        Ok(runner
+                            .play(job, fixture, position, supervision(), &mut [])?
+                            .0)
                     },
                     |fixture| runner.rehearse(fixture, supervision()),
                 )

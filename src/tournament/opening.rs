@@ -1,6 +1,7 @@
 //! Gets a run ready. All that can be refused is refused before its folder is touched.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 
@@ -8,17 +9,18 @@ use super::building::{build_all, check_toolchains};
 use super::guard::{Guard, Owner};
 use super::plan::MAX_GAMES;
 use super::{EarlierRun, GameRunner, Run};
-use crate::deals::{self, Program, Seeds, Source};
+use crate::deals::{self, Program, Seeds};
 
 use crate::entrants::{
     self, BuildOptions, Builder, Built, Entry, Parts, Recipe, Snapshot, files, java,
 };
-use crate::games::{FullGame, State};
 use crate::process::{Supervisor, command_line};
 use crate::records::{GeneratorRecord, RunFile, RunFolder, Settings};
+use crate::referee::{DealSource, GameKind};
 
 /// What to play.
 pub struct Request {
+    pub game: Arc<dyn GameKind>,
     /// Its bots, generators and seeds are filled in from the fields below.
     pub run: RunFile,
     pub bots: Vec<Entry>,
@@ -39,10 +41,11 @@ pub enum Notice {
     Warning(String),
 }
 
-impl<G: FullGame> Run<G> {
+impl Run {
     /// `supervisor` runs whatever needs no worker of its own.
     pub fn open(request: Request, supervisor: &mut Supervisor, notify: fn(Notice)) -> Result<Self> {
         let Request {
+            game,
             mut run,
             mut bots,
             mut generators,
@@ -52,7 +55,6 @@ impl<G: FullGame> Run<G> {
             secrets,
             mut earlier,
         } = request;
-        State::<G>::new(&run.settings.rules)?;
         entrants::check_labels(&bots)?;
         bots.sort_by(|left, right| left.record.label.cmp(&right.record.label));
         // Results are read back without the spaces round a cell.
@@ -89,7 +91,7 @@ impl<G: FullGame> Run<G> {
         ]
         .concat();
         for name in &generators {
-            let (source, parts) = open_source::<G>(name, &run.settings, build, notify)?;
+            let (source, parts) = open_source(&*game, name, &run.settings, build, notify)?;
             hidden.extend(parts.sources.iter().cloned());
             if is_sandboxed && !parts.scripts.is_empty() {
                 hidden.extend(
@@ -101,19 +103,19 @@ impl<G: FullGame> Run<G> {
             }
             if !is_one_game {
                 guard.insert(
-                    Owner::Generator(source.name.clone()),
+                    Owner::Generator(source.name().into()),
                     Snapshot::take(parts, false),
                 );
             }
             run.generators.push(GeneratorRecord {
-                name: source.name.clone(),
+                name: source.name().into(),
                 seeded: source.is_seeded(),
                 fingerprint: Default::default(),
             });
             sources.push(source);
         }
         let is_program =
-            |name: &String| G::GENERATORS.iter().all(|it| it.name != name) && !deals::is_file(name);
+            |name: &String| !game.generators().contains(&name.as_str()) && !deals::is_file(name);
         if run.settings.run_as.is_some()
             && !run.settings.sandbox
             && run.jobs > 1
@@ -122,7 +124,7 @@ impl<G: FullGame> Run<G> {
             run.jobs = 1;
             notify(Notice::Warning("playing one game at a time, as a running bot could read the seed on a generator's command line".into()));
         }
-        sources.sort_by(|left, right| left.name.cmp(&right.name));
+        sources.sort_by(|left, right| left.name().cmp(right.name()));
         for bot in &bots {
             run.bots.push(bot.record.clone());
             if !is_one_game {
@@ -154,14 +156,17 @@ impl<G: FullGame> Run<G> {
             }
         }
         for source in &sources {
-            if let Some(mut snapshot) = guard.get(&Owner::Generator(source.name.clone())) {
+            if let Some(mut snapshot) = guard.get(&Owner::Generator(source.name().into())) {
                 snapshot.start_watching(None);
             }
         }
         guard.record(&mut run);
         // A list or a mix has been read whole, and a bot that cannot start reads nothing.
-        for source in sources.iter().filter(|source| deals::is_file(&source.name)) {
-            guard.remove(&Owner::Generator(source.name.clone()));
+        for source in sources
+            .iter()
+            .filter(|source| deals::is_file(source.name()))
+        {
+            guard.remove(&Owner::Generator(source.name().into()));
         }
         for entrant in entrants.iter().filter(|entrant| entrant.built.is_err()) {
             guard.remove(&Owner::Bot(entrant.label.to_string()));
@@ -171,7 +176,7 @@ impl<G: FullGame> Run<G> {
             Some(earlier) => earlier.continue_as(&mut run)?,
             None => {
                 let folder = out.map_or_else(
-                    || RunFolder::create_unique(G::NAME),
+                    || RunFolder::create_unique(game.name()),
                     |out| RunFolder::create(&out),
                 )?;
                 folder.write_run_file(&run)?;
@@ -189,6 +194,7 @@ impl<G: FullGame> Run<G> {
             .iter_mut()
             .try_for_each(|sandbox| sandbox.hide(folder.path()))?;
         let runner = GameRunner {
+            game,
             folder,
             run,
             entrants,
@@ -207,24 +213,26 @@ impl<G: FullGame> Run<G> {
 }
 
 /// Opens what `--generator` names, and gives the files that it is made of.
-pub fn open_source<G: FullGame>(
+pub fn open_source(
+    game: &dyn GameKind,
     name: &str,
     settings: &Settings,
     build: BuildOptions,
 
     notify: fn(Notice),
-) -> Result<(Source<G>, Parts)> {
+) -> Result<(Box<dyn DealSource>, Parts)> {
     if name.contains(crate::text::is_unsafe) {
         bail!("the generator `{name}` has a control character in its name");
     }
-    if G::GENERATORS.iter().all(|built_in| built_in.name != name)
-        && let Some(sequencer) = java::Program::find_generator(name.as_ref(), G::NAME)?
+    if !game.generators().contains(&name)
+        && let Some(sequencer) = java::Program::find_generator(name.as_ref(), game.name())?
     {
         notify(Notice::Building(name.into()));
-        return open_sequencer(name, &sequencer, settings, build);
+        return open_sequencer(game, name, &sequencer, settings, build);
     }
     let Some(command) = name.strip_prefix(deals::PROGRAM_PREFIX) else {
-        let source = Source::open(name, |warning| notify(Notice::Warning(warning)))?;
+        let source =
+            game.open_generator(name, None, &mut |warning| notify(Notice::Warning(warning)))?;
         let sources = Vec::from_iter(deals::is_file(name).then(|| name.into()));
         return Ok((
             source,
@@ -239,17 +247,18 @@ pub fn open_source<G: FullGame>(
         .with_context(|| format!("cannot run the generator `{name}`"))?;
     let parts = recipe.parts();
     Ok((
-        Source::from_program(name, Program::new(recipe.run, settings)),
+        game.open_generator(name, Some(Program::new(recipe.run, settings)), &mut drop)?,
         parts,
     ))
 }
 
-fn open_sequencer<G: FullGame>(
+fn open_sequencer(
+    game: &dyn GameKind,
     name: &str,
     sequencer: &java::Program,
     settings: &Settings,
     build: BuildOptions,
-) -> Result<(Source<G>, Parts)> {
+) -> Result<(Box<dyn DealSource>, Parts)> {
     let recipe = sequencer.recipe(settings)?.fitted(settings);
     let parts = recipe.parts();
     let supervisor = &mut Supervisor::start(None)?;
@@ -265,6 +274,6 @@ fn open_sequencer<G: FullGame>(
     let program = Program::new(confined.launch.clone(), settings).holding((built, confined));
     // The slash is how a log tells it from a built-in generator.
     let prefix = if name.contains('/') { "" } else { "./" };
-    let source = Source::from_program(&format!("{prefix}{name}"), program);
+    let source = game.open_generator(&format!("{prefix}{name}"), Some(program), &mut drop)?;
     Ok((source, parts))
 }

@@ -1,29 +1,32 @@
 //! Plays one game of a run, and saves its files.
 
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 
 use super::Fixture;
 use super::job::{self, Job};
-use crate::deals::{Deal, Source};
 use crate::entrants::Entrant;
-use crate::games::{FullGame, State};
 use crate::process::{self, Sandbox, Supervisor};
 use crate::records::{
     self, Ending, GameResult, KeepLogs, LogHeader, LogWriter, RunFile, RunFolder, Status,
 };
-use crate::referee::{self, ChildPlayer, Fault, Observer, Outcome, Player, Supervision};
+use crate::referee::{
+    self, ChildPlayer, DealSource, Fault, GameKind, Observer, Outcome, Player, Position,
+    Supervision,
+};
 
 /// All that the workers of a run share.
-pub struct GameRunner<G: FullGame> {
+pub struct GameRunner {
+    pub game: Arc<dyn GameKind>,
     pub folder: RunFolder,
     pub run: RunFile,
     /// Sorted by label.
     pub entrants: Vec<Entrant>,
     /// Sorted by name.
-    pub sources: Vec<Source<G>>,
+    pub sources: Vec<Box<dyn DealSource>>,
     pub sandbox: Option<Sandbox>,
 }
 
@@ -44,44 +47,37 @@ pub struct FaultReport {
 }
 
 impl FaultReport {
-    pub fn new<G: FullGame>(outcome: &Outcome<G>, output: &[u8]) -> Self {
-        let Outcome {
-            game,
-            ending,
-            illegal,
-        } = outcome;
-        let picture = illegal
-            .as_ref()
-            .map(|(chosen, refusal)| game.draw_illegal(chosen, refusal));
+    pub fn new(outcome: &Outcome, output: &[u8]) -> Self {
         Self {
-            ending: ending.clone(),
-            picture: picture.unwrap_or_default(),
-            output: ending.excerpt(output),
+            ending: outcome.ending.clone(),
+            picture: outcome.draw_illegal(),
+            output: outcome.ending.excerpt(output),
         }
     }
 }
 
-impl<G: FullGame> GameRunner<G> {
+impl GameRunner {
     /// Plays a fixture with its bot, in the process that `job` has kept or else in a new one.
-    /// A kept process's game is not shown to `observer`, as it may be played again.
+    /// A kept process's game is not shown to `observers`, as it may be played again.
     pub fn play(
         &self,
         job: &mut Job,
         fixture: Fixture,
+        mut position: Box<dyn Position>,
         supervision: Supervision<'_>,
-        observer: &mut (impl Observer<G> + ?Sized),
-    ) -> Result<(Played, Outcome<G>)> {
+        observers: &mut [&mut dyn Observer],
+    ) -> Result<(Played, Outcome)> {
         let settings = &self.run.settings;
         if let Some((idle, confined)) = job.take(fixture.bot) {
             let mut player = ChildPlayer::reuse(idle, settings);
-            let (outcome, log) =
-                self.referee(fixture, self.deal(fixture)?, &mut player, &mut ())?;
+            let (outcome, log) = self.referee(fixture, position, &mut player, &mut [])?;
             if !job::may_be_inherited(&outcome.ending) {
                 job.keep(fixture.bot, player.idle.take().zip(Some(confined)));
                 return self.conclude(fixture, outcome, log, &player);
             }
+            position = outcome.position;
+            position.rewind(&settings.rules)?;
         }
-        let deal = self.deal(fixture)?;
         let confined = match &self.entrants[fixture.bot].built {
             Ok(built) => Ok(built.launch(self.sandbox.as_ref())?),
             Err(failure) => Err(Fault::new(
@@ -95,32 +91,32 @@ impl<G: FullGame> GameRunner<G> {
             .map(|confined| &confined.launch)
             .map_err(Fault::clone);
         let mut player = ChildPlayer::spawn(&mut job.supervisor, launch, settings, supervision)?;
-        let (outcome, log) = self.referee(fixture, deal, &mut player, observer)?;
+        let (outcome, log) = self.referee(fixture, position, &mut player, observers)?;
         job.keep(fixture.bot, player.idle.take().zip(confined.ok()));
         self.conclude(fixture, outcome, log, &player)
     }
 
     /// Plays a fixture again in a new process, and saves nothing.
     pub fn rehearse(&self, fixture: Fixture, supervision: Supervision<'_>) -> Result<()> {
-        self.sources[fixture.generator].rehearse(fixture.seed, self.longest_deal()?)?;
         let Ok(built) = &self.entrants[fixture.bot].built else {
             return Ok(());
         };
-        let (deal, confined) = (self.deal(fixture)?, built.launch(self.sandbox.as_ref())?);
+        let (position, confined) = (self.begin(fixture)?, built.launch(self.sandbox.as_ref())?);
         let (supervisor, settings) = (&mut Supervisor::start(None)?, &self.run.settings);
         let mut player =
             ChildPlayer::spawn(supervisor, Ok(&confined.launch), settings, supervision)?;
-        self.referee(fixture, deal, &mut player, &mut ()).map(drop)
+        self.referee(fixture, position, &mut player, &mut [])
+            .map(drop)
     }
 
     /// Saves a bot's game, unless it was the machine that ended it.
     fn conclude(
         &self,
         fixture: Fixture,
-        outcome: Outcome<G>,
+        outcome: Outcome,
         log: Option<Vec<u8>>,
         player: &ChildPlayer<'_>,
-    ) -> Result<(Played, Outcome<G>)> {
+    ) -> Result<(Played, Outcome)> {
         let built = self.entrants[fixture.bot].built.as_ref();
         let stderr = built.map_or_else(|failure| &failure.output, |_| &player.stderr);
         if let (Status::Crash, Ok(built)) = (outcome.ending.status, built) {
@@ -136,18 +132,14 @@ impl<G: FullGame> GameRunner<G> {
         Ok((played, outcome))
     }
 
-    pub fn deal(&self, fixture: Fixture) -> Result<Deal<G::Item>> {
-        self.sources[fixture.generator].deal(fixture.seed, self.longest_deal()?)
-    }
-
-    fn longest_deal(&self) -> Result<usize> {
-        Ok(State::<G>::new(&self.run.settings.rules)?.longest_deal())
+    pub fn begin(&self, fixture: Fixture) -> Result<Box<dyn Position>> {
+        self.sources[fixture.generator].begin(&self.run.settings.rules, fixture.seed)
     }
 
     pub fn header(&self, fixture: Fixture) -> LogHeader {
         LogHeader {
-            game: G::NAME.into(),
-            generator: self.sources[fixture.generator].name.clone(),
+            game: self.run.game.clone(),
+            generator: self.sources[fixture.generator].name().into(),
             seed: fixture.seed,
             bot: self.entrants[fixture.bot].label.to_string(),
             settings: self.run.settings.clone(),
@@ -158,37 +150,40 @@ impl<G: FullGame> GameRunner<G> {
     pub fn referee(
         &self,
         fixture: Fixture,
-        mut deal: Deal<G::Item>,
-        player: &mut (impl Player<G> + ?Sized),
-        observer: &mut (impl Observer<G> + ?Sized),
-    ) -> Result<(Outcome<G>, Option<Vec<u8>>)> {
+        position: Box<dyn Position>,
+        player: &mut dyn Player,
+        observers: &mut [&mut dyn Observer],
+    ) -> Result<(Outcome, Option<Vec<u8>>)> {
         let header = self.header(fixture);
-        let writer = (self.run.logs != KeepLogs::None).then(|| LogWriter::new(&header));
-        let mut observers = (writer, observer);
-        let outcome = referee::play(&header, |_| deal(), player, &mut observers)?;
+        let mut log = (self.run.logs != KeepLogs::None)
+            .then(|| LogWriter::new(&header, position.log_columns()));
+        let mut all: Vec<&mut dyn Observer> = log.iter_mut().map(|log| log as _).collect();
+        all.extend(
+            observers
+                .iter_mut()
+                .map(|observer| &mut **observer as &mut dyn Observer),
+        );
+        let outcome = referee::play(&header, position, player, &mut all)?;
         if outcome.ending.status.is_fault() {
             // What stops the referee may have hit the bot first.
             process::check_interrupt()?;
         }
-        let writer = observers
-            .0
-            .filter(|_| self.run.logs.keeps(outcome.ending.status));
-        let log = writer.map(|writer| writer.finish(&outcome.game, &outcome.ending));
-        Ok((outcome, log))
+        let log = log.filter(|_| self.run.logs.keeps(outcome.ending.status));
+        Ok((outcome, log.map(LogWriter::into_bytes)))
     }
 
     /// Writes the log and the stderr beside it. The times are wall and CPU.
     pub fn save(
         &self,
         fixture: Fixture,
-        outcome: &Outcome<G>,
+        outcome: &Outcome,
         log: Option<Vec<u8>>,
         stderr: &[u8],
         times: [Duration; 2],
     ) -> Result<Played> {
         let (bot, generator) = (
             &self.entrants[fixture.bot].label,
-            &self.sources[fixture.generator].name,
+            self.sources[fixture.generator].name(),
         );
         let mut path = String::new();
         if let Some(log) = log {
@@ -203,7 +198,7 @@ impl<G: FullGame> GameRunner<G> {
         let [time_ms, cpu_ms] = times.map(|time| (time.as_micros() as u64 + 500) / 1000);
         let result = GameResult {
             bot: bot.clone(),
-            generator: generator.as_str().into(),
+            generator: generator.into(),
             seed: fixture.seed,
             score: ending.score,
             status: ending.status,

@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
@@ -10,13 +11,14 @@ use super::{Finished, Request, Run};
 use crate::deals::Seeds;
 use crate::entrants::kits::{self, Language};
 use crate::entrants::{BuildOptions, Catalogue, Entry};
-use crate::games::FullGame;
 use crate::process::Supervisor;
 use crate::records::{ClassRecord, GameDigest, KeepLogs, RunFile, imported};
+use crate::referee::GameKind;
 
 /// The starter is the one that `import` kept. Failing that it is the Python kit, as every kit
 /// makes the same moves. One that cannot play has no games.
-pub fn play<G: FullGame>(
+pub fn play(
+    game: &Arc<dyn GameKind>,
     class: &Finished,
     catalogue: &Catalogue,
     build: BuildOptions,
@@ -27,13 +29,14 @@ pub fn play<G: FullGame>(
     let kit = scratch.path().join("starter");
     let starter = match kept.find(|path| path.is_dir()) {
         Some(path) => path,
-        None => kits::write(&kit, G::NAME, G::TITLE, Language::Python).map(|()| kit)?,
+        None => kits::write(&kit, game.name(), game.title(), Language::Python).map(|()| kit)?,
     };
     let deals: Vec<_> = copies::by_deal(&class.results)
         .into_keys()
         .take(DEALS_COMPARED)
         .collect();
     let request = Request {
+        game: game.clone(),
         bots: vec![Entry::submission(&starter, "starter".into(), catalogue)],
         run: RunFile {
             bots: Vec::new(),
@@ -50,8 +53,12 @@ pub fn play<G: FullGame>(
         secrets: Vec::new(),
         earlier: None,
     };
-    let mut run = Run::<G>::open(request, &mut Supervisor::start(None)?, drop)?;
+    let mut run = Run::open(request, &mut Supervisor::start(None)?, drop)?;
     run.play(run.fixtures(), |_, _| ControlFlow::Continue(()))?;
     let played = run.close()?;
-    Ok(copies::digests::<G>(played.folder.path(), &played.results))
+    Ok(copies::digests(
+        &**game,
+        played.folder.path(),
+        &played.results,
+    ))
 }

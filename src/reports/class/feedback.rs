@@ -9,7 +9,6 @@ use anyhow::{Context, Result, ensure};
 use askama::Template;
 
 use super::{FaultKind, Row, kinds_of_fault, open_log, points};
-use crate::games::FullGame;
 use crate::records::{self, GameResult, Rubric, RunFile, Status, cells, save};
 use crate::reports::text::measure;
 use crate::reports::{Summary, view};
@@ -100,8 +99,9 @@ impl Page<'_> {
 }
 
 /// Writes `out/LABEL/` for each entrant.
-pub fn write<G: FullGame>(out: &Path, summary: &Summary) -> Result<()> {
+pub fn write(out: &Path, summary: &Summary) -> Result<()> {
     let Summary {
+        game,
         folder,
         run,
         results,
@@ -132,11 +132,11 @@ pub fn write<G: FullGame>(out: &Path, summary: &Summary) -> Result<()> {
     for (row, standing) in class.rows.iter().zip(&standings.rows) {
         process::check_interrupt()?;
         let (home, own) = (home(out, run, &row.bot), &games_of[row.bot.as_str()]);
-        let faults = kinds_of_fault::<G>(folder, own);
+        let faults = kinds_of_fault(folder, own);
         // The mark comes first, so that a report that is cut short can be repeated.
         save(&home.join(PAGE), MARK)?;
         clear(&home)?;
-        let games = copy_games::<G>(folder, &home, own, &faults)?;
+        let games = copy_games(folder, &home, own, &faults)?;
         let build = own.iter().find(|game| game.status == Status::LaunchFailed);
         let build = build.and_then(|game| read_stderr(folder, game));
         if let Some(output) = &build {
@@ -144,7 +144,7 @@ pub fn write<G: FullGame>(out: &Path, summary: &Summary) -> Result<()> {
         }
         save(&home.join(RESULTS), results_csv(&games)?)?;
         let page = Page {
-            title: format!("{} feedback", G::TITLE),
+            title: format!("{} feedback", game.title()),
             run,
             standings,
             standing,
@@ -191,7 +191,7 @@ fn read_stderr(folder: &Path, game: &GameResult) -> Option<Vec<u8>> {
 }
 
 /// Copies a student's logs and stderr, and replays their faults, worst game and best game first.
-fn copy_games<'a, G: FullGame>(
+fn copy_games<'a>(
     folder: &Path,
     home: &Path,
     own: &[&'a GameResult],
@@ -237,7 +237,7 @@ fn copy_games<'a, G: FullGame>(
                 .map(|text| keep("stderr", text))
                 .transpose()?;
             if replayed.contains(&result) {
-                game.replay = Some(keep("html", view::html::<G>(vec![log])?.into())?);
+                game.replay = Some(keep("html", view::html(&mut [log])?.into())?);
             }
         }
         games.push(game);

@@ -4,7 +4,6 @@ use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 
 use super::{kinds_of_fault, points};
-use crate::games::FullGame;
 use crate::records::{BotRecord, GameResult};
 use crate::reports::Summary;
 use crate::text::count;
@@ -29,8 +28,9 @@ pub fn graded(bots: &[&BotRecord]) -> Result<usize> {
     }
 }
 
-pub fn results<G: FullGame>(summary: &Summary) -> Result<Value> {
+pub fn results(summary: &Summary) -> Result<Value> {
     let Summary {
+        game,
         folder,
         run,
         results,
@@ -45,14 +45,14 @@ pub fn results<G: FullGame>(summary: &Summary) -> Result<Value> {
 
     let mut output = format!(
         "{}: a mean score of {} in {}, from {} to {}, with {}.\n",
-        G::TITLE,
+        game.title(),
         points(standing.mean),
         count(standing.games, "game"),
         standing.worst,
         standing.best,
         count(standing.faults, "fault"),
     );
-    let faults: String = (kinds_of_fault::<G>(folder, &games).iter())
+    let faults: String = (kinds_of_fault(folder, &games).iter())
         .map(|kind| {
             format!(
                 "\nIn {}, such as this one:\n{}",

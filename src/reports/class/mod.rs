@@ -13,11 +13,11 @@ use serde::Serialize;
 
 use super::faults;
 use super::page::web;
-use crate::games::FullGame;
-use crate::records::{self, GameResult, LogReader, RunFile, Student};
+use crate::records::{self, GameResult, RunFile, Student};
+use crate::referee::{self, GameKind};
 use crate::statistics::{Grade, Standings};
 use crate::tournament::{FaultReport, copies};
-use crate::{deals, referee, text};
+use crate::{deals, text};
 
 const STYLE: &str = web!("page.css", "report.css", "class.css");
 const SCRIPT: &str = web!("tables.js");
@@ -49,7 +49,8 @@ pub struct Row {
 pub type Column = (String, Vec<String>);
 
 impl Class {
-    pub fn of<G: FullGame>(
+    pub fn of(
+        game: &dyn GameKind,
         folder: &Path,
         run: &RunFile,
         results: &[GameResult],
@@ -59,7 +60,7 @@ impl Class {
         if !record.is_graded() && !run.bots.iter().any(|bot| bot.submission) {
             return Self::default();
         }
-        let mut copies = copies::find::<G>(folder, run, results);
+        let mut copies = copies::find(game, folder, run, results);
         let seeds = run.seeds.parse::<deals::Seeds>().unwrap_or_default();
         let planned = run.generators.len() * seeds.as_slice().len();
         let rows = standings.rows.iter().enumerate().map(|(place, row)| Row {
@@ -125,7 +126,7 @@ struct FaultKind<'a> {
     explanation: String,
 }
 
-fn kinds_of_fault<'a, G: FullGame>(folder: &Path, games: &[&'a GameResult]) -> Vec<FaultKind<'a>> {
+fn kinds_of_fault<'a>(folder: &Path, games: &[&'a GameResult]) -> Vec<FaultKind<'a>> {
     let mut kinds = BTreeMap::new();
     for &game in games.iter().filter(|game| game.status.is_fault()) {
         let kind = kinds
@@ -133,7 +134,7 @@ fn kinds_of_fault<'a, G: FullGame>(folder: &Path, games: &[&'a GameResult]) -> V
             .or_insert_with(|| FaultKind {
                 count: 0,
                 first: game,
-                explanation: explain::<G>(folder, game).unwrap_or_else(|_| {
+                explanation: explain(folder, game).unwrap_or_else(|_| {
                     format!(
                         "Your bot's game ended with {} ({}).\n",
                         game.status, game.reason
@@ -145,16 +146,16 @@ fn kinds_of_fault<'a, G: FullGame>(folder: &Path, games: &[&'a GameResult]) -> V
     kinds.into_values().collect()
 }
 
-fn explain<G: FullGame>(folder: &Path, game: &GameResult) -> Result<String> {
-    let (outcome, _) = referee::replay::<G>(&mut open_log(folder, game)?, &mut ())?;
+fn explain(folder: &Path, game: &GameResult) -> Result<String> {
+    let (_, outcome) = referee::replay_result(folder, game, &mut [])?;
     let output = fs::read(folder.join(records::stderr_path(&game.log))).unwrap_or_default();
     let text = faults::describe("Your bot", &FaultReport::new(&outcome, &output));
     Ok(anstream::adapter::strip_str(&text).to_string())
 }
 
 /// Opens a game's log, unless it is some other game's.
-fn open_log(folder: &Path, game: &GameResult) -> Result<LogReader> {
-    let log = LogReader::open(&folder.join(&game.log))?;
+fn open_log(folder: &Path, game: &GameResult) -> Result<records::LogReader> {
+    let log = records::LogReader::open(&folder.join(&game.log))?;
     let header = log.header();
     anyhow::ensure!(
         (&*header.generator, header.seed, &*header.bot) == game.key(),

@@ -2,8 +2,7 @@
 
 use askama::Template;
 
-use crate::games::FullGame;
-use crate::records::RunFile;
+use crate::reports::Summary;
 use crate::reports::plot::Axis;
 use crate::reports::text::measure;
 use crate::statistics::{Standing, Standings};
@@ -18,7 +17,13 @@ struct Page<'a> {
     means: Axis,
 }
 
-pub fn page<G: FullGame>(run: &RunFile, standings: &Standings) -> String {
+pub fn page(summary: &Summary) -> String {
+    let Summary {
+        game,
+        run,
+        standings,
+        ..
+    } = summary;
     let alias = |row: &Standing| run.class.aliases.get(&*row.bot).map_or("?", String::as_str);
     let mut rows: Vec<_> = standings.rows.iter().map(|row| (alias(row), row)).collect();
     // The standings break a tie by label, which would give away the order of the names.
@@ -28,7 +33,7 @@ pub fn page<G: FullGame>(run: &RunFile, standings: &Standings) -> String {
         .iter()
         .filter(|row| row.ms_per_move.is_some());
     let page = Page {
-        title: format!("{} scoreboard", G::TITLE),
+        title: format!("{} scoreboard", game.title()),
         standings,
         rows,
         means: Axis::over(played.map(|row| row.mean)),

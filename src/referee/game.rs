@@ -1,0 +1,149 @@
+//! A game as a value. Nothing that uses these traits knows a game's Rust types.
+
+use std::any::Any;
+
+use anyhow::Result;
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use crate::deals::Program;
+use crate::games::Suite;
+use crate::games::scene::{Attempt, Frame, Lesson, Look, Sprite};
+use crate::protocol::{BadAnswer, OnIllegal, Start};
+use crate::records::{LogReader, Refused};
+
+/// A game that can be refereed, such as Pentocity.
+pub trait GameKind: Send + Sync {
+    /// Its name in commands, in the protocol and in logs.
+    fn name(&self) -> &'static str;
+    /// Its name in prose.
+    fn title(&self) -> &str;
+    /// Reads what `--rules` takes, and gives its one spelling.
+    fn parse_rules(&self, text: &str) -> Result<String>;
+    /// The generators that it has by name. The first is the default.
+    fn generators(&self) -> Vec<&str>;
+    fn suites(&self) -> &'static [Suite];
+    /// Opens a named generator, a list or a mix, or else takes `program` under that name.
+    fn open_generator(
+        &self,
+        name: &str,
+        program: Option<Program>,
+        warn: &mut dyn FnMut(String),
+    ) -> Result<Box<dyn DealSource>>;
+    /// A position with no deal. It can be drawn, and it names the facts.
+    fn blank(&self, rules: &str) -> Result<Box<dyn Position>>;
+    /// The first position of a log's game.
+    fn begin_logged(&self, log: &LogReader) -> Result<Box<dyn Position>>;
+    /// A built-in bot that plays in this process.
+    fn bot(&self, name: &str, start: &Start, effort: Option<u32>) -> Result<InProcessBot>;
+}
+
+/// Takes the line of a turn, and gives the line that answers it.
+pub type InProcessBot = Box<dyn FnMut(&[u8]) -> Result<Vec<u8>> + Send>;
+
+/// An open generator: it turns a seed into a game to play.
+pub trait DealSource: Send + Sync {
+    /// As `--generator` takes it.
+    fn name(&self) -> &str;
+    /// False if every seed deals the same.
+    fn is_seeded(&self) -> bool;
+    fn begin(&self, rules: &str, seed: u64) -> Result<Box<dyn Position>>;
+    /// The first `count` items of a deal, each as its token and its token without an orientation.
+    fn tokens(&self, seed: u64, count: usize) -> Result<Vec<[&'static str; 2]>>;
+}
+
+/// A deal that was read from a log has no more items.
+#[derive(Debug, thiserror::Error)]
+#[error("the game goes on, but the row deals too little")]
+pub struct DealRanOut;
+
+/// One game as it stands, with the move that was last chosen in it.
+///
+/// A turn is [`deal`](Self::deal), then [`read_answer`](Self::read_answer) or
+/// [`read_logged_move`](Self::read_logged_move), then [`play`](Self::play).
+pub trait Position: Any + Send {
+    /// The `parameters` of the `start` message.
+    fn parameters(&self) -> Option<Map<String, Value>>;
+    fn score(&self) -> i32;
+    /// Why the game is over, if it is.
+    fn end_reason(&self) -> Option<&str>;
+    /// Gets the next turn ready.
+    fn deal(&mut self) -> Result<()>;
+    /// Appends the game's own fields of a turn, without braces.
+    fn write_view(&self, out: &mut Vec<u8>);
+    /// The fields that a move is known to have.
+    fn move_fields(&self) -> &'static [&'static str];
+    /// Chooses the move in a bot's answer, and gives its note.
+    fn read_answer(&mut self, line: &[u8]) -> Result<Option<String>, BadAnswer>;
+    /// Judges the chosen move, and makes it if it is not refused.
+    fn play(&mut self, on_illegal: OnIllegal) -> Result<Option<Refused>>;
+    /// Goes back to the start of the same deal, which may now be played under other rules.
+    fn rewind(&mut self, rules: &str) -> Result<()>;
+
+    /// The chosen move, as JSON.
+    fn chosen(&self) -> Vec<u8>;
+    /// Whether the chosen move does the same as the move in `answer`, however each is written.
+    fn is_same_move(&self, answer: &[u8]) -> bool;
+    /// Whether the chosen move is the one that does nothing.
+    fn is_pass(&self) -> bool;
+    /// Words for what has been dealt so far. Games of one deal agree as far as both have gone.
+    fn deal_so_far(&self) -> Vec<String>;
+
+    /// The game's own columns of a log. One of them is `action`.
+    fn log_columns(&self) -> Vec<&'static str>;
+    /// Appends a cell of the row of the move that was just played.
+    fn write_turn_cell(&self, column: usize, out: &mut Vec<u8>);
+    /// Appends a cell of the `end` row. `is_unanswered` if the bot failed to answer a turn.
+    fn write_end_cell(&self, column: usize, is_unanswered: bool, out: &mut Vec<u8>);
+    /// Takes what only the log knows from its row, when the log has just moved to that row.
+    fn follow_log(&mut self, log: &LogReader) -> Result<()>;
+    /// How the log's row differs from what this turn shows, if it does.
+    fn differs_from_log(&mut self, log: &LogReader) -> Result<Option<String>>;
+    /// Chooses the move in the log's row.
+    fn read_logged_move(&mut self, log: &LogReader) -> Result<()>;
+    /// False if a replay takes the deal from the log, and so cannot check it against the seed.
+    fn is_dealt_from_seed(&self) -> bool;
+
+    /// The board as text with ANSI colours.
+    fn draw(&self) -> String;
+    /// The same for the place where the last move was tried, if that move was illegal.
+    fn draw_illegal(&self) -> String;
+    fn art(&self) -> Art;
+    /// Starts a series of pictures with the board as it stands.
+    fn draw_opening(&mut self) -> Frame;
+    /// Draws what the last move changed, and gives the attempt if it was refused.
+    /// The series needs a call after every move.
+    fn draw_move(&mut self, frame: &mut Frame) -> Option<Attempt>;
+    /// The sprites of the items that this turn offers.
+    fn offer(&self) -> Vec<u16>;
+    fn preview(&self) -> Preview;
+
+    /// Adds the last move to the facts, which need a call after every move.
+    fn count_move(&mut self);
+    /// Named numbers and texts that explain the score.
+    fn facts(&self) -> Vec<(String, Value)>;
+    /// Parts that add up to the score.
+    fn score_parts(&self) -> Vec<(&'static str, i32)>;
+}
+
+/// What the pictures of a game are made of.
+#[derive(Serialize)]
+pub struct Art {
+    pub title: String,
+    pub look: Look,
+    pub sprites: Vec<Sprite>,
+    /// SVG markup for the empty board.
+    pub backdrop: String,
+    #[serde(skip)]
+    pub lessons: Vec<Lesson>,
+}
+
+/// What the chosen move would do, before it is played.
+#[derive(Default, Serialize)]
+pub struct Preview {
+    #[serde(flatten)]
+    pub frame: Frame,
+    pub points: i32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub refused: Option<Attempt>,
+}
