@@ -23,8 +23,8 @@ impl<Key: Eq + std::hash::Hash> AddedColumns<Key> {
         }
     }
 
-    /// Takes in every column of `table` that is not ours, by its name in lower case.
-    pub fn adopt(
+    /// Adds every column of `table` that tilejudge did not write. `is_ours` gets names in lower case.
+    pub fn read(
         &mut self,
         mut table: Table,
         is_ours: impl Fn(&str) -> bool,
@@ -39,13 +39,13 @@ impl<Key: Eq + std::hash::Hash> AddedColumns<Key> {
                 }
                 _ => format!("column {}", index + 1),
             };
+            if !self.names.contains(&name) {
+                self.names.push(name.clone());
+            }
             self.names
                 .iter()
-                .position(|known| *known == name)
-                .unwrap_or_else(|| {
-                    self.names.push(name);
-                    self.names.len() - 1
-                })
+                .take_while(|known| **known != name)
+                .count()
         };
         // A column with a name is kept even while it is empty.
         for index in (0..header.len()).filter(|&index| is_added(index) && !header[index].is_empty())
@@ -87,7 +87,7 @@ pub fn keep_added_columns(
     };
     let (mut new, mut added) = (open(String::from_utf8(fresh)?)?, AddedColumns::new());
     let bot = |table: &Table| Some(table.text(table.column("bot").ok()?).into_owned());
-    added.adopt(
+    added.read(
         old,
         |name| is_ours(name) || new.header().iter().any(|ours| ours == name),
         bot,

@@ -28,7 +28,7 @@ const OUR_NAMES: &[&str] = &[
 pub struct RunFolder {
     path: PathBuf,
     lock: File,
-    /// Why other processes are not kept out, if they are not.
+    /// Set if the file system has no locks, so that other processes are not kept out.
     lock_error: Option<io::Error>,
 }
 
@@ -66,7 +66,7 @@ impl RunFolder {
     /// Fails if a new run in `path` would overwrite something.
     pub fn check_free(path: &Path) -> Result<()> {
         let shown = path.display();
-        // A merge writes these before `run.json`, so alone they are one that was cut short.
+        // A merge writes these before `run.json`, so without it they are from an unfinished merge.
         let is_leftover =
             |name: &str| ["games", RESULTS].contains(&name) && Self::was_written_here(path);
         match OUR_NAMES
@@ -132,26 +132,19 @@ impl RunFolder {
     ) -> Result<Option<String>> {
         self.check_in_place()?;
         if writer.sync_when_due()? {
-            // The run's file and the folder's list of names. Not every system can sync these so.
+            // Also sync `run.json` and the folder's entries, on the systems that allow it.
             for path in [self.path.join(RUN_FILE), self.path.clone()] {
                 let _ = File::open(path).and_then(|file| file.sync_all());
             }
         }
-        if writer.is_intact() {
-            return Ok(None);
-        }
-        writer.restore(results)?;
-        Ok(Some(format!(
-            "{} was saved over during the run: its rows are restored, and added columns are kept",
-            self.path.join(RESULTS).display()
-        )))
+        writer.restore(results)
     }
 
     pub fn holds_run(path: &Path) -> bool {
         path.join(RUN_FILE).exists()
     }
 
-    /// Whether a folder is a run's, and not one that only happens to hold a `run.json`.
+    /// Whether tilejudge made this folder. A bot's folder may also hold a file named `run.json`.
     pub fn is_run(path: &Path) -> bool {
         Self::holds_run(path) && (path.join(RESULTS).exists() || Self::was_written_here(path))
     }
@@ -174,18 +167,18 @@ impl RunFolder {
         self.write_merged_results(run, results, std::slice::from_ref(&self.path))
     }
 
-    /// The same, with the columns that people added to the results of `runs`.
+    /// Like [`Self::write_results`], with the columns that people added to the results of `runs`.
     pub fn write_merged_results(
         &self,
         run: &RunFile,
         results: &[GameResult],
         runs: &[PathBuf],
     ) -> Result<ResultsWriter> {
-        let earlier: Vec<PathBuf> = runs.iter().map(|run| run.join(RESULTS)).collect();
-        ResultsWriter::create(self.path.join(RESULTS), run, results, &earlier)
+        let earlier = runs.iter().map(|run| run.join(RESULTS));
+        ResultsWriter::create(self.path.join(RESULTS), run, results, earlier)
     }
 
-    /// Writes a file of the run so that a kill leaves the old one or the new, whole.
+    /// Replaces a file of the run atomically.
     pub fn replace(&self, name: &str, contents: &[u8]) -> Result<()> {
         write_atomically(&self.path.join(name), |file| file.write_all(contents)).map(drop)
     }

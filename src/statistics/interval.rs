@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-use super::{Entry, by_generator, mean_score};
+use super::{Entry, mean_score};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Interval {
@@ -13,17 +13,16 @@ pub struct Interval {
     pub high: f64,
 }
 
-/// Where one bot's mean over these generators would settle, given ever more seeds.
+/// The interval for the mean of one bot's sorted entries. `None` with fewer than two seeds.
 ///
-/// The generators are chosen, not drawn, so the gaps between them are no noise. What is drawn
-/// is the seed, and generators that share one share a random stream, so each seed is one
-/// observation. In a complete run this is Student's interval on the mean score of each seed.
-/// It takes two seeds that deal differently.
+/// Only the seeds are drawn at random, so differences between generators do not count as noise.
+/// Generators share a seed's random stream, so each seed is one observation. In a complete run
+/// this is Student's interval on the mean score of each seed.
 pub(super) fn of_mean(entries: &[Entry], seeded: &[bool]) -> Option<Interval> {
     let mean = mean_score(entries);
     let mut residual_of_seed = BTreeMap::<u64, f64>::new();
     let mut variance_of_total = 0.0;
-    for games in by_generator(entries) {
+    for games in entries.chunk_by(|a, b| a.generator == b.generator) {
         let count = games.len() as f64;
         if seeded[games[0].generator] {
             for (game, residual) in games.iter().zip(residuals(games, mean)) {

@@ -38,8 +38,3 @@ fn mean_score(entries: &[Entry]) -> f64 {
     let total: i64 = entries.iter().map(|entry| i64::from(entry.score)).sum();
     total as f64 / entries.len() as f64
 }
-
-/// Splits one bot's sorted entries by generator.
-fn by_generator(entries: &[Entry]) -> impl Iterator<Item = &[Entry]> {
-    entries.chunk_by(|a, b| a.generator == b.generator)
-}

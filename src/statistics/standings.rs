@@ -1,15 +1,15 @@
-//! Who is best, and is anyone fragile?
+//! The standings of a run: each bot's rank, spread of scores and mean on each generator.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::round_robin::{HeadToHead, RoundRobin};
-use super::{Entry, Interval, ScoreGap, by_generator, interval, mean_score};
+use super::round_robin::{self, HeadToHead};
+use super::{Entry, Interval, ScoreGap, interval, mean_score};
 use crate::records::{FaultScore, GameResult, RankBy};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct RankOptions {
     pub rank_by: RankBy,
     pub fault_score: FaultScore,
@@ -28,7 +28,7 @@ pub struct Standings {
     /// In order of name.
     pub by_generator: Vec<GeneratorScores>,
     pub head_to_head: Vec<HeadToHead>,
-    /// From the first bot to the next few. They come from logs, so `new` leaves them out.
+    /// The first bot's lead over the next few. `new` leaves this empty, as it needs the logs.
     pub score_gaps: Vec<ScoreGap>,
 }
 
@@ -82,14 +82,15 @@ impl Standings {
         options: &RankOptions,
         is_seeded: impl Fn(&str) -> bool,
     ) -> Self {
-        let bots = Names::new(results.iter().map(|result| &result.bot));
-        let generators = Names::new(results.iter().map(|result| &result.generator));
-        let seeded: Vec<bool> = generators.sorted.iter().map(|g| is_seeded(g)).collect();
+        let (bots, bot_index) = numbered(results.iter().map(|result| &result.bot));
+        let (generators, generator_index) =
+            numbered(results.iter().map(|result| &result.generator));
+        let seeded: Vec<bool> = generators.iter().map(|name| is_seeded(name)).collect();
         let mut entries: Vec<Entry> = results
             .iter()
             .map(|result| Entry {
-                bot: bots.index[&result.bot],
-                generator: generators.index[&result.generator],
+                bot: bot_index[&result.bot],
+                generator: generator_index[&result.generator],
                 seed: result.seed,
                 score: options.fault_score.score(result),
                 faulted: result.status.is_fault(),
@@ -99,33 +100,29 @@ impl Standings {
             .collect();
         entries.sort_unstable();
 
-        let round_robin = RoundRobin::new(&entries, bots.sorted.len());
+        let (records, deals) = round_robin::play(&entries, &bots);
         let entries_of: Vec<&[Entry]> = entries.chunk_by(|a, b| a.bot == b.bot).collect();
-        let mut rows: Vec<Standing> = (bots.sorted.iter().zip(&entries_of).enumerate())
-            .map(|(bot, (label, own))| Standing::new(label, own, round_robin.totals(bot), &seeded))
-            .collect();
+        let rows = records.iter().zip(&entries_of);
+        let mut rows =
+            Vec::from_iter(rows.map(|(record, own)| Standing::new(record, own, &seeded)));
         rank(&mut rows, options.rank_by);
 
-        let order: Vec<usize> = rows.iter().map(|row| bots.index[&row.bot]).collect();
-        let head_to_head = (rows.iter().zip(&order))
-            .map(|(row, &bot)| round_robin.record(&row.bot, bot, &order))
-            .collect();
-        let mut tables: Vec<_> = (generators.sorted.iter().zip(seeded))
-            .map(|(generator, seeded)| GeneratorScores::unplayed(generator, seeded, &rows))
-            .collect();
-        for (place, &bot) in order.iter().enumerate() {
-            for games in by_generator(entries_of[bot]) {
-                let cell = &mut tables[games[0].generator].bots[place];
-                (cell.games, cell.mean) = (games.len(), Some(mean_score(games)));
-            }
-        }
-        tables.iter_mut().for_each(GeneratorScores::share_out);
+        let order: Vec<usize> = rows.iter().map(|row| bot_index[&row.bot]).collect();
+        let scores_on = |generator: usize| {
+            let games = order.iter().map(|&bot| {
+                let own = entries_of[bot];
+                let start = own.partition_point(|entry| entry.generator < generator);
+                let end = own.partition_point(|entry| entry.generator <= generator);
+                (&bots[bot], &own[start..end])
+            });
+            GeneratorScores::new(&generators[generator], seeded[generator], games)
+        };
         Self {
             options: *options,
-            deals: round_robin.deals,
+            deals,
             rows,
-            by_generator: tables,
-            head_to_head,
+            by_generator: (0..generators.len()).map(scores_on).collect(),
+            head_to_head: Vec::from_iter(order.iter().map(|&bot| records[bot].against(&order))),
             score_gaps: Vec::new(),
         }
     }
@@ -137,15 +134,17 @@ impl Standings {
 }
 
 impl Standing {
-    fn new(bot: &Arc<str>, entries: &[Entry], record: [u64; 3], seeded: &[bool]) -> Self {
-        let [wins, ties, losses] = record;
+    fn new(record: &HeadToHead, entries: &[Entry], seeded: &[bool]) -> Self {
+        let total = |counts: &Vec<u32>| counts.iter().copied().map(u64::from).sum();
+        let [wins, ties, losses]: [u64; 3] =
+            [&record.wins, &record.ties, &record.losses].map(total);
         let mut scores: Vec<i32> = entries.iter().map(|entry| entry.score).collect();
         scores.sort_unstable();
         let turns: f64 = entries.iter().map(|entry| f64::from(entry.turns)).sum();
         let time_ms: f64 = entries.iter().map(|entry| entry.time_ms as f64).sum();
         Self {
             rank: 0,
-            bot: bot.clone(),
+            bot: record.bot.clone(),
             points: wins as f64 + ties as f64 / 2.0,
             wins,
             ties,
@@ -168,7 +167,7 @@ impl Standing {
 
     fn merit(&self, by: RankBy) -> f64 {
         match by {
-            // Its scores of 0 must not beat a working bot's below 0.
+            // A bot that never moved scores 0, which must not beat a working bot's negative scores.
             _ if !self.has_played() => f64::NEG_INFINITY,
             RankBy::Points => self.points,
             RankBy::Mean => self.mean,
@@ -178,26 +177,25 @@ impl Standing {
 }
 
 impl GeneratorScores {
-    fn unplayed(generator: &Arc<str>, seeded: bool, rows: &[Standing]) -> Self {
-        let blank = |row: &Standing| GeneratorScore {
-            bot: row.bot.clone(),
-            games: 0,
-            mean: None,
-            share: None,
-        };
+    /// `games` has each bot's label, with its games on this generator.
+    fn new<'a>(
+        generator: &Arc<str>,
+        seeded: bool,
+        games: impl Iterator<Item = (&'a Arc<str>, &'a [Entry])> + Clone,
+    ) -> Self {
+        let mean = |own: &[Entry]| (!own.is_empty()).then(|| mean_score(own));
+        let means = games.clone().filter_map(|(_, own)| mean(own));
+        let best = means.fold(0.0, f64::max);
+        let bots = games.map(|(bot, own)| GeneratorScore {
+            bot: bot.clone(),
+            games: own.len(),
+            mean: mean(own),
+            share: mean(own).filter(|_| best > 0.0).map(|mean| mean / best),
+        });
         Self {
             generator: generator.clone(),
             seeded,
-            bots: rows.iter().map(blank).collect(),
-        }
-    }
-
-    fn share_out(&mut self) {
-        let best = self.bots.iter().filter_map(|b| b.mean).fold(0.0, f64::max);
-        if best > 0.0 {
-            for bot in &mut self.bots {
-                bot.share = bot.mean.map(|mean| mean / best);
-            }
+            bots: bots.collect(),
         }
     }
 }
@@ -225,20 +223,15 @@ fn quantile(sorted: &[i32], share: f64) -> f64 {
     below + (above - below) * position.fract()
 }
 
-/// Distinct names, numbered in order, with `g2` before `g10`.
-struct Names<'a> {
-    sorted: Vec<&'a Arc<str>>,
-    index: BTreeMap<&'a Arc<str>, usize>,
-}
-
-impl<'a> Names<'a> {
-    fn new(names: impl Iterator<Item = &'a Arc<str>>) -> Self {
-        // Collecting would sort every repeat.
-        let mut distinct = BTreeSet::new();
-        distinct.extend(names);
-        let mut sorted = Vec::from_iter(distinct);
-        sorted.sort_by_key(|&name| (name.trim_end_matches(char::is_numeric), name.len()));
-        let index = sorted.iter().copied().zip(0..).collect();
-        Self { sorted, index }
-    }
+/// The distinct names in order, with `g2` before `g10`, and the index of each.
+fn numbered<'a>(
+    names: impl Iterator<Item = &'a Arc<str>>,
+) -> (Vec<Arc<str>>, BTreeMap<&'a Arc<str>, usize>) {
+    // `collect` would sort every repeat.
+    let mut distinct = BTreeSet::new();
+    distinct.extend(names);
+    let mut sorted = Vec::from_iter(distinct);
+    sorted.sort_by_key(|&name| (name.trim_end_matches(char::is_numeric), name.len()));
+    let index = sorted.iter().copied().zip(0..).collect();
+    (sorted.into_iter().cloned().collect(), index)
 }

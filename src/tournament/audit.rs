@@ -1,4 +1,4 @@
-//! Holds a run's results to its plan: no game that it never planned, and none missing.
+//! Checks a run's results against its plan, for games that are unplanned or missing.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -10,7 +10,7 @@ use crate::deals::Seeds;
 use crate::records::{self, GameResult, RunFile, Shard};
 use crate::text;
 
-/// How many games of one kind of trouble are named.
+/// The most games that one message names.
 const MAX_NAMED: usize = 40;
 
 /// A game's generator, seed and bot.
@@ -20,18 +20,10 @@ pub fn game_name((generator, seed, bot): Key<'_>) -> String {
     format!("{bot} on {generator}, seed {seed}")
 }
 
-/// A heading and the first games under it, or nothing if there are none.
-pub fn listed<Game>(
-    trouble: &str,
-    mut games: impl Iterator<Item = Game>,
-    name: impl Fn(Game) -> String,
-) -> Option<String> {
-    let mut lines: Vec<String> = games.by_ref().take(MAX_NAMED).map(name).collect();
-    let more = if lines.len() == MAX_NAMED {
-        games.count()
-    } else {
-        0
-    };
+/// A count of `games` that have this `trouble`, and the first few. `None` if there are none.
+pub fn listed(trouble: &str, mut games: impl Iterator<Item = String>) -> Option<String> {
+    let mut lines: Vec<String> = games.by_ref().take(MAX_NAMED).collect();
+    let more = games.count();
     let heading = format!("{} {trouble}:", text::count(lines.len() + more, "game"));
     lines.extend((more > 0).then(|| format!("and {more} more")));
     (!lines.is_empty()).then(|| format!("{heading}\n    {}", lines.join("\n    ")))
@@ -43,7 +35,7 @@ pub fn seeds_of(run: &RunFile) -> Result<Seeds> {
         .map_err(|problem| anyhow!("run.json is damaged: {problem}"))
 }
 
-/// Reads a run, and refuses a result that is none of its games, as after an edit.
+/// Reads a run, and refuses a row of a game that the run never planned, such as an edit may leave.
 pub fn read_run(path: &Path) -> Result<(RunFile, Vec<GameResult>)> {
     let (run, results) = records::read_run(path)?;
     let ((bots, generators, _), seeds) = (run.plan(), seeds_of(&run)?);
@@ -57,13 +49,13 @@ pub fn read_run(path: &Path) -> Result<(RunFile, Vec<GameResult>)> {
         });
     let trouble =
         "of a bot, generator or seed that run.json does not name (restore or remove each row)";
-    if let Some(strays) = listed(trouble, strays, game_name) {
+    if let Some(strays) = listed(trouble, strays.map(game_name)) {
         bail!("{} has {strays}", path.join("results.csv").display());
     }
     Ok((run, results))
 }
 
-/// The games that a run sets out to play, or that one share of them does.
+/// The games that a run, or one shard of it, must play.
 pub fn planned<'a>(
     run: &'a RunFile,
     seeds: &'a Seeds,
@@ -85,5 +77,5 @@ pub fn missing_games(run: &RunFile, results: &[GameResult]) -> Result<Option<Str
     let played: HashSet<_> = results.iter().map(GameResult::key).collect();
     let seeds = seeds_of(run)?;
     let missing = planned(run, &seeds, run.shard).filter(|key| !played.contains(key));
-    Ok(listed("missing", missing, game_name))
+    Ok(listed("missing", missing.map(game_name)))
 }

@@ -11,7 +11,7 @@ use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 
-use super::merge::copy_game_files;
+use super::merge;
 use crate::entrants::versions::{self, Version};
 use crate::process;
 use crate::records::{self, BotRecord, GameResult, RunFile, RunFolder, Settings};
@@ -153,25 +153,15 @@ pub(super) fn keep(folder: &Path, run: &RunFile, results: &[GameResult]) -> Resu
     Ok(())
 }
 
-fn write_run(
-    parent: &Path,
-    run: &RunFile,
-    mut results: Vec<GameResult>,
-    origin: &Path,
-) -> Result<()> {
+fn write_run(parent: &Path, run: &RunFile, results: Vec<GameResult>, origin: &Path) -> Result<()> {
     fs::create_dir_all(parent)?;
     let now = humantime::format_rfc3339_millis(SystemTime::now()).to_string();
     let prefix = format!(".{}-", now.replace(['-', ':', '.'], ""));
     let draft = tempfile::Builder::new()
         .prefix(&prefix)
         .tempdir_in(parent)?;
-    let folder = RunFolder::create(draft.path())?;
-    for result in &mut results {
-        copy_game_files(result, origin, run, &folder)?;
-    }
-    folder.write_results(run, &results)?;
-    folder.write_run_file(run)?;
-    drop(folder);
+    let games = results.into_iter().map(|result| Ok((result, origin)));
+    merge::write_run(RunFolder::create(draft.path())?, run.clone(), games, &[])?;
     let hidden = draft
         .path()
         .file_name()

@@ -10,9 +10,13 @@ use super::Finished;
 use super::audit::{self, Key, game_name, listed};
 use crate::deals::Seeds;
 use crate::entrants::conflict;
+use crate::process::{Interrupted, check_interrupt};
 use crate::records::{self, GameResult, RunFile, RunFolder};
 
-/// How `other` was played otherwise than `first`.
+/// A result, and the folder of the run that it is from.
+type Game<'a> = (GameResult, &'a Path);
+
+/// The settings, bots and generators in which `other` differs from `first`.
 fn differences(first: &RunFile, other: &RunFile) -> Vec<String> {
     let mut found = Vec::new();
     if first.game != other.game {
@@ -52,33 +56,32 @@ fn differences(first: &RunFile, other: &RunFile) -> Vec<String> {
 }
 
 /// The games that a merge lacks: those that a run planned, and each bot's on a deal that any played.
-fn missing(merged: &RunFile, plans: &[(RunFile, Seeds)], results: &[GameResult]) -> Option<String> {
-    let mut known: HashSet<Key<'_>> = results.iter().map(GameResult::key).collect();
-    let planned = plans
-        .iter()
-        .flat_map(|(run, seeds)| audit::planned(run, seeds, None));
-    // A comparison that stops may leave its last deals to one bot.
-    let is_one_run = plans.len() == 1;
-    let deals: BTreeSet<_> = known
-        .iter()
-        .filter(|_| !is_one_run)
-        .map(|&(generator, seed, _)| (generator, seed))
-        .collect();
+fn missing(merged: &RunFile, plans: &[(RunFile, Seeds)], games: &[Game<'_>]) -> Option<String> {
+    let mut known: HashSet<Key<'_>> = games.iter().map(|(result, _)| result.key()).collect();
+    let planned = (plans.iter()).flat_map(|(run, seeds)| audit::planned(run, seeds, None));
+    // One run need not be even: a comparison that stops may leave its last deals to one bot.
+    let played = known.iter().filter(|_| plans.len() > 1);
+    let deals = BTreeSet::from_iter(played.map(|&(generator, seed, _)| (generator, seed)));
     let even = deals.into_iter().flat_map(|(generator, seed)| {
-        merged
-            .bots
-            .iter()
-            .map(move |bot| (generator, seed, &*bot.label))
+        (merged.bots.iter()).map(move |bot| (generator, seed, &*bot.label))
     });
-    let missing = planned
-        .chain(even)
-        .take(2 * super::plan::MAX_GAMES)
-        .filter(|&key| known.insert(key));
+    let wanted = planned.chain(even).take(2 * super::plan::MAX_GAMES);
+    let trouble = "missing (add or resume their run, or merge what there is with --partial)";
     listed(
-        "missing (add or resume their run, or merge what there is with --partial)",
-        missing,
-        game_name,
+        trouble,
+        wanted.filter(|&key| known.insert(key)).map(game_name),
     )
+}
+
+/// The games that more than one run has.
+fn doubled(games: &[Game<'_>]) -> Option<String> {
+    let mut origins = HashMap::new();
+    let doubled = games.iter().filter_map(|(result, second)| {
+        let first = origins.insert(result.key(), second)?.display();
+        let game = game_name(result.key());
+        Some(format!("{game}: in {first} and {}", second.display()))
+    });
+    listed("doubled", doubled)
 }
 
 /// Merges runs into a new folder. Missing games are refused unless `allows_missing`.
@@ -90,77 +93,66 @@ pub fn merge(
     adjust: impl FnOnce(&mut RunFile),
 ) -> Result<Finished> {
     let mut merged: Option<RunFile> = None;
-    let (mut plans, mut results, mut origins) = (Vec::new(), Vec::new(), Vec::new());
-    let (mut problems, mut known_plans) = (Vec::new(), HashSet::new());
+    let (mut plans, mut games, mut problems) = (Vec::<(RunFile, Seeds)>::new(), vec![], vec![]);
     for path in paths {
-        let (run, rows) = audit::read_run(path)?;
+        let (run, results) = audit::read_run(path)?;
         let merged = merged.get_or_insert_with(|| run.clone());
-        let differences = differences(merged, &run);
+        let differences = differences(merged, &run).join("; ");
         if !differences.is_empty() {
-            let trouble = format!(
-                "of {} played under other settings ({})",
-                path.display(),
-                differences.join("; ")
-            );
-            let games = listed(&trouble, rows.iter().map(GameResult::key), game_name);
-            problems.push(games.unwrap_or(format!("no games {trouble}")));
+            let path = path.display();
+            let trouble = format!("of {path} played under other settings ({differences})");
+            let names = results.iter().map(|result| game_name(result.key()));
+            problems.push(listed(&trouble, names).unwrap_or(format!("no games {trouble}")));
         }
         merged.absorb(&run);
-        origins.resize(results.len() + rows.len(), path);
-        results.extend(rows);
+        games.extend(results.into_iter().map(|result| (result, path.as_path())));
         // Shards share one plan.
-        if known_plans.insert(format!("{:?}", run.plan())) {
+        if plans.iter().all(|(known, _)| known.plan() != run.plan()) {
             let seeds = audit::seeds_of(&run)?;
             plans.push((run, seeds));
         }
     }
     let mut run = merged.context("there are no runs to merge")?;
-
-    let seeds = plans.iter().flat_map(|(_, seeds)| seeds.as_slice());
-    run.seeds = Seeds::new(seeds.copied().collect()).to_string();
-
-    let mut first_origins = HashMap::new();
-    let doubled = results.iter().zip(&origins).filter_map(|(result, origin)| {
-        Some((result, first_origins.insert(result.key(), origin)?, origin))
-    });
-    problems.extend(listed("doubled", doubled, |(result, first, second)| {
-        format!(
-            "{}: in {} and {}",
-            game_name(result.key()),
-            first.display(),
-            second.display()
-        )
-    }));
+    problems.extend(doubled(&games));
     if !allows_missing {
-        problems.extend(missing(&run, &plans, &results));
+        problems.extend(missing(&run, &plans, &games));
     }
+    let logged = games.iter().filter(|(result, _)| !result.log.is_empty());
+    let mut logs = logged.map(|(result, origin)| origin.join(&result.log));
+    let lost = logs.find(|log| !log.is_file());
+    problems.extend(lost.map(|log| format!("the log {} is missing", log.display())));
     if !problems.is_empty() {
         bail!("cannot merge these runs:\n  {}", problems.join("\n  "));
     }
-    let logs = results
-        .iter()
-        .zip(&origins)
-        .filter(|(result, _)| !result.log.is_empty());
-    if let Some(lost) = logs
-        .map(|(result, origin)| origin.join(&result.log))
-        .find(|log| !log.is_file())
-    {
-        bail!(
-            "cannot merge these runs: the log {} is missing",
-            lost.display()
-        );
-    }
 
-    (run.command, run.shard, run.games) = ("report".into(), None, Some(results.len()));
+    let seeds = plans.iter().flat_map(|(_, seeds)| seeds.as_slice());
+    run.seeds = Seeds::new(seeds.copied().collect()).to_string();
+    (run.command, run.shard) = ("report".into(), None);
     adjust(&mut run);
     let folder = out.map_or_else(|| RunFolder::create_unique(&run.game), RunFolder::create)?;
-    for (result, origin) in results.iter_mut().zip(origins) {
-        crate::process::check_interrupt()?;
-        copy_game_files(result, origin, &run, &folder)?;
+    let games = games
+        .into_iter()
+        .map(|game| check_interrupt().map(|()| game));
+    write_run(folder, run, games, paths)
+}
+
+/// Fills an empty folder with a run of games from other runs, and with the added columns of `origins`.
+pub(super) fn write_run<'a>(
+    folder: RunFolder,
+    mut run: RunFile,
+    games: impl Iterator<Item = Result<Game<'a>, Interrupted>>,
+    origins: &[PathBuf],
+) -> Result<Finished> {
+    let mut results = Vec::new();
+    for game in games {
+        let (mut result, origin) = game?;
+        copy_game_files(&mut result, origin, &run, &folder)?;
+        results.push(result);
     }
     results.sort_unstable_by(|left, right| left.key().cmp(&right.key()));
-    folder.write_merged_results(&run, &results, paths)?;
-    // Last, so that a merge that was cut short is never taken for a run.
+    folder.write_merged_results(&run, &results, origins)?;
+    run.games = Some(results.len());
+    // Last, so that an unfinished copy is never taken for a run.
     folder.write_run_file(&run)?;
     Ok(Finished {
         folder,
