@@ -1,4 +1,4 @@
-//! Other people's text: files as they get saved, and bytes made safe to show.
+//! Reads text files, and makes other people's text safe to show.
 
 use std::borrow::Cow;
 use std::fmt::Write;
@@ -7,11 +7,13 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, UTF_8};
 use serde::de::DeserializeOwned;
 
 pub const MIB: u64 = 1 << 20;
+
+/// The byte order mark. Without it, Excel takes a UTF-8 file for the system's old encoding.
+pub const BOM: &str = "\u{feff}";
 
 /// The most that a list or a seed list may hold.
 pub const MAX_INPUT_BYTES: u64 = 32 * MIB;
@@ -19,56 +21,57 @@ pub const MAX_INPUT_BYTES: u64 = 32 * MIB;
 /// Parsed TOML takes some 70 times its size.
 const MAX_TOML_BYTES: u64 = 2 * MIB;
 
-/// Reads a text file in any of the usual encodings.
+/// Reads a text file, with `\n` for its line ends.
 pub fn read(path: &Path, max_bytes: u64) -> Result<String> {
-    let cannot_read = || format!("cannot read {}", path.display());
+    from_bytes(&read_bytes(path, max_bytes)?, path)
+}
+
+pub fn read_bytes(path: &Path, max_bytes: u64) -> Result<Vec<u8>> {
+    let shown = path.display();
+    let cannot_read = || format!("cannot read {shown}");
     let file = File::open(path).with_context(cannot_read)?;
     let size = file.metadata().map_or(0, |metadata| metadata.len());
     let mut bytes = Vec::new();
     if size <= max_bytes {
-        bytes
-            .try_reserve_exact(size as usize + 1)
-            .with_context(cannot_read)?;
+        (bytes.try_reserve_exact(size as usize + 1)).with_context(cannot_read)?;
         // A pipe has no size.
-        file.take(max_bytes + 1)
-            .read_to_end(&mut bytes)
-            .with_context(cannot_read)?;
+        (file.take(max_bytes + 1).read_to_end(&mut bytes)).with_context(cannot_read)?;
     }
     if size.max(bytes.len() as u64) > max_bytes {
-        bail!(
-            "{} is over the limit of {} MiB",
-            path.display(),
-            max_bytes / MIB
-        );
+        bail!("{shown} is over the limit of {} MiB", max_bytes / MIB);
+    } else if bytes.starts_with(b"PK\x03\x04") {
+        bail!("{shown} is a workbook or an archive: save it as CSV or plain text");
     }
-    if bytes.starts_with(b"PK\x03\x04") {
-        bail!(
-            "{} is a workbook or an archive: save it as CSV or plain text",
-            path.display()
-        );
-    }
-    Ok(decode(bytes))
+    Ok(bytes)
 }
 
-/// Decodes text in whatever encoding it was saved, with `\n` for its line ends.
-pub fn decode(bytes: Vec<u8>) -> String {
-    let encoding = match bytes[..] {
-        // The detector does not know UTF-16 without a BOM, and is slow on what is plainly UTF-8.
-        [1..=255, 0, 1..=255, 0, ..] | [1..=255, 0] => UTF_16LE,
-        [0, 1..=255, 0, 1..=255, ..] => UTF_16BE,
-        _ if str::from_utf8(&bytes).is_ok() => UTF_8,
-        _ => {
-            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-            // Not as the last bytes, so that UTF-8 that was cut within a character is still UTF-8.
-            detector.feed(&bytes, false);
-            detector.guess(None, Utf8Detection::Allow)
-        }
-    };
-    let text = encoding.decode(&bytes).0.into_owned();
-    match memchr::memchr(b'\r', text.as_bytes()) {
+/// Decodes the file at `path` as UTF-8, or as its byte order mark says, with `\n` for its line ends.
+pub fn from_bytes(bytes: &[u8], path: &Path) -> Result<String> {
+    let (text, encoding, is_malformed) = UTF_8.decode(bytes);
+    // UTF-16 without a mark can be well-formed UTF-8, but it has zero bytes.
+    let bad =
+        memchr::memchr(0, text.as_bytes()).or(is_malformed.then(|| match encoding == UTF_8 {
+            true => Encoding::utf8_valid_up_to(bytes.strip_prefix(BOM.as_bytes()).unwrap_or(bytes)),
+            false => text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0),
+        }));
+    let with_new_lines = |text: &str| match memchr::memchr(b'\r', text.as_bytes()) {
         Some(_) => text.replace("\r\n", "\n").replace('\r', "\n"),
-        None => text,
+        None => text.to_owned(),
+    };
+    match bad {
+        None => Ok(with_new_lines(&text)),
+        Some(offset) => bail!(
+            "{}, line {}: this is not {} text: save the file as UTF-8 (in Excel, as \"CSV UTF-8\")",
+            path.display(),
+            line_at(&with_new_lines(&text[..offset]), offset),
+            encoding.name()
+        ),
     }
+}
+
+#[cfg(test)]
+pub fn decode(bytes: Vec<u8>) -> String {
+    String::from_utf8_lossy(&bytes).into_owned()
 }
 
 pub const BACKSLASH_ADVICE: &str =
@@ -76,53 +79,28 @@ pub const BACKSLASH_ADVICE: &str =
 
 /// Reads a TOML file. An error names the file and the line.
 pub fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<(T, String)> {
-    let mut text = read(path, MAX_TOML_BYTES)?;
-    let parsed = toml::from_str(&text).or_else(|error| {
-        // Word processors curl quotes and harden spaces. Undo that only if it mends the file.
-        let plain = text
-            .replace(['“', '”'], "\"")
-            .replace(['‘', '’'], "'")
-            .replace('\u{a0}', " ");
-        let parsed = toml::from_str(&plain).map_err(|_| error)?;
-        text = plain;
-        Ok(parsed)
-    });
-    match parsed {
-        Ok(value) => Ok((value, text)),
-        Err::<_, toml::de::Error>(error) => {
-            let line = line_at(&text, error.span().map_or(0, |span| span.start));
-            let setting = text
-                .lines()
-                .nth(line - 1)
-                .and_then(|line| line.split_once('='));
-            let needs_quotes =
-                |key: &str| key.contains(['@', '+', '|', '×']) && !key.contains(['"', '\'']);
-            let hint = match setting {
-                Some(_)
-                    if error.message().contains("escape")
-                        || error.message().contains("unicode") =>
-                {
-                    format!("; {BACKSLASH_ADVICE}")
-                }
-                Some((key, _)) if needs_quotes(key) => {
-                    format!("; write \"{}\" in quotes", key.trim())
-                }
-                _ => String::new(),
-            };
-            Err(anyhow!(
-                "{}, line {line}: {}{hint}",
-                path.display(),
-                error
-                    .message()
-                    .replace("expected i64", "expected a whole number")
-            ))
-        }
-    }
+    let text = read(path, MAX_TOML_BYTES)?;
+    let error = match toml::from_str(&text) {
+        Ok(value) => return Ok((value, text)),
+        Err(error) => error,
+    };
+    let number = line_at(&text, error.span().map_or(0, |span| span.start));
+    let line = text.lines().nth(number - 1).unwrap_or_default();
+    let key = line.split_once('=').unwrap_or_default().0.trim();
+    let message = (error.message()).replace("expected i64", "expected a whole number");
+    let hint = if line.contains(['“', '”', '‘', '’', '\u{a0}']) {
+        "; retype the line's curly quotes and non-breaking spaces as plain ones".into()
+    } else if message.contains("escape") || message.contains("unicode") {
+        format!("; {BACKSLASH_ADVICE}")
+    } else if key.contains(['@', '+', '|', '×']) && !key.contains(['"', '\'']) {
+        format!("; write \"{key}\" in quotes")
+    } else {
+        String::new()
+    };
+    bail!("{}, line {number}: {message}{hint}", path.display())
 }
 
-pub fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}
+pub use hex::encode as hex;
 
 /// The number, from 1, of the line that holds byte `offset`.
 pub fn line_at(text: &str, offset: usize) -> usize {
@@ -214,40 +192,33 @@ pub fn count(number: usize, noun: &str) -> String {
 mod tests {
     use super::*;
 
+    fn utf16(text: &str, order: fn(u16) -> [u8; 2]) -> Vec<u8> {
+        text.encode_utf16().flat_map(order).collect()
+    }
+
     #[test]
-    fn usual_encodings_read_the_same() {
-        let utf16 = |bom: &[u8], order: fn(u16) -> [u8; 2]| {
-            let units = "3×4\r\nX".encode_utf16().flat_map(order);
-            bom.iter().copied().chain(units).collect::<Vec<u8>>()
-        };
+    fn utf8_and_marked_utf16_read_the_same() {
+        let marked = "\u{feff}3×4\r\nX";
         for bytes in [
-            "\u{feff}3×4\nX".into(),
-            b"3\xd74\rX".to_vec(),
-            utf16(b"\xff\xfe", u16::to_le_bytes),
-            utf16(b"\xfe\xff", u16::to_be_bytes),
-            utf16(b"", u16::to_le_bytes),
+            "3×4\rX".into(),
+            marked.into(),
+            utf16(marked, u16::to_le_bytes),
+            utf16(marked, u16::to_be_bytes),
         ] {
-            assert_eq!(decode(bytes), "3×4\nX");
+            assert_eq!(from_bytes(&bytes, "f".as_ref()).unwrap(), "3×4\nX");
         }
     }
 
     #[test]
-    fn names_in_a_legacy_encoding_and_cut_utf8_are_read() {
-        for name in [
-            "Muñoz",
-            "Díaz",
-            "Zoë",
-            "Müller",
-            "Søren",
-            "François",
-            "João",
-            "Åsa",
-            "“a” – b",
+    fn other_text_is_refused_with_its_line() {
+        for (bytes, line) in [
+            (&b"id\r\n1\rH\xe9l\xe8ne\n"[..], 3),
+            (b"\xef\xbb\xbf\xef\xbf\xbd\nJos\xe9", 2),
+            (&utf16("id\n1", u16::to_le_bytes), 1),
         ] {
-            let row = format!("bot,score\n{name},3\n");
-            assert_eq!(decode(encoding_rs::WINDOWS_1252.encode(&row).0.into()), row);
+            let error = from_bytes(bytes, "f".as_ref()).unwrap_err().to_string();
+            assert!(error.starts_with(&format!("f, line {line}: this is not UTF-8")));
         }
-        assert_eq!(decode(b"D\xc3\xadaz,\xc3".into()), "Díaz,\u{fffd}");
     }
 
     #[test]

@@ -1,11 +1,12 @@
 //! Where a run's seeds come from: typed, drawn, or read from a list or a table.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow};
 
-use super::seeds::{MAX_SEEDS, Seeds, add_ranges};
+use super::seeds::{MAX_SEEDS, Seeds, add_ranges, values};
 use crate::records::Table;
 use crate::records::cells::without_comment;
 use crate::text;
@@ -45,189 +46,76 @@ impl FromStr for SeedSpec {
 /// Reads the `seed` column of a table, or else every seed of a list.
 fn read(path: &Path) -> Result<Vec<u64>> {
     let text = text::read(path, text::MAX_INPUT_BYTES)?;
-    let is_seed: [fn(&str) -> bool; 2] = [
-        |name| ["seed", "seeds", "# seed"].contains(&name),
-        |name| {
-            !name.starts_with('#')
-                && name
-                    .split([' ', '_', '-', ':', '.'])
-                    .any(|word| word == "seed" || word == "seeds")
-        },
-    ];
-    let found = is_seed.into_iter().find_map(|is_seed| {
-        let has_no_number = |name: &String| {
-            !name.contains(|c: char| c.is_ascii_digit())
-                || !is_seed(name) && name.contains(char::is_alphabetic)
-        };
-        let is_header = |names: &[String]| {
-            names.iter().any(|name| is_seed(name)) && names.iter().all(has_no_number)
-        };
-        Some((
-            Table::with_header(path, text.clone(), is_header).ok()?,
-            is_seed,
-        ))
-    });
-    let lines = (1..)
-        .zip(text.lines())
-        .map(|(number, line)| (number, without_comment(line)));
-    let Some((mut table, is_seed)) = found else {
-        let names_seed = |line: &str| {
-            line.starts_with('#')
-                && values(&line[1..]).any(|word| word.eq_ignore_ascii_case("seed"))
-        };
-        let title = text.lines().position(names_seed).map(|index| index + 1);
-        return read_list(path, lines.collect(), title);
+    let is_seed = |name: &String| ["seed", "seeds"].contains(&name.as_str());
+    let mut table = match Table::with_header(path, text.clone(), |all| all.iter().any(is_seed)) {
+        Ok(table) => table,
+        Err(text) => return read_list(path, &text),
     };
-    let header_line = table.line();
-    let has_seeds = |line: &str| line.parse::<Seeds>().is_ok();
-    if lines
-        .clone()
-        .take(header_line - 1)
-        .any(|(_, line)| has_seeds(line))
-    {
-        return Err(
-            table.error("there are seeds above this header: remove it, or move it to the top")
-        );
+    let mut titles = text.lines().take(table.line() - 1);
+    if titles.any(|line| without_comment(line).parse::<Seeds>().is_ok()) {
+        return Err(table.error("there are seeds above this header: move it to the top"));
     }
-    let header = table.header();
-    let columns: Vec<usize> = (0..header.len())
-        .filter(|&index| is_seed(&header[index]))
-        .collect();
-    let [column] = columns[..] else {
+    let width = table.header().len();
+    let [column] = Vec::from_iter((0..width).filter(|&at| is_seed(&table.header()[at])))[..] else {
         return Err(table.error("several columns may hold the seeds: name just one of them `seed`"));
     };
-    if column == 0 && header[1..].iter().all(String::is_empty) {
-        let lines: Vec<_> = lines.skip(header_line).collect();
-        return read_list(path, lines, Some(header_line));
-    }
-    let (width, mut seeds) = (header.len(), Vec::new());
+    let mut seeds = Vec::new();
     while table.advance()? {
         let row = table.row();
-        let cell = without_comment(row.get(column).unwrap_or_default());
-        if row[0].trim_start().starts_with('#') && without_comment(&row[0]).trim().is_empty() {
-            if has_seeds(cell) {
-                return Err(table.error("this row may be a comment: remove the row, or its `#`"));
-            }
-            continue;
-        } else if cell.trim().is_empty() {
-            return Err(table.error("this row has no seed: give it one, or remove it"));
-        } else if row.iter().skip(width).any(|cell| !cell.trim().is_empty()) {
-            return Err(table.error(
-                "this row has more cells than the header: put quotes round any that has a comma",
-            ));
-        }
-        add_cell(cell, &mut seeds).map_err(|problem| table.error(problem))?;
+        let cell = without_comment(row.get(column).unwrap_or_default()).trim();
+        let added = if row.iter().skip(width).any(|cell| !cell.trim().is_empty()) {
+            Err("this row has more cells than the header: write one seed a row".into())
+        } else if row[0].trim_start().starts_with('#') && !cell.is_empty() && column > 0 {
+            Err("this row may be a comment: remove the row, or its `#`".into())
+        } else if cell.is_empty() && !row[0].trim_start().starts_with('#') {
+            Err("this row has no seed: give it one, or remove it".into())
+        } else if values(cell).len() > 1 {
+            Err(ambiguous(cell))
+        } else {
+            add_ranges(cell, &mut seeds)
+        };
+        added.map_err(|problem| table.error(problem))?;
     }
     Ok(seeds)
 }
 
-fn values(line: &str) -> impl Iterator<Item = &str> {
-    line.split(|c: char| c.is_whitespace() || ",;\"'[]".contains(c))
-        .filter(|value| !value.is_empty())
-}
-
-/// The digits of a number whose thousands are set apart, as in `1,400`.
-fn ungrouped(text: &str) -> Option<String> {
-    let groups: Vec<&str> = text
-        .split([',', ' ', '\u{a0}', '\u{202f}', '\'', '’'])
-        .collect();
-    let is_grouped = groups.len() > 1
-        && (1..=3).contains(&groups[0].len())
-        && groups[groups.len() - 1].len() == 3
-        // In India, all but the last group have two digits.
-        && [2, 3].iter().any(|&width| groups[1..groups.len() - 1].iter().all(|group| group.len() == width));
-    Some(groups.concat())
-        .filter(|digits| is_grouped && digits.bytes().all(|byte| byte.is_ascii_digit()))
-}
-
-/// A table's cell holds one seed or one range, or a list that cannot be taken for one number.
-fn add_cell(cell: &str, seeds: &mut Vec<u64>) -> Result<(), String> {
-    let cell = cell.trim().trim_matches('\'');
-    let ends: Vec<String> = cell
-        .split('-')
-        .map(|end| ungrouped(end.trim()).unwrap_or(end.into()))
-        .collect();
-    let cell = ends.join("-");
-    if !cell.contains([' ', '-']) && (cell.matches(',').count() == 1 || cell.contains(",0")) {
-        return Err(ambiguous(&cell));
+/// Reads lines of seeds and ranges, unless they could be a table's rows or numbers like `1,400`.
+fn read_list(path: &Path, text: &str) -> Result<Vec<u64>> {
+    let split = |line| values(&without_comment(line).replace(['"', '[', ']'], ""));
+    let lines = (1..).zip(text.lines().map(split));
+    let lines = Vec::from_iter(lines.filter(|(_, values)| !values.is_empty()));
+    // Quotes mark a spreadsheet's cell, which holds one value.
+    let is_column = lines.len() > 1 || text.contains('"');
+    let (mut seeds, mut widths) = (Vec::new(), HashSet::new());
+    for (number, values) in &lines {
+        let could_be_thousands = values.len() > 1
+            && values.iter().all(|value| value.len() <= 3)
+            && values[values.len() - 1].len() == 3
+            && (is_column
+                || values
+                    .iter()
+                    .any(|value| value.starts_with('0') && value.len() > 1));
+        let added =
+            if could_be_thousands {
+                Err(ambiguous(&values.join(",")))
+            } else if values.len() > 1 && !widths.insert(values.len()) {
+                Err("this is ambiguous, as it may be a table of which only one column holds seeds: \
+                 give that column the header `seed`, or write one seed a line".into())
+            } else {
+                add_ranges(&values.join(","), &mut seeds)
+                    .map_err(|problem| problem + "; a table needs a column named `seed`")
+            };
+        added.map_err(|problem| anyhow!("{}, line {number}: {problem}", path.display()))?;
     }
-    add_ranges(&cell, seeds)
+    Ok(seeds)
 }
 
 fn ambiguous(text: &str) -> String {
     format!(
-        "`{}` may be one number or several seeds: write digits alone, and one seed a line",
+        "`{}` is ambiguous, as it may be one number or several seeds: \
+         write digits alone, and one seed a line",
         text::excerpt(text.as_bytes(), 40)
     )
-}
-
-/// Reads lines of seeds and ranges. What is in quotes is a spreadsheet's cell.
-/// `header` is the number of a line that may name columns.
-fn read_list(
-    path: &Path,
-    mut lines: Vec<(usize, &str)>,
-    header: Option<usize>,
-) -> Result<Vec<u64>> {
-    lines.retain(|(_, line)| values(line).next().is_some());
-    let widths = Vec::from_iter(
-        lines
-            .iter()
-            .map(|(_, line)| line.split('"').step_by(2).flat_map(values).count()),
-    );
-    if let (Some(number), [width @ (2..), _, ..]) = (header, &widths[..])
-        && widths.iter().all(|other| other == width)
-    {
-        bail!(
-            "{}, line {number}: this looks like a table of {width} columns: \
-             save it as CSV with a name for each, or write one seed a line",
-            path.display()
-        );
-    }
-    let is_column = header.is_some()
-        || lines.iter().any(|(_, line)| values(line).count() == 1)
-        || lines.len() > 1
-            && lines
-                .iter()
-                .all(|(_, line)| ungrouped(line.trim()).is_some());
-    let is_row_number = |line: &str, number: usize| {
-        values(line).count() > 1 && values(line).next() == Some(&number.to_string())
-    };
-    let is_numbered = |skipped: usize, first: usize| {
-        lines.len() > skipped + 1
-            && (first..)
-                .zip(&lines[skipped..])
-                .all(|(number, (_, line))| is_row_number(line, number))
-    };
-    if is_numbered(0, 0) || is_numbered(0, 1) || is_numbered(1, 0) {
-        bail!(
-            "{}, line {}: this looks like a table whose first column numbers its rows: \
-             give the seeds' column the header `seed`",
-            path.display(),
-            lines[0].0
-        );
-    }
-    let mut seeds = Vec::new();
-    for (number, line) in lines {
-        let bare = line.trim_matches(|c: char| c.is_whitespace() || ",;'[]".contains(c));
-        let added = match ungrouped(bare) {
-            Some(digits) if !bare.contains([',', ' ']) => add_ranges(&digits, &mut seeds),
-            Some(_)
-                if is_column
-                    || values(bare).any(|group| group.len() > 1 && group.starts_with('0')) =>
-            {
-                Err(ambiguous(bare))
-            }
-            _ => line
-                .split('"')
-                .enumerate()
-                .try_for_each(|(index, part)| match index % 2 {
-                    0 => add_ranges(&part.replace(['\'', '[', ']'], ""), &mut seeds),
-                    _ => add_cell(part, &mut seeds),
-                }),
-        };
-        added.map_err(|problem| anyhow!("{}, line {number}: {problem}", path.display()))?;
-    }
-    Ok(seeds)
 }
 
 #[cfg(test)]
@@ -247,44 +135,34 @@ mod tests {
             "7\n1400\n",
             "# mine\n7, 1400 # two\n",
             "[7, 1400]",
-            "7\n\"1,400\"\n",
-            "Exam, week 3\n\nSeed\n7\n\n\"1,400\"\n",
-            "Seeds for the exam\n7\n1\u{a0}400\n",
-            "seeds\n7,1400\n",
+            "Exam, week 3\n\nSeed\n7\n\n\"1400\"\n",
             ",seed\n0,7\n1,1400.0\n",
             "\"\",\"seed\"\n\"1\",7\n\"2\",1400\n",
-            "score;Seed;bot_seed\n3,5;7;9\n;;\n4,5;1 400;9\n",
-            "random seed\tgame 1\n7\t30\n1,400\t31\n",
-            "7.000000000000000000e+00\n1.400000000000000000e+03\n",
+            "score;Seed;bot_seed\n3,5;7;9\n;;\n4,5;1400;9\n",
         ] {
             assert_eq!(seeds_in(contents).as_deref(), Ok("7,1400"), "{contents}");
         }
         assert_eq!(seeds_in("84,400").as_deref(), Ok("84,400"));
-        assert_eq!(seeds_in("\"12,34,567\"").as_deref(), Ok("1234567"));
     }
 
     #[test]
     fn what_could_be_read_two_ways_is_refused() {
         for (contents, cause) in [
-            ("seed\n1,400\n", "line 2: `1,400` may be"),
-            ("7\n1,400\n", "line 2: `1,400` may be"),
+            ("seed\n1,400\n", "line 2: this row has more cells"),
+            ("seed\n\"1,400\"\n", "line 2: `1,400` is ambiguous"),
+            ("7\n1\u{a0}400\n", "line 2: `1,400` is ambiguous"),
             ("1,000", "may be one number"),
-            ("\"1,5\"", "may be one number"),
+            ("\"1,400\"", "may be one number"),
             ("1.400", "not a seed"),
             ("7\n#N/A\n", "line 2: `#N/A` is not a seed"),
             ("seed,name\n7,ann\n,bob\n", "line 3: this row has no seed"),
-            ("seed,score\n1,400,30\n", "more cells"),
-            (",0\n0,7\n1,1400\n", "numbers its rows"),
-            ("seed score\n7 30\n9 31\n", "save it as CSV"),
-            (
-                "# seed score\n7 30\n9 31\n",
-                "line 1: this looks like a table",
-            ),
-            ("seed,\n7,30\n9,31\n", "a table of 2 columns"),
+            (",0\n0,7\n1,1400\n", "may be a table"),
+            ("869,31\n84,27\n400,35\n", "line 2: this is ambiguous"),
+            ("# seed score\n7 30\n9 31\n", "may be a table"),
+            ("first seed,last seed\n1,5\n", "a column named `seed`"),
             ("name,seed\n#1,7\nbob,9\n", "may be a comment"),
-            ("1,400\n12,345,678\n", "line 1: `1,400` may be"),
             ("3\nseed\n7\n", "above this header"),
-            ("first seed,last seed\n1,5\n", "several columns"),
+            ("seed,seeds\n1,5\n", "several columns"),
             ("1.23457E+14", "rounded"),
         ] {
             let problem = seeds_in(contents).unwrap_err();

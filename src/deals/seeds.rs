@@ -61,11 +61,18 @@ impl Seeds {
     }
 }
 
-/// Adds seeds and ranges of them, such as `1-5, 9`.
-pub(super) fn add_ranges(text: &str, seeds: &mut Vec<u64>) -> Result<(), String> {
+/// The seeds and ranges in a text such as `1 - 5, 9`.
+pub(super) fn values(text: &str) -> Vec<String> {
     let closed_up = text.split('-').map(str::trim).collect::<Vec<_>>().join("-");
     let parts = closed_up.split(|c: char| c == ',' || c == ';' || c.is_whitespace());
-    for part in parts.filter(|part| !part.is_empty()) {
+    parts
+        .filter(|part| !part.is_empty())
+        .map(Into::into)
+        .collect()
+}
+
+pub(super) fn add_ranges(text: &str, seeds: &mut Vec<u64>) -> Result<(), String> {
+    for part in values(text).iter().map(String::as_str) {
         let (first, last) = match part.split_once('-') {
             Some((first, last)) if !first.is_empty() && !last.is_empty() => (first, last),
             _ => (part, part),

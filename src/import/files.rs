@@ -107,7 +107,7 @@ pub fn digest(files: &Files) -> String {
         hasher.update(&file.bytes);
     }
     // The letters keep a spreadsheet from reading it as a number.
-    format!("sha{}", text::hex(&hasher.finalize()[..12]))
+    format!("sha{}", hex::encode(&hasher.finalize()[..12]))
 }
 
 /// Refuses files that the class's folder could not hold, so that a failure to write is never the student's.

@@ -51,11 +51,6 @@ pub fn assemble(
     {
         files::rename(&mut files, &name, MANIFEST.into());
     }
-    for (path, file) in &mut files {
-        if entrants::needs_compiler(path.as_ref()) && !is_plain_utf8(&file.bytes) {
-            file.bytes = text::decode(std::mem::take(&mut file.bytes)).into();
-        }
-    }
     starter.inspect(|starter| starter.set_aside(&mut files));
     let mut names: Vec<String> = files.keys().cloned().collect();
     names.sort_by_key(|path| !is_code(path));
@@ -83,11 +78,6 @@ pub fn assemble(
             .flat_map(|starter| starter.complete(&mut files)),
     );
     Ok((files, line.join("; ")))
-}
-
-/// What the kits' compilers read. Eclipse and Visual Studio save other encodings, or add a BOM.
-fn is_plain_utf8(bytes: &[u8]) -> bool {
-    str::from_utf8(bytes).is_ok_and(|text| !text.starts_with('\u{feff}'))
 }
 
 /// Canvas turns a second `bot.py` into `bot-1.py`. A name that the code uses is the real one.

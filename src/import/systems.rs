@@ -267,7 +267,10 @@ fn moodle((index, path): &(usize, String)) -> Option<Submission> {
 
 fn read_text(download: &mut Download, index: usize) -> Result<String> {
     let file = download.read(index, "details", &mut Intake::default())?;
-    Ok(text::decode(file.unwrap_or_default().1.bytes))
+    text::from_bytes(
+        &file.unwrap_or_default().1.bytes,
+        download.paths[index].as_ref(),
+    )
 }
 
 fn blackboard(download: &mut Download, listing: &Listing) -> Vec<Submission> {

@@ -3,9 +3,7 @@
 use std::borrow::Cow;
 
 use crate::text;
-
-/// Without this at its start, Excel takes a UTF-8 file for the system's old encoding.
-pub const BOM: &str = "\u{feff}";
+pub use crate::text::BOM;
 
 /// Puts an apostrophe before text that a spreadsheet would take for a formula.
 /// Text that starts with a quote gets one too, so that reading can tell the two apart.
@@ -98,30 +96,16 @@ pub fn parse_seed(text: &str) -> Result<u64, String> {
         return Ok(seed);
     }
     let shown = text::excerpt(text.as_bytes(), 40);
-    let is_float = text
-        .replace(',', ".")
-        .parse::<f64>()
-        .is_ok_and(f64::is_finite);
-    // NumPy writes 5 as 5.000000000000000000e+00, and R writes 100000 as 1e+05. Neither is rounded.
-    if let (Some((mantissa, _)), Ok(seed @ 0.0..1e15)) =
-        (text.split_once(['e', 'E']), text.parse::<f64>())
-    {
-        let has_every_digit = mantissa.replace('.', "").len() >= seed.to_string().len();
-        if seed.fract() == 0.0 && (has_every_digit || mantissa.len() == 1 && text.contains('e')) {
-            return Ok(seed as u64);
-        }
+    if text.contains(['e', 'E']) && text.replace(',', ".").parse::<f64>().is_ok() {
+        return Err(format!(
+            "the seed `{shown}` may have been rounded, as spreadsheets do to long numbers: \
+             write all its digits, and import that column as text"
+        ));
     }
-    Err(if is_float && text.contains(['e', 'E']) {
-        format!(
-            "the seed `{shown}` has been rounded, as spreadsheets do to long numbers: \
-             restore its digits, and import that column as text"
-        )
-    } else {
-        format!(
-            "`{shown}` is not a seed: use a whole number from 0 to {}",
-            u64::MAX
-        )
-    })
+    let most = u64::MAX;
+    Err(format!(
+        "`{shown}` is not a seed: use a whole number from 0 to {most}"
+    ))
 }
 
 #[cfg(test)]

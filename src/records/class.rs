@@ -1,8 +1,10 @@
 //! What a run records of a class: who the students are, and how they are graded.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::hash::{BuildHasher, RandomState};
 
+use rand::RngExt;
+use rand::rand_core::UnwrapErr;
+use rand::rngs::SysRng;
 use serde::{Deserialize, Serialize};
 
 use super::Rubric;
@@ -94,7 +96,7 @@ pub fn draw_alias(taken: &mut HashSet<String>) -> String {
         Quokka Tapir Toucan Walrus";
     let pick = |words: &'static str| {
         let words: Vec<&str> = words.split(' ').collect();
-        words[RandomState::new().hash_one(()) as usize % words.len()]
+        words[UnwrapErr(SysRng).random_range(..words.len())]
     };
     let mut alias = pick(ANIMALS).to_owned();
     // A clash adds a word, so there is no end to the supply.

@@ -1,5 +1,4 @@
-//! Reads a CSV table as spreadsheets and people save it: any of three delimiters,
-//! blank rows, titles above the header, and stray spaces and quotes.
+//! Reads a CSV table with any of three separators, empty rows, and titles above the header.
 
 use std::borrow::Cow;
 use std::fmt::Display;
@@ -7,7 +6,7 @@ use std::io::Cursor;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use anyhow::{Error, Result, anyhow};
+use anyhow::{Error, Result, anyhow, bail};
 use csv::StringRecord;
 
 use super::cells;
@@ -26,7 +25,7 @@ impl Column {
     }
 }
 
-/// A table, standing on one of its rows: at first, on its header.
+/// A table and its current row, which at first is the header.
 pub struct Table {
     path: PathBuf,
     rows: csv::Reader<Cursor<String>>,
@@ -35,6 +34,7 @@ pub struct Table {
     start: usize,
     offset: usize,
     header: Vec<String>,
+    may_have_stray_quote: bool,
 }
 
 impl Table {
@@ -60,7 +60,7 @@ impl Table {
         text: String,
         is_header: impl Fn(&[String]) -> bool,
     ) -> Result<Self, String> {
-        let name = |cell: &str| cell.trim().trim_matches(['"', '\'']).trim().to_lowercase();
+        let name = |cell: &str| cell.trim().trim_matches('"').trim().to_lowercase();
         let mut offset = 0;
         let mut lines = text.split_inclusive('\n').take(HEADER_SEARCH_LINES);
         let found = lines.find_map(|line| {
@@ -77,7 +77,8 @@ impl Table {
         let Some(delimiter) = found else {
             return Err(text);
         };
-        let mut body = Cursor::new(close_up_quotes(text, offset, delimiter));
+        let may_have_stray_quote = text.contains(" \"") || text.matches('"').count() % 2 == 1;
+        let mut body = Cursor::new(text);
         body.set_position(offset as u64);
         let mut rows = csv::ReaderBuilder::new()
             .delimiter(delimiter as u8)
@@ -95,6 +96,7 @@ impl Table {
             offset,
             start: offset,
             header,
+            may_have_stray_quote,
         })
     }
 
@@ -114,13 +116,11 @@ impl Table {
             (None, _) => "is missing",
             _ => "appears twice",
         };
-        let (path, line) = (
-            self.path.display(),
-            text::line_at(self.source(), self.start),
-        );
-        Err(anyhow!(
-            "{path}, line {line}: the column `{name}` {problem}"
-        ))
+        let line = text::line_at(self.source(), self.start);
+        bail!(
+            "{}, line {line}: the column `{name}` {problem}",
+            self.path.display()
+        )
     }
 
     pub fn columns<const N: usize>(&self, names: [&'static str; N]) -> Result<[Column; N]> {
@@ -137,7 +137,7 @@ impl Table {
         loop {
             self.offset = self.next_offset();
             let has_row = self.rows.read_record(&mut self.row)?;
-            if has_row && self.next_offset() == self.source().len() {
+            if self.may_have_stray_quote {
                 self.check_quotes()?;
             }
             if !has_row || !self.row.as_slice().trim_start().is_empty() {
@@ -146,11 +146,14 @@ impl Table {
         }
     }
 
-    /// A quote that is never closed makes one last row of all that follows.
+    /// The `csv` crate accepts these two mistakes, and gives the wrong cells.
     #[cold]
     fn check_quotes(&self) -> Result<()> {
-        let rest = &self.source()[self.offset..];
-        if rest.matches('"').count() % 2 == 1 && rest.trim().contains('\n') {
+        let raw = &self.source()[self.offset..self.next_offset()];
+        let is_spaced = |cell: &str| cell.starts_with(' ') && cell.trim_start().starts_with('"');
+        if self.row.iter().any(is_spaced) {
+            return Err(self.error("a space comes before an opening quote: remove the space"));
+        } else if raw.matches('"').count() % 2 == 1 && raw.trim().contains('\n') {
             return Err(self.error("a quote is not closed, and so takes in the rows below"));
         }
         Ok(())
@@ -218,12 +221,9 @@ impl Table {
         cells::unguard(self.cell(column))
     }
 
-    /// A whole number, which a data frame may have saved as `3.0`.
     #[inline]
     pub fn number<T: FromStr>(&self, column: Column) -> Result<T> {
-        let cell = self.cell(column);
-        let number = cell.strip_suffix(".0").unwrap_or(cell).parse();
-        number.map_err(|_| self.bad_cell(column, "a whole number in range"))
+        (self.cell(column).parse()).map_err(|_| self.bad_cell(column, "a whole number in range"))
     }
 
     pub fn seed(&self, column: Column) -> Result<u64> {
@@ -249,24 +249,6 @@ fn tail(row: &StringRecord, index: usize) -> Option<(usize, &str)> {
     Some((row.len(), row.as_slice().get(row.range(index)?.start..)?))
 }
 
-/// Drops the spaces between a delimiter and an opening quote, which would hide the quote.
-fn close_up_quotes(text: String, start: usize, delimiter: char) -> String {
-    let (titles, table) = text.split_at(start);
-    if !table.contains('"') {
-        return text;
-    }
-    // Every other part is outside quotes.
-    let parts = table.split('"').enumerate().map(|(index, part)| {
-        let closed = part.trim_end_matches(' ');
-        if index % 2 == 0 && closed.ends_with([delimiter, '\n']) {
-            closed
-        } else {
-            part
-        }
-    });
-    titles.to_owned() + &Vec::from_iter(parts).join("\"")
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -276,8 +258,8 @@ mod tests {
         for (text, line) in [
             ("a,b\n1,\"x, y\"\n", 2),
             ("Title\n\n\"A\";\"B\"\n;\n\n1;x, y", 6),
-            ("a\tb\n1.0\tx, y\n\n", 2),
-            (" a , b \n\n 1 , \"x, y\" \n", 3),
+            ("a\tb\n1\tx, y\n\n", 2),
+            (" a , b \n\n 1 ,\"x, y\" \n", 3),
         ] {
             let mut table = Table::new(Path::new("t"), text.into(), &["a", "b"], "it").unwrap();
             assert!(table.advance().unwrap());
@@ -286,5 +268,12 @@ mod tests {
             assert_eq!(table.line(), line, "{text:?}");
             assert!(!table.advance().unwrap());
         }
+    }
+
+    #[test]
+    fn a_space_before_a_quote_is_refused() {
+        let mut table = Table::new(Path::new("t"), "a,b\n1, \"x\"".into(), &["a"], "it").unwrap();
+        let error = table.advance().unwrap_err().to_string();
+        assert!(error.contains("line 2: a space comes before"), "{error}");
     }
 }

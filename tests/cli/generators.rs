@@ -86,9 +86,15 @@ fn a_mix_follows_its_weights_and_phases() {
     let dealt = tokens(generate(&dir, "pentocity", "mix.toml", 50));
     dir.write(
         "mix.toml",
-        utf16("[weights]\r\n\"X\" = 3\r\nBIG = 1\r\n[groups]\r\nbig = [“4×5”, \" 5X5 \"]"),
+        utf16("[weights]\r\n\"X\" = 3\r\nBIG = 1\r\n[groups]\r\nbig = [\"4×5\", \" 5X5 \"]"),
     );
     assert_eq!(tokens(generate(&dir, "pentocity", "mix.toml", 50)), dealt);
+
+    dir.write("mix.toml", "[groups]\nbig = [“4×5”]");
+    generate(&dir, "pentocity", "mix.toml", 1)
+        .exits(2)
+        .says("mix.toml, line 2")
+        .says("curly quotes");
 
     let phases = "[[phase]]\nlength = 2\nweights = { '+' = 1 }\n[[phase]]\nweights = { q = 1 }\n";
     dir.write("mix.toml", phases);

@@ -294,15 +294,16 @@ fn the_starter_completes_a_submission_and_never_plays_in_its_place() {
 }
 
 #[test]
-fn compiled_source_becomes_plain_utf8() {
+fn source_keeps_its_bytes_and_a_roster_in_another_encoding_is_refused() {
     let dir = Workdir::new();
-    dir.write("download/a/Bot.java", b"// by Ren\xe9e M\xfcller\n");
-    dir.write("download/b/Bot.java", "\u{feff}// by Renée Müller\n");
-    dir.write("download/c/bot.cpp", utf16("// by Renée Müller\n"));
+    let source = b"// by Ren\xe9e M\xfcller\n";
+    dir.write("download/a/bot.c", source);
+    dir.write("roster.csv", b"id,name\n1,Ada\n2,H\xe9l\xe8ne\n");
+    dir.run("import download --out class --roster roster.csv")
+        .exits(2)
+        .says("roster.csv, line 3: this is not UTF-8 text: save the file as UTF-8");
     dir.run("import download --out class").exits(0);
-    for file in ["a/Bot.java", "b/Bot.java", "c/bot.cpp"] {
-        assert_eq!(dir.read(&format!("class/{file}")), "// by Renée Müller\n");
-    }
+    assert_eq!(std::fs::read(dir.path("class/a/bot.c")).unwrap(), source);
 }
 
 #[test]

@@ -76,8 +76,6 @@ fn an_untidy_bot_in_an_untidy_tree_plays() {
         dir.write(&format!("that/pentos/{stale}"), "not Java");
     }
     let source = |name: &str| dir.read(&format!("that/pentos/{name}.java"));
-    let latin1 = [b"// caf\xe9 \x81\r\n", source("untidy/Player").as_bytes()].concat();
-    dir.write("that/pentos/untidy/Player.java", latin1);
     let with_bom = format!(
         "\u{feff}{}class Été {{ char é = 'é'; }}",
         source("neighbour/Rows")
