@@ -40,7 +40,7 @@ fn a_log_of_another_game_is_not_shown_as_a_rows_replay() {
     dir.write(&one, dir.read(&other));
     dir.run("report run").exits(0);
     let page = dir.read("run/report.html");
-    assert!(page.contains("its `seed` is 2, not 1"));
+    assert!(page.contains("`seed` is 1 there, but 2"));
     assert_eq!(replays_in(&page), 1);
 }
 
