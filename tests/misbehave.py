@@ -13,6 +13,7 @@ import subprocess
 import sys
 import threading
 import time
+from pathlib import Path
 
 mode = sys.argv[1]
 amount = float(sys.argv[2]) if len(sys.argv) > 2 else 0
@@ -94,7 +95,8 @@ def burn_in_child(seconds):
 
 
 def hold_without_main_thread():
-    time.sleep(0.3)
+    while "State:\tZ" not in Path("/proc/self/status").read_text():
+        time.sleep(0.01)
     _kept = b"x" * (int(amount) << 20)
     time.sleep(300)
 
@@ -129,10 +131,10 @@ def misbehave():
     elif mode == "close-stdout":
         os.close(1)
         time.sleep(300)
-    elif mode == "hog":
+    elif mode in ("hog", "hog-briefly"):
         for _ in range(3):
             leave_child("hog")
-        time.sleep(0.5)
+        time.sleep(300 if mode == "hog" else 0.5)
     elif mode == "noisy":
         sys.stderr.buffer.write(b"HEAD\n" + b"n" * 50_000_000 + b"\nTAIL\n")
     elif mode == "burn-thread":

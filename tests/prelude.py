@@ -1,9 +1,9 @@
 """Comes before the text of every small bot or generator that the tests write."""
 
-import os  # noqa: F401
+import os
 import subprocess
 import sys
-from time import sleep  # noqa: F401
+from time import sleep
 
 READY = '{"action":"ready"}'
 WAIT = '{"action":"wait"}'
@@ -27,6 +27,16 @@ def repeat(line):
 def touch(name, text=""):
     with open(name, "ab") as file:
         file.write(text.encode())
+
+
+def wait_for(name):
+    while not os.path.exists(name):
+        sleep(0.01)
+
+
+def hang():
+    """Waits to be killed."""
+    sleep(300)
 
 
 def play(name, turns=None):

@@ -160,7 +160,7 @@ fn memory_is_summed_over_a_bots_processes() {
         "resident_memory",
     )
     .says("--memory 150M");
-    plays_normally(&dir, "hog 60", "--memory 400M");
+    plays_normally(&dir, "hog-briefly 60", "--memory 400M");
 }
 
 #[cfg(target_os = "linux")]
@@ -297,7 +297,7 @@ fn a_flood_of_stderr_keeps_its_head_and_tail() {
 #[test]
 fn a_slow_start_is_not_charged_to_the_first_move() {
     let dir = stage();
-    plays_normally(&dir, "slow-start 3", "--move-time 1s --start-time 60s");
+    plays_normally(&dir, "slow-start 1.5", "--move-time 1s --start-time 60s");
 }
 
 #[test_with::executable(python3)]

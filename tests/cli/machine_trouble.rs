@@ -109,7 +109,7 @@ fn the_cpu_clock_charges_nothing_for_a_pause() {
             "bot.py",
             "input(); say(READY); input()
 touch('pid.tmp', str(os.getpid())); os.rename('pid.tmp', 'pid')
-while not os.path.exists('paused'): sleep(0.01)
+wait_for('paused')
 while not os.path.exists('resumed'): pass
 sleep(0.1)
 say(*[WAIT] * 9)",
@@ -126,6 +126,7 @@ say(*[WAIT] * 9)",
         };
         send(Signal::STOP);
         dir.write("paused", "");
+        // The pause is the input of this test: it is five times the limit.
         std::thread::sleep(Duration::from_secs(2));
         dir.write("resumed", "");
         send(Signal::CONT);
@@ -140,7 +141,7 @@ fn quick_moves_hide_no_child_from_the_cpu_clock() {
     let child = "if os.fork() == 0:\n    while True: pass";
     dir.python(
         "bot.py",
-        &format!("say(READY, *[WAIT] * 7)\nfor _ in range(9): input()\n{child}\nsleep(30)"),
+        &format!("say(READY, *[WAIT] * 7)\nfor _ in range(9): input()\n{child}\nhang()"),
     );
     let ran = dir.run("play pipedream --bot bot.py --clock cpu --game-time 200ms --json");
     let result = ran.exits(1).json();

@@ -65,17 +65,18 @@ fn bots_die_with_a_killed_referee() {
 #[test_with::executable(python3)]
 #[test]
 fn a_stopped_referee_charges_no_bot_for_the_pause() {
-    let dir = stage();
-    let line = format!(
-        "play pentocity {} --game-time 3s --json",
-        entered("sleep 0.1")
+    let dir = Workdir::new();
+    dir.python(
+        "bot.py",
+        "input(); say(READY); input(); touch('asked'); wait_for('resumed'); say(*[WAIT] * 9)",
     );
-    let referee = start(&mut dir.command(&line));
-    eventually("the bot starts", || !pids(&dir).is_empty());
-    std::thread::sleep(std::time::Duration::from_millis(250));
+    let referee = start(&mut dir.command("play pipedream --bot bot.py --game-time 2s --json"));
+    eventually("the move starts", || dir.path("asked").exists());
     send(&referee, Signal::STOP);
-    std::thread::sleep(std::time::Duration::from_secs(4));
+    // The pause is the input of this test: it must be longer than the limit.
+    std::thread::sleep(std::time::Duration::from_millis(2100));
     send(&referee, Signal::CONT);
+    dir.write("resumed", "");
     assert_eq!(
         Ran::from(referee.wait_with_output().unwrap()).json()["status"],
         "ok"

@@ -23,6 +23,9 @@ fn with_bubblewrap(dir: &Workdir, first: &str, args: &str) -> Ran {
     dir.shell(&format!("PATH=$PWD/mock:$PATH tilejudge {args}"))
 }
 
+/// For a bot within its limits. No event shows that the referee has looked and found no fault.
+const STAY: &str = "sleep(0.5)";
+
 /// Refuses what bubblewrap 0.6 does not know.
 const OLD: &str = r#"case " $* " in *" --size "*|*" --tmp-overlay "*) echo 'bwrap: Unknown option' >&2; exit 1;; esac"#;
 
@@ -31,19 +34,18 @@ const OLD: &str = r#"case " $* " in *" --size "*|*" --tmp-overlay "*) echo 'bwra
 fn processes_and_threads_are_capped() {
     let dir = Workdir::new();
     for start_one in [
-        "os.fork() or (sleep(30), os._exit(0))",
-        "threading.Thread(target=sleep, args=[30], daemon=True).start()",
+        "os.fork() or (hang(), os._exit(0))",
+        "threading.Thread(target=hang, daemon=True).start()",
     ] {
         let attempt = format!("with contextlib.suppress(Exception): {start_one}");
-        waiter(
-            &dir,
-            &format!("import contextlib, threading\nfor _ in range(30):\n  {attempt}\nsleep(1)"),
-        );
+        let start_all = format!("import contextlib, threading\nfor _ in range(30):\n  {attempt}");
+        waiter(&dir, &format!("{start_all}\nhang()"));
         let ran = play(&dir, "--sandbox --processes 20").exits(1);
         assert_eq!(
             ran.says("over --processes 20").json()["reason"],
             "process_limit"
         );
+        waiter(&dir, &format!("{start_all}\n{STAY}"));
         play(&dir, "--sandbox").exits(0);
     }
     play(&dir, "--processes 20").exits(2).says("--sandbox");
@@ -58,7 +60,7 @@ fn all_files_count_together_under_any_bubblewrap() {
         for file in files: file.write(bytes(1 << 20))";
     let empty = "for name in range(1100): touch(f'/tmp/{name}')";
     for (body, bubblewrap) in [(scatter, ""), (scatter, OLD), (unnamed, OLD), (empty, "")] {
-        waiter(&dir, &format!("{body}\nsleep(1)"));
+        waiter(&dir, &format!("{body}\nhang()"));
         let play = |size| {
             with_bubblewrap(
                 &dir,
@@ -71,6 +73,7 @@ fn all_files_count_together_under_any_bubblewrap() {
             .says("over --disk 4M")
             .says("disk_limit");
         if body == scatter {
+            waiter(&dir, &format!("{body}\n{STAY}"));
             play("6M").exits(0);
         }
     }
@@ -129,7 +132,7 @@ fn signals_are_the_same_inside() {
     dir.python(
         "bot/bot.py",
         "import signal\nsignal.signal(signal.SIGTERM, lambda *_: os.write(2, b'got SIGTERM'))\n\
-         say(READY, *[WAIT] * 9)\nsleep(30)",
+         say(READY, *[WAIT] * 9)\nhang()",
     );
     // On a busy machine the bot may not get to run in the 0.1 s before SIGKILL.
     assert!((0..5).any(|_| {
