@@ -7,10 +7,10 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyString};
 use tilejudge::games::PlayError;
 
-use crate::bot::{self, Memory};
 use crate::deals::{Deals, Generator, Seed};
 use crate::encoding::{self, Encoding};
 use crate::episode::{Episode, extract_move, illegal};
+use crate::session::{self, Memory};
 use crate::{json, with_game};
 
 /// An [`Episode`] of any game, as a Python class cannot be generic. It gives moves as JSON.
@@ -84,7 +84,7 @@ impl<G: Encoding> AnyEpisode for Episode<G> {
     }
 
     fn ask_bot(&self, name: &str, effort: Option<u32>, memory: &mut Memory) -> PyResult<Vec<u8>> {
-        Ok(json::to_vec(&bot::choose(self, name, effort, memory)?))
+        Ok(json::to_vec(&session::choose(self, name, effort, memory)?))
     }
 
     fn ask_policy(&self, policy: &Bound<'_, PyAny>) -> PyResult<Vec<u8>> {

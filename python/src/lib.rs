@@ -7,6 +7,7 @@ mod environment;
 mod episode;
 mod game;
 mod json;
+mod session;
 mod table;
 mod tables;
 
