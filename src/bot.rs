@@ -37,7 +37,7 @@ pub trait Bot<G: Game> {
         None
     }
 
-    /// Hears the result. Unless it is reused, the process then has a second to exit.
+    /// Called with the game's result. A process that is not reused then has a second to exit.
     fn end(&mut self, _end: &End) {}
 }
 
@@ -79,7 +79,7 @@ impl Connection {
         Self::await_start(Box::new(input), Box::new(output))?.ok_or(Error::NoStart)
     }
 
-    /// Gives `None` if the input ends first.
+    /// Returns `None` if the input ends before a `start`.
     fn await_start(
         mut input: Box<dyn BufRead>,
         output: Box<dyn Write>,
@@ -106,7 +106,7 @@ impl Connection {
         &self.start
     }
 
-    /// Says that the bot is ready, and plays to the end.
+    /// Answers that the bot is ready, and plays to the end.
     pub fn play<G: Game>(mut self, bot: impl Bot<G>) -> Result<(), Error> {
         self.play_game(bot, false)
     }

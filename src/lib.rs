@@ -22,6 +22,8 @@ pub mod bots;
 pub mod games;
 mod protocol;
 mod spelling;
+#[cfg(feature = "cli")]
+mod wording;
 
 // The referee's layers. Each uses only those above it.
 #[cfg(feature = "cli")]

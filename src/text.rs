@@ -1,7 +1,5 @@
-//! Reads text files, and makes other people's text safe to show.
+//! Reads text files, and shortens long output for messages.
 
-use std::borrow::Cow;
-use std::fmt::Write;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -9,6 +7,8 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, bail};
 use encoding_rs::{Encoding, UTF_8};
 use serde::de::DeserializeOwned;
+
+pub use crate::wording::{count, excerpt, is_unsafe, printable};
 
 pub const MIB: u64 = 1 << 20;
 
@@ -107,38 +107,6 @@ pub fn line_at(text: &str, offset: usize) -> usize {
     1 + memchr::memchr_iter(b'\n', &text.as_bytes()[..offset.min(text.len())]).count()
 }
 
-/// Whether a terminal could take the character for a command, or reorder the text round it.
-pub fn is_unsafe(character: char) -> bool {
-    character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
-/// The text with control characters written as escapes, except new lines and tabs.
-pub fn printable(text: &str) -> Cow<'_, str> {
-    let is_hidden = |character| is_unsafe(character) && !matches!(character, '\n' | '\t');
-    if !text.contains(is_hidden) {
-        return text.into();
-    }
-    let mut shown = String::with_capacity(text.len());
-    for character in text.replace("\r\n", "\n").chars() {
-        let _ = match character {
-            _ if !is_hidden(character) => write!(shown, "{character}"),
-            '\0'..='\x7f' => write!(shown, "\\x{:02x}", character as u32),
-            _ => write!(shown, "{}", character.escape_unicode()),
-        };
-    }
-    shown.into()
-}
-
-/// The start of some bytes as one printable line of at most `max_chars` characters.
-pub fn excerpt(bytes: &[u8], max_chars: usize) -> String {
-    let text = String::from_utf8_lossy(&bytes[..bytes.len().min(4 * max_chars + 4)]);
-    let text = printable(&text).replace('\n', "\\n").replace('\t', " ");
-    match text.char_indices().nth(max_chars) {
-        Some((end, _)) => format!("{}...", &text[..end]),
-        None => text,
-    }
-}
-
 /// The last few lines of some output, printable and each of a readable length.
 pub fn last_lines(bytes: &[u8], count: usize) -> Vec<String> {
     let lines = bytes.trim_ascii_end().rsplit(|&byte| byte == b'\n');
@@ -183,11 +151,6 @@ pub fn some_of(items: &[String], most: usize, separator: &str) -> String {
     }
 }
 
-/// `1 game`, `2 games`.
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -219,11 +182,5 @@ mod tests {
             let error = from_bytes(bytes, "f".as_ref()).unwrap_err().to_string();
             assert!(error.starts_with(&format!("f, line {line}: this is not UTF-8")));
         }
-    }
-
-    #[test]
-    fn control_characters_are_escaped() {
-        assert_eq!(printable("a\x1b[2J\u{9b}\r\n"), "a\\x1b[2J\\u{9b}\n");
-        assert_eq!(excerpt(b"\x07bell\xff and more", 9), "\\x07bell\u{fffd}...");
     }
 }

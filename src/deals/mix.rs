@@ -12,7 +12,7 @@ use toml::Spanned;
 
 use super::list;
 use crate::games::Token;
-use crate::games::generator::{Dealer, native};
+use crate::games::generator::{Dealer, Draws, dealer};
 use crate::text;
 
 const MAX_WEIGHT: i64 = 1_000_000_000;
@@ -190,7 +190,7 @@ impl<Item: Token> Mix<Item> {
     /// Each item takes two draws: a group by weight, then one of its members.
     pub fn start(self: Arc<Self>, seed: u64) -> Dealer<Item> {
         let (mut index, mut dealt_in_phase) = (0, 0);
-        native(seed, move |draws, _| {
+        dealer(Draws::new(seed), move |draws, _| {
             if dealt_in_phase == self.phases[index].length {
                 (index, dealt_in_phase) = ((index + 1) % self.phases.len(), 0);
             }

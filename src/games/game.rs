@@ -5,8 +5,8 @@ use std::fmt::{Debug, Display};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::turn::Turn;
 use super::{BadRules, Parameter};
-use crate::bot::Turn;
 
 /// A single-player game in which the referee deals items and a bot answers with moves.
 ///
@@ -36,7 +36,7 @@ pub trait Game: Clone + Send + Sync + 'static {
     fn longest_deal(&self) -> usize;
     /// How many items must be dealt before the next turn.
     fn items_wanted(&self) -> usize;
-    /// Takes an item that is wanted.
+    /// Deals the next item. Called only while `items_wanted` is above 0.
     fn deal(&mut self, item: Self::Item);
     /// The items that the bot can see, oldest first.
     fn dealt(&self) -> &[Self::Item];
@@ -54,7 +54,7 @@ pub trait Game: Clone + Send + Sync + 'static {
     fn end_reason(&self) -> Option<&'static str>;
 }
 
-/// Something dealt, and its written form.
+/// An item that a generator deals, and how it is written.
 pub trait Token: Copy + Eq + Debug + Display + Send + Sync + 'static {
     /// Named sets of items, for mixes.
     fn groups() -> Vec<(&'static str, Vec<Self>)>;

@@ -17,6 +17,19 @@ pub struct Generator<Item> {
 }
 
 impl<Item> Generator<Item> {
+    pub(super) const fn new(
+        name: &'static str,
+        about: &'static str,
+        start: fn(u64) -> Dealer<Item>,
+    ) -> Self {
+        Self {
+            name,
+            about,
+            seeded: true,
+            start,
+        }
+    }
+
     /// The endless deal for a seed.
     pub fn items(&self, seed: u64) -> impl Iterator<Item = Item> + Send + use<Item> {
         std::iter::repeat_with((self.start)(seed))
@@ -61,15 +74,14 @@ impl Draws {
     }
 }
 
-/// A dealer that calls `next` with the native stream and the number of items dealt so far.
-pub(crate) fn native<Item>(
-    seed: u64,
-    mut next: impl FnMut(&mut Draws, u64) -> Item + Send + 'static,
+/// A dealer that calls `next` with its state, such as random numbers, and the count of items dealt so far.
+pub(crate) fn dealer<State: Send + 'static, Item>(
+    mut state: State,
+    mut next: impl FnMut(&mut State, u64) -> Item + Send + 'static,
 ) -> Dealer<Item> {
-    let mut draws = Draws::new(seed);
     let mut dealt = 0;
     Box::new(move || {
         dealt += 1;
-        next(&mut draws, dealt - 1)
+        next(&mut state, dealt - 1)
     })
 }

@@ -28,6 +28,7 @@ pub(crate) mod scene;
 mod state;
 #[cfg(all(test, feature = "cli"))]
 mod tests;
+pub(crate) mod turn;
 pub(crate) mod wire;
 
 pub use catalogue::{Catalogue, Suite};

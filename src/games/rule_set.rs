@@ -15,7 +15,7 @@ pub struct Parameter {
     pub about: &'static str,
     /// The value in the standard game. A switch is 0 or 1.
     pub default: u32,
-    /// The least and the most, or `None` for a switch.
+    /// The minimum and the maximum, or `None` for a switch.
     pub range: Option<[u32; 2]>,
 }
 
@@ -126,7 +126,7 @@ impl RuleSet {
         self.base
     }
 
-    /// Every key with its value, for a variant alone. `start` carries these.
+    /// Every key with its value, as `start` sends them. `None` if no value differs from its default.
     pub fn parameters(&self) -> Option<Map<String, Value>> {
         let entry =
             |&(parameter, value): &(&Parameter, u32)| (parameter.key.into(), parameter.json(value));
@@ -148,17 +148,9 @@ impl RuleSet {
 
 fn position<G: Game>(what: &str, name: &str, known: &[&str]) -> Result<usize, BadRules> {
     let name = name.trim();
-    let unknown = || {
-        BadRules(spelling::unknown(
-            &format!("{} {what}", G::NAME),
-            name,
-            known,
-        ))
-    };
-    known
-        .iter()
-        .position(|each| *each == name)
-        .ok_or_else(unknown)
+    let what = format!("{} {what}", G::NAME);
+    let found = known.iter().position(|each| *each == name);
+    found.ok_or_else(|| BadRules(spelling::unknown(&what, name, known)))
 }
 
 impl fmt::Display for RuleSet {

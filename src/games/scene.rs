@@ -1,9 +1,9 @@
-//! How a game is pictured. The viewer and the SVG writer know no game: they set down the
-//! [`Sprite`]s that a game's [`Artist`] names, where it says.
+//! How a game is pictured. The viewer and the SVG writer know no game: a game's
+//! [`Artist`] tells them which [`Sprite`]s to draw, and where.
 
 use std::fmt::Write;
 
-use serde::ser::{Serialize, SerializeSeq, Serializer};
+use serde::ser::{Serialize, Serializer};
 
 use super::{Game, Refusal};
 
@@ -129,15 +129,10 @@ impl Piece {
 /// `[sprite, row, column, earned...]`, because pieces are most of a replay's bytes.
 impl Serialize for Piece {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut numbers = serializer.serialize_seq(None)?;
-        numbers.serialize_element(&self.sprite)?;
-        numbers.serialize_element(&self.row)?;
-        numbers.serialize_element(&self.col)?;
         let used = self.earned.iter().rposition(|&points| points > 0);
-        for points in &self.earned[..used.map_or(0, |last| last + 1)] {
-            numbers.serialize_element(points)?;
-        }
-        numbers.end()
+        let earned = self.earned[..used.map_or(0, |last| last + 1)].iter();
+        let place = [self.sprite.into(), self.row, self.col].into_iter();
+        serializer.collect_seq(place.chain(earned.map(|&points| points.into())))
     }
 }
 
@@ -167,7 +162,7 @@ impl Lesson {
 pub struct Frame {
     /// The move in a word, such as `Placed`.
     pub verb: &'static str,
-    /// What the move set down, its main piece first.
+    /// The pieces that the move added, its main piece first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub laid: Vec<Piece>,
     /// What the move took away.
@@ -179,7 +174,7 @@ pub struct Frame {
     /// Drawn over the board, on this turn only.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub overlay: Vec<Piece>,
-    /// A count and its most, if it has changed.
+    /// The gauge's value and its maximum, if the value has changed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub gauge: Option<[u32; 2]>,
 }
@@ -232,7 +227,7 @@ impl Attempt {
 
 /// Markup for a square board's cells and grid lines, with every `step`th row and column
 /// numbered at `offset` outside it.
-pub(super) fn squared_paper(side: i32, step: usize, offset: i32) -> String {
+pub(super) fn grid_markup(side: i32, step: usize, offset: i32) -> String {
     let size = side * CELL;
     let mut svg =
         format!("<path class='ground' d='M0 0H{size}V{size}H0z'/><path class='grid' d='M0 0");

@@ -1,9 +1,9 @@
-//! A game that anyone can step.
+//! A game in progress, played a move at a time.
 
 use std::sync::Arc;
 
+use super::turn::Turn;
 use super::{BadRules, Game, Refusal};
-use crate::bot::Turn;
 
 /// A game in progress, under the referee's own rules. No order of calls makes it panic.
 ///
@@ -84,7 +84,7 @@ impl<G: Game> State<G> {
         self.deal_from_future();
     }
 
-    /// Deals one item, if one is wanted, and says whether it was.
+    /// Deals `item` if the game wants one, and returns whether it did.
     #[inline]
     pub fn deal(&mut self, item: G::Item) -> bool {
         let is_wanted = self.items_wanted() > 0;

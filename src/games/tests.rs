@@ -1,7 +1,7 @@
 //! What every game must hold to.
 
+use super::turn::Turn;
 use super::*;
-use crate::bot::Turn;
 
 fn generators_repeat<G: FullGame>() {
     for generator in G::GENERATORS {

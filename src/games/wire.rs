@@ -1,7 +1,6 @@
 //! A game's part of the protocol, and the pieces of it that every game shares.
 
 use std::fmt;
-use std::marker::PhantomData;
 
 use serde::de::{self, Deserialize, DeserializeOwned, Deserializer, Visitor};
 
@@ -22,7 +21,7 @@ pub trait Wire: Game {
     fn read_answer(answer: Self::Answer) -> Result<(Self::Move, Option<String>), String>;
 }
 
-/// A signed whole number; `3.0` will do. One too large for 64 bits is as far off the board as can be.
+/// A signed whole number, which may be written `3.0`. A number too large for 64 bits saturates.
 #[derive(Clone, Copy)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema), schemars(inline))]
 pub(crate) struct Whole(pub i64);
@@ -86,29 +85,6 @@ impl<'de> Deserialize<'de> for Note {
         // As bytes, so that half a surrogate pair, left by cutting a UTF-16 string, is no fault.
         deserializer.deserialize_bytes(NoteVisitor)
     }
-}
-
-/// Reads an enum from a string alone. Serde would also take `{"variant":null}`.
-pub(crate) fn from_name<'de, D, T>(deserializer: D) -> Result<T, D::Error>
-where
-    D: Deserializer<'de>,
-    T: Deserialize<'de>,
-{
-    struct NameVisitor<T>(PhantomData<T>);
-
-    impl<'de, T: Deserialize<'de>> Visitor<'de> for NameVisitor<T> {
-        type Value = T;
-
-        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-            f.write_str("the name of an action")
-        }
-
-        fn visit_str<E: de::Error>(self, name: &str) -> Result<T, E> {
-            T::deserialize(de::value::StrDeserializer::new(name))
-        }
-    }
-
-    deserializer.deserialize_str(NameVisitor(PhantomData))
 }
 
 pub(crate) fn push_number(out: &mut Vec<u8>, number: impl itoa::Integer) {

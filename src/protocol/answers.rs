@@ -7,8 +7,7 @@ use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 use crate::games::Wire;
-use crate::games::wire::from_name;
-use crate::text;
+use crate::wording::excerpt;
 
 /// How deep an answer's arrays and objects may nest.
 const MAX_DEPTH: usize = 128;
@@ -24,7 +23,6 @@ pub struct BadAnswer {
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Ready {
     #[expect(dead_code, reason = "reading it is the check")]
-    #[serde(deserialize_with = "from_name")]
     action: ReadyAction,
     /// `true` accepts an offer of reuse.
     // Any value is read, as an older bot may use this name for something else.
@@ -34,6 +32,7 @@ pub(super) struct Ready {
 }
 
 #[derive(Deserialize, JsonSchema)]
+#[serde(variant_identifier, expecting = "the name of an action")]
 #[serde(rename_all = "lowercase")]
 enum ReadyAction {
     Ready,
@@ -97,7 +96,7 @@ fn parse<T: DeserializeOwned>(line: &[u8]) -> Result<T, BadAnswer> {
     let detail = error
         .to_string()
         .replace(" at line 1 column ", " at column ");
-    let detail = text::excerpt(detail.as_bytes(), 200);
+    let detail = excerpt(detail.as_bytes(), 200);
     Err(match serde_json::from_str::<IgnoredAny>(line) {
         Ok(_) => bad("bad_answer", detail),
         Err(_) => bad("not_json", format!("it is not one line of JSON ({detail})")),
@@ -132,7 +131,7 @@ pub fn misspelt_fields(move_fields: &[&str], line: &[u8]) -> Option<String> {
                 field,
                 known().filter(|known| !fields.contains_key(*known)),
             )?;
-            let field = text::excerpt(field.as_bytes(), 20);
+            let field = excerpt(field.as_bytes(), 20);
             Some(format!(
                 "the field `{field}` was ignored: did you mean `{meant}`?"
             ))

@@ -1,10 +1,13 @@
-//! The order of the referee's layers, which the compiler does not check within one crate.
+//! The order of the crate's layers, which the compiler does not check within one crate.
 
 use std::fs;
 
 use walkdir::WalkDir;
 
 use crate::support::repo;
+
+/// The core's layers, which come before the referee's.
+const CORE: [&str; 5] = ["spelling", "wording", "games", "protocol", "bot"];
 
 #[test]
 fn a_layer_uses_only_those_before_it_and_only_cli_uses_clap() {
@@ -13,10 +16,14 @@ fn a_layer_uses_only_those_before_it_and_only_cli_uses_clap() {
     let modules = listed
         .lines()
         .filter_map(|line| line.split_once("mod ")?.1.strip_suffix(';'));
-    let layers: Vec<&str> = modules.collect();
+    let layers: Vec<&str> = CORE.into_iter().chain(modules).collect();
     assert!(layers.contains(&"records") && layers.contains(&"cli"));
     for (index, layer) in layers.iter().enumerate() {
-        for file in WalkDir::new(repo("src").join(layer)).into_iter().flatten() {
+        let places = [format!("src/{layer}"), format!("src/{layer}.rs")];
+        let files = places.iter().flat_map(|place| WalkDir::new(repo(place)));
+        let files: Vec<_> = files.flatten().collect();
+        assert!(!files.is_empty(), "{layer} has no file");
+        for file in files {
             let code = fs::read_to_string(file.path()).unwrap_or_default();
             let place = file.path().display();
             assert!(

@@ -79,13 +79,13 @@ impl Cell {
         self.is_on_land() && rows[self.row as usize] >> self.col & 1 == 1
     }
 
-    /// The cell must be on the land.
+    /// Adds the cell, which must be on the land, to a set.
     #[inline]
     pub(super) fn add_to(self, rows: &mut Rows) {
         rows[self.row as usize] |= 1 << self.col;
     }
 
-    /// The cell must be on the land.
+    /// Whether the cell, which must be on the land, shares a side with a cell of `rows`.
     #[inline]
     pub(super) fn is_beside(self, rows: &Rows) -> bool {
         beside(rows, self.row as usize) >> self.col & 1 == 1

@@ -3,7 +3,7 @@
 
 use super::{Cell, Kind, Shape};
 use crate::games::Token;
-use crate::games::generator::Dealer;
+use crate::games::generator::{Dealer, dealer};
 
 /// The stream that `java.util.Random` documents.
 struct JavaRandom(u64);
@@ -77,12 +77,10 @@ pub(super) fn named(tokens: &str) -> Vec<Shape> {
     tokens.split(' ').map(shape).collect()
 }
 
-fn cycle(tokens: &str) -> impl FnMut() -> Shape + use<> {
-    let (shapes, mut dealt) = (named(tokens), 0);
-    move || {
-        dealt += 1;
-        shapes[(dealt - 1) % shapes.len()]
-    }
+fn cycle(tokens: &str) -> Dealer<Shape> {
+    dealer(named(tokens), |shapes, dealt| {
+        shapes[dealt as usize % shapes.len()]
+    })
 }
 
 /// A dealer that calls `next` with the stream and the request's number, from 1.
@@ -90,10 +88,8 @@ fn java(
     seed: u64,
     mut next: impl FnMut(&mut JavaRandom, u64) -> Shape + Send + 'static,
 ) -> Dealer<Shape> {
-    let (mut random, mut number) = (JavaRandom::new(seed), 0);
-    Box::new(move || {
-        number += 1;
-        next(&mut random, number)
+    dealer(JavaRandom::new(seed), move |random, dealt| {
+        next(random, dealt + 1)
     })
 }
 
@@ -245,7 +241,7 @@ pub(super) fn g5(seed: u64) -> Dealer<Shape> {
 }
 
 pub(super) fn g6(_seed: u64) -> Dealer<Shape> {
-    Box::new(cycle("I@1"))
+    cycle("I@1")
 }
 
 pub(super) fn g8(seed: u64) -> Dealer<Shape> {

@@ -44,20 +44,17 @@ fn whole_land(land: &Land) -> String {
         let _ = write!(text, "{col:<10}");
     }
     text.truncate(text.trim_end().len());
-    let cells: Vec<_> = Cell::all()
-        .filter(|&cell| land.contains(cell))
-        .map(|cell| land.get(cell))
-        .collect();
     let is_empty = |row: usize| land.taken()[row] == 0;
     // An empty row between two others says nothing, so a run of them is cut to one line.
     let is_cut =
         |row: usize| (1..land.side() - 1).contains(&row) && (row - 1..=row + 1).all(is_empty);
-    for (row, line) in cells.chunks(land.side()).enumerate() {
+    for row in 0..land.side() {
         if is_cut(row) {
             text += if is_cut(row - 1) { "" } else { "\n :" };
             continue;
         }
         let _ = write!(text, "\n{row:>2} ");
+        let line: Vec<_> = land.line(row).collect();
         for run in line.chunk_by(|left, right| left == right) {
             let (style, symbol) = (style(run[0]), run[0].map_or('.', Terrain::symbol));
             let _ = write!(text, "{style}");
@@ -78,12 +75,7 @@ fn attempt(land: &Land, request: Shape, placement: &Placement, at_fault: &[[i64;
         let centre = centre.clamp(0, land.side() as i64 - 1);
         (centre - 4).max(0)..=(centre + 6).min(land.side() as i64 - 1)
     };
-    let tried = |cell: Cell| {
-        let mut lists = Terrain::laid_with(request)
-            .into_iter()
-            .zip(placement.lists());
-        lists.find_map(|(terrain, cells)| cells.contains(&cell).then_some(terrain))
-    };
+    let tried = |cell: Cell| Some(placement.laid(request).find(|laid| laid.0 == cell)?.1);
     let mut text = String::from("     ");
     for col in around(centre_col) {
         let _ = write!(text, "{col:>3}");

@@ -10,7 +10,7 @@ use crate::games::facts::Facts;
 pub struct Tally {
     residences: u32,
     factories: u32,
-    /// Residences that were beside a pond when they were built. One dug later earns nothing.
+    /// Residences that were beside a pond when they were built. A pond dug later earns nothing.
     with_pond: u32,
     with_field: u32,
     /// Each as `REQUEST@TURN`.
@@ -31,11 +31,7 @@ impl Pentocity {
     }
 
     fn empty_cells(&self) -> i32 {
-        self.area()
-            - Terrain::ALL
-                .map(|terrain| self.cells_of(terrain))
-                .iter()
-                .sum::<i32>()
+        self.area() - self.land.filled().count() as i32
     }
 }
 

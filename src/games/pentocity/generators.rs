@@ -1,8 +1,8 @@
 //! Pentocity's built-in generators and suites.
 
 use super::columbia::{self, factory, named};
-use super::{Kind, Pentocity, Shape};
-use crate::games::generator::{Dealer, Draws, Generator, native};
+use super::{Pentocity, Shape};
+use crate::games::generator::{Dealer, Draws, Generator, dealer};
 use crate::games::{Catalogue, Suite};
 
 impl Catalogue for Pentocity {
@@ -11,56 +11,30 @@ impl Catalogue for Pentocity {
     const SUITES: &'static [Suite] = SUITES;
 }
 
-const fn seeded(
-    name: &'static str,
-    about: &'static str,
-    start: fn(u64) -> Dealer<Shape>,
-) -> Generator<Shape> {
-    Generator {
-        name,
-        about,
-        seeded: true,
-        start,
-    }
-}
-
-const fn fixed(
-    name: &'static str,
-    about: &'static str,
-    start: fn(u64) -> Dealer<Shape>,
-) -> Generator<Shape> {
-    Generator {
-        name,
-        about,
-        seeded: false,
-        start,
-    }
-}
-
 #[rustfmt::skip]
 const GENERATORS: &[Generator<Shape>] = &[
-    seeded("uniform", "70% residences and 30% factories, every shape alike", uniform),
-    seeded("residences", "residences only", residences),
-    seeded("factories", "factories only", factories),
-    seeded("skewed", "an uneven mix that the seed picks", skewed),
-    seeded("drift", "from residences to factories over 300 requests", drift),
-    seeded("seasons", "four shapes at a time, changed every 60 requests", seasons),
-    seeded("awkward", "the shapes that pack worst, and large factories", awkward),
-    seeded("random", "2016: random walks, and factories with sides from 2 to 4", columbia::random),
-    seeded("tailheavy", "2016: random walks, and mostly very large or thin factories", columbia::tailheavy),
-    seeded("industrialization", "2016: ever more and larger factories", columbia::industrialization),
-    seeded("starsandblocks", "2016: X, and one 5x5 in ten", columbia::stars_and_blocks),
-    seeded("misfits", "2016: X, T and 1x5", columbia::misfits),
-    seeded("tanks", "2016: 5x5, P and Pm", columbia::tanks),
-    seeded("g1", "2016: X and I, with tiny factories and later 5x5", columbia::g1),
-    fixed("g2", "2016: a cycle of residences, with 1x1 between them", columbia::g2),
-    seeded("g3", "2016: a cycle of residences mixed with 5x5 and 1x1", columbia::g3),
-    seeded("g4", "2016: square factories, and random walks that turn to X", columbia::g4),
-    seeded("g5", "2016: F, Fm, 1x1 and 5x5", columbia::g5),
-    fixed("g6", "2016: always I", columbia::g6),
-    seeded("g8", "2016: 105 residences, then only factories", columbia::g8),
-    seeded("g9", "2016: I and 1x1", columbia::g9),
-    seeded("g10", "2016: a cycle of square factories, with some X", columbia::g10),
+    Generator::new("uniform", "70% residences and 30% factories, every shape alike", uniform),
+    Generator::new("residences", "residences only", residences),
+    Generator::new("factories", "factories only", factories),
+    Generator::new("skewed", "an uneven mix that the seed picks", skewed),
+    Generator::new("drift", "from residences to factories over 300 requests", drift),
+    Generator::new("seasons", "four shapes at a time, changed every 60 requests", seasons),
+    Generator::new("awkward", "the shapes that pack worst, and large factories", awkward),
+    Generator::new("random", "2016: random walks, and factories with sides from 2 to 4", columbia::random),
+    Generator::new("tailheavy", "2016: random walks, and mostly very large or thin factories", columbia::tailheavy),
+    Generator::new("industrialization", "2016: ever more and larger factories", columbia::industrialization),
+    Generator::new("starsandblocks", "2016: X, and one 5x5 in ten", columbia::stars_and_blocks),
+    Generator::new("misfits", "2016: X, T and 1x5", columbia::misfits),
+    Generator::new("tanks", "2016: 5x5, P and Pm", columbia::tanks),
+    Generator::new("g1", "2016: X and I, with tiny factories and later 5x5", columbia::g1),
+    Generator { seeded: false, ..Generator::new("g2", "2016: a cycle of residences, with 1x1 between them", columbia::g2) },
+    Generator::new("g3", "2016: a cycle of residences mixed with 5x5 and 1x1", columbia::g3),
+    Generator::new("g4", "2016: square factories, and random walks that turn to X", columbia::g4),
+    Generator::new("g5", "2016: F, Fm, 1x1 and 5x5", columbia::g5),
+    Generator { seeded: false, ..Generator::new("g6", "2016: always I", columbia::g6) },
+    Generator::new("g8", "2016: 105 residences, then only factories", columbia::g8),
+    Generator::new("g9", "2016: I and 1x1", columbia::g9),
+    Generator::new("g10", "2016: a cycle of square factories, with some X", columbia::g10),
 ];
 
 #[rustfmt::skip]
@@ -84,42 +58,39 @@ const SUITES: &[Suite] = &[
     },
 ];
 
-fn any_of(kind: Kind, draws: &mut Draws) -> Shape {
-    match kind {
-        Kind::Residence => draws.pick(Shape::residences()),
-        Kind::Factory => factory(1 + draws.below(5), 1 + draws.below(5)),
-    }
+fn any_residence(draws: &mut Draws) -> Shape {
+    draws.pick(Shape::residences())
+}
+
+fn any_factory(draws: &mut Draws) -> Shape {
+    factory(1 + draws.below(5), 1 + draws.below(5))
 }
 
 /// A residence `share` times out of `total`, else a factory.
 fn mixed(draws: &mut Draws, share: u64, total: u64) -> Shape {
-    let is_residence = draws.below(total) < share;
-    any_of(
-        if is_residence {
-            Kind::Residence
-        } else {
-            Kind::Factory
-        },
-        draws,
-    )
+    if draws.below(total) < share {
+        any_residence(draws)
+    } else {
+        any_factory(draws)
+    }
 }
 
 fn uniform(seed: u64) -> Dealer<Shape> {
-    native(seed, |draws, _| mixed(draws, 7, 10))
+    dealer(Draws::new(seed), |draws, _| mixed(draws, 7, 10))
 }
 
 fn residences(seed: u64) -> Dealer<Shape> {
-    native(seed, |draws, _| any_of(Kind::Residence, draws))
+    dealer(Draws::new(seed), |draws, _| any_residence(draws))
 }
 
 fn factories(seed: u64) -> Dealer<Shape> {
-    native(seed, |draws, _| any_of(Kind::Factory, draws))
+    dealer(Draws::new(seed), |draws, _| any_factory(draws))
 }
 
 fn skewed(seed: u64) -> Dealer<Shape> {
     const WEIGHTS: [u64; 12] = [60, 30, 20, 15, 12, 10, 8, 7, 6, 6, 5, 5];
     let mut favourites = Vec::new();
-    native(seed, move |draws, dealt| {
+    dealer(Draws::new(seed), move |draws, dealt| {
         if dealt == 0 {
             favourites = WEIGHTS.iter().map(|_| mixed(draws, 7, 10)).collect();
         }
@@ -128,12 +99,14 @@ fn skewed(seed: u64) -> Dealer<Shape> {
 }
 
 fn drift(seed: u64) -> Dealer<Shape> {
-    native(seed, |draws, dealt| mixed(draws, 380 - dealt.min(300), 400))
+    dealer(Draws::new(seed), |draws, dealt| {
+        mixed(draws, 380 - dealt.min(300), 400)
+    })
 }
 
 fn seasons(seed: u64) -> Dealer<Shape> {
     let mut in_season = Vec::new();
-    native(seed, move |draws, dealt| {
+    dealer(Draws::new(seed), move |draws, dealt| {
         if dealt % 60 == 0 {
             in_season = (0..4).map(|_| mixed(draws, 7, 10)).collect();
         }
@@ -143,5 +116,5 @@ fn seasons(seed: u64) -> Dealer<Shape> {
 
 fn awkward(seed: u64) -> Dealer<Shape> {
     let shapes = named("X X W U F Fm T Z Zm 5x5 4x5 1x5");
-    native(seed, move |draws, _| draws.pick(&shapes))
+    dealer(Draws::new(seed), move |draws, _| draws.pick(&shapes))
 }

@@ -2,8 +2,8 @@
 
 use super::land::is_in_group;
 use super::{
-    Cell, Earnings, Kind, Land, Placement, Rows, Rule, Rules, SIDE, Shape, Terrain, Variant,
-    Violation, beside,
+    Cell, Earnings, FULL_ROW, Kind, Land, Placement, Rows, Rule, Rules, SIDE, Shape, Terrain,
+    Variant, Violation, beside,
 };
 
 impl Variant {
@@ -49,8 +49,8 @@ impl Variant {
             }
         }
 
-        let shunned = land.rows(Terrain::shunned_by(request));
-        let touching = || building.iter().filter(|cell| cell.is_beside(shunned));
+        let forbidden = land.rows(Terrain::forbidden_beside(request));
+        let touching = || building.iter().filter(|cell| cell.is_beside(forbidden));
         if touching().next().is_some() {
             return broken(Rule::FactoryBesideResidence, touching().copied().collect());
         }
@@ -85,12 +85,8 @@ impl Variant {
         placement: &Placement,
     ) -> Result<Earnings, Violation> {
         let earnings = self.check(land, request, placement)?;
-        for (terrain, cells) in Terrain::laid_with(request)
-            .into_iter()
-            .zip(placement.lists())
-        {
-            cells.iter().for_each(|&cell| land.set(cell, terrain));
-        }
+        let laid = placement.laid(request);
+        laid.for_each(|(cell, terrain)| land.set(cell, terrain));
         Ok(earnings)
     }
 }
@@ -105,7 +101,7 @@ fn has_room(land: &Land, placement: &Placement) -> bool {
     })
 }
 
-/// Adds the cell, and says whether it was free.
+/// Adds the cell to `taken`, and returns whether it was free.
 #[inline]
 fn claim(taken: &mut Rows, cell: Cell) -> bool {
     let was_free = !cell.is_in(taken);
@@ -130,7 +126,7 @@ fn joined_roads(land: &Land, new: &[Cell]) -> Rows {
             joined[row] |= reached;
             loose[row] ^= reached;
             // This row and the two beside it may now reach further.
-            rows_left |= (0b111 << row >> 1) & ((1 << SIDE) - 1);
+            rows_left |= (0b111 << row >> 1) & FULL_ROW;
         }
     }
     joined

@@ -34,23 +34,22 @@ impl Terrain {
         b"RF#WP"[self as usize] as char
     }
 
-    /// What a building may not be beside.
+    /// The terrain of a building.
     #[inline]
-    pub(super) fn shunned_by(request: Shape) -> Self {
+    pub(super) fn of(kind: Kind) -> Self {
+        match kind {
+            Kind::Residence => Self::Residence,
+            Kind::Factory => Self::Factory,
+        }
+    }
+
+    /// The terrain that a building may not be beside.
+    #[inline]
+    pub(super) fn forbidden_beside(request: Shape) -> Self {
         match request.kind() {
             Kind::Residence => Self::Factory,
             Kind::Factory => Self::Residence,
         }
-    }
-
-    /// What each of a placement's four lists lays.
-    #[inline]
-    pub(super) fn laid_with(request: Shape) -> [Self; 4] {
-        let building = match request.kind() {
-            Kind::Residence => Self::Residence,
-            Kind::Factory => Self::Factory,
-        };
-        [building, Self::Road, Self::Water, Self::Park]
     }
 }
 
@@ -110,6 +109,17 @@ impl Land {
         all.find(|&terrain| cell.is_in(self.rows(terrain)))
     }
 
+    /// Every cell that holds anything, with its terrain.
+    pub(super) fn filled(&self) -> impl Iterator<Item = (Cell, Terrain)> {
+        let cells = |terrain| Cell::each_in(self.rows(terrain)).map(move |cell| (cell, terrain));
+        Terrain::ALL.into_iter().flat_map(cells)
+    }
+
+    /// What each cell of a row holds.
+    pub(super) fn line(&self, row: usize) -> impl Iterator<Item = Option<Terrain>> {
+        (0..self.side as i64).map(move |col| self.get(Cell::new(row as i64, col)))
+    }
+
     /// Whether the cell is on the land and holds nothing.
     #[inline]
     pub fn is_empty(&self, cell: Cell) -> bool {
@@ -146,7 +156,7 @@ impl Land {
         Variant::from(rules).place(self, request, placement)
     }
 
-    /// Lays one cell, with no check of the rules. Says whether the cell was empty.
+    /// Lays one cell, with no check of the rules. Returns whether the cell was empty.
     pub fn lay(&mut self, cell: Cell, terrain: Terrain) -> bool {
         let was_empty = self.is_empty(cell);
         if was_empty {

@@ -35,25 +35,22 @@ impl Log for Pentocity {
             b"reject" => return Err("a rejection cannot have cells".into()),
             _ => return Err("`action` must be place or reject".into()),
         }
-        if matches!(into, Move::Reject) {
-            *into = Move::Place(Placement::default());
-        }
-        if let Move::Place(Placement {
+        let mut placement = match std::mem::take(into) {
+            Move::Place(earlier) => earlier,
+            Move::Reject => Placement::default(),
+        };
+        let Placement {
             cells,
             road,
             water,
             park,
-        }) = into
-        {
-            for (index, list) in (1..).zip([cells, road, water, park]) {
-                read_cells(field(index), list).ok_or_else(|| {
-                    format!(
-                        "`{}` must be cells such as r2c7 r3c7",
-                        Self::MOVE_FIELDS[index]
-                    )
-                })?;
-            }
+        } = &mut placement;
+        for (index, list) in (1..).zip([cells, road, water, park]) {
+            let name = Self::MOVE_FIELDS[index];
+            read_cells(field(index), list)
+                .ok_or_else(|| format!("`{name}` must be cells such as r2c7 r3c7"))?;
         }
+        *into = Move::Place(placement);
         Ok(())
     }
 }

@@ -28,8 +28,8 @@ pub use shape::{Kind, Shape};
 pub use variant::Variant;
 pub use wire::View;
 
+use super::turn::Turn;
 use super::{BadRules, Game, Parameter, Refusal};
-use crate::bot::Turn;
 
 /// This many rejections end the standard game.
 pub const MAX_REJECTIONS: u32 = 3;
@@ -68,14 +68,8 @@ impl Pentocity {
         let request = self.request;
         let earnings = self.variant.place(&mut self.land, request, placement)?;
         self.score = self.score.saturating_add(earnings.points());
-        for (terrain, cells) in Terrain::laid_with(request)
-            .into_iter()
-            .zip(placement.lists())
-        {
-            for &cell in cells {
-                self.board_text.set(cell, terrain);
-            }
-        }
+        let laid = placement.laid(request);
+        laid.for_each(|(cell, terrain)| self.board_text.set(cell, terrain));
         Ok(())
     }
 }

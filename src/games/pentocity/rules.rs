@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::{Cell, Shape};
+use super::{Cell, Shape, Terrain};
 
 /// A rule set.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -53,6 +53,15 @@ impl Placement {
     pub(super) fn lists(&self) -> [&[Cell]; 4] {
         [&self.cells, &self.road, &self.water, &self.park]
     }
+
+    /// Every cell of the move, with the terrain that it lays there.
+    #[inline]
+    pub(super) fn laid(&self, request: Shape) -> impl Iterator<Item = (Cell, Terrain)> {
+        let building = Terrain::of(request.kind());
+        let terrains = [building, Terrain::Road, Terrain::Water, Terrain::Park];
+        let lists = self.lists().into_iter().zip(terrains);
+        lists.flat_map(|(cells, terrain)| cells.iter().map(move |&cell| (cell, terrain)))
+    }
 }
 
 /// A bot's answer to a request.
@@ -74,7 +83,7 @@ pub struct Earnings {
     pub pond: bool,
     /// Whether it got the bonus for a field.
     pub field: bool,
-    /// The points for those.
+    /// The points for the pond and the field together.
     pub bonus: i32,
 }
 
@@ -118,7 +127,7 @@ pub struct Violation {
     pub request: Shape,
     /// The cells at fault.
     pub cells: Vec<Cell>,
-    /// Whether the first of them was empty before the move.
+    /// Whether the first cell at fault was empty before the move.
     pub(super) was_empty: bool,
 }
 

@@ -45,10 +45,7 @@ pub enum Kind {
 
 impl fmt::Display for Kind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Residence => "residence",
-            Self::Factory => "factory",
-        })
+        self.serialize(f)
     }
 }
 

@@ -11,7 +11,7 @@ impl Variant {
         }
         let mut placement = Placement::of(shape, corner);
         if let Err(violation) = self.check(land, shape, &placement) {
-            // A missing road is checked last, so a road is then all that it lacks.
+            // The road rule is checked last, so a placement that breaks it keeps all the others.
             if violation.rule != Rule::NoRoad {
                 return None;
             }
@@ -27,12 +27,12 @@ impl Variant {
         land: &'a Land,
         request: Shape,
     ) -> impl Iterator<Item = Rows> + 'a {
-        let (roads, shunned) = (
+        let (roads, forbidden) = (
             land.rows(Terrain::Road),
-            land.rows(Terrain::shunned_by(request)),
+            land.rows(Terrain::forbidden_beside(request)),
         );
         let allowed: Rows =
-            std::array::from_fn(|row| !land.taken()[row] & !beside(shunned, row) & FULL_ROW);
+            std::array::from_fn(|row| !land.taken()[row] & !beside(forbidden, row) & FULL_ROW);
         let reachable = land.reachable();
         let served: Rows =
             std::array::from_fn(|row| reachable[row] | land.rim(self.served_rings(), row));

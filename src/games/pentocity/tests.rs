@@ -357,7 +357,13 @@ impl PlainLand {
                 .all(|cell| depth(cell) >= 0),
             Rule::OutOfBounds,
         )?;
-        let (mut next, laid) = (self.clone(), Terrain::laid_with(request));
+        let mut next = self.clone();
+        let laid = [
+            Terrain::of(request.kind()),
+            Terrain::Road,
+            Terrain::Water,
+            Terrain::Park,
+        ];
         for (terrain, list) in laid.into_iter().zip(placement.lists()) {
             require(
                 list.iter()

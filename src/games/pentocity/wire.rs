@@ -6,7 +6,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::land::MIN_SIDE;
 use super::{Cell, Kind, Land, Move, Pentocity, Placement, SIDE, Shape, Terrain};
-use crate::games::wire::{Note, Wire, from_name, push_number};
+use crate::games::wire::{Note, Wire, push_number};
 
 /// What a bot sees on each turn.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -61,13 +61,9 @@ impl<'de> Deserialize<'de> for Shape {
 
 impl Serialize for Land {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let symbol = |row, col| self.get(Cell::new(row, col)).map_or('.', Terrain::symbol);
-        let line = |row| {
-            (0..self.side() as i64)
-                .map(|col| symbol(row, col))
-                .collect()
-        };
-        serializer.collect_seq((0..self.side() as i64).map::<String, _>(line))
+        let symbol = |terrain: Option<Terrain>| terrain.map_or('.', Terrain::symbol);
+        let line = |row| String::from_iter(self.line(row).map(symbol));
+        serializer.collect_seq((0..self.side()).map(line))
     }
 }
 
@@ -111,8 +107,8 @@ impl BoardText {
         }
         bytes[side * (side + 3) - 1] = b']';
         let mut text = Self { bytes, side };
-        for terrain in Terrain::ALL {
-            Cell::each_in(land.rows(terrain)).for_each(|cell| text.set(cell, terrain));
+        for (cell, terrain) in land.filled() {
+            text.set(cell, terrain);
         }
         text
     }
@@ -128,7 +124,6 @@ impl BoardText {
 #[derive(Deserialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 pub struct Answer {
-    #[serde(deserialize_with = "from_name")]
     action: Action,
     /// The building's cells on the land, in any order.
     cells: Option<Vec<Cell>>,
@@ -140,6 +135,8 @@ pub struct Answer {
 
 #[derive(Deserialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+// As an identifier, because serde would also read a plain enum from `{"place":null}`.
+#[serde(variant_identifier, expecting = "the name of an action")]
 #[serde(rename_all = "lowercase")]
 enum Action {
     Place,

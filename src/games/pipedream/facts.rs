@@ -14,12 +14,6 @@ pub struct Tally {
 }
 
 impl PipeDream {
-    /// How many cells the ooze has entered at least `times` times.
-    fn cells_entered(&self, times: u8) -> i32 {
-        let passes = self.view.flooded.as_flattened().iter();
-        passes.filter(|&&passes| passes >= times).count() as i32
-    }
-
     fn crossings(&self) -> i32 {
         self.cells_entered(2)
     }

@@ -1,7 +1,7 @@
 //! Pipe Dream's built-in generators and suites.
 
 use super::{PipeDream, Tile};
-use crate::games::generator::{Dealer, Generator, native};
+use crate::games::generator::{Dealer, Draws, Generator, dealer};
 use crate::games::{Catalogue, Suite};
 
 impl Catalogue for PipeDream {
@@ -12,10 +12,10 @@ impl Catalogue for PipeDream {
 
 #[rustfmt::skip]
 const GENERATORS: &[Generator<Tile>] = &[
-    Generator { name: "uniform", about: "every tile alike", seeded: true, start: uniform },
-    Generator { name: "skewed", about: "an uneven mix that the seed picks", seeded: true, start: skewed },
-    Generator { name: "drift", about: "from mostly bends to mostly straights and crosses", seeded: true, start: drift },
-    Generator { name: "streaks", about: "half of the tiles repeat the one before", seeded: true, start: streaks },
+    Generator::new("uniform", "every tile alike", uniform),
+    Generator::new("skewed", "an uneven mix that the seed picks", skewed),
+    Generator::new("drift", "from mostly bends to mostly straights and crosses", drift),
+    Generator::new("streaks", "half of the tiles repeat the one before", streaks),
 ];
 
 const SUITES: &[Suite] = &[Suite {
@@ -27,12 +27,12 @@ const SUITES: &[Suite] = &[Suite {
 }];
 
 fn uniform(seed: u64) -> Dealer<Tile> {
-    native(seed, |draws, _| draws.pick(&Tile::ALL))
+    dealer(Draws::new(seed), |draws, _| draws.pick(&Tile::ALL))
 }
 
 fn skewed(seed: u64) -> Dealer<Tile> {
     let mut weights = [0; 7];
-    native(seed, move |draws, dealt| {
+    dealer(Draws::new(seed), move |draws, dealt| {
         if dealt == 0 {
             weights = weights.map(|_| 1 + draws.below(4));
         }
@@ -41,7 +41,7 @@ fn skewed(seed: u64) -> Dealer<Tile> {
 }
 
 fn drift(seed: u64) -> Dealer<Tile> {
-    native(seed, |draws, dealt| {
+    dealer(Draws::new(seed), |draws, dealt| {
         let (straight, bend) = (20 + dealt.min(60), 80 - dealt.min(60));
         Tile::ALL[draws.weighted(&[straight, straight, straight, bend, bend, bend, bend])]
     })
@@ -49,7 +49,7 @@ fn drift(seed: u64) -> Dealer<Tile> {
 
 fn streaks(seed: u64) -> Dealer<Tile> {
     let mut last = Tile::Cross;
-    native(seed, move |draws, dealt| {
+    dealer(Draws::new(seed), move |draws, dealt| {
         if dealt == 0 || draws.below(2) == 0 {
             last = draws.pick(&Tile::ALL);
         }

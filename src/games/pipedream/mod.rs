@@ -19,8 +19,8 @@ pub use tile::{Side, Tile};
 pub use variant::Variant;
 pub use wire::{Move, Ooze, View};
 
+use super::turn::Turn;
 use super::{BadRules, Game, Parameter, Refusal};
-use crate::bot::Turn;
 
 /// The grid is this many cells each way.
 pub const SIDE: usize = 7;
@@ -137,14 +137,10 @@ impl PipeDream {
         Ok(())
     }
 
-    fn is_all_flooded(&self) -> bool {
-        let dry = self
-            .view
-            .flooded
-            .as_flattened()
-            .iter()
-            .filter(|&&passes| passes == 0);
-        dry.count() == 1 // The source.
+    /// How many cells the ooze has entered at least `times` times.
+    fn cells_entered(&self, times: u8) -> i32 {
+        let passes = self.view.flooded.as_flattened().iter();
+        passes.filter(|&&passes| passes >= times).count() as i32
     }
 }
 
@@ -227,11 +223,8 @@ impl Game for PipeDream {
         if self.view.ooze.actions_left == 0
             && let Err(reason) = self.flow()
         {
-            self.end_reason = Some(if self.is_all_flooded() {
-                "grid_full"
-            } else {
-                reason
-            });
+            let is_full = self.cells_entered(1) as usize == SIDE * SIDE - 1;
+            self.end_reason = Some(if is_full { "grid_full" } else { reason });
         }
         Ok(())
     }

@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::games::Token;
 
+const SYMBOLS: &str = "+|-qecz";
+
 /// A side of a cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
@@ -72,7 +74,7 @@ impl Tile {
 
     /// The character that stands for it on the wire.
     pub const fn symbol(self) -> char {
-        b"+|-qecz"[self as usize] as char
+        SYMBOLS.as_bytes()[self as usize] as char
     }
 
     pub fn from_symbol(symbol: char) -> Option<Self> {
@@ -108,7 +110,7 @@ impl Token for Tile {
 
     #[inline]
     fn token(self) -> &'static str {
-        ["+", "|", "-", "q", "e", "c", "z"][self as usize]
+        &SYMBOLS[self as usize..=self as usize]
     }
 
     fn parse(text: &str) -> Result<Self, String> {

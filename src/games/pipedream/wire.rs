@@ -3,7 +3,7 @@
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::{Grid, PipeDream, QUEUE_LENGTH, SIDE, SOURCE, Side, Tile};
-use crate::games::wire::{Note, Whole, Wire, from_name, push_number};
+use crate::games::wire::{Note, Whole, Wire, push_number};
 
 /// What a bot sees on each turn.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -78,17 +78,11 @@ fn write_flooded<S: Serializer>(flooded: &Grid<u8>, out: S) -> Result<S::Ok, S::
 }
 
 fn read_grid<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Grid<u8>, D::Error> {
-    let mut symbols = Grid::default();
-    for (row, line) in symbols
-        .iter_mut()
-        .zip(<[String; SIDE]>::deserialize(deserializer)?)
-    {
-        *row = line
-            .as_bytes()
-            .try_into()
-            .map_err(|_| de::Error::custom("a row is not 7 long"))?;
+    let lines = <[String; SIDE]>::deserialize(deserializer)?;
+    if lines.iter().any(|line| line.len() != SIDE) {
+        return Err(de::Error::custom("a row is not 7 long"));
     }
-    Ok(symbols)
+    Ok(lines.map(|line| std::array::from_fn(|x| line.as_bytes()[x])))
 }
 
 fn read_board<'de, D: Deserializer<'de>>(input: D) -> Result<Grid<Option<Tile>>, D::Error> {
@@ -115,7 +109,6 @@ fn push_strings<const N: usize>(out: &mut Vec<u8>, strings: &[[u8; N]]) {
     "else" = {"required": ["x", "y"], "properties": {"x": {"type": "integer"}, "y": {"type": "integer"}}},
 )))]
 pub struct Answer {
-    #[serde(deserialize_with = "from_name")]
     action: Action,
     /// The column, from 0 at the left.
     x: Option<Whole>,
@@ -126,6 +119,8 @@ pub struct Answer {
 
 #[derive(Deserialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+// As an identifier, because serde would also read a plain enum from `{"place":null}`.
+#[serde(variant_identifier, expecting = "the name of an action")]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Action {
     Place,

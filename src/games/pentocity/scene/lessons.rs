@@ -4,7 +4,7 @@ use super::{FIELD, PARK, POND, ROAD, WATER};
 use crate::games::Token;
 use crate::games::pentocity::{Rules, Shape, Variant};
 use crate::games::scene::Lesson;
-use crate::text::count;
+use crate::wording::count;
 
 /// In a picture, a capital is the top left of a building.
 fn sprite(symbol: char) -> Option<u16> {

@@ -20,29 +20,39 @@ const INSET: i64 = 11;
 #[derive(Clone)]
 pub struct Artist {
     variant: Variant,
-    /// Water and park in groups that are still too small.
-    small_water: Vec<Cell>,
-    small_park: Vec<Cell>,
+    /// Water and park in groups that are still too small for a bonus.
+    ungrouped: Vec<(Cell, Terrain)>,
     score: i32,
 }
 
 impl Artist {
-    /// Draws new water and park.
-    fn landscape(&mut self, land: &Land, water: &[Cell], park: &[Cell], frame: &mut Frame) {
-        grow(
-            &mut self.small_water,
-            water,
-            |cell| land.is_pond(cell),
-            [WATER, POND],
-            frame,
-        );
-        grow(
-            &mut self.small_park,
-            park,
-            |cell| land.is_field(cell),
-            [PARK, FIELD],
-            frame,
-        );
+    /// Draws new cells one by one, and redraws the water and park that they made large enough.
+    fn draw_cells(
+        &mut self,
+        land: &Land,
+        laid: impl Iterator<Item = (Cell, Terrain)>,
+        frame: &mut Frame,
+    ) {
+        let piece = |(cell, terrain)| at(cell_sprite(land, cell, terrain), cell);
+        let is_ungrouped = |laid| matches!(piece(laid).sprite, WATER | PARK);
+        let grown = self.ungrouped.extract_if(.., |old| !is_ungrouped(*old));
+        frame.changed.extend(grown.map(piece));
+        for laid in laid {
+            frame.laid.push(piece(laid));
+            self.ungrouped.extend(is_ungrouped(laid).then_some(laid));
+        }
+    }
+}
+
+fn cell_sprite(land: &Land, cell: Cell, terrain: Terrain) -> u16 {
+    match terrain {
+        Terrain::Residence => RESIDENCE,
+        Terrain::Factory => FACTORY,
+        Terrain::Road => ROAD,
+        Terrain::Water if land.is_pond(cell) => POND,
+        Terrain::Water => WATER,
+        Terrain::Park if land.is_field(cell) => FIELD,
+        Terrain::Park => PARK,
     }
 }
 
@@ -50,8 +60,7 @@ impl scene::Artist<Pentocity> for Artist {
     fn new(game: &Pentocity) -> Self {
         Self {
             variant: game.variant,
-            small_water: Vec::new(),
-            small_park: Vec::new(),
+            ungrouped: Vec::new(),
             score: game.score,
         }
     }
@@ -117,15 +126,13 @@ impl scene::Artist<Pentocity> for Artist {
     fn backdrop(&self) -> String {
         let side = self.variant.side as i32;
         // A small board is drawn larger, so its numbers take fewer units.
-        let paper = scene::squared_paper(side, 5, 125 + side);
-        let paper = format!("<g font-size='{}'>{paper}</g>", 34 + side);
+        let grid = scene::grid_markup(side, 5, 125 + side);
+        let grid = format!("<g font-size='{}'>{grid}</g>", 34 + side);
         if !self.variant.ring_road {
-            return paper;
+            return grid;
         }
         let size = side * CELL + 180;
-        format!(
-            "<rect class='ring' x='-90' y='-90' width='{size}' height='{size}' rx='60'/>{paper}"
-        )
+        format!("<rect class='ring' x='-90' y='-90' width='{size}' height='{size}' rx='60'/>{grid}")
     }
 
     fn lessons(&self) -> Vec<Lesson> {
@@ -137,15 +144,8 @@ impl scene::Artist<Pentocity> for Artist {
     }
 
     fn opening(&mut self, game: &Pentocity, frame: &mut Frame) {
-        let cells = |terrain| Cell::each_in(game.land.rows(terrain));
         // A board does not say where one building ends, so each cell is drawn alone.
-        for (terrain, sprite) in Terrain::ALL.into_iter().zip([RESIDENCE, FACTORY, ROAD]) {
-            frame
-                .laid
-                .extend(cells(terrain).map(|cell| at(sprite, cell)));
-        }
-        let [water, park] = [Terrain::Water, Terrain::Park].map(|kind| Vec::from_iter(cells(kind)));
-        self.landscape(&game.land, &water, &park, frame);
+        self.draw_cells(&game.land, game.land.filled(), frame);
         frame.gauge = Some([game.rejections, self.variant.rejections]);
     }
 
@@ -163,44 +163,24 @@ impl scene::Artist<Pentocity> for Artist {
             return;
         };
         frame.verb = "Placed";
-        frame
-            .laid
-            .push(built(game, item, placement, game.score - self.score));
-        self.score = game.score;
-        frame
-            .laid
-            .extend(placement.road.iter().map(|&cell| at(ROAD, cell)));
-        self.landscape(&game.land, &placement.water, &placement.park, frame);
+        let points = game.score - std::mem::replace(&mut self.score, game.score);
+        frame.laid.push(built(game, item, placement, points));
+        let extras = placement.laid(item).skip(placement.cells.len());
+        self.draw_cells(&game.land, extras, frame);
     }
 
     fn attempt(game: &Pentocity, item: Shape, chosen: &Move) -> Vec<Piece> {
         let Move::Place(placement) = chosen else {
             return Vec::new();
         };
-        let building = match item.kind() {
-            Kind::Residence => RESIDENCE,
-            Kind::Factory => FACTORY,
-        };
         let mut land = game.land.clone();
-        for (terrain, cells) in [
-            (Terrain::Water, &placement.water),
-            (Terrain::Park, &placement.park),
-        ] {
-            for &cell in cells {
+        for (cell, terrain) in placement.laid(item) {
+            if matches!(terrain, Terrain::Water | Terrain::Park) {
                 land.lay(cell, terrain);
             }
         }
-        let piece = |sprite, cell| match sprite {
-            WATER if land.is_pond(cell) => at(POND, cell),
-            PARK if land.is_field(cell) => at(FIELD, cell),
-            _ => at(sprite, cell),
-        };
-        let lists = [building, ROAD, WATER, PARK]
-            .into_iter()
-            .zip(placement.lists());
-        lists
-            .flat_map(|(sprite, cells)| cells.iter().map(move |&cell| piece(sprite, cell)))
-            .collect()
+        let piece = |(cell, terrain)| at(cell_sprite(&land, cell, terrain), cell);
+        placement.laid(item).map(piece).collect()
     }
 }
 
@@ -226,31 +206,6 @@ fn built(game: &Pentocity, request: Shape, placement: &Placement, points: i32) -
     Piece {
         earned: [cells.len() as u8, pond as u8, (bonus - pond) as u8],
         ..at(shape.index() as u16, corner)
-    }
-}
-
-/// Draws new water or park, and redraws the `small` groups that it made large enough.
-fn grow(
-    small: &mut Vec<Cell>,
-    laid: &[Cell],
-    is_large: impl Fn(Cell) -> bool,
-    [small_sprite, large_sprite]: [u16; 2],
-    frame: &mut Frame,
-) {
-    if laid.is_empty() {
-        return;
-    }
-    let grown = small.extract_if(.., |cell| is_large(*cell));
-    frame
-        .changed
-        .extend(grown.map(|cell| at(large_sprite, cell)));
-    for &cell in laid {
-        if is_large(cell) {
-            frame.laid.push(at(large_sprite, cell));
-        } else {
-            small.push(cell);
-            frame.laid.push(at(small_sprite, cell));
-        }
     }
 }
 

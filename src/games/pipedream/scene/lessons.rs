@@ -4,7 +4,7 @@ use super::{Flooding, NEXT_CELL, RUBBLE, SOURCE_TANK};
 use crate::games::Token;
 use crate::games::pipedream::{Side, Tile, Variant};
 use crate::games::scene::Lesson;
-use crate::text::count;
+use crate::wording::count;
 
 /// In a picture, a tile's own token is dry, and its box drawing has ooze in it.
 fn sprite(symbol: char) -> Option<u16> {

@@ -167,7 +167,7 @@ impl scene::Artist<PipeDream> for Artist {
 
     fn backdrop(&self) -> String {
         let frame = "<rect class='rim' x='-5' y='-5' width='710' height='710' rx='9'/>";
-        frame.to_owned() + &scene::squared_paper(SIDE as i32, 1, 24)
+        frame.to_owned() + &scene::grid_markup(SIDE as i32, 1, 24)
     }
 
     fn lessons(&self) -> Vec<Lesson> {
@@ -245,20 +245,11 @@ fn course(from: Side, to: Side) -> String {
 
 /// A length of pipe, with ooze of the given class in it, or dry.
 fn pipe(course: &str, ooze: Option<&str>) -> String {
-    let mut svg = String::new();
-    for class in ["casing", "wall", "bore"] {
-        svg.extend(["<path class='", class, "' d='", course, "'/>"]);
-    }
-    if let Some(class) = ooze {
-        svg.extend([
-            "<path class='ooze ",
-            class,
-            "' pathLength='1' d='",
-            course,
-            "'/>",
-        ]);
-    }
-    svg
+    let dry =
+        ["casing", "wall", "bore"].map(|class| format!("<path class='{class}' d='{course}'/>"));
+    let ooze =
+        ooze.map(|class| format!("<path class='ooze {class}' pathLength='1' d='{course}'/>"));
+    dry.into_iter().chain(ooze).collect()
 }
 
 fn tile_sprite(tile: Tile, flooding: Option<Flooding>) -> Sprite {
