@@ -1,8 +1,8 @@
-//! Runs tasks on several threads, while the calling thread alone sees what they give.
+//! Runs tasks on several threads, and gives their outputs to the calling thread.
 
 use std::ops::ControlFlow;
+use std::sync::Mutex;
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Mutex, PoisonError};
 use std::thread;
 use std::time::Duration;
 
@@ -24,7 +24,7 @@ pub fn run<State, Task, Output: Send>(
     mut receive: impl FnMut(Option<Output>) -> Result<ControlFlow<()>>,
 ) -> Result<()> {
     let tasks = Mutex::new(tasks);
-    let next_task = || tasks.lock().unwrap_or_else(PoisonError::into_inner).next();
+    let next_task = || tasks.lock().unwrap().next();
     let work = |job, sender: &mpsc::SyncSender<Result<Output>>| -> Result<()> {
         let mut state = prepare(job)?;
         while let Some(task) = next_task() {

@@ -1,11 +1,12 @@
 //! Keeps the head and the tail of a child's stderr.
 
 use std::collections::VecDeque;
+use std::io::{self, Read};
 
 /// This much is kept of each end.
 const KEPT_BYTES: usize = 64 << 10;
 
-/// Is shown each piece of stderr as it comes.
+/// Is called with each piece of stderr as it comes.
 pub type Echo = fn(&[u8]);
 
 #[derive(Default)]
@@ -16,21 +17,28 @@ pub struct Capture {
 }
 
 impl Capture {
-    pub fn push(&mut self, bytes: &[u8]) {
-        let (head, tail) = bytes.split_at(bytes.len().min(KEPT_BYTES - self.head.len()));
+    /// Reads once, and gives the number of bytes.
+    #[inline(never)]
+    pub fn fill(&mut self, mut source: impl Read, echo: Option<Echo>) -> io::Result<usize> {
+        let mut chunk = [0; 16 << 10];
+        let count = source.read(&mut chunk)?;
+        echo.inspect(|echo| echo(&chunk[..count]));
+        let (head, tail) = chunk[..count].split_at(count.min(KEPT_BYTES - self.head.len()));
         self.head.extend(head);
         self.tail.extend(tail);
         let excess = self.tail.len().saturating_sub(KEPT_BYTES);
-        self.tail.drain(..excess);
-        self.dropped += excess;
+        self.dropped += self.tail.drain(..excess).count();
+        Ok(count)
     }
 
-    pub fn into_bytes(mut self) -> Vec<u8> {
-        if self.dropped > 0 {
-            self.head
-                .extend(format!("\n[{} bytes left out]\n", self.dropped).bytes());
+    /// Gives all that is kept, and starts afresh.
+    pub fn take(&mut self) -> Vec<u8> {
+        let mut kept = std::mem::take(self);
+        if kept.dropped > 0 {
+            let gap = format!("\n[{} bytes left out]\n", kept.dropped);
+            kept.head.extend(gap.bytes());
         }
-        self.head.extend(self.tail);
-        self.head
+        kept.head.extend(kept.tail);
+        kept.head
     }
 }

@@ -1,37 +1,35 @@
 //! A running child: lines in and out against a deadline, on the calling thread alone.
 
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, Write};
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
 use super::capture::{Capture, Echo};
-use super::cpu_meter::CpuMeter;
 use super::lines::{Lines, MAX_LINE_BYTES};
 use super::os::{self, Ended, Interest, Pipes};
-use super::stopwatch::{Charge, LONGEST_NAP, Spent, Stopwatch};
+use super::stopwatch::{Charge, POLL_PERIOD, Spent, Stopwatch};
 use super::{Exit, Interrupted, check_interrupt};
 
 /// How long a child that closed its stdout gets to show an exit status.
 const EXIT_WAIT: Duration = Duration::from_millis(500);
 /// How long a signal that hit the child gets to reach the referee too.
 const SHUTDOWN_WAIT: Duration = Duration::from_millis(200);
-/// How long after killing it the referee gives up on a child.
+/// How long the referee waits for a child that it has killed.
 const KILL_WAIT: Duration = Duration::from_secs(30);
-/// This many reads empty the largest pipe, of 1 MiB. The bound is for a writer that goes on.
+/// This many reads empty the largest pipe, of 1 MiB. The bound is for a child that keeps writing.
 const READS_TO_DRAIN: usize = 64;
 
 /// How a child is supervised.
 #[derive(Clone, Copy, Default)]
-pub struct Watch {
+pub struct SpawnOptions {
     pub charge: Charge,
     /// The most resident bytes, summed over its processes.
     pub memory: Option<u64>,
     pub echo: Option<Echo>,
-    /// Treats its stdout as more of its stderr.
+    /// Sends its stdout to its stderr.
     pub merges_output: bool,
-    /// Follows its CPU time for [`Process::set_aside`].
     pub may_be_reused: bool,
 }
 
@@ -39,11 +37,11 @@ pub struct Watch {
 #[derive(Debug)]
 pub enum ExchangeError {
     Late(Overrun),
-    /// It holds the line's start.
+    /// Holds the line's start.
     LineTooLong(Vec<u8>),
     Exited(Exit),
     ClosedOutput,
-    /// It holds the resident bytes.
+    /// Holds the resident bytes.
     OverMemory(u64),
     /// The child is not at fault.
     Referee(anyhow::Error),
@@ -70,7 +68,7 @@ impl From<Interrupted> for ExchangeError {
 }
 
 /// What is left when a child and all that it started are gone.
-pub struct Finished {
+pub struct Completed {
     pub exit: Exit,
     pub cpu: Duration,
     /// The head and the tail of its stderr.
@@ -81,37 +79,31 @@ pub struct Finished {
 pub struct Process {
     child: os::Child,
     pipes: Pipes,
-    watch: Watch,
+    options: SpawnOptions,
     stopwatch: Stopwatch,
     lines: Lines,
     capture: Capture,
     next_memory_check: Instant,
     output_closed_at: Option<Instant>,
     is_killed: bool,
-    lifetime_meter: Option<CpuMeter>,
-    /// The CPU time that `set_aside` has already reported.
+    /// The CPU time that `end_game` has already reported.
     reported_cpu: Duration,
 }
 
 impl Process {
-    pub(super) fn new(child: os::Child, pipes: Pipes, watch: Watch) -> io::Result<Self> {
-        let lifetime_meter = watch.may_be_reused.then(|| CpuMeter::start(child.tree()));
-        let mut process = Self {
-            stopwatch: Stopwatch::new(watch.charge, child.tree()),
+    pub(super) fn new(child: os::Child, pipes: Pipes, options: SpawnOptions) -> Self {
+        Self {
+            stopwatch: Stopwatch::new(options.charge, child.tree.clone()),
             child,
             pipes,
-            watch,
+            options,
             lines: Lines::default(),
             capture: Capture::default(),
             next_memory_check: Instant::now(),
             output_closed_at: None,
             is_killed: false,
-            lifetime_meter: None,
             reported_cpu: Duration::ZERO,
-        };
-        process.lifetime_meter = lifetime_meter.transpose()?;
-        process.stopwatch.start_meter()?;
-        Ok(process)
+        }
     }
 
     /// Writes `message`, then waits for the next line that is not blank, all within `limit`.
@@ -122,16 +114,14 @@ impl Process {
     ) -> Result<&[u8], ExchangeError> {
         self.stopwatch.restart(limit);
         let line = self.await_line(message)?;
-        self.stopwatch.read_cpu()?;
         let line = self.lines.get(line);
         if line.len() > MAX_LINE_BYTES {
             return Err(ExchangeError::LineTooLong(line[..1024].to_vec()));
         }
         if self.stopwatch.is_answer_late() {
-            let (unfinished_line, has_unread_input) = (Vec::new(), false);
             return Err(ExchangeError::Late(Overrun {
-                unfinished_line,
-                has_unread_input,
+                unfinished_line: Vec::new(),
+                has_unread_input: false,
                 is_busy: true,
             }));
         }
@@ -148,50 +138,38 @@ impl Process {
     }
 
     fn await_line(&mut self, mut unsent: &[u8]) -> Result<Range<usize>, ExchangeError> {
-        let (mut is_first_pass, mut has_had_last_look) = (true, false);
-        let mut nap = Duration::ZERO;
+        let (mut last_timeout, mut is_late) = (None, false);
         loop {
             check_interrupt()?;
             self.send(&mut unsent);
             // An answer that was written before an exit still counts.
             let is_last = self.pipes.stdout.is_none()
                 && self.child.ended.is_some_and(|end| end.exit.is_success());
-            let line = unsent
-                .is_empty()
-                .then(|| self.lines.take(is_last))
-                .flatten();
-            if line.is_some() || !is_first_pass {
-                let now = self.stopwatch.lap(nap);
-                if now >= self.next_memory_check {
-                    self.check_memory()?;
-                }
+            let is_sent = unsent.is_empty();
+            let line = is_sent.then(|| self.lines.take(is_last)).flatten();
+            if (line.is_some() || last_timeout.is_some())
+                && self.stopwatch.lap(last_timeout.unwrap_or_default())? >= self.next_memory_check
+            {
+                self.check_memory()?;
             }
             if let Some(line) = line {
                 return Ok(line);
             }
-            if self.lines.is_full() && unsent.is_empty() {
-                return Err(ExchangeError::LineTooLong(
-                    self.lines.pending()[..1024].to_vec(),
-                ));
+            if self.lines.is_full() && is_sent {
+                let start = self.lines.pending()[..1024].to_vec();
+                return Err(ExchangeError::LineTooLong(start));
             }
-            if let Some(error) = self.why_silent()? {
-                return Err(error);
+            let mut timeout = self.stopwatch.timeout();
+            if self.pipes.stdout.is_none() {
+                self.check_running()?;
+                timeout = POLL_PERIOD;
             }
-            if has_had_last_look && self.pipes.stdout.is_some() | self.watch.merges_output {
-                return Err(ExchangeError::Late(self.overrun(unsent)?));
+            if is_late && (self.pipes.stdout.is_some() || self.options.merges_output) {
+                return Err(ExchangeError::Late(self.overrun(is_sent)?));
             }
-            if !is_first_pass {
-                self.stopwatch.read_cpu()?;
-                // The pipe is read once more after the deadline, in case the referee was slow.
-                has_had_last_look = self.stopwatch.has_run_out()?;
-            }
-            is_first_pass = false;
-            nap = if self.pipes.stdout.is_none() {
-                LONGEST_NAP
-            } else {
-                self.stopwatch.nap()
-            };
-            self.pump(!unsent.is_empty(), nap)?;
+            // The pipe is read once more after the deadline, in case the referee was slow.
+            is_late = last_timeout.replace(timeout).is_some() && self.stopwatch.has_run_out()?;
+            self.poll(!is_sent, timeout)?;
         }
     }
 
@@ -208,22 +186,26 @@ impl Process {
     }
 
     /// Sleeps until something happens, and reads once from each pipe that is ready.
-    /// Says whether stderr was.
+    /// Says whether stderr was ready.
     #[inline]
-    fn pump(&mut self, room_in_stdin: bool, nap: Duration) -> io::Result<bool> {
+    fn poll(&mut self, room_in_stdin: bool, timeout: Duration) -> io::Result<bool> {
         let (stdout, had_ended) = (!self.lines.is_full(), self.child.ended.is_some());
         let interest = Interest {
             stdout,
             room_in_stdin,
         };
-        let ready = self.child.wait(&mut self.pipes, interest, nap)?;
-        if ready.stdout {
-            self.read_output()?;
+        let ready = self.child.wait(&mut self.pipes, interest, timeout)?;
+        if let (true, Some(stdout)) = (ready.stdout, &mut self.pipes.stdout) {
+            if is_closed(self.lines.fill(stdout))? {
+                (self.pipes.stdout, self.output_closed_at) = (None, Some(Instant::now()));
+            }
         } else if had_ended && interest.stdout {
             self.pipes.stdout = None;
         }
-        if ready.stderr {
-            self.read_stderr()?;
+        if let (true, Some(stderr)) = (ready.stderr, &mut self.pipes.stderr) {
+            if is_closed(self.capture.fill(stderr, self.options.echo))? {
+                self.pipes.stderr = None;
+            }
         } else if had_ended {
             self.pipes.stderr = None;
         }
@@ -233,71 +215,27 @@ impl Process {
         Ok(ready.stderr)
     }
 
-    #[inline]
-    fn read_output(&mut self) -> io::Result<()> {
-        match self
-            .pipes
-            .stdout
-            .as_mut()
-            .map(|stdout| self.lines.fill(stdout))
-        {
-            Some(Ok(0)) => {
-                (self.pipes.stdout, self.output_closed_at) = (None, Some(Instant::now()))
-            }
-            Some(Err(error)) if !is_transient(&error) => return Err(error),
-            _ => {}
-        }
-        Ok(())
-    }
-
-    #[inline(never)]
-    fn read_stderr(&mut self) -> io::Result<()> {
-        let mut chunk = [0; 16 << 10];
-        match self
-            .pipes
-            .stderr
-            .as_mut()
-            .map(|stderr| stderr.read(&mut chunk))
-        {
-            Some(Ok(0)) => self.pipes.stderr = None,
-            Some(Ok(count)) => {
-                self.capture.push(&chunk[..count]);
-                self.watch.echo.inspect(|echo| echo(&chunk[..count]));
-            }
-            Some(Err(error)) if !is_transient(&error) => return Err(error),
-            _ => {}
-        }
-        Ok(())
-    }
-
-    /// The reason, if no more lines can come.
-    #[inline]
-    fn why_silent(&self) -> Result<Option<ExchangeError>, Interrupted> {
-        Ok(
-            match (&self.pipes.stdout, self.child.ended, self.output_closed_at) {
-                (None, Some(Ended { exit, .. }), _) => {
-                    if os::is_from_shutdown(exit) {
-                        std::thread::sleep(SHUTDOWN_WAIT);
-                        check_interrupt()?;
-                    }
-                    Some(ExchangeError::Exited(exit))
+    /// For a child with no stdout: fails if it has exited, or has closed its stdout for good.
+    fn check_running(&self) -> Result<(), ExchangeError> {
+        match (self.child.ended, self.output_closed_at) {
+            (Some(Ended { exit, .. }), _) => {
+                if os::is_from_shutdown(exit) {
+                    std::thread::sleep(SHUTDOWN_WAIT);
+                    check_interrupt()?;
                 }
-                (None, None, Some(closed)) if closed.elapsed() > EXIT_WAIT => {
-                    Some(ExchangeError::ClosedOutput)
-                }
-                _ => None,
-            },
-        )
+                Err(ExchangeError::Exited(exit))
+            }
+            (_, Some(closed)) if closed.elapsed() > EXIT_WAIT => Err(ExchangeError::ClosedOutput),
+            _ => Ok(()),
+        }
     }
 
-    /// Fails if the child holds more than its limit. Exchanges call it on a timer.
+    /// Fails if the child holds more than its limit. Exchanges call this on a timer.
     pub fn check_memory(&mut self) -> Result<(), ExchangeError> {
-        let Some(limit) = self.watch.memory else {
-            self.next_memory_check += Duration::from_secs(3600);
-            return Ok(());
-        };
-        let resident = || self.child.tree().usage().map(|usage| usage.resident_bytes);
-        if resident()? > limit {
+        let resident = || self.child.tree.usage().map(|usage| usage.resident_bytes);
+        if let Some(limit) = self.options.memory
+            && resident()? > limit
+        {
             // Between a fork and its exec, the same pages show twice.
             std::thread::sleep(Duration::from_millis(5));
             let bytes = resident()?;
@@ -305,62 +243,61 @@ impl Process {
                 return Err(ExchangeError::OverMemory(bytes));
             }
         }
-        self.next_memory_check = Instant::now() + LONGEST_NAP;
+        self.next_memory_check = Instant::now() + POLL_PERIOD;
         Ok(())
     }
 
-    fn overrun(&self, unsent: &[u8]) -> io::Result<Overrun> {
+    fn overrun(&self, is_sent: bool) -> io::Result<Overrun> {
+        let partial = if is_sent { self.lines.pending() } else { &[] };
         let stdin = self.pipes.stdin.as_ref();
-        let is_unread = stdin.is_some_and(|stdin| self.child.has_unread_input(stdin));
-        let partial = if unsent.is_empty() {
-            self.lines.pending()
-        } else {
-            &[]
-        };
         Ok(Overrun {
             unfinished_line: partial[..partial.len().min(1024)].trim_ascii().to_vec(),
-            has_unread_input: is_unread || !unsent.is_empty(),
-            is_busy: self.child.tree().is_busy()?,
+            has_unread_input: !is_sent || stdin.is_some_and(os::has_unread_bytes),
+            is_busy: self.child.tree.is_busy()?,
         })
     }
 
-    /// Writes `farewell`, and leaves the child running. Gives the CPU time that it has used, and
-    /// the stderr that it has written, since the last call.
-    pub fn set_aside(&mut self, mut farewell: &[u8]) -> Result<(Duration, Vec<u8>)> {
+    /// Writes `message`, and leaves the child running for another game. Gives the CPU time that
+    /// it has used, and the stderr that it has written, since the last call.
+    pub fn end_game(&mut self, mut message: &[u8]) -> Result<(Duration, Vec<u8>)> {
+        self.drain_stderr()?;
+        self.stopwatch.meter.scan()?;
+        let cpu = self.stopwatch.meter.total();
+        let cpu = cpu.saturating_sub(self.reported_cpu);
+        self.reported_cpu += cpu;
+        self.send(&mut message);
+        Ok((cpu, self.capture.take()))
+    }
+
+    pub fn set_aside(&mut self, message: &[u8]) -> Result<(Duration, Vec<u8>)> {
+        self.end_game(message)
+    }
+
+    /// Writes `message`, closes the child's stdin, gives it `grace` to exit, and kills what is left.
+    pub fn finish(mut self, mut message: &[u8], grace: Duration) -> Result<Completed> {
+        self.send(&mut message);
+        let Ended { exit, cpu } = self.stop(grace)?;
+        self.pipes.stdout = None;
+        self.drain_stderr()?;
+        // The system's own total lacks the processes that nobody waited for.
+        let cpu = cpu.max(self.stopwatch.meter.total());
+        Ok(Completed {
+            exit,
+            cpu: cpu.saturating_sub(self.reported_cpu),
+            stderr: self.capture.take(),
+        })
+    }
+
+    fn drain_stderr(&mut self) -> io::Result<()> {
         for _ in 0..READS_TO_DRAIN {
-            if !self.pump(false, Duration::ZERO)? {
+            if self.pipes.stderr.is_none() || !self.poll(false, Duration::ZERO)? {
                 break;
             }
         }
-        let before = self.reported_cpu;
-        if let Some(meter) = &mut self.lifetime_meter {
-            self.reported_cpu = before.max(meter.walk()?.total);
-        }
-        self.send(&mut farewell);
-        let stderr = std::mem::take(&mut self.capture).into_bytes();
-        Ok((self.reported_cpu - before, stderr))
+        Ok(())
     }
 
-    /// Writes `farewell`, closes the child's stdin, gives it `grace` to exit, and kills what is left.
-    pub fn finish(mut self, farewell: &[u8], grace: Duration) -> Result<Finished> {
-        self.send(&mut { farewell });
-        let Ended { exit, cpu } = self.stop(grace)?;
-        self.pipes.stdout = None;
-        for _ in 0..READS_TO_DRAIN {
-            if self.pipes.stderr.is_some() {
-                self.pump(false, LONGEST_NAP)?;
-            }
-        }
-        Ok(Finished {
-            exit,
-            cpu: cpu
-                .max(self.stopwatch.cpu_seen())
-                .saturating_sub(self.reported_cpu),
-            stderr: std::mem::take(&mut self.capture).into_bytes(),
-        })
-    }
-
-    /// Nine tenths of the grace pass in peace, and the rest after it is asked to exit.
+    /// Sends SIGTERM when nine tenths of `grace` have passed, and SIGKILL at its end.
     fn stop(&mut self, grace: Duration) -> Result<Ended> {
         self.close_input();
         if let Some(ended) = self.await_end(grace.mul_f64(0.9))? {
@@ -383,7 +320,7 @@ impl Process {
         {
             // Its output is read and dropped, so that a full pipe cannot hold up its exit.
             self.lines.clear();
-            self.pump(false, left)?;
+            self.poll(false, left)?;
         }
         Ok(self.child.ended)
     }
@@ -399,4 +336,12 @@ impl Drop for Process {
 
 fn is_transient(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted)
+}
+
+/// Whether a read found the end of its pipe.
+fn is_closed(read: io::Result<usize>) -> io::Result<bool> {
+    match read {
+        Err(error) if is_transient(&error) => Ok(false),
+        read => Ok(read? == 0),
+    }
 }

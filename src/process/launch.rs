@@ -26,9 +26,9 @@ pub struct Launch {
     /// Who runs it, if not the referee's user.
     pub user: Option<User>,
     pub caps: Option<Caps>,
-    /// A command that starts a supervisor inside a sandbox, to run this one in place of the job's own.
+    /// A command that starts a supervisor inside a sandbox, to use in place of the job's supervisor.
     #[serde(skip)]
-    pub enclosure: Option<Box<Launch>>,
+    pub sandbox: Option<Box<Launch>>,
 }
 
 /// One of the system's users.
@@ -52,7 +52,7 @@ pub struct Caps {
 }
 
 impl Caps {
-    /// Where writes start to fail. It is past the cap, so that a bot which gets there is seen to be over.
+    /// Where writes start to fail. This is past the cap, so that a sample shows the bot over it.
     pub(super) fn hard_bytes(&self) -> u64 {
         self.bytes + crate::text::MIB
     }

@@ -20,7 +20,7 @@ mod stopwatch;
 mod supervisor;
 
 pub use capture::Echo;
-pub use child::{ExchangeError, Finished, Overrun, Process, Watch};
+pub use child::{Completed, ExchangeError, Overrun, Process, SpawnOptions};
 /// Unlike the standard one, it gives no `\\?\` path on Windows, which many programs cannot use.
 pub use dunce::canonicalize;
 pub use interrupt::{Interrupted, check_interrupt, handle_signals, set_cancelled};
@@ -31,7 +31,16 @@ pub use os::{
     make_executable, max_jobs, process_room, program_file, run_as_supervisor,
 };
 pub use rename::rename;
-pub use sandbox::{Access, Confined, Isolation, Sandbox, Sight};
+pub use sandbox::{Access, Confined, Sandbox, SandboxOptions, SandboxPaths};
 pub use shortage::{check_disk, check_shortage, check_writable, is_shortage, mentions_shortage};
+pub use {
+    Completed as Finished, SandboxOptions as Isolation, SandboxPaths as Sight,
+    SpawnOptions as Watch,
+};
+impl User {
+    pub fn take_over(self, folder: &std::path::Path) -> std::io::Result<()> {
+        self.chown_all(folder)
+    }
+}
 pub use stopwatch::Charge;
 pub use supervisor::{SpawnError, Supervisor, cores, take_limit_warnings};

@@ -1,4 +1,4 @@
-//! Times a child's answers, by the wall or by its CPU time.
+//! Times a child's answers, by the wall clock or by its CPU time.
 
 use std::io;
 use std::time::{Duration, Instant};
@@ -7,15 +7,15 @@ use super::cores;
 use super::cpu_meter::CpuMeter;
 use super::os::{self, Tree};
 
-/// The longest that the referee sleeps before it looks at its limits and at Ctrl-C again.
-pub const LONGEST_NAP: Duration = Duration::from_millis(20);
+/// The longest that the referee sleeps before it checks the limits and Ctrl-C again.
+pub const POLL_PERIOD: Duration = Duration::from_millis(20);
 
-/// A nap that overruns by more than this means that the referee was stopped or starved.
+/// A sleep that overruns by more than this means that the referee was stopped or starved.
 const STALL: Duration = Duration::from_millis(50);
 
 /// The least delay that the CPU clock takes for a stop. It is long where the system does not count
 /// the wait for a core, or a bot could earn free time by crowding the referee.
-const PAUSE: Duration = match os::KNOWS_TIME_AWAKE {
+const PAUSE: Duration = match cfg!(target_os = "linux") {
     true => STALL,
     false => Duration::from_secs(1),
 };
@@ -25,7 +25,7 @@ const PAUSE: Duration = match os::KNOWS_TIME_AWAKE {
 pub enum Charge {
     #[default]
     Wall,
-    /// `crowding` is the number of jobs a core, which stretches the wall limit behind it.
+    /// `crowding` is the number of jobs for each core, which stretches the limit on sleep.
     Cpu { crowding: u32 },
 }
 
@@ -38,148 +38,118 @@ pub struct Spent {
 }
 
 pub struct Stopwatch {
+    pub meter: CpuMeter,
     charge: Charge,
-    tree: Tree,
     limit: Duration,
     last_lap: Instant,
     spent: Spent,
     /// The CPU reading when the last answer came, so that work between turns is charged too.
     cpu_mark: Duration,
-    /// Only on the CPU clock.
-    meter: Option<CpuMeter>,
     /// How much of the charge may belong to earlier answers, and so cannot make this one late.
-    doubt: Duration,
-    /// When the referee last looked for a pause, and how long its thread had been awake by then.
-    last_look: (Instant, Duration),
+    margin: Duration,
+    /// When the referee last checked for a pause, and how long its thread had been awake by then.
+    last_check: (Instant, Duration),
 }
 
 impl Stopwatch {
     pub fn new(charge: Charge, tree: Tree) -> Self {
-        let (limit, spent) = (Duration::MAX, Spent::default());
         Self {
+            meter: CpuMeter::new(tree),
             charge,
-            tree,
-            limit,
+            limit: Duration::MAX,
             last_lap: Instant::now(),
-            spent,
+            spent: Spent::default(),
             cpu_mark: Duration::ZERO,
-            meter: None,
-            doubt: Duration::ZERO,
-            last_look: (Instant::now(), Duration::ZERO),
+            margin: Duration::ZERO,
+            last_check: (Instant::now(), os::time_awake()),
         }
-    }
-
-    pub fn start_meter(&mut self) -> io::Result<()> {
-        if let Charge::Cpu { .. } = self.charge {
-            self.meter = Some(CpuMeter::start(self.tree.clone())?);
-            self.last_look = (Instant::now(), os::time_awake());
-        }
-        Ok(())
     }
 
     #[inline]
     pub fn restart(&mut self, limit: Option<Duration>) {
-        if let Charge::Cpu { .. } = self.charge {
-            self.cpu_mark += self.spent.charged;
-        }
+        self.cpu_mark += self.spent.charged;
         self.limit = limit.unwrap_or(Duration::MAX);
-        (self.spent, self.doubt) = Default::default();
+        (self.spent, self.margin) = Default::default();
         self.last_lap = Instant::now();
     }
 
     /// How long the referee may sleep before the limit can be reached.
     #[inline]
-    pub fn nap(&self) -> Duration {
+    pub fn timeout(&self) -> Duration {
         let left = self.limit.saturating_sub(self.spent.charged);
         match self.charge {
-            Charge::Wall => left.min(LONGEST_NAP),
+            Charge::Wall => left.min(POLL_PERIOD),
             Charge::Cpu { .. } => {
-                (left / cores() as u32).clamp(Duration::from_millis(1), LONGEST_NAP)
+                (left / cores() as u32).clamp(Duration::from_millis(1), POLL_PERIOD)
             }
         }
     }
 
-    /// Adds the time since the last lap, in which the referee meant to sleep for `nap` at most.
+    /// Adds the time since the last lap, in which the referee meant to sleep for `timeout` at most.
     #[inline]
-    pub fn lap(&mut self, nap: Duration) -> Instant {
+    pub fn lap(&mut self, timeout: Duration) -> io::Result<Instant> {
         let now = Instant::now();
         let passed = now - std::mem::replace(&mut self.last_lap, now);
         match self.charge {
-            // Nobody knows when an answer came during a stall, so the bot gets the benefit.
-            Charge::Wall if passed > nap + STALL => {}
+            // Nobody knows when an answer came during a stall, so the stall is not charged.
+            Charge::Wall if passed > timeout + STALL => {}
             Charge::Wall => {
                 self.spent.wall += passed;
                 self.spent.charged = self.spent.wall;
             }
-            Charge::Cpu { .. } => self.spent.wall += passed,
+            Charge::Cpu { .. } => {
+                self.spent.wall += passed;
+                self.charge_cpu()?;
+            }
         }
-        now
+        Ok(now)
     }
 
-    /// On the CPU clock, brings the charge up to date.
     #[inline]
-    pub fn read_cpu(&mut self) -> io::Result<()> {
-        let Some(meter) = &mut self.meter else {
-            return Ok(());
-        };
-        let total = match meter.glance(self.limit) {
-            Some(total) => total,
-            None => {
-                let mut reading = meter.walk()?;
-                let pause = Self::pause_since(&mut self.last_look);
-                if pause > PAUSE {
-                    // The referee was stopped, and perhaps the bot with it. Neither the wait nor
-                    // what the bot's threads did meanwhile is the bot's doing.
-                    reading = meter.walk()?;
-                    self.cpu_mark = reading.total.saturating_sub(self.spent.charged);
-                    self.lap(Duration::ZERO);
-                    self.spent.wall = self.spent.wall.saturating_sub(pause);
-                }
-                self.doubt = self.doubt.max(reading.doubt);
-                reading.total
+    fn charge_cpu(&mut self) -> io::Result<()> {
+        if self.meter.read_known(self.limit).is_none() {
+            self.margin = self.margin.max(self.meter.scan()?);
+            let pause = self.pause();
+            if pause > PAUSE {
+                // The referee was stopped. Neither the wait nor the CPU time used in it is charged.
+                self.meter.scan()?;
+                self.cpu_mark = self.meter.total().saturating_sub(self.spent.charged);
+                self.spent.wall += std::mem::replace(&mut self.last_lap, Instant::now()).elapsed();
+                self.spent.wall = self.spent.wall.saturating_sub(pause);
             }
-        };
-        self.spent.charged = self.spent.charged.max(total.saturating_sub(self.cpu_mark));
+        }
+        let used = self.meter.total().saturating_sub(self.cpu_mark);
+        self.spent.charged = self.spent.charged.max(used);
         Ok(())
     }
 
     /// How long the referee has overslept. Waiting for a core does not count, as a bot can cause that.
-    fn pause_since(last_look: &mut (Instant, Duration)) -> Duration {
+    fn pause(&mut self) -> Duration {
         let now = (Instant::now(), os::time_awake());
-        let before = std::mem::replace(last_look, now);
-        (now.0 - before.0).saturating_sub(now.1.saturating_sub(before.1) + LONGEST_NAP)
-    }
-
-    /// All the CPU time that the CPU clock has seen. The system's own total can lack some of it.
-    pub fn cpu_seen(&self) -> Duration {
-        match self.charge {
-            Charge::Wall => Duration::ZERO,
-            Charge::Cpu { .. } => self.cpu_mark + self.spent.charged,
-        }
+        let before = std::mem::replace(&mut self.last_check, now);
+        (now.0 - before.0).saturating_sub(now.1.saturating_sub(before.1) + POLL_PERIOD)
     }
 
     /// Whether a child that has not answered is out of time.
     #[inline]
     pub fn has_run_out(&self) -> io::Result<bool> {
-        let is_over = self.spent.charged.saturating_sub(self.doubt) >= self.limit;
+        let is_over = self.spent.charged.saturating_sub(self.margin) >= self.limit;
         let Charge::Cpu { crowding } = self.charge else {
             return Ok(is_over);
         };
-        let backstop = self
-            .limit
-            .saturating_mul(2 * crowding)
-            .saturating_add(Duration::from_secs(1));
-        // A runnable thread is waiting for the CPU, so the limit on sleep does not apply.
-        Ok(is_over || self.spent.wall >= backstop && !self.tree.is_busy()?)
+        let stretched = self.limit.saturating_mul(2 * crowding);
+        let sleep_limit = stretched.saturating_add(Duration::from_secs(1));
+        // A runnable thread is waiting for a core, so the limit on sleep does not apply.
+        Ok(is_over || self.spent.wall >= sleep_limit && !self.meter.tree.is_busy()?)
     }
 
     /// Whether an answer that has come is still too late. On the wall clock it is not:
-    /// the referee wakes at the deadline, so any excess is its own.
+    /// the referee wakes at the deadline, so any excess is the referee's.
     #[inline]
     pub fn is_answer_late(&self) -> bool {
         match self.charge {
             Charge::Wall => self.limit.is_zero(),
-            Charge::Cpu { .. } => self.spent.charged.saturating_sub(self.doubt) > self.limit,
+            Charge::Cpu { .. } => self.spent.charged.saturating_sub(self.margin) > self.limit,
         }
     }
 

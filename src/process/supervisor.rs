@@ -1,23 +1,17 @@
 //! Starts a job's children.
 
 use std::io;
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 
 use super::{
-    ExchangeError, Finished, Launch, Process, Watch, check_interrupt, mentions_shortage, os,
+    Completed, ExchangeError, Launch, Process, SpawnOptions, check_interrupt, mentions_shortage, os,
 };
 
 /// Starts children, and sees that nothing of them survives.
-pub struct Supervisor(os::Supervisor);
-
-const MORE_ROOM: &str = if os::IS_WINDOWS {
-    ""
-} else {
-    ", or raise the limits of `ulimit`"
-};
+pub struct Supervisor(os::Spawner);
 
 /// Why a child did not start.
 #[derive(Debug, thiserror::Error)]
@@ -26,7 +20,9 @@ pub enum SpawnError {
     #[error(transparent)]
     Program(io::Error),
     /// The machine is.
-    #[error("cannot start a process (run less at once{MORE_ROOM})")]
+    #[error(
+        "cannot start a process (run less at once, or raise the system's limits, as with `ulimit`)"
+    )]
     Host(#[from] io::Error),
 }
 
@@ -42,11 +38,7 @@ static LIMIT_WARNINGS: LazyLock<Mutex<Vec<String>>> = LazyLock::new(|| os::settl
 
 /// The limits of the user's shell that may hurt a sound bot. Each is given once.
 pub fn take_limit_warnings() -> Vec<String> {
-    std::mem::take(
-        &mut LIMIT_WARNINGS
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner),
-    )
+    std::mem::take(&mut LIMIT_WARNINGS.lock().unwrap())
 }
 
 impl Supervisor {
@@ -58,16 +50,16 @@ impl Supervisor {
             cores();
             os::pin_thread(job).context("cannot pin a job to a core")?;
         }
-        Ok(Self(os::Supervisor::start().map_err(SpawnError::Host)?))
+        Ok(Self(os::Spawner::start().map_err(SpawnError::Host)?))
     }
 
-    /// If the machine is short of something, it tries again for a few seconds.
-    pub fn spawn(&mut self, launch: &Launch, watch: Watch) -> Result<Process, SpawnError> {
+    /// If the machine is short of something, this tries again for a few seconds.
+    pub fn spawn(&mut self, launch: &Launch, options: SpawnOptions) -> Result<Process, SpawnError> {
         let mut waits = [10, 100, 400, 1000, 1500]
             .map(Duration::from_millis)
             .into_iter();
         loop {
-            let result = self.0.spawn(launch, watch.merges_output);
+            let result = self.0.spawn(launch, options.merges_output);
             if let Err(SpawnError::Host(error)) = &result
                 && mentions_shortage(error.to_string().as_bytes())
                 && let (Some(wait), Ok(())) = (waits.next(), check_interrupt())
@@ -76,18 +68,18 @@ impl Supervisor {
                 continue;
             }
             let (child, pipes) = result?;
-            return Ok(Process::new(child, pipes, watch)?);
+            return Ok(Process::new(child, pipes, options));
         }
     }
 
     /// Runs a command that reads nothing, and keeps all that it prints.
-    /// It is killed after `limit`, and the flag then says so.
-    pub fn run(&mut self, launch: &Launch, limit: Option<Duration>) -> Result<(Finished, bool)> {
-        let watch = Watch {
+    /// The flag says whether the command was killed for running past `limit`.
+    pub fn run(&mut self, launch: &Launch, limit: Option<Duration>) -> Result<(Completed, bool)> {
+        let options = SpawnOptions {
             merges_output: true,
-            ..Watch::default()
+            ..SpawnOptions::default()
         };
-        let mut process = self.spawn(launch, watch)?;
+        let mut process = self.spawn(launch, options)?;
         process.close_input();
         let is_late = match process.exchange(b"", limit) {
             Err(ExchangeError::Referee(error)) => return Err(error),

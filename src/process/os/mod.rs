@@ -1,8 +1,8 @@
-//! The seam between the referee and the operating system. Each system gives the same items:
+//! All calls to the operating system. Each system gives the same items:
 //!
 //! | Item | Job |
 //! |---|---|
-//! | `Supervisor` | starts a `Child`, and sees that nothing of it outlives the referee |
+//! | `Spawner` | starts a `Child`, and sees that nothing of it outlives the referee |
 //! | `Child` | waits for its pipes or its end, asks it to exit, and kills it |
 //! | `Input`, `Output` | pipes whose reads and writes never block |
 //! | `Tree` | measures a child and all that it has started |
@@ -31,8 +31,6 @@ use super::Exit;
 pub const CAN_PIN: bool = cfg!(not(target_os = "macos"));
 /// Whether bubblewrap exists for this system.
 pub const HAS_SANDBOX: bool = cfg!(target_os = "linux");
-/// Whether `time_awake` measures anything.
-pub const KNOWS_TIME_AWAKE: bool = cfg!(target_os = "linux");
 /// A locale with UTF-8 and no regional habits. Windows takes none from variables.
 pub const UTF8_LOCALE: &str = if cfg!(target_os = "macos") {
     "en_US.UTF-8"
@@ -75,7 +73,7 @@ pub struct Ended {
 pub struct Usage {
     /// The exact time of each living process, by its id.
     pub living_cpu: HashMap<u32, Duration>,
-    /// The rest, which the system counts in coarse ticks. It may include earlier children's.
+    /// The rest, which the system counts in coarse ticks.
     pub coarse_cpu: Duration,
     pub resident_bytes: u64,
 }

@@ -13,7 +13,7 @@ pub fn process_room(wanted: u64) -> u64 {
     wanted
 }
 
-/// It is not known, so every long delay of the referee's is taken for a pause.
+/// Unknown here, so every long delay of the referee's is taken for a pause.
 pub fn time_awake() -> Duration {
     Duration::ZERO
 }
@@ -24,7 +24,7 @@ impl User {
         bail!("running bots as another user needs Linux")
     }
 
-    pub fn take_over(self, _folder: &Path) -> io::Result<()> {
+    pub fn chown_all(self, _folder: &Path) -> io::Result<()> {
         Err(io::ErrorKind::Unsupported.into())
     }
 
@@ -32,7 +32,7 @@ impl User {
         false
     }
 
-    pub fn shut_out(self, _path: &Path) -> Result<()> {
+    pub fn deny_access(self, _path: &Path) -> Result<()> {
         Err(io::Error::from(io::ErrorKind::Unsupported).into())
     }
 }

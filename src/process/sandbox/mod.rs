@@ -16,7 +16,7 @@ use crate::text;
 use mounts::{Mount, Mounts};
 
 /// What kind of [`Sandbox`] to make.
-pub struct Isolation {
+pub struct SandboxOptions {
     /// With bubblewrap, the paths that every command sees. Without it, `None`.
     pub toolchains: Option<Vec<PathBuf>>,
     /// A folder to swap for an empty one, under bubblewrap.
@@ -37,7 +37,7 @@ pub struct Sandbox {
 
 /// What one command may see besides the toolchains.
 #[derive(Clone, Debug, Default)]
-pub struct Sight {
+pub struct SandboxPaths {
     /// Its own folder.
     pub folder: Option<PathBuf>,
     pub read_only: Vec<PathBuf>,
@@ -61,13 +61,13 @@ pub struct Confined {
 }
 
 impl Sandbox {
-    pub fn new(isolation: Isolation, supervisor: &mut Supervisor) -> Result<Self> {
-        let Isolation {
+    pub fn new(options: SandboxOptions, supervisor: &mut Supervisor) -> Result<Self> {
+        let SandboxOptions {
             toolchains,
             home,
             user,
             caps,
-        } = isolation;
+        } = options;
         let mut sandbox = Self {
             bubblewrap: toolchains
                 .as_ref()
@@ -91,7 +91,7 @@ impl Sandbox {
             }
         }
         let mut trial =
-            |sandbox: &Self| sandbox.try_out(supervisor, &Sight::default(), Access::Write);
+            |sandbox: &Self| sandbox.try_out(supervisor, &SandboxPaths::default(), Access::Write);
         if trial(&sandbox).is_err() {
             sandbox.has_size_limit = false;
             trial(&sandbox).map_err(|error| match sandbox.bubblewrap {
@@ -120,17 +120,17 @@ impl Sandbox {
         };
         // Another user must still be able to reach the bots.
         if let (Some(user), None) = (self.user, &self.bubblewrap)
-            && !(real.is_dir() && self.mounts.holds_rival(&real))
+            && !(real.is_dir() && self.mounts.holds_bot(&real))
         {
-            user.shut_out(&real)?;
+            user.deny_access(&real)?;
         }
         self.mounts.put(&real, Mount::Secret);
         Ok(())
     }
 
-    /// Keeps a bot's folder or file from the other bots. One whose folder holds that file still sees it.
+    /// Keeps a bot's folder or file from the other bots. A bot still sees such a file in its own folder.
     pub fn hide_bot(&mut self, path: &Path) {
-        self.mounts.add(path, Mount::Rival);
+        self.mounts.add(path, Mount::Bot);
     }
 
     /// Whether a path is, or lies in, a bot or something that is hidden.
@@ -142,7 +142,7 @@ impl Sandbox {
     /// Whether a path lies in a bot's folder, or is a bot's file.
     pub fn is_in_bot(&self, path: &Path) -> bool {
         path.canonicalize()
-            .is_ok_and(|real| self.mounts.hiding(&real).any(|it| *it == Mount::Rival))
+            .is_ok_and(|real| self.mounts.hiding(&real).any(|it| *it == Mount::Bot))
     }
 
     /// Whether a path is itself one of those given to [`hide`](Self::hide).
@@ -152,17 +152,22 @@ impl Sandbox {
     }
 
     /// Finds a way to give each game a throw-away view of a bot's folder. Only bubblewrap has one.
-    pub fn game_access(&self, supervisor: &mut Supervisor, sight: &Sight) -> Result<Access> {
-        if self.bubblewrap.is_none() || sight.folder.is_none() {
+    pub fn game_access(&self, supervisor: &mut Supervisor, paths: &SandboxPaths) -> Result<Access> {
+        if self.bubblewrap.is_none() || paths.folder.is_none() {
             return Ok(Access::Write);
         }
-        let mut attempt = |access| self.try_out(supervisor, sight, access).map(|()| access);
+        let mut attempt = |access| self.try_out(supervisor, paths, access).map(|()| access);
         attempt(Access::Overlay).or_else(|_| attempt(Access::Copy))
     }
 
-    fn try_out(&self, supervisor: &mut Supervisor, sight: &Sight, access: Access) -> Result<()> {
+    fn try_out(
+        &self,
+        supervisor: &mut Supervisor,
+        paths: &SandboxPaths,
+        access: Access,
+    ) -> Result<()> {
         let trial = Launch::new("/bin/sh", ["-c", ":"]).in_folder(Path::new("/"));
-        let confined = self.confine(&trial, sight, access)?;
+        let confined = self.confine(&trial, paths, access)?;
         let (finished, _) = supervisor.run(&confined.launch, Some(Duration::from_secs(30)))?;
         if !finished.exit.is_success() {
             let said = text::last_lines(&finished.stderr, 3).join(" ");
@@ -171,24 +176,29 @@ impl Sandbox {
         Ok(())
     }
 
-    pub fn confine(&self, launch: &Launch, sight: &Sight, access: Access) -> Result<Confined> {
+    pub fn confine(
+        &self,
+        launch: &Launch,
+        paths: &SandboxPaths,
+        access: Access,
+    ) -> Result<Confined> {
         let (mut launch, mut caps, mut copy) = (launch.clone(), self.caps.clone(), None);
         let find = |folder: &PathBuf| {
             folder
                 .canonicalize()
                 .with_context(|| format!("cannot find {}", folder.display()))
         };
-        let own = sight.folder.as_ref().map(find).transpose()?;
+        let own = paths.folder.as_ref().map(find).transpose()?;
         caps.folder = own
             .clone()
             .filter(|_| access != Access::Overlay)
             .map(Into::into);
         if let Some(bubblewrap) = &self.bubblewrap {
             let mut mounts = self.mounts.clone();
-            for path in &sight.read_only {
-                mounts.add(path, Mount::Shown);
+            for path in &paths.read_only {
+                mounts.add(path, Mount::ReadOnly);
             }
-            if let (Some(named), Some(own)) = (&sight.folder, own) {
+            if let (Some(named), Some(own)) = (&paths.folder, own) {
                 let mount = match access {
                     Access::Write => Mount::Bound(own),
                     Access::Overlay => Mount::Overlay,
@@ -206,9 +216,9 @@ impl Sandbox {
             );
             launch.folder = Some(working_folder);
             caps.file_systems = layout.in_memory;
-            let mut enclosure = bubblewrap::command(bubblewrap, layout.args)?;
-            enclosure.user = self.user;
-            launch.enclosure = Some(Box::new(enclosure));
+            let mut command = bubblewrap::command(bubblewrap, layout.args)?;
+            command.user = self.user;
+            launch.sandbox = Some(Box::new(command));
         } else {
             launch.user = self.user;
         }
@@ -223,7 +233,7 @@ impl Sandbox {
         let copy = TempDir::with_prefix("tilejudge-").context("cannot make a temporary folder")?;
         self.copy_into(folder, copy.path())?;
         self.user
-            .map_or(Ok(()), |user| user.take_over(copy.path()))?;
+            .map_or(Ok(()), |user| user.chown_all(copy.path()))?;
         Ok(copy)
     }
 

@@ -19,10 +19,10 @@ pub enum Mount {
     /// Read-only, for all commands.
     Toolchain,
     /// Another bot's folder or file.
-    Rival,
+    Bot,
     /// Read-only, for this command.
-    Shown,
-    /// Out of every command's sight.
+    ReadOnly,
+    /// Hidden from every command.
     Secret,
     /// The command's own folder, whose writes go to this one.
     Bound(PathBuf),
@@ -49,7 +49,7 @@ impl Mounts {
         // The sandbox has its own /proc, and a mount from the real one would show the referee.
         if real.starts_with("/proc") {
             return None;
-        } else if !matches!(mount, Mount::Rival | Mount::Secret) {
+        } else if !matches!(mount, Mount::Bot | Mount::Secret) {
             self.follow(&std::path::absolute(path).ok()?);
         }
         self.put(&real, mount);
@@ -69,22 +69,22 @@ impl Mounts {
     /// What hides a real path, from the innermost out.
     pub fn hiding<'a>(&'a self, real: &'a Path) -> impl Iterator<Item = &'a Mount> {
         let around = real.ancestors().filter_map(|place| self.0.get(place));
-        around.filter(|mount| matches!(mount, Mount::Rival | Mount::Secret))
+        around.filter(|mount| matches!(mount, Mount::Bot | Mount::Secret))
     }
 
     /// A bot's folder may hold a script that is also entered alone, and the bot still needs it.
     pub fn is_covered_in_own_folder(&self, real: &Path) -> bool {
         match self.0.get(real) {
-            Some(Mount::Rival) => real.is_dir(),
+            Some(Mount::Bot) => real.is_dir(),
             mount => mount == Some(&Mount::Secret),
         }
     }
 
     /// Whether a real path is a bot, or a folder with one in it.
-    pub fn holds_rival(&self, real: &Path) -> bool {
+    pub fn holds_bot(&self, real: &Path) -> bool {
         let inside = self.0.range(real.to_owned()..);
         (inside.take_while(|(place, _)| place.starts_with(real)))
-            .any(|(_, mount)| *mount == Mount::Rival)
+            .any(|(_, mount)| *mount == Mount::Bot)
     }
 
     /// Adds the links on the way to an absolute path, and gives where they lead.
@@ -116,21 +116,21 @@ impl Mounts {
             {}
             let outer = around.last().map(|(_, outer)| outer);
             let is_in_own = matches!(outer, Some(Bound(_) | Overlay));
-            let is_in_sight = is_in_own || matches!(outer, Some(Toolchain | Shown));
+            let is_visible = is_in_own || matches!(outer, Some(Toolchain | ReadOnly));
             let size = scratch_bytes.map(|bytes| bytes.to_string());
             let words: Vec<&Path> = match mount {
-                Rival | Secret if !is_in_sight => continue,
-                Rival if is_in_own && !self.is_covered_in_own_folder(place) => continue,
+                Bot | Secret if !is_visible => continue,
+                Bot if is_in_own && !self.is_covered_in_own_folder(place) => continue,
                 Folder | Link(_) if place.starts_with("/proc") => continue,
-                Folder | Link(_) | Toolchain | Shown if is_in_sight => continue,
+                Folder | Link(_) | Toolchain | ReadOnly if is_visible => continue,
                 Folder => vec!["--dir".as_ref()],
                 Link(target) => vec!["--symlink".as_ref(), target],
-                Toolchain | Shown => vec!["--ro-bind".as_ref(), place],
-                Rival | Secret if place.is_dir() => {
+                Toolchain | ReadOnly => vec!["--ro-bind".as_ref(), place],
+                Bot | Secret if place.is_dir() => {
                     covers.push(place);
                     vec!["--tmpfs".as_ref()]
                 }
-                Rival | Secret => vec!["--ro-bind".as_ref(), "/dev/null".as_ref()],
+                Bot | Secret => vec!["--ro-bind".as_ref(), "/dev/null".as_ref()],
                 Scratch => match &size {
                     Some(size) => vec!["--size".as_ref(), size.as_ref(), "--tmpfs".as_ref()],
                     None => vec!["--tmpfs".as_ref()],
@@ -148,7 +148,7 @@ impl Mounts {
                 around.push((place, mount));
             }
         }
-        // Even one that is hidden must be there.
+        // The working folder must exist, even if it is hidden.
         layout.args.extend(["--dir".into(), working_folder.into()]);
         // Last, as mounts inside them need folders to be made.
         for place in covers

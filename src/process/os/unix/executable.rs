@@ -1,16 +1,15 @@
 //! Tells why the system would not run a file, so that its failure cannot pass for a bot's crash.
 
-use std::ffi::{CString, OsStr};
+use std::ffi::OsStr;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::Read;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::process::CommandExt;
+use std::os::unix::fs::FileExt;
 use std::path::Path;
-use std::process::Command;
-use std::ptr::null;
 
+use elf::abi::{EM_386, EM_AARCH64, EM_ARM, EM_X86_64, ET_DYN, ET_EXEC, PT_INTERP};
+use elf::{ElfStream, endian::AnyEndian};
 use rustix::fs::{Access, access};
-use rustix::process::{Pid, WaitOptions, waitpid};
 
 /// The end of a sentence that starts with the file's name.
 pub fn why_not_runnable(program: &Path) -> Option<String> {
@@ -19,12 +18,8 @@ pub fn why_not_runnable(program: &Path) -> Option<String> {
             "is not executable: run `chmod +x` on it, or put its interpreter first".into(),
         );
     }
-    let mut head = Vec::new();
-    File::open(program)
-        .ok()?
-        .take(256)
-        .read_to_end(&mut head)
-        .ok()?;
+    let (file, mut head) = (File::open(program).ok()?, Vec::new());
+    (&file).take(256).read_to_end(&mut head).ok()?;
     let problem = if let Some(script) = head.strip_prefix(b"#!") {
         script_problem(script.split(|&byte| byte == b'\n').next()?)?
     } else if cfg!(not(target_os = "linux")) {
@@ -32,11 +27,7 @@ pub fn why_not_runnable(program: &Path) -> Option<String> {
     } else if !head.starts_with(b"\x7fELF") {
         "it is not a program for this system, and has no #! line".into()
     } else {
-        match load(program).err()?.raw_os_error()? {
-            libc::ENOENT => "its loader is not installed; build it here".into(),
-            libc::ENOEXEC | libc::EIO => "it was built for another kind of processor, or is cut short or not linked; build it here".into(),
-            _ => return None,
-        }
+        format!("{}; build it here", binary_problem(&file)?)
     };
     Some(format!("cannot be run: {problem}"))
 }
@@ -66,25 +57,25 @@ fn script_problem(first_line: &[u8]) -> Option<String> {
     ))
 }
 
-/// Has the kernel load a program. Being traced, it stops before its first instruction.
-fn load(program: &Path) -> io::Result<()> {
-    const TRACE_ME: u8 = 0;
-    let path = CString::new(program.as_os_str().as_bytes())?;
-    let mut command = Command::new(program);
-    // SAFETY: the closure only makes system calls, with lists that end in a null pointer.
-    // It calls `execv` itself, as `Command` would hand a file that is refused to `sh`.
-    unsafe {
-        command.pre_exec(move || {
-            if libc::ptrace(TRACE_ME.into(), 0, std::ptr::null_mut::<libc::c_char>(), 0) == 0 {
-                libc::execv(path.as_ptr(), [path.as_ptr(), null()].as_ptr());
-            }
-            Err(io::Error::last_os_error())
-        })
+fn binary_problem(file: &File) -> Option<&'static str> {
+    let open = ElfStream::<AnyEndian, &File>::open_stream;
+    let referee = File::open(std::env::current_exe().ok()?).ok()?;
+    // A 64-bit kernel may also run its 32-bit forerunner's programs.
+    let machines = match open(&referee).ok()?.ehdr.e_machine {
+        EM_X86_64 => [EM_X86_64, EM_386],
+        EM_AARCH64 => [EM_AARCH64, EM_ARM],
+        own => [own, own],
     };
-    let mut stopped = command.spawn()?;
-    stopped.kill()?;
-    // A traced child's stop is reported too, and may come first.
-    let pid = Some(Pid::from_child(&stopped));
-    while waitpid(pid, WaitOptions::empty()).is_ok() {}
-    Ok(())
+    let is_linked = |binary: &ElfStream<_, _>| [ET_EXEC, ET_DYN].contains(&binary.ehdr.e_type);
+    let Some(binary) = open(file).ok().filter(is_linked) else {
+        return Some("it is cut short or not linked");
+    };
+    if !machines.contains(&binary.ehdr.e_machine) {
+        return Some("it was built for another kind of processor");
+    }
+    let segment = binary.segments().iter().find(|it| it.p_type == PT_INTERP)?;
+    // The loader's path ends with a NUL.
+    let mut loader = vec![0; segment.p_filesz.clamp(1, 4096) as usize - 1];
+    file.read_exact_at(&mut loader, segment.p_offset).ok()?;
+    (!Path::new(OsStr::from_bytes(&loader)).exists()).then_some("its loader is not installed")
 }

@@ -3,12 +3,7 @@
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 /// The stack that every bot gets. macOS allows 16 KiB less than 64 MiB.
-const STACK_BYTES: u64 = (64 << 20)
-    - if cfg!(target_os = "macos") {
-        16 << 10
-    } else {
-        0
-    };
+const STACK_BYTES: u64 = (64 << 20) - (16 << 10) * cfg!(target_os = "macos") as u64;
 
 /// How many jobs the limit on open files leaves room for.
 pub fn max_jobs(is_sandboxed: bool) -> usize {
@@ -26,21 +21,13 @@ pub fn max_jobs(is_sandboxed: bool) -> usize {
 
 /// Sets the size of the stack for later children, and describes each limit that may still hurt one.
 pub fn settle_limits() -> Vec<String> {
-    let set_stack = |bytes: u64, maximum| {
-        setrlimit(
-            Resource::Stack,
-            Rlimit {
-                current: Some(bytes),
-                maximum,
-            },
-        )
-    };
+    let set_stack = |current, maximum| setrlimit(Resource::Stack, Rlimit { current, maximum });
     let mut warnings = Vec::new();
     let hard = getrlimit(Resource::Stack).maximum;
-    if set_stack(STACK_BYTES, hard.map(|hard| hard.max(STACK_BYTES))).is_err()
+    if set_stack(Some(STACK_BYTES), hard.map(|hard| hard.max(STACK_BYTES))).is_err()
         && let Some(hard) = hard
     {
-        let _ = set_stack(hard, Some(hard));
+        let _ = set_stack(Some(hard), Some(hard));
         warnings.push(format!(
             "bots get {} KiB of stack and not 64 MiB, so deep recursion may crash: \
              raise the hard limit, which `ulimit -H -s` shows",
@@ -52,10 +39,7 @@ pub fn settle_limits() -> Vec<String> {
         (Resource::Cpu, 't', "CPU time"),
         (Resource::Fsize, 'f', "the size of a file"),
     ] {
-        if getrlimit(resource)
-            .current
-            .is_some_and(|limit| limit < 1 << 40)
-        {
+        if getrlimit(resource).current.unwrap_or(u64::MAX) < 1 << 40 {
             warnings.push(format!(
                 "bots inherit this shell's limit on {what}, so a sound one may crash: \
                  lift it with `ulimit -{flag} unlimited`"

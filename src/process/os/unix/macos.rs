@@ -1,20 +1,19 @@
 //! What macOS does in its own way: orphans go to launchd, and libproc measures processes.
 
 use std::io;
-use std::mem::MaybeUninit;
 use std::process::Command;
-use std::ptr::null_mut;
 use std::sync::LazyLock;
 use std::time::Duration;
 
+use libproc::pid_rusage::{RUsageInfoV2, pidrusage};
+use libproc::proc_pid::pidinfo;
+use libproc::processes::{ProcFilter, pids_by_type};
+use libproc::task_info::TaskInfo;
 use rustix::process::{self, Pid};
 
 use super::orphans;
 use super::tree::Sample;
 use crate::process::{Cap, Caps};
-
-/// The most processes that macOS allows, as it has no larger id.
-const MAX_PROCESSES: usize = 99_999;
 
 /// No process can adopt orphans here, so [`lost_orphans`] finds them instead.
 pub fn adopt_orphans() -> io::Result<()> {
@@ -22,9 +21,9 @@ pub fn adopt_orphans() -> io::Result<()> {
 }
 
 /// Caps come only with a sandbox or another user, which need Linux.
-pub enum Guard {}
+pub enum CapMonitor {}
 
-impl Guard {
+impl CapMonitor {
     pub fn new(_caps: &Caps, _command: &mut Command) -> io::Result<Self> {
         Err(io::ErrorKind::Unsupported.into())
     }
@@ -39,33 +38,24 @@ pub fn prepare(command: &mut Command) {
 }
 
 /// The processes of `supervisor` that launchd has adopted.
-pub fn lost_orphans(supervisor: Pid) -> io::Result<Vec<Pid>> {
+pub fn lost_orphans(supervisor: Pid) -> Vec<Pid> {
     let started = |pid| usage(pid).map(|usage| usage.ri_proc_start_abstime);
-    let (mut adopted, earliest) = (children(Pid::INIT)?, started(supervisor));
+    let (mut adopted, earliest) = (children(Pid::INIT).unwrap_or_default(), started(supervisor));
     // This spares reading the environments of some hundreds of services.
     adopted.retain(|&pid| started(pid) >= earliest);
-    Ok(orphans::marked(adopted, supervisor, environment))
+    orphans::marked(adopted, supervisor, environment)
 }
 
 /// A process's arguments and first environment, each ended by a NUL.
 /// Apple's own programs, such as /bin/sh, show no environment.
 fn environment(pid: Pid) -> Option<Vec<u8>> {
     let mut name = [libc::CTL_KERN, libc::KERN_PROCARGS2, pid.as_raw_pid()];
-    // ARG_MAX, which is also the most that the call accepts.
-    // SAFETY: the call takes only a number.
+    // SAFETY: the call takes only a number. ARG_MAX is also the most that `sysctl` accepts.
     let mut size = usize::try_from(unsafe { libc::sysconf(libc::_SC_ARG_MAX) }).ok()?;
     let mut bytes = vec![0; size];
+    let (name, start) = (name.as_mut_ptr(), bytes.as_mut_ptr().cast());
     // SAFETY: no more than `size` bytes are written.
-    let status = unsafe {
-        libc::sysctl(
-            name.as_mut_ptr(),
-            3,
-            bytes.as_mut_ptr().cast(),
-            &raw mut size,
-            null_mut(),
-            0,
-        )
-    };
+    let status = unsafe { libc::sysctl(name, 3, start, &raw mut size, std::ptr::null_mut(), 0) };
     bytes.truncate(size);
     (status == 0).then_some(bytes)
 }
@@ -80,26 +70,17 @@ pub fn coarse_cpu_error() -> Duration {
 }
 
 pub fn children(parent: Pid) -> io::Result<Vec<Pid>> {
-    let mut ids = vec![0_i32; MAX_PROCESSES];
-    let size = size_of_val(&ids[..]) as i32;
-    // SAFETY: no more than `size` bytes are written. The result counts ids, not bytes.
-    let count =
-        unsafe { libc::proc_listchildpids(parent.as_raw_pid(), ids.as_mut_ptr().cast(), size) };
-    ids.truncate(count.try_into().map_err(|_| io::Error::last_os_error())?);
-    Ok(ids.into_iter().filter_map(Pid::from_raw).collect())
+    let ppid = parent.as_raw_pid() as u32;
+    // libproc gives an empty list as an error whenever `errno` was already set.
+    let ids = pids_by_type(ProcFilter::ByParentProcess { ppid }).unwrap_or_default();
+    Ok(ids
+        .iter()
+        .flat_map(|&id| Pid::from_raw(id as i32))
+        .collect())
 }
 
-fn usage(pid: Pid) -> Option<libc::rusage_info_v2> {
-    let mut usage = MaybeUninit::<libc::rusage_info_v2>::uninit();
-    // SAFETY: on success, the call has filled the struct of the version that it was given.
-    unsafe {
-        let status = libc::proc_pid_rusage(
-            pid.as_raw_pid(),
-            libc::RUSAGE_INFO_V2,
-            usage.as_mut_ptr().cast(),
-        );
-        (status == 0).then(|| usage.assume_init())
-    }
+fn usage(pid: Pid) -> Option<RUsageInfoV2> {
+    pidrusage(pid.as_raw_pid()).ok()
 }
 
 /// The kernel's times are in ticks of its clock: 1 ns on Intel, and about 42 ns on Apple silicon.
@@ -128,17 +109,5 @@ pub fn sample(pid: Pid) -> io::Result<Option<Sample>> {
 }
 
 pub fn is_runnable(pid: Pid) -> io::Result<bool> {
-    let mut task = MaybeUninit::<libc::proc_taskinfo>::uninit();
-    let size = size_of_val(&task) as i32;
-    // SAFETY: the result is the number of bytes that were filled, which is 0 if the process is gone.
-    Ok(unsafe {
-        let filled = libc::proc_pidinfo(
-            pid.as_raw_pid(),
-            libc::PROC_PIDTASKINFO,
-            0,
-            task.as_mut_ptr().cast(),
-            size,
-        );
-        filled == size && task.assume_init().pti_numrunning > 0
-    })
+    Ok(pidinfo::<TaskInfo>(pid.as_raw_pid(), 0).is_ok_and(|task| task.pti_numrunning > 0))
 }

@@ -5,6 +5,7 @@ use std::io::{self, IoSlice, IoSliceMut, Read, Write};
 use std::mem::MaybeUninit;
 use std::os::fd::{BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
+use std::time::Duration;
 
 use rustix::io::{FdFlags, fcntl_setfd, retry_on_intr};
 use rustix::net::{
@@ -18,20 +19,16 @@ use crate::process::Launch;
 
 /// What a job asks of its supervisor.
 #[derive(Serialize, Deserialize)]
-pub enum Order {
+pub enum Instruction {
     /// Comes with the child's stdin, stdout and stderr. The answer is a [`Started`], and later
-    /// an `Ended`. The paths go apart from `launch`, as serde takes only UTF-8 ones.
-    Spawn {
-        launch: Box<Launch>,
-        program: OsString,
-        folder: Option<OsString>,
-    },
+    /// an `Ended`. The program and the folder are sent apart, as serde takes only UTF-8 paths.
+    Spawn(Box<Launch>, OsString, Option<OsString>),
     Terminate,
     Kill,
 }
 
-/// The child's id, or the number of the error.
-pub type Started = Result<i32, i32>;
+/// The child's id and the CPU time of earlier children, or the number of the error.
+pub type Started = Result<(i32, Duration), i32>;
 
 pub fn send(
     mut socket: &UnixStream,

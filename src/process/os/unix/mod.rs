@@ -16,11 +16,13 @@ mod system;
 use std::fs::Metadata;
 use std::io;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-pub use child::{Child, Input, Output, Supervisor};
+pub use child::{Child, Input, Output, Spawner, has_unread_bytes};
 pub use executable::why_not_runnable;
 pub use limits::{max_jobs, settle_limits};
 pub use std::os::unix::fs::{symlink, symlink as link_folder};
@@ -30,10 +32,22 @@ pub use system::{coarse_cpu_error, pin_thread};
 pub use system::{hide_arguments, process_room, time_awake};
 pub use tree::Tree;
 
-use crate::process::Exit;
+use crate::process::{Exit, Launch};
 
 /// The signals that ask the referee to stop.
 const STOP_SIGNALS: [i32; 3] = [libc::SIGINT, libc::SIGTERM, libc::SIGHUP];
+
+/// In a group of its own, a supervisor survives a kill of the referee's group, and can signal
+/// its child's.
+fn command(launch: &Launch) -> Command {
+    let mut command = launch.command();
+    command.process_group(0);
+    if let Some(user) = launch.user {
+        // This also drops the referee's other groups.
+        command.uid(user.id).gid(user.group);
+    }
+    command
+}
 
 /// Calls `on_stop`, on a thread of its own, when one of [`STOP_SIGNALS`] comes.
 pub fn handle_signals(on_stop: fn()) -> anyhow::Result<()> {

@@ -4,87 +4,61 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::os::fd::{AsFd, AsRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::{Command, ExitStatus};
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{Errno, retry_on_intr};
-use rustix::process::{
-    self, Pid, Signal, WaitOptions, WaitStatus, kill_process, kill_process_group,
-};
+use rustix::process::{self, Pid, Signal, WaitOptions, kill_process, kill_process_group};
 
-use super::messages::{self, Order, Started};
-use super::system::Guard;
-use super::{STOP_SIGNALS, Tree, system};
+use super::messages::{self, Instruction, Started};
+use super::system::{self, CapMonitor};
+use super::tree::{Tree, members};
+use super::{STOP_SIGNALS, command};
 use crate::process::os::Ended;
-use crate::process::{Cap, Exit, Launch};
+use crate::process::{Exit, Launch};
 
 /// The argument that makes the referee's binary a supervisor, with its socket as stdin.
 pub const ARGUMENT: &str = "--internal-supervisor";
 
 /// How often a child with caps is measured.
-const GUARD_PERIOD: Duration = Duration::from_millis(20);
+const CAP_PERIOD: Duration = Duration::from_millis(20);
 
 /// If this process was started as a supervisor, serves until its job hangs up, and exits.
 pub fn run_as_supervisor() {
-    if std::env::args_os()
-        .nth(1)
-        .is_some_and(|first| first == ARGUMENT)
-    {
+    if std::env::args_os().nth(1) == Some(ARGUMENT.into()) {
         let _ = serve();
         std::process::exit(0);
     }
 }
 
 fn serve() -> io::Result<()> {
-    let woken = detach()?;
+    let signals = detach()?;
     let socket = &UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     loop {
-        // An order to stop can cross with the report that made it needless.
-        let (
-            Order::Spawn {
-                mut launch,
-                program,
-                folder,
-            },
-            stdio,
-        ) = messages::receive(socket)?
-        else {
+        let (instruction, stdio) = messages::receive(socket)?;
+        // An instruction to stop a child can cross with the report of that child's end.
+        let Instruction::Spawn(mut launch, program, folder) = instruction else {
             continue;
         };
         (launch.program, launch.folder) = (program.into(), folder.map(Into::into));
-        let cpu_before = reaped_cpu();
-        let spawned = spawn(&launch, stdio);
-        let started: Started = match &spawned {
-            Ok((pid, _)) => Ok(pid.as_raw_pid()),
-            Err(error) => Err(error.raw_os_error().unwrap_or(libc::EINVAL)),
-        };
-        let reported = messages::send(socket, &started, &[]);
-        let Ok((pid, guard)) = spawned else { continue };
-        let mut child = Supervised {
-            pid,
-            status: None,
-            guard,
-            broken_cap: None,
-            cpu_seen: Duration::ZERO,
-        };
-        let watched = reported.and_then(|()| child.watch(socket, &woken));
-        child.kill_everything();
-        watched?;
-        let status = ExitStatus::from_raw(child.status.map_or(0, WaitStatus::as_raw));
-        let code = Exit::Status(status.code().unwrap_or(-1));
-        let ended = Ended {
-            exit: child
-                .broken_cap
-                .map_or(status.signal().map_or(code, Exit::Signal), Exit::Over),
-            cpu: child.cpu_seen.max(reaped_cpu()).saturating_sub(cpu_before),
-        };
-        messages::send(socket, &ended, &[])?;
+        match Supervised::spawn(&launch, stdio) {
+            Ok(mut child) => {
+                let started = Started::Ok((child.pid.as_raw_pid(), child.tree.cpu_before));
+                let watched = messages::send(socket, &started, &[])
+                    .and_then(|()| child.watch(socket, &signals));
+                child.kill_everything();
+                watched?;
+                messages::send(socket, &child.ended(), &[])?;
+            }
+            Err(error) => {
+                let errno = error.raw_os_error().unwrap_or(libc::EINVAL);
+                messages::send(socket, &Started::Err(errno), &[])?;
+            }
+        }
     }
 }
 
-/// Lets go of what the referee inherited, and gives a socket that every signal writes to.
+/// Closes what the referee inherited, and gives a socket that every signal writes to.
 fn detach() -> io::Result<UnixStream> {
     let open = fs::read_dir("/dev/fd").into_iter().flatten().flatten();
     let open: Vec<i32> = open
@@ -101,12 +75,9 @@ fn detach() -> io::Result<UnixStream> {
         unsafe { libc::ioctl(terminal.as_raw_fd(), libc::TIOCNOTTY as _) };
     }
     system::adopt_orphans()?;
-    // With handlers, it outlives what stops the referee, and its children start with the defaults.
+    // With handlers, the supervisor outlives what stops the referee, and its children start with the defaults.
     let (woken, wake) = UnixStream::pair()?;
-    for signal in STOP_SIGNALS
-        .into_iter()
-        .chain([libc::SIGQUIT, libc::SIGCHLD])
-    {
+    for &signal in STOP_SIGNALS.iter().chain(&[libc::SIGQUIT, libc::SIGCHLD]) {
         signal_hook::low_level::pipe::register(signal, wake.try_clone()?)?;
     }
     // SAFETY: the set is emptied before it is used.
@@ -118,76 +89,76 @@ fn detach() -> io::Result<UnixStream> {
     Ok(woken)
 }
 
-pub fn command(launch: &Launch) -> Command {
-    let mut command = launch.command();
-    if let Some(user) = launch.user {
-        // This also drops the referee's other groups.
-        command.uid(user.id).gid(user.group);
-    }
-    command
-}
-
-fn spawn(launch: &Launch, stdio: Vec<OwnedFd>) -> io::Result<(Pid, Option<Guard>)> {
-    // Descriptors are dropped on the way if this process has no room for them.
-    let [stdin, stdout, stderr] = stdio.try_into().map_err(|_| Errno::MFILE)?;
-    let mut command = command(launch);
-    command
-        .stdin(stdin)
-        .stdout(stdout)
-        .stderr(stderr)
-        .process_group(0);
-    system::prepare(&mut command);
-    let guard = launch
-        .caps
-        .as_ref()
-        .map(|caps| Guard::new(caps, &mut command))
-        .transpose()?;
-    Ok((Pid::from_child(&command.spawn()?), guard))
-}
-
 struct Supervised {
     pid: Pid,
-    /// Set when it has been reaped.
-    status: Option<WaitStatus>,
-    guard: Option<Guard>,
-    broken_cap: Option<Cap>,
+    tree: Tree,
+    /// Set when the child has been reaped, or has passed a cap.
+    exit: Option<Exit>,
+    is_reaped: bool,
+    monitor: Option<CapMonitor>,
     /// Read before a signal, as the time of a process that nobody waits for is lost with it.
     cpu_seen: Duration,
 }
 
 impl Supervised {
+    fn spawn(launch: &Launch, stdio: Vec<OwnedFd>) -> io::Result<Self> {
+        // Descriptors are dropped on the way if this process has no room for them.
+        let [stdin, stdout, stderr] = stdio.try_into().map_err(|_| Errno::MFILE)?;
+        let mut command = command(launch);
+        command.stdin(stdin).stdout(stdout).stderr(stderr);
+        system::prepare(&mut command);
+        let monitor = (launch.caps.as_ref()).map(|caps| CapMonitor::new(caps, &mut command));
+        Ok(Self {
+            monitor: monitor.transpose()?,
+            pid: Pid::from_child(&command.spawn()?),
+            tree: Tree {
+                supervisor: process::getpid(),
+                cpu_before: reaped_cpu(),
+            },
+            exit: None,
+            is_reaped: false,
+            cpu_seen: Duration::ZERO,
+        })
+    }
+
     /// Returns when the child has exited, or is to be killed.
-    fn watch(&mut self, socket: &UnixStream, mut woken: &UnixStream) -> io::Result<()> {
-        let mut next_check = Instant::now() + GUARD_PERIOD;
-        while self.status.is_none() && self.broken_cap.is_none() {
+    fn watch(&mut self, socket: &UnixStream, mut signals: &UnixStream) -> io::Result<()> {
+        let mut next_check = Instant::now() + CAP_PERIOD;
+        while self.exit.is_none() {
             let wait = Timespec::try_from(next_check.saturating_duration_since(Instant::now()));
-            let timeout = self.guard.as_ref().and(wait.ok());
-            let mut ready = [socket, woken].map(|source| PollFd::new(source, PollFlags::IN));
+            let timeout = self.monitor.as_ref().and(wait.ok());
+            let mut ready = [socket, signals].map(|source| PollFd::new(source, PollFlags::IN));
             retry_on_intr(|| poll(&mut ready, timeout.as_ref()))?;
-            let [has_order, has_signal] = ready.map(|source| !source.revents().is_empty());
-            if has_order {
-                let (Order::Terminate, _) = messages::receive(socket)? else {
+            let [has_instruction, has_signal] = ready.map(|source| !source.revents().is_empty());
+            if has_instruction {
+                let (Instruction::Terminate, _) = messages::receive(socket)? else {
                     break;
                 };
                 self.read_cpu();
                 let _ = kill_process_group(self.pid, Signal::TERM);
             } else if has_signal {
-                let _ = woken.read(&mut [0; 256])?;
+                let _ = signals.read(&mut [0; 256])?;
                 while self.reap(WaitOptions::NOHANG) == Ok(true) {}
             }
-            let has_exited = self.status.is_some();
-            if let Some(guard) = &mut self.guard
-                && (has_exited || Instant::now() >= next_check)
+            if let Some(monitor) = &mut self.monitor
+                && (self.is_reaped || Instant::now() >= next_check)
             {
-                self.broken_cap = guard.check(has_exited);
-                next_check = Instant::now() + GUARD_PERIOD;
+                self.exit = monitor.check(self.is_reaped).map(Exit::Over).or(self.exit);
+                next_check = Instant::now() + CAP_PERIOD;
             }
         }
         Ok(())
     }
 
+    fn ended(&self) -> Ended {
+        Ended {
+            exit: self.exit.unwrap_or(Exit::Status(-1)),
+            cpu: self.cpu_seen.max(reaped_cpu() - self.tree.cpu_before),
+        }
+    }
+
     fn read_cpu(&mut self) {
-        let usage = Tree::below(process::getpid()).usage().unwrap_or_default();
+        let usage = self.tree.usage().unwrap_or_default();
         let cpu = usage.coarse_cpu + usage.living_cpu.values().sum::<Duration>();
         self.cpu_seen = self.cpu_seen.max(cpu);
     }
@@ -196,7 +167,12 @@ impl Supervised {
     fn reap(&mut self, options: WaitOptions) -> Result<bool, Errno> {
         let reaped = retry_on_intr(|| process::wait(options))?;
         if let Some((_, status)) = reaped.filter(|(pid, _)| *pid == self.pid) {
-            self.status.get_or_insert(status);
+            let signal = status.terminating_signal().map(Exit::Signal);
+            self.exit = self
+                .exit
+                .or(signal)
+                .or(status.exit_status().map(Exit::Status));
+            self.is_reaped = true;
         }
         Ok(reaped.is_some())
     }
@@ -204,11 +180,10 @@ impl Supervised {
     /// On Linux only the supervisor's own children are killed, as nobody else can recycle their ids.
     /// Their children then become its own, for the next round.
     fn kill_everything(&mut self) {
-        let lost_orphans = || system::lost_orphans(process::getpid()).unwrap_or_default();
         if cfg!(target_os = "macos") {
             // There, a process is out of reach once its parent has died, so the tree goes first.
             self.read_cpu();
-            kill_all(&Tree::below(process::getpid()).members().unwrap_or_default());
+            kill_all(&members(process::getpid()).unwrap_or_default());
         }
         if process::getpid().is_init() {
             // In a sandbox, one call reaches every process, however fast they fork.
@@ -219,12 +194,12 @@ impl Supervised {
         while let Ok(has_reaped) = self.reap(WaitOptions::NOHANG) {
             if !has_reaped {
                 let mut children = system::children(process::getpid()).unwrap_or_default();
-                children.extend(self.status.is_none().then_some(self.pid));
+                children.extend((!self.is_reaped).then_some(self.pid));
                 kill_all(&children);
                 let _ = self.reap(WaitOptions::empty());
             }
         }
-        kill_until_gone(lost_orphans);
+        kill_until_gone(|| system::lost_orphans(process::getpid()));
     }
 }
 

@@ -18,38 +18,36 @@ pub struct Sample {
 
 #[derive(Clone)]
 pub struct Tree {
-    supervisor: Pid,
+    pub(super) supervisor: Pid,
+    /// The CPU time of the supervisor's earlier children.
+    pub(super) cpu_before: Duration,
+}
+
+/// Every process below a supervisor. Parents come before their children.
+pub fn members(supervisor: Pid) -> io::Result<Vec<Pid>> {
+    let mut found = system::children(supervisor)?;
+    found.extend(system::lost_orphans(supervisor));
+    let mut next = 0;
+    while let Some(&parent) = found.get(next) {
+        let mut more = system::children(parent)?;
+        more.retain(|child| !found.contains(child));
+        found.extend(more);
+        next += 1;
+    }
+    Ok(found)
 }
 
 impl Tree {
-    pub(super) fn below(supervisor: Pid) -> Self {
-        Self { supervisor }
-    }
-
-    /// Parents come before their children.
-    pub(super) fn members(&self) -> io::Result<Vec<Pid>> {
-        let mut found = system::children(self.supervisor)?;
-        found.extend(system::lost_orphans(self.supervisor)?);
-        let mut next = 0;
-        while let Some(&parent) = found.get(next) {
-            let mut more = system::children(parent)?;
-            more.retain(|child| !found.contains(child));
-            found.extend(more);
-            next += 1;
-        }
-        Ok(found)
-    }
-
     pub fn usage(&self) -> io::Result<Usage> {
         let Some(supervisor) = system::sample(self.supervisor)? else {
             return Err(io::Error::other("its CPU time and memory cannot be read"));
         };
         let mut usage = Usage {
-            coarse_cpu: supervisor.coarse_cpu,
+            coarse_cpu: supervisor.coarse_cpu.saturating_sub(self.cpu_before),
             ..Usage::default()
         };
         // Reading parents first means that a child reaped meanwhile is never counted twice.
-        for pid in self.members()? {
+        for pid in members(self.supervisor)? {
             if let Some(sample) = system::sample(pid)? {
                 usage.living_cpu.insert(pid.as_raw_pid() as u32, sample.cpu);
                 usage.coarse_cpu += sample.coarse_cpu;
@@ -67,11 +65,9 @@ impl Tree {
 
     /// Whether any thread is running or waiting for a core.
     pub fn is_busy(&self) -> io::Result<bool> {
-        for pid in self.members()? {
-            if system::is_runnable(pid)? {
-                return Ok(true);
-            }
-        }
-        Ok(false)
+        let mut members = members(self.supervisor)?.into_iter();
+        members.try_fold(false, |is_busy, pid| {
+            Ok(is_busy || system::is_runnable(pid)?)
+        })
     }
 }

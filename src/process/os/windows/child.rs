@@ -9,12 +9,12 @@ use windows_sys::Win32::Foundation as error_code;
 use windows_sys::Win32::System::Diagnostics::Debug::{SEM_FAILCRITICALERRORS, SetErrorMode};
 use windows_sys::Win32::System::Threading::{CREATE_NEW_PROCESS_GROUP, CREATE_SUSPENDED};
 
-use super::pipes::Bell;
+use super::pipes::Waker;
 use super::{Input, Output, Tree, job, threads};
 use crate::process::os::{Ended, Interest, Pipes, Ready};
 use crate::process::{Exit, Launch, SpawnError};
 
-/// How long a pipe's thread gets to hand over the rest, once the child has ended.
+/// How long a pipe's thread gets to pass on the last bytes, once the child has ended.
 const LAST_BYTES_WAIT: Duration = Duration::from_secs(5);
 
 /// The errors of starting a process that are not the program's fault.
@@ -26,9 +26,9 @@ const HOST_ERRORS: [u32; 5] = [
     error_code::ERROR_NOT_ENOUGH_QUOTA,
 ];
 
-pub struct Supervisor;
+pub struct Spawner;
 
-impl Supervisor {
+impl Spawner {
     pub fn start() -> io::Result<Self> {
         // Children inherit this, so one that lacks a DLL exits instead of showing a dialog.
         // SAFETY: the call takes only a number.
@@ -42,7 +42,7 @@ impl Supervisor {
         launch: &Launch,
         merges_output: bool,
     ) -> Result<(Child, Pipes), SpawnError> {
-        let (bell, rings) = Bell::new();
+        let (waker, wakeups) = Waker::new();
         let (their_stdin, stdin) = io::pipe()?;
         let (stdout, mut their_stdout) = io::pipe()?;
         let (stderr, their_stderr) = io::pipe()?;
@@ -50,11 +50,11 @@ impl Supervisor {
             their_stdout = their_stderr.try_clone()?;
         }
         let pipes = Pipes {
-            stdin: Some(Input::new(stdin, &bell)?),
+            stdin: Some(Input::new(stdin, &waker)?),
             stdout: (!merges_output)
-                .then(|| Output::new(stdout, &bell))
+                .then(|| Output::new(stdout, &waker))
                 .transpose()?,
-            stderr: Some(Output::new(stderr, &bell)?),
+            stderr: Some(Output::new(stderr, &waker)?),
         };
         let tree = Tree::new()?;
         // Suspended, it can start nothing outside the job. In its own group, it gets no Ctrl-C.
@@ -75,11 +75,11 @@ impl Supervisor {
         let (report, end) = mpsc::channel();
         let child = Child {
             tree: tree.clone(),
-            rings,
+            wakeups,
             end,
             ended: None,
         };
-        bell.spawn(move |_| {
+        waker.spawn(move |_| {
             let _ = report.send(process.wait().and_then(|status| {
                 tree.kill_and_wait()?;
                 let exit = Exit::Status(status.code().unwrap_or(-1));
@@ -94,26 +94,22 @@ impl Supervisor {
 }
 
 pub struct Child {
-    tree: Tree,
-    rings: Receiver<()>,
+    pub tree: Tree,
+    wakeups: Receiver<()>,
     end: Receiver<io::Result<Ended>>,
     pub ended: Option<Ended>,
 }
 
 impl Child {
-    pub fn tree(&self) -> Tree {
-        self.tree.clone()
-    }
-
-    /// Sleeps for `nap` at most, until a pipe is ready or the child has ended.
+    /// Sleeps for `timeout` at most, until a pipe is ready or the child has ended.
     /// After its end, a pipe that is not ready never will be.
     pub fn wait(
         &mut self,
         pipes: &mut Pipes,
         interest: Interest,
-        nap: Duration,
+        timeout: Duration,
     ) -> io::Result<Ready> {
-        let deadline = Instant::now() + self.ended.map_or(nap, |_| LAST_BYTES_WAIT);
+        let deadline = Instant::now() + self.ended.map_or(timeout, |_| LAST_BYTES_WAIT);
         loop {
             let stdout = pipes.stdout.as_mut().filter(|_| interest.stdout);
             let [stdout, stderr] =
@@ -127,17 +123,13 @@ impl Child {
                 self.ended.is_some() || has_room || stdout == Some(true) || stderr == Some(true)
             };
             let left = deadline.saturating_duration_since(Instant::now());
-            if has_news || self.rings.recv_timeout(left).is_err() {
+            if has_news || self.wakeups.recv_timeout(left).is_err() {
                 return Ok(Ready {
                     stdout: stdout == Some(true),
                     stderr: stderr == Some(true),
                 });
             }
         }
-    }
-
-    pub fn has_unread_input(&self, stdin: &Input) -> bool {
-        stdin.has_unread_bytes()
     }
 
     /// Windows has no SIGTERM: the end of its stdin is all that asks a child to exit.

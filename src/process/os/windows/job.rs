@@ -3,7 +3,7 @@
 use std::io;
 use std::os::windows::io::{AsRawHandle, HandleOrNull, OwnedHandle};
 use std::ptr::{null, null_mut};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use windows_sys::Win32::Foundation::{ERROR_MORE_DATA, HANDLE, WAIT_TIMEOUT};
@@ -33,7 +33,7 @@ pub fn coarse_cpu_error() -> Duration {
 /// creation and its entry into a job of its own.
 pub fn enclose_referee() -> io::Result<()> {
     static JOB: Mutex<Option<Tree>> = Mutex::new(None);
-    let mut slot = JOB.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut slot = JOB.lock().unwrap();
     if slot.is_none() {
         let job = Tree::with_flags(JOB_OBJECT_LIMIT_BREAKAWAY_OK)?;
         // SAFETY: both handles are valid.

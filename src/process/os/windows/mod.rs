@@ -12,9 +12,9 @@ use std::time::SystemTime;
 
 use windows_sys::Win32::Foundation as status;
 
-pub use child::{Child, Supervisor};
+pub use child::{Child, Spawner};
 pub use job::{Tree, coarse_cpu_error};
-pub use pipes::{Input, Output};
+pub use pipes::{Input, Output, has_unread_bytes};
 pub use threads::pin_thread;
 
 use crate::process::Exit;
@@ -31,7 +31,7 @@ fn check(result: i32) -> io::Result<()> {
     }
 }
 
-/// A supervisor is no process of its own here.
+/// Windows needs no supervisor process.
 pub fn run_as_supervisor() {}
 
 /// Calls `on_stop`, on a thread of its own, at Ctrl-C or Ctrl-Break.

@@ -1,4 +1,4 @@
-//! Pipes that never block. A thread does each one's blocking calls, and rings when it has news.
+//! Pipes that never block. A thread does each one's blocking calls, and wakes the referee after each.
 //! The threads end with the child, as its end closes the other side of every pipe.
 
 use std::collections::VecDeque;
@@ -15,26 +15,26 @@ use windows_sys::Win32::Storage::FileSystem::ReadFile;
 /// As much as a Unix pipe holds, so that a bot may fall as far behind on either system.
 const CAPACITY: usize = 64 << 10;
 
-/// Wakes the thread that waits for a child. Rings that it has not heard yet count as one.
+/// Wakes the thread that waits for a child. Calls that it has not yet seen count as one.
 #[derive(Clone)]
-pub struct Bell(SyncSender<()>);
+pub struct Waker(SyncSender<()>);
 
-impl Bell {
+impl Waker {
     pub fn new() -> (Self, Receiver<()>) {
-        let (sender, rings) = mpsc::sync_channel(1);
-        (Self(sender), rings)
+        let (sender, wakeups) = mpsc::sync_channel(1);
+        (Self(sender), wakeups)
     }
 
-    pub fn ring(&self) {
+    pub fn wake(&self) {
         let _ = self.0.try_send(());
     }
 
-    /// Does `work` on a new thread, and rings once more when all that it held is dropped.
+    /// Does `work` on a new thread, and wakes the waiting thread once `work` is dropped.
     pub fn spawn(&self, work: impl FnOnce(&Self) + Send + 'static) -> io::Result<()> {
-        let bell = self.clone();
+        let waker = self.clone();
         let thread = thread::Builder::new().spawn(move || {
-            work(&bell);
-            bell.ring();
+            work(&waker);
+            waker.wake();
         });
         thread.map(drop)
     }
@@ -47,17 +47,17 @@ pub struct Input {
 }
 
 impl Input {
-    pub(super) fn new(pipe: PipeWriter, bell: &Bell) -> io::Result<Self> {
+    pub(super) fn new(pipe: PipeWriter, waker: &Waker) -> io::Result<Self> {
         let (messages, queue) = mpsc::channel::<Vec<u8>>();
         let unread_bytes = Arc::new(AtomicUsize::new(0));
         let (unread, mut pipe) = (unread_bytes.clone(), File::from(OwnedHandle::from(pipe)));
-        bell.spawn(move |bell| {
+        waker.spawn(move |waker| {
             for message in queue {
                 // On a pipe, a sync returns when the other side has read everything.
                 // If either call fails, the child has closed its stdin, and the bytes are dropped.
                 let _ = pipe.write_all(&message).and_then(|()| pipe.sync_all());
                 if unread.fetch_sub(message.len(), Ordering::SeqCst) >= CAPACITY {
-                    bell.ring();
+                    waker.wake();
                 }
             }
         })?;
@@ -70,10 +70,10 @@ impl Input {
     pub(super) fn has_room(&self) -> bool {
         self.unread_bytes.load(Ordering::SeqCst) < CAPACITY
     }
+}
 
-    pub(super) fn has_unread_bytes(&self) -> bool {
-        self.unread_bytes.load(Ordering::SeqCst) > 0
-    }
+pub fn has_unread_bytes(stdin: &Input) -> bool {
+    stdin.unread_bytes.load(Ordering::SeqCst) > 0
 }
 
 impl Write for Input {
@@ -100,15 +100,15 @@ pub struct Output {
 }
 
 impl Output {
-    pub(super) fn new(pipe: PipeReader, bell: &Bell) -> io::Result<Self> {
+    pub(super) fn new(pipe: PipeReader, waker: &Waker) -> io::Result<Self> {
         let (sender, chunks) = mpsc::sync_channel(4);
-        bell.spawn(move |bell| {
+        waker.spawn(move |waker| {
             let mut buffer = [0; CAPACITY / 4];
             while let Some(count) = read(&pipe, &mut buffer) {
                 if count > 0 && sender.send(buffer[..count].to_vec()).is_err() {
                     break;
                 }
-                bell.ring();
+                waker.wake();
             }
         })?;
         Ok(Self {

@@ -1,12 +1,10 @@
 //! How many more processes the machine will let this user start.
 
-use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
+use procfs::process::{Process, all_processes};
+use procfs::{Current, LoadAverage};
 use rustix::process::{Resource, getrlimit, getuid};
-
-use super::{Stat, folder, numbered_entries};
 
 /// The room under `ulimit -u` and the limits of control groups, in threads, up to `wanted`.
 pub fn process_room(wanted: u64) -> u64 {
@@ -15,45 +13,35 @@ pub fn process_room(wanted: u64) -> u64 {
 }
 
 fn under_user_limit(wanted: u64) -> Option<u64> {
-    // The kernel does not hold root to it.
-    let limit = getrlimit(Resource::Nproc)
-        .current
-        .filter(|_| !getuid().is_root())?;
-    // The machine's total spares a walk through /proc, unless the limit is near.
-    let load = fs::read_to_string("/proc/loadavg").ok()?;
-    let everyones: u64 = load.split(['/', ' ']).nth(4)?.parse().ok()?;
-    if limit.saturating_sub(everyones) >= wanted {
+    let limit = getrlimit(Resource::Nproc).current?;
+    // The kernel does not limit root. The machine's total spares a scan, unless the limit is near.
+    if getuid().is_root() || limit >= wanted + u64::from(LoadAverage::current().ok()?.max) {
         return None;
     }
-    let is_ours =
-        |folder: &String| fs::metadata(folder).is_ok_and(|it| it.uid() == getuid().as_raw());
-    let folders = numbered_entries("/proc").ok()?.into_iter().map(folder);
-    let ours = folders
-        .filter(is_ours)
-        .flat_map(|folder| Stat::read(&folder));
-    Some(limit.saturating_sub(ours.map(|stat| stat.number(Stat::THREADS)).sum()))
+    let is_ours = |process: &Process| process.uid().is_ok_and(|id| id == getuid().as_raw());
+    let ours = all_processes().ok()?.flatten().filter(is_ours);
+    let threads = ours.flat_map(|process| process.stat().map(|stat| stat.num_threads as u64));
+    Some(limit.saturating_sub(threads.sum()))
 }
 
 /// Docker, Slurm and systemd set these.
 fn under_group_limits() -> Option<u64> {
-    let room = |group: &Path| {
-        let read = |name| {
-            fs::read_to_string(group.join(name))
-                .ok()?
-                .trim()
-                .parse::<u64>()
-                .ok()
-        };
-        Some(read("pids.max")?.saturating_sub(read("pids.current")?))
+    let number = |file| {
+        std::fs::read_to_string(file)
+            .ok()?
+            .trim()
+            .parse::<u64>()
+            .ok()
     };
-    let groups = fs::read_to_string("/proc/self/cgroup").ok()?;
-    let rooms = groups.lines().filter_map(|line| {
-        let (controller, path) = line.split_once(':')?.1.split_once(':')?;
+    let room = |group: &Path| {
+        Some(number(group.join("pids.max"))?.saturating_sub(number(group.join("pids.current"))?))
+    };
+    let groups = Process::myself().ok()?.cgroups().ok()?.into_iter();
+    let rooms = groups.filter_map(|group| {
         // Version 2 names no controller.
-        let group = ["", "pids"]
-            .contains(&controller)
-            .then(|| format!("/sys/fs/cgroup/{controller}{path}"))?;
-        Path::new(&group).ancestors().filter_map(room).min()
+        let controller = group.controllers.join(",");
+        let folder = format!("/sys/fs/cgroup/{controller}{}", group.pathname);
+        Path::new(&folder).ancestors().filter_map(room).min()
     });
     rooms.min()
 }

@@ -9,7 +9,6 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use walkdir::WalkDir;
 
-use super::Stat;
 use crate::process::User;
 
 const WRITE: u32 = 2;
@@ -28,15 +27,10 @@ impl User {
                 .map_or_else(|_| libc::getpwnam(text.as_ptr()), |id| libc::getpwuid(id));
             entry.as_ref().map(|entry| (entry.pw_uid, entry.pw_gid))
         };
-        let (id, group) = known
-            .or(name
-                .parse()
-                .ok()
-                .filter(|&id| id != u32::MAX)
-                .map(|id| (id, id)))
-            .with_context(|| {
-                format!("there is no user `{name}`: add one with `useradd`, or use `nobody`")
-            })?;
+        let number = name.parse().ok().filter(|&id| id != u32::MAX);
+        let Some((id, group)) = known.or(number.zip(number)) else {
+            bail!("there is no user `{name}`: add one with `useradd`, or use `nobody`");
+        };
         if !rustix::process::geteuid().is_root() {
             bail!("only root can run bots as `{name}`: run tilejudge as root, or use the sandbox");
         } else if id == 0 {
@@ -45,22 +39,22 @@ impl User {
         Ok(Self { id, group })
     }
 
-    /// Makes it the owner of a folder and all that is in it.
-    pub fn take_over(self, folder: &Path) -> io::Result<()> {
+    /// Makes this user the owner of a folder and all that is in it.
+    pub fn chown_all(self, folder: &Path) -> io::Result<()> {
         // The folder comes last, so that the user cannot change it during the walk.
         let mut entries = WalkDir::new(folder).contents_first(true).into_iter();
         entries.try_for_each(|entry| lchown(entry?.path(), Some(self.id), Some(self.group)))
     }
 
-    /// Whether it can enter a folder, or run a file.
+    /// Whether this user can enter a folder, or run a file.
     pub fn can_reach(self, path: &Path) -> bool {
         let may_pass = |path| fs::metadata(path).is_ok_and(|file| self.may(SEARCH, &file));
         let is_open = |path: &Path| path.ancestors().all(|step| may_pass(step.to_owned()));
         is_open(path) && path.canonicalize().is_ok_and(|real| is_open(&real))
     }
 
-    /// Leaves a file or folder, given by its real path, to its owner alone.
-    pub fn shut_out(self, path: &Path) -> Result<()> {
+    /// Closes a file or folder, given by its real path, to all but its owner.
+    pub fn deny_access(self, path: &Path) -> Result<()> {
         for step in path.ancestors() {
             let file = fs::metadata(step)?;
             let is_open = step != path && self.may(WRITE, &file) && file.mode() & STICKY == 0;
@@ -94,12 +88,11 @@ impl User {
 
 /// Blanks this process's arguments, which may hold seeds, and which every user can read in /proc.
 pub fn hide_arguments() -> io::Result<()> {
-    let stat = Stat::read("/proc/self")?;
-    let [start, end] = Stat::ARGUMENTS.map(|field| stat.number(field));
-    let first = start
-        + std::env::args_os()
-            .next()
-            .map_or(0, |name| name.len() as u64);
+    let stat = procfs::process::Process::myself().and_then(|process| process.stat());
+    let stat = stat.map_err(io::Error::other)?;
+    let name = std::env::args_os().next().unwrap_or_default();
+    let first = stat.arg_start.unwrap_or(0) + name.len() as u64;
+    let end = stat.arg_end.unwrap_or(0);
     let memory = File::options().write(true).open("/proc/self/mem")?;
     memory.write_all_at(&vec![0; end.saturating_sub(first) as usize], first)
 }

@@ -11,11 +11,12 @@ use std::os::unix::process::CommandExt;
 use std::process::Command;
 use std::time::Instant;
 
+use procfs::KernelVersion;
 use rustix::process::{self, DumpableBehavior, Pid, Resource, Rlimit};
 use walkdir::WalkDir;
 
-use super::super::Tree;
-use super::{Stat, filter, folder};
+use super::super::tree::members;
+use super::{filter, folder, stat};
 use crate::process::{Cap, Caps};
 
 /// The least that a file counts for, so that empty ones are limited too.
@@ -23,7 +24,7 @@ const BLOCK_BYTES: u64 = 4096;
 /// A walk through a large folder is repeated only after this many times its own duration.
 const REST_FACTOR: u32 = 10;
 
-pub struct Guard {
+pub struct CapMonitor {
     caps: Caps,
     /// Held open, so that the child cannot move them out of reach.
     file_systems: Vec<File>,
@@ -31,7 +32,7 @@ pub struct Guard {
     next_walk: Instant,
 }
 
-impl Guard {
+impl CapMonitor {
     /// Measures what is there already, and sets the kernel's limits on `command`.
     pub fn new(caps: &Caps, command: &mut Command) -> io::Result<Self> {
         let mut limits = vec![(Resource::Fsize, caps.hard_bytes()), (Resource::Core, 0)];
@@ -40,9 +41,11 @@ impl Guard {
             // In a sandbox the child is the same user, who could otherwise write to this memory.
             process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
             filters = filter::programs().map_err(io::Error::other)?;
-            // The supervisor counts as one, and one more shows that the cap was passed.
-            let processes = (Resource::Nproc, u64::from(caps.processes) + 2);
-            limits.extend(counts_processes_by_namespace().then_some(processes));
+            // Before Linux 5.14, this limit counts all the user's processes, sandboxed or not.
+            if KernelVersion::current().is_ok_and(|it| it >= KernelVersion::new(5, 14, 0)) {
+                // The supervisor counts as one, and one more shows that the cap was passed.
+                limits.push((Resource::Nproc, u64::from(caps.processes) + 2));
+            }
         }
         let restrict = move || {
             for &(resource, limit) in &limits {
@@ -52,29 +55,27 @@ impl Guard {
             }
             // So that a setuid program, such as sudo, gains nothing.
             rustix::thread::set_no_new_privs(true)?;
-            (filters
-                .iter()
-                .try_for_each(|filter| seccompiler::apply_filter(filter)))
-            .map_err(|_| io::Error::last_os_error())
+            let mut applied = filters.iter().map(|it| seccompiler::apply_filter(it));
+            applied.try_for_each(|result| result.map_err(|_| io::Error::last_os_error()))
         };
         // SAFETY: the closure only makes system calls.
         unsafe { command.pre_exec(restrict) };
         let file_systems = caps.file_systems.iter().map(File::open);
-        let mut guard = Self {
+        let mut monitor = Self {
             caps: caps.clone(),
             file_systems: file_systems.collect::<io::Result<_>>()?,
             bytes_at_start: 0,
             next_walk: Instant::now(),
         };
-        guard.bytes_at_start = guard.bytes(&[]);
-        Ok(guard)
+        monitor.bytes_at_start = monitor.bytes(&[]);
+        Ok(monitor)
     }
 
     /// The cap that the child has passed, if any. `is_last` is for when it has just exited.
     pub fn check(&mut self, is_last: bool) -> Option<Cap> {
-        let members = Tree::below(process::getpid()).members().unwrap_or_default();
-        let threads = |&pid| Stat::read(&folder(pid)).map_or(0, |stat| stat.number(Stat::THREADS));
-        if members.iter().map(threads).sum::<u64>() > self.caps.processes.into() {
+        let members = members(process::getpid()).unwrap_or_default();
+        let stats = members.iter().flat_map(|&pid| stat(&folder(pid))).flatten();
+        if stats.map(|stat| stat.num_threads).sum::<i64>() > self.caps.processes.into() {
             return Some(Cap::Processes);
         }
         let started = Instant::now();
@@ -109,18 +110,12 @@ impl Guard {
             };
         }
         // A file that has been deleted, or never had a name, takes room for as long as it is open.
-        let descriptors = (members.iter())
-            .flat_map(|&pid| fs::read_dir(folder(pid) + "/fd").into_iter().flatten());
-        let open = descriptors
-            .flatten()
-            .flat_map(|link| fs::metadata(link.path()));
-        let unnamed = open.filter(|file| file.is_file() && file.nlink() == 0);
-        let uncounted = unnamed.filter(|file| !counted_devices.contains(&file.dev()));
-        total
-            + uncounted
-                .filter(is_new)
-                .map(|file| size(&file))
-                .sum::<u64>()
+        let lists = members.iter().map(|&pid| folder(pid).join("fd"));
+        let links = lists.flat_map(fs::read_dir).flatten().flatten();
+        let unnamed = (links.flat_map(|link| fs::metadata(link.path())))
+            .filter(|file| file.is_file() && file.nlink() == 0)
+            .filter(|file| !counted_devices.contains(&file.dev()) && is_new(file));
+        total + unnamed.map(|file| size(&file)).sum::<u64>()
     }
 }
 
@@ -129,11 +124,4 @@ fn is_unreadable(error: &io::Error) -> bool {
         error.raw_os_error(),
         Some(libc::EACCES | libc::ENAMETOOLONG)
     )
-}
-
-/// Before Linux 5.14, the limit on processes counts all of the user's, in a sandbox or not.
-fn counts_processes_by_namespace() -> bool {
-    let release = fs::read_to_string("/proc/sys/kernel/osrelease").unwrap_or_default();
-    let version: Vec<u32> = release.split('.').take(2).flat_map(str::parse).collect();
-    version[..] >= [5, 14][..]
 }
