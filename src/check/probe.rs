@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 
 use super::findings::{Finding, Step};
-use crate::process::{ExchangeError, Finished, Overrun, Process};
+use crate::process::{Completed, ExchangeError, Overrun, Process};
 use crate::protocol::{self, BadAnswer, Prompt, Start};
 use crate::records::{Ending, Refused, Setting, Settings, Status};
 use crate::referee::{self, Fault, Limit, Player, Position, Reply, Stop};
@@ -57,7 +57,7 @@ pub struct Observations {
     pub has_outstayed: bool,
     /// It was offered reuse, and accepted.
     pub accepts_reuse: bool,
-    pub finished: Option<Finished>,
+    pub finished: Option<Completed>,
 }
 
 pub struct Probe<'a> {
@@ -306,7 +306,7 @@ impl Player for Probe<'_> {
         }
         let line = self.twisted(&line);
         if self.seen.accepts_reuse && self.seen.failure.is_none() {
-            return self.process()?.set_aside(&line).map(drop);
+            return self.process()?.end_game(&line).map(drop);
         }
         let process = self.process.take().context("the run is over")?;
         let sent = Instant::now();

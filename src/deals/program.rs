@@ -2,14 +2,14 @@
 
 use std::any::Any;
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 
 use super::{Deal, list};
 use crate::games::Token;
-use crate::process::{ExchangeError, Launch, Process, Supervisor, Watch};
+use crate::process::{ExchangeError, Launch, Process, SpawnOptions, Supervisor};
 use crate::records::{Setting, Settings};
 use crate::text;
 
@@ -59,7 +59,7 @@ impl Program {
     ) -> Result<Deal<Item>> {
         let culprit = format!("the generator `{name}` failed on seed {seed}");
         let slot = self.slot(seed);
-        let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut slot = slot.lock().unwrap();
         let printed = match &*slot {
             Some(printed) => printed,
             None => slot.insert(Arc::new(
@@ -78,7 +78,7 @@ impl Program {
     }
 
     fn slot(&self, seed: u64) -> Slot {
-        let mut recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut recent = self.recent.lock().unwrap();
         if let Some((_, slot)) = recent.iter().find(|(known, _)| *known == seed) {
             return slot.clone();
         }
@@ -90,12 +90,12 @@ impl Program {
     fn run<Item: Token>(&self, seed: u64, count: usize) -> Result<Printed> {
         let mut launch = self.launch.clone();
         launch.args.push(seed.to_string().into());
-        let watch = Watch {
+        let options = SpawnOptions {
             memory: self.settings.memory_bytes,
-            ..Watch::default()
+            ..SpawnOptions::default()
         };
         let mut supervisor = Supervisor::start(None)?;
-        let mut process = supervisor.spawn(&launch, watch)?;
+        let mut process = supervisor.spawn(&launch, options)?;
         process.close_input();
         let mut items = Vec::<Item>::new();
         let problem = self.read(&mut process, count, &mut items)?;

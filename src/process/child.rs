@@ -30,7 +30,6 @@ pub struct SpawnOptions {
     pub echo: Option<Echo>,
     /// Sends its stdout to its stderr.
     pub merges_output: bool,
-    pub may_be_reused: bool,
 }
 
 /// Why no line came.
@@ -267,10 +266,6 @@ impl Process {
         self.reported_cpu += cpu;
         self.send(&mut message);
         Ok((cpu, self.capture.take()))
-    }
-
-    pub fn set_aside(&mut self, message: &[u8]) -> Result<(Duration, Vec<u8>)> {
-        self.end_game(message)
     }
 
     /// Writes `message`, closes the child's stdin, gives it `grace` to exit, and kills what is left.

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use super::{Fault, Limit, Player, Position, Reply, Stop, end_message, write_turn};
 use crate::process::{
     self, Cap, Charge, Echo, ExchangeError, Exit, Launch, MAX_LINE_BYTES, Overrun, Process,
-    SpawnError, Supervisor, Watch,
+    SpawnError, SpawnOptions, Supervisor,
 };
 use crate::protocol::{self, BadAnswer, Clock, Prompt, Start};
 use crate::records::{Ending, Refused, Setting, Settings, Status, cells};
@@ -66,7 +66,7 @@ impl<'a> ChildPlayer<'a> {
         supervision: Supervision<'t>,
     ) -> Result<Self> {
         let crowding = supervision.jobs.div_ceil(process::cores()).max(1) as u32;
-        let watch = Watch {
+        let options = SpawnOptions {
             charge: match settings.limits.clock {
                 Clock::Wall => Charge::Wall,
                 Clock::Cpu => Charge::Cpu { crowding },
@@ -74,9 +74,8 @@ impl<'a> ChildPlayer<'a> {
             memory: settings.memory_bytes,
             echo: supervision.echo,
             merges_output: false,
-            may_be_reused: settings.reuse,
         };
-        let process = match launch.map(|launch| (launch, supervisor.spawn(launch, watch))) {
+        let process = match launch.map(|launch| (launch, supervisor.spawn(launch, options))) {
             Ok((_, Ok(process))) => Ok(process),
             Ok((launch, Err(SpawnError::Program(error)))) => {
                 let message = format!("cannot run {}: {error}", launch.program.display());
@@ -308,7 +307,7 @@ impl Player for ChildPlayer<'_> {
         protocol::write_end(&mut self.message, end_message(ending));
         record(&mut self.transcript, '>', &self.message)?;
         if self.accepts_reuse && !ending.status.is_fault() {
-            (self.cpu_time, self.stderr) = process.set_aside(&self.message)?;
+            (self.cpu_time, self.stderr) = process.end_game(&self.message)?;
             self.idle = Some(IdleBot(Some(process)));
             return Ok(());
         }
