@@ -125,7 +125,9 @@ fn sample_logs() -> Vec<Vec<u8>> {
 #[test]
 fn logs() {
     fuzz(sample_logs(), |log| {
-        let Ok(mut log) = LogReader::from_text(Path::new("log"), text::decode(log.to_vec())) else {
+        let Ok(mut log) =
+            LogReader::from_text(Path::new("log"), String::from_utf8_lossy(log).into())
+        else {
             return;
         };
         let mut lines = InputLines::default();

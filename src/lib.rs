@@ -45,9 +45,6 @@ mod deals;
 mod entrants;
 
 #[cfg(feature = "cli")]
-mod import;
-
-#[cfg(feature = "cli")]
 mod referee;
 
 #[cfg(feature = "cli")]
@@ -64,6 +61,9 @@ mod reports;
 
 #[cfg(feature = "cli")]
 mod live;
+
+#[cfg(feature = "cli")]
+mod class;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]

@@ -69,11 +69,6 @@ pub fn from_bytes(bytes: &[u8], path: &Path) -> Result<String> {
     }
 }
 
-#[cfg(test)]
-pub fn decode(bytes: Vec<u8>) -> String {
-    String::from_utf8_lossy(&bytes).into_owned()
-}
-
 pub const BACKSLASH_ADVICE: &str =
     "between double quotes a backslash starts an escape: write / in a path, or use single quotes";
 

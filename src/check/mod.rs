@@ -1,6 +1,5 @@
 //! Takes a bot through the protocol, and says how to mend whatever it gets wrong.
 
-mod class;
 mod findings;
 mod probe;
 mod reuse;
@@ -9,9 +8,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-pub use class::StudentCheck;
-use findings::{Finding, Step};
-pub use findings::{Findings, Verdict};
+pub use findings::{Finding, Findings, Step, Verdict};
 use probe::{Extension, Length, Observations, Probe};
 
 use crate::entrants::Built;

@@ -7,8 +7,10 @@ use clap::ValueHint;
 use serde_json::json;
 
 use super::options::{self, GameFlags};
-use super::{Verdict, bot, console, enrolment};
-use crate::check::{self, Check, StudentCheck};
+use super::{Verdict, bot, console};
+use crate::check::{self, Check};
+use crate::class::check::StudentCheck;
+use crate::class::enrolment;
 use crate::entrants::{Entrant, Entry};
 use crate::process::{self, Supervisor, command_line};
 use crate::protocol::{Clock, OnIllegal};
@@ -106,7 +108,12 @@ fn check_one(game: &dyn GameKind, args: &Args, spec: &str, settings: Settings) -
 
 fn check_class(game: &dyn GameKind, args: &Args, settings: &Settings) -> Result<Verdict> {
     let catalogue = bot::catalogue(game, settings);
-    let entries = enrolment::submissions(&args.bots_from, &catalogue, &mut ClassRecord::default())?;
+    let entries = enrolment::submissions(
+        &args.bots_from,
+        &catalogue,
+        &mut ClassRecord::default(),
+        console::warn,
+    )?;
     let paths: Vec<String> = entries
         .iter()
         .map(|entry| entry.record.command.clone())

@@ -1,19 +1,15 @@
 //! The flags that grade a class, and what they print.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use clap::ValueHint;
 
-use super::{bot, console};
-use crate::entrants::{BuildOptions, Entry};
-use crate::process::{self, Interrupted};
-use crate::records::{Rubric, RunFile, save_atomically};
-use crate::referee::GameKind;
-use crate::reports::Summary;
-use crate::reports::class::{Class, feedback, gradescope, scoreboard};
-use crate::tournament::{Finished, starter};
+use super::console;
+use crate::class::grading::{Gradebook, feedback, gradescope, rubric, scoreboard};
+use crate::entrants::Entry;
+use crate::process;
+use crate::records::{RunFile, save_atomically};
 
 /// How a class is graded.
 #[derive(clap::Args)]
@@ -28,10 +24,8 @@ impl RubricFlag {
     /// Gives the run this rubric, if it has the rubric's generators.
     pub fn apply(&self, run: &mut RunFile, generators: &[String]) -> Result<()> {
         if let Some(path) = &self.rubric {
-            let rubric = Rubric::read(path)?;
-            let generators: Vec<&str> = generators.iter().map(String::as_str).collect();
-            rubric.check_generators(&generators)?;
-            run.class.rubric = Some(rubric);
+            let generators = Vec::from_iter(generators.iter().map(String::as_str));
+            run.class.rubric = Some(rubric::read(path, &generators)?);
         }
         Ok(())
     }
@@ -70,9 +64,9 @@ impl FeedbackFlags {
         self.per_bot.is_some() || self.public.is_some()
     }
 
-    pub fn write(&self, summary: &Summary) -> Result<()> {
+    pub fn write(&self, class: &Gradebook) -> Result<()> {
         if let Some(out) = &self.per_bot {
-            feedback::write(out, summary)?;
+            feedback::write(out, class)?;
             console::note(format_args!(
                 "Wrote each entrant's feedback under {}",
                 out.display()
@@ -80,13 +74,14 @@ impl FeedbackFlags {
         }
         if let Some(path) = &self.public {
             let real = |path: &Path| process::canonicalize(path).ok();
-            if real(path).is_some() && real(path) == real(&summary.folder.join("report.html")) {
+            if real(path).is_some() && real(path) == real(&class.summary.folder.join("report.html"))
+            {
                 bail!(
                     "{} is the staff's report, with every name: give --public another file",
                     path.display()
                 );
             }
-            save_atomically(path, &scoreboard::page(summary))?;
+            save_atomically(path, &scoreboard::page(&class.summary))?;
             console::note(format_args!("Wrote the scoreboard to {}", path.display()));
         }
         Ok(())
@@ -112,53 +107,10 @@ impl GradescopeFlag {
         Ok(())
     }
 
-    pub fn write(&self, summary: &Summary) -> Result<()> {
+    pub fn write(&self, class: &Gradebook) -> Result<()> {
         match &self.gradescope {
-            Some(path) => save_atomically(path, &format!("{:#}\n", gradescope::results(summary)?)),
+            Some(path) => save_atomically(path, &format!("{:#}\n", gradescope::results(class)?)),
             None => Ok(()),
         }
-    }
-}
-
-/// Records the starter's games in a run that has submissions, and logs to compare them with.
-pub fn play_starter(
-    game: &Arc<dyn GameKind>,
-    finished: &mut Finished,
-    build: BuildOptions,
-) -> Result<()> {
-    let has_logs = finished.results.iter().any(|result| !result.log.is_empty());
-    if !has_logs || !finished.run.bots.iter().any(|bot| bot.submission) {
-        return Ok(());
-    }
-    let catalogue = bot::catalogue(&**game, &finished.run.settings);
-    match starter::play(game, finished, &catalogue, build) {
-        Ok(games) => finished.run.class.starter = games,
-        Err(error) if error.is::<Interrupted>() => return Err(error),
-        // The class's own games are sound without it.
-        Err(error) => console::warn(format_args!(
-            "copies of the starter are not looked for: {error:#}"
-        )),
-    }
-    finished.folder.write_run_file(&finished.run)
-}
-
-/// Names the entrants whose moves are not their own.
-pub fn warn_of_copies(class: &Class) {
-    for row in class
-        .rows
-        .iter()
-        .filter(|row| !row.same_moves_as.is_empty())
-    {
-        console::warn(format_args!(
-            "{} makes the same moves as {}",
-            row.bot,
-            row.copies()
-        ));
-    }
-    if class.unchecked > 0 {
-        console::warn(format_args!(
-            "{} could not be checked for copies, which needs the logs of --logs all",
-            crate::text::count(class.unchecked, "entrant")
-        ));
     }
 }

@@ -7,9 +7,9 @@ use clap::ValueHint;
 use serde_json::json;
 
 use super::{Verdict, bot, console};
+use crate::class::import::{self, Change, Outcome, Request};
 use crate::entrants::Entry;
 use crate::games::GAME_NAMES;
-use crate::import::{self, Change, Outcome, Request};
 use crate::process::command_line;
 use crate::records::Settings;
 use crate::referee;

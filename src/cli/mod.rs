@@ -7,7 +7,6 @@ mod class;
 mod compare;
 mod config;
 mod console;
-mod enrolment;
 mod generate;
 mod history;
 mod import;

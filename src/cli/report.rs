@@ -7,10 +7,12 @@ use anyhow::Result;
 use clap::ValueHint;
 use serde::Serialize;
 
-use super::class::{self, FeedbackFlags, RubricFlag};
+use super::class::{FeedbackFlags, RubricFlag};
 use super::options::RankFlags;
 use super::worst::{Worst, WorstFlags};
-use super::{Verdict, console, enrolment};
+use super::{Verdict, console};
+use crate::class::enrolment;
+use crate::class::grading::{self, Gradebook};
 use crate::records::{self, RunFile, RunFolder};
 use crate::reports::Summary;
 use crate::statistics::Standings;
@@ -75,8 +77,12 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
                 "report.html and standings.csv are left as they are: {error:#}"
             ));
             args.rubric.apply_to_played(&mut run)?;
-            print(&Summary::new(path, &run, &results)?, args.json, &args.worst)
-                .map(|()| Verdict::Good)
+            print(
+                &Gradebook::new(Summary::new(path, &run, &results)?),
+                args.json,
+                &args.worst,
+            )
+            .map(|()| Verdict::Good)
         }
     }
 }
@@ -85,7 +91,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
 fn write(args: &Args, mut finished: Finished) -> Result<Verdict> {
     let run = &mut finished.run;
     args.rubric.apply_to_played(run)?;
-    enrolment::refresh(run)?;
+    enrolment::refresh(run, console::warn)?;
     if args.feedback.are_given() {
         (run.class).draw_aliases(finished.results.iter().map(|result| &*result.bot));
     }
@@ -99,23 +105,28 @@ fn write(args: &Args, mut finished: Finished) -> Result<Verdict> {
 }
 
 /// Writes a run's reports, and prints its standings.
-pub fn conclude<'a>(finished: &'a Finished, json: bool, worst: &WorstFlags) -> Result<Summary<'a>> {
-    let summary = reports::write_all(finished)?;
-    print(&summary, json, worst)?;
-    class::warn_of_copies(&summary.class);
+pub fn conclude<'a>(
+    finished: &'a Finished,
+    json: bool,
+    worst: &WorstFlags,
+) -> Result<Gradebook<'a>> {
+    let summary = Summary::new(finished.folder.path(), &finished.run, &finished.results)?;
+    let mut class = Gradebook::new(summary);
+    class.write(&finished.folder)?;
+    print(&class, json, worst)?;
+    class.warnings().iter().for_each(console::warn);
     crate::process::check_interrupt()?;
-    Ok(summary)
+    Ok(class)
 }
 
-fn print(summary: &Summary, json: bool, worst: &WorstFlags) -> Result<()> {
+fn print(class: &Gradebook, json: bool, worst: &WorstFlags) -> Result<()> {
     let Summary {
         folder,
         run,
         results,
         standings,
-        class,
         ..
-    } = summary;
+    } = &class.summary;
     #[derive(Serialize)]
     struct Json<'a> {
         game: &'a str,
@@ -126,7 +137,7 @@ fn print(summary: &Summary, json: bool, worst: &WorstFlags) -> Result<()> {
         #[serde(flatten)]
         standings: &'a Standings,
         #[serde(skip_serializing_if = "<[_]>::is_empty")]
-        class: &'a [reports::class::Row],
+        class: &'a [grading::Row],
         #[serde(flatten)]
         worst: Option<Worst>,
     }
@@ -168,8 +179,6 @@ fn print(summary: &Summary, json: bool, worst: &WorstFlags) -> Result<()> {
     }
     places += &format!("  report:  {}\n", folder.join("report.html").display());
     console::out(
-        &(reports::text::standings(standings)
-            + &reports::text::grades(summary)
-            + &text::printable(&places)),
+        &(reports::text::standings(standings) + &class.grades_text() + &text::printable(&places)),
     )
 }

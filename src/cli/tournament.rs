@@ -6,12 +6,13 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 use clap::ValueHint;
 
-use super::class::{self, GradescopeFlag, RubricFlag};
+use super::class::{GradescopeFlag, RubricFlag};
 use super::console::{self, Progress};
 use super::history::TagFlags;
 use super::options::{self, DealFlags, GameFlags, RankFlags, RunFlags};
 use super::worst::WorstFlags;
-use super::{Verdict, bot, enrolment, report};
+use super::{Verdict, bot, report};
+use crate::class::{enrolment, starter_games};
 use crate::deals::Seeds;
 use crate::entrants::Entry;
 use crate::entrants::versions::NewVersion;
@@ -168,6 +169,7 @@ fn request(
         &classes,
         &catalogue,
         &mut run.class,
+        console::warn,
     )?);
     let old_bots = old.map_or(&[][..], |old| &old.bots);
     enrolment::drop_bots(
@@ -175,8 +177,9 @@ fn request(
         &mut run.class,
         old_bots,
         [&args.drop, &args.redo],
+        console::note,
     )?;
-    enrolment::check_each_once(&bots, &run, old_bots)?;
+    enrolment::check_each_once(&bots, &run, old_bots, console::warn)?;
     args.gradescope.choose_submission(&mut bots)?;
 
     let quick = &game.suites()[0];
@@ -245,7 +248,17 @@ fn play(args: &Args, mut request: Request) -> Result<Verdict> {
     drop(progress);
     let mut finished = run.close();
     let played = played.and_then(|()| match &mut finished {
-        Ok(finished) => class::play_starter(&game, finished, args.flags.build()),
+        Ok(finished) => {
+            let settings = finished.run.settings.clone();
+            let catalogue = bot::catalogue(&*game, &settings);
+            starter_games::record(
+                &game,
+                finished,
+                &catalogue,
+                args.flags.build(),
+                console::warn,
+            )
+        }
         Err(_) => Ok(()),
     });
     let how_to_go_on = format!(

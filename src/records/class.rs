@@ -7,8 +7,6 @@ use rand::rand_core::UnwrapErr;
 use rand::rngs::SysRng;
 use serde::{Deserialize, Serialize};
 
-use super::Rubric;
-
 /// The `class` of `run.json`. Its maps are by label.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -32,6 +30,25 @@ pub struct Student {
     pub late: bool,
     /// Shared by the students who sent one piece of work together; otherwise empty.
     pub team: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Rubric {
+    #[serde(rename = "part", alias = "parts", default)]
+    pub parts: Vec<Part>,
+}
+
+/// Its points rise in a line from `zero_at` to `full_at` of the mean score.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Part {
+    pub name: String,
+    pub points: f64,
+    pub zero_at: f64,
+    pub full_at: f64,
+    /// The generator whose games count; otherwise all do.
+    pub generator: Option<String>,
 }
 
 /// Stands for all the moves of one game.

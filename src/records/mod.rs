@@ -12,9 +12,6 @@ mod log_reader;
 mod names;
 mod results;
 mod results_writer;
-
-pub mod roster;
-mod rubric;
 mod run_file;
 mod save;
 mod settings;
@@ -22,7 +19,7 @@ mod table;
 
 pub use added_columns::keep_added_columns;
 pub use choices::{FaultScore, KeepLogs, RankBy};
-pub use class::{ClassRecord, GameDigest, Student, draw_alias};
+pub use class::{ClassRecord, GameDigest, Part, Rubric, Student, draw_alias};
 pub use durable::write_atomically;
 pub use folder::{RunFolder, read_run, read_run_file};
 pub use log::{Ending, GAVE_UP, LogHeader, LogWriter, PERSON, Refused, TurnRecord};
@@ -30,7 +27,6 @@ pub use log_reader::LogReader;
 pub use names::{is_portable_name, is_reserved, is_windows_device, stderr_path};
 pub use results::{GameResult, Status, as_string};
 pub use results_writer::ResultsWriter;
-pub use rubric::Rubric;
 pub use run_file::{BUILT_IN_PREFIX, BotRecord, Fingerprint, GeneratorRecord, RunFile, Shard};
 pub use save::{save, save_atomically};
 pub use settings::{Setting, Settings};

@@ -2,6 +2,7 @@
 
 use askama::Template;
 
+use super::Summary;
 use super::difficulty::Difficulty;
 use super::page::{Assets, web};
 use super::plot::Axis;
@@ -9,7 +10,6 @@ use super::replays::{
     self, Faults, Highlights, MOST_FAULTS_OF_A_BOT, MOST_REPLAYS, Replay, Replays,
 };
 use super::text::{caveats, measure, move_time};
-use super::{Summary, class};
 use crate::records::{GameResult, RunFile, Setting};
 use crate::statistics::{GeneratorScore, GeneratorScores, HeadToHead, Standing, Standings};
 use crate::text::{self, count};
@@ -19,21 +19,20 @@ const MOST_BYTES: usize = 5_000_000;
 const USUAL_TABLE_BYTES: usize = 700_000;
 
 // The tables stop at these sizes, so that no run makes the page large. The page says so.
-const MOST_BOTS: usize = 300;
+pub const MOST_BOTS: usize = 300;
 const MOST_BOTS_HEAD_TO_HEAD: usize = 60;
 const MOST_HEAT_CELLS: usize = 5000;
 const MOST_GENERATORS: usize = 100;
 const MOST_KINDS_OF_FAULT: usize = 200;
 
 /// The report of a run. A log that is damaged loses only its replay.
-pub fn report(summary: &Summary<'_>) -> anyhow::Result<String> {
+pub fn report(summary: &Summary<'_>, class: &str) -> anyhow::Result<String> {
     let Summary {
         game,
         folder,
         run,
         results,
         standings,
-        class,
     } = summary;
     let rows = first(&standings.rows, MOST_BOTS);
     let highlights = Highlights::of_each(rows, results, standings.options.fault_score);
@@ -53,7 +52,7 @@ pub fn report(summary: &Summary<'_>) -> anyhow::Result<String> {
         results,
         standings,
         rows,
-        class: first(&class.rows, MOST_BOTS),
+        class,
         rivals: first(rows, MOST_BOTS_HEAD_TO_HEAD),
         generators: first(&standings.by_generator, most_generators),
         means: Axis::over(interval_ends),
@@ -94,8 +93,8 @@ struct Report<'a> {
     standings: &'a Standings,
     /// The bots that are shown.
     rows: &'a [Standing],
-    /// For each of `rows`, in the run of a class.
-    class: &'a [class::Row],
+    /// The markup of a class's section, or nothing.
+    class: &'a str,
     rivals: &'a [Standing],
     generators: &'a [GeneratorScores],
     means: Axis,

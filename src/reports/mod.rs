@@ -1,18 +1,17 @@
 //! Results for people to read: text, CSV, HTML and SVG.
 
-pub mod class;
 pub mod commands;
 pub mod comparison;
 mod difficulty;
 pub mod facts;
 pub mod faults;
-pub mod gradebook;
 pub mod history;
 mod html;
 pub mod page;
-mod plot;
+pub mod plot;
 pub mod recording;
 mod replays;
+pub mod standings_csv;
 pub mod svg;
 pub mod text;
 pub mod view;
@@ -23,9 +22,9 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use class::Class;
+pub use html::MOST_BOTS;
 
-use crate::records::{GameResult, RunFile, keep_added_columns};
+use crate::records::{GameResult, RunFile, RunFolder};
 use crate::referee::{self, GameKind};
 use crate::statistics::{RankOptions, Standings};
 use crate::tournament::Finished;
@@ -37,20 +36,16 @@ pub struct Summary<'a> {
     pub run: &'a RunFile,
     pub results: &'a [GameResult],
     pub standings: Standings,
-    pub class: Class,
 }
 
 impl<'a> Summary<'a> {
     pub fn new(folder: &'a Path, run: &'a RunFile, results: &'a [GameResult]) -> Result<Self> {
-        let game = referee::built_in(&run.game)?;
-        let standings = standings(run, results);
         Ok(Self {
+            game: referee::built_in(&run.game)?,
             folder,
             run,
             results,
-            class: Class::of(&*game, folder, run, results, &standings),
-            standings,
-            game,
+            standings: standings(run, results),
         })
     }
 }
@@ -64,32 +59,20 @@ pub fn standings(run: &RunFile, results: &[GameResult]) -> Standings {
     Standings::new(results, &options, |generator| run.is_seeded(generator))
 }
 
-/// Writes every report that a run's folder holds.
-pub fn write_all(finished: &Finished) -> Result<Summary<'_>> {
-    let Finished {
-        folder,
-        run,
-        results,
-    } = finished;
-    let mut summary = Summary::new(folder.path(), run, results)?;
-    let has_rubric = run.class.rubric.is_some();
-    let is_ours = |name: &str| {
-        name.ends_with(" mean")
-            || name.ends_with(" share")
-            || name == "same_moves_as"
-            || has_rubric && name.ends_with(" grade")
-    };
-    let mut gradebook = keep_added_columns(
-        gradebook::csv(&summary.standings, summary.class.columns(run)),
-        &folder.path().join("standings.csv"),
-        is_ours,
-    )?;
-    if run.class.is_graded() {
-        gradebook = gradebook::for_excel(gradebook);
-    }
-    folder.replace("standings.csv", &gradebook)?;
-    summary.standings.score_gaps = facts::write(&summary)?;
-    let page = html::report(&summary)?;
-    folder.replace("report.html", page.as_bytes())?;
-    Ok(summary)
+/// Writes every report of a run that has no class.
+pub fn write_all(finished: &Finished) -> Result<()> {
+    let folder = &finished.folder;
+    let mut summary = Summary::new(folder.path(), &finished.run, &finished.results)?;
+    let table = standings_csv::table(&summary.standings);
+    standings_csv::write(folder, &table, |_| false, false)?;
+    write_pages(folder, &mut summary, "")
+}
+
+/// Writes the facts and `report.html`, and gives the standings their score gaps.
+pub fn write_pages(folder: &RunFolder, summary: &mut Summary, class_section: &str) -> Result<()> {
+    summary.standings.score_gaps = facts::write(summary)?;
+    folder.replace(
+        "report.html",
+        html::report(summary, class_section)?.as_bytes(),
+    )
 }

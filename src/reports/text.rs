@@ -4,14 +4,14 @@ use comfy_table::{CellAlignment, ContentLineStyle, LineStyle, Table, TableStyle}
 
 use super::difficulty::Difficulty;
 use crate::records::{FaultScore, RankBy};
-use crate::statistics::{GeneratorScore, Grade, HeadToHead, ScoreGap, Standing, Standings};
+use crate::statistics::{GeneratorScore, HeadToHead, ScoreGap, Standing, Standings};
 use crate::text::printable;
 
 /// Tables with a column for each generator are cut into blocks of about this width.
 const WIDTH: usize = 100;
 /// With more bots than this, a table of every pair is too much to read.
 const MOST_BOTS_IN_MATRIX: usize = 8;
-pub(super) const UNKNOWN: &str = "-";
+pub const UNKNOWN: &str = "-";
 
 const STYLE: TableStyle = TableStyle::new()
     .header_lines(ContentLineStyle::none())
@@ -38,31 +38,8 @@ pub fn standings(standings: &Standings) -> String {
     sections.join("\n\n") + "\n"
 }
 
-/// Each bot's grade, part by part, after an empty line. It is empty without a rubric.
-pub fn grades(summary: &super::Summary) -> String {
-    let (Some(rubric), false) = (&summary.run.class.rubric, summary.class.rows.is_empty()) else {
-        return String::new();
-    };
-    let column = |heading: &str, pick: &dyn Fn(&Grade) -> f64| {
-        let grades = summary.class.rows.iter().map(|row| row.grade.as_ref());
-        Column::numbers(
-            heading,
-            grades.map(|grade| grade.map_or(UNKNOWN.into(), |grade| format!("{:.2}", pick(grade)))),
-        )
-    };
-    let mut columns = vec![column("grade", &|grade| grade.total)];
-    for (index, part) in rubric.parts.iter().enumerate() {
-        columns.push(column(&part.name, &|grade| grade.parts[index].points));
-    }
-    let tables = blocks(&summary.standings.rows, &columns);
-    format!(
-        "\nGrades, out of {}\n{tables}\n",
-        super::class::points(rubric.total())
-    )
-}
-
 /// A column's heading and cells.
-pub(super) struct Column {
+pub struct Column {
     heading: String,
     cells: Vec<String>,
     alignment: CellAlignment,
@@ -110,7 +87,7 @@ pub(super) fn table<'a>(columns: impl IntoIterator<Item = &'a Column>) -> String
 }
 
 /// As many tables as it takes to fit `columns` in the width, each led by the bots' labels.
-fn blocks(rows: &[Standing], columns: &[Column]) -> String {
+pub fn blocks(rows: &[Standing], columns: &[Column]) -> String {
     let labels = Column::labels("bot", rows);
     let mut tables = Vec::new();
     let mut rest = columns;
@@ -156,7 +133,7 @@ fn ranking(standings: &Standings) -> String {
     lines.join("\n")
 }
 
-pub(super) fn measure(rank_by: RankBy) -> &'static str {
+pub fn measure(rank_by: RankBy) -> &'static str {
     match rank_by {
         RankBy::Points => "round-robin points",
         RankBy::Mean => "mean score",

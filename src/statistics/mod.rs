@@ -2,7 +2,6 @@
 
 mod betting;
 mod comparison;
-mod grades;
 mod interval;
 mod round_robin;
 mod score_gap;
@@ -14,7 +13,6 @@ mod wins;
 
 pub use betting::Verdict;
 pub use comparison::{Comparison, FORECAST_DEALS, Goal, Measure, PairedDeal};
-pub use grades::Grade;
 pub use interval::Interval;
 pub use round_robin::HeadToHead;
 pub use score_gap::{ScoreGap, ScoreParts};

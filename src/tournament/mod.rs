@@ -4,7 +4,6 @@
 mod audit;
 mod building;
 mod comparing;
-pub mod copies;
 mod guard;
 mod job;
 mod kept_games;
@@ -13,7 +12,6 @@ mod opening;
 mod plan;
 mod resume;
 mod runner;
-pub mod starter;
 
 use std::collections::HashSet;
 use std::ops::ControlFlow;

@@ -8,11 +8,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use askama::Template;
 
-use super::{FaultKind, Row, kinds_of_fault, open_log, points};
-use crate::records::{self, GameResult, Rubric, RunFile, Status, cells, save};
+use super::faults::{FaultKind, kinds_of_fault};
+use super::grade::Grade;
+use super::{Gradebook, Row, points};
+use crate::records::{self, GameResult, LogReader, Rubric, RunFile, Status, cells, save};
 use crate::reports::text::measure;
 use crate::reports::{Summary, view};
-use crate::statistics::{Grade, Standing, Standings};
+use crate::statistics::{Standing, Standings};
 use crate::text::count;
 use crate::{process, text};
 
@@ -99,15 +101,14 @@ impl Page<'_> {
 }
 
 /// Writes `out/LABEL/` for each entrant.
-pub fn write(out: &Path, summary: &Summary) -> Result<()> {
+pub fn write(out: &Path, class: &Gradebook) -> Result<()> {
     let Summary {
         game,
         folder,
         run,
         results,
         standings,
-        class,
-    } = summary;
+    } = &class.summary;
     for row in &class.rows {
         let home = home(out, run, &row.bot);
         ensure!(
@@ -185,6 +186,18 @@ fn clear(home: &Path) -> Result<()> {
     .with_context(|| format!("cannot replace {}", home.display()))
 }
 
+/// Opens a game's log, unless it is some other game's.
+fn open_log(folder: &Path, game: &GameResult) -> Result<LogReader> {
+    let log = LogReader::open(&folder.join(&game.log))?;
+    let header = log.header();
+    ensure!(
+        (&*header.generator, header.seed, &*header.bot) == game.key(),
+        "{} is not the log of the game that results.csv gives it to",
+        log.path().display()
+    );
+    Ok(log)
+}
+
 fn read_stderr(folder: &Path, game: &GameResult) -> Option<Vec<u8>> {
     let path = records::stderr_path(&game.log);
     (!game.log.is_empty()).then(|| fs::read(folder.join(path)).ok())?
@@ -247,28 +260,11 @@ fn copy_games<'a>(
 
 fn results_csv(games: &[Game]) -> Result<Vec<u8>> {
     let mut rows = csv::Writer::from_writer(Vec::new());
-    rows.write_record([
-        "generator",
-        "seed",
-        "score",
-        "status",
-        "reason",
-        "turns",
-        "time_ms",
-        "log",
-    ])?;
+    rows.write_record("generator,seed,score,status,reason,turns,time_ms,log".split(','))?;
     for Game { result, log, .. } in games {
-        let [generator, reason] =
-            [&result.generator, &result.reason].map(|text| cells::guard(text));
-        let GameResult {
-            seed,
-            score,
-            status,
-            turns,
-            time_ms,
-            ..
-        } = result;
-        rows.serialize((generator, seed, score, status, reason, turns, time_ms, log))?;
+        let deal = (cells::guard(&result.generator), result.seed);
+        let ending = (result.score, result.status, cells::guard(&result.reason));
+        rows.serialize((deal, ending, result.turns, result.time_ms, log))?;
     }
     Ok(rows.into_inner()?)
 }

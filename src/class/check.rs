@@ -4,8 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::findings::{Finding, Step};
-use super::{Findings, Verdict};
+use crate::check::{Finding, Findings, Step, Verdict};
 use crate::entrants::BuildFailure;
 use crate::text;
 

@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use super::console;
+use super::import;
 use crate::entrants::{Catalogue, Entry};
-use crate::import;
 use crate::process::command_line;
 use crate::records::{BotRecord, ClassRecord, RunFile, imported};
 use crate::text;
@@ -17,18 +16,19 @@ pub fn submissions(
     folders: &[PathBuf],
     catalogue: &Catalogue,
     class: &mut ClassRecord,
+    warn: fn(String),
 ) -> Result<Vec<Entry>> {
     let mut entries = Vec::new();
     for folder in folders {
         if let Some(system) = import::system_of(folder) {
-            console::warn(format_args!(
+            warn(format!(
                 "{} looks like {}, in which one student may have several entries: \
                  run `tilejudge import` on it first",
                 folder.display(),
                 system.title()
             ));
         }
-        entries.extend(Entry::submissions(folder, catalogue, console::warn)?);
+        entries.extend(Entry::submissions(folder, catalogue, warn)?);
         for member in imported::read(folder)? {
             class.adopt_alias(&member.label, &member.alias);
             class
@@ -41,7 +41,7 @@ pub fn submissions(
 }
 
 /// Takes in corrections to `imported.csv`, and warns of work that has been imported since the run.
-pub fn refresh(run: &mut RunFile) -> Result<()> {
+pub fn refresh(run: &mut RunFile, warn: fn(String)) -> Result<()> {
     let mut changed = Vec::new();
     for folder in &run.bots_from {
         for member in imported::read(folder.as_ref())? {
@@ -54,7 +54,7 @@ pub fn refresh(run: &mut RunFile) -> Result<()> {
         }
     }
     if !changed.is_empty() {
-        console::warn(format_args!(
+        warn(format!(
             "these grades leave out the work that has since been imported for {}: play it with `tournament --resume`",
             text::some_of(&changed, 10, ", ")
         ));
@@ -68,6 +68,7 @@ pub fn drop_bots(
     class: &mut ClassRecord,
     earlier: &[BotRecord],
     [drop, redo]: [&[String]; 2],
+    note: fn(String),
 ) -> Result<()> {
     let records = bots.iter().map(|bot| &bot.record).chain(earlier);
     let mut labels: Vec<&str> = records.map(|record| record.label.as_str()).collect();
@@ -84,7 +85,7 @@ pub fn drop_bots(
     class.dropped.retain(|label| !redo.contains(label));
     for bot in bots.extract_if(.., |bot| class.dropped.contains(&bot.record.label)) {
         let label = command_line::quote(&bot.record.label);
-        console::note(format_args!(
+        note(format!(
             "{label} is dropped; --redo {label} enters it again"
         ));
     }
@@ -92,7 +93,12 @@ pub fn drop_bots(
 }
 
 /// Refuses a run in which one student could stand under two labels.
-pub fn check_each_once(bots: &[Entry], run: &RunFile, earlier: &[BotRecord]) -> Result<()> {
+pub fn check_each_once(
+    bots: &[Entry],
+    run: &RunFile,
+    earlier: &[BotRecord],
+    warn: fn(String),
+) -> Result<()> {
     let present: HashSet<&String> = bots.iter().map(|bot| &bot.record.label).collect();
     let absent: Vec<&BotRecord> = (earlier.iter())
         .filter(|bot| !present.contains(&bot.label) && !run.class.dropped.contains(&bot.label))
@@ -150,6 +156,6 @@ pub fn check_each_once(bots: &[Entry], run: &RunFile, earlier: &[BotRecord]) -> 
             "{problem}, and `{new}` is new, so one student may be ranked twice: put them back, or, {remedy}"
         );
     }
-    console::warn(format_args!("{problem}, whose games are kept: {remedy}"));
+    warn(format!("{problem}, whose games are kept: {remedy}"));
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use deunicode::deunicode;
 
-use crate::records::roster::Person;
+use crate::class::roster::Person;
 
 /// Where a student is on the roster.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

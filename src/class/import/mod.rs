@@ -25,9 +25,10 @@ use members::Seat;
 use starter::Starter;
 pub use systems::{System, moment};
 
+use super::roster;
 use crate::process;
 use crate::records::imported::{self, Member};
-use crate::records::{self, cells, roster};
+use crate::records::{self, cells};
 
 const MAX_LINE_CHARS: usize = 1000;
 

@@ -5,8 +5,7 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow, ensure};
 
-use super::cells;
-use super::table::Table;
+use crate::records::{Table, cells};
 use crate::text;
 
 // The names of columns, with only their letters. Earlier names are preferred.

@@ -7,17 +7,40 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 
 use super::copies::{self, DEALS_COMPARED};
-use super::{Finished, Request, Run};
 use crate::deals::Seeds;
 use crate::entrants::kits::{self, Language};
 use crate::entrants::{BuildOptions, Catalogue, Entry};
-use crate::process::Supervisor;
+use crate::process::{Interrupted, Supervisor};
 use crate::records::{ClassRecord, GameDigest, KeepLogs, RunFile, imported};
 use crate::referee::GameKind;
+use crate::tournament::{Finished, Request, Run};
+
+/// Records the starter's games in a run that has submissions, and logs to compare them with.
+pub fn record(
+    game: &Arc<dyn GameKind>,
+    class: &mut Finished,
+    catalogue: &Catalogue,
+    build: BuildOptions,
+    warn: fn(String),
+) -> Result<()> {
+    let has_logs = class.results.iter().any(|result| !result.log.is_empty());
+    if !has_logs || !class.run.bots.iter().any(|bot| bot.submission) {
+        return Ok(());
+    }
+    match play(game, class, catalogue, build) {
+        Ok(games) => class.run.class.starter = games,
+        Err(error) if error.is::<Interrupted>() => return Err(error),
+        // The class's own games are sound without it.
+        Err(error) => warn(format!(
+            "copies of the starter are not looked for: {error:#}"
+        )),
+    }
+    class.folder.write_run_file(&class.run)
+}
 
 /// The starter is the one that `import` kept. Failing that it is the Python kit, as every kit
 /// makes the same moves. One that cannot play has no games.
-pub fn play(
+fn play(
     game: &Arc<dyn GameKind>,
     class: &Finished,
     catalogue: &Catalogue,

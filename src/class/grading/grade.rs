@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use super::Standings;
 use crate::records::Rubric;
+use crate::statistics::Standings;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Grade {

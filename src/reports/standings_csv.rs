@@ -1,8 +1,12 @@
 //! standings.csv: a row a bot, in rank order.
 
-use super::class::Column;
+use anyhow::Result;
+
 use crate::records::cells::{BOM, guard, guard_value};
+use crate::records::{RunFolder, keep_added_columns};
 use crate::statistics::Standings;
+
+const FILE: &str = "standings.csv";
 
 const COLUMNS: [&str; 15] = [
     "rank",
@@ -22,30 +26,35 @@ const COLUMNS: [&str; 15] = [
     "ms_per_move",
 ];
 
-/// The fixed columns, then `NAME mean` and `NAME share` for each generator, then a class's.
-pub fn csv(standings: &Standings, class: Vec<Column>) -> Vec<u8> {
-    write(standings, &class).expect("rows of one length can be written to memory")
-}
-
-/// Adds the mark without which Excel garbles accents. Other readers may take it for part of the
-/// first column's name, so a file that does not need it goes without.
-pub fn for_excel(csv: Vec<u8>) -> Vec<u8> {
-    if csv.is_ascii() {
-        csv
-    } else {
-        [BOM.as_bytes(), &csv].concat()
-    }
-}
-
-fn write(standings: &Standings, class: &[Column]) -> anyhow::Result<Vec<u8>> {
+/// Replaces the file, and keeps the columns that people added. `is_ours` names further columns
+/// that tilejudge may have written before.
+pub fn write(
+    folder: &RunFolder,
+    table: &[Vec<String>],
+    is_ours: impl Fn(&str) -> bool,
+    is_for_excel: bool,
+) -> Result<()> {
     let mut writer = csv::Writer::from_writer(Vec::new());
+    table.iter().try_for_each(|row| writer.write_record(row))?;
+    let is_ours = |name: &str| name.ends_with(" mean") || name.ends_with(" share") || is_ours(name);
+    let csv = keep_added_columns(writer.into_inner()?, &folder.path().join(FILE), is_ours)?;
+    // Other readers may take the mark for part of the first name, so only accents call for it.
+    let mark = if is_for_excel && !csv.is_ascii() {
+        BOM
+    } else {
+        ""
+    };
+    folder.replace(FILE, &[mark.as_bytes(), &csv].concat())
+}
+
+/// The header, then the rows: the fixed columns, and `NAME mean` and `NAME share` for each generator.
+pub fn table(standings: &Standings) -> Vec<Vec<String>> {
     let mut header = COLUMNS.map(String::from).to_vec();
     for table in &standings.by_generator {
         let name = guard(&table.generator);
         header.extend([format!("{name} mean"), format!("{name} share")]);
     }
-    header.extend(class.iter().map(|(name, _)| guard(name).into_owned()));
-    writer.write_record(header)?;
+    let mut rows = vec![header];
     for (place, row) in standings.rows.iter().enumerate() {
         let fixed: [String; COLUMNS.len()] = [
             row.rank.to_string(),
@@ -66,13 +75,9 @@ fn write(standings: &Standings, class: &[Column]) -> anyhow::Result<Vec<u8>> {
         ];
         let by_generator = (standings.by_generator.iter())
             .flat_map(|table| [table.bots[place].mean, table.bots[place].share].map(number));
-        // An id gets no apostrophe for looking like a number, which would spoil a join.
-        let of_class = class
-            .iter()
-            .map(|(_, cells)| guard(&cells[place]).into_owned());
-        writer.write_record(fixed.into_iter().chain(by_generator).chain(of_class))?;
+        rows.push(fixed.into_iter().chain(by_generator).collect());
     }
-    Ok(writer.into_inner()?)
+    rows
 }
 
 /// At most four decimals, and an empty cell for what is not known.
@@ -90,7 +95,11 @@ mod tests {
     fn a_row_a_bot_with_columns_for_each_generator() {
         let results = [games("a", "u", &[10, 20]), games("b", "u", &[-3])].concat();
         assert_eq!(
-            String::from_utf8(csv(&standings(&results), vec![])).unwrap(),
+            String::from_iter(
+                table(&standings(&results))
+                    .iter()
+                    .map(|row| row.join(",") + "\n")
+            ),
             "rank,bot,points,wins,ties,losses,mean,mean_low,mean_high,worst,median,best,games,\
              faults,ms_per_move,u mean,u share\n\
              1,a,1,1,0,0,15,-48.531,78.531,10,15,20,2,0,2.5,15,1\n\
@@ -101,10 +110,7 @@ mod tests {
     #[test]
     fn no_label_or_generator_becomes_a_formula() {
         let results = ["=1+1", "+x", "-x", "@x", "a,\"=b\"\n=c"].map(|n| games(n, n, &[1]));
-        let bytes = csv(&standings(&results.concat()), vec![]);
-        let mut reader = csv::ReaderBuilder::new();
-        let reader = reader.has_headers(false).from_reader(&bytes[..]);
-        let records: Vec<_> = reader.into_records().map(Result::unwrap).collect();
+        let records = table(&standings(&results.concat()));
         assert_eq!(records.len(), 6);
         for cell in records.iter().flatten() {
             assert!(!cell.starts_with(['=', '+', '-', '@']), "{cell}");

@@ -3,7 +3,8 @@
 use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 
-use super::{kinds_of_fault, points};
+use super::faults::kinds_of_fault;
+use super::{Gradebook, points};
 use crate::records::{BotRecord, GameResult};
 use crate::reports::Summary;
 use crate::text::count;
@@ -28,15 +29,14 @@ pub fn graded(bots: &[&BotRecord]) -> Result<usize> {
     }
 }
 
-pub fn results(summary: &Summary) -> Result<Value> {
+pub fn results(class: &Gradebook) -> Result<Value> {
     let Summary {
         game,
         folder,
         run,
         results,
         standings,
-        class,
-    } = summary;
+    } = &class.summary;
     let label = run.bots[graded(&Vec::from_iter(&run.bots))?].label.as_str();
     let mut rows = class.rows.iter().zip(&standings.rows);
     let (row, standing) = (rows.find(|(row, _)| row.bot == label))
