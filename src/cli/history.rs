@@ -1,14 +1,12 @@
 //! `tilejudge history`, and the flags that keep a version for it.
 
-use std::io::Write;
-
 use anyhow::{Result, bail};
 use serde::Serialize;
 
 use super::{Verdict, console, options};
 use crate::entrants::versions::{self, NewVersion, Version};
 use crate::entrants::{Catalogue, Entry};
-use crate::records::{BotRecord, write_atomically};
+use crate::records::save_atomically;
 use crate::reports::history::History;
 use crate::tournament::KeptGames;
 use crate::{referee, text};
@@ -40,9 +38,9 @@ pub struct TagFlags {
 }
 
 impl TagFlags {
-    /// Whether a run's bot is the version that `--tag` names.
-    pub fn names(&self, bot: &BotRecord) -> bool {
-        self.tag.is_some() && versions::tag_of(&bot.command) == self.tag.as_deref()
+    /// What `--bot` takes for the version that `--tag` names.
+    pub fn spec(&self) -> Option<String> {
+        self.tag.as_ref().map(|tag| format!("@{tag}"))
     }
 
     /// Copies the bot that is to be tagged, and enters the copy in its place.
@@ -57,7 +55,9 @@ impl TagFlags {
             }
             return Ok(None);
         };
-        let is_entered = bots.iter().any(|bot| self.names(&bot.record));
+        let is_entered = bots
+            .iter()
+            .any(|bot| versions::tag_of(&bot.record.command) == Some(tag));
         let untagged = bots
             .iter_mut()
             .filter(|bot| versions::tag_of(&bot.record.command).is_none());
@@ -114,6 +114,6 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
 fn write_page(game: &str, history: &History<'_>) -> Result<String> {
     let page = history.html(referee::built_in(game)?.title());
     let path = versions::folder(game).with_extension("html");
-    write_atomically(&path, |file| file.write_all(page.as_bytes()))?;
+    save_atomically(&path, &page)?;
     Ok(path.to_string_lossy().into())
 }

@@ -17,10 +17,10 @@ mod play;
 mod replay;
 mod report;
 mod rerun;
+mod series;
 mod spelling;
 mod tournament;
 mod view;
-mod worst;
 
 use std::ffi::OsString;
 use std::process::ExitCode;

@@ -15,7 +15,9 @@ use crate::entrants::BuildOptions;
 use crate::games::{GAME_NAMES, Suite};
 use crate::process;
 use crate::protocol::{Clock, OnIllegal};
-use crate::records::{FORMAT_VERSION, FaultScore, KeepLogs, RankBy, RunFile, Settings, cells};
+use crate::records::{
+    Command, FORMAT_VERSION, FaultScore, KeepLogs, RankBy, RunFile, Settings, cells,
+};
 use crate::referee::GameKind;
 
 use crate::text;
@@ -213,14 +215,13 @@ impl RunFlags {
     pub fn run_file(
         &self,
         game: &dyn GameKind,
-        command: &str,
+        command: Command,
         settings: Settings,
         earlier: Option<&RunFile>,
     ) -> Result<RunFile> {
-        let jobs = if command == "play" {
-            1
-        } else {
-            self.jobs.unwrap_or_else(process::cores)
+        let jobs = match command {
+            Command::Play => 1,
+            _ => self.jobs.unwrap_or_else(process::cores),
         };
         let jobs = jobs::fitted(jobs, &settings)?;
         let pin = self.pin.or(earlier.map(|run| run.pin)).unwrap_or(false);
@@ -230,7 +231,7 @@ impl RunFlags {
         Ok(RunFile {
             format: FORMAT_VERSION,
             referee: env!("CARGO_PKG_VERSION").into(),
-            command: command.into(),
+            command,
             game: game.name().into(),
             settings,
             bots: Vec::new(),
@@ -282,39 +283,12 @@ impl DealFlags {
         self.suite.as_ref().map(find).transpose()
     }
 
-    /// The settings below the flags: those of the run being resumed, or else the suite's rules.
-    pub fn base_settings(
-        &self,
-        game: &dyn GameKind,
-        earlier: Option<&RunFile>,
-    ) -> Result<Settings> {
-        if let Some(run) = earlier {
-            return Ok(run.settings.clone());
-        }
-        let mut base = Settings::default();
-        if let Some(suite) = self.suite(game)? {
-            base.rules = suite.rules.into();
-        }
-        Ok(base)
-    }
-
-    /// The generators given, or else the suite's, or else `fallback`.
-    pub fn generators(&self, game: &dyn GameKind, fallback: &[&str]) -> Result<Vec<String>> {
-        if !self.generators.is_empty() {
-            return Ok(self.generators.clone());
-        }
-        let names = self.suite(game)?.map_or(fallback, |suite| suite.generators);
-        Ok(names.iter().map(|&name| name.to_owned()).collect())
-    }
-
-    /// The seeds given or drawn, or else the suite's. A draw keeps those of `drawn`.
-    pub fn seeds(&self, game: &dyn GameKind, drawn: Seeds) -> Result<Option<Seeds>> {
+    /// The seeds given or drawn, or else the suite's, or else none. A draw keeps those of `drawn`.
+    pub fn seeds(&self, suite: Option<&Suite>, drawn: Seeds) -> Result<Seeds> {
         Ok(match &self.seeds {
-            Some(SeedSpec::Given(seeds) | SeedSpec::Read(seeds, _)) => Some(seeds.clone()),
-            Some(SeedSpec::Random(count)) => Some(drawn.filled_at_random(*count)?),
-            None => self
-                .suite(game)?
-                .map(|suite| Seeds::new(suite.seeds.to_vec())),
+            Some(SeedSpec::Given(seeds) | SeedSpec::Read(seeds, _)) => seeds.clone(),
+            Some(SeedSpec::Random(count)) => drawn.filled_at_random(*count)?,
+            None => Seeds::new(suite.map_or(Vec::new(), |suite| suite.seeds.to_vec())),
         })
     }
 

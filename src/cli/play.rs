@@ -17,7 +17,7 @@ use crate::entrants::Entry;
 use crate::live::{self, Again, Broadcast, Person, Rival, Server};
 use crate::process::{Echo, check_interrupt};
 use crate::protocol::Limits;
-use crate::records::{GameResult, Setting, Settings};
+use crate::records::{Command, GameResult, Setting, Settings};
 use crate::referee::{self, GameKind, Position, Supervision};
 use crate::reports::facts::GameFacts;
 use crate::reports::{self, faults};
@@ -136,7 +136,7 @@ fn play_round(
     }
     let request = Request {
         game: kind.clone(),
-        run: args.run.run_file(game, "play", settings, None)?,
+        run: args.run.run_file(game, Command::Play, settings, None)?,
         bots: vec![bot],
         generators: vec![
             args.generator

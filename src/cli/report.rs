@@ -5,16 +5,17 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::ValueHint;
+use clap::builder::RangedU64ValueParser;
 use serde::Serialize;
 
 use super::class::{FeedbackFlags, RubricFlag};
 use super::options::RankFlags;
-use super::worst::{Worst, WorstFlags};
 use super::{Verdict, console};
 use crate::class::enrolment;
 use crate::class::grading::{self, Gradebook};
 use crate::records::{self, RunFile, RunFolder};
 use crate::reports::Summary;
+use crate::reports::worst::Worst;
 use crate::statistics::Standings;
 use crate::tournament::{self, Finished};
 use crate::{reports, text};
@@ -46,49 +47,47 @@ pub struct Args {
     rubric: RubricFlag,
     #[command(flatten)]
     feedback: FeedbackFlags,
-    #[command(flatten)]
-    worst: WorstFlags,
+    /// List each bot's N worst deals against the best known, and save their seeds
+    #[arg(long, value_name = "N", help_heading = "Worst deals",
+        value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
+    worst: Option<usize>,
+    /// Only the worst deals of the bot with this label, or of this @NAME
+    #[arg(
+        long,
+        value_name = "LABEL",
+        help_heading = "Worst deals",
+        requires = "worst"
+    )]
+    bot: Option<String>,
 }
 
 pub(super) fn run(args: &Args) -> Result<Verdict> {
-    let ([path], None) = (&args.runs[..], &args.out) else {
-        let rank = |run: &mut RunFile| args.rank.apply(run);
-        return write(
-            args,
-            tournament::merge(&args.runs, args.out.as_deref(), args.partial, rank)?,
-        );
-    };
-    let (mut run, results) = tournament::read_run(path)?;
-    args.rank.apply(&mut run);
-    match RunFolder::lock(path) {
-        Ok(folder) => write(
-            args,
-            Finished {
-                folder,
-                run,
-                results,
-            },
-        ),
-        // Aliases that are not saved would not last.
-        Err(error) if args.feedback.are_given() => Err(error),
-        // A run that is still being played, or is read-only, can still be looked at.
-        Err(error) => {
-            console::warn(format_args!(
-                "report.html and standings.csv are left as they are: {error:#}"
-            ));
-            args.rubric.apply_to_played(&mut run)?;
-            print(
-                &Gradebook::new(Summary::new(path, &run, &results)?),
-                args.json,
-                &args.worst,
-            )
-            .map(|()| Verdict::Good)
+    let worst = args.worst.map(|count| (count, args.bot.as_deref()));
+    let mut finished = if let ([path], None) = (&args.runs[..], &args.out) {
+        let (mut run, results) = tournament::read_run(path)?;
+        args.rank.apply(&mut run);
+        let folder = match RunFolder::lock(path) {
+            // A run that is still being played, or is read-only, can still be looked at.
+            // Feedback cannot be written, as its aliases would not be saved.
+            Err(error) if !args.feedback.are_given() => {
+                console::warn(format_args!(
+                    "report.html and standings.csv are left as they are: {error:#}"
+                ));
+                args.rubric.apply_to_played(&mut run)?;
+                let class = Gradebook::new(Summary::new(path, &run, &results)?);
+                return print(&class, args.json, worst).map(|()| Verdict::Good);
+            }
+            folder => folder?,
+        };
+        Finished {
+            folder,
+            run,
+            results,
         }
-    }
-}
-
-/// Writes all that was asked for. The run keeps a new rubric and new aliases.
-fn write(args: &Args, mut finished: Finished) -> Result<Verdict> {
+    } else {
+        let rank = |run: &mut RunFile| args.rank.apply(run);
+        tournament::merge(&args.runs, args.out.as_deref(), args.partial, rank)?
+    };
     let run = &mut finished.run;
     args.rubric.apply_to_played(run)?;
     enrolment::refresh(run, console::warn)?;
@@ -100,15 +99,18 @@ fn write(args: &Args, mut finished: Finished) -> Result<Verdict> {
         saved.class = run.class.clone();
         finished.folder.write_run_file(&saved)?;
     }
-    let summary = conclude(&finished, args.json, &args.worst)?;
+    let summary = conclude(&finished, args.json, worst)?;
     args.feedback.write(&summary).map(|()| Verdict::Good)
 }
+
+/// How many worst deals to list, and of which bot if not of all.
+type WorstDeals<'a> = Option<(usize, Option<&'a str>)>;
 
 /// Writes a run's reports, and prints its standings.
 pub fn conclude<'a>(
     finished: &'a Finished,
     json: bool,
-    worst: &WorstFlags,
+    worst: WorstDeals,
 ) -> Result<Gradebook<'a>> {
     let summary = Summary::new(finished.folder.path(), &finished.run, &finished.results)?;
     let mut class = Gradebook::new(summary);
@@ -119,7 +121,7 @@ pub fn conclude<'a>(
     Ok(class)
 }
 
-fn print(class: &Gradebook, json: bool, worst: &WorstFlags) -> Result<()> {
+fn print(class: &Gradebook, json: bool, worst: WorstDeals) -> Result<()> {
     let Summary {
         folder,
         run,
@@ -150,22 +152,20 @@ fn print(class: &Gradebook, json: bool, worst: &WorstFlags) -> Result<()> {
         let rowless = text::some_of(&rowless, 10, ", ");
         console::warn(format_args!("no game, and so no row: {rowless}"));
     }
-    let worst = worst.find(folder, run, results, standings)?;
+    let warn = |error: &anyhow::Error| console::warn(format_args!("{error:#}"));
+    let worst = worst.map(|(count, bot)| Worst::find(&class.summary, bot, count, warn));
+    let worst = worst.transpose()?;
     if json {
-        let (game, rules) = (&run.game, &run.settings.rules);
-        let (games, complete) = (results.len(), missing.is_none());
-        return console::json(
-            Some(folder),
-            Json {
-                game,
-                rules,
-                games,
-                complete,
-                standings,
-                class: &class.rows,
-                worst,
-            },
-        );
+        let body = Json {
+            game: &run.game,
+            rules: &run.settings.rules,
+            games: results.len(),
+            complete: missing.is_none(),
+            standings,
+            class: &class.rows,
+            worst,
+        };
+        return console::json(Some(folder), body);
     }
     if let Some(worst) = worst {
         return console::out(&worst.text());

@@ -1,28 +1,23 @@
 //! `tilejudge tournament`: every bot on every deal.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use clap::ValueHint;
 
 use super::class::{GradescopeFlag, RubricFlag};
 use super::console::{self, Progress};
 use super::history::TagFlags;
 use super::options::{self, DealFlags, GameFlags, RankFlags, RunFlags};
-use super::worst::WorstFlags;
-use super::{Verdict, bot, report};
+use super::{Verdict, bot, report, series};
 use crate::class::{enrolment, starter_games};
-use crate::deals::Seeds;
 use crate::entrants::Entry;
 use crate::entrants::versions::NewVersion;
+use crate::process::Supervisor;
 use crate::process::command_line;
-use crate::process::{Interrupted, Supervisor};
-use crate::records::{BotRecord, RunFile, Shard};
-use crate::referee::{self, GameKind};
-use crate::reports::commands::resume_command;
+use crate::records::{Command, Shard};
 use crate::text::count;
-use crate::tournament::{EarlierRun, Request, Run};
+use crate::tournament::{EarlierRun, Entered, Request, Run};
 
 /// Play every bot on every deal, and rank them
 #[derive(clap::Args)]
@@ -88,61 +83,38 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         None if needs_run || is_resumed && args.bots_from.is_empty() => Some(run_to_resume(args)?),
         out => out.clone(),
     };
-    let earlier = out
-        .as_ref()
-        .filter(|_| is_resumed)
-        .map(|out| EarlierRun::open(out, "tournament", args.redo.clone()));
+    let earlier = out.as_ref().filter(|_| is_resumed);
+    let earlier = earlier.map(|out| EarlierRun::open(out, Command::Tournament, args.redo.clone()));
     let earlier = earlier.transpose()?.flatten();
-    let game = args
-        .game
-        .clone()
-        .or(earlier.as_ref().map(|earlier| earlier.run.game.clone()));
-    let game = game.context("name the game: pentocity or pipedream")?;
-    play(
-        args,
-        request(args, referee::built_in(&game)?, out, earlier)?,
-    )
+    let (game, flags) = (args.game.as_deref(), (&args.deals, &args.flags, &args.run));
+    let mut request = series::request(Command::Tournament, game, flags, out, earlier)?;
+    enter_bots(args, &mut request)?;
+    request.complete_deals();
+    let old_shard = (request.earlier.as_ref()).and_then(|earlier| earlier.run.shard);
+    request.run.shard = args.shard.or(old_shard);
+    args.rank.apply(&mut request.run);
+    args.rubric.apply(&mut request.run, &request.generators)?;
+    request.secrets.extend(args.config.clone());
+    play(args, request)
 }
 
-/// Whether a run's bot is among those that `--bot` names.
-pub(super) fn is_given(bot: &BotRecord, specs: &[String]) -> bool {
-    let command = bot.command.trim_start_matches("./");
-    specs
-        .iter()
-        .any(|spec| command_line::portable(spec).ends_with(command))
-}
-
-/// Without `--out`, the same command made a folder of its own under `results/`.
 fn run_to_resume(args: &Args) -> Result<PathBuf> {
-    let fits = |run: &RunFile| {
-        args.game.as_ref().is_none_or(|game| *game == run.game)
-            && args.shard.is_none_or(|shard| Some(shard) == run.shard)
-            && (args.bots.is_empty()
-                || run
-                    .bots
-                    .iter()
-                    .all(|bot| bot.submission || is_given(bot, &args.bots) || args.tag.names(bot)))
-            && (args.bots_from.is_empty() || run.bots.iter().any(|bot| bot.submission))
+    let mut bots = args.bots.clone();
+    bots.extend(args.tag.spec().filter(|_| !args.bots.is_empty()));
+    let entered = Entered {
+        command: Command::Tournament,
+        game: args.game.as_deref(),
+        bots,
+        bots_from: &args.bots_from,
+        shard: args.shard,
     };
-    EarlierRun::newest("tournament", fits)
-        .context("there is no such tournament under results/ to resume: name its folder with --out")
+    entered.find_run()
 }
 
-fn request(
-    args: &Args,
-    kind: Arc<dyn GameKind>,
-    out: Option<PathBuf>,
-    earlier: Option<EarlierRun>,
-) -> Result<Request> {
-    let game = &*kind;
-    let old = earlier.as_ref().map(|earlier| &earlier.run);
-    let base = args.deals.base_settings(game, old)?;
-    let mut run = args
-        .run
-        .run_file(game, "tournament", args.flags.settings(game, base)?, old)?;
-    args.rank.apply(&mut run);
-    run.shard = args.shard.or(old.and_then(|old| old.shard));
-
+/// Enters the bots that the flags name, or else those of the run being resumed, or else the built-in ones.
+fn enter_bots(args: &Args, request: &mut Request) -> Result<()> {
+    let old = request.earlier.as_ref().map(|earlier| &earlier.run);
+    let run = &mut request.run;
     let names_none = args.bots.is_empty() && args.bots_from.is_empty();
     let classes = match old.filter(|_| names_none) {
         Some(old) => old.bots_from.iter().map(PathBuf::from).collect(),
@@ -151,7 +123,7 @@ fn request(
     run.bots_from = (classes.iter())
         .map(|folder| command_line::portable_path(folder))
         .collect();
-    let catalogue = bot::catalogue(game, &run.settings);
+    let catalogue = bot::catalogue(&*request.game, &run.settings);
     let parse = |spec: &String| Entry::parse(spec, &catalogue);
     let mut bots: Vec<Entry> = match (names_none, old) {
         (false, _) => args.bots.iter().map(parse).collect::<Result<_>>(),
@@ -179,45 +151,12 @@ fn request(
         [&args.drop, &args.redo],
         console::note,
     )?;
-    enrolment::check_each_once(&bots, &run, old_bots, console::warn)?;
+    enrolment::check_each_once(&bots, run, old_bots, console::warn)?;
     args.gradescope.choose_submission(&mut bots)?;
 
-    let quick = &game.suites()[0];
-    let generators = args.deals.generators(
-        game,
-        &match old {
-            Some(old) => old.plan().1,
-            None if args.deals.seeds.is_some() => vec![game.generators()[0]],
-            None => quick.generators.to_vec(),
-        },
-    )?;
-    args.rubric.apply(&mut run, &generators)?;
-    let old_seeds = earlier.as_ref().map(EarlierRun::seeds).transpose()?;
-    let was_random = old.is_some_and(|old| old.random_seeds);
-    let drawn = old_seeds.clone().filter(|_| was_random).unwrap_or_default();
-    let seeds = match (args.deals.seeds(game, drawn)?, old_seeds) {
-        (Some(seeds), Some(old_seeds)) => seeds.union(&old_seeds),
-        (seeds, old_seeds) => seeds
-            .or(old_seeds)
-            .unwrap_or_else(|| Seeds::new(quick.seeds.to_vec())),
-    };
-    run.random_seeds = was_random || args.deals.is_random();
-    let secrets = classes
-        .iter()
-        .chain(&args.config)
-        .chain(args.deals.seed_file());
-    let secrets = secrets.cloned().collect();
-    Ok(Request {
-        game: kind,
-        run,
-        bots,
-        generators,
-        seeds,
-        out,
-        build: args.flags.build(),
-        secrets,
-        earlier,
-    })
+    request.bots = bots;
+    request.secrets.extend(classes);
+    Ok(())
 }
 
 fn play(args: &Args, mut request: Request) -> Result<Verdict> {
@@ -261,25 +200,13 @@ fn play(args: &Args, mut request: Request) -> Result<Verdict> {
         }
         Err(_) => Ok(()),
     });
-    let how_to_go_on = format!(
-        "The finished games are kept. To go on: {}",
-        resume_command("tournament", &folder)
-    );
-    match played {
-        Ok(()) => {
-            let finished = finished?;
-            let summary = report::conclude(&finished, args.run.json, &WorstFlags::default())?;
-            args.gradescope.write(&summary).map(|()| Verdict::Good)
+    let is_complete = played.is_ok();
+    series::conclude(Command::Tournament, &folder, played, || {
+        let finished = finished?;
+        let summary = report::conclude(&finished, args.run.json, None)?;
+        match is_complete {
+            true => args.gradescope.write(&summary),
+            false => Ok(()),
         }
-        Err(error) if error.is::<Interrupted>() => {
-            // The interruption is what the exit status must say, whatever else fails.
-            let _ = finished.and_then(|finished| {
-                report::conclude(&finished, args.run.json, &WorstFlags::default()).map(drop)
-            });
-            Err(error.context(format!("Interrupted. {how_to_go_on}")))
-        }
-        // Closing the run has found that its folder is gone.
-        Err(error) if !folder.exists() => finished.and(Err(error)),
-        Err(error) => bail!("{error:#}\n{how_to_go_on}"),
-    }
+    })
 }

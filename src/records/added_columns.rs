@@ -82,7 +82,10 @@ pub fn keep_added_columns(
     is_ours: impl Fn(&str) -> bool,
 ) -> Result<Vec<u8>> {
     let open = |text| Table::new(path, text, &["bot"], "a table of bots");
-    let Ok(old) = text::read(path, text::MAX_INPUT_BYTES).and_then(open) else {
+    if !path.exists() {
+        return Ok(fresh);
+    }
+    let Ok(old) = open(text::read(path, text::MAX_INPUT_BYTES)?) else {
         return Ok(fresh);
     };
     let (mut new, mut added) = (open(String::from_utf8(fresh)?)?, AddedColumns::new());

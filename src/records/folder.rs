@@ -7,7 +7,7 @@ use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail};
 
-use super::{GameResult, ResultsWriter, RunFile, results, save, write_atomically};
+use super::{Command, GameResult, ResultsWriter, RunFile, results, save, write_atomically};
 
 const RUN_FILE: &str = "run.json";
 const RESULTS: &str = "results.csv";
@@ -125,7 +125,7 @@ impl RunFolder {
 
     /// Call this often while a run plays. It sends the results to the disk once a second,
     /// and if someone has saved over them, puts them back and gives a warning.
-    pub fn keep_whole(
+    pub fn sync_results(
         &self,
         writer: &mut ResultsWriter,
         results: &[GameResult],
@@ -205,7 +205,7 @@ pub fn read_run_file(path: &Path) -> Result<RunFile> {
 
 /// Whether `play` was stopped here before it saved its game, which leaves nothing worth keeping.
 fn is_unplayed_game(path: &Path) -> bool {
-    read_run_file(path).is_ok_and(|run| run.command == "play")
+    read_run_file(path).is_ok_and(|run| run.command == Command::Play)
         && !OUR_NAMES[2..].iter().any(|name| path.join(name).exists())
         && read_run(path).is_ok_and(|(_, results)| results.is_empty())
 }

@@ -27,7 +27,9 @@ pub use log_reader::LogReader;
 pub use names::{is_portable_name, is_reserved, is_windows_device, stderr_path};
 pub use results::{GameResult, Status, as_string};
 pub use results_writer::ResultsWriter;
-pub use run_file::{BUILT_IN_PREFIX, BotRecord, Fingerprint, GeneratorRecord, RunFile, Shard};
+pub use run_file::{
+    BUILT_IN_PREFIX, BotRecord, Command, Fingerprint, GeneratorRecord, RunFile, Shard,
+};
 pub use save::{save, save_atomically};
 pub use settings::{Setting, Settings};
 pub use table::{Column, Table};

@@ -109,15 +109,29 @@ pub fn as_string<S: serde::Serializer>(
 }
 
 impl GameResult {
-    /// What makes a game one of a kind within a run, in the order of a finished `results.csv`.
+    pub fn deal(&self) -> (&str, u64) {
+        (&self.generator, self.seed)
+    }
+
+    /// Identifies a game within a run. A finished `results.csv` is sorted by it.
     pub fn key(&self) -> (&str, u64, &str) {
         (&self.generator, self.seed, &self.bot)
     }
 }
 
+pub(super) fn read_text(path: &Path, max_bytes: u64) -> Result<String> {
+    let bytes = text::read_bytes(path, max_bytes)?;
+    // A kill may cut the last row within a character, and a power cut may leave zero bytes.
+    let whole_lines = &bytes[..memchr::memrchr(b'\n', &bytes).map_or(0, |end| end + 1)];
+    text::from_bytes(&bytes, path).or_else(|error| match whole_lines {
+        [] => Err(error),
+        _ => text::from_bytes(whole_lines, path).map_err(|_| error),
+    })
+}
+
 /// Reads every whole row. A last row that a kill cut short is left out.
 pub(super) fn read(path: &Path, run: &RunFile) -> Result<Vec<GameResult>> {
-    let text = text::read(path, max_bytes(run))?;
+    let text = read_text(path, max_bytes(run))?;
     if COLUMNS.join(",").starts_with(&text) {
         return Ok(Vec::new());
     }

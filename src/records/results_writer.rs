@@ -10,10 +10,9 @@ use anyhow::{Context, Result};
 use super::added_columns::AddedColumns;
 use super::cells::{guard, guard_value};
 use super::durable::{sync, write_atomically};
-use super::results::{COLUMNS, max_bytes};
+use super::results::{COLUMNS, max_bytes, read_text};
 use super::table::Table;
 use super::{GameResult, RunFile};
-use crate::text;
 
 /// Appends rows to `results.csv`, each as soon as its game is over.
 pub struct ResultsWriter {
@@ -56,7 +55,7 @@ impl ResultsWriter {
     }
 
     fn read_added_columns(&mut self, path: &Path) -> Result<()> {
-        let text = text::read(path, self.max_bytes)?;
+        let text = read_text(path, self.max_bytes)?;
         let table = Table::new(path, text, &["bot", "score"], "a run's results")?;
         let [generator, seed, bot] = table.columns(["generator", "seed", "bot"])?;
         let key = |table: &Table| {
@@ -124,8 +123,10 @@ impl ResultsWriter {
         if path.metadata().is_ok_and(|file| file.len() == self.length) {
             return Ok(None);
         }
-        // The file may have been removed, or replaced by something that is not a table.
-        let _ = self.read_added_columns(&path);
+        if self.read_added_columns(&path).is_err() {
+            // What was saved is unreadable, so it is kept beside the results, unless it is gone.
+            let _ = std::fs::copy(&path, path.with_extension("unreadable.csv"));
+        }
         self.rewrite(results)?;
         Ok(Some(format!(
             "{} was saved over during the run: its rows are restored, and added columns are kept",

@@ -30,13 +30,29 @@ pub struct Fingerprint {
     pub program: Option<String>,
 }
 
+/// The command that made a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Command {
+    Play,
+    Tournament,
+    Compare,
+    /// A merge.
+    Report,
+}
+
+impl fmt::Display for Command {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RunFile {
     pub format: u32,
     /// The version of the referee that wrote it.
     pub referee: String,
-    /// The command that made the run.
-    pub command: String,
+    pub command: Command,
     pub game: String,
     #[serde(flatten)]
     pub settings: Settings,
@@ -148,12 +164,8 @@ impl RunFile {
 
     /// The sorted labels, the sorted generators and the seeds.
     pub fn plan(&self) -> (Vec<&str>, Vec<&str>, &str) {
-        let mut bots: Vec<&str> = self.bots.iter().map(|bot| bot.label.as_str()).collect();
-        let mut generators: Vec<&str> = self
-            .generators
-            .iter()
-            .map(|each| each.name.as_str())
-            .collect();
+        let mut bots = Vec::from_iter(self.bots.iter().map(|bot| &*bot.label));
+        let mut generators = Vec::from_iter(self.generators.iter().map(|each| &*each.name));
         bots.sort_unstable();
         generators.sort_unstable();
         (bots, generators, &self.seeds)

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::entrants::{versions, with_label};
 use crate::process::command_line::{nestable, portable_path, quote};
-use crate::records::{BotRecord, RunFile, Setting, Settings};
+use crate::records::{BotRecord, Command, RunFile, Setting, Settings};
 
 /// What `--bot` takes to enter this bot again.
 pub fn bot_flag(bot: &BotRecord) -> String {
@@ -34,7 +34,7 @@ pub fn tournament_command(run: &RunFile, bots: Vec<String>, seeds: &str) -> Stri
     format!("tilejudge tournament {} {}", run.game, words.join(" "))
 }
 
-pub fn resume_command(command: &str, folder: &Path) -> String {
+pub fn resume_command(command: Command, folder: &Path) -> String {
     format!(
         "tilejudge {command} --resume {}",
         flag("--out", &portable_path(folder))

@@ -7,12 +7,10 @@ use serde::Serialize;
 
 use super::commands::{repeat_command, resume_command};
 use super::facts;
-use crate::records::{FaultScore, GameResult, Status};
-use crate::statistics::{
-    Comparison, FORECAST_DEALS, Goal, Interval, Measure, PairedDeal, ScoreGap, Verdict,
-};
+use crate::records::{Command, FaultScore, GameResult, Status};
+use crate::statistics::{FORECAST_DEALS, Goal, Interval, Measure, PairedDeal, ScoreGap, Verdict};
 use crate::text::count;
-use crate::tournament::Finished;
+use crate::tournament::{Contest, Finished};
 
 /// How many of B's worst deals are listed.
 const WORST_DEALS: usize = 5;
@@ -20,7 +18,7 @@ const WORST_DEALS: usize = 5;
 /// Why a comparison ended.
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Stop {
+enum Stop {
     Clear,
     WithinMargin,
     MaxGames,
@@ -102,14 +100,8 @@ impl<'a> Side<'a> {
 }
 
 impl<'a> Summary<'a> {
-    /// `otherwise` is why it ended, unless it is settled.
-    pub fn new(
-        finished: &'a Finished,
-        [a, b]: [&'a str; 2],
-        comparison: &'a Comparison,
-        otherwise: Stop,
-        kept_games: usize,
-    ) -> Self {
+    pub fn new(finished: &'a Finished, contest: &'a Contest, is_interrupted: bool) -> Self {
+        let (comparison, [a, b]) = (&contest.comparison, &contest.plan.bots);
         let (run, test, deals) = (&finished.run, comparison.mean_test(), comparison.deals());
         let played = |result: &GameResult, score| Played {
             score,
@@ -150,10 +142,12 @@ impl<'a> Summary<'a> {
             verdict,
             by_mean: answer(Measure::Mean),
             by_wins: answer(Measure::Wins),
-            stopped: match otherwise {
+            stopped: match contest.is_limited {
                 _ if verdict.is_clear() => Stop::Clear,
                 _ if test.is_within_margin() => Stop::WithinMargin,
-                stop => stop,
+                _ if is_interrupted => Stop::Interrupted,
+                true => Stop::MaxGames,
+                false => Stop::NoMoreDeals,
             },
             deals: deals.len(),
             a: Side::new(a, deals.iter().map(|deal| (&deal.a, deal.scores.a))),
@@ -162,7 +156,7 @@ impl<'a> Summary<'a> {
             interval: test.interval(),
             paired_interval: comparison.paired_interval(),
             score_gap: facts::score_gap(finished.folder.path(), &games, [b, a], run.fault_score),
-            kept_games,
+            kept_games: contest.kept.len(),
             wins,
             ties,
             losses,
@@ -296,7 +290,7 @@ impl<'a> Summary<'a> {
         let open = questions
             .into_iter()
             .find_map(|(by, answer)| Some((by, answer.more_deals.filter(|&more| more > 0)?)));
-        let command = resume_command("compare", folder);
+        let command = resume_command(Command::Compare, folder);
         match (self.stopped, open, self.paired_interval) {
             (Stop::WithinMargin | Stop::Interrupted, ..) => Vec::new(),
             // The estimate is rough, so the limit leaves room. The run stops when it is settled.

@@ -1,21 +1,22 @@
 //! A bot's kept versions side by side, as JSON, text and a page.
 //!
-//! Versions meet only in a table: the deals of one tournament, under its rules and limits, with
-//! every version that has played them all.
+//! Versions are compared only within a table. A table has the deals of one tournament, under its
+//! rules and limits, and every version that has played them all.
 
-use std::collections::{BTreeSet, HashMap};
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use anyhow::Result;
 use askama::Template;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::commands::{setting_flags, tournament_command};
 use super::page::web;
 use super::plot::Axis;
 use super::text::{Column, UNKNOWN, move_time, table};
-use crate::records::{GameResult, RunFile, Settings};
+use crate::records::{Command, GameResult, RunFile, Settings};
 use crate::text::{self, count};
-use crate::tournament::{DealKey, KeptGames};
+use crate::tournament::{GamesByDeal, KeptGames, are_comparable, seeds_of};
 
 /// A chart names at most this many versions under its axis.
 const MOST_LABELS: usize = 8;
@@ -53,10 +54,17 @@ struct Table<'a> {
     settings: &'a Settings,
     generators: Vec<&'a str>,
     seeds: &'a str,
-    deals: usize,
+    #[serde(serialize_with = "count_of")]
+    deals: BTreeSet<(&'a str, u64)>,
     versions: Vec<Row<'a>>,
     /// Plays these deals with the versions that lack some.
     command: Option<String>,
+    #[serde(skip)]
+    run: &'a RunFile,
+}
+
+fn count_of<T, S: Serializer>(set: &BTreeSet<T>, out: S) -> Result<S::Ok, S::Error> {
+    set.len().serialize(out)
 }
 
 /// A score as a share of the best on its deal. A best of 0 or less has no shares but 0 and 1.
@@ -68,47 +76,9 @@ fn relative(score: i32, best: i32) -> f64 {
     }
 }
 
-/// The deals of a table, and the versions that have played them all.
-struct Meeting<'a> {
-    run: &'a RunFile,
-    deals: BTreeSet<DealKey>,
-    members: Vec<&'a KeptGames>,
-}
-
-impl Meeting<'_> {
-    /// Whether this one shows all that `other` would.
-    fn covers(&self, other: &Self) -> bool {
-        self.members.len() == other.members.len() && self.deals.is_superset(&other.deals)
-    }
-}
-
-fn meetings(all: &[KeptGames]) -> Result<Vec<Meeting<'_>>> {
-    let runs = all
-        .iter()
-        .flat_map(|own| own.tournaments.iter().map(move |run| (run, own)));
-    let mut runs = Vec::from_iter(runs);
-    runs.sort_by_key(|((name, _), _)| std::cmp::Reverse(name));
-    let mut meetings: Vec<Meeting<'_>> = Vec::new();
-    for ((_, run), own) in runs {
-        let deals = own.deals_of(run)?;
-        let has_all = |kept: &&KeptGames| deals.iter().all(|deal| kept.games.contains_key(deal));
-        let members = all.iter().filter(has_all).collect();
-        let new = Meeting {
-            run,
-            deals,
-            members,
-        };
-        if !new.deals.is_empty() && !meetings.iter().any(|known| known.covers(&new)) {
-            meetings.retain(|known| !new.covers(known));
-            meetings.push(new);
-        }
-    }
-    Ok(meetings)
-}
-
 impl<'a> Row<'a> {
     /// Each game comes with the best score on its deal.
-    fn new(kept: &'a KeptGames, table: Option<usize>, games: &[(&GameResult, i32)]) -> Self {
+    fn new(kept: &'a KeptGames, games: &[(&GameResult, i32)]) -> Self {
         let total = |of: fn(&GameResult, i32) -> f64| -> f64 {
             games.iter().map(|&(game, best)| of(game, best)).sum()
         };
@@ -121,7 +91,7 @@ impl<'a> Row<'a> {
             created: &version.created,
             commit: version.commit.as_deref(),
             dirty: version.dirty,
-            table,
+            table: None,
             games: games.len(),
             mean: mean(|game, _| game.score.into()),
             relative: mean(|game, best| relative(game.score, best)),
@@ -152,49 +122,35 @@ impl<'a> Row<'a> {
 
 impl<'a> History<'a> {
     pub fn new(game: &'a str, all: &'a [KeptGames]) -> Result<Self> {
-        let mut best = HashMap::<&DealKey, i32>::new();
-        for (deal, game) in all.iter().flat_map(|kept| &kept.games) {
-            let score = best.entry(deal).or_insert(i32::MIN);
-            *score = game.result.score.max(*score);
+        let mut runs = Vec::new();
+        for (owner, kept) in all.iter().enumerate() {
+            runs.extend(
+                kept.runs
+                    .iter()
+                    .map(|(folder, run, _)| (folder, run, owner)),
+            );
         }
-        let table = |(
-            index,
-            Meeting {
-                run,
-                deals,
-                members,
-            },
-        ): (usize, Meeting<'a>)| {
-            let row = |kept: &&'a KeptGames| {
-                let games = deals
-                    .iter()
-                    .map(|deal| (&kept.games[deal].result, best[deal]));
-                Row::new(kept, Some(index), &Vec::from_iter(games))
-            };
-            let versions = Vec::from_iter(members.iter().map(row));
-            let tags = all.iter().map(|kept| &kept.version.tag);
-            let absent = tags.filter(|tag| versions.iter().all(|row| row.tag != *tag));
-            let absent = Vec::from_iter(absent.map(|tag| format!("@{tag}")));
-            Table {
-                settings: &run.settings,
-                generators: run.plan().1,
-                seeds: &run.seeds,
-                deals: deals.len(),
-                command: (!absent.is_empty()).then(|| tournament_command(run, absent, &run.seeds)),
-                versions,
+        runs.retain(|(_, run, _)| run.command == Command::Tournament);
+        runs.sort_by_key(|(folder, ..)| Reverse(folder.file_name()));
+        let mut tables: Vec<Table<'_>> = Vec::new();
+        for (_, run, owner) in runs {
+            let new = Table::new(run, all, owner)?;
+            if !new.deals.is_empty() && !tables.iter().any(|table| table.covers(&new)) {
+                tables.retain(|table| !new.covers(table));
+                tables.push(new);
             }
-        };
-        let tables = Vec::from_iter(meetings(all)?.into_iter().enumerate().map(table));
+        }
+        for (index, table) in tables.iter_mut().enumerate() {
+            (table.versions.iter_mut()).for_each(|row| row.table = Some(index));
+        }
         let in_largest_table = |kept: &'a KeptGames| {
-            let rows = tables.iter().rev().filter_map(|table| {
-                let row = table
-                    .versions
-                    .iter()
-                    .find(|row| row.tag == kept.version.tag)?;
-                Some(((table.versions.len(), table.deals), row))
+            let rows = tables.iter().rev().flat_map(|table| {
+                let size = (table.versions.len(), table.deals.len());
+                table.versions.iter().map(move |row| (size, row))
             });
-            let row = rows.max_by_key(|(size, _)| *size);
-            row.map_or_else(|| Row::new(kept, None, &[]), |(_, row)| row.clone())
+            let own = rows.filter(|(_, row)| row.tag == kept.version.tag);
+            let largest = own.max_by_key(|(size, _)| *size);
+            largest.map_or_else(|| Row::new(kept, &[]), |(_, row)| row.clone())
         };
         Ok(Self {
             game,
@@ -227,19 +183,55 @@ impl<'a> History<'a> {
     }
 }
 
-impl Table<'_> {
-    fn heading(&self) -> String {
-        let short = |text: &str| text::excerpt(text.as_bytes(), 60);
-        let (deals, generators) = (
-            count(self.deals, "deal"),
-            short(&self.generators.join(", ")),
-        );
-        let flags = String::from_iter(
-            setting_flags(self.settings)
+impl<'a> Table<'a> {
+    /// The table for those deals of `run` that the version `all[owner]` has played.
+    fn new(run: &'a RunFile, all: &'a [KeptGames], owner: usize) -> Result<Self> {
+        let games = Vec::from_iter(all.iter().map(|kept| kept.comparable_with(run)));
+        let seeds = seeds_of(run)?;
+        let mut deals = BTreeSet::from_iter(games[owner].keys().copied());
+        deals.retain(|(_, seed)| seeds.as_slice().binary_search(seed).is_ok());
+        let game = |own: &GamesByDeal<'a>, deal| own.get(deal).map(|game| game.0);
+        let best = |deal| {
+            games
                 .iter()
-                .map(|flag| format!(", {flag}")),
-        );
-        format!("{deals}: {generators}, seeds {}{flags}", short(self.seeds))
+                .filter_map(|own| Some(game(own, deal)?.score))
+                .max()
+        };
+        let bests = Vec::from_iter(deals.iter().filter_map(best));
+        let (mut versions, mut absent) = (Vec::new(), Vec::new());
+        for (kept, own) in all.iter().zip(&games) {
+            let played = deals.iter().zip(&bests);
+            let played = played.map(|(deal, &best)| Some((game(own, deal)?, best)));
+            match played.collect::<Option<Vec<_>>>() {
+                Some(played) => versions.push(Row::new(kept, &played)),
+                None => absent.push(format!("@{}", kept.version.tag)),
+            }
+        }
+        Ok(Self {
+            settings: &run.settings,
+            generators: run.plan().1,
+            seeds: &run.seeds,
+            deals,
+            versions,
+            command: (!absent.is_empty()).then(|| tournament_command(run, absent, &run.seeds)),
+            run,
+        })
+    }
+
+    /// Whether this table shows all that `other` would.
+    fn covers(&self, other: &Self) -> bool {
+        self.versions.len() == other.versions.len()
+            && self.deals.is_superset(&other.deals)
+            && (other.generators.iter()).all(|name| are_comparable(self.run, other.run, name))
+    }
+
+    fn heading(&self) -> String {
+        let deals = count(self.deals.len(), "deal");
+        let [generators, seeds] = [&*self.generators.join(", "), self.seeds]
+            .map(|text| text::excerpt(text.as_bytes(), 60));
+        let mut parts = vec![format!("{deals}: {generators}, seeds {seeds}")];
+        parts.extend(setting_flags(self.settings));
+        parts.join(", ")
     }
 
     fn text(&self) -> String {

@@ -1,189 +1,167 @@
 //! A bot's worst deals, against the best score known on each.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
+use anyhow::Result;
 use serde::Serialize;
 
-use super::commands::{repeat_command, view_command};
+use super::Summary;
+use super::commands::{bot_flag, repeat_command, tournament_command, view_command};
 use super::facts::GameFacts;
-use crate::records::{FaultScore, GameResult, RunFile, Status, as_string};
+use crate::process::command_line::portable_path;
+use crate::records::{self, GameResult, Status, as_string};
 use crate::statistics::ScoreGap;
-use crate::tournament::{DealKeys, KeptGames};
+use crate::text;
+use crate::tournament::KeptGames;
+
+/// It serializes as the fields that `--json` adds.
+#[derive(Serialize)]
+pub struct Worst {
+    worst_deals: Vec<WorstDeal>,
+    /// For `--seeds file:`. There is none if the run's folder is read-only.
+    seeds_file: Option<String>,
+    /// Plays the seeds of that file again.
+    #[serde(skip)]
+    command: Option<String>,
+}
 
 #[derive(Serialize)]
-pub struct WorstDeal {
-    pub bot: String,
+struct WorstDeal {
+    bot: String,
     generator: String,
     #[serde(serialize_with = "as_string")]
-    pub seed: u64,
+    seed: u64,
     score: i32,
     status: Status,
     reason: String,
     best: i32,
     /// A label in the run, or `@` and a tag.
     best_bot: String,
-    /// It and `score_gap` are known only from logs.
+    /// `facts` and `score_gap` need the logs.
     facts: Option<GameFacts>,
     score_gap: Option<ScoreGap>,
     /// Views the game beside the best one, or plays it again if it has no log.
     command: String,
 }
 
-/// A game that may lie in another folder.
-#[derive(Clone)]
-struct Rival<'a> {
-    name: String,
-    folder: &'a Path,
-    result: &'a GameResult,
-}
+/// The best game on a deal: its bot's label or `@TAG`, its result, and the folder of its run.
+type Best<'a> = (String, &'a GameResult, &'a Path);
 
-/// A run, and the kept versions that may have done better on its deals.
-pub struct Known<'a> {
-    pub folder: &'a Path,
-    pub run: &'a RunFile,
-    pub results: &'a [GameResult],
-    pub versions: &'a [KeptGames],
-    pub rule: FaultScore,
-}
-
-impl<'a> Known<'a> {
-    /// For each of `bots`, the `count` deals with the widest gaps, and then the lowest scores.
-    pub fn worst_deals(&self, bots: &[&str], count: usize) -> Vec<WorstDeal> {
-        let best = self.best_games();
-        let mut games_of = HashMap::<&str, Vec<_>>::new();
-        for result in self.results {
-            let best = &best[&(&*result.generator, result.seed)];
-            games_of
-                .entry(&result.bot)
-                .or_default()
-                .push((result, best));
+impl Worst {
+    /// For each bot, or `only` the one with this label or `@TAG`, the `count` deals on which it is
+    /// furthest below the best game of any bot in the run or any kept version.
+    pub fn find(
+        summary: &Summary<'_>,
+        only: Option<&str>,
+        count: usize,
+        warn: impl Fn(&anyhow::Error),
+    ) -> Result<Self> {
+        let (run, results) = (summary.run, summary.results);
+        let mut bots = Vec::from_iter(summary.standings.rows.iter().map(|row| &*row.bot));
+        if let Some(name) = only {
+            let version = run.bots.iter().find(|bot| bot.command == name);
+            let mut labels = [name].into_iter().chain(version.map(|bot| &*bot.label));
+            let label = labels.find(|label| bots.contains(label));
+            bots = vec![label.ok_or_else(|| text::unknown("bot", name, &bots))?];
         }
-        let worst = bots.iter().flat_map(|bot| {
-            let mut games = games_of.remove(bot).unwrap_or_default();
-            games.sort_by_key(|(own, best)| {
-                let [score, best] =
-                    [own, &best.result].map(|game| i64::from(self.rule.score(game)));
-                (Reverse(best - score), score, own.key())
-            });
-            games.into_iter().take(count)
+        let score = |game: &GameResult| i64::from(run.fault_score.score(game));
+        let versions = KeptGames::of_all(&run.game)?;
+        let own = results.iter();
+        let own = own.map(|game| (game.bot.to_string(), game, summary.folder));
+        let kept = versions.iter().flat_map(|kept| {
+            let games = kept.comparable_with(run).into_values();
+            games.map(|(game, folder)| (format!("@{}", kept.version.tag), game, folder))
         });
-        worst.map(|(own, best)| self.describe(own, best)).collect()
-    }
-
-    fn best_games(&self) -> HashMap<(&'a str, u64), Rival<'a>> {
-        let mut best = HashMap::<_, Rival<'a>>::new();
-        let mut offer = |deal, rival: Rival<'a>| {
-            let score = |game: &Rival<'_>| self.rule.score(game.result);
-            if best
-                .get(&deal)
-                .is_none_or(|known| score(&rival) > score(known))
-            {
-                best.insert(deal, rival);
-            }
-        };
-        let (keys, folder) = (DealKeys::new(self.run), self.folder);
-        for result in self.results {
-            let (deal, name) = ((&*result.generator, result.seed), result.bot.to_string());
-            offer(
-                deal,
-                Rival {
-                    name,
-                    folder,
-                    result,
-                },
-            );
-            let key = keys.of(deal.0, deal.1);
-            for kept in self.versions {
-                if let Some(game) = key.as_ref().and_then(|key| kept.games.get(key)) {
-                    let (name, folder, result) = (
-                        format!("@{}", kept.version.tag),
-                        &*game.folder,
-                        &game.result,
-                    );
-                    offer(
-                        deal,
-                        Rival {
-                            name,
-                            folder,
-                            result,
-                        },
-                    );
-                }
+        let mut best = HashMap::<_, Best<'_>>::new();
+        for rival in own.chain(kept) {
+            let known = best.get(&rival.1.deal());
+            if known.is_none_or(|known| score(rival.1) > score(known.1)) {
+                best.insert(rival.1.deal(), rival);
             }
         }
-        best
-    }
+        let mut worst_deals = Vec::new();
+        for &bot in &bots {
+            let mut games = Vec::from_iter(results.iter().filter(|game| *game.bot == *bot));
+            let gap = |game: &GameResult| score(best[&game.deal()].1) - score(game);
+            games.sort_by_key(|&game| (Reverse(gap(game)), score(game), game.key()));
+            let describe = |game| WorstDeal::new(summary, game, &best[&game.deal()]);
+            worst_deals.extend(games.into_iter().take(count).map(describe));
+        }
 
-    fn describe(&self, own: &GameResult, best: &Rival<'_>) -> WorstDeal {
-        let [score, best_score] = [own, best.result].map(|game| self.rule.score(game));
-        let rival = (best_score > score).then_some(best);
-        let facts = GameFacts::read(self.folder, own);
-        let rival_facts = rival.and_then(|rival| GameFacts::read(rival.folder, rival.result));
-        let score_gap = facts
-            .as_ref()
-            .zip(rival_facts.as_ref())
-            .and_then(|(ours, theirs)| {
-                let parts = [
-                    &ours.counted_parts(own, self.rule),
-                    &theirs.counted_parts(best.result, self.rule),
-                ];
-                ScoreGap::new([&own.bot, &best.name], &[parts])
-            });
-        let command = match facts {
-            None => repeat_command(self.run, &own.bot, &own.generator, own.seed),
-            Some(_) => {
-                let other = rival_facts.map(|_| best.folder.join(&best.result.log));
-                view_command([self.folder.join(&own.log)].into_iter().chain(other))
-            }
-        };
-        WorstDeal {
-            bot: own.bot.to_string(),
-            generator: own.generator.to_string(),
-            seed: own.seed,
-            score,
-            status: own.status,
-            reason: own.reason.to_string(),
-            best: best_score,
-            best_bot: rival.map_or(own.bot.to_string(), |rival| rival.name.clone()),
-            facts,
-            score_gap,
+        let path = summary.folder.join("worst-seeds.txt");
+        let seeds = BTreeSet::from_iter(worst_deals.iter().map(|deal| deal.seed));
+        let lines = String::from_iter(seeds.iter().map(|seed| format!("{seed}\n")));
+        let saved = records::save(&path, lines).inspect_err(warn);
+        let seeds_file = saved.is_ok().then(|| portable_path(&path));
+        let records = run.bots.iter().filter(|bot| bots.contains(&&*bot.label));
+        let specs = records.map(bot_flag).collect();
+        let command = (seeds_file.as_ref().filter(|_| !seeds.is_empty()))
+            .map(|file| tournament_command(run, specs, &format!("file:{file}")));
+        Ok(Self {
+            worst_deals,
+            seeds_file,
             command,
-        }
+        })
     }
-}
 
-/// A section for each bot. It ends with a newline.
-pub fn text(deals: &[WorstDeal]) -> String {
-    let section = |deals: &[WorstDeal]| {
-        let heading = format!(
-            "The worst deals of {}, against the best known:\n",
-            deals[0].bot
-        );
-        heading + &String::from_iter(deals.iter().map(WorstDeal::text))
-    };
-    Vec::from_iter(deals.chunk_by(|one, next| one.bot == next.bot).map(section)).join("\n")
+    /// A section for each bot. It ends with a newline.
+    pub fn text(&self) -> String {
+        let section = |deals: &[WorstDeal]| {
+            let (bot, lines) = (&deals[0].bot, deals.iter().map(WorstDeal::text));
+            format!("The worst deals of {bot}, against the best known:\n")
+                + &String::from_iter(lines)
+        };
+        let by_bot = self.worst_deals.chunk_by(|one, next| one.bot == next.bot);
+        let again =
+            (self.command.iter()).map(|line| format!("To play these seeds again:\n  {line}\n"));
+        text::printable(&Vec::from_iter(by_bot.map(section).chain(again)).join("\n")).into()
+    }
 }
 
 impl WorstDeal {
+    fn new(summary: &Summary<'_>, own: &GameResult, (name, best, origin): &Best<'_>) -> Self {
+        let Summary { folder, run, .. } = summary;
+        let rule = run.fault_score;
+        let is_beaten = rule.score(best) > rule.score(own);
+        let facts = GameFacts::read(folder, own);
+        let best_facts = GameFacts::read(origin, best).filter(|_| is_beaten);
+        let (mut score_gap, mut logs) = (None, vec![folder.join(&own.log)]);
+        if let (Some(ours), Some(theirs)) = (&facts, best_facts) {
+            let parts = [
+                &ours.counted_parts(own, rule),
+                &theirs.counted_parts(best, rule),
+            ];
+            score_gap = ScoreGap::new([&own.bot, name], &[parts]);
+            logs.push(origin.join(&best.log));
+        }
+        Self {
+            bot: own.bot.to_string(),
+            generator: own.generator.to_string(),
+            seed: own.seed,
+            score: rule.score(own),
+            status: own.status,
+            reason: own.reason.to_string(),
+            best: rule.score(best),
+            best_bot: if is_beaten { name } else { &*own.bot }.into(),
+            command: match facts {
+                Some(_) => view_command(logs.into_iter()),
+                None => repeat_command(run, &own.bot, &own.generator, own.seed),
+            },
+            facts,
+            score_gap,
+        }
+    }
+
     fn text(&self) -> String {
-        let Self {
-            generator,
-            seed,
-            score,
-            status,
-            reason,
-            best,
-            best_bot,
-            ..
-        } = self;
-        let standing = match i64::from(*best) - i64::from(*score) {
+        let standing = match i64::from(self.best) - i64::from(self.score) {
             0 => "the best known".into(),
-            gap => format!("{gap} below the {best} of {best_bot}"),
+            gap => format!("{gap} below the {} of {}", self.best, self.best_bot),
         };
         let mut lines = vec![format!(
-            "\n  {generator}, seed {seed}: {score}, {standing}; {status} ({reason})"
+            "\n  {}, seed {}: {}, {standing}; {} ({})",
+            self.generator, self.seed, self.score, self.status, self.reason
         )];
         lines.extend(self.score_gap.iter().map(ScoreGap::to_string));
         lines.extend(self.facts.iter().flat_map(GameFacts::lines));

@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow, bail};
 
 use super::plan;
 use crate::deals::Seeds;
-use crate::records::{self, GameResult, RunFile, Shard};
+use crate::records::{self, Command, GameResult, RunFile, Shard};
 use crate::text;
 
 /// The most games that one message names.
@@ -63,7 +63,7 @@ pub fn planned<'a>(
 ) -> impl Iterator<Item = Key<'a>> {
     let (bots, generators, _) = run.plan();
     // A comparison stops when it has seen enough.
-    let most = if run.command == "compare" {
+    let most = if run.command == Command::Compare {
         0
     } else {
         plan::MAX_GAMES

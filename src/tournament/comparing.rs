@@ -1,20 +1,20 @@
 //! A run of two bots that goes on until their comparison is settled, and can be resumed.
 
-use std::collections::{HashMap, HashSet};
-use std::fs;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 use serde::{Deserialize, Serialize};
 
-use super::kept_games::{DealKeys, KeptGame, KeptGames};
-use super::{EarlierRun, Fixture, GameRunner, Played, Run};
+use super::{EarlierRun, Finished, Fixture, GameRunner, KeptGames, Played, Request, Run, merge};
 use crate::deals::Seeds;
-use crate::records::{self, BotRecord, FaultScore, GameResult, LogReader, LogWriter, RunFolder};
+use crate::records::{self, GameResult, RunFolder, cells};
 use crate::statistics::{Comparison, Goal};
-use crate::{referee, text};
+use crate::text;
 
 const PLAN_FILE: &str = "comparison.json";
+const DEFAULT_MAX_DEALS: usize = 1000;
 
 /// What a resumed comparison needs besides `run.json`.
 #[derive(Default, Serialize, Deserialize)]
@@ -40,16 +40,10 @@ impl ComparisonPlan {
             let plan = serde_json::from_str(&text::read(&path, 256 * text::MIB)?);
             return plan.map_err(|error| anyhow!("{} is damaged: {error}", path.display()));
         }
-        // Release 0.1 saved no plan, so the bots come in the order of their labels.
-        let label = |side| {
-            earlier
-                .run
-                .bots
-                .get(side)
-                .map(|bot: &BotRecord| bot.label.clone())
-        };
+        // A comparison that was stopped before it saved its plan takes the bots in order of label.
+        let (labels, ..) = earlier.run.plan();
         Ok(Self {
-            bots: [0, 1].map(|side| label(side).unwrap_or_default()),
+            bots: [0, 1].map(|side| labels.get(side).unwrap_or(&"").to_string()),
             deals: earlier.games() / 2,
             seeds: vec![earlier.run.seeds.clone()],
             ..Self::default()
@@ -61,13 +55,59 @@ impl ComparisonPlan {
         folder.replace(PLAN_FILE, text.as_bytes())
     }
 
-    /// Puts those of `seeds` that are new after all the others.
-    pub fn add_seeds(&mut self, seeds: &Seeds) -> Result<()> {
-        let known = HashSet::<u64>::from_iter(self.seed_order()?);
-        let new = seeds.as_slice().iter().filter(|seed| !known.contains(seed));
-        let new = Seeds::new(new.copied().collect());
-        self.seeds
-            .extend((!new.as_slice().is_empty()).then(|| new.to_string()));
+    /// Takes the bots, the new seeds and the limit into the plan, and completes the request's deals.
+    pub fn update(&mut self, request: &mut Request, max_deals: Option<usize>) -> Result<()> {
+        let labels = Vec::from_iter(request.bots.iter().map(|bot| bot.record.label.clone()));
+        if request.generators.is_empty() {
+            request.generators = vec![request.game.generators()[0].into()];
+        }
+        let generators = BTreeSet::from_iter(request.generators.iter().map(String::as_str));
+        let (old, [a, b]) = (request.earlier.as_ref(), &self.bots);
+        if labels.len() != 2 {
+            bail!(
+                "compare takes two bots, not {}: write --bot A --bot B, or rank more with `tilejudge tournament`",
+                labels.len()
+            );
+        } else if old.is_some() && !labels.iter().all(|label| self.bots.contains(label)) {
+            bail!(
+                "that comparison is of `{a}` and `{b}`: leave out --bot to resume it, or use a new --out"
+            );
+        } else if old.is_some_and(|old| !generators.iter().eq(&old.run.plan().1)) {
+            bail!(
+                "that comparison has other generators: leave them out to resume it, or use a new --out"
+            );
+        }
+        self.bots.clone_from_slice(&labels);
+
+        let known = old.map(|old| old.seeds.clone()).unwrap_or_default();
+        let is_unfinished = old.is_some_and(|old| old.games() < 2 * self.deals);
+        if !request.seeds.as_slice().is_empty() {
+            self.max_deals = max_deals;
+        } else if max_deals.is_some() || !is_unfinished {
+            let most = max_deals.unwrap_or(self.deals + DEFAULT_MAX_DEALS);
+            self.max_deals = Some(most);
+            request.seeds = match request.run.random_seeds {
+                true => known.clone().filled_at_random(most)?,
+                false => Seeds::new((1..=most as u64).collect()),
+            };
+        }
+        let (most, deals_a_seed) = (self.max_deals.unwrap_or(usize::MAX), generators.len());
+        if most < self.tested {
+            let tested = text::count(self.tested, "deal");
+            bail!("--max-games {most} is below the {tested} tested so far: it counts those too");
+        } else if most < deals_a_seed {
+            bail!(
+                "--max-games {most} is too few for one seed on {deals_a_seed} generators: \
+                 raise it, or give fewer generators"
+            );
+        }
+        let planned = HashSet::<u64>::from_iter(self.seed_order()?);
+        let mut new = request.seeds.as_slice().to_vec();
+        new.retain(|seed| !planned.contains(seed));
+        if !new.is_empty() {
+            self.seeds.push(Seeds::new(new).to_string());
+        }
+        request.seeds = known.union(&request.seeds);
         Ok(())
     }
 
@@ -87,19 +127,19 @@ impl ComparisonPlan {
 pub struct Contest {
     pub comparison: Comparison,
     pub plan: ComparisonPlan,
-    /// Whether the plan's limit ends them, and not a lack of seeds.
+    /// Whether the plan's deals end at its limit, and not for lack of seeds.
     pub is_limited: bool,
     /// The games that are still to play, in order.
     pub fixtures: Vec<Fixture>,
-    /// Games that kept versions have played in other runs.
-    kept: Vec<(Fixture, KeptGame)>,
+    /// The games that are taken from kept versions, each with the folder of its run.
+    pub kept: Vec<(GameResult, PathBuf)>,
 }
 
-/// Each seed with its generators.
+/// Each seed, with the indexes of its generators.
 type Schedule = Vec<(u64, Vec<usize>)>;
 
-/// Seeds are whole, so that each generator has the same weight, but the one
-/// deal of a generator that ignores the seed comes just once. The flag is `is_limited`.
+/// The deals to test, and whether the plan's limit ends them. A seed is played on every generator or
+/// on none, so that all have the same weight. A generator that ignores the seed is played once.
 fn schedule(plan: &ComparisonPlan, seeded: &[bool]) -> Result<(Schedule, bool)> {
     let (mut seeds, mut room) = (Vec::new(), plan.max_deals.unwrap_or(usize::MAX));
     for seed in plan.seed_order()? {
@@ -116,77 +156,61 @@ fn schedule(plan: &ComparisonPlan, seeded: &[bool]) -> Result<(Schedule, bool)> 
 
 impl Contest {
     /// Saves the plan, and tests the games that are known already.
-    pub fn new(run: &Run, mut plan: ComparisonPlan, rule: FaultScore) -> Result<Self> {
-        let (runner, sources) = (&run.runner, &run.runner.sources);
+    pub fn new(run: &Run, mut plan: ComparisonPlan) -> Result<Self> {
+        let GameRunner {
+            run: record,
+            sources,
+            entrants,
+            ..
+        } = &run.runner;
         let seeded = Vec::from_iter(sources.iter().map(|source| source.is_seeded()));
         let (seeds, is_limited) = schedule(&plan, &seeded)?;
-        let sizes = Vec::from_iter(
-            seeds
-                .iter()
-                .map(|(seed, generators)| (*seed, generators.len())),
-        );
+        let sizes = Vec::from_iter(seeds.iter().map(|(seed, deals)| (*seed, deals.len())));
         plan.deals = sizes.iter().map(|size| size.1).sum();
-        plan.write(&runner.folder)?;
+        plan.write(&run.runner.folder)?;
 
         let unseeded = sources.iter().filter(|source| !source.is_seeded());
         let unseeded = unseeded.map(|source| source.name().into()).collect();
-        let label_of_a = plan.bots[0].as_str().into();
-        let mut contest = Self {
-            comparison: Comparison::new(label_of_a, sizes, unseeded, plan.goal, rule)
-                .with_at_least(plan.tested),
-            plan,
-            is_limited,
-            fixtures: Vec::new(),
-            kept: Vec::new(),
-        };
-        let fixtures = seeds.into_iter().flat_map(|(seed, generators)| {
-            let fixture = move |generator| {
-                [0, 1].map(|bot| Fixture {
-                    bot,
-                    generator,
-                    seed,
-                })
-            };
-            generators.into_iter().flat_map(fixture)
-        });
-        contest.sort_out(run, fixtures)?;
-        Ok(contest)
-    }
+        let (label_of_a, rule) = (plan.bots[0].as_str().into(), record.fault_score);
+        let mut comparison = Comparison::new(label_of_a, sizes, unseeded, plan.goal, rule)
+            .with_at_least(plan.tested);
 
-    /// Finds each game in this run, or among a kept version's, or else leaves it to be played.
-    fn sort_out(&mut self, run: &Run, fixtures: impl Iterator<Item = Fixture>) -> Result<()> {
-        let runner = &run.runner;
-        let played = run.results.iter().map(|result| (result.key(), result));
-        let played = HashMap::<_, _>::from_iter(played);
-        let versions = runner
-            .run
-            .bots
-            .iter()
-            .map(|bot| KeptGames::of_bot(&runner.run, bot));
-        let (versions, keys) = (
-            versions.collect::<Result<Vec<_>>>()?,
-            DealKeys::new(&runner.run),
-        );
-        for fixture in fixtures {
-            let generator = runner.sources[fixture.generator].name();
-            let label = &runner.entrants[fixture.bot].label;
-            if let Some(result) = played.get(&(generator, fixture.seed, &**label)) {
-                self.comparison.add(result);
-            } else if let Some(version) = &versions[fixture.bot]
-                && let Some(game) = version.stand_in(&runner.run, keys.of(generator, fixture.seed))
-            {
-                let mut game = game.clone();
-                game.result.bot = label.clone();
-                self.comparison.add(&game.result);
-                self.kept.push((fixture, game));
-            } else {
-                self.fixtures.push(fixture);
+        let played = HashMap::<_, _>::from_iter(run.results.iter().map(|game| (game.key(), game)));
+        let versions = record.bots.iter().map(|bot| KeptGames::of_bot(record, bot));
+        let versions = versions.collect::<Result<Vec<_>>>()?;
+        let reused = [0, 1].map(|bot| Some(versions[bot].as_ref()?.reused_by(record)));
+        let (mut fixtures, mut kept) = (Vec::new(), Vec::new());
+        for (seed, generators) in seeds {
+            for (generator, bot) in generators.into_iter().flat_map(|at| [(at, 0), (at, 1)]) {
+                let (name, label) = (sources[generator].name(), &entrants[bot].label);
+                if let Some(result) = played.get(&(name, seed, &**label)) {
+                    comparison.add(result);
+                } else if let Some(games) = &reused[bot]
+                    && let Some(&(result, folder)) = games.get(&(name, seed))
+                {
+                    let mut result = result.clone();
+                    result.bot = label.clone();
+                    comparison.add(&result);
+                    kept.push((result, folder.to_owned()));
+                } else {
+                    fixtures.push(Fixture {
+                        bot,
+                        generator,
+                        seed,
+                    });
+                }
             }
         }
-        if self.comparison.is_settled() {
-            self.fixtures.clear();
+        if comparison.is_settled() {
+            fixtures.clear();
         }
-        Ok(())
+        Ok(Self {
+            comparison,
+            plan,
+            is_limited,
+            fixtures,
+            kept,
+        })
     }
 
     /// Plays until the comparison is settled or the deals run out.
@@ -205,37 +229,42 @@ impl Contest {
         })
     }
 
-    /// Saves how far the test got. Adds to the run the kept games that it used, and counts them.
-    pub fn close(&mut self, run: &mut Run) -> Result<usize> {
-        let tested =
-            HashSet::<u64>::from_iter(self.comparison.deals().iter().map(|deal| deal.a.seed));
+    /// Closes the run, after adding the kept games that the test used and saving how far it got.
+    pub fn close(&mut self, mut run: Run) -> Result<Finished> {
+        let deals = self.comparison.deals();
+        let tested = HashSet::<u64>::from_iter(deals.iter().map(|deal| deal.a.seed));
         self.kept
-            .retain(|(fixture, _)| tested.contains(&fixture.seed));
-        for (fixture, game) in &self.kept {
-            let log = copy_log(&run.runner, *fixture, game)?;
-            run.add(GameResult {
-                log,
-                ..game.result.clone()
-            })?;
-        }
-        self.plan.tested = self.comparison.deals().len();
-        self.plan.write(&run.runner.folder)?;
-        Ok(self.kept.len())
+            .retain(|(result, _)| tested.contains(&result.seed));
+        self.plan.tested = deals.len();
+        let added = self.kept.iter_mut().try_for_each(|(result, origin)| {
+            if !run.runner.run.logs.keeps(result.status) {
+                result.log.clear();
+            }
+            merge::copy_game_files(result, origin, &run.runner.run, &run.runner.folder)?;
+            let log = run.runner.folder.path().join(&result.log);
+            if !result.log.is_empty() {
+                relabel_log(&log, &result.bot)?;
+            }
+            run.add(result.clone())
+        });
+        let saved = added.and_then(|()| self.plan.write(&run.runner.folder));
+        let finished = run.close()?;
+        saved.map(|()| finished)
     }
 }
 
-/// Writes a kept game's log again under this run's label, and gives its path, if there is to be one.
-fn copy_log(runner: &GameRunner, fixture: Fixture, game: &KeptGame) -> Result<String> {
-    let KeptGame { folder, result } = game;
-    if result.log.is_empty() || !runner.run.logs.keeps(result.status) {
-        return Ok(String::new());
+/// Replaces the `bot` column of a log, as a version may have played under another label.
+fn relabel_log(path: &Path, label: &str) -> Result<()> {
+    let (mut log, mut out) = (
+        csv::Reader::from_path(path)?,
+        csv::Writer::from_writer(Vec::new()),
+    );
+    let (header, label) = (log.headers()?.clone(), cells::guard_value(label));
+    out.write_record(&header)?;
+    for row in log.into_records() {
+        let row = row?;
+        let cells = header.iter().zip(&row);
+        out.write_record(cells.map(|(name, cell)| if name == "bot" { &label } else { cell }))?;
     }
-    let mut log = LogReader::open(&folder.join(&result.log))?;
-    let columns = runner.game.begin_logged(&log)?.log_columns();
-    let mut writer = LogWriter::new(&runner.header(fixture), columns);
-    let outcome = referee::replay(&mut log, &mut [&mut writer])?;
-    let log = Some(writer.into_bytes());
-    let stderr = fs::read(folder.join(records::stderr_path(&result.log))).unwrap_or_default();
-    let saved = runner.save(fixture, &outcome, log, &stderr, Default::default())?;
-    Ok(saved.result.log)
+    records::save(path, out.into_inner()?)
 }

@@ -1,12 +1,11 @@
 //! The games that kept versions have played.
 //!
-//! Each run leaves a version a small run's folder of its own, which is filled under a hidden name
-//! and then renamed. Nothing is ever rewritten, so runs that end at once need no lock.
+//! A version's games are ordinary runs in its own folder, so that they outlive the runs that
+//! played them. No such run is ever rewritten, so runs that end at the same time need no lock.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::fs;
-use std::path::Path;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result};
@@ -14,44 +13,29 @@ use anyhow::{Context, Result};
 use super::merge;
 use crate::entrants::versions::{self, Version};
 use crate::process;
-use crate::records::{self, BotRecord, GameResult, RunFile, RunFolder, Settings};
+use crate::records::{self, BotRecord, Command, GameResult, RunFile, RunFolder, Settings};
 
-/// A deal with the rules and limits that it was played under. Only such games are compared.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct DealKey {
-    conditions: Arc<str>,
-    seed: u64,
+/// Games by generator and seed, each with the folder of its run.
+pub type GamesByDeal<'a> = HashMap<(&'a str, u64), (&'a GameResult, &'a Path)>;
+
+/// A version, and its runs from the oldest to the newest.
+pub struct KeptGames {
+    pub version: Version,
+    pub runs: Vec<(PathBuf, RunFile, Vec<GameResult>)>,
 }
 
-/// Gives the keys of one run's deals.
-pub struct DealKeys(HashMap<String, Arc<str>>);
-
-impl DealKeys {
-    pub fn new(run: &RunFile) -> Self {
+/// Whether two runs' games on `generator` can be compared: the deals, rules and limits are the same.
+pub fn are_comparable(one: &RunFile, other: &RunFile, generator: &str) -> bool {
+    let [one, other] = [one, other].map(|run| {
         // Reuse changes only how long a run takes.
         let settings = Settings {
             reuse: false,
             ..run.settings.clone()
         };
-        let conditions = run.generators.iter().map(|generator| {
-            let all = (&settings, &generator.name, &generator.fingerprint.files);
-            let text = serde_json::to_string(&all).expect("settings are plain data");
-            (generator.name.clone(), text.into())
-        });
-        Self(conditions.collect())
-    }
-
-    pub fn of(&self, generator: &str, seed: u64) -> Option<DealKey> {
-        let conditions = self.0.get(generator)?.clone();
-        Some(DealKey { conditions, seed })
-    }
-}
-
-#[derive(Clone)]
-pub struct KeptGame {
-    /// The folder that its log's path starts from.
-    pub folder: Arc<Path>,
-    pub result: GameResult,
+        let record = run.generators.iter().find(|each| each.name == generator);
+        (settings, record.map(|record| &record.fingerprint.files))
+    });
+    one == other
 }
 
 /// A fault before the first move is more often the machine's, such as a missing package.
@@ -59,37 +43,15 @@ fn never_began(result: &GameResult) -> bool {
     result.turns == 0 && result.status.is_fault()
 }
 
-/// All that one version has played.
-pub struct KeptGames {
-    pub version: Version,
-    /// Its tournaments, each with the name of its folder, which sorts by time.
-    pub tournaments: Vec<(String, RunFile)>,
-    /// The latest game on each deal, of those that began if any did.
-    pub games: HashMap<DealKey, KeptGame>,
-}
-
 impl KeptGames {
-    pub fn read(version: Version) -> Result<Self> {
-        let (mut tournaments, mut games) = (Vec::new(), HashMap::<_, KeptGame>::new());
+    fn read(version: Version) -> Result<Self> {
+        let mut runs = Vec::new();
         for name in versions::folders_in(&version.runs_folder())? {
-            let folder: Arc<Path> = version.runs_folder().join(&name).into();
+            let folder = version.runs_folder().join(name);
             let (run, results) = records::read_run(&folder)?;
-            let keys = DealKeys::new(&run);
-            for result in results {
-                if let Some(key) = keys.of(&result.generator, result.seed)
-                    && !(never_began(&result) && games.contains_key(&key))
-                {
-                    let folder = folder.clone();
-                    games.insert(key, KeptGame { folder, result });
-                }
-            }
-            tournaments.extend((run.command == "tournament").then_some((name, run)));
+            runs.push((folder, run, results));
         }
-        Ok(Self {
-            version,
-            tournaments,
-            games,
-        })
+        Ok(Self { version, runs })
     }
 
     /// The games of a run's bot, if it is a kept version.
@@ -98,74 +60,70 @@ impl KeptGames {
         version.transpose()?.map(Self::read).transpose()
     }
 
-    /// Those of every version, the oldest first.
+    /// The games of every version, the oldest version first.
     pub fn of_all(game: &str) -> Result<Vec<Self>> {
         Version::all(game)?.into_iter().map(Self::read).collect()
     }
 
-    /// The game that `run` takes from here instead of playing it.
-    pub fn stand_in(&self, run: &RunFile, key: Option<DealKey>) -> Option<&KeptGame> {
-        // The value of a variable that is passed on is not recorded, and may have changed.
-        let is_recorded = run.settings.env.iter().all(|text| text.contains('='));
-        let game = self.games.get(&key?)?;
-        (run.command == "compare" && is_recorded && !never_began(&game.result)).then_some(game)
+    /// The version's games that are comparable with those of `run`.
+    /// The latest game on a deal counts, unless it never began.
+    pub fn comparable_with(&self, run: &RunFile) -> GamesByDeal<'_> {
+        let mut games = GamesByDeal::new();
+        for (folder, kept, results) in &self.runs {
+            let mut generators = kept.plan().1;
+            generators.retain(|generator| are_comparable(run, kept, generator));
+            for result in results {
+                let deal = result.deal();
+                if generators.contains(&deal.0)
+                    && !(never_began(result) && games.contains_key(&deal))
+                {
+                    games.insert(deal, (result, folder));
+                }
+            }
+        }
+        games
     }
 
-    /// The deals of `run` that it has played, there or in any other run.
-    pub fn deals_of(&self, run: &RunFile) -> Result<BTreeSet<DealKey>> {
-        let (keys, seeds) = (DealKeys::new(run), super::audit::seeds_of(run)?);
-        let planned = (run.generators.iter()).flat_map(|generator| {
-            seeds
-                .as_slice()
-                .iter()
-                .map(|&seed| (&*generator.name, seed))
-        });
-        let planned = planned.filter_map(|(generator, seed)| keys.of(generator, seed));
-        Ok(planned.filter(|key| self.games.contains_key(key)).collect())
+    /// The games that `run` takes from this version, and does not play.
+    pub fn reused_by(&self, run: &RunFile) -> GamesByDeal<'_> {
+        // The value of a variable that is passed on is not recorded, and may have changed.
+        let is_recorded = run.settings.env.iter().all(|text| text.contains('='));
+        let may_reuse = run.command == Command::Compare && is_recorded;
+        let mut games = self.comparable_with(run);
+        games.retain(|_, (result, _)| may_reuse && !never_began(result));
+        games
     }
 }
 
-/// Gives each kept version in a run a copy of its games.
+/// Gives each kept version in a run a copy of the games that it played there.
 pub(super) fn keep(folder: &Path, run: &RunFile, results: &[GameResult]) -> Result<()> {
-    let keys = DealKeys::new(run);
     for bot in &run.bots {
         let Some(kept) = KeptGames::of_bot(run, bot)? else {
             continue;
         };
-        let is_copy = |result: &GameResult| {
-            let key = keys.of(&result.generator, result.seed);
-            kept.stand_in(run, key).is_some()
-        };
-        let own = results
-            .iter()
-            .filter(|result| *result.bot == bot.label && !is_copy(result));
-        let own = Vec::from_iter(own.cloned());
+        let reused = kept.reused_by(run);
+        let mut own = Vec::from_iter(results.iter().filter(|result| *result.bot == bot.label));
+        own.retain(|result| !reused.contains_key(&result.deal()));
         if !own.is_empty() {
             let run = RunFile {
                 bots: vec![bot.clone()],
-                games: Some(own.len()),
                 ..run.clone()
             };
-            write_run(&kept.version.runs_folder(), &run, own, folder)
+            add_run(&kept.version.runs_folder(), run, &own, folder)
                 .with_context(|| format!("cannot keep the games of {}", bot.command))?;
         }
     }
     Ok(())
 }
 
-fn write_run(parent: &Path, run: &RunFile, results: Vec<GameResult>, origin: &Path) -> Result<()> {
+/// Fills a hidden folder in `parent`, and then gives it a name that sorts by time.
+fn add_run(parent: &Path, run: RunFile, results: &[&GameResult], origin: &Path) -> Result<()> {
     fs::create_dir_all(parent)?;
+    let draft = tempfile::tempdir_in(parent)?;
+    let games = results.iter().map(|&result| Ok((result.clone(), origin)));
+    merge::write_run(RunFolder::create(draft.path())?, run, games, &[])?;
     let now = humantime::format_rfc3339_millis(SystemTime::now()).to_string();
-    let prefix = format!(".{}-", now.replace(['-', ':', '.'], ""));
-    let draft = tempfile::Builder::new()
-        .prefix(&prefix)
-        .tempdir_in(parent)?;
-    let games = results.into_iter().map(|result| Ok((result, origin)));
-    merge::write_run(RunFolder::create(draft.path())?, run.clone(), games, &[])?;
-    let hidden = draft
-        .path()
-        .file_name()
-        .unwrap_or_default()
-        .to_string_lossy();
-    Ok(process::rename(draft.path(), parent.join(&hidden[1..]))?)
+    let unique = draft.path().file_name().unwrap_or_default().display();
+    let name = format!("{now}-{unique}").replace(['-', ':', '.'], "");
+    Ok(process::rename(draft.path(), parent.join(name))?)
 }

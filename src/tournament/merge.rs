@@ -11,7 +11,7 @@ use super::audit::{self, Key, game_name, listed};
 use crate::deals::Seeds;
 use crate::entrants::conflict;
 use crate::process::{Interrupted, check_interrupt};
-use crate::records::{self, GameResult, RunFile, RunFolder};
+use crate::records::{self, Command, GameResult, RunFile, RunFolder};
 
 /// A result, and the folder of the run that it is from.
 type Game<'a> = (GameResult, &'a Path);
@@ -127,7 +127,7 @@ pub fn merge(
 
     let seeds = plans.iter().flat_map(|(_, seeds)| seeds.as_slice());
     run.seeds = Seeds::new(seeds.copied().collect()).to_string();
-    (run.command, run.shard) = ("report".into(), None);
+    (run.command, run.shard) = (Command::Report, None);
     adjust(&mut run);
     let folder = out.map_or_else(|| RunFolder::create_unique(&run.game), RunFolder::create)?;
     let games = games

@@ -4,6 +4,7 @@
 mod audit;
 mod building;
 mod comparing;
+mod finding;
 mod guard;
 mod job;
 mod kept_games;
@@ -18,11 +19,12 @@ use std::ops::ControlFlow;
 
 use anyhow::Result;
 
-pub use audit::{missing_games, read_run};
+pub use audit::{missing_games, read_run, seeds_of};
 pub use building::{build_apart, build_one};
 pub use comparing::{ComparisonPlan, Contest};
+pub use finding::Entered;
 pub use job::Job;
-pub use kept_games::{DealKey, DealKeys, KeptGames};
+pub use kept_games::{GamesByDeal, KeptGames, are_comparable};
 pub use merge::merge;
 pub use opening::{Notice, Request, open_source};
 pub use plan::Fixture;
@@ -31,7 +33,7 @@ pub use runner::{FaultReport, GameRunner, Played};
 
 use guard::{Findings, Guard, Owner};
 
-use crate::records::{GameResult, ResultsWriter, RunFile, RunFolder};
+use crate::records::{Command, GameResult, ResultsWriter, RunFile, RunFolder};
 use crate::referee::Supervision;
 use crate::workers;
 
@@ -105,7 +107,7 @@ impl Run {
                 };
                 guard.watch(
                     (fixture, &owners),
-                    runner.run.command == "tournament",
+                    runner.run.command == Command::Tournament,
                     |is_second_try| {
                         if is_second_try {
                             job.end_idle_bots();
@@ -121,7 +123,7 @@ impl Run {
             |finished: Option<(Played, Findings)>| {
                 runner
                     .folder
-                    .keep_whole(writer, results)?
+                    .sync_results(writer, results)?
                     .into_iter()
                     .for_each(warn);
                 let Some((played, findings)) = finished else {
@@ -162,11 +164,11 @@ impl Run {
         } = self;
         let warn = |warning| notify(Notice::Warning(warning));
         folder
-            .keep_whole(&mut writer, &results)?
+            .sync_results(&mut writer, &results)?
             .into_iter()
             .for_each(warn);
         // A single game is never resumed, and is not worth a wait for the disk.
-        if run.command != "play" {
+        if run.command != Command::Play {
             results.sort_unstable_by(|left, right| left.key().cmp(&right.key()));
             writer.rewrite(&results)?;
             guard.note_new_files().into_iter().for_each(warn);

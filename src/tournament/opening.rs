@@ -15,7 +15,7 @@ use crate::entrants::{
     self, BuildOptions, Builder, Built, Entry, Parts, Recipe, Snapshot, files, java,
 };
 use crate::process::{Supervisor, command_line};
-use crate::records::{GeneratorRecord, RunFile, RunFolder, Settings};
+use crate::records::{Command, GeneratorRecord, RunFile, RunFolder, Settings};
 use crate::referee::{DealSource, GameKind};
 
 /// What to play.
@@ -33,6 +33,25 @@ pub struct Request {
     pub secrets: Vec<PathBuf>,
     /// The run to continue.
     pub earlier: Option<EarlierRun>,
+}
+
+impl Request {
+    /// Gives a tournament the seeds of the run that it resumes, and the default for whatever is still missing.
+    pub fn complete_deals(&mut self) {
+        if let Some(earlier) = &self.earlier {
+            self.seeds = self.seeds.union(&earlier.seeds);
+        }
+        let (quick, has_seeds) = (&self.game.suites()[0], !self.seeds.as_slice().is_empty());
+        if self.generators.is_empty() {
+            self.generators = match has_seeds {
+                true => vec![self.game.generators()[0].into()],
+                false => quick.generators.iter().map(|&name| name.into()).collect(),
+            };
+        }
+        if !has_seeds {
+            self.seeds = Seeds::new(quick.seeds.to_vec());
+        }
+    }
 }
 
 /// Something to tell the user while a run gets ready.
@@ -68,7 +87,7 @@ impl Run {
             bail!("that is {games} games, and a run may have {MAX_GAMES}: give fewer seeds");
         }
         if let (Some(out), None) = (&out, &earlier) {
-            if EarlierRun::can_resume(out, &run.command) {
+            if EarlierRun::can_resume(out, run.command) {
                 bail!(
                     "{} already holds a run: choose another --out, or go on with --resume",
                     out.display()
@@ -78,7 +97,8 @@ impl Run {
         }
 
         // One game cannot be resumed or merged, so it need not pay for reading files.
-        let (is_one_game, is_sandboxed) = (run.command == "play", run.settings.is_isolated());
+        let (is_one_game, is_sandboxed) =
+            (run.command == Command::Play, run.settings.is_isolated());
         let mut guard = Guard::default();
         let mut builder = Builder::new(&run.settings, build, supervisor, |text| {
             notify(Notice::Warning(text))

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Result, bail};
 
@@ -10,34 +10,35 @@ use super::audit;
 use super::guard::{Guard, Owner};
 use crate::deals::Seeds;
 use crate::process::command_line;
-use crate::records::{self, GameResult, ResultsWriter, RunFile, RunFolder};
+use crate::records::{self, Command, GameResult, ResultsWriter, RunFile, RunFolder};
 
 /// A run as it was left.
 pub struct EarlierRun {
     folder: RunFolder,
     pub run: RunFile,
+    pub seeds: Seeds,
     results: Vec<GameResult>,
     /// The labels of the bots to play again.
     redo: Vec<String>,
 }
 
 /// The command that can go on with a run.
-fn resuming_command(run: &RunFile) -> Option<&str> {
-    match run.command.as_str() {
-        "tournament" | "report" => Some("tournament"),
-        "compare" => Some("compare"),
-        _ => None,
+fn resuming_command(run: &RunFile) -> Option<Command> {
+    match run.command {
+        Command::Tournament | Command::Report => Some(Command::Tournament),
+        Command::Compare => Some(Command::Compare),
+        Command::Play => None,
     }
 }
 
 impl EarlierRun {
     /// Whether `path` holds a run that `command` can go on with.
-    pub fn can_resume(path: &Path, command: &str) -> bool {
+    pub fn can_resume(path: &Path, command: Command) -> bool {
         records::read_run_file(path).is_ok_and(|run| resuming_command(&run) == Some(command))
     }
 
     /// Claims the run in `path`. There is none if a kill came before it had begun.
-    pub fn open(path: &Path, command: &str, redo: Vec<String>) -> Result<Option<Self>> {
+    pub fn open(path: &Path, command: Command, redo: Vec<String>) -> Result<Option<Self>> {
         if !RunFolder::holds_run(path) {
             if !redo.is_empty() {
                 bail!(
@@ -57,28 +58,12 @@ impl EarlierRun {
             );
         }
         Ok(Some(Self {
+            seeds: audit::seeds_of(&run)?,
             folder,
             run,
             results,
             redo,
         }))
-    }
-
-    /// The newest run of `command` under `results/` that `fits`.
-    pub fn newest(command: &str, fits: impl Fn(&RunFile) -> bool) -> Option<PathBuf> {
-        let paths = fs::read_dir("results")
-            .ok()?
-            .flatten()
-            .map(|entry| entry.path());
-        let is_match = |path: &PathBuf| {
-            // Only a run that was played here has a lock; one that came with a clone does not.
-            RunFolder::was_written_here(path)
-                && records::read_run_file(path)
-                    .is_ok_and(|run| run.command == command && fits(&run))
-        };
-        paths
-            .filter(is_match)
-            .max_by_key(|path| path.metadata().and_then(|meta| meta.modified()).ok())
     }
 
     pub fn path(&self) -> &Path {
@@ -88,10 +73,6 @@ impl EarlierRun {
     /// How many have been played.
     pub fn games(&self) -> usize {
         self.results.len()
-    }
-
-    pub fn seeds(&self) -> Result<Seeds> {
-        audit::seeds_of(&self.run)
     }
 
     /// Names every change that would make old and new results unfit to stand together.
@@ -158,8 +139,8 @@ impl EarlierRun {
                 let (label, redo) = (&bot.label, command_line::quote(&bot.label));
                 let differences = differences.join(", ");
                 resubmitted.extend(bot.submission.then(|| label.clone()));
-                let advice = match run.command.as_str() {
-                    "tournament" => format!(" (to play it anew, add --redo {redo})"),
+                let advice = match run.command {
+                    Command::Tournament => format!(" (to play it anew, add --redo {redo})"),
                     _ => String::new(),
                 };
                 changes.push(format!("the bot `{label}`: {differences}{advice}"));
@@ -227,6 +208,7 @@ impl EarlierRun {
             run: old,
             mut results,
             redo,
+            ..
         } = self;
         run.absorb(&old);
         let dropped = &run.class.dropped;

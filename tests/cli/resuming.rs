@@ -268,3 +268,23 @@ fn shards_merge_into_the_run_that_one_machine_plays() {
     dir.run("tournament --out part --resume").exits(0);
     assert_eq!(dir.scores("part"), dir.scores("whole"));
 }
+
+#[test]
+fn a_resume_finds_its_run_by_the_bots_that_were_entered() {
+    let dir = Workdir::new();
+    for bot in ["mybot", "bot"] {
+        dir.write(&format!("{bot}/bot.toml"), "run = 'tilejudge bot random'");
+    }
+    let run = |flags: &str| {
+        let line = format!("tournament pipedream --seeds 1 --json {flags}");
+        dir.run(&line).exits(0).json()["run"].clone()
+    };
+    let both = run("--bot mybot --bot x=random");
+    let [mine, other] = ["--bot mybot", "--bot bot"].map(run);
+    assert_eq!(run("--bot mybot --resume"), mine);
+    assert_eq!(run("--bot x=random --bot mybot --resume"), both);
+    assert_eq!(run("--bot ./bot/ --bot random --resume"), other);
+    dir.run("tournament pipedream --bot y=mybot --resume")
+        .exits(2)
+        .says("no such tournament");
+}

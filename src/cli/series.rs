@@ -1,0 +1,75 @@
+//! What `tournament` and `compare` share: their request, and how they end.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+
+use super::Verdict;
+use super::options::{DealFlags, GameFlags, RunFlags};
+use crate::process::Interrupted;
+use crate::records::{Command, Settings};
+use crate::referee;
+use crate::reports::commands::resume_command;
+use crate::tournament::{EarlierRun, Request};
+
+/// What the flags ask for, over the values of the run being resumed. It has no bots yet.
+/// Its seeds are only those that the flags give, and it may have no generators.
+pub fn request(
+    command: Command,
+    game: Option<&str>,
+    (deals, flags, run_flags): (&DealFlags, &GameFlags, &RunFlags),
+    out: Option<PathBuf>,
+    earlier: Option<EarlierRun>,
+) -> Result<Request> {
+    let old = earlier.as_ref().map(|earlier| &earlier.run);
+    let game = game.or(old.map(|old| &*old.game));
+    let game = referee::built_in(game.context("name the game: pentocity or pipedream")?)?;
+    let suite = deals.suite(&*game)?;
+    let mut base = Settings::default();
+    base.rules = suite.map_or(base.rules, |suite| suite.rules.into());
+    let settings = flags.settings(&*game, old.map_or(base, |old| old.settings.clone()))?;
+    let mut run = run_flags.run_file(&*game, command, settings, old)?;
+    run.random_seeds = deals.is_random() || old.is_some_and(|old| old.random_seeds);
+
+    let mut generators = deals.generators.clone();
+    if generators.is_empty() {
+        let of_suite = suite.map(|suite| suite.generators.to_vec());
+        let names = of_suite.or(old.map(|old| old.plan().1));
+        generators.extend(names.into_iter().flatten().map(String::from));
+    }
+    let drawn = earlier.as_ref().filter(|earlier| earlier.run.random_seeds);
+    let drawn = drawn.map(|earlier| earlier.seeds.clone());
+    Ok(Request {
+        seeds: deals.seeds(suite, drawn.unwrap_or_default())?,
+        game,
+        run,
+        bots: Vec::new(),
+        generators,
+        out,
+        build: flags.build(),
+        secrets: deals.seed_file().into_iter().cloned().collect(),
+        earlier,
+    })
+}
+
+/// Calls `report` if the games were all `played` or were interrupted. Any error says how to go on.
+pub fn conclude(
+    command: Command,
+    folder: &Path,
+    played: Result<()>,
+    report: impl FnOnce() -> Result<()>,
+) -> Result<Verdict> {
+    let resume = resume_command(command, folder);
+    let advice = format!("The finished games are kept. To go on: {resume}");
+    match played {
+        Ok(()) => report().map(|()| Verdict::Good),
+        Err(error) if error.is::<Interrupted>() => {
+            // The exit status must tell of the interruption, whatever else fails.
+            let _ = report();
+            Err(error.context(format!("Interrupted. {advice}")))
+        }
+        // Closing the run has failed too, with the error that says that its folder was moved.
+        Err(error) if !folder.exists() => report().and(Err(error)),
+        Err(error) => bail!("{error:#}\n{advice}"),
+    }
+}
