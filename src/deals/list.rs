@@ -52,23 +52,10 @@ pub(super) fn parse<Item: Token>(word: &str) -> Result<Item, String> {
 
 /// A line's words, without quotes or a comment.
 pub(super) fn words(line: &str) -> Vec<String> {
-    let is_separator = |c: char| c.is_whitespace() || ",;\"'“”‘’\u{feff}\u{200b}".contains(c);
+    let is_separator = |c: char| c.is_whitespace() || ",;\"'“”‘’\u{feff}".contains(c);
     let line = without_comment(line);
-    // Word processors turn a lone hyphen into a dash.
-    let line = line.replace(['–', '−'], "-");
-    let mut words: Vec<String> = Vec::new();
-    for word in line.split(is_separator).filter(|word| !word.is_empty()) {
-        let is_number = |word: &str| word.bytes().all(|byte| byte.is_ascii_digit());
-        match &mut words[..] {
-            // `3 x 4` is one token: a number is never one by itself.
-            [.., rows, by] if is_number(rows) && is_number(word) && "xX×".contains(&**by) => {
-                rows.extend(["x", word]);
-                words.pop();
-            }
-            _ => words.push(word.to_owned()),
-        }
-    }
-    words
+    let words = line.split(is_separator).filter(|word| !word.is_empty());
+    words.map(Into::into).collect()
 }
 
 /// A header has no token, and a real word: not a slip such as `6x2`, or tokens run together.

@@ -1,14 +1,13 @@
 //! `imported.csv`: who is who in a folder that `import` wrote.
 
 use std::collections::HashSet;
-use std::io::Write;
 use std::path::{Component, Path};
 
 use anyhow::Result;
 
 use super::cells::guard;
 use super::table::Table;
-use super::{Student, write_atomically};
+use super::{Student, save_atomically};
 use crate::text;
 
 pub const FILE: &str = "imported.csv";
@@ -16,19 +15,6 @@ pub const FILE: &str = "imported.csv";
 pub const STARTER: &str = ".starter";
 /// Where `--starter`, `--roster` and `--due` are kept for the next import.
 pub const KEPT: [&str; 3] = [STARTER, ".roster.csv", ".due"];
-
-const COLUMNS: [&str; 10] = [
-    "label",
-    "id",
-    "name",
-    "late",
-    "alias",
-    "found",
-    "team",
-    "download_id",
-    "attempt",
-    "digest",
-];
 
 /// One student of an imported class.
 #[derive(Clone, Debug, Default)]
@@ -71,76 +57,59 @@ pub fn read(folder: &Path) -> Result<Vec<Member>> {
     }
     let text = text::read(&path, text::MAX_INPUT_BYTES)?;
     let mut table = Table::new(&path, text, &["label", "id"], "an imported class")?;
-    let columns = table.columns(COLUMNS)?;
     let (mut members, mut labels) = (Vec::new(), HashSet::new());
     while table.advance()? {
-        let [
-            label,
-            id,
-            name,
-            late,
-            alias,
-            found,
-            team,
-            account,
-            attempt,
-            digest,
-        ] = columns.map(|column| table.text(column).into_owned());
+        let cell = |name| anyhow::Ok(table.text(table.column(name)?).into_owned());
+        let label = cell("label")?;
         let parts: Vec<_> = Path::new(&label).components().collect();
         if !matches!(parts[..], [Component::Normal(_)]) || !labels.insert(label.clone()) {
-            return Err(table.bad_cell(columns[0], "the name of one student's folder"));
+            return Err(table.bad_cell(table.column("label")?, "the name of one student's folder"));
         }
-        let late = match &*late.to_lowercase() {
+        let late = match &*cell("late")?.to_lowercase() {
             "true" | "yes" | "1" => true,
             "false" | "no" | "0" | "" => false,
-            _ => return Err(table.bad_cell(columns[3], "true or false")),
+            _ => return Err(table.bad_cell(table.column("late")?, "true or false")),
         };
         members.push(Member {
             label,
             student: Student {
-                id,
-                name,
+                id: cell("id")?,
+                name: cell("name")?,
                 late,
-                team,
+                team: cell("team")?,
             },
-            alias,
-            found,
-            account,
-            attempt: attempt.trim_start_matches('#').parse().unwrap_or(0),
-            digest,
+            alias: cell("alias")?,
+            found: cell("found")?,
+            account: cell("download_id")?,
+            attempt: (cell("attempt")?.trim_start_matches('#').parse()).unwrap_or(0),
+            digest: cell("digest")?,
         });
     }
     Ok(members)
 }
 
 pub fn write(folder: &Path, members: &[Member]) -> Result<()> {
-    let written = write_atomically(&folder.join(FILE), |file| {
-        file.write_all(super::cells::BOM.as_bytes())?;
-        let mut rows = csv::Writer::from_writer(file);
-        rows.write_record(COLUMNS)?;
-        for member in members {
-            let Student {
-                id,
-                name,
-                late,
-                team,
-            } = &member.student;
-            // The mark keeps a spreadsheet from rounding the number.
-            let (late, attempt) = (late.to_string(), format!("#{}", member.attempt));
-            let Member {
-                label,
-                alias,
-                found,
-                account,
-                digest,
-                ..
-            } = member;
-            let cells = [
-                label, id, name, &late, alias, found, team, account, &attempt, digest,
-            ];
-            rows.write_record(cells.map(|cell| guard(cell).into_owned()))?;
-        }
-        rows.flush()
-    });
-    written.map(drop)
+    let mut rows = csv::Writer::from_writer(Vec::from(text::BOM));
+    rows.write_record("label,id,name,late,alias,found,team,download_id,attempt,digest".split(','))?;
+    for member in members {
+        let student = &member.student;
+        // The mark keeps a spreadsheet from rounding the number.
+        let (late, attempt) = (student.late.to_string(), format!("#{}", member.attempt));
+        let who = [
+            &member.label,
+            &student.id,
+            &student.name,
+            &late,
+            &member.alias,
+        ];
+        let work = [
+            &member.found,
+            &student.team,
+            &member.account,
+            &attempt,
+            &member.digest,
+        ];
+        rows.write_record(who.iter().chain(&work).map(|cell| guard(cell).into_owned()))?;
+    }
+    save_atomically(&folder.join(FILE), str::from_utf8(&rows.into_inner()?)?)
 }

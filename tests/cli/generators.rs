@@ -18,7 +18,7 @@ fn a_list_repeats_and_reads_the_same_however_it_was_saved() {
     for saved in [
         "Lm@3\n3x4\nX".into(),
         "\u{feff}lm@3, 3×4; x # a comment\r\n\r\n".into(),
-        "Shapes for the exam\nshape,\n\"LM@3\"\n,,\n  '3 X 4'\t“X”\n".into(),
+        "Shapes for the exam\nshape,\n\"LM@3\"\n,,\n  '3X4'\t“X”\n".into(),
         utf16("request\r\nLm@3\r\n3×4\r\nX\r\n"),
     ] {
         dir.write("list.csv", saved);

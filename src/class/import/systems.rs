@@ -103,21 +103,21 @@ impl System {
         }
     }
 
-    /// The system whose names these mostly are. A folder's name ends with `/`.
+    /// The system whose layout all the work fits. A folder's name ends with `/`.
     pub fn of<'a>(names: impl Iterator<Item = &'a str> + Clone) -> Self {
-        let count = |pattern: &Regex| names.clone().filter(|name| pattern.is_match(name)).count();
-        let folders = names.clone().filter(|name| name.ends_with('/')).count();
-        // The last wins a tie. A Blackboard name can pass for a Canvas one.
-        let counts = [
-            (Self::Folders, folders),
-            (Self::Canvas, count(&CANVAS)),
-            (Self::Blackboard, count(&BLACKBOARD)),
-            (Self::Moodle, count(&MOODLE)),
-            (Self::Gradescope, count(&GRADESCOPE)),
+        let fits = |pattern: &Regex| {
+            names.clone().any(|name| pattern.is_match(name))
+                && (names.clone()).all(|name| pattern.is_match(name) || !is_someones(name))
+        };
+        // A Blackboard name can pass for a Canvas one, so Canvas comes last.
+        let layouts = [
+            (Self::Gradescope, &GRADESCOPE),
+            (Self::Moodle, &MOODLE),
+            (Self::Blackboard, &BLACKBOARD),
+            (Self::Canvas, &CANVAS),
         ];
-        let best = counts.into_iter().max_by_key(|&(_, count)| count);
-        best.filter(|best| best.1 > 0)
-            .map_or(Self::Folders, |best| best.0)
+        let found = layouts.into_iter().find(|(_, pattern)| fits(pattern));
+        found.map_or(Self::Folders, |(system, _)| system)
     }
 }
 
