@@ -13,15 +13,13 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use crate::process;
+use crate::records::GameResult;
 use crate::reports::faults;
 use crate::text;
 use crate::tournament::{GameRunner, Notice, Played};
 
 const ERROR: Style = AnsiColor::Red.on_default().bold();
 const WARNING: Style = AnsiColor::Yellow.on_default().bold();
-
-/// Of each bot's faults, this many are explained in full.
-const FAULTS_SHOWN: usize = 3;
 
 /// Writes in one piece, without the colours unless a terminal wants them.
 fn write_styled<S>(mut stream: S, text: &str) -> io::Result<()>
@@ -105,29 +103,11 @@ pub fn echo(bytes: &[u8]) {
     let _ = io::stderr().write_all(text::printable(&String::from_utf8_lossy(bytes)).as_bytes());
 }
 
-/// A progress bar, with the first faults of each bot explained above it.
+/// A progress bar. Each bot's first fault of each kind is explained above it.
 pub struct Progress {
     bar: ProgressBar,
-    faults: HashMap<Arc<str>, BotFaults>,
-}
-
-#[derive(Default)]
-struct BotFaults {
-    count: usize,
-    /// The stack trace of each that was explained.
-    shown: Vec<Vec<String>>,
-}
-
-/// What is the same whenever a bot fails in the same place: the indented lines of its last output,
-/// which are a stack trace's frames in most languages, or else all of it.
-fn stack_trace(output: &[String]) -> Vec<String> {
-    let frames = output
-        .iter()
-        .filter(|line| line.starts_with(char::is_whitespace));
-    match Vec::from_iter(frames.cloned()) {
-        frames if frames.is_empty() => output.to_vec(),
-        frames => frames,
-    }
+    /// The number of faults, by bot and reason.
+    faults: HashMap<(Arc<str>, Arc<str>), usize>,
 }
 
 impl Progress {
@@ -143,33 +123,23 @@ impl Progress {
 
     pub fn show(&mut self, runner: &GameRunner, played: &Played) -> ControlFlow<()> {
         if let Some(fault) = &played.fault {
-            let own = self.faults.entry(played.result.bot.clone()).or_default();
-            own.count += 1;
-            // A bot that cannot start fails every game in the same way.
-            let limit = if runner.entrants[played.fixture.bot].built.is_ok() {
-                FAULTS_SHOWN
-            } else {
-                1
-            };
-            let trace = stack_trace(&fault.output);
-            if own.shown.len() < limit && (trace.is_empty() || !own.shown.contains(&trace)) {
-                own.shown.push(trace);
-                let explanation =
+            let GameResult { bot, reason, .. } = &played.result;
+            let count = self
+                .faults
+                .entry((bot.clone(), reason.clone()))
+                .or_default();
+            *count += 1;
+            if *count == 1 {
+                let text =
                     faults::explain(&runner.run, runner.folder.path(), &played.result, fault);
-                self.bar
-                    .suspend(|| to_stderr(&format!("{WARNING}fault:{WARNING:#} {explanation}\n")));
-            } else if own.count == own.shown.len() + 1 {
-                let bot = &played.result.bot;
-                self.bar.suspend(|| {
-                    note(format_args!(
-                        "{bot} has more faults; results.csv lists them all\n"
-                    ))
-                });
+                (self.bar).suspend(|| to_stderr(&format!("{WARNING}fault:{WARNING:#} {text}\n")));
+            } else if *count == 2 {
+                let more =
+                    format!("{bot} has more faults ({reason}); results.csv lists them all\n");
+                self.bar.suspend(|| note(more));
             }
-            self.bar.set_message(format!(
-                "({})",
-                text::count(self.faults.values().map(|own| own.count).sum(), "fault")
-            ));
+            let faults = text::count(self.faults.values().sum(), "fault");
+            self.bar.set_message(format!("({faults})"));
         }
         self.bar.inc(1);
         ControlFlow::Continue(())

@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 use std::fmt;
-
 use std::path::{Component, Path};
 use std::sync::Arc;
 
@@ -28,7 +27,7 @@ pub(super) const COLUMNS: [&str; 12] = [
     "log",
 ];
 
-/// The most that a run's results may hold: room for each game's row, and for comments.
+/// The size limit of a run's results, which leaves room for a row and a comment for each game.
 pub(super) fn max_bytes(run: &RunFile) -> u64 {
     let span = |range: &str| {
         let (first, last) = range.split_once('-')?;
@@ -81,15 +80,12 @@ impl fmt::Display for Status {
 /// A row of `results.csv`, less the game and the rules, which a run's rows share.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct GameResult {
-    #[serde(serialize_with = "as_string")]
     pub bot: Arc<str>,
-    #[serde(serialize_with = "as_string")]
     pub generator: Arc<str>,
     #[serde(serialize_with = "as_string")]
     pub seed: u64,
     pub score: i32,
     pub status: Status,
-    #[serde(serialize_with = "as_string")]
     pub reason: Arc<str>,
     pub turns: u32,
     /// Wall time, over all turns.
@@ -206,7 +202,7 @@ pub(super) fn read(path: &Path, run: &RunFile) -> Result<Vec<GameResult>> {
     Ok(results)
 }
 
-/// A row is other people's text, so its path must not lead out of the run.
+/// Anyone may have edited a row, so its path must not lead out of the run.
 fn is_log_path(log: &str) -> bool {
     let mut parts = Path::new(log).components();
     log.starts_with("games/")

@@ -46,7 +46,7 @@ pub fn view_command(logs: impl Iterator<Item = PathBuf>) -> String {
     format!("tilejudge view {}", Vec::from_iter(logs).join(" "))
 }
 
-/// The flags for the settings that are not the defaults.
+/// The flags for the settings that differ from the defaults.
 pub fn setting_flags(settings: &Settings) -> Vec<String> {
     let mut flags = Vec::new();
     let usual = Settings::default();

@@ -124,16 +124,9 @@ impl<'a> Summary<'a> {
             more_deals: comparison.deals_to_settle(by),
         };
         // Only the run's own rows say where a kept game's log has been copied to.
-        let tested: HashSet<_> = deals
-            .iter()
-            .flat_map(|deal| [deal.a.key(), deal.b.key()])
-            .collect();
-        let games = Vec::from_iter(
-            finished
-                .results
-                .iter()
-                .filter(|game| tested.contains(&game.key())),
-        );
+        let tested = HashSet::<_>::from_iter(deals.iter().map(|deal| deal.a.deal()));
+        let mut games = finished.results.clone();
+        games.retain(|game| tested.contains(&game.deal()));
         let verdict = comparison.verdict(comparison.goal().by);
         Self {
             game: &run.game,
@@ -217,18 +210,13 @@ impl<'a> Summary<'a> {
 
     fn sides(&self) -> Vec<String> {
         let width = usize::max(self.a.bot.chars().count(), self.b.bot.chars().count());
-        let line = |(letter, side): (char, &Side<'_>)| {
-            let (mean, faults) = (side.mean?, count(side.faults, "fault"));
+        let sides = [('A', &self.a), ('B', &self.b)].into_iter();
+        Vec::from_iter(sides.filter_map(|(letter, side)| {
+            let (bot, mean, faults) = (side.bot, side.mean?, count(side.faults, "fault"));
             Some(format!(
-                "  {letter}  {:width$}  mean {mean:.2}, {faults}",
-                side.bot
+                "  {letter}  {bot:width$}  mean {mean:.2}, {faults}"
             ))
-        };
-        Vec::from_iter(
-            [('A', &self.a), ('B', &self.b)]
-                .into_iter()
-                .filter_map(line),
-        )
+        }))
     }
 
     fn answers(&self) -> Vec<String> {
@@ -311,14 +299,8 @@ impl<'a> Summary<'a> {
 
     fn caveats(&self, finished: &Finished) -> Vec<String> {
         let unseeded = finished.run.generators.iter().filter(|each| !each.seeded);
-        let mut lines: Vec<String> = unseeded
-            .map(|each| {
-                format!(
-                    "{} deals the same on every seed, so it counts once.",
-                    each.name
-                )
-            })
-            .collect();
+        let once = " deals the same on every seed, so it counts once.";
+        let mut lines = Vec::from_iter(unseeded.map(|each| each.name.clone() + once));
         if self.kept_games > 0 {
             let games = count(self.kept_games, "game");
             lines.push(format!("Kept versions had played {games} already."));
@@ -330,25 +312,24 @@ impl<'a> Summary<'a> {
     }
 
     fn worst_deals(&self) -> Vec<String> {
-        let heading = format!("The deals on which {} lost most:", self.b.bot);
-        let deals = self.worst_deals.iter().map(|deal| {
-            let fault = match deal.b.status.is_fault() {
-                true => format!(" ({})", deal.b.status),
-                false => String::new(),
-            };
-            format!(
-                "  {}: {}{fault} against {}, on {} with seed {}\n    {}",
-                deal.difference,
-                deal.b.score,
-                deal.a.score,
-                deal.generator,
-                deal.seed,
-                deal.b.command
-            )
-        });
-        match self.worst_deals.is_empty() {
-            true => Vec::new(),
-            false => [heading].into_iter().chain(deals).collect(),
+        let mut lines = Vec::new();
+        for deal in &self.worst_deals {
+            if lines.is_empty() {
+                lines.push(format!("The deals on which {} lost most:", self.b.bot));
+            }
+            let Loss { a, b, seed, .. } = deal;
+            let fault = (b.status.is_fault()).then(|| format!(" ({})", b.status));
+            let scores = format!(
+                "{}{} against {}",
+                b.score,
+                fault.unwrap_or_default(),
+                a.score
+            );
+            lines.push(format!(
+                "  {}: {scores}, on {} with seed {seed}\n    {}",
+                deal.difference, deal.generator, b.command
+            ));
         }
+        lines
     }
 }

@@ -4,18 +4,17 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::Path;
-use std::thread;
 
 use anyhow::Result;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 use super::Summary;
-use crate::process;
 use crate::records::cells::{guard, guard_value};
 use crate::records::{FaultScore, GameResult, TurnRecord, write_atomically};
 use crate::referee::{self, Observer, Position};
 use crate::statistics::{ScoreGap, ScoreParts};
+use crate::{process, workers};
 
 /// The standings explain the gaps from the first bot to this many others.
 const MOST_GAPS: usize = 7;
@@ -77,49 +76,40 @@ fn plain(value: &Value) -> String {
     }
 }
 
-/// The games that have facts, in order. It uses its own threads, as it also runs after Ctrl-C.
+/// Each game with its facts, in order.
 fn read_all<'a>(
     folder: &Path,
-    results: &[&'a GameResult],
-) -> impl Iterator<Item = (&'a GameResult, GameFacts)> {
-    let read = |share: &[&'a GameResult]| {
-        let with_facts = |&result| Some((result, GameFacts::read(folder, result)?));
-        Vec::from_iter(share.iter().filter_map(with_facts))
+    results: &'a [GameResult],
+) -> impl Iterator<Item = (&'a GameResult, Option<GameFacts>)> {
+    let read = move |results: &'a [GameResult]| {
+        Vec::from_iter(
+            results
+                .iter()
+                .map(|game| (game, GameFacts::read(folder, game))),
+        )
     };
     results.chunks(BATCH).flat_map(move |batch| {
-        thread::scope(|scope| {
-            let shares = batch.chunks(batch.len().div_ceil(process::cores()));
-            let start = |share| {
-                let thread = thread::Builder::new().spawn_scoped(scope, move || read(share));
-                (share, thread)
-            };
-            let started = Vec::from_iter(shares.map(start));
-            Vec::from_iter(
-                started
-                    .into_iter()
-                    .flat_map(|(share, thread)| match thread {
-                        Ok(thread) => thread.join().expect("reading a log does not panic"),
-                        Err(_) => read(share),
-                    }),
-            )
-        })
+        let shares = batch
+            .chunks(batch.len().div_ceil(process::cores()))
+            .collect();
+        let shares = workers::map(process::cores(), shares, |_| Ok(()), |(), it| Ok(read(it)));
+        // No worker runs after Ctrl-C, but the reports are still written.
+        shares
+            .unwrap_or_else(|_| vec![read(batch)])
+            .into_iter()
+            .flatten()
     })
 }
 
-type PartsOfGames<'a> = HashMap<(&'a str, u64, &'a str), ScoreParts>;
+/// The parts of each game's score, by generator, seed and bot. `None` if the game has no facts.
+type Parts<'a> = HashMap<(&'a str, u64, &'a str), Option<ScoreParts>>;
 
-/// Over the deals that both played. Facts for only some of them would mislead, so they give none.
-fn gap(results: &[&GameResult], parts: &PartsOfGames<'_>, bots: [&str; 2]) -> Option<ScoreGap> {
-    let mut games_of_deal = HashMap::<_, usize>::new();
-    for result in results.iter().filter(|result| bots.contains(&&*result.bot)) {
-        *games_of_deal
-            .entry((&*result.generator, result.seed))
-            .or_default() += 1;
-    }
-    let shared = games_of_deal.into_iter().filter(|&(_, games)| games == 2);
-    let deals = shared.map(|((generator, seed), _)| {
-        let [own, rival] = bots.map(|bot| parts.get(&(generator, seed, bot)));
-        Some([own?, rival?])
+/// Over the deals that both bots played. Facts for only some of them would mislead, so they give no gap.
+fn gap(parts: &Parts<'_>, bots: [&str; 2]) -> Option<ScoreGap> {
+    let own = parts.iter().filter(|((.., bot), _)| *bot == bots[0]);
+    let deals = own.filter_map(|(&(generator, seed, _), own)| {
+        let rival = parts.get(&(generator, seed, bots[1]))?;
+        Some(own.as_ref().zip(rival.as_ref()).map(<[_; 2]>::from))
     });
     ScoreGap::new(bots, &deals.collect::<Option<Vec<_>>>()?)
 }
@@ -127,45 +117,33 @@ fn gap(results: &[&GameResult], parts: &PartsOfGames<'_>, bots: [&str; 2]) -> Op
 /// Where the first of `bots` gains and loses against the second, in these games.
 pub fn score_gap(
     folder: &Path,
-    results: &[&GameResult],
+    results: &[GameResult],
     bots: [&str; 2],
     rule: FaultScore,
 ) -> Option<ScoreGap> {
-    let games = read_all(folder, results);
-    let parts = games.map(|(result, facts)| (result.key(), facts.counted_parts(result, rule)));
-    gap(results, &parts.collect(), bots)
+    let parts = read_all(folder, results)
+        .map(|(game, facts)| (game.key(), facts.map(|it| it.counted_parts(game, rule))));
+    gap(&parts.collect(), bots)
 }
 
 /// Writes `facts.csv` and `facts.json`, and gives the gaps from the first bot to the next few.
 pub fn write(summary: &Summary<'_>) -> Result<Vec<ScoreGap>> {
-    let Summary {
-        game,
-        folder,
-        run,
-        standings,
-        ..
-    } = summary;
-    let results = Vec::from_iter(summary.results);
-    let leaders = Vec::from_iter(
-        standings
-            .rows
-            .iter()
-            .take(1 + MOST_GAPS)
-            .map(|row| &*row.bot),
-    );
-    let mut parts = PartsOfGames::new();
-    let games = read_all(folder, &results).inspect(|(result, facts)| {
+    let Summary { run, standings, .. } = summary;
+    let leaders = standings.rows.iter().take(1 + MOST_GAPS);
+    let leaders = Vec::from_iter(leaders.map(|row| &*row.bot));
+    let mut parts = Parts::new();
+    let games = read_all(summary.folder, summary.results).filter_map(|(result, facts)| {
         if leaders.len() > 1 && leaders.contains(&&*result.bot) {
-            let counted = facts.counted_parts(result, standings.options.fault_score);
+            let counted =
+                (facts.as_ref()).map(|facts| facts.counted_parts(result, run.fault_score));
             parts.insert(result.key(), counted);
         }
+        Some((result, facts?))
     });
-    let facts = game.blank(&run.settings.rules)?.facts();
-    write_files(folder, facts.into_iter().map(|fact| fact.0), games)?;
-    let gaps = leaders.iter().skip(1);
-    Ok(Vec::from_iter(gaps.filter_map(|rival| {
-        gap(&results, &parts, [leaders[0], rival])
-    })))
+    let facts = summary.game.blank(&run.settings.rules)?.facts();
+    write_files(summary.folder, facts.into_iter().map(|fact| fact.0), games)?;
+    let gap_to = |rival: &&str| gap(&parts, [leaders[0], rival]);
+    Ok(leaders.iter().skip(1).filter_map(gap_to).collect())
 }
 
 fn write_files<'a>(
@@ -182,27 +160,16 @@ fn write_files<'a>(
     }
     let write_both = |table: &mut File, list: &mut File| {
         let (mut table, mut list) = (csv::Writer::from_writer(table), BufWriter::new(list));
-        let key = [
-            "bot",
-            "generator",
-            "seed",
-            "score",
-            "status",
-            "reason",
-            "turns",
-        ];
-        table.write_record(key.map(String::from).into_iter().chain(names))?;
+        let key = "bot,generator,seed,score,status,reason,turns".split(',');
+        table.write_record(key.map(String::from).chain(names))?;
         list.write_all(b"[")?;
         for (index, (result, ref facts)) in games.enumerate() {
-            let names = (guard_value(&result.bot), guard(&result.generator));
-            let ending = (
-                result.score,
-                result.status,
-                guard(&result.reason),
-                result.turns,
-            );
-            let cells = Vec::from_iter(facts.facts.iter().map(|fact| plain(&fact.1)));
-            table.serialize((names, result.seed, ending, cells))?;
+            table.serialize((
+                (guard_value(&result.bot), guard(&result.generator)),
+                (result.seed, result.score, result.status),
+                (guard(&result.reason), result.turns),
+                Vec::from_iter(facts.facts.iter().map(|fact| plain(&fact.1))),
+            ))?;
             list.write_all(if index == 0 { b"\n" } else { b",\n" })?;
             serde_json::to_writer(&mut list, &Object { result, facts })?;
         }

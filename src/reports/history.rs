@@ -67,7 +67,7 @@ fn count_of<T, S: Serializer>(set: &BTreeSet<T>, out: S) -> Result<S::Ok, S::Err
     set.len().serialize(out)
 }
 
-/// A score as a share of the best on its deal. A best of 0 or less has no shares but 0 and 1.
+/// A score as a share of the best on its deal. A score of 0 or less gives 0, unless it is the best.
 fn relative(score: i32, best: i32) -> f64 {
     match score {
         _ if score == best => 1.0,
@@ -95,10 +95,7 @@ impl<'a> Row<'a> {
             games: games.len(),
             mean: mean(|game, _| game.score.into()),
             relative: mean(|game, best| relative(game.score, best)),
-            faults: games
-                .iter()
-                .filter(|(game, _)| game.status.is_fault())
-                .count(),
+            faults: total(|game, _| game.status.is_fault().into()) as usize,
             ms_per_move: (turns > 0.0).then(|| total(|game, _| game.time_ms as f64) / turns),
         }
     }

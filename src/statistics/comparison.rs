@@ -24,7 +24,7 @@ pub enum Measure {
     Wins,
 }
 
-/// What a comparison has to find out before it stops.
+/// The question that a comparison must answer before it stops.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Goal {
     pub by: Measure,
@@ -36,7 +36,7 @@ pub struct Goal {
 pub struct PairedDeal {
     pub a: GameResult,
     pub b: GameResult,
-    /// What they count for.
+    /// The scores after the rule for faults.
     pub scores: Pair,
     /// False if the generator deals the same on every seed.
     is_seeded: bool,
@@ -118,7 +118,7 @@ impl Comparison {
         }
     }
 
-    /// Takes each game of the plan once. Those after the seed that settled it are ignored.
+    /// Call this once for each game of the plan. Games after the deciding seed are ignored.
     pub fn add(&mut self, result: &GameResult) {
         let same_seed = self.waiting.entry(result.seed).or_default();
         same_seed.push(result.clone());
@@ -154,20 +154,17 @@ impl Comparison {
 
     /// Student's interval for B's mean lead, as if the number of deals had been fixed beforehand.
     pub fn paired_interval(&self) -> Option<Interval> {
-        let mut generators = BTreeMap::new();
-        let mut seeded = Vec::new();
-        let entry = |deal: &PairedDeal| Entry {
-            generator: *generators
-                .entry(deal.b.generator.clone())
-                .or_insert_with(|| {
-                    seeded.push(deal.is_seeded);
-                    seeded.len() - 1
-                }),
+        let generators = self
+            .deals
+            .iter()
+            .map(|deal| (&*deal.b.generator, deal.is_seeded));
+        let (names, seeded): (Vec<_>, Vec<_>) = BTreeMap::from_iter(generators).into_iter().unzip();
+        let mut differences = Vec::from_iter(self.deals.iter().map(|deal| Entry {
+            generator: names.partition_point(|name| **name < *deal.b.generator),
             seed: deal.b.seed,
             score: deal.scores.b.saturating_sub(deal.scores.a),
             ..Entry::default()
-        };
-        let mut differences = Vec::from_iter(self.deals.iter().map(entry));
+        }));
         differences.sort_unstable();
         interval::of_mean(&differences, &seeded)
     }

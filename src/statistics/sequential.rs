@@ -40,7 +40,7 @@ pub struct SequentialTest {
     highest: i32,
     gamblers: Gamblers,
     margin: Option<f64>,
-    /// They bet that B's lead is above minus the margin, and that A's is.
+    /// For each bot, a bet that it is behind by less than the margin.
     inside_margin: [Wealth; 2],
 }
 

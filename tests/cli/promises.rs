@@ -47,6 +47,21 @@ fn the_sample_runs_of_every_format_open_whole() {
 }
 
 #[test]
+fn a_released_comparison_resumes_and_a_released_version_keeps_its_games() {
+    let dir = Workdir::new();
+    dir.copy_in(&repo("tests/formats/v1/improving"));
+    let history = dir.run("history pipedream --json").exits(0).json();
+    assert_eq!(history["versions"][0]["games"], 2);
+    let resumed = dir.run("compare --resume --out try --max-games 4 --json");
+    let resumed = resumed.exits(0).json();
+    assert_eq!([&resumed["deals"], &resumed["losses"]], [4, 4]);
+    assert_eq!([&resumed["by"], &resumed["a"]["bot"]], ["mean", "v1"]);
+    let fresh = dir.run("compare pipedream --bot x=@v1 --bot random --seeds 1-2 --out new --json");
+    assert_eq!(fresh.exits(0).json()["kept_games"], 2);
+    dir.run("replay new try").exits(0).says("12 logs");
+}
+
+#[test]
 fn every_generator_deals_what_it_always_has() {
     let (dir, recorded) = (
         Workdir::new(),

@@ -283,7 +283,7 @@ fn a_resume_finds_its_run_by_the_bots_that_were_entered() {
     let [mine, other] = ["--bot mybot", "--bot bot"].map(run);
     assert_eq!(run("--bot mybot --resume"), mine);
     assert_eq!(run("--bot x=random --bot mybot --resume"), both);
-    assert_eq!(run("--bot ./bot/ --bot random --resume"), other);
+    assert_eq!(run("--bot bot/ --bot random --resume"), other);
     dir.run("tournament pipedream --bot y=mybot --resume")
         .exits(2)
         .says("no such tournament");

@@ -342,6 +342,8 @@ fn a_tagged_tournament_resumes() {
     tag(&dir, "--bot greedy --seeds 1-2 --tag v1 --out run");
     tag(&dir, "--bot greedy --seeds 1-3 --tag v1 --out run --resume");
     tag(&dir, "--seeds 1-4 --out run --resume");
+    // A version's history does not depend on the run.
+    std::fs::remove_dir_all(dir.path("run")).unwrap();
     assert_eq!(column(&history(&dir)["tables"], "deals"), [4]);
 }
 
