@@ -1,7 +1,7 @@
 //! Finds entrants whose moves are those of another entrant, of the starter or of a built-in bot.
 //!
 //! It reads logs, and runs no entrant. A built-in bot plays in this process, once for the whole
-//! class, and only for as long as some entrant's moves agree with its own.
+//! class, and only for as long as it agrees with an entrant that no quicker built-in bot explains.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
@@ -29,16 +29,14 @@ pub struct Copies {
 
 /// What is known so far of one entrant.
 #[derive(Clone, Default)]
-struct Entrant {
+struct Entrant<'a> {
     /// For each deal, a number that stands for its game; none if that says nothing of its moves.
     games: Vec<Option<u64>>,
     /// Its legal moves, other than passes, in the logs that were read.
     moves: usize,
-    logs_read: usize,
+    /// The games whose logs were read.
+    logged: Vec<&'a GameResult>,
     has_played: bool,
-    has_finished_a_game: bool,
-    /// The numbers of the built-in bots whose moves it has made so far.
-    built_ins: Vec<usize>,
 }
 
 /// The results of each deal, by seed and then generator, so that the first deals mix generators.
@@ -64,7 +62,7 @@ pub fn digests(game: &dyn GameKind, folder: &Path, results: &[GameResult]) -> Ve
         Some(GameDigest {
             generator: result.generator.to_string(),
             seed: result.seed.to_string(),
-            moves: Follower::read(game, folder, result, Vec::new())?.digest(),
+            moves: Digester::read(game, folder, result)?.digest(),
         })
     };
     let played = results
@@ -74,16 +72,9 @@ pub fn digests(game: &dyn GameKind, folder: &Path, results: &[GameResult]) -> Ve
 }
 
 pub fn find(game: &dyn GameKind, folder: &Path, run: &RunFile, results: &[GameResult]) -> Copies {
-    let built_ins: Vec<(&str, Option<u32>)> = (bots::ALL.iter())
-        .flat_map(|bot| {
-            [Some(None), bot.has_effort.then_some(Some(1))].map(|effort| Some((bot.name, effort?)))
-        })
-        .flatten()
-        .collect();
     let deals = by_deal(results);
     let blank = Entrant {
         games: vec![None; deals.len()],
-        built_ins: (0..built_ins.len()).collect(),
         ..Entrant::default()
     };
     let mut starter = blank.games.clone();
@@ -92,7 +83,6 @@ pub fn find(game: &dyn GameKind, folder: &Path, run: &RunFile, results: &[GameRe
         let mut known = run.class.starter.iter().filter(|_| deal < DEALS_COMPARED);
         let known = known.find(|game| game.generator == generator && game.seed == seed.to_string());
         starter[deal] = known.map(|game| game.moves);
-        let mut references: Vec<Reference> = built_ins.iter().map(Reference::new).collect();
         for result in games {
             // An interrupted run must still write its standings, and soon.
             if process::check_interrupt().is_err() {
@@ -101,7 +91,7 @@ pub fn find(game: &dyn GameKind, folder: &Path, run: &RunFile, results: &[GameRe
             let entrant = entrants.entry(&result.bot).or_insert_with(|| blank.clone());
             entrant.has_played |= result.turns > 0;
             let digest = match deal < DEALS_COMPARED {
-                true => entrant.follow(game, folder, result, &mut references),
+                true => entrant.read_log(game, folder, result),
                 false => Some(u64::from(result.turns) << 32 | u64::from(result.score as u32)),
             };
             entrant.games[deal] = digest.filter(|_| is_repeatable(result));
@@ -112,22 +102,13 @@ pub fn find(game: &dyn GameKind, folder: &Path, run: &RunFile, results: &[GameRe
         .filter(|(_, student)| !student.team.is_empty())
         .map(|(label, student)| (label.as_str(), student.team.as_str()))
         .collect();
-    let mut copies = Copies::default();
+    let (mut copies, mut references) = (Copies::default(), References::new());
     // A built-in bot that was entered is named as a built-in bot, and is no copy of itself.
     (run.bots.iter().filter(|bot| is_built_in(bot)))
         .for_each(|bot| drop(entrants.remove(&*bot.label)));
     for (&label, entrant) in &entrants {
-        copies.unchecked += usize::from(entrant.has_played && entrant.logs_read == 0);
-        let same_built_ins = entrant
-            .built_ins
-            .iter()
-            .filter(|_| entrant.has_finished_a_game);
-        let mut same_as: Vec<String> = same_built_ins
-            .map(|&number| match built_ins[number] {
-                (name, None) => format!("builtin:{name}"),
-                (name, Some(effort)) => format!("builtin:{name} --effort {effort}"),
-            })
-            .collect();
+        copies.unchecked += usize::from(entrant.has_played && entrant.logged.is_empty());
+        let mut same_as = Vec::from_iter(entrant.same_built_in(game, folder, &mut references));
         same_as.extend(agree(&entrant.games, &starter).then(|| "starter".into()));
         let team = teams.get(label);
         let rivals = entrants.iter().filter(|&(&other, rival)| {
@@ -157,76 +138,114 @@ fn agree(one: &[Option<u64>], other: &[Option<u64>]) -> bool {
         && known().take(DEALS_COMPARED).any(|pair| pair.is_some())
 }
 
-impl Entrant {
-    /// Reads one of its logs, and gives the digest.
-    fn follow(
+impl<'a> Entrant<'a> {
+    /// Reads one of the entrant's logs, and returns its digest.
+    fn read_log(
         &mut self,
         game: &dyn GameKind,
         folder: &Path,
-        result: &GameResult,
-        references: &mut [Reference],
+        result: &'a GameResult,
     ) -> Option<u64> {
-        let references = references.iter_mut().enumerate();
-        let agreeing = references.filter(|(number, _)| self.built_ins.contains(number));
-        let follower = Follower::read(game, folder, result, agreeing.collect())?;
-        self.built_ins = follower
-            .agreeing
-            .iter()
-            .map(|&(number, _)| number)
-            .collect();
-        self.moves += follower.moves;
-        self.logs_read += 1;
-        self.has_finished_a_game |= result.status == Status::Ok;
-        Some(follower.digest())
+        let digester = Digester::read(game, folder, result)?;
+        self.moves += digester.moves;
+        self.logged.push(result);
+        Some(digester.digest())
+    }
+
+    /// The quickest built-in bot that makes all of the entrant's logged moves.
+    fn same_built_in(
+        &self,
+        game: &dyn GameKind,
+        folder: &Path,
+        references: &mut References<'a>,
+    ) -> Option<String> {
+        if self.moves == 0 || self.logged.iter().all(|result| result.status != Status::Ok) {
+            return None;
+        }
+        let mut built_ins = bots::ALL.iter().flat_map(|bot| {
+            let lowest = bot.has_effort.then_some((bot.name, Some(1)));
+            lowest.into_iter().chain([(bot.name, None)])
+        });
+        let (name, effort) = built_ins.find(|&built_in| {
+            self.logged.iter().all(|result| {
+                let key = (built_in, &*result.generator, result.seed);
+                let reference = references.entry(key).or_default();
+                let mut follower = Follower {
+                    game,
+                    built_in,
+                    reference,
+                    agrees: true,
+                };
+                process::check_interrupt().is_ok()
+                    && referee::replay_result(folder, result, &mut [&mut follower]).is_ok()
+                    && follower.agrees
+            })
+        })?;
+        let flag = effort.map(|effort| format!(" --effort {effort}"));
+        Some(format!("builtin:{name}{}", flag.unwrap_or_default()))
     }
 }
 
+/// A built-in bot's name and effort.
+type BuiltIn = (&'static str, Option<u32>);
+
+/// By built-in bot, generator and seed.
+type References<'a> = HashMap<(BuiltIn, &'a str, u64), Reference>;
+
 /// A built-in bot's game on one deal, as far as any entrant has followed it.
+#[derive(Default)]
 struct Reference {
-    name: &'static str,
-    effort: Option<u32>,
     bot: Option<InProcessBot>,
     answers: Vec<Vec<u8>>,
 }
 
-impl Reference {
-    fn new(&(name, effort): &(&'static str, Option<u32>)) -> Self {
-        Self {
-            name,
-            effort,
-            bot: None,
-            answers: Vec::new(),
+/// Follows one log beside a built-in bot, for as long as the two agree.
+struct Follower<'a> {
+    game: &'a dyn GameKind,
+    built_in: BuiltIn,
+    reference: &'a mut Reference,
+    agrees: bool,
+}
+
+impl Observer for Follower<'_> {
+    fn started(&mut self, _position: &mut dyn Position, start: &Start) {
+        let ((name, effort), bot) = (self.built_in, &mut self.reference.bot);
+        *bot = bot
+            .take()
+            .or_else(|| self.game.bot(name, start, effort).ok());
+        self.agrees = bot.is_some();
+    }
+
+    fn asked(&mut self, position: &dyn Position, prompt: &Prompt<'_>) {
+        // All moves so far were the same, so this log's board is the built-in bot's too.
+        let is_new = self.agrees && self.reference.answers.len() < prompt.turn as usize;
+        if let Some(bot) = self.reference.bot.as_mut().filter(|_| is_new) {
+            let mut line = Vec::new();
+            referee::write_turn(&mut line, position, prompt);
+            self.reference.answers.push(bot(&line).unwrap_or_default());
         }
+    }
+
+    fn judged(&mut self, position: &mut dyn Position, record: &TurnRecord<'_>) {
+        let answers = &self.reference.answers;
+        self.agrees = self.agrees && position.is_same_move(&answers[record.turn as usize - 1]);
     }
 }
 
-/// Follows one log, beside the built-in bots that have agreed with it so far.
-struct Follower<'a> {
-    game: &'a dyn GameKind,
-    agreeing: Vec<(usize, &'a mut Reference)>,
-    /// Of the board after each move, which is the same however a move is written.
+/// Hashes the board after each move of a log, which is the same however a move is written.
+#[derive(Default)]
+struct Digester {
     boards: Sha256,
     view: Vec<u8>,
     moves: usize,
 }
 
-impl<'a> Follower<'a> {
+impl Digester {
     /// None if there is no sound log. `replay` is the command that says why.
-    fn read(
-        game: &'a dyn GameKind,
-        folder: &Path,
-        result: &GameResult,
-        agreeing: Vec<(usize, &'a mut Reference)>,
-    ) -> Option<Self> {
-        let mut follower = Self {
-            game,
-            agreeing,
-            boards: Sha256::new(),
-            view: Vec::new(),
-            moves: 0,
-        };
-        let (header, _) = referee::replay_result(folder, result, &mut [&mut follower]).ok()?;
-        (header.game == game.name()).then_some(follower)
+    fn read(game: &dyn GameKind, folder: &Path, result: &GameResult) -> Option<Self> {
+        let mut digester = Self::default();
+        let (header, _) = referee::replay_result(folder, result, &mut [&mut digester]).ok()?;
+        (header.game == game.name()).then_some(digester)
     }
 
     fn digest(self) -> u64 {
@@ -238,33 +257,8 @@ impl<'a> Follower<'a> {
     }
 }
 
-impl Observer for Follower<'_> {
-    fn started(&mut self, _position: &mut dyn Position, start: &Start) {
-        self.agreeing.retain_mut(|(_, reference)| {
-            if reference.bot.is_none() {
-                reference.bot = self.game.bot(reference.name, start, reference.effort).ok();
-            }
-            reference.bot.is_some()
-        });
-    }
-
-    fn asked(&mut self, position: &dyn Position, prompt: &Prompt<'_>) {
-        for (_, reference) in &mut self.agreeing {
-            // All moves so far were the same, so this log's board is the built-in bot's too.
-            if let Some(bot) = &mut reference.bot
-                && reference.answers.len() < prompt.turn as usize
-            {
-                let mut line = Vec::new();
-                referee::write_turn(&mut line, position, prompt);
-                reference.answers.push(bot(&line).unwrap_or_default());
-            }
-        }
-    }
-
+impl Observer for Digester {
     fn judged(&mut self, position: &mut dyn Position, record: &TurnRecord<'_>) {
-        self.agreeing.retain(|(_, reference)| {
-            position.is_same_move(&reference.answers[record.turn as usize - 1])
-        });
         let is_legal = record.refusal.is_none();
         self.moves += usize::from(is_legal && !position.is_pass());
         self.view.clear();
