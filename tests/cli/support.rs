@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
@@ -17,6 +18,14 @@ pub type Row = BTreeMap<String, String>;
 // `test_with` looks for a test's programs when the tests are compiled.
 // Reading the PATH here makes Cargo compile them again when it changes.
 const _: Option<&str> = option_env!("PATH");
+
+/// The folder of the real `python3`. A version manager's shim takes several times as long to start.
+static PYTHON_FOLDER: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
+    let script = "import os, sys; print(os.path.dirname(sys.executable))";
+    let output = Command::new("python3").args(["-c", script]).output().ok()?;
+    let folder = PathBuf::from(str::from_utf8(&output.stdout).ok()?.trim());
+    folder.is_absolute().then_some(folder)
+});
 
 /// A file of the repository.
 pub fn repo(path: &str) -> PathBuf {
@@ -167,7 +176,11 @@ impl Workdir {
     fn program(&self, program: &str) -> Command {
         let path = std::env::var_os("PATH").unwrap_or_default();
         let ours = Path::new(TILEJUDGE).parent().unwrap().to_owned();
-        let path = std::env::join_paths([ours].into_iter().chain(std::env::split_paths(&path)));
+        let usual: Vec<PathBuf> = std::env::split_paths(&path).collect();
+        let python = PYTHON_FOLDER
+            .clone()
+            .filter(|folder| !usual.contains(folder));
+        let path = std::env::join_paths([ours].into_iter().chain(python).chain(usual));
         let mut command = Command::new(program);
         command
             .current_dir(self.0.path())
