@@ -1,6 +1,5 @@
 //! The command that starts a supervisor under bubblewrap, and why it may not work.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
@@ -41,34 +40,13 @@ pub fn command(bubblewrap: &Path, mounts: Vec<std::ffi::OsString>) -> Result<Lau
 }
 
 /// What to do about bubblewrap's failure, given what it said.
-pub fn advice(said: &str) -> String {
-    let setting = |name| fs::read_to_string(format!("/proc/sys/{name}")).unwrap_or_default();
-    let is_contained = ["/.dockerenv", "/run/.containerenv"]
-        .iter()
-        .any(|mark| Path::new(mark).exists());
-    let causes = [
-        (
-            setting("kernel/apparmor_restrict_unprivileged_userns").trim() == "1"
-                || said.contains("setting up uid map")
-                || said.contains("RTM_NEWADDR"),
-            "On Ubuntu 24.04 and later, AppArmor stops bubblewrap. Allow it with \
-             `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`, or with the profile in docs/sandbox.md.",
-        ),
-        (
-            is_contained
-                || said.contains("namespace")
-                || said.contains("mount proc")
-                || said.contains("make / slave"),
-            "Docker's defaults stop bubblewrap. Start the container with `--security-opt seccomp=unconfined \
-             --security-opt apparmor=unconfined --security-opt systempaths=unconfined`, or use --run-as instead.",
-        ),
-        (
-            setting("user/max_user_namespaces").trim() == "0"
-                || setting("kernel/unprivileged_userns_clone").trim() == "0",
-            "User namespaces are turned off. Turn them on with `sudo sysctl user.max_user_namespaces=15000`, \
-             and on Debian `sudo sysctl kernel.unprivileged_userns_clone=1`.",
-        ),
-    ];
-    let likely = causes.iter().filter(|(is_likely, _)| *is_likely);
-    likely.flat_map(|(_, advice)| ["\n  ", advice]).collect()
+pub fn advice(said: &str) -> &'static str {
+    if said.contains("setting up uid map") || said.contains("RTM_NEWADDR") {
+        ". On Ubuntu 24.04 and later, allow it with \
+         `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`"
+    } else {
+        ". In Docker, use --run-as, or start the container with `--security-opt seccomp=unconfined \
+         --security-opt apparmor=unconfined --security-opt systempaths=unconfined`; elsewhere, \
+         allow user namespaces with `sudo sysctl user.max_user_namespaces=15000`"
+    }
 }

@@ -2,11 +2,14 @@
 
 use std::io;
 use std::os::windows::process::CommandExt;
+use std::sync::LazyLock;
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
 use windows_sys::Win32::Foundation as error_code;
-use windows_sys::Win32::System::Diagnostics::Debug::{SEM_FAILCRITICALERRORS, SetErrorMode};
+use windows_sys::Win32::System::Diagnostics::Debug::{
+    SEM_FAILCRITICALERRORS, SEM_NOGPFAULTERRORBOX, SetErrorMode,
+};
 use windows_sys::Win32::System::Threading::{CREATE_NEW_PROCESS_GROUP, CREATE_SUSPENDED};
 
 use super::pipes::Waker;
@@ -30,10 +33,12 @@ pub struct Spawner;
 
 impl Spawner {
     pub fn start() -> io::Result<Self> {
-        // Children inherit this, so one that lacks a DLL exits instead of showing a dialog.
+        static ENCLOSED: LazyLock<io::Result<()>> = LazyLock::new(job::enclose_referee);
+        // Children inherit this, so a child that crashes or lacks a DLL shows no dialog.
         // SAFETY: the call takes only a number.
-        unsafe { SetErrorMode(SEM_FAILCRITICALERRORS) };
-        job::enclose_referee().map(|()| Self)
+        unsafe { SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX) };
+        let enclosed = ENCLOSED.as_ref().map(|()| Self);
+        enclosed.map_err(|error| io::Error::other(error.to_string()))
     }
 
     /// With `merges_output`, the child's stdout goes to its stderr.
@@ -83,10 +88,8 @@ impl Spawner {
             let _ = report.send(process.wait().and_then(|status| {
                 tree.kill_and_wait()?;
                 let exit = Exit::Status(status.code().unwrap_or(-1));
-                Ok(Ended {
-                    exit,
-                    cpu: tree.total_cpu()?,
-                })
+                let cpu = tree.total_cpu();
+                Ok(Ended { exit, cpu })
             }));
         })?;
         Ok((child, pipes))

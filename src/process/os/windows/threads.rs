@@ -5,13 +5,14 @@ use std::os::windows::io::{AsRawHandle, HandleOrNull, OwnedHandle};
 use std::process::Child;
 use std::time::Duration;
 
+use win32job::utils::{get_current_process, get_process_affinity_mask};
 use windows_sys::Wdk::System::SystemInformation::{
     NtQuerySystemInformation, SystemProcessInformation,
 };
 use windows_sys::Win32::Foundation::STATUS_INFO_LENGTH_MISMATCH;
 use windows_sys::Win32::System::Threading::{
-    GetCurrentProcess, GetCurrentThread, GetProcessAffinityMask, OpenThread, ResumeThread,
-    SetProcessAffinityMask, SetThreadAffinityMask, THREAD_SUSPEND_RESUME,
+    GetCurrentThread, OpenThread, ResumeThread, SetProcessAffinityMask, SetThreadAffinityMask,
+    THREAD_SUSPEND_RESUME,
 };
 use windows_sys::Win32::System::WindowsProgramming::{
     SYSTEM_PROCESS_INFORMATION, SYSTEM_THREAD_INFORMATION,
@@ -33,11 +34,6 @@ pub struct Thread {
     pub is_runnable: bool,
 }
 
-/// Windows counts time in units of 100 ns.
-pub fn duration(units: i64) -> Duration {
-    Duration::from_nanos(units as u64 * 100)
-}
-
 /// The system's table of processes, each followed by its threads.
 fn process_table() -> io::Result<Vec<u64>> {
     let mut table = vec![0_u64; 64 << 10];
@@ -50,31 +46,28 @@ fn process_table() -> io::Result<Vec<u64>> {
         } {
             0.. => return Ok(table),
             STATUS_INFO_LENGTH_MISMATCH => table = vec![0; table.len() * 2],
-            status => {
-                return Err(io::Error::other(format!(
-                    "cannot list threads: status {status:#X}"
-                )));
-            }
+            code => return Err(io::Error::other(format!("cannot list threads: {code:#X}"))),
         }
     }
 }
 
 /// The threads of the processes with these ids.
-pub fn of(processes: &[u32]) -> io::Result<Vec<Thread>> {
+pub fn of(processes: &[usize]) -> io::Result<Vec<Thread>> {
     let (table, mut found) = (process_table()?, Vec::new());
     let mut entry = table.as_ptr().cast::<SYSTEM_PROCESS_INFORMATION>();
     loop {
         // SAFETY: this is the first entry, or where the last one said. Wine does not align them.
         let process = unsafe { entry.read_unaligned() };
-        if processes.contains(&(process.UniqueProcessId as u32)) {
+        if processes.contains(&(process.UniqueProcessId as usize)) {
             let first = entry.wrapping_add(1).cast::<SYSTEM_THREAD_INFORMATION>();
             for index in 0..process.NumberOfThreads as usize {
                 // SAFETY: an entry is followed by as many threads as it says.
                 let thread = unsafe { first.add(index).read_unaligned() };
                 found.push(Thread {
                     id: thread.ClientId.UniqueThread as u32,
-                    // Its kernel and user times, by Microsoft's [MS-TSTS], section 2.2.2.16.2.
-                    cpu: duration(thread.Reserved1[0] + thread.Reserved1[1]),
+                    // Kernel and user times in units of 100 ns, by Microsoft's [MS-TSTS], section 2.2.2.16.2.
+                    cpu: 100
+                        * Duration::from_nanos((thread.Reserved1[0] + thread.Reserved1[1]) as u64),
                     is_runnable: RUNNABLE_STATES.contains(&thread.ThreadState),
                 });
             }
@@ -92,7 +85,7 @@ pub fn resume(child: &Child) -> io::Result<()> {
         // SAFETY: the handle is valid.
         check(unsafe { SetProcessAffinityMask(child.as_raw_handle(), core) })?;
     }
-    for Thread { id, .. } in of(&[child.id()])? {
+    for Thread { id, .. } in of(&[child.id() as usize])? {
         // SAFETY: the new handle has no other owner.
         let thread =
             unsafe { HandleOrNull::from_raw_handle(OpenThread(THREAD_SUSPEND_RESUME, 0, id)) };
@@ -105,9 +98,7 @@ pub fn resume(child: &Child) -> io::Result<()> {
 
 /// Keeps the calling thread, and the children that it starts, on the core for job number `job`.
 pub fn pin_thread(job: usize) -> io::Result<()> {
-    let (mut allowed, mut all) = (0, 0);
-    // SAFETY: the call only fills the two masks.
-    check(unsafe { GetProcessAffinityMask(GetCurrentProcess(), &raw mut allowed, &raw mut all) })?;
+    let (allowed, _) = get_process_affinity_mask(get_current_process())?;
     // A core's two hyperthreads have numbers next to each other, so the even ones come first.
     let cores = ((0..usize::BITS).step_by(2))
         .chain((1..usize::BITS).step_by(2))
