@@ -6,7 +6,6 @@
 #
 # N is an argument so that a few tasks can be submitted again alone, as with --array=3,7.
 # A task that runs again plays only the games that its shard lacks.
-# Tasks share the bots' folders: build those first, and pass --no-build.
 # Set TILEJUDGE to the program's path if it is not on the PATH.
 
 #SBATCH --job-name=tilejudge

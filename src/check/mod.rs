@@ -12,7 +12,7 @@ pub use findings::{Finding, Findings, Step, Verdict};
 use probe::{Extension, Length, Observations, Probe};
 
 use crate::entrants::Built;
-use crate::process::{Launch, Process, Sandbox, Supervisor, Watch};
+use crate::process::{Launch, Process, Sandbox, SpawnOptions, Supervisor};
 use crate::records::{Ending, LogHeader, Status};
 use crate::referee::{self, DealSource, MoveList, Position};
 use crate::text;
@@ -68,9 +68,9 @@ impl Check<'_> {
     }
 
     fn spawn(&mut self, launch: &Launch) -> Result<Process> {
-        let watch = Watch {
+        let watch = SpawnOptions {
             memory: self.header.settings.memory_bytes,
-            ..Watch::default()
+            ..SpawnOptions::default()
         };
         Ok(self.supervisor.spawn(launch, watch)?)
     }

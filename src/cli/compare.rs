@@ -90,12 +90,17 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let mut request = series::request(Command::Compare, entered.game, flags, out, earlier)?;
     request.run.fault_score = args.fault_score.unwrap_or(request.run.fault_score);
     let catalogue = bot::catalogue(&*request.game, &request.run.settings);
+    let copied = Vec::from_iter(request.earlier.iter().flat_map(EarlierRun::copied_bots));
     request.bots = match request.earlier.as_ref().filter(|_| args.bots.is_empty()) {
         Some(earlier) => (plan.bots.iter())
             .filter_map(|label| earlier.run.bots.iter().find(|bot| bot.label == *label))
-            .map(|bot| Entry::from_record(bot, &catalogue))
+            .map(|bot| earlier.enter_again(bot, &catalogue))
             .collect::<Result<_>>(),
-        None => (args.bots.iter().map(|spec| Entry::parse(spec, &catalogue))).collect(),
+        None => (args
+            .bots
+            .iter()
+            .map(|spec| Entry::parse_again(spec, &copied, &catalogue)))
+        .collect(),
     }?;
     plan.update(&mut request, args.max_games)?;
     play(args, request, plan)

@@ -72,7 +72,7 @@ impl TagFlags {
             [] if is_entered => Version::open(catalogue.game, tag)?
                 .describe(comment)
                 .map(|()| None),
-            [bot] => NewVersion::keep(tag, comment, bot, catalogue).map(Some),
+            [bot] => bot.tag(tag, comment, catalogue).map(Some),
             _ => bail!(
                 "--tag keeps one bot, not {count}: give one --bot of your own, besides built-in bots and any that are written @NAME"
             ),

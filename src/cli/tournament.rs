@@ -1,6 +1,7 @@
 //! `tilejudge tournament`: every bot on every deal.
 
-use std::path::PathBuf;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use clap::ValueHint;
@@ -15,7 +16,7 @@ use crate::entrants::Entry;
 use crate::entrants::versions::NewVersion;
 use crate::process::Supervisor;
 use crate::process::command_line;
-use crate::records::{Command, Shard};
+use crate::records::{BotRecord, Command, Shard};
 use crate::text::count;
 use crate::tournament::{EarlierRun, Entered, Request, Run};
 
@@ -124,21 +125,28 @@ fn enter_bots(args: &Args, request: &mut Request) -> Result<()> {
         .map(|folder| command_line::portable_path(folder))
         .collect();
     let catalogue = bot::catalogue(&*request.game, &run.settings);
-    let parse = |spec: &String| Entry::parse(spec, &catalogue);
-    let mut bots: Vec<Entry> = match (names_none, old) {
+    let copied = Vec::from_iter(request.earlier.iter().flat_map(EarlierRun::copied_bots));
+    let parse = |spec: &String| Entry::parse_again(spec, &copied, &catalogue);
+    let mut bots: Vec<Entry> = match (names_none, &request.earlier) {
         (false, _) => args.bots.iter().map(parse).collect::<Result<_>>(),
         (true, None) => catalogue
             .built_in_names()
             .iter()
             .map(|name| Entry::built_in(name, &catalogue))
             .collect(),
-        (true, Some(old)) => (old.bots.iter())
+        (true, Some(earlier)) => (earlier.run.bots.iter())
             .filter(|bot| !bot.submission && !args.drop.contains(&bot.label))
-            .map(|bot| Entry::from_record(bot, &catalogue))
+            .map(|bot| earlier.enter_again(bot, &catalogue))
             .collect(),
     }?;
+    // The run has its own copies of a class whose folder is gone.
+    let is_in = |class: &Path, bot: &BotRecord| {
+        bot.submission && Path::new(&bot.command).parent() == Some(class)
+    };
+    let mut present = classes.clone();
+    present.retain(|class| class.exists() || !copied.iter().any(|bot| is_in(class, bot)));
     bots.extend(enrolment::submissions(
-        &classes,
+        &present,
         &catalogue,
         &mut run.class,
         console::warn,
@@ -152,6 +160,13 @@ fn enter_bots(args: &Args, request: &mut Request) -> Result<()> {
         console::note,
     )?;
     enrolment::check_each_once(&bots, run, old_bots, console::warn)?;
+    let entered = HashSet::<String>::from_iter(bots.iter().map(|bot| bot.record.label.clone()));
+    let gone = copied.iter().filter(|bot| {
+        classes.iter().any(|class| is_in(class, bot))
+            && !entered.contains(&bot.label)
+            && !run.class.dropped.contains(&bot.label)
+    });
+    bots.extend(gone.map(|bot| Entry::copied(bot)));
     args.gradescope.choose_submission(&mut bots)?;
 
     request.bots = bots;

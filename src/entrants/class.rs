@@ -6,13 +6,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail};
 
 use super::files::{self, is_source};
-use super::manifest::MANIFEST;
-use super::{BuildFailure, Catalogue, Entry, Recipe, spec};
+use super::{BuildFailure, Catalogue, Entry, MANIFEST, recipes, spec};
 use crate::process::Launch;
 use crate::records::imported;
 
 fn is_bot(path: &Path, catalogue: &Catalogue) -> bool {
-    path.is_dir() && Recipe::for_path(path, &[], catalogue).is_ok()
+    path.is_dir() && recipes::for_path(path, &[], catalogue.game).is_ok()
 }
 
 /// Why a file or folder was not meant as a bot, if it was not.
@@ -23,9 +22,9 @@ fn reason_to_pass_over(path: &Path, catalogue: &Catalogue) -> Option<&'static st
         .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
     {
         Some("hidden")
-    } else if files::has_clutter_name(path) {
+    } else if files::is_clutter(path) {
         Some("named like a backup or a temporary file")
-    } else if files::is_generated(path) && !is_bot(path, catalogue) {
+    } else if files::left_out(path).is_some() && !is_bot(path, catalogue) {
         Some("a run or a cache")
     } else if !path.is_dir() {
         let is_code = files::is_notebook(path)
@@ -80,7 +79,7 @@ impl Entry {
         let mut paths: Vec<PathBuf> = listing
             .map(|entry| entry.into_path())
             .filter(|path| !imported::is_own(path))
-            .filter(|path| !files::has_clutter_name(path) || is_bot(path, catalogue))
+            .filter(|path| !files::is_clutter(path) || is_bot(path, catalogue))
             .collect();
         paths.retain(|path| {
             let reason = reason_to_pass_over(path, catalogue);
@@ -121,13 +120,5 @@ impl Entry {
             }
         };
         Ok(paths.iter().map(enter).collect())
-    }
-
-    /// Enters a folder or a program whose faults, even a failure to build, are its own loss.
-    pub fn submission(path: &Path, label: String, catalogue: &Catalogue) -> Self {
-        let recipe = Recipe::for_path(path, &[], catalogue)
-            .map(|(recipe, _)| recipe.fitted(catalogue.settings))
-            .map_err(|error| BuildFailure::unusable(&error));
-        Self::new(label, &path.to_string_lossy(), true, recipe)
     }
 }

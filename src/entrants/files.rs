@@ -1,5 +1,7 @@
-//! Tells source and programs from the clutter round them.
+//! Kinds of file, and the one list of what a copy of a bot leaves out.
 
+use std::fs::{File, Metadata};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -7,21 +9,75 @@ use anyhow::{Context, Result};
 use glob::Pattern;
 use walkdir::{DirEntry, WalkDir};
 
-use crate::process;
 use crate::records::RunFolder;
+
+/// In a default manifest's commands, this stands for the folder that the compiler writes.
+pub const OUTPUT_FOLDER: &str = "{output}";
 
 const SOURCE_EXTENSIONS: &[&str] = &[
     "py", "pyw", "js", "mjs", "cjs", "ts", "jar", "java", "kt", "scala", "c", "cc", "cpp", "cxx",
     "h", "hpp", "rs", "go", "cs", "hs", "ml", "rb", "pl", "php", "lua", "jl", "sh", "toml",
 ];
 
-/// What the usual tools, editors and systems leave in a folder, and tilejudge itself.
+/// What editors, systems, tools and tilejudge itself leave in a folder.
 static CLUTTER: LazyLock<Vec<Pattern>> = LazyLock::new(|| {
-    let names = ".git __pycache__ node_modules .venv .*_cache .cache .tox .nox .gradle .ipynb_checkpoints .idea .vscode \
-        *~ .*.sw? *.log *.tmp nohup.out slurm-*.out __MACOSX ._* .DS_Store Thumbs.db desktop.ini .nfs* \
-        .tilejudge-build results/versions";
-    names.split(' ').flat_map(Pattern::new).collect()
+    patterns(
+        "__pycache__ .*_cache .tox .nox .gradle .ipynb_checkpoints .idea .vscode *~ .*.sw? \
+         __MACOSX ._* .DS_Store Thumbs.db desktop.ini .nfs* .tilejudge-*",
+    )
 });
+
+/// These are copied, as a bot may read one, but a change to one does not make another bot.
+static LOGS: LazyLock<Vec<Pattern>> =
+    LazyLock::new(|| patterns("*.log *.tmp nohup.out slurm-*.out"));
+
+fn patterns(list: &str) -> Vec<Pattern> {
+    list.split(' ').flat_map(Pattern::new).collect()
+}
+
+/// Why a file or folder is no part of a bot's source.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LeftOut {
+    /// Installed packages or a repository's history. A copy links to the original.
+    Environment,
+    /// A build tool's cache, such as Cargo's `target`.
+    BuildCache,
+    /// A `results` folder that holds only runs and versions. A copy gets an empty one.
+    Results,
+    Clutter,
+}
+
+pub fn left_out(path: &Path) -> Option<LeftOut> {
+    let has = |name| path.join(name).exists();
+    if matches(&CLUTTER, path) {
+        Some(LeftOut::Clutter)
+    } else if !path.is_dir() {
+        None
+    } else if has_environment_name(path) || has("pyvenv.cfg") || has("conda-meta") {
+        Some(LeftOut::Environment)
+    } else if has("CACHEDIR.TAG") {
+        Some(LeftOut::BuildCache)
+    } else if path.ends_with("results") && contents(path).is_ok_and(|all| all.is_empty()) {
+        Some(LeftOut::Results)
+    } else {
+        (path.ends_with("results/versions") || RunFolder::is_run(path)).then_some(LeftOut::Clutter)
+    }
+}
+
+/// Whether a name in a class's folder is that of a backup, a log or a tool's folder.
+pub fn is_clutter(path: &Path) -> bool {
+    matches(&CLUTTER, path) || is_log(path) || has_environment_name(path)
+}
+
+fn has_environment_name(path: &Path) -> bool {
+    [".git", ".venv", "node_modules", ".cache"]
+        .iter()
+        .any(|name| path.ends_with(name))
+}
+
+pub fn is_log(path: &Path) -> bool {
+    matches(&LOGS, path)
+}
 
 /// In lower case, as Windows and macOS ignore its case. Empty if there is none.
 pub fn extension(path: &Path) -> String {
@@ -33,19 +89,17 @@ pub fn is_source(path: &Path) -> bool {
     SOURCE_EXTENSIONS.contains(&&*extension(path))
 }
 
-/// Source, or what is compiled from it.
-pub fn is_code(path: &Path) -> bool {
-    match path.extension() {
-        None => path
-            .metadata()
-            .is_ok_and(|file| process::is_executable(&file)),
-        Some(end) if end == "toml" => path.ends_with("bot.toml"),
-        Some(end) => {
-            is_source(path)
-                || ["class", "dll", "dylib", "exe", "so"]
-                    .iter()
-                    .any(|known| end == *known)
-        }
+/// Whether a file is of a kind that compilers write.
+pub fn is_build_product(path: &Path) -> bool {
+    let is_binary_program = |file: Metadata| {
+        let mut head = [0; 2];
+        let read = File::open(path).and_then(|mut file| file.read_exact(&mut head));
+        crate::process::is_executable(&file) && read.is_ok() && head != *b"#!"
+    };
+    match &*extension(path) {
+        "" => path.is_file() && path.metadata().is_ok_and(is_binary_program),
+        "o" | "obj" | "a" | "class" | "dll" | "dylib" | "exe" | "so" => true,
+        _ => path.ends_with("Cargo.lock"),
     }
 }
 
@@ -77,20 +131,6 @@ pub fn refuse_notebook(path: &Path) -> Result<()> {
     Ok(())
 }
 
-pub fn has_clutter_name(path: &Path) -> bool {
-    matches(&CLUTTER, path)
-}
-
-/// Whether a folder is marked as a cache, a Python environment or a run.
-pub fn is_generated(path: &Path) -> bool {
-    let has = |name| path.join(name).exists();
-    path.is_dir()
-        && (has("CACHEDIR.TAG")
-            || has("pyvenv.cfg")
-            || has("conda-meta")
-            || RunFolder::is_run(path))
-}
-
 pub fn is_hidden(entry: &DirEntry) -> bool {
     entry.file_name().as_encoded_bytes().starts_with(b".")
 }
@@ -113,6 +153,6 @@ pub fn contents(folder: &Path) -> Result<Vec<PathBuf>> {
         .filter(|entry| !is_hidden(entry))
         .map(DirEntry::into_path);
     Ok(visible
-        .filter(|path| !has_clutter_name(path) && !is_generated(path))
+        .filter(|path| left_out(path).is_none() && !is_log(path))
         .collect())
 }

@@ -5,12 +5,32 @@ use std::path::{Path, is_separator};
 use anyhow::{Context, Result, bail};
 use sha2::{Digest, Sha256};
 
-use super::manifest::MANIFEST;
-use super::{Catalogue, Recipe, files, find_program};
-use crate::bots::BuiltIn;
+use super::files;
+use super::recipes::manifest::MANIFEST;
+use super::recipes::{self, Recipe};
+use super::toolchains::programs::find_program;
+use crate::bots::{self, BuiltIn};
 use crate::process::{self, Launch, command_line};
-use crate::records::{BUILT_IN_PREFIX, cells};
+use crate::records::{BUILT_IN_PREFIX, Settings, cells};
 use crate::text;
+
+/// What is needed to tell what a `--bot` means.
+#[derive(Clone, Copy)]
+pub struct Catalogue<'a> {
+    pub game: &'a str,
+    pub settings: &'a Settings,
+    /// Checks a built-in bot's command line, from its name on.
+    pub check_arguments: fn(&BuiltIn, &[String]) -> Result<()>,
+}
+
+impl Catalogue<'_> {
+    /// The built-in bots that can play under these settings.
+    pub fn built_in_names(&self) -> Vec<String> {
+        let can_play = |bot: &&BuiltIn| bot.check_rules(&self.settings.rules).is_ok();
+        let bots = bots::ALL.iter().filter(can_play);
+        bots.map(|bot| bot.name.to_owned()).collect()
+    }
+}
 
 const MAX_LABEL_CHARS: usize = 100;
 
@@ -49,7 +69,7 @@ pub fn tidy_label(name: &str) -> String {
     if !name.is_empty() && cells::one_line(name, 60) == name {
         return name.to_owned();
     }
-    let hash = text::hex(&Sha256::digest(name)[..3]);
+    let hash = hex::encode(&Sha256::digest(name)[..3]);
     format!("{}~{hash}", cells::one_line(name, 40))
 }
 
@@ -76,7 +96,7 @@ pub fn unambiguous(command: &str, catalogue: &Catalogue) -> (String, Option<Stri
     };
     let path = Path::new(name);
     let is_own = path.join(MANIFEST).exists()
-        || path.exists() && Recipe::for_path(path, &[], catalogue).is_ok();
+        || path.exists() && recipes::for_path(path, &[], catalogue.game).is_ok();
     match bare {
         None if !is_own => {
             let own = glob::glob(&format!("{name}.*"))
@@ -107,8 +127,8 @@ pub fn unambiguous(command: &str, catalogue: &Catalogue) -> (String, Option<Stri
     }
 }
 
-/// How to build and run a bot, and a name for it.
-pub fn resolve(command: &str, catalogue: &Catalogue) -> Result<(Recipe, String)> {
+/// How to build and run a bot.
+pub fn resolve(command: &str, catalogue: &Catalogue) -> Result<Recipe> {
     let (built_in, command) = match command.trim_start().strip_prefix(BUILT_IN_PREFIX) {
         Some(command) => (Some(BuiltIn::named(first_word(command))?), command),
         None if command.trim().is_empty() => bail!("it is empty"),
@@ -116,7 +136,7 @@ pub fn resolve(command: &str, catalogue: &Catalogue) -> Result<(Recipe, String)>
     };
     // A path is taken whole, so that it may have spaces.
     if built_in.is_none() && Path::new(command).exists() {
-        return Recipe::for_path(Path::new(command), &[], catalogue);
+        return recipes::for_path(Path::new(command), &[], catalogue.game);
     }
     let words = command_line::split(command)?;
     let (program, args) = words.split_first().context("it is only a comment")?;
@@ -124,15 +144,19 @@ pub fn resolve(command: &str, catalogue: &Catalogue) -> Result<(Recipe, String)>
         (catalogue.check_arguments)(built_in, &words)?;
         built_in.check_rules(&catalogue.settings.rules)?;
         let referee = std::env::current_exe().context("cannot find tilejudge's own binary")?;
-        let launch = Launch::new(referee, ["bot".to_owned()].iter().chain(&words));
-        return Ok((Recipe::ready(launch), words.join(" ")));
+        return Ok(Recipe {
+            name: words.join(" "),
+            run: Launch::new(&referee, ["bot".to_owned()].iter().chain(&words)),
+            libraries: vec![referee],
+            ..Recipe::default()
+        });
     }
     let path = Path::new(program);
     let is_bare = !program.contains(is_separator);
     if is_bare && find_program(program).is_some() {
-        return Recipe::for_command(program, args);
+        return recipes::for_command(program, args);
     } else if process::program_file(path).exists() {
-        return Recipe::for_path(path, args, catalogue);
+        return recipes::for_path(path, args, catalogue.game);
     } else if !is_bare || path.extension().is_some() {
         bail!("{program} does not exist");
     }

@@ -8,6 +8,7 @@
 mod capture;
 mod child;
 pub mod command_line;
+mod copy;
 mod cpu_meter;
 mod interrupt;
 mod launch;
@@ -21,26 +22,18 @@ mod supervisor;
 
 pub use capture::Echo;
 pub use child::{Completed, ExchangeError, Overrun, Process, SpawnOptions};
+pub use copy::{copy_entry, copy_file, copy_tree, link};
 /// Unlike the standard one, it gives no `\\?\` path on Windows, which many programs cannot use.
 pub use dunce::canonicalize;
 pub use interrupt::{Interrupted, check_interrupt, handle_signals, set_cancelled};
 pub use launch::{Cap, Caps, Exit, Launch, User};
 pub use lines::MAX_LINE_BYTES;
 pub use os::{
-    CAN_PIN, UTF8_LOCALE, advice, changed_at, is_executable, is_unsupported, link_folder,
-    make_executable, max_jobs, process_room, program_file, run_as_supervisor,
+    CAN_PIN, UTF8_LOCALE, advice, is_executable, is_unsupported, make_executable, max_jobs,
+    process_room, program_file, run_as_supervisor,
 };
 pub use rename::rename;
 pub use sandbox::{Access, Confined, Sandbox, SandboxOptions, SandboxPaths};
 pub use shortage::{check_disk, check_shortage, check_writable, is_shortage, mentions_shortage};
-pub use {
-    Completed as Finished, SandboxOptions as Isolation, SandboxPaths as Sight,
-    SpawnOptions as Watch,
-};
-impl User {
-    pub fn take_over(self, folder: &std::path::Path) -> std::io::Result<()> {
-        self.chown_all(folder)
-    }
-}
 pub use stopwatch::Charge;
 pub use supervisor::{SpawnError, Supervisor, cores, take_limit_warnings};

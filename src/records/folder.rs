@@ -140,6 +140,12 @@ impl RunFolder {
         writer.restore(results)
     }
 
+    /// Whether a run writes a file or folder of this name.
+    pub fn is_own_name(name: &std::ffi::OsStr) -> bool {
+        let mut names = OUR_NAMES.iter().chain(&[LOCK, "bots", "written"]);
+        names.any(|own| name == *own)
+    }
+
     pub fn holds_run(path: &Path) -> bool {
         path.join(RUN_FILE).exists()
     }

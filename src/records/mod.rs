@@ -28,7 +28,7 @@ pub use names::{is_portable_name, is_reserved, is_windows_device, stderr_path};
 pub use results::{GameResult, Status, as_string};
 pub use results_writer::ResultsWriter;
 pub use run_file::{
-    BUILT_IN_PREFIX, BotRecord, Command, Fingerprint, GeneratorRecord, RunFile, Shard,
+    BUILT_IN_PREFIX, BotRecord, Command, CopyRecord, Fingerprint, GeneratorRecord, RunFile, Shard,
 };
 pub use save::{save, save_atomically};
 pub use settings::{Setting, Settings};

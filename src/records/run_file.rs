@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use anyhow::{Result, anyhow};
@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{ClassRecord, FaultScore, KeepLogs, RankBy, Settings, check_format};
 
+use crate::bots::BuiltIn;
 use crate::text;
 
 /// Before a built-in bot's name, this keeps it from meaning the user's own bot of that name.
@@ -18,19 +19,35 @@ pub const BUILT_IN_PREFIX: &str = "builtin:";
 /// The files that a bot or a generator is made of.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fingerprint {
-    /// The SHA-256 of each of its author's files.
+    /// The SHA-256 of each file in the run's copy, and of each that its command names.
     pub files: BTreeMap<String, String>,
-    /// Files that its build, or the program itself, wrote.
+    /// When those were hashed, in RFC 3339. tilejudge 0.1.0 did not record it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub since: Option<String>,
+    /// In a run of tilejudge 0.1.0, the files that it wrote in its own folder.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub written: BTreeSet<String>,
-    /// Whether any other file is a change, or only other source. The first release did not say.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub is_complete: Option<bool>,
-    /// The SHA-256 of the program that its build made, when it last played.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub program: Option<String>,
 }
 
-/// The command that made a run.
+/// A run's copy of a bot's folder.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CopyRecord {
+    /// Its name in `RUN/bots`.
+    pub folder: String,
+    /// The folder that it was taken from.
+    pub original: String,
+    /// The arguments that followed the folder in `--bot`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub args: Vec<String>,
+}
+
+impl CopyRecord {
+    /// Its folder in one of a run's own. `None` if an edited name would lead elsewhere.
+    pub fn path(&self, run: &Path, parent: &str) -> Option<PathBuf> {
+        super::is_portable_name(&self.folder).then(|| run.join(parent).join(&self.folder))
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Command {
@@ -85,6 +102,8 @@ pub struct BotRecord {
     pub command: String,
     /// Whether it came from `--bots-from`, so that a failed build is its own loss.
     pub submission: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub copy: Option<CopyRecord>,
     #[serde(flatten)]
     pub fingerprint: Fingerprint,
 }
@@ -101,8 +120,14 @@ pub struct GeneratorRecord {
 impl BotRecord {
     /// A submission is known by its label and its files, wherever the class's folder lies.
     pub fn has_same_command(&self, other: &Self) -> bool {
-        let [ours, theirs] =
-            [self, other].map(|bot| Path::new(bot.command.trim_start_matches(BUILT_IN_PREFIX)));
+        let [ours, theirs] = [self, other].map(|bot| {
+            let command = bot.command.trim_start_matches(BUILT_IN_PREFIX);
+            // `./greedy` is the user's own bot, and `greedy` the built-in one.
+            let is_own = |name: &&str| {
+                BuiltIn::named(name.split([' ', '/']).next().unwrap_or(name)).is_err()
+            };
+            Path::new(command.strip_prefix("./").filter(is_own).unwrap_or(command))
+        });
         self.submission && other.submission || ours == theirs
     }
 }

@@ -1,4 +1,4 @@
-//! Builds a run's bots, side by side where that is safe.
+//! Builds a run's bots, side by side.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -6,14 +6,13 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 
 use super::Notice;
-use super::guard::{Guard, Owner};
 use crate::entrants::{self, BuildOptions, Builder, Built, Entrant, Entry};
 use crate::process::{self, Sandbox, Supervisor};
 use crate::records::Settings;
 use crate::workers;
 
 fn needs_build(bot: &Entry, options: BuildOptions) -> bool {
-    (bot.recipe.as_ref()).is_ok_and(|recipe| recipe.has_build(options))
+    (bot.recipe.as_ref()).is_ok_and(|recipe| options.will_build(recipe))
 }
 
 /// A submission that fails to build is entered all the same. Any other bot's failure is an error.
@@ -22,16 +21,11 @@ pub fn build_all(
     jobs: usize,
     builder: &Builder,
     supervisor: &mut Supervisor,
-    guard: &Guard,
     notify: fn(Notice),
 ) -> Result<Vec<Entrant>> {
     entrants::note_neighbours(&mut bots);
     let build = |supervisor: &mut Supervisor, bot: Entry| {
-        let unseen = builder
-            .surroundings
-            .sandbox
-            .as_ref()
-            .and_then(|_| bot.warning_of_unseen_files());
+        let unseen = bot.warning_of_unseen_files(&builder.settings);
         (bot.notice.iter().cloned().chain(unseen))
             .for_each(|warning| notify(Notice::Warning(warning)));
         if needs_build(&bot, builder.options) {
@@ -39,21 +33,7 @@ pub fn build_all(
         }
         let must_build = bot.recipe.is_ok() && !bot.record.submission;
         let built = match bot.recipe {
-            Ok(recipe) => {
-                let builds_in_place = recipe.has_build(builder.options) && recipe.scratch.is_none();
-                let built = builder.build(recipe, supervisor)?;
-                // At once, so that an edit during other bots' builds is not taken for this one's work.
-                let owner = Owner::Bot(bot.record.label.clone());
-                if builds_in_place && let Some(mut snapshot) = guard.get(&owner) {
-                    for name in snapshot.note_build() {
-                        notify(Notice::Warning(format!(
-                            "{owner}: {name} changed while it was built. If you saved it, start again. \
-                             If the build writes it, list it under `outputs` in its bot.toml"
-                        )));
-                    }
-                }
-                built
-            }
+            Ok(recipe) => builder.build(recipe, supervisor)?,
             Err(failure) => Err(failure),
         };
         match built {
@@ -66,7 +46,7 @@ pub fn build_all(
     };
     // Two entries of one folder must not build in it at once.
     let to_build = bots.iter().filter(|bot| needs_build(bot, builder.options));
-    let mut folders: Vec<_> = to_build.map(Entry::sources).collect();
+    let mut folders: Vec<_> = to_build.map(Entry::private_paths).collect();
     folders.sort();
     if folders.len() < 2 || folders.windows(2).any(|pair| pair[0] == pair[1]) {
         bots.into_iter().map(|bot| build(supervisor, bot)).collect()
@@ -119,19 +99,12 @@ pub fn build_apart(
     let mut builder = Builder::new(settings, options, supervisor, |text| {
         notify(Notice::Warning(text))
     })?;
-    builder.surroundings.hide(
-        bots.iter().flat_map(Entry::sources),
+    builder.environment.hide(
+        bots.iter().flat_map(Entry::private_paths),
         &[PathBuf::from("results")],
     )?;
-    let entrants = build_all(
-        bots,
-        process::cores(),
-        &builder,
-        supervisor,
-        &Guard::default(),
-        notify,
-    )?;
-    Ok((entrants, builder.surroundings.sandbox))
+    let entrants = build_all(bots, process::cores(), &builder, supervisor, notify)?;
+    Ok((entrants, builder.environment.sandbox))
 }
 
 /// [`build_apart`] for one bot, whose failure to build is an error.

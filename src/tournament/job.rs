@@ -33,10 +33,6 @@ impl Job {
         Some((process, confined))
     }
 
-    pub(super) fn end_idle_bots(&mut self) {
-        self.idle.clear();
-    }
-
     pub(super) fn keep(&mut self, bot: usize, idle: Option<(IdleBot, Confined)>) {
         self.idle
             .extend(idle.map(|(process, confined)| (bot, process, confined)));

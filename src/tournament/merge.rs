@@ -8,8 +8,9 @@ use anyhow::{Context, Result, bail};
 
 use super::Finished;
 use super::audit::{self, Key, game_name, listed};
+use super::bot_copies;
+use super::pins::conflict;
 use crate::deals::Seeds;
-use crate::entrants::conflict;
 use crate::process::{Interrupted, check_interrupt};
 use crate::records::{self, Command, GameResult, RunFile, RunFolder};
 
@@ -94,6 +95,7 @@ pub fn merge(
 ) -> Result<Finished> {
     let mut merged: Option<RunFile> = None;
     let (mut plans, mut games, mut problems) = (Vec::<(RunFile, Seeds)>::new(), vec![], vec![]);
+    let mut bots = Vec::new();
     for path in paths {
         let (run, results) = audit::read_run(path)?;
         let merged = merged.get_or_insert_with(|| run.clone());
@@ -105,6 +107,7 @@ pub fn merge(
             problems.push(listed(&trouble, names).unwrap_or(format!("no games {trouble}")));
         }
         merged.absorb(&run);
+        bots.push((path.clone(), run.bots.clone()));
         games.extend(results.into_iter().map(|result| (result, path.as_path())));
         // Shards share one plan.
         if plans.iter().all(|(known, _)| known.plan() != run.plan()) {
@@ -130,6 +133,7 @@ pub fn merge(
     (run.command, run.shard) = (Command::Report, None);
     adjust(&mut run);
     let folder = out.map_or_else(|| RunFolder::create_unique(&run.game), RunFolder::create)?;
+    bot_copies::merge(folder.path(), &mut run, &bots)?;
     let games = games
         .into_iter()
         .map(|game| check_interrupt().map(|()| game));

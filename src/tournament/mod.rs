@@ -2,14 +2,15 @@
 //! The thread that owns a [`Run`] alone writes its results.
 
 mod audit;
+mod bot_copies;
 mod building;
 mod comparing;
 mod finding;
-mod guard;
 mod job;
 mod kept_games;
 mod merge;
 mod opening;
+mod pins;
 mod plan;
 mod resume;
 mod runner;
@@ -31,7 +32,7 @@ pub use plan::Fixture;
 pub use resume::EarlierRun;
 pub use runner::{FaultReport, GameRunner, Played};
 
-use guard::{Findings, Guard, Owner};
+use pins::RunPins;
 
 use crate::records::{Command, GameResult, ResultsWriter, RunFile, RunFolder};
 use crate::referee::Supervision;
@@ -43,7 +44,7 @@ pub struct Run {
     seeds: crate::deals::Seeds,
     results: Vec<GameResult>,
     writer: ResultsWriter,
-    guard: Guard,
+    pins: RunPins,
     notify: fn(Notice),
 }
 
@@ -82,7 +83,7 @@ impl Run {
             runner,
             results,
             writer,
-            guard,
+            pins,
             notify,
             ..
         } = self;
@@ -97,44 +98,25 @@ impl Run {
             fixtures.into_iter(),
             |index| Job::start(pin.then_some(index)),
             |job, fixture| {
-                let owners = [
-                    Owner::Bot(runner.entrants[fixture.bot].label.to_string()),
-                    Owner::Generator(runner.sources[fixture.generator].name().into()),
-                ];
-                let supervision = || Supervision {
+                let supervision = Supervision {
                     jobs,
                     ..Supervision::default()
                 };
-                guard.watch(
-                    (fixture, &owners),
-                    runner.run.command == Command::Tournament,
-                    |is_second_try| {
-                        if is_second_try {
-                            job.end_idle_bots();
-                        }
-                        let position = runner.begin(fixture)?;
-                        Ok(runner
-                            .play(job, fixture, position, supervision(), &mut [])?
-                            .0)
-                    },
-                    |fixture| runner.rehearse(fixture, supervision()),
-                )
+                let played = (runner.begin(fixture))
+                    .and_then(|position| runner.play(job, fixture, position, supervision, &mut []));
+                // This comes before the game's own error, which a changed file may have caused.
+                pins.check(runner, fixture)?;
+                Ok(played?.0)
             },
-            |finished: Option<(Played, Findings)>| {
+            |finished: Option<Played>| {
                 runner
                     .folder
                     .sync_results(writer, results)?
                     .into_iter()
                     .for_each(warn);
-                let Some((played, findings)) = finished else {
+                let Some(played) = finished else {
                     return Ok(ControlFlow::Continue(()));
                 };
-                if findings.changed_fingerprint {
-                    let mut run = runner.run.clone();
-                    guard.record(&mut run);
-                    runner.folder.write_run_file(&run)?;
-                }
-                findings.warnings.into_iter().for_each(warn);
                 writer.append(&played.result)?;
                 let flow = on_game(runner, &played);
                 results.push(played.result);
@@ -150,15 +132,19 @@ impl Run {
         Ok(())
     }
 
-    /// Puts the results in an order that does not depend on the jobs, and notes what the bots wrote.
+    /// Puts the results in an order that does not depend on the jobs, and saves what the bots wrote.
     pub fn close(self) -> Result<Finished> {
         let Self {
-            runner: GameRunner {
-                folder, mut run, ..
-            },
+            runner:
+                GameRunner {
+                    folder,
+                    mut run,
+                    entrants,
+                    ..
+                },
             mut results,
             mut writer,
-            guard,
+            pins,
             notify,
             ..
         } = self;
@@ -171,8 +157,10 @@ impl Run {
         if run.command != Command::Play {
             results.sort_unstable_by(|left, right| left.key().cmp(&right.key()));
             writer.rewrite(&results)?;
-            guard.note_new_files().into_iter().for_each(warn);
-            guard.record(&mut run);
+            pins.modified_since_opening().into_iter().for_each(warn);
+            if let Err(error) = bot_copies::save_written(folder.path(), &run, &entrants) {
+                warn(format!("{error:#}"));
+            }
             run.games = Some(results.len());
             folder.write_run_file(&run)?;
             // The run itself is whole, so its reports are still written.

@@ -2,18 +2,18 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail};
 
+use super::bot_copies::{self, Copies};
 use super::building::{build_all, check_toolchains};
-use super::guard::{Guard, Owner};
+use super::pins::{Pins, RunPins};
 use super::plan::MAX_GAMES;
 use super::{EarlierRun, GameRunner, Run};
 use crate::deals::{self, Program, Seeds};
-
-use crate::entrants::{
-    self, BuildOptions, Builder, Built, Entry, Parts, Recipe, Snapshot, files, java,
-};
+use crate::entrants::recipes::{self, java};
+use crate::entrants::{self, BuildOptions, Builder, Entry};
 use crate::process::{Supervisor, command_line};
 use crate::records::{Command, GeneratorRecord, RunFile, RunFolder, Settings};
 use crate::referee::{DealSource, GameKind};
@@ -72,7 +72,7 @@ impl Run {
             out,
             build,
             secrets,
-            mut earlier,
+            earlier,
         } = request;
         entrants::check_labels(&bots)?;
         bots.sort_by(|left, right| left.record.label.cmp(&right.record.label));
@@ -96,44 +96,20 @@ impl Run {
             RunFolder::check_free(out)?;
         }
 
-        // One game cannot be resumed or merged, so it need not pay for reading files.
-        let (is_one_game, is_sandboxed) =
-            (run.command == Command::Play, run.settings.is_isolated());
-        let mut guard = Guard::default();
-        let mut builder = Builder::new(&run.settings, build, supervisor, |text| {
-            notify(Notice::Warning(text))
-        })?;
-        let mut sources = Vec::new();
-        let mut hidden = [
-            secrets,
-            out.iter().cloned().collect(),
-            vec!["results".into()],
-        ]
-        .concat();
-        for name in &generators {
-            let (source, parts) = open_source(&*game, name, &run.settings, build, notify)?;
-            hidden.extend(parts.sources.iter().cloned());
-            if is_sandboxed && !parts.scripts.is_empty() {
-                hidden.extend(
-                    parts
-                        .list()
-                        .into_values()
-                        .filter(|file| files::is_source(file)),
-                );
-            }
-            if !is_one_game {
-                guard.insert(
-                    Owner::Generator(source.name().into()),
-                    Snapshot::take(parts, false),
-                );
-            }
-            run.generators.push(GeneratorRecord {
-                name: source.name().into(),
-                seeded: source.is_seeded(),
-                fingerprint: Default::default(),
-            });
-            sources.push(source);
-        }
+        let warn = |text| notify(Notice::Warning(text));
+        let mut builder = Builder::new(&run.settings, build, supervisor, warn)?;
+        let open = |name: &String| open_source(&*game, name, &run.settings, build, notify);
+        let mut opened = generators.iter().map(open).collect::<Result<Vec<_>>>()?;
+        opened.sort_by(|left, right| left.0.name().cmp(right.0.name()));
+        let (sources, generator_pins): (Vec<_>, Vec<_>) = opened.into_iter().unzip();
+        let mut hidden = secrets;
+        hidden.extend(out.clone());
+        hidden.extend(generator_pins.iter().flat_map(|pins| pins.paths.clone()));
+        run.generators = Vec::from_iter(sources.iter().map(|source| GeneratorRecord {
+            name: source.name().into(),
+            seeded: source.is_seeded(),
+            fingerprint: Default::default(),
+        }));
         let is_program =
             |name: &String| !game.generators().contains(&name.as_str()) && !deals::is_file(name);
         if run.settings.run_as.is_some()
@@ -144,53 +120,54 @@ impl Run {
             run.jobs = 1;
             notify(Notice::Warning("playing one game at a time, as a running bot could read the seed on a generator's command line".into()));
         }
-        sources.sort_by(|left, right| left.name().cmp(right.name()));
-        for bot in &bots {
-            run.bots.push(bot.record.clone());
-            if !is_one_game {
-                guard.insert(
-                    Owner::Bot(bot.record.label.clone()),
-                    Snapshot::take(bot.parts(), is_sandboxed),
-                );
-            }
-        }
         run.seeds = seeds.to_string();
-        if let Some(earlier) = &mut earlier {
-            earlier.reconcile(&run, &guard)?;
-        }
+        run.bots = Vec::from_iter(bots.iter().map(|bot| bot.record.clone()));
 
-        builder
-            .surroundings
-            .hide(bots.iter().flat_map(Entry::sources), &hidden)?;
-        let entrants = build_all(bots, run.jobs, &builder, supervisor, &guard, notify)?;
-        check_toolchains(&entrants)?;
-        for entrant in &entrants {
-            let owner = Owner::Bot(entrant.label.to_string());
-            if let Some(mut snapshot) = guard.get(&owner)
-                && snapshot.start_watching(entrant.built.as_ref().ok().map(Built::program))
-            {
-                notify(Notice::Warning(format!(
-                    "{owner} has been built into another program than the one that played before. \
-                     If a library or a compiler flag has changed, the results mix two versions"
-                )));
-            }
-        }
-        for source in &sources {
-            if let Some(mut snapshot) = guard.get(&Owner::Generator(source.name().into())) {
-                snapshot.start_watching(None);
-            }
-        }
-        guard.record(&mut run);
-        // A list or a mix has been read whole, and a bot that cannot start reads nothing.
-        for source in sources
+        // One game cannot be resumed or merged, so its bot plays where it lies.
+        let is_one_game = run.command == Command::Play;
+        let place = out
+            .clone()
+            .unwrap_or(["results", game.name()].iter().collect());
+        let rivals = bots
             .iter()
-            .filter(|source| deals::is_file(source.name()))
-        {
-            guard.remove(&Owner::Generator(source.name().into()));
+            .flat_map(Entry::private_paths)
+            .filter(|path| path.is_dir());
+        let uncopied = Vec::from_iter(rivals.chain(hidden.iter().cloned()));
+        let mut copies = Copies::new(&run, &place, earlier.as_ref(), &uncopied, build)?;
+        let mut pins = RunPins {
+            bots: Vec::new(),
+            generators: generator_pins,
+            opened: SystemTime::now(),
+        };
+        for bot in &mut bots {
+            pins.bots.push(match is_one_game {
+                true => Pins::default(),
+                false => copies.enter(bot)?,
+            });
         }
-        for entrant in entrants.iter().filter(|entrant| entrant.built.is_err()) {
-            guard.remove(&Owner::Bot(entrant.label.to_string()));
+        let Copies {
+            draft, outdated, ..
+        } = copies;
+        run.bots = Vec::from_iter(bots.iter().map(|bot| bot.record.clone()));
+        if let Some(earlier) = &earlier {
+            let warning = earlier.reconcile(&mut run, &mut pins, outdated)?;
+            warning
+                .into_iter()
+                .chain(pins.modified_since_pinning())
+                .for_each(warn);
         }
+        pins.record(&mut run);
+
+        hidden.extend(
+            draft
+                .path()
+                .map(PathBuf::from)
+                .into_iter()
+                .chain(["results".into()]),
+        );
+        (builder.environment).hide(bots.iter().flat_map(Entry::private_paths), &hidden)?;
+        let entrants = build_all(bots, run.jobs, &builder, supervisor, notify)?;
+        check_toolchains(&entrants)?;
 
         let (folder, results, writer) = match earlier {
             Some(earlier) => earlier.continue_as(&mut run)?,
@@ -204,12 +181,10 @@ impl Run {
                 (folder, Vec::new(), writer)
             }
         };
-        folder
-            .warning()
-            .map(Notice::Warning)
-            .into_iter()
-            .for_each(notify);
-        let mut sandbox = builder.surroundings.sandbox;
+        draft.install(folder.path())?;
+        bot_copies::restore_written(folder.path(), &run, &entrants)?;
+        folder.warning().into_iter().for_each(warn);
+        let mut sandbox = builder.environment.sandbox;
         sandbox
             .iter_mut()
             .try_for_each(|sandbox| sandbox.hide(folder.path()))?;
@@ -226,7 +201,7 @@ impl Run {
             seeds,
             results,
             writer,
-            guard,
+            pins,
             notify,
         })
     }
@@ -238,49 +213,42 @@ pub fn open_source(
     name: &str,
     settings: &Settings,
     build: BuildOptions,
-
     notify: fn(Notice),
-) -> Result<(Box<dyn DealSource>, Parts)> {
+) -> Result<(Box<dyn DealSource>, Pins)> {
     if name.contains(crate::text::is_unsafe) {
         bail!("the generator `{name}` has a control character in its name");
     }
     if !game.generators().contains(&name)
-        && let Some(sequencer) = java::Program::find_generator(name.as_ref(), game.name())?
+        && let Some(sequencer) = java::CourseClass::find_generator(name.as_ref(), game.name())?
     {
         notify(Notice::Building(name.into()));
-        return open_sequencer(game, name, &sequencer, settings, build);
+        return open_sequencer(game, name, sequencer, settings, build);
     }
     let Some(command) = name.strip_prefix(deals::PROGRAM_PREFIX) else {
         let source =
             game.open_generator(name, None, &mut |warning| notify(Notice::Warning(warning)))?;
-        let sources = Vec::from_iter(deals::is_file(name).then(|| name.into()));
-        return Ok((
-            source,
-            Parts {
-                sources,
-                ..Parts::default()
-            },
-        ));
+        let pins = deals::is_file(name).then(|| Pins::of_path(name.as_ref()));
+        return Ok((source, pins.unwrap_or_default()));
     };
     let recipe = command_line::split(command)
-        .and_then(|words| Recipe::for_words(&words))
+        .and_then(|words| recipes::for_words(&words))
         .with_context(|| format!("cannot run the generator `{name}`"))?;
-    let parts = recipe.parts();
+    let pins = Pins::of(&recipe, settings);
     Ok((
         game.open_generator(name, Some(Program::new(recipe.run, settings)), &mut drop)?,
-        parts,
+        pins,
     ))
 }
 
 fn open_sequencer(
     game: &dyn GameKind,
     name: &str,
-    sequencer: &java::Program,
+    sequencer: java::CourseClass,
     settings: &Settings,
     build: BuildOptions,
-) -> Result<(Box<dyn DealSource>, Parts)> {
-    let recipe = sequencer.recipe(settings)?.fitted(settings);
-    let parts = recipe.parts();
+) -> Result<(Box<dyn DealSource>, Pins)> {
+    let recipe = recipes::for_course_class(sequencer)?;
+    let pins = Pins::of(&recipe, settings);
     let supervisor = &mut Supervisor::start(None)?;
     // Like any generator it runs as the user, who alone may read its folder.
     let own = Settings {
@@ -290,10 +258,10 @@ fn open_sequencer(
     let builder = Builder::new(&own, build, supervisor, drop)?;
     let built = builder.build(recipe, supervisor)?;
     let built = built.map_err(|failure| failure.into_error(name))?;
-    let confined = built.launch(builder.surroundings.sandbox.as_ref())?;
+    let confined = built.launch(builder.environment.sandbox.as_ref())?;
     let program = Program::new(confined.launch.clone(), settings).holding((built, confined));
     // The slash is how a log tells it from a built-in generator.
     let prefix = if name.contains('/') { "" } else { "./" };
     let source = game.open_generator(&format!("{prefix}{name}"), Some(program), &mut drop)?;
-    Ok((source, parts))
+    Ok((source, pins))
 }

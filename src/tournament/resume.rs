@@ -1,16 +1,19 @@
 //! Continues a run, if nothing that decides its results has changed.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::Path;
+use std::time::SystemTime;
 
 use anyhow::{Result, bail};
 
-use super::audit;
-use super::guard::{Guard, Owner};
+use super::pins::RunPins;
+use super::{audit, bot_copies};
 use crate::deals::Seeds;
+use crate::entrants::{Catalogue, Entry};
 use crate::process::command_line;
-use crate::records::{self, Command, GameResult, ResultsWriter, RunFile, RunFolder};
+use crate::records::{self, BotRecord, Command, GameResult, ResultsWriter, RunFile, RunFolder};
+use crate::text;
 
 /// A run as it was left.
 pub struct EarlierRun {
@@ -75,11 +78,40 @@ impl EarlierRun {
         self.results.len()
     }
 
-    /// Names every change that would make old and new results unfit to stand together.
-    /// The snapshots of programs that play on take over their old fingerprints.
-    pub(super) fn reconcile(&mut self, run: &RunFile, guard: &Guard) -> Result<()> {
+    /// The earlier record of a bot that plays on, and is not redone.
+    pub(super) fn continued(&self, bot: &BotRecord) -> Option<&BotRecord> {
+        let known = self
+            .run
+            .bots
+            .iter()
+            .find(|known| known.label == bot.label)?;
+        (known.has_same_command(bot) && !self.redo.contains(&bot.label)).then_some(known)
+    }
+
+    /// The bots that play on from the run's copies, and so need no original.
+    pub fn copied_bots(&self) -> impl Iterator<Item = &BotRecord> {
+        let is_copied = |bot: &&BotRecord| bot_copies::copy_of(self.path(), bot).is_some();
+        (self.run.bots.iter().filter(is_copied)).filter(|bot| !self.redo.contains(&bot.label))
+    }
+
+    /// Enters again a bot that `--bot` named when the run began.
+    pub fn enter_again(&self, bot: &BotRecord, catalogue: &Catalogue) -> Result<Entry> {
+        match self.copied_bots().any(|copied| copied.label == bot.label) {
+            true => Ok(Entry::copied(bot)),
+            false => Entry::from_record(bot, catalogue),
+        }
+    }
+
+    /// Refuses every change that would make old and new results unfit to stand together.
+    /// Gives a warning if bots are `outdated`: they play the run's copy, and their originals differ.
+    pub(super) fn reconcile(
+        &self,
+        run: &mut RunFile,
+        pins: &mut RunPins,
+        mut outdated: HashMap<String, Vec<String>>,
+    ) -> Result<Option<String>> {
         let old = &self.run;
-        let (mut changes, mut resubmitted) = (Vec::new(), Vec::new());
+        let (mut changes, mut stale, mut resubmitted) = (Vec::new(), Vec::new(), Vec::new());
         if old.game != run.game {
             changes.push(format!(
                 "the game was {}, and is now {}",
@@ -98,52 +130,86 @@ impl EarlierRun {
                 "a shard's bots, generators and seeds cannot change, as its share would".into(),
             );
         }
-        for known in &old.generators {
-            let owner = Owner::Generator(known.name.clone());
-            let files = guard
-                .get(&owner)
-                .map(|mut snapshot| snapshot.resume(&known.fingerprint));
-            changes.extend(
-                files
-                    .iter()
-                    .flatten()
-                    .map(|change| format!("{owner}: {change}")),
-            );
+        let saved = self
+            .path()
+            .join("run.json")
+            .metadata()
+            .and_then(|it| it.modified());
+        let saved = saved.unwrap_or(SystemTime::now());
+        for (generator, pins) in run.generators.iter().zip(&mut pins.generators) {
+            if let Some(known) = old.generators.iter().find(|it| it.name == generator.name) {
+                let files = pins.resume(&known.fingerprint, saved);
+                changes.extend(
+                    files
+                        .iter()
+                        .map(|it| format!("the generator `{}`: {it}", known.name)),
+                );
+            }
         }
+        let mut is_only_submissions = changes.is_empty();
         let has_played: HashSet<&str> = self.results.iter().map(|result| &*result.bot).collect();
-        for bot in &run.bots {
-            let known = old.bots.iter().find(|known| known.label == bot.label);
-            let (Some(known), Some(mut snapshot)) =
-                (known, guard.get(&Owner::Bot(bot.label.clone())))
-            else {
+        for (bot, pins) in run.bots.iter().zip(&mut pins.bots) {
+            let label = &bot.label;
+            let known = old.bots.iter().find(|known| known.label == *label);
+            let Some(known) = known.filter(|_| !self.redo.contains(label)) else {
                 continue;
             };
+            let mut differences = Vec::new();
             // With no result to stand beside, any version will do.
-            if self.redo.contains(&bot.label) || !has_played.contains(&*bot.label) {
-                continue;
+            if has_played.contains(&**label) {
+                differences.extend(
+                    pins.resume(&known.fingerprint, saved)
+                        .iter()
+                        .map(ToString::to_string),
+                );
+                if !known.has_same_command(bot) {
+                    differences = vec![format!(
+                        "it was `{}`, and is now `{}`",
+                        known.command, bot.command
+                    )];
+                }
             }
-            let mut differences = snapshot.resume(&known.fingerprint);
-            if !known.has_same_command(bot) {
-                differences = vec![format!(
-                    "it was `{}`, and is now `{}`",
-                    known.command, bot.command
-                )];
+            let original = outdated.remove(label).filter(|_| differences.is_empty());
+            let list = if original.is_some() {
+                &mut stale
+            } else {
+                &mut changes
+            };
+            let plays_old_work = original.is_some() || has_played.contains(&**label);
+            let mut differences = original.clone().unwrap_or(differences);
+            if let Some(played) = old.class.imports.get(label).filter(|_| plays_old_work)
+                && run
+                    .class
+                    .imports
+                    .insert(label.clone(), played.clone())
+                    .as_ref()
+                    != Some(played)
+            {
+                // The copy's results go with the late mark that it had.
+                let student = old.class.students.get_key_value(label);
+                run.class
+                    .students
+                    .extend(student.map(|(label, it)| (label.clone(), it.clone())));
+                differences.extend(
+                    differences
+                        .is_empty()
+                        .then(|| "it was submitted again".into()),
+                );
             }
-            // A new import counts even if all its changes look like the bot's own outputs.
-            let [was, now] = [old, run].map(|run| run.class.imports.get(&bot.label));
-            if differences.is_empty() && was.is_some() && was != now {
-                differences.push("it was submitted again".into());
-            }
-            differences.truncate(5);
             if !differences.is_empty() {
-                let (label, redo) = (&bot.label, command_line::quote(&bot.label));
-                let differences = differences.join(", ");
                 resubmitted.extend(bot.submission.then(|| label.clone()));
+                is_only_submissions &= bot.submission || original.is_some();
                 let advice = match run.command {
-                    Command::Tournament => format!(" (to play it anew, add --redo {redo})"),
+                    Command::Tournament => format!(
+                        " (to play it anew, add --redo {})",
+                        command_line::quote(label)
+                    ),
                     _ => String::new(),
                 };
-                changes.push(format!("the bot `{label}`: {differences}{advice}"));
+                list.push(format!(
+                    "the bot `{label}`: {}{advice}",
+                    text::some_of(&differences, 5, ", ")
+                ));
             }
         }
         if let Some(label) = self
@@ -152,20 +218,31 @@ impl EarlierRun {
             .find(|label| run.bots.iter().all(|bot| bot.label != **label))
         {
             let labels: Vec<&str> = run.bots.iter().map(|bot| bot.label.as_str()).collect();
-            return Err(crate::text::unknown("--redo label", label, &labels));
+            return Err(text::unknown("--redo label", label, &labels));
         }
-        if !changes.is_empty() {
-            let (path, list) = (self.folder.path().display(), changes.join("\n  - "));
-            if resubmitted.len() < changes.len() {
-                bail!("cannot resume {path}; undo these changes, or use a new --out:\n  - {list}");
-            }
-            bail!(
-                "cannot resume {path}, as {} changed:\n  - {list}\nTo play just them again:\n  {}",
-                crate::text::count(resubmitted.len(), "submission"),
+        let path = self.path().display();
+        let remedy = match resubmitted.len() {
+            0 => String::new(),
+            count => format!(
+                "\n{} changed. To play just them again:\n  {}",
+                text::count(count, "submission"),
                 self.redo_command(run, &resubmitted)
+            ),
+        };
+        let is_refused = !changes.is_empty();
+        if !is_only_submissions {
+            let list = changes.join("\n  - ");
+            bail!("cannot resume {path}; undo these changes, or use a new --out:\n  - {list}");
+        }
+        let list = [changes, stale].concat().join("\n  - ");
+        if is_refused {
+            bail!(
+                "cannot resume {path}, as it has no copy of some work that has changed:\n  - {list}{remedy}"
             );
         }
-        Ok(())
+        Ok((!list.is_empty()).then(|| {
+            format!("{path} plays its own copy of each bot, and the originals now differ:\n  - {list}{remedy}")
+        }))
     }
 
     /// The command that continues as `run` was asked to, and plays these bots again too.

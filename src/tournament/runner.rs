@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use super::Fixture;
 use super::job::{self, Job};
 use crate::entrants::Entrant;
-use crate::process::{self, Sandbox, Supervisor};
+use crate::process::{self, Sandbox};
 use crate::records::{
     self, Ending, GameResult, KeepLogs, LogHeader, LogWriter, RunFile, RunFolder, Status,
 };
@@ -32,7 +32,6 @@ pub struct GameRunner {
 
 /// A game that has been played and saved.
 pub struct Played {
-    pub fixture: Fixture,
     pub result: GameResult,
     pub fault: Option<Box<FaultReport>>,
 }
@@ -96,19 +95,6 @@ impl GameRunner {
         self.conclude(fixture, outcome, log, &player)
     }
 
-    /// Plays a fixture again in a new process, and saves nothing.
-    pub fn rehearse(&self, fixture: Fixture, supervision: Supervision<'_>) -> Result<()> {
-        let Ok(built) = &self.entrants[fixture.bot].built else {
-            return Ok(());
-        };
-        let (position, confined) = (self.begin(fixture)?, built.launch(self.sandbox.as_ref())?);
-        let (supervisor, settings) = (&mut Supervisor::start(None)?, &self.run.settings);
-        let mut player =
-            ChildPlayer::spawn(supervisor, Ok(&confined.launch), settings, supervision)?;
-        self.referee(fixture, position, &mut player, &mut [])
-            .map(drop)
-    }
-
     /// Saves a bot's game, unless it was the machine that ended it.
     fn conclude(
         &self,
@@ -125,8 +111,9 @@ impl GameRunner {
                 .check_shortage(stderr)
                 .with_context(|| format!("a game of `{label}` was not scored"))?;
         }
-        let version = built.ok().and_then(|built| built.restored.as_ref());
-        let stderr = &version.map_or_else(|| stderr.clone(), |copy| copy.with_kept_paths(stderr));
+        let workspace = built.ok().and_then(|built| built.workspace.as_ref());
+        let stderr =
+            &workspace.map_or_else(|| stderr.clone(), |copy| copy.with_original_paths(stderr));
         let times = [player.wall_time, player.cpu_time];
         let played = self.save(fixture, &outcome, log, stderr, times)?;
         Ok((played, outcome))
@@ -212,10 +199,6 @@ impl GameRunner {
             .status
             .is_fault()
             .then(|| Box::new(FaultReport::new(outcome, stderr)));
-        Ok(Played {
-            fixture,
-            result,
-            fault,
-        })
+        Ok(Played { result, fault })
     }
 }

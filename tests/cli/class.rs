@@ -8,8 +8,14 @@ fn a_folder_is_built_once_and_runs_in_itself() {
     let dir = Workdir::new();
     let manifest = "name = \" alice \"\r\n\r\nbuild = 'python3 \"my build.py\"'\r\nrun = ['python3', 'my bot.py']\r\n";
     dir.write("the bot/bot.toml", utf16(manifest));
-    dir.python("the bot/my build.py", r"touch('builds', 'built\n')");
-    dir.python("the bot/my bot.py", "play('greedy')");
+    dir.python(
+        "the bot/my build.py",
+        &format!(
+            r"touch('built'); touch({:?}, 'built\n')",
+            dir.path("builds")
+        ),
+    );
+    dir.python("the bot/my bot.py", "open('built'); play('greedy')");
     let ran = dir
         .run("tournament pipedream --bot 'the bot' --seeds 1-4 --json")
         .exits(0);
@@ -20,9 +26,12 @@ fn a_folder_is_built_once_and_runs_in_itself() {
         ),
         (&"alice".into(), &0.into())
     );
-    dir.run("play pipedream --bot 'the bot' --no-build")
-        .exits(0);
-    assert_eq!(dir.read("the bot/builds"), "built\n");
+    dir.write("the bot/built", "");
+    for command in ["play pipedream", "tournament pipedream --seeds 1"] {
+        dir.run(&format!("{command} --bot 'the bot' --no-build"))
+            .exits(0);
+    }
+    assert_eq!(dir.read("builds"), "built\n");
 }
 
 #[test_with::executable(python3)]
@@ -106,7 +115,7 @@ fn a_submission_that_fails_to_build_loses_only_its_own_games() {
     dir.run("replay run").exits(0).says("8 logs");
 
     dir.write("class/bob/bot.toml", "run = 'tilejudge bot greedy'");
-    dir.run(line).exits(2).says("--redo bob");
+    dir.run(line).exits(0).says("--redo bob");
     dir.run("tournament --out run --redo bob")
         .exits(0)
         .says("2 games to play");

@@ -197,9 +197,12 @@ fn a_resume_offers_one_command_for_those_who_changed_and_drop_lasts() {
     dir.run("report run --public run/report.html")
         .exits(2)
         .says("the staff's report");
-    let refusal = dir.run("tournament --resume --out run").exits(2).stderr;
-    assert!(!refusal.contains("ada-byron"), "{refusal}");
-    let (_, command) = refusal.trim_end().rsplit_once("tilejudge ").unwrap();
+    let notice = dir.run("tournament --resume --out run").exits(0).stderr;
+    let mut lines = notice.lines();
+    let command = lines
+        .find_map(|line| line.strip_prefix("  tilejudge "))
+        .unwrap();
+    assert!(!command.contains("ada-byron"), "{notice}");
     dir.run(command).exits(0).says("8 games to play");
     let book = gradebook(&dir, "id");
     assert_eq!(
@@ -236,7 +239,7 @@ fn new_work_that_cannot_play_either_is_still_a_change() {
         .exits(0)
         .says("changed");
     dir.run("tournament --resume --out run")
-        .exits(2)
+        .exits(0)
         .says("--redo ada-1");
 }
 
@@ -371,7 +374,7 @@ fn the_instructors_page_runs_from_the_starter_to_the_grades() {
         .map(|line| dir.shell(line).code.unwrap())
         .collect();
     // The check finds the notebook, and the resume finds Ada's new work.
-    assert_eq!(codes, [0, 0, 1, 0, 0, 2, 0, 0, 0]);
+    assert_eq!(codes, [0, 0, 1, 0, 0, 0, 0, 0, 0]);
     let rows = dir.rows("results/exam/standings.csv");
     let grades: BTreeMap<_, _> = rows
         .iter()

@@ -1,4 +1,6 @@
-//! A label is one version of one bot.
+//! A label is one version of one bot: a run plays its own copy of a folder, and pins the files that a command names.
+
+use std::fs;
 
 use crate::support::{Ran, Workdir};
 
@@ -27,337 +29,350 @@ fn folder_bot(dir: &Workdir, more_settings: &str, code: &str) {
     dir.write("alice/params.json", "1");
 }
 
-#[test_with::executable(python3)]
-#[test]
-fn a_change_in_mid_run_stops_it_and_the_game_does_not_count() {
-    for (edit, cause) in [
-        ("open('bot.py', 'a').write('#')", "bot.py has changed"),
-        (
-            "open('params.json', 'w').write('2')",
-            "params.json has changed",
-        ),
-        ("os.remove('params.json')", "params.json is gone"),
-    ] {
-        let dir = Workdir::new();
-        folder_bot(&dir, "", &format!("if game == 3: {edit}"));
-        let line = format!("{LINE} --bot alice");
-        dir.run(&line).exits(2).says(cause);
-        assert_eq!(dir.scores("run").len(), 2);
-        dir.run(&line).exits(2).says(cause);
-        dir.run(&format!("{line} --redo alice"))
-            .exits(0)
-            .says("5 games to play");
-    }
-}
-
-#[test_with::executable(python3)]
-#[test]
-fn a_file_that_is_only_touched_costs_one_game_again() {
-    let dir = Workdir::new();
-    folder_bot(
-        &dir,
-        "",
-        "if game == 3: os.utime('bot.py'); open('.bot.py.swp', 'w')",
-    );
-    dir.run(&format!("{LINE} --bot alice")).exits(0);
-    assert_eq!(
-        (dir.scores("run").len(), dir.read("games-played").len()),
-        (5, 6)
-    );
-}
-
-#[test_with::executable(python3)]
-#[test]
-fn without_outputs_what_a_game_writes_each_time_is_output() {
-    let dir = Workdir::new();
-    folder_bot(
-        &dir,
-        "",
-        "open('state.txt', 'a').write('x'); open(f'trace-{game}', 'w'); open('made.py', 'a').write('#')",
-    );
-    dir.write("alice/state.txt", "");
-    let line = "tournament pipedream --bot alice -j2 --out run --resume --seeds";
-    dir.run(&format!("{line} 1-4"))
-        .exits(0)
-        .says("writes state.txt as it plays");
-    dir.run(&format!("{line} 1-6"))
-        .exits(0)
-        .says("2 games to play");
-    assert!(dir.read("alice/state.txt").len() >= 6);
-}
-
-#[test_with::executable(python3)]
-#[test]
-fn a_bot_may_write_over_the_files_of_its_last_run() {
-    let dir = Workdir::new();
-    let code = "import json, time
-seed = json.loads(input())['bot_seed']
-open(f'trace-{seed}.txt', 'w').write(str(time.time()))
-say(READY, *[WAIT] * 9)";
-    dir.python("alice/bot.py", code);
-    let line = "tournament pipedream --bot alice --seeds 1-6 -j2 --out";
+#[track_caller]
+fn all_ok(dir: &Workdir, run: &str, games: usize) {
+    let rows = dir.scores(run);
     assert!(
-        !dir.run(&format!("{line} one"))
+        rows.len() == games && rows.iter().all(|row| row["status"] == "ok"),
+        "{rows:?}"
+    );
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn editing_or_deleting_the_original_changes_nothing() {
+    let dir = Workdir::new();
+    let code = format!(
+        "assert open('params.json').read() == '1'
+if game == 2: open({:?}, 'w').write('2')
+if game == 4: import shutil; shutil.rmtree({:?})",
+        dir.path("alice/params.json"),
+        dir.path("alice")
+    );
+    folder_bot(&dir, "", &code);
+    dir.run(&format!("{LINE} --bot alice")).exits(0);
+    for (flags, games) in [("--seeds 6", 6), ("--seeds 7 --bot alice", 7)] {
+        dir.run(&format!("tournament --resume --out run {flags}"))
             .exits(0)
-            .stderr
-            .contains("trace-")
-    );
-    dir.run(&format!("{line} two"))
-        .exits(0)
-        .says("writes trace-");
-    assert_eq!(dir.scores("two").len(), 6);
+            .says("alice is gone");
+        all_ok(&dir, "run", games);
+    }
+    assert_eq!(dir.read("games-played").len(), 7);
+    dir.run("play pipedream --bot run/bots/alice").exits(0);
 }
 
 #[test_with::executable(python3)]
 #[test]
-fn an_edit_after_faults_or_by_another_program_is_no_output() {
+fn a_resume_names_what_differs_and_redo_takes_a_new_copy() {
     let dir = Workdir::new();
-    folder_bot(
-        &dir,
-        "",
-        "if game == 3: open('params.json', 'w').write('2')\nsys.exit(1)",
-    );
-    dir.run(&format!("{LINE} --bot alice"))
-        .exits(2)
-        .says("params.json has changed");
-    assert_eq!(dir.scores("run").len(), 2);
-
-    let dir = Workdir::new();
-    folder_bot(&dir, "", "");
-    let mut run = dir.command("tournament pipedream --seeds 1-500 --bot alice");
-    let ran = std::thread::scope(|scope| {
-        let run = scope.spawn(|| Ran::from(&mut run));
-        for step in (0..).take_while(|_| !run.is_finished()) {
-            dir.write("alice/params.json", format!("{step}"));
-            std::thread::sleep(std::time::Duration::from_millis(10));
-        }
-        run.join().unwrap()
-    });
-    ran.exits(2).says("params.json has changed");
-}
-
-#[test_with::executable(python3)]
-#[test]
-fn an_edit_in_the_first_game_is_the_version_that_plays() {
-    let dir = Workdir::new();
-    let code = "old = open('params.json').read() == '1'\nif old: open('params.json', 'w').write('2'); sys.exit(1)";
-    folder_bot(&dir, "", code);
+    folder_bot(&dir, "outputs = ['best.*']", "");
     let line = format!("{LINE} --bot alice");
     dir.run(&line).exits(0);
-    let rows = dir.rows("run/results.csv");
-    assert!(rows.iter().all(|row| row["status"] == "ok"), "{rows:?}");
-    dir.write("alice/params.json", "3");
-    dir.run(&line).exits(2).says("params.json has changed");
-}
-
-#[test_with::executable(python3)]
-#[test]
-fn a_bot_may_add_each_new_deal_to_a_cache_that_it_came_with() {
-    let dir = Workdir::new();
-    let code = "import json
-seed = str(json.loads(input())['bot_seed'])
-if seed not in open('cache.txt').read(): touch('cache.txt', seed)
-say(READY, *[WAIT] * 9)";
-    dir.python("alice/bot.py", code);
-    dir.write("alice/cache.txt", "");
-    dir.run("tournament pipedream --bot alice --seeds 1-8 -j2")
+    dir.write("alice/best.json", "");
+    dir.write("alice/debug.log", "");
+    assert!(!dir.run(&line).exits(0).stderr.contains("warning"));
+    dir.write("alice/params.json", "2");
+    dir.write("alice/README.md", "");
+    dir.run(&line)
         .exits(0)
-        .says("writes cache.txt");
+        .says("params.json has changed, README.md is new")
+        .says("0 games to play");
+    assert_eq!(dir.read("run/bots/alice/params.json"), "1");
+    dir.run(&format!("{line} --redo alice"))
+        .exits(0)
+        .says("5 games to play");
+    assert_eq!(dir.read("run/bots/alice/params.json"), "2");
+    dir.write("run/bots/alice/params.json", "3");
+    dir.run(&line).exits(2).says("params.json has changed");
+    folder_bot(&dir, "outputs = ['[']\n", "");
+    dir.run("play pipedream --bot alice")
+        .exits(2)
+        .says("bot.toml, line 2");
 }
 
 #[test_with::executable(python3)]
 #[test]
-fn a_new_input_is_named_though_the_bot_has_outputs() {
+fn each_game_is_played_once_and_what_it_writes_is_kept_apart() {
     let dir = Workdir::new();
-    folder_bot(&dir, "", "open(f'debug-{game}.txt', 'w')");
-    let line = format!("{LINE} --bot alice");
-    assert!(!dir.run(&line).exits(0).stderr.contains("debug"));
-    dir.write("alice/weights.json", "");
-    let ran = dir
-        .run("tournament --resume --out run --seeds 1-7")
-        .exits(0);
-    assert!(!ran.says("weights.json is new").stderr.contains("debug"));
+    folder_bot(&dir, "", "open('seen.txt', 'a').write('x')");
+    dir.write("alice/seen.txt", "old ");
+    dir.run(&format!("{LINE} --bot alice")).exits(0);
+    dir.run("tournament --resume --out run --seeds 6").exits(0);
+    assert_eq!(dir.read("games-played").len(), 6);
+    let seen = ["alice", "run/bots/alice", "run/written/alice"];
+    assert_eq!(
+        seen.map(|folder| dir.read(&format!("{folder}/seen.txt"))),
+        ["old ", "old ", "old xxxxxx"]
+    );
 }
 
 #[test_with::executable(python3)]
 #[test]
-fn the_data_that_a_command_or_a_build_names_is_the_bots() {
-    for (flags, settings, file) in [
-        ("--bot 'alice ../w.txt'", "", "w.txt"),
-        (
-            "--bot 'python3 alice/bot.py --model model'",
-            "",
-            "model/w.txt",
-        ),
-        ("--bot alice/bot.py --env W=w.txt", "", "w.txt"),
-        ("--bot alice", "build = 'python3 -V'", "common/p.h"),
-    ] {
-        let dir = Workdir::new();
-        folder_bot(&dir, settings, "");
-        dir.write("alice/brain.c", "#include \"../common/p.h\"");
-        dir.write(file, "1");
-        let line = format!("tournament pipedream --seeds 1 --out run --resume {flags}");
-        dir.run(&line).exits(0);
-        dir.write(file, "2");
-        dir.run(&line).exits(2).says(&format!("{file} has changed"));
+fn a_copy_finds_what_lies_round_the_original() {
+    let dir = Workdir::new();
+    let code = "for name in ['../weights.txt', 'node_modules/x.js', 'book.log']: open(name)
+open('results/best.json', 'w')";
+    folder_bot(&dir, "", code);
+    for name in ["weights.txt", "alice/node_modules/x.js", "alice/book.log"] {
+        dir.write(name, "");
+    }
+    fs::create_dir(dir.path("alice/results")).unwrap();
+    for run in ["results/one", "results/two"] {
+        let mut command = dir.command(&format!(
+            "tournament pipedream --bot . --seeds 1 --out {run}"
+        ));
+        Ran::from(command.current_dir(dir.path("alice"))).exits(0);
+        all_ok(&dir, &format!("alice/{run}"), 1);
+    }
+    let copy = fs::read_dir(dir.path("alice/results/two/bots/alice")).unwrap();
+    let mut names = Vec::from_iter(copy.map(|entry| entry.unwrap().file_name()));
+    names.sort();
+    assert_eq!(names, ["book.log", "bot.py", "bot.toml", "params.json"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test_with::executable(python3, bwrap)]
+#[test]
+fn a_copy_uses_the_originals_virtual_environment() {
+    let dir = Workdir::new();
+    dir.python("bot/bot.py", "import extra\nsay(READY, *[WAIT] * 9)");
+    let install = "cd bot; python3 -m venv --without-pip .venv; touch $(echo .venv/lib/*/site-packages)/extra.py";
+    dir.shell(install).exits(0);
+    for (run, flags) in [("open", ""), ("closed", "--sandbox")] {
+        dir.run(&format!(
+            "tournament pipedream --bot bot --seeds 1 --out {run} {flags}"
+        ))
+        .exits(0);
+        all_ok(&dir, run, 1);
+        assert!(!dir.path(&format!("{run}/bots/bot/.venv")).exists());
     }
 }
 
 #[cfg(unix)]
 #[test_with::executable(python3)]
 #[test]
-fn a_build_that_makes_another_program_is_warned_of() {
+fn a_large_file_is_stored_once_and_no_bot_can_change_it() {
     let dir = Workdir::new();
-    dir.write("alice/bot.toml", "build = 'sh make.sh'\nrun = './bot'");
-    dir.write(
-        "alice/make.sh",
-        "printf '#!/bin/sh\\nexec tilejudge bot %s' $KIND >bot; chmod\t+x bot",
-    );
-    for (kind, is_warned) in [("greedy", false), ("greedy", false), ("random", true)] {
-        let ran = Ran::from(
-            dir.command(&format!("{LINE} --bot alice"))
-                .env("KIND", kind),
-        );
-        assert_eq!(ran.exits(0).stderr.contains("another program"), is_warned);
+    folder_bot(&dir, "", "open('model', 'r+').write('spoilt')");
+    let model = "m".repeat(1 << 20);
+    dir.write("alice/model", &model);
+    for flags in ["--bot alice --out a", "--bot other=alice --out b --tag v1"] {
+        dir.run(&format!("tournament pipedream --seeds 1 {flags}"))
+            .exits(0);
     }
+    dir.write("alice/model", "n".repeat(1 << 20));
+    dir.run("tournament pipedream --seeds 1 --bot alice --out c")
+        .exits(0);
+    let file = |name: &str| same_file::Handle::from_path(dir.path(name)).unwrap();
+    assert_eq!(file("a/bots/alice/model"), file("b/bots/other/model"));
+    assert!(dir.read("a/bots/alice/model") == model && dir.read("c/bots/alice/model") != model);
+}
+
+/// A bot whose build chooses its strategy from `kind.txt`, and counts itself in `builds`.
+fn built_bot(dir: &Workdir) {
+    dir.write(
+        "alice/bot.toml",
+        "build = 'python3 build.py'\nrun = 'python3 built.py'",
+    );
+    let build = format!(
+        "open({:?}, 'a').write('x')
+command = ['tilejudge', 'bot', open('kind.txt').read()]
+open('built.py', 'w').write(f'import subprocess; subprocess.call({{command}})')",
+        dir.path("builds")
+    );
+    dir.write("alice/build.py", build);
+    dir.write("alice/kind.txt", "random");
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn a_run_builds_its_own_copy_and_an_unchanged_version_is_not_built_again() {
+    let dir = Workdir::new();
+    built_bot(&dir);
+    dir.run("play pipedream --bot alice").exits(0);
+    dir.run("tournament pipedream --bot alice --seeds 1-2 --tag v0")
+        .exits(0);
+    dir.write("alice/kind.txt", "greedy");
+    let ran = dir
+        .run(&format!("{LINE} --bot alice --bot greedy --json"))
+        .exits(0);
+    assert_eq!(ran.json()["standings"][0]["points"], 2.5);
+    assert!(dir.read("alice/built.py").contains("random"));
+    dir.run("tournament --resume --out run --seeds 6").exits(0);
+    dir.run("compare pipedream --bot @v0 --bot greedy --seeds 1-3")
+        .exits(0);
+    assert_eq!(dir.read("builds"), "xxx");
+}
+
+#[cfg(unix)]
+#[test_with::executable(make)]
+#[test]
+fn make_never_takes_an_old_program_for_a_new_one() {
+    let dir = Workdir::new();
+    dir.write("alice/bot.toml", "build = 'make'\nrun = 'sh bot'");
+    dir.write("alice/Makefile", "bot: source\n\tcp source bot\n");
+    dir.write("alice/source", "exit 1");
+    dir.run("play pipedream --bot alice").exits(1);
+    dir.write("alice/source", "exec tilejudge bot greedy");
+    for run in ["a", "b"] {
+        dir.run(&format!(
+            "tournament pipedream --bot alice --seeds 1 --out {run}"
+        ))
+        .exits(0);
+        all_ok(&dir, run, 1);
+        dir.write("alice/README", run);
+    }
+}
+
+#[test]
+fn cargo_builds_a_dependency_once_and_the_bot_after_each_edit() {
+    let dir = Workdir::new();
+    let package =
+        |name: &str| format!("[package]\nname = '{name}'\nversion = '0.1.0'\nedition = '2021'\n");
+    dir.write("library/Cargo.toml", package("library"));
+    dir.write("library/src/lib.rs", "");
+    let counter = format!(
+        "fn main() {{ let path = {:?}; std::fs::write(path, std::fs::read_to_string(path).unwrap_or_default() + \"x\").unwrap() }}",
+        dir.path("builds")
+    );
+    dir.write("library/build.rs", counter);
+    dir.write(
+        "alice/Cargo.toml",
+        package("bot") + "[dependencies]\nlibrary.path = '../library'",
+    );
+    dir.write(
+        "alice/bot.toml",
+        "build = 'cargo build --offline'\nrun = 'target/debug/bot'",
+    );
+    let play = |flags: &str| {
+        let ran = dir.run(&format!(
+            "tournament pipedream --bot alice --resume --build-time off {flags}"
+        ));
+        ran.exits(0)
+    };
+    for word in ["first", "second"] {
+        dir.write(
+            "alice/src/main.rs",
+            format!("fn main() {{ eprint!(\"{word} edit\") }}"),
+        );
+        play(&format!("--seeds 1 --out {word}")).says(&format!("| {word} edit"));
+    }
+    play("--seeds 2 --out first").says("| first edit");
+    assert_eq!(dir.read("builds"), "x");
+}
+
+#[test_with::executable(cc)]
+#[test]
+fn a_folder_without_a_manifest_is_built_with_all_its_files() {
+    let dir = Workdir::new();
+    dir.write(
+        "alice/table.inc",
+        "return system(\"tilejudge bot greedy\");",
+    );
+    dir.write(
+        "alice/bot.c",
+        b"// caf\xe9\n#include <stdlib.h>\nint main(void) {\n#include \"table.inc\"\n}",
+    );
+    dir.run("play pipedream --bot alice").exits(0);
+    dir.run(&format!("{LINE} --bot alice")).exits(0);
+    all_ok(&dir, "run", 5);
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn a_program_that_was_built_by_hand_is_copied_out_of_its_cache() {
+    let dir = Workdir::new();
+    dir.write("alice/bot.toml", "run = 'target/bot'");
+    dir.write("alice/target/CACHEDIR.TAG", "");
+    dir.write(
+        "alice/target/bot",
+        format!("#!/usr/bin/env python3\n{}", greedy_that(&dir, "")),
+    );
+    dir.run(&format!("{LINE} --bot alice")).exits(0);
+    dir.write("alice/target/bot", "broken");
+    dir.run("tournament --resume --out run --seeds 6")
+        .exits(0)
+        .says("target/bot has changed");
+    all_ok(&dir, "run", 6);
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn a_class_plays_on_when_its_folder_is_gone() {
+    let dir = Workdir::new();
+    for name in ["ada", "bob"] {
+        dir.write(
+            &format!("class/{name}/bot.toml"),
+            "run = 'tilejudge bot random'",
+        );
+    }
+    dir.run(&format!("{LINE} --bots-from class")).exits(0);
+    fs::remove_dir_all(dir.path("class")).unwrap();
+    dir.run("tournament --resume --out run --seeds 6")
+        .exits(0)
+        .says("--drop ada");
+    all_ok(&dir, "run", 12);
 }
 
 #[test_with::executable(python3)]
 #[test]
 fn the_referees_own_output_is_no_file_of_the_bots() {
     let dir = Workdir::new();
-    folder_bot(&dir, "outputs = []", "");
-    let line = format!("{LINE} --bot alice");
-    let out = std::fs::File::create(dir.path("alice/out.txt")).unwrap();
-    assert!(
-        dir.command(&line)
-            .stderr(out)
-            .output()
-            .unwrap()
-            .status
-            .success()
-    );
-    dir.run(&line).exits(0);
+    folder_bot(&dir, "", "");
+    let out = fs::File::create(dir.path("alice/out.txt")).unwrap();
+    let ran = dir
+        .command(&format!("{LINE} --bot alice"))
+        .stderr(out)
+        .output();
+    assert!(ran.unwrap().status.success() && !dir.path("run/bots/alice/out.txt").exists());
 }
 
 #[test_with::executable(python3)]
 #[test]
-fn a_file_that_appears_in_mid_run_is_named() {
-    let code = "if game == 2: open('weights.json', 'w'); import time; time.sleep(2)";
-    for (settings, status, said) in [
-        ("outputs = []", 2, "weights.json is new"),
-        ("", 0, "weights.json is new since the run began"),
+fn a_pinned_file_that_changes_stops_the_run_and_the_game_does_not_count() {
+    for (bot, settings, file) in [
+        ("alice/bot.py", "", "alice/bot.py"),
+        ("'python3 -m alice.bot'", "", "alice/bot.py"),
+        ("'alice/bot.py --weights=w.txt'", "", "w.txt"),
+        ("alice/bot.py --env W=w.txt", "", "w.txt"),
+        ("'alice ../w.txt'", "", "w.txt"),
+        ("alice", "in_place = true", "alice/bot.py"),
     ] {
         let dir = Workdir::new();
-        folder_bot(&dir, settings, code);
-        dir.run(&format!("{LINE} --bot alice"))
-            .exits(status)
-            .says(said);
+        let edit = format!("if game == 2: open({:?}, 'a').write('#')", dir.path(file));
+        folder_bot(&dir, settings, &edit);
+        dir.write("w.txt", "");
+        let line = format!("{LINE} --seeds 1-2 --bot x={bot}").replace("--seeds 1-5", "");
+        let cause = format!("{} has changed", file.trim_start_matches("alice/"));
+        dir.run(&line).exits(2).says(&cause);
+        assert_eq!(dir.scores("run").len(), 1);
+        dir.run(&line).exits(2).says(&cause);
+        dir.run(&format!("{line} --redo x"))
+            .exits(0)
+            .says("2 games to play");
     }
 }
 
 #[test_with::executable(python3)]
 #[test]
-fn a_source_file_that_is_saved_during_its_build_stays_watched() {
-    let dir = Workdir::new();
-    folder_bot(&dir, "build = 'python3 build.py'", "");
-    dir.write("alice/build.py", "open('brain.py', 'w').write('2')");
-    dir.write("alice/brain.py", "1");
-    let line = format!("{LINE} --bot alice");
-    dir.run(&line)
-        .exits(0)
-        .says("brain.py changed while it was built");
-    dir.write("alice/brain.py", "3");
-    dir.run(&line).exits(2).says("brain.py has changed");
-}
-
-#[test_with::executable(python3)]
-#[test]
-fn a_program_that_was_built_by_hand_is_one_of_the_bots_files() {
-    let dir = Workdir::new();
-    dir.write("alice/bot.toml", "run = 'target/bot'");
-    dir.write("alice/target/CACHEDIR.TAG", "");
-    let program = format!("#!/usr/bin/env python3\n{}", greedy_that(&dir, ""));
-    dir.write("alice/target/bot", &program);
-    let line = format!("{LINE} --bot alice");
-    dir.run(&line).exits(0);
-    dir.write("alice/target/bot", program + "#");
-    dir.run(&line).exits(2).says("target/bot has changed");
-}
-
-#[test_with::executable(python3)]
-#[test]
-fn outputs_names_all_that_a_bot_may_write() {
-    let dir = Workdir::new();
-    let code = "open(f'logs/{game}', 'w')\nif game % 2: open('best.json', 'w').write(str(game))";
-    folder_bot(&dir, "outputs = ['logs/']\n", code);
-    dir.write("alice/logs/1", "old");
-    dir.write("alice/best.json", "0");
-    let line = format!("{LINE} --bot alice");
-    dir.run(&line)
-        .exits(2)
-        .says("best.json has changed")
-        .says("`outputs`");
-    folder_bot(&dir, "outputs = ['logs/', 'best.*']\n", code);
-    assert!(!dir.run(&line).exits(0).stderr.contains("warning"));
-    dir.write("alice/best.json", "edited");
-    dir.run(&line).exits(0);
-    // Only a real run's folder is left out.
-    dir.write("alice/settings/run.json", "{}");
-    dir.run(&line).exits(2).says("settings/run.json is new");
-    folder_bot(&dir, "outputs = ['[']\n", code);
-    dir.run(&line).exits(2).says("bot.toml, line 2");
-}
-
-#[test_with::executable(python3)]
-#[test]
-fn naming_an_output_lets_a_stopped_run_go_on() {
-    let dir = Workdir::new();
-    let code = "if game == 3: open('params.json', 'w').write('2')";
-    folder_bot(&dir, "", code);
-    dir.run(&format!("{LINE} --bot alice")).exits(2);
-    folder_bot(&dir, "outputs = ['params.json']\n", code);
-    dir.run(LINE).exits(0).says("3 games to play");
-}
-
-#[test_with::executable(python3)]
-#[test]
-fn a_script_is_also_the_modules_and_data_that_it_names() {
-    let dir = Workdir::new();
-    let code = "sys.path += ['my', 'my/../common']\nfrom lib import (\n    brain,\n)\nimport shared, on_path\nopen('params.json'); open(os.path.join('data', 'my weights'))";
-    dir.write("my/bot.py", greedy_that(&dir, code));
-    dir.write("my/lib/brain.py", "from . import deep\n");
-    let named = [
-        "my/lib/brain.py",
-        "my/lib/deep.py",
-        "my/lib/__init__.py",
-        "common/shared.py",
-        "params.json",
-        "data/my weights",
-        "src/on_path.py",
-    ];
-    for file in named[1..]
-        .iter()
-        .chain(&["my/rival.py", "my/lib/unused.py"])
-    {
-        dir.write(file, "");
-    }
-    for (index, bot) in ["my/bot.py", "'python3 -m my.bot'"].iter().enumerate() {
-        let line = format!(
-            "tournament pipedream --seeds 1 --resume --env PYTHONPATH=src --out run{index} --bot {bot}"
+fn other_files_beside_a_script_are_named_and_stop_nothing() {
+    for bot in ["alice/bot.py", "alice"] {
+        let dir = Workdir::new();
+        let edit = format!(
+            "# better than old\nif game == 2: open({:?}, 'w')",
+            dir.path("alice/helper.py")
         );
-        dir.run(&line).exits(0);
-        for file in named {
-            let before = dir.read(file);
-            dir.write(file, format!("{before}#"));
-            dir.run(&line)
-                .exits(2)
-                .says(&format!("{} has changed", file.trim_start_matches("my/")));
-            dir.write(file, before);
-        }
-        dir.write("my/rival.py", format!("# {index}"));
-        dir.write("my/lib/unused.py", format!("# {index}"));
-        dir.run(&line).exits(0);
+        folder_bot(&dir, "in_place = true", &edit);
+        let line = format!("{LINE} --bot {bot}");
+        let ran = dir
+            .run(&line)
+            .exits(0)
+            .says("since the run began: helper.py.");
+        assert!(!dir.path("run/bots").exists(), "{ran:?}");
+        dir.write("alice/old.py", "");
+        dir.run(&line)
+            .exits(0)
+            .says("since the run began: helper.py, old.py.");
     }
 }
 
@@ -373,29 +388,6 @@ fn a_generator_that_changes_stops_the_run_too() {
         .exits(2)
         .says("deal.py has changed");
     assert_eq!(dir.scores("run").len(), 2);
-}
-
-#[test_with::executable(python3)]
-#[test]
-fn a_bot_is_not_rebuilt_while_a_run_plays_it() {
-    let dir = Workdir::new();
-    let code = "play = ['tilejudge', 'play', 'pipedream', '--bot', '.', '--out']
-run = lambda out: subprocess.run(play + [out], stdin=subprocess.DEVNULL, capture_output=True)
-if game == 2: assert run('../same').returncode == 0
-if game == 4:
-    open('extra.py', 'w')
-    assert b'another run is playing it' in run('../other').stderr
-    os.remove('extra.py')";
-    folder_bot(&dir, "build = 'python3 build.py'", code);
-    dir.write("alice/build.py", "open('../builds', 'a').write('x')");
-    let ran = dir
-        .run(&format!("{LINE} --bot a=alice --bot b=alice --json"))
-        .exits(0);
-    assert!(
-        dir.scores("run").iter().all(|row| row["status"] == "ok"),
-        "{ran:?}"
-    );
-    assert_eq!(dir.read("builds"), "x");
 }
 
 #[test]
@@ -429,19 +421,4 @@ fn a_bare_name_is_the_users_own_bot_and_builtin_is_always_ours() {
     dir.run("tournament --resume --out run --bot greedy")
         .exits(2)
         .says("is now `./greedy`");
-}
-
-#[test_with::executable(python3)]
-#[test]
-fn an_edit_while_another_bot_builds_is_not_the_work_of_a_build() {
-    let dir = Workdir::new();
-    folder_bot(&dir, "build = 'python3 -c pass'", "");
-    dir.write(
-        "bob/bot.toml",
-        "build = 'python3 build.py'\nrun = 'tilejudge bot greedy'",
-    );
-    dir.write("bob/build.py", "open('../alice/bot.py', 'a').write('#')");
-    dir.run(&format!("{LINE} --bot alice --bot bob"))
-        .exits(2)
-        .says("bot.py has changed");
 }

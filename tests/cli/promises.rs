@@ -61,6 +61,52 @@ fn a_released_comparison_resumes_and_a_released_version_keeps_its_games() {
     dir.run("replay new try").exits(0).says("12 logs");
 }
 
+#[test_with::executable(python3)]
+#[test]
+fn a_released_class_comparison_and_versions_of_folders_and_scripts_play_on() {
+    let dir = Workdir::new();
+    dir.copy_in(&repo("tests/formats/v1/folders"));
+    for tag in ["folder", "script"] {
+        dir.run(&format!("play pipedream --bot @{tag}")).exits(0);
+    }
+
+    // These runs have no copies, so each takes them from originals that must be as they were.
+    for (command, file, copy) in [
+        (
+            "tournament --out exam",
+            "class/adabyron-1001/bot.toml",
+            "exam/bots/adabyron-1001",
+        ),
+        (
+            "compare --out comparison",
+            "loose/strategy.py",
+            "comparison/bots/mine",
+        ),
+    ] {
+        let (resume, before) = (format!("{command} --resume --seeds 1-2"), dir.read(file));
+        dir.write(file, format!("{before}#"));
+        dir.run(&resume).exits(2).says("has changed");
+        dir.write(file, before);
+        dir.run(&resume).exits(0);
+        assert!(dir.path(copy).is_dir());
+    }
+    fs::remove_file(dir.path("mine/built.txt")).unwrap();
+    dir.run("tournament pipedream --bot mine --seeds 2 --tag folder")
+        .exits(0);
+    for run in ["exam", "comparison"] {
+        let rows = dir.scores(run);
+        assert!(
+            rows.len() == 4 && rows.iter().all(|row| row["status"] == "ok"),
+            "{rows:?}"
+        );
+    }
+    assert!(
+        dir.rows("exam/standings.csv")
+            .iter()
+            .any(|row| row["late"] == "true")
+    );
+}
+
 #[test]
 fn every_generator_deals_what_it_always_has() {
     let (dir, recorded) = (

@@ -101,7 +101,7 @@ fn busy_bot(dir: &Workdir, plays: &str) {
 
 #[test_with::executable(python3)]
 #[test]
-fn changes_are_refused_by_name_but_what_a_bot_writes_is_none() {
+fn changes_are_named_but_what_a_bot_writes_is_none() {
     let dir = Workdir::new();
     busy_bot(&dir, "random");
     dir.write("alice/state.txt", "from before");
@@ -138,12 +138,14 @@ fn changes_are_refused_by_name_but_what_a_bot_writes_is_none() {
     ] {
         let before = dir.read(file);
         dir.write(file, format!("{before}\n# edited"));
-        dir.run(line).exits(2).says(cause);
+        dir.run(line)
+            .exits(if file == "tiles.txt" { 2 } else { 0 })
+            .says(cause);
         dir.write(file, before);
     }
     dir.run(line).exits(0).says("0 games to play");
     dir.write("alice/helper.py", "");
-    dir.run(line).exits(2).says("helper.py is new");
+    dir.run(line).exits(0).says("helper.py is new");
 }
 
 #[test_with::executable(python3)]
@@ -154,33 +156,14 @@ fn what_a_bot_wrote_before_a_kill_is_no_change_either() {
     dir.write("alice/state.txt", "from before");
     let line = "tournament pipedream --bot alice --seeds 1-30 --out run --resume";
     let mut referee = dir.command(line).stderr(Stdio::null()).spawn().unwrap();
-    eventually("the bot writes", || {
-        dir.read("alice/state.txt").lines().count() > 3
+    eventually("the bot has played", || {
+        let results = std::fs::read_to_string(dir.path("run/results.csv"));
+        results.unwrap_or_default().lines().count() > 3
     });
     referee.kill().unwrap();
     referee.wait().unwrap();
     dir.run(line).exits(0);
     assert_eq!(dir.scores("run").len(), 30);
-}
-
-#[test_with::executable(python3)]
-#[test]
-fn what_a_bot_wrote_in_another_run_is_no_change_but_its_module_is() {
-    let dir = Workdir::new();
-    dir.write("alice/bot.toml", "run = 'python3 bot.py'");
-    dir.python(
-        "alice/bot.py",
-        "touch(f'game-{os.getpid()}.txt'); play('random')",
-    );
-    dir.write("bob.py", "import helper");
-    dir.python("helper.py", "play('random')");
-    let line =
-        "tournament pipedream --bot alice --bot 'python3 bob.py' --seeds 1 --out run --resume";
-    dir.run(line).exits(0);
-    dir.run("play pipedream --bot alice").exits(0);
-    dir.run(line).exits(0);
-    dir.python("helper.py", "play('greedy')");
-    dir.run(line).exits(2).says("`bob`: helper.py has changed");
 }
 
 #[test]

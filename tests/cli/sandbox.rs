@@ -26,7 +26,7 @@ reach toolchain mytool
 reach own-build cat built
 } > "$TMP_MARK.seen"
 if [ "$1" = build ]; then cp "$TMP_MARK.seen" built; exit; fi
-cat "$TMP_MARK.seen" >&2
+cat built >&2; echo then >&2; cat "$TMP_MARK.seen" >&2
 touch kept "$TMP_MARK" || exit
 echo '{"action":"ready"}'; yes '{"action":"wait"}' | head -9
 "#;
@@ -86,9 +86,13 @@ fn reached(flags: &str, user: Option<u32>) -> [String; 2] {
     }
     Ran::from(&mut command).exits(0);
     assert_eq!(dir.rows("run/results.csv")[3]["status"], "ok");
-    assert_eq!(dir.path("class/probe/kept").exists(), flags.is_empty());
-    ["class/probe/built", "run/games/probe/uniform-2.stderr"]
-        .map(|file| dir.read(file).trim_end().replace('\n', " "))
+    assert_eq!(
+        dir.path("run/written/probe/kept").exists(),
+        flags.is_empty()
+    );
+    let said = dir.read("run/games/probe/uniform-2.stderr");
+    let (build, game) = said.split_once("then\n").unwrap();
+    [build, game].map(|names| names.trim_end().replace('\n', " "))
 }
 
 #[test_with::executable(bwrap, bash)]
@@ -184,7 +188,7 @@ fn a_manifest_reaches_neither_a_private_program_nor_the_seed_file() {
     assert_eq!(dir.rows("run/results.csv")[0]["status"], "launch_failed");
     assert!(
         dir.read("run/games/reader/uniform-987654321.stderr")
-            .contains("Permission denied")
+            .contains("No such file")
     );
 }
 

@@ -186,6 +186,7 @@ impl Workdir {
             .current_dir(self.0.path())
             .env("PATH", path.unwrap())
             .stdin(Stdio::null());
+        command.env("XDG_CACHE_HOME", self.path(".cache"));
         command.env_remove("CLICOLOR_FORCE");
         command
     }

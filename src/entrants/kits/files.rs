@@ -142,7 +142,7 @@ const JAVA: Kit = Kit {
         JAVA_PROTOCOL,
         // The javac of JDK 8 does not make its output folder.
         ("classes/.gitignore", "*\n!.gitignore\n"),
-        (".gitignore", "/.tilejudge-build\n/results/\n"),
+        (".gitignore", "/results/\n"),
     ],
 };
 
@@ -158,10 +158,7 @@ const CPP: Kit = Kit {
     shared: &[
         ("protocol.hpp", kit_file!("cpp/protocol.hpp")),
         ("json.hpp", kit_file!("cpp/json.hpp")),
-        (
-            ".gitignore",
-            "/bot\n/bot.exe\n/.tilejudge-build\n/results/\n",
-        ),
+        (".gitignore", "/bot\n/bot.exe\n/results/\n"),
     ],
 };
 
@@ -196,6 +193,6 @@ const RUST: Kit = Kit {
         ("Cargo.toml", kit_file!("rust/manifest.toml")),
         ("src/protocol.rs", kit_file!("rust/protocol.rs")),
         ("src/json.rs", kit_file!("rust/json.rs")),
-        (".gitignore", "/target/\n/.tilejudge-build\n/results/\n"),
+        (".gitignore", "/target/\n/results/\n"),
     ],
 };

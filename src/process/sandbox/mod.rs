@@ -3,13 +3,11 @@
 mod bubblewrap;
 mod mounts;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 use tempfile::TempDir;
-use walkdir::WalkDir;
 
 use super::{Caps, Launch, Supervisor, User, os};
 use crate::text;
@@ -231,40 +229,11 @@ impl Sandbox {
 
     fn copy_of(&self, folder: &Path) -> Result<TempDir> {
         let copy = TempDir::with_prefix("tilejudge-").context("cannot make a temporary folder")?;
-        self.copy_into(folder, copy.path())?;
+        super::copy_tree(folder, copy.path(), |path| {
+            !self.mounts.is_covered_in_own_folder(path)
+        })?;
         self.user
             .map_or(Ok(()), |user| user.chown_all(copy.path()))?;
         Ok(copy)
-    }
-
-    /// Copies a file, or all that a folder holds and its bot may see. No link inside is followed.
-    pub fn copy_into(&self, from: &Path, to: &Path) -> Result<()> {
-        let copy = || -> Result<()> {
-            let from = from.canonicalize()?;
-            if from.is_file() {
-                fs::create_dir_all(to.parent().unwrap_or(to))?;
-                return Ok(fs::copy(from, to).map(drop)?);
-            }
-            let is_seen = |entry: &walkdir::DirEntry| {
-                entry.depth() == 0 || !self.mounts.is_covered_in_own_folder(entry.path())
-            };
-            for entry in WalkDir::new(&from).into_iter().filter_entry(is_seen) {
-                let entry = entry?;
-                let (source, kind) = (entry.path(), entry.file_type());
-                let target = to.join(source.strip_prefix(&from)?);
-                if kind.is_symlink() {
-                    os::symlink(fs::read_link(source)?, target)?;
-                } else if kind.is_dir() {
-                    fs::create_dir_all(target)?;
-                } else if kind.is_file() {
-                    // Build tools compare these times.
-                    fs::copy(source, &target)?;
-                    let modified = entry.metadata()?.modified()?;
-                    fs::File::open(target)?.set_modified(modified)?;
-                }
-            }
-            Ok(())
-        };
-        copy().with_context(|| format!("cannot copy {}", from.display()))
     }
 }

@@ -20,7 +20,6 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
 
 pub use child::{Child, Input, Output, Spawner, has_unread_bytes};
 pub use executable::why_not_runnable;
@@ -130,9 +129,4 @@ pub fn is_executable(file: &Metadata) -> bool {
 pub fn make_executable(path: &Path) -> io::Result<()> {
     let mode = path.metadata()?.mode();
     std::fs::set_permissions(path, PermissionsExt::from_mode(mode | (mode & 0o444) >> 2))
-}
-
-/// When a file last changed. Unlike its modification time, a copy cannot keep this.
-pub fn changed_at(file: &Metadata) -> SystemTime {
-    SystemTime::UNIX_EPOCH + Duration::new(file.ctime() as u64, file.ctime_nsec() as u32)
 }

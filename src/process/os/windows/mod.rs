@@ -8,7 +8,6 @@ mod threads;
 use std::fs::{File, Metadata};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use windows_sys::Win32::Foundation as status;
 
@@ -108,11 +107,6 @@ pub fn is_executable(_file: &Metadata) -> bool {
 
 pub fn make_executable(_path: &Path) -> io::Result<()> {
     Ok(())
-}
-
-pub fn changed_at(file: &Metadata) -> SystemTime {
-    let times = [file.modified(), file.created()].into_iter().flatten();
-    times.max().unwrap_or_else(SystemTime::now)
 }
 
 /// The file that runs when `path` is named: `bot` means `bot.exe`.

@@ -1,0 +1,8 @@
+//! Builds a program, and prepares the command that plays it.
+
+mod builder;
+mod environment;
+mod failure;
+
+pub use builder::{BuildOptions, Builder, Built};
+pub use failure::BuildFailure;

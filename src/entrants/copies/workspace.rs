@@ -1,0 +1,130 @@
+//! The copy of a program in which it is built and played.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::build_cache::Slot;
+use super::listing::{Listing, Stamp, stamp, under};
+use super::mirror::Mirror;
+use crate::process;
+
+/// What a cached workspace was built from, and its files just after the build.
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct BuildRecord {
+    pub source: String,
+    pub files: BTreeMap<PathBuf, Stamp>,
+}
+
+pub struct Workspace {
+    /// The stored copy that it was made from.
+    pub stored: PathBuf,
+    /// The absolute path of the folder that `stored` stands for.
+    pub base: PathBuf,
+    /// The originals of the files and folders that were copied.
+    pub originals: Vec<PathBuf>,
+    /// Links to the originals' environments, which a sandbox must show.
+    pub environments: Vec<PathBuf>,
+    /// Whether it holds an earlier build that may stand for a new one.
+    pub is_built: bool,
+    pub(super) record: BuildRecord,
+    pub(super) mirror: Arc<Mirror>,
+    pub(super) slot: Option<Slot>,
+}
+
+impl Workspace {
+    /// Where an absolute path is in the workspace.
+    pub fn place(&self, original: &Path) -> PathBuf {
+        self.mirror.place(original)
+    }
+
+    /// The place of a working folder, which is made if it lies outside the copied files.
+    pub fn enter(&self, original: &Path) -> Result<PathBuf> {
+        if !self.mirror.has_copy(original) && self.copy_of(original).is_none() {
+            self.mirror.link_folders(original)?;
+        }
+        fs::create_dir_all(self.place(original))?;
+        Ok(self.place(original))
+    }
+
+    /// The workspace's copy of `base`.
+    pub fn folder(&self) -> PathBuf {
+        self.place(&self.base)
+    }
+
+    /// The folder that holds the whole workspace.
+    pub fn top(&self) -> &Path {
+        &self.mirror.root
+    }
+
+    /// The copy of the file at an absolute path, if that is one of the originals or lies in one.
+    pub fn copy_of(&self, path: &Path) -> Option<PathBuf> {
+        let path = Some(path).filter(|it| it.is_absolute() && !it.starts_with(self.top()))?;
+        let mut spellings = [path.into()].into_iter().chain(process::canonicalize(path));
+        let is_own = |path: &PathBuf| self.originals.iter().any(|own| path.starts_with(own));
+        spellings.find(is_own).map(|path| self.place(&path))
+    }
+
+    /// Whether a path leads to one of the copied files.
+    pub fn holds(&self, path: &Path) -> bool {
+        let real = process::canonicalize(path).unwrap_or_default();
+        (self.originals.iter()).any(|own| real.starts_with(self.place(own)))
+    }
+
+    /// Turns the workspace's paths in a program's output to those of the user's own files.
+    pub fn with_original_paths(&self, output: &[u8]) -> Vec<u8> {
+        let [copy, original] =
+            [&self.folder(), &self.base].map(|it| it.to_string_lossy().into_owned());
+        match str::from_utf8(output) {
+            Ok(text) => text.replace(&copy, &original).into(),
+            Err(_) => output.into(),
+        }
+    }
+
+    /// Where a compiler may leave its output for later runs.
+    pub fn cached_output(&self) -> Option<PathBuf> {
+        self.slot.as_ref().map(|slot| slot.folder.join("output"))
+    }
+
+    pub(super) fn record_path(&self) -> Option<PathBuf> {
+        self.slot
+            .as_ref()
+            .map(|slot| slot.folder.join("build.json"))
+    }
+
+    pub(super) fn stamps(&self) -> BTreeMap<PathBuf, Stamp> {
+        let mut stamps = BTreeMap::new();
+        for root in self.originals.iter().map(|own| self.place(own)) {
+            let listing = Listing::of(&root);
+            stamps.extend(
+                listing
+                    .files()
+                    .map(|(name, path)| (under(&root, name), stamp(path))),
+            );
+        }
+        stamps
+    }
+
+    /// Notes the files as a successful build has left them.
+    pub fn record_build(&mut self) {
+        self.record.files = self.stamps();
+        if let (Some(path), Ok(text)) = (self.record_path(), serde_json::to_vec(&self.record)) {
+            // Without the record, the next run only builds again.
+            let _ = fs::write(path, text);
+        }
+    }
+
+    /// Copies into `folder` the files that games have made or changed since the build.
+    pub fn save_written(&self, folder: &Path) -> Result<()> {
+        for (path, stamp) in self.stamps() {
+            if self.record.files.get(&path) != Some(&stamp) {
+                process::copy_file(&path, &under(folder, path.strip_prefix(self.folder())?))?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,149 @@
+//! The commands for a bot that has no `bot.toml`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+
+use super::java;
+use super::manifest::MANIFEST;
+use super::recipe::{Build, Recipe};
+use crate::entrants::copies::Listing;
+use crate::entrants::files::{self, OUTPUT_FOLDER};
+use crate::process::Launch;
+use crate::text;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Tool {
+    /// The command that a script's name follows.
+    Interpreter(&'static str),
+    /// The command that builds `{program}`. `{main}` is the file with `main`, and `{sources}` is
+    /// that file and those of its language that have no `main`.
+    Compiler(&'static str),
+    Javac,
+}
+
+#[rustfmt::skip]
+const LANGUAGES: &[(&[&str], Tool)] = &[
+    (&["py", "pyw"], Tool::Interpreter("python3")),
+    (&["js", "mjs", "cjs"], Tool::Interpreter("node")),
+    (&["jar"], Tool::Interpreter("java -jar")),
+    (&["c"], Tool::Compiler("cc -O2 -o {program} {sources} -lm")),
+    (&["cc", "cpp", "cxx"], Tool::Compiler("c++ -std=gnu++2a -O2 -pthread -o {program} {sources}")),
+    (&["go"], Tool::Compiler("go build -o {program} {sources}")),
+    (&["rs"], Tool::Compiler("rustc --edition 2021 --crate-name bot -O -o {program} {main}")),
+    (&["java"], Tool::Javac),
+];
+
+fn tool(path: &Path) -> Option<Tool> {
+    let extension = files::extension(path);
+    let language = LANGUAGES.iter().find(|row| row.0.contains(&&*extension));
+    language.map(|row| row.1)
+}
+
+/// The words that run a script of this kind.
+pub fn interpreter(path: &Path) -> Option<Vec<String>> {
+    match tool(path)? {
+        Tool::Interpreter(command) => Some(command.split(' ').map(Into::into).collect()),
+        _ => None,
+    }
+}
+
+pub fn needs_compiler(path: &Path) -> bool {
+    matches!(tool(path), Some(Tool::Compiler(_) | Tool::Javac))
+}
+
+pub fn for_script_folder(folder: &Path, script: &Path) -> Result<Recipe> {
+    let mut words = interpreter(script).unwrap_or_default();
+    words.push(format!("./{}", script.strip_prefix(folder)?.display()));
+    let mut recipe = Recipe::in_folder(folder)?;
+    recipe.run.program = words.remove(0).into();
+    recipe.run.args = words.into_iter().map(Into::into).collect();
+    Ok(recipe)
+}
+
+/// One file, which is compiled in its folder and plays in the referee's.
+pub fn for_source_file(file: &Path) -> Result<Recipe> {
+    let name = PathBuf::from(file.file_name().unwrap_or_default());
+    let folder = std::path::absolute(file)?.with_file_name("");
+    let (build, run) = commands(&folder, vec![name])?;
+    Ok(Recipe {
+        name: file
+            .file_stem()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into(),
+        build: Some(build),
+        run,
+        code: vec![file.into()],
+        ..Recipe::default()
+    })
+}
+
+pub fn for_source_folder(folder: &Path) -> Result<Recipe> {
+    let mut recipe = Recipe::in_folder(folder)?;
+    let is_hidden = |name: &Path| {
+        name.iter()
+            .any(|it| it.as_encoded_bytes().starts_with(b"."))
+    };
+    let names = Listing::of(folder)
+        .files()
+        .map(|(name, _)| name.to_owned())
+        .collect::<Vec<_>>();
+    let names = names
+        .into_iter()
+        .filter(|name| needs_compiler(name) && !is_hidden(name));
+    let (mains, mut others): (Vec<_>, Vec<_>) = names.partition(|it| has_main(&folder.join(it)));
+    let main = match (
+        &mains[..],
+        mains.iter().find(|it| files::is_entry_point(it)),
+    ) {
+        ([main], _) | (_, Some(main)) => main.clone(),
+        // The compiler says best what is missing.
+        ([], _) if others.len() == 1 => others.remove(0),
+        _ => bail!(
+            "cannot tell how to build {}, which has no {MANIFEST}: {}",
+            folder.display(),
+            match mains.len() {
+                0 => "no file has a `main` function",
+                _ => "more than one file has a `main` function: name the bot's `bot` or `main`",
+            }
+        ),
+    };
+    // Java allows a `main` in each class. Elsewhere another one is a test or an old version.
+    if tool(&main) == Some(Tool::Javac) {
+        others.extend(mains.into_iter().filter(|other| *other != main));
+    }
+    others.retain(|other| tool(other) == tool(&main));
+    let folder = recipe.run.folder.take().unwrap_or_default();
+    let (build, run) = commands(&folder, [vec![main], others].concat())?;
+    (recipe.build, recipe.run) = (Some(build), run.in_folder(&folder));
+    Ok(recipe)
+}
+
+fn has_main(file: &Path) -> bool {
+    let bytes = text::read_bytes(file, text::MAX_INPUT_BYTES).unwrap_or_default();
+    let text = encoding_rs::UTF_8.decode(&bytes).0;
+    text.match_indices("main").any(|(at, word)| {
+        text[..at].ends_with(char::is_whitespace)
+            && text[at + word.len()..].trim_start().starts_with('(')
+    })
+}
+
+/// The build and the run command for sources in `folder`, of which the first has `main`.
+fn commands(folder: &Path, sources: Vec<PathBuf>) -> Result<(Build, Launch)> {
+    let Some(Tool::Compiler(command)) = tool(&sources[0]) else {
+        let run = java::command(&folder.join(&sources[0]))?;
+        return Ok((Build::Java(folder.into(), sources), run));
+    };
+    let program = Path::new(OUTPUT_FOLDER).join(format!("bot{}", std::env::consts::EXE_SUFFIX));
+    // With ./ in front, no file's name can be taken for an option.
+    let sources = Vec::from_iter(sources.iter().map(|name| Path::new(".").join(name)));
+    let mut words = command.split(' ').flat_map(|word| match word {
+        "{program}" => vec![program.clone()],
+        "{main}" => sources[..1].to_vec(),
+        "{sources}" => sources.clone(),
+        word => vec![word.into()],
+    });
+    let build = Launch::new(words.next().unwrap_or_default(), words).in_folder(folder);
+    Ok((Build::Compiler(build), Launch::new(&program, [""; 0])))
+}

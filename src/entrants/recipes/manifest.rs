@@ -1,0 +1,173 @@
+//! The recipe that a `bot.toml` gives.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow, bail};
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::recipe::{Build, Recipe};
+use crate::entrants::toolchains::locate::in_real_case;
+use crate::process::{Launch, command_line};
+use crate::text;
+
+pub const MANIFEST: &str = "bot.toml";
+
+/// Notepad and TextEdit add `.txt`.
+const NAMES: [&str; 2] = [MANIFEST, "bot.toml.txt"];
+
+pub fn is_manifest(name: &str) -> bool {
+    NAMES.iter().any(|known| known.eq_ignore_ascii_case(name))
+}
+
+/// A folder's manifest, in any letter case.
+pub fn find(folder: &Path) -> Option<PathBuf> {
+    let names = NAMES.into_iter();
+    let mut paths = names.map(|name| folder.join(in_real_case(name.as_ref(), folder)));
+    paths.find(|path| path.is_file())
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Manifest {
+    name: Option<String>,
+    build: Option<Spanned<CommandLine>>,
+    run: Spanned<CommandLine>,
+    #[serde(default)]
+    env: Env,
+    #[serde(default)]
+    outputs: Vec<Spanned<String>>,
+    #[serde(default)]
+    in_place: bool,
+}
+
+/// The table `env` of a manifest.
+pub type Env = BTreeMap<String, Spanned<toml::Value>>;
+
+#[derive(Deserialize)]
+#[serde(
+    untagged,
+    expecting = "a command must be a string, or a list of strings"
+)]
+pub enum CommandLine {
+    Line(String),
+    Words(Vec<String>),
+}
+
+/// Whether TOML has read a path such as "bin\run" as text with a control character in it.
+fn has_mangled_path(source: &str, words: &[String]) -> bool {
+    // Code may well want \n or \t, and a string in single quotes has no escapes.
+    let is_code = words.iter().any(|word| word == "-c" || word == "-e");
+    let quoted = source
+        .split('\'')
+        .next()
+        .unwrap_or_default()
+        .replace(r"\\", "");
+    let is_mangled = |after: &str| {
+        let rest = after.strip_prefix(['b', 'e', 'f', 'n', 'r', 't']);
+        rest.is_some_and(|rest| rest.starts_with(char::is_alphabetic))
+    };
+    !is_code && quoted.split('\\').skip(1).any(is_mangled)
+}
+
+/// A TOML file with `build`, `run` and `env`.
+pub struct ManifestFile<'a> {
+    pub path: &'a Path,
+    pub text: &'a str,
+}
+
+impl ManifestFile<'_> {
+    /// The recipe whose commands run in the file's folder.
+    pub fn recipe(
+        &self,
+        build: Option<&Spanned<CommandLine>>,
+        run: &Spanned<CommandLine>,
+        env: &Env,
+    ) -> Result<Recipe> {
+        let mut recipe = Recipe::in_folder(Path::new(".").join(self.path).with_file_name(""))?;
+        recipe.run.env = self.variables(env)?;
+        let build = build.map(|line| self.command(line, &recipe.run));
+        recipe.build = build.transpose()?.flatten().map(Build::Manifest);
+        recipe.run = (self.command(run, &recipe.run)?)
+            .ok_or_else(|| anyhow!("{}: the command is empty", self.place(run)))?;
+        Ok(recipe)
+    }
+
+    fn place<T>(&self, value: &Spanned<T>) -> String {
+        let line = text::line_at(self.text, value.span().start);
+        format!("{}, line {line}", self.path.display())
+    }
+
+    /// The command with the folder and variables of `base`, or `None` if the line is empty.
+    fn command(&self, line: &Spanned<CommandLine>, base: &Launch) -> Result<Option<Launch>> {
+        let place = self.place(line);
+        let words = match line.get_ref() {
+            CommandLine::Words(words) => words.clone(),
+            CommandLine::Line(line) => {
+                command_line::split(line).map_err(|error| anyhow!("{place}: {error}"))?
+            }
+        };
+        let is_shell_syntax = |word: &&String| ["&&", "||", "|", ">"].contains(&word.as_str());
+        if words.iter().any(|word| word.contains('\0')) {
+            bail!("{place}: the command has a NUL character");
+        } else if has_mangled_path(&self.text[line.span()], &words) {
+            bail!("{place}: {}", text::BACKSLASH_ADVICE);
+        } else if let Some(word) = words.iter().find(is_shell_syntax) {
+            bail!(
+                "{place}: `{word}` needs a shell, and commands run without one: write sh -c '...'"
+            );
+        }
+        Ok(words.split_first().map(|(program, args)| Launch {
+            program: program.into(),
+            args: args.iter().map(Into::into).collect(),
+            ..base.clone()
+        }))
+    }
+
+    fn variables(&self, env: &Env) -> Result<Vec<(OsString, OsString)>> {
+        let read = |(name, value): (&String, &Spanned<toml::Value>)| {
+            let text = match value.get_ref() {
+                toml::Value::String(text) => Some(text.as_str()),
+                toml::Value::Array(_) | toml::Value::Table(_) => None,
+                _ => self.text.get(value.span()),
+            };
+            let is_name = !name.is_empty() && !name.contains(['=', '\0']);
+            match text.filter(|text| is_name && !text.contains('\0')) {
+                Some(text) => Ok((name.into(), text.into())),
+                None => bail!(
+                    "{}: write each variable as NAME = \"value\"",
+                    self.place(value)
+                ),
+            }
+        };
+        env.iter().map(read).collect()
+    }
+}
+
+/// Reads a `bot.toml`.
+pub fn read(path: &Path) -> Result<Recipe> {
+    let (manifest, text): (Manifest, _) = text::read_toml(path)?;
+    let file = ManifestFile { path, text: &text };
+    let mut recipe = file.recipe(manifest.build.as_ref(), &manifest.run, &manifest.env)?;
+    for output in &manifest.outputs {
+        let plain = output.get_ref().replace('\\', "/");
+        let pattern = glob::Pattern::new(plain.trim_start_matches("./").trim_matches('/'));
+        recipe.outputs.push(pattern.map_err(|error| {
+            anyhow!(
+                "{}: `{plain}` is not a pattern: {}",
+                file.place(output),
+                error.msg
+            )
+        })?);
+    }
+    if let Some(name) = manifest.name.filter(|name| !name.trim().is_empty()) {
+        recipe.name = name.trim().into();
+    }
+    if manifest.in_place {
+        recipe.root = None;
+        recipe.code.extend(path.file_name().map(Into::into));
+    }
+    Ok(recipe)
+}

@@ -1,0 +1,12 @@
+//! The commands that build and run a folder, a script or a command line.
+
+mod command;
+mod default_manifest;
+mod discovery;
+pub mod java;
+pub mod manifest;
+mod recipe;
+
+pub use command::{for_command, for_words};
+pub use discovery::{for_course_class, for_path};
+pub use recipe::{Build, Recipe, replace_paths};

@@ -1,0 +1,257 @@
+//! Bots that `--tag` has kept as they were, each in `results/versions/GAME/TAG`.
+
+mod contents;
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::SystemTime;
+
+use anyhow::{Context, Result, anyhow, bail};
+use serde::{Deserialize, Serialize};
+
+use super::copies::Listing;
+use super::recipes::Recipe;
+use super::spec::Catalogue;
+use crate::records::write_atomically;
+use crate::{process, text};
+use contents::Contents;
+
+/// `--bot` takes it in front of a tag.
+pub(super) const MARK: char = '@';
+const RECORD: &str = "version.json";
+const FILES: &str = "files";
+const MAX_TAG_CHARS: usize = 60;
+const REFEREE: &str = env!("CARGO_PKG_VERSION");
+
+#[derive(Serialize, Deserialize)]
+pub struct Version {
+    /// Its folder's name.
+    #[serde(skip)]
+    pub tag: String,
+    #[serde(skip)]
+    folder: PathBuf,
+    pub comment: String,
+    /// In RFC 3339, which sorts by time.
+    pub created: String,
+    pub commit: Option<String>,
+    /// Whether the bot had changes that were not committed.
+    pub dirty: bool,
+    /// The release that kept it, on which a built-in bot depends.
+    referee: String,
+    #[serde(flatten)]
+    copy: Contents,
+}
+
+/// The folder of a game's versions.
+pub fn folder(game: &str) -> PathBuf {
+    ["results", "versions", game].iter().collect()
+}
+
+pub fn parse_tag(text: &str) -> Result<String, String> {
+    let tag = text.strip_prefix(MARK).unwrap_or(text);
+    let is_plain = tag
+        .chars()
+        .all(|c| c.is_alphanumeric() || "._-".contains(c))
+        && tag.starts_with(char::is_alphanumeric)
+        && !tag.ends_with('.');
+    match is_plain && tag.chars().count() <= MAX_TAG_CHARS {
+        true => Ok(tag.into()),
+        false => Err(format!(
+            "a tag is up to {MAX_TAG_CHARS} letters and digits, with any `.`, `_` and `-` between them"
+        )),
+    }
+}
+
+/// The tag that a `--bot` names. A path that happens to start with the mark stays a path.
+pub fn tag_of(command: &str) -> Option<&str> {
+    let tag = command.strip_prefix(MARK)?;
+    (parse_tag(tag).is_ok() && !Path::new(command).exists()).then_some(tag)
+}
+
+/// The sorted names of the folders in `parent`. Hidden ones are still being written.
+pub fn folders_in(parent: &Path) -> Result<Vec<String>> {
+    let entries = match fs::read_dir(parent) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
+        entries => entries.with_context(|| format!("cannot read {}", parent.display()))?,
+    };
+    let folders = entries.flatten().filter(|entry| entry.path().is_dir());
+    let names = folders.map(|entry| entry.file_name().to_string_lossy().into_owned());
+    let mut names = Vec::from_iter(names.filter(|name| !name.starts_with('.')));
+    names.sort();
+    Ok(names)
+}
+
+impl Version {
+    pub fn open(game: &str, tag: &str) -> Result<Self> {
+        let tags = folders_in(&folder(game))?;
+        if tags.is_empty() {
+            bail!(
+                "there is no version `{tag}`, nor any other, in {}: `tilejudge tournament --tag` keeps one",
+                folder(game).display()
+            );
+        } else if !tags.iter().any(|known| known == tag) {
+            return Err(text::unknown(
+                "version",
+                tag,
+                &Vec::from_iter(tags.iter().map(String::as_str)),
+            ));
+        }
+        Self::read(game, tag.into())
+    }
+
+    /// The oldest first.
+    pub fn all(game: &str) -> Result<Vec<Self>> {
+        let versions = folders_in(&folder(game))?
+            .into_iter()
+            .map(|tag| Self::read(game, tag));
+        let mut versions = versions.collect::<Result<Vec<_>>>()?;
+        versions.sort_by(|one, other| one.created.cmp(&other.created));
+        Ok(versions)
+    }
+
+    fn read(game: &str, tag: String) -> Result<Self> {
+        let folder = folder(game).join(&tag);
+        let path = folder.join(RECORD);
+        let version = serde_json::from_str(&text::read(&path, 256 * text::MIB)?)
+            .map_err(|error| anyhow!("{} is damaged: {error}", path.display()))?;
+        Ok(Self {
+            tag,
+            folder,
+            ..version
+        })
+    }
+
+    fn write(&self, folder: &Path) -> Result<()> {
+        let write = |file: &mut _| Ok(serde_json::to_writer_pretty(file, self)?);
+        write_atomically(&folder.join(RECORD), write).map(drop)
+    }
+
+    /// Where the games that it has played are kept.
+    pub fn runs_folder(&self) -> PathBuf {
+        self.folder.join("runs")
+    }
+
+    /// Replaces its comment, unless the new one is empty.
+    pub fn describe(mut self, comment: &str) -> Result<()> {
+        if comment.is_empty() || comment == self.comment {
+            return Ok(());
+        }
+        self.comment = comment.into();
+        self.write(&self.folder)
+    }
+
+    /// Gives a tag again. The files must be the same.
+    fn join(self, kept: Self) -> Result<()> {
+        if let Some(difference) = kept.copy.difference(&self.copy) {
+            bail!(
+                "the tag `{}` is taken by a bot that differs in {difference}: choose another, or delete {}",
+                self.tag,
+                kept.folder.display()
+            );
+        }
+        kept.describe(&self.comment)
+    }
+}
+
+/// The recipe that plays a version.
+pub(super) fn restore(tag: &str, catalogue: &Catalogue<'_>) -> Result<Recipe> {
+    let Version {
+        folder,
+        referee,
+        copy,
+        ..
+    } = Version::open(catalogue.game, tag)?;
+    if copy.is_built_in() && referee != REFEREE {
+        bail!("it is a built-in bot of tilejudge {referee}, and this is {REFEREE}");
+    }
+    copy.restore(&folder.join(FILES), catalogue)
+}
+
+/// A version that has just been tagged. If it is new, it is removed again unless its run begins.
+pub struct NewVersion(Option<PathBuf>);
+
+impl NewVersion {
+    /// Keeps the bot that `command` names, unless the tag has the same files already.
+    pub(super) fn keep(
+        tag: &str,
+        comment: &str,
+        (command, recipe): (&str, &Recipe),
+        catalogue: &Catalogue<'_>,
+    ) -> Result<Self> {
+        let parent = folder(catalogue.game);
+        let draft = fs::create_dir_all(&parent)
+            .and_then(|()| tempfile::tempdir_in(&parent))
+            .with_context(|| format!("cannot write to {}", parent.display()))?;
+        let copy = Contents::take(
+            command,
+            recipe,
+            catalogue.settings,
+            &draft.path().join(FILES),
+        )?;
+        let (commit, dirty) = git_state(&copy.originals()).unzip();
+        let version = Version {
+            tag: tag.into(),
+            folder: parent.join(tag),
+            comment: comment.into(),
+            created: humantime::format_rfc3339_millis(SystemTime::now()).to_string(),
+            commit,
+            dirty: dirty.unwrap_or(false),
+            referee: REFEREE.into(),
+            copy,
+        };
+        version.write(draft.path())?;
+        // A folder cannot be renamed onto one that holds files, so of two runs at once, one wins.
+        Ok(match process::rename(draft.path(), &version.folder) {
+            Ok(()) => Self(Some(version.folder)),
+            Err(_) if version.folder.exists() => {
+                version.join(Version::open(catalogue.game, tag)?)?;
+                Self(None)
+            }
+            Err(error) => bail!("cannot write {}: {error}", version.folder.display()),
+        })
+    }
+
+    pub fn confirm(mut self) {
+        self.0 = None;
+    }
+}
+
+impl Drop for NewVersion {
+    fn drop(&mut self) {
+        if let Some(folder) = &self.0 {
+            let _ = fs::remove_dir_all(folder);
+        }
+    }
+}
+
+/// The commit of the repository that holds a bot, and whether the bot's files differ from it.
+fn git_state(paths: &[PathBuf]) -> Option<(String, bool)> {
+    let real = |path: PathBuf| process::canonicalize(path).ok();
+    let listings = Vec::from_iter(paths.iter().map(|path| Listing::of(path)));
+    let files = Vec::from_iter(listings.iter().flat_map(Listing::files).map(|it| it.1));
+    let folder = paths.first()?.ancestors().find(|path| path.is_dir())?;
+    let git = |args: &str, paths: &[PathBuf]| {
+        let mut command = Command::new("git");
+        command
+            .args(args.split(' '))
+            .args(paths)
+            .current_dir(folder)
+            .stdin(Stdio::null());
+        let output = command
+            .output()
+            .ok()
+            .filter(|output| output.status.success())?;
+        Some(String::from_utf8_lossy(&output.stdout).into_owned())
+    };
+    let commit = git("rev-parse HEAD", &[])?.trim().into();
+    let changed = git("--no-optional-locks status --porcelain -uno --", paths);
+    let untracked = git("ls-files -z --others --exclude-standard --", paths).unwrap_or_default();
+    let mut untracked = untracked
+        .split('\0')
+        .filter_map(|name| real(folder.join(name)));
+    let is_dirty = changed.is_none_or(|changed| !changed.is_empty())
+        || untracked.any(|file| files.contains(&&*file));
+    Some((commit, is_dirty))
+}
