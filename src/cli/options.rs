@@ -224,7 +224,8 @@ impl RunFlags {
             _ => self.jobs.unwrap_or_else(process::cores),
         };
         let jobs = jobs::fitted(jobs, &settings)?;
-        let pin = self.pin.or(earlier.map(|run| run.pin)).unwrap_or(false);
+        let earlier = earlier.cloned().unwrap_or_default();
+        let pin = self.pin.unwrap_or(earlier.pin);
         if pin && !process::CAN_PIN {
             bail!("--pin needs Linux or Windows: leave it out here, or resume with --pin=false");
         }
@@ -234,22 +235,13 @@ impl RunFlags {
             command,
             game: game.name().into(),
             settings,
-            bots: Vec::new(),
-            bots_from: Vec::new(),
-            games: None,
-            class: earlier.map(|run| run.class.clone()).unwrap_or_default(),
-            generators: Vec::new(),
-            seeds: String::new(),
-            random_seeds: false,
-            shard: None,
-            logs: self
-                .logs
-                .or(earlier.map(|run| run.logs))
-                .unwrap_or_default(),
+            logs: self.logs.unwrap_or(earlier.logs),
             jobs,
             pin,
-            rank_by: earlier.map(|run| run.rank_by).unwrap_or_default(),
-            fault_score: earlier.map(|run| run.fault_score).unwrap_or_default(),
+            bots: Vec::new(),
+            generators: Vec::new(),
+            games: None,
+            ..earlier
         })
     }
 }

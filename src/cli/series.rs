@@ -29,7 +29,7 @@ pub fn request(
     base.rules = suite.map_or(base.rules, |suite| suite.rules.into());
     let settings = flags.settings(&*game, old.map_or(base, |old| old.settings.clone()))?;
     let mut run = run_flags.run_file(&*game, command, settings, old)?;
-    run.random_seeds = deals.is_random() || old.is_some_and(|old| old.random_seeds);
+    run.random_seeds |= deals.is_random();
 
     let mut generators = deals.generators.clone();
     if generators.is_empty() {

@@ -91,8 +91,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let mut request = series::request(Command::Tournament, game, flags, out, earlier)?;
     enter_bots(args, &mut request)?;
     request.complete_deals();
-    let old_shard = (request.earlier.as_ref()).and_then(|earlier| earlier.run.shard);
-    request.run.shard = args.shard.or(old_shard);
+    request.run.shard = args.shard.or(request.run.shard);
     args.rank.apply(&mut request.run);
     args.rubric.apply(&mut request.run, &request.generators)?;
     request.secrets.extend(args.config.clone());

@@ -9,6 +9,7 @@ use super::table::Table;
 use crate::text;
 
 /// The added columns of a table whose rows are told apart by a `Key`.
+#[derive(Default)]
 pub struct AddedColumns<Key> {
     pub names: Vec<String>,
     /// A row may have fewer cells than there are columns.
@@ -16,13 +17,6 @@ pub struct AddedColumns<Key> {
 }
 
 impl<Key: Eq + std::hash::Hash> AddedColumns<Key> {
-    pub fn new() -> Self {
-        Self {
-            names: Vec::new(),
-            rows: HashMap::new(),
-        }
-    }
-
     /// Adds every column of `table` that tilejudge did not write. `is_ours` gets names in lower case.
     pub fn read(
         &mut self,
@@ -74,39 +68,17 @@ impl<Key: Eq + std::hash::Hash> AddedColumns<Key> {
     }
 }
 
-/// A table with a row a bot, and after its own columns those that people added to the one at `path`.
-/// `is_ours` names columns that it has had, and may lack now.
-pub fn keep_added_columns(
-    fresh: Vec<u8>,
-    path: &Path,
-    is_ours: impl Fn(&str) -> bool,
-) -> Result<Vec<u8>> {
-    let open = |text| Table::new(path, text, &["bot"], "a table of bots");
-    if !path.exists() {
-        return Ok(fresh);
+impl AddedColumns<String> {
+    /// Reads the added columns of a table with a row for each bot, if `path` holds one.
+    pub fn by_bot(path: &Path, is_ours: impl Fn(&str) -> bool) -> Result<Self> {
+        let mut added = Self::default();
+        if path.exists()
+            && let text = text::read(path, text::MAX_INPUT_BYTES)?
+            && let Ok(table) = Table::new(path, text, &["bot"], "a table of bots")
+        {
+            let bot = table.column("bot")?;
+            added.read(table, is_ours, |row| Some(row.text(bot).into_owned()))?;
+        }
+        Ok(added)
     }
-    let Ok(old) = open(text::read(path, text::MAX_INPUT_BYTES)?) else {
-        return Ok(fresh);
-    };
-    let (mut new, mut added) = (open(String::from_utf8(fresh)?)?, AddedColumns::new());
-    let bot = |table: &Table| Some(table.text(table.column("bot").ok()?).into_owned());
-    added.read(
-        old,
-        |name| is_ours(name) || new.header().iter().any(|ours| ours == name),
-        bot,
-    )?;
-    let mut out = csv::Writer::from_writer(Vec::new());
-    out.write_record(
-        new.row()
-            .iter()
-            .chain(added.names.iter().map(String::as_str)),
-    )?;
-    while new.advance()? {
-        out.write_record(
-            new.row()
-                .iter()
-                .chain(added.cells(&bot(&new).unwrap_or_default())),
-        )?;
-    }
-    Ok(out.into_inner()?)
 }

@@ -40,16 +40,13 @@ impl RunFolder {
         let now = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
         let stamp = now.replace(['-', ':', 'Z'], "").replace('T', "-");
         let mut path = PathBuf::from(format!("results/{game}-{stamp}"));
-        for attempt in 2.. {
-            match fs::create_dir(&path) {
-                Err(error) if error.kind() == ErrorKind::AlreadyExists => {
-                    path = format!("results/{game}-{stamp}-{attempt}").into();
-                }
-                made => {
-                    made.context(advice)?;
-                    break;
-                }
+        let mut attempt = 1;
+        while let Err(error) = fs::create_dir(&path) {
+            if error.kind() != ErrorKind::AlreadyExists {
+                return Err(error).context(advice);
             }
+            attempt += 1;
+            path = format!("results/{game}-{stamp}-{attempt}").into();
         }
         Self::lock(&path)
     }
@@ -199,10 +196,9 @@ impl RunFolder {
 
 pub fn read_run_file(path: &Path) -> Result<RunFile> {
     if !RunFolder::holds_run(path) {
-        let problem = if path.exists() {
-            "it has no run.json"
-        } else {
-            "it does not exist"
+        let problem = match path.exists() {
+            true => "it has no run.json",
+            false => "it does not exist",
         };
         bail!("{} is not a run's folder: {problem}", path.display());
     }
@@ -220,11 +216,8 @@ fn is_unplayed_game(path: &Path) -> bool {
 pub fn read_run(path: &Path) -> Result<(RunFile, Vec<GameResult>)> {
     let run = read_run_file(path)?;
     // A kill can come between the writing of the two files.
-    let is_unstarted = !path.join(RESULTS).exists() && !path.join("games").exists();
-    let results = if is_unstarted {
-        Vec::new()
-    } else {
-        results::read(&path.join(RESULTS), &run)?
-    };
-    Ok((run, results))
+    if !path.join(RESULTS).exists() && !path.join("games").exists() {
+        return Ok((run, Vec::new()));
+    }
+    results::read(&path.join(RESULTS), &run).map(|results| (run, results))
 }

@@ -4,7 +4,6 @@ mod added_columns;
 pub mod cells;
 mod choices;
 mod class;
-mod durable;
 mod folder;
 pub mod imported;
 mod log;
@@ -17,10 +16,9 @@ mod save;
 mod settings;
 mod table;
 
-pub use added_columns::keep_added_columns;
+pub use added_columns::AddedColumns;
 pub use choices::{FaultScore, KeepLogs, RankBy};
 pub use class::{ClassRecord, GameDigest, Part, Rubric, Student, draw_alias};
-pub use durable::write_atomically;
 pub use folder::{RunFolder, read_run, read_run_file};
 pub use log::{Ending, GAVE_UP, LogHeader, LogWriter, PERSON, Refused, TurnRecord};
 pub use log_reader::LogReader;
@@ -30,7 +28,7 @@ pub use results_writer::ResultsWriter;
 pub use run_file::{
     BUILT_IN_PREFIX, BotRecord, Command, CopyRecord, Fingerprint, GeneratorRecord, RunFile, Shard,
 };
-pub use save::{save, save_atomically};
+pub use save::{save, save_atomically, write_atomically};
 pub use settings::{Setting, Settings};
 pub use table::{Column, Table};
 

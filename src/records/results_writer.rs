@@ -9,8 +9,8 @@ use anyhow::{Context, Result};
 
 use super::added_columns::AddedColumns;
 use super::cells::{guard, guard_value};
-use super::durable::{sync, write_atomically};
 use super::results::{COLUMNS, max_bytes, read_text};
+use super::save::{sync, write_atomically};
 use super::table::Table;
 use super::{GameResult, RunFile};
 
@@ -42,7 +42,7 @@ impl ResultsWriter {
             game: run.game.clone(),
             rules: run.settings.rules.clone(),
             max_bytes: max_bytes(run),
-            added: AddedColumns::new(),
+            added: AddedColumns::default(),
             file: None,
             length: 0,
             synced_at: Instant::now(),

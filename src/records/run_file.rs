@@ -48,9 +48,11 @@ impl CopyRecord {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// The command that made a run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Command {
+    #[default]
     Play,
     Tournament,
     Compare,
@@ -64,7 +66,7 @@ impl fmt::Display for Command {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct RunFile {
     pub format: u32,
     /// The version of the referee that wrote it.
@@ -203,26 +205,27 @@ impl RunFile {
         self.bots_from.sort();
         self.bots_from.dedup();
         for bot in &other.bots {
-            if self.bots.iter().all(|known| known.label != bot.label) {
+            if self.bot(&bot.label).is_none() {
                 self.bots.push(bot.clone());
             }
         }
         for generator in &other.generators {
-            if self
-                .generators
-                .iter()
-                .all(|known| known.name != generator.name)
-            {
+            if self.generator(&generator.name).is_none() {
                 self.generators.push(generator.clone());
             }
         }
     }
 
+    pub fn bot(&self, label: &str) -> Option<&BotRecord> {
+        self.bots.iter().find(|bot| bot.label == label)
+    }
+
+    pub fn generator(&self, name: &str) -> Option<&GeneratorRecord> {
+        self.generators.iter().find(|each| each.name == name)
+    }
+
     /// Whether the generator deals differently from seed to seed.
     pub fn is_seeded(&self, generator: &str) -> bool {
-        let mut records = self.generators.iter();
-        records
-            .find(|record| record.name == generator)
-            .is_none_or(|record| record.seeded)
+        self.generator(generator).is_none_or(|record| record.seeded)
     }
 }

@@ -1,12 +1,42 @@
-//! Writes a file, and makes the folders above it.
+//! Writes files, and makes the folders above them.
 
-use std::fs;
-use std::io::{ErrorKind, Write};
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::write_atomically;
+use crate::process;
+
+/// Sends a file to the disk, where its file system can.
+pub fn sync(file: &File) -> io::Result<()> {
+    match file.sync_data() {
+        Err(error) if process::is_unsupported(&error) => Ok(()),
+        synced => synced,
+    }
+}
+
+/// Fills a file beside `path`, then moves it there. A kill or a power cut leaves the old file
+/// or the new, whole. Returns the file, still open.
+pub fn write_atomically(
+    path: &Path,
+    fill: impl FnOnce(&mut File) -> io::Result<()>,
+) -> Result<File> {
+    // Unlike a plain temporary file, one that is made so gets the usual permissions.
+    let draft =
+        tempfile::Builder::new().make_in(path.with_file_name(""), |path| File::create_new(path));
+    let written = draft.and_then(|mut draft| {
+        fill(draft.as_file_mut())?;
+        // Or a power cut could leave neither the old file nor the new.
+        if path.exists() {
+            sync(draft.as_file())?;
+        }
+        process::rename(draft.path(), path)?;
+        draft.disable_cleanup(true);
+        Ok(draft.into_file())
+    });
+    written.with_context(|| format!("cannot write {}", path.display()))
+}
 
 /// For a file that nothing reads until it is whole.
 pub fn save(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
@@ -18,7 +48,7 @@ pub fn save(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     written.with_context(|| format!("cannot write {}", path.display()))
 }
 
-/// Leaves the old file or the new, whole.
+/// Like [`write_atomically`], for text.
 pub fn save_atomically(path: &Path, text: &str) -> Result<()> {
     make_parent(path)?;
     write_atomically(path, |file| file.write_all(text.as_bytes())).map(drop)

@@ -16,7 +16,7 @@ pub fn bot_flag(bot: &BotRecord) -> String {
 
 /// The command that plays one game of a run again.
 pub fn repeat_command(run: &RunFile, bot: &str, generator: &str, seed: u64) -> String {
-    let record = run.bots.iter().find(|record| record.label == bot);
+    let record = run.bot(bot);
     let mut words = vec![flag("--bot", &record.map_or(bot.into(), bot_flag))];
     words.extend((generator != "uniform").then(|| flag("--generator", &nestable(generator))));
     words.push(flag("--seed", &seed.to_string()));

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use crate::records::cells::{BOM, guard, guard_value};
-use crate::records::{RunFolder, keep_added_columns};
+use crate::records::cells::{BOM, guard, guard_value, unguard};
+use crate::records::{AddedColumns, RunFolder};
 use crate::statistics::Standings;
 
 const FILE: &str = "standings.csv";
@@ -34,10 +34,17 @@ pub fn write(
     is_ours: impl Fn(&str) -> bool,
     is_for_excel: bool,
 ) -> Result<()> {
+    let is_written = |name: &str| table[0].iter().any(|ours| ours.to_lowercase() == name);
+    let added = AddedColumns::by_bot(&folder.path().join(FILE), |name| {
+        is_written(name) || name.ends_with(" mean") || name.ends_with(" share") || is_ours(name)
+    })?;
     let mut writer = csv::Writer::from_writer(Vec::new());
-    table.iter().try_for_each(|row| writer.write_record(row))?;
-    let is_ours = |name: &str| name.ends_with(" mean") || name.ends_with(" share") || is_ours(name);
-    let csv = keep_added_columns(writer.into_inner()?, &folder.path().join(FILE), is_ours)?;
+    writer.write_record(table[0].iter().chain(&added.names))?;
+    for row in &table[1..] {
+        let cells = added.cells(&unguard(&row[1]).into_owned());
+        writer.write_record(row.iter().map(String::as_str).chain(cells))?;
+    }
+    let csv = writer.into_inner()?;
     // Other readers may take the mark for part of the first name, so only accents call for it.
     let mark = if is_for_excel && !csv.is_ascii() {
         BOM

@@ -32,7 +32,7 @@ pub fn are_comparable(one: &RunFile, other: &RunFile, generator: &str) -> bool {
             reuse: false,
             ..run.settings.clone()
         };
-        let record = run.generators.iter().find(|each| each.name == generator);
+        let record = run.generator(generator);
         (settings, record.map(|record| &record.fingerprint.files))
     });
     one == other

@@ -27,7 +27,7 @@ fn differences(first: &RunFile, other: &RunFile) -> Vec<String> {
         found.push(format!("{setting} is {theirs}, not {ours}"));
     }
     for bot in &other.bots {
-        let Some(known) = first.bots.iter().find(|known| known.label == bot.label) else {
+        let Some(known) = first.bot(&bot.label) else {
             continue;
         };
         if !known.has_same_command(bot) {
@@ -40,18 +40,9 @@ fn differences(first: &RunFile, other: &RunFile) -> Vec<String> {
         }
     }
     for generator in &other.generators {
-        let known = first
-            .generators
-            .iter()
-            .find(|known| known.name == generator.name);
-        if let Some(file) =
-            known.and_then(|known| conflict(&known.fingerprint, &generator.fingerprint))
-        {
-            found.push(format!(
-                "the generator `{}` differs in {file}",
-                generator.name
-            ));
-        }
+        let (name, known) = (&generator.name, first.generator(&generator.name));
+        let file = known.and_then(|known| conflict(&known.fingerprint, &generator.fingerprint));
+        found.extend(file.map(|file| format!("the generator `{name}` differs in {file}")));
     }
     found
 }
