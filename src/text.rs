@@ -95,8 +95,6 @@ pub fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<(T, String)> {
     bail!("{}, line {number}: {message}{hint}", path.display())
 }
 
-pub use hex::encode as hex;
-
 /// The number, from 1, of the line that holds byte `offset`.
 pub fn line_at(text: &str, offset: usize) -> usize {
     1 + memchr::memchr_iter(b'\n', &text.as_bytes()[..offset.min(text.len())]).count()

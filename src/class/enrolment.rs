@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use super::import;
+use super::{import, imported, submissions};
 use crate::entrants::{Catalogue, Entry};
 use crate::process::command_line;
-use crate::records::{BotRecord, ClassRecord, RunFile, imported};
+use crate::records::{BotRecord, ClassRecord, RunFile};
 use crate::text;
 
 /// The submissions in these folders. `class` learns who they are.
@@ -28,8 +28,9 @@ pub fn submissions(
                 system.title()
             ));
         }
-        entries.extend(Entry::submissions(folder, catalogue, warn)?);
-        for member in imported::read(folder)? {
+        let members = imported::read(folder)?;
+        entries.extend(submissions::enter(folder, catalogue, &members, warn)?);
+        for member in members {
             class.adopt_alias(&member.label, &member.alias);
             class
                 .imports

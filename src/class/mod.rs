@@ -5,5 +5,7 @@ mod copies;
 pub mod enrolment;
 pub mod grading;
 pub mod import;
+mod imported;
 mod roster;
 pub mod starter_games;
+mod submissions;

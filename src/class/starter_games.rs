@@ -7,11 +7,12 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 
 use super::copies::{self, DEALS_COMPARED};
+use super::imported;
 use crate::deals::Seeds;
 use crate::entrants::kits::{self, Language};
 use crate::entrants::{BuildOptions, Catalogue, Entry};
 use crate::process::{Interrupted, Supervisor};
-use crate::records::{ClassRecord, GameDigest, KeepLogs, RunFile, imported};
+use crate::records::{ClassRecord, GameDigest, KeepLogs, RunFile};
 use crate::referee::GameKind;
 use crate::tournament::{Finished, Request, Run};
 

@@ -65,7 +65,7 @@ fn default_out(args: &Args) -> Result<PathBuf> {
         return Ok(args.log.with_extension("html"));
     };
     let hash = Sha256::digest(std::path::absolute(other)?.as_os_str().as_encoded_bytes());
-    let hash = text::hex(&hash[..4]);
+    let hash = hex::encode(&hash[..4]);
     Ok(args.log.with_extension(format!("{hash}.pair.html")))
 }
 

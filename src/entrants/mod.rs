@@ -19,12 +19,10 @@ pub mod versions;
 
 mod entry;
 
-mod class;
-
 pub use building::{BuildFailure, BuildOptions, Builder, Built};
 pub use entry::{Entrant, Entry, check_labels, note_neighbours};
 pub use recipes::Recipe;
 pub use recipes::java::out_of_memory;
 pub use recipes::manifest::{MANIFEST, is_manifest};
-pub use spec::{Catalogue, with_label};
+pub use spec::{Catalogue, tidy_label, with_label};
 pub use toolchains::programs::find_program;

@@ -5,7 +5,6 @@ pub mod cells;
 mod choices;
 mod class;
 mod folder;
-pub mod imported;
 mod log;
 mod log_reader;
 mod names;

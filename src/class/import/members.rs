@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::matching::{self, Match, words};
 use super::systems::{Sorted, Submission, System};
+use crate::class::imported::Member;
 use crate::class::roster::Person;
-use crate::records::imported::Member;
 use crate::records::{cells, draw_alias};
 
 const MAX_NAME_CHARS: usize = 200;

@@ -26,8 +26,8 @@ use starter::Starter;
 pub use systems::{System, moment};
 
 use super::roster;
+use crate::class::imported::{self, Member};
 use crate::process;
-use crate::records::imported::{self, Member};
 use crate::records::{self, cells};
 
 const MAX_LINE_CHARS: usize = 1000;

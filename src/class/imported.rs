@@ -5,9 +5,8 @@ use std::path::{Component, Path};
 
 use anyhow::Result;
 
-use super::cells::guard;
-use super::table::Table;
-use super::{Student, save_atomically};
+use crate::records::cells::guard;
+use crate::records::{Student, Table, save_atomically};
 use crate::text;
 
 pub const FILE: &str = "imported.csv";
