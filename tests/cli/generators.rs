@@ -167,7 +167,7 @@ fn a_program_gets_the_seed_last_and_every_bot_gets_the_same_deal() {
         "tournament pentocity --bot a=greedy --bot b=greedy --generator 'exec:deal.py 5' --seeds 4";
     dir.run(line).exits(0);
     assert_eq!(dir.read("calls"), "5 4\n");
-    dir.run(line).exits(0).says("writes calls as it plays");
+    dir.run(line).exits(0).says("since the run began: calls");
 }
 
 #[test_with::executable(python3)]

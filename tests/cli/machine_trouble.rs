@@ -74,7 +74,7 @@ fn a_build_on_a_full_disk_is_not_scored_but_a_false_claim_is() {
     let run = "tilejudge tournament pipedream --seeds 1 --jobs 1 --out run --bots-from";
     let small_disk = "mkdir disk; bwrap --dev-bind / / --size 2000000 --tmpfs $PWD/disk";
     dir.shell(&format!(
-        "{small_disk} sh -c 'cp -R class disk; {run} disk/class'"
+        "{small_disk} sh -c 'TMPDIR=$PWD/disk {run} class'"
     ))
     .exits(2)
     .says("is full");
@@ -85,7 +85,7 @@ fn a_build_on_a_full_disk_is_not_scored_but_a_false_claim_is() {
         manifest("echo No space left on device; false"),
     );
     dir.shell(&format!(
-        "bwrap --dev-bind / / --ro-bind $PWD/class $PWD/class {run} class"
+        "bwrap --dev-bind / / --ro-bind $PWD/class $PWD/class tilejudge play pipedream --bot class/a"
     ))
     .exits(2)
     .says("read-only disk");

@@ -158,6 +158,7 @@ impl Copier {
             mirror: self.mirror(&snapshot, &originals, slot.as_ref())?,
             stored: snapshot.stored.clone(),
             base: snapshot.base.clone(),
+            shown_as: snapshot.base.clone(),
             originals: originals.clone(),
             environments: Vec::new(),
             is_built: false,

@@ -62,11 +62,11 @@ impl Listing {
         let walk = WalkDir::new(&root).follow_links(follows_links).into_iter();
         let walk = walk.filter_entry(|entry| {
             let path = entry.path();
+            let is_runs_own =
+                is_run && entry.depth() == 1 && RunFolder::is_own_name(entry.file_name());
             if entry.depth() == 0 {
                 return true;
-            } else if is_run && entry.depth() == 1 && RunFolder::is_own_name(entry.file_name()) {
-                return false;
-            } else if !is_wanted(path) || is_referees_output(path) {
+            } else if is_runs_own || !is_wanted(path) || is_referees_output(path) {
                 return false;
             }
             // A link that is not followed is copied as a link, whatever it leads to.

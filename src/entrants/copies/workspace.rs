@@ -25,6 +25,8 @@ pub struct Workspace {
     pub stored: PathBuf,
     /// The absolute path of the folder that `stored` stands for.
     pub base: PathBuf,
+    /// The folder that messages name in its place.
+    pub shown_as: PathBuf,
     /// The originals of the files and folders that were copied.
     pub originals: Vec<PathBuf>,
     /// Links to the originals' environments, which a sandbox must show.
@@ -78,7 +80,7 @@ impl Workspace {
     /// Turns the workspace's paths in a program's output to those of the user's own files.
     pub fn with_original_paths(&self, output: &[u8]) -> Vec<u8> {
         let [copy, original] =
-            [&self.folder(), &self.base].map(|it| it.to_string_lossy().into_owned());
+            [&self.folder(), &self.shown_as].map(|it| it.to_string_lossy().into_owned());
         match str::from_utf8(output) {
             Ok(text) => text.replace(&copy, &original).into(),
             Err(_) => output.into(),

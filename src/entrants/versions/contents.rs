@@ -196,7 +196,7 @@ impl Contents {
         }
         let stored = process::canonicalize(stored)?;
         let base = origin.ancestors().nth(Path::new(name).iter().count());
-        let workspace = Copier::new(catalogue.settings, &[], None)?.check_out(Snapshot {
+        let mut workspace = Copier::new(catalogue.settings, &[], None)?.check_out(Snapshot {
             base: base.unwrap_or(origin).into(),
             names: self.origins.keys().map(Into::into).collect(),
             has_build: resolve(&stored)?.build.is_some(),
@@ -205,13 +205,18 @@ impl Contents {
             cache_name: Some(stored.clone()),
             stored,
         })?;
+        workspace.shown_as = workspace.stored.clone();
         for name in &self.folders {
             std::fs::create_dir_all(workspace.folder().join(name))?;
         }
         let mut recipe = resolve(&workspace.folder())?;
         if recipe.run.folder.is_none() {
             let original = under(&workspace.base, self.working_folder.as_ref());
-            recipe.run.folder = Some(workspace.enter(&original)?);
+            let folder = recipe.run.folder.insert(workspace.enter(&original)?);
+            recipe
+                .code
+                .iter_mut()
+                .for_each(|path| *path = folder.join(&path));
         }
         recipe.must_build = true;
         Ok(recipe.in_workspace(workspace))
