@@ -84,9 +84,7 @@ fn a_build_on_a_full_disk_is_not_scored_but_a_false_claim_is() {
         "class/a/bot.toml",
         manifest("echo No space left on device; false"),
     );
-    dir.shell(&format!(
-        "bwrap --dev-bind / / --ro-bind $PWD/class $PWD/class tilejudge play pipedream --bot class/a"
-    ))
+    dir.shell("bwrap --dev-bind / / --ro-bind $PWD/class $PWD/class tilejudge play pipedream --bot class/a")
     .exits(2)
     .says("read-only disk");
     dir.shell(&format!("TMPDIR=/nowhere {run} class"))
