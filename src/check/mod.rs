@@ -12,16 +12,15 @@ pub use findings::{Finding, Findings, Step, Verdict};
 use probe::{Extension, Length, Observations, Probe};
 
 use crate::entrants::Built;
-use crate::process::{Launch, Process, Sandbox, SpawnOptions, Supervisor};
+use crate::process::{Confined, Sandbox, Supervisor};
 use crate::records::{Ending, LogHeader, Status};
-use crate::referee::{self, DealSource, MoveList, Position};
+use crate::referee::{self, ChildPlayer, DealSource, IdleBot, MoveList, Position, Supervision};
 use crate::text;
 
 /// A slow bot's game is cut short after this much thinking.
 const THINKING_TIME: Duration = Duration::from_secs(10);
 /// The length of the runs that try something unknown on the bot.
 const SHORT_RUN: Length = Length::Turns(3);
-const STDERR_LINES: usize = 12;
 
 /// One bot on one deal.
 pub struct Check<'a> {
@@ -40,6 +39,8 @@ struct Run {
     ending: Ending,
     moves: MoveList,
     position: Box<dyn Position>,
+    /// The bot's process, if it waits for another game.
+    idle: Option<(IdleBot, Confined)>,
 }
 
 impl Check<'_> {
@@ -61,18 +62,12 @@ impl Check<'_> {
 
     /// Plays the check's deal in a new process.
     fn run(&mut self, extension: Extension, length: Length) -> Result<Run> {
-        let confined = self.built.launch(self.sandbox)?;
-        let process = self.spawn(&confined.launch)?;
-        let header = self.header_with(self.header.seed, false);
-        Ok(self.play(process, &header, extension, length)?.0)
-    }
-
-    fn spawn(&mut self, launch: &Launch) -> Result<Process> {
-        let watch = SpawnOptions {
-            memory: self.header.settings.memory_bytes,
-            ..SpawnOptions::default()
-        };
-        Ok(self.supervisor.spawn(launch, watch)?)
+        self.play(
+            None,
+            &self.header_with(self.header.seed, false),
+            extension,
+            length,
+        )
     }
 
     fn header_with(&self, seed: u64, reuse: bool) -> LogHeader {
@@ -81,23 +76,29 @@ impl Check<'_> {
         header
     }
 
-    /// Gives the process back if it waits for another game.
+    /// Plays a game in the `idle` process, or else in a new one.
     fn play(
-        &self,
-        process: Process,
+        &mut self,
+        idle: Option<(IdleBot, Confined)>,
         header: &LogHeader,
         extension: Extension,
         length: Length,
-    ) -> Result<(Run, Option<Process>)> {
-        let position = self.source.begin(&header.settings.rules, header.seed)?;
-        let mut probe = Probe::new(process, &header.settings, extension, length);
-        let mut moves = MoveList::default();
+    ) -> Result<Run> {
+        let settings = &header.settings;
+        let position = self.source.begin(&settings.rules, header.seed)?;
+        let (child, confined) = match idle {
+            Some((idle, confined)) => (ChildPlayer::reuse(idle, settings), confined),
+            None => {
+                let (confined, usual) = (self.built.launch(self.sandbox)?, Supervision::default());
+                let child =
+                    ChildPlayer::spawn(self.supervisor, Ok(&confined.launch), settings, usual);
+                (child?, confined)
+            }
+        };
+        let (mut probe, mut moves) = (Probe::new(child, extension, length), MoveList::default());
         let outcome = referee::play(header, position, &mut probe, &mut [&mut moves])?;
         let mut seen = probe.seen;
-        let stderr = last_words(&seen);
-        if let Some((_, finding)) = &mut seen.failure {
-            finding.evidence = stderr;
-        } else if outcome.ending.status == Status::IllegalMove
+        if outcome.ending.status == Status::IllegalMove
             // A spare line means that the move was meant for another turn.
             && seen.spare_line.is_none()
         {
@@ -120,15 +121,13 @@ impl Check<'_> {
             finding.evidence = picture.lines().map(str::to_owned).collect();
             seen.failure = Some((Step::LegalMove, finding));
         }
-        Ok((
-            Run {
-                seen,
-                ending: outcome.ending,
-                position: outcome.position,
-                moves,
-            },
-            probe.process,
-        ))
+        Ok(Run {
+            seen,
+            ending: outcome.ending,
+            position: outcome.position,
+            moves,
+            idle: probe.child.idle.zip(Some(confined)),
+        })
     }
 
     fn unknown_field(&mut self, ended_well: bool) -> Result<Finding> {
@@ -150,7 +149,7 @@ impl Check<'_> {
     fn unknown_message(&mut self) -> Result<Finding> {
         let seen = self.run(Extension::UnknownMessage, SHORT_RUN)?.seen;
         let spare = seen.spare_line.map(|line| format!("it answered `{line}`"));
-        Ok(match seen.failure.map(|failed| failed.1.detail).or(spare) {
+        Ok(match spare.or(seen.failure.map(|failed| failed.1.detail)) {
             None => Finding::ok("it ignores a type of message that it does not know"),
             Some(detail) => Finding::warning(
                 format!("after a message of a new type, {detail}"),
@@ -233,22 +232,9 @@ fn judge_plain_run(run: &Run) -> Findings {
 }
 
 fn end_problem(seen: &Observations) -> Option<Finding> {
-    let exit = seen.finished.as_ref()?.exit;
-    let detail = if seen.has_outstayed {
-        "it was still running a second after `end`, and was stopped".into()
-    } else if exit.is_success() {
-        return None;
-    } else {
-        format!("after `end` it {exit}")
-    };
     let fix = "on `end`, or when stdin closes, answer nothing and exit with status 0";
     Some(Finding {
-        evidence: last_words(seen),
-        ..Finding::failed(detail, fix)
+        evidence: seen.stderr.clone(),
+        ..Finding::failed(seen.bad_exit.as_ref()?, fix)
     })
-}
-
-fn last_words(seen: &Observations) -> Vec<String> {
-    let stderr = seen.finished.as_ref().map(|finished| &finished.stderr[..]);
-    text::last_lines(stderr.unwrap_or_default(), STDERR_LINES)
 }

@@ -12,13 +12,11 @@ const FORGET: &str = "start each game afresh: on `start`, or on turn 1 in a kit,
 impl Check<'_> {
     /// Plays another deal and then that of `first`, in one process.
     pub(super) fn reuse(&mut self, first: &Run) -> Result<Finding> {
-        let confined = self.built.launch(self.sandbox)?;
-        let process = self.spawn(&confined.launch)?;
         let other = self.header_with(self.header.seed ^ 1, true);
         let length = Length::ReusableFor(THINKING_TIME / 2);
-        let (earlier, process) = self.play(process, &other, Extension::None, length)?;
-        let process = match (process, earlier.seen.failure) {
-            (Some(process), None) => process,
+        let earlier = self.play(None, &other, Extension::None, length)?;
+        let idle = match (earlier.idle, earlier.seen.failure) {
+            (Some(idle), None) => idle,
             (None, None) => {
                 return Ok(Finding::ok(
                     "it declines, and gets a new process for each game",
@@ -32,7 +30,7 @@ impl Check<'_> {
 
         let again = self.header_with(self.header.seed, true);
         let length = Length::Turns(first.ending.turns);
-        let (mut reused, _) = self.play(process, &again, Extension::None, length)?;
+        let mut reused = self.play(Some(idle), &again, Extension::None, length)?;
         let difference = first_difference(first, &mut reused);
         let (detail, evidence, fix) = match (difference, reused.seen.failure) {
             (None, None) => return Ok(Finding::ok("it made the same moves after another game")),

@@ -15,7 +15,7 @@ use crate::entrants::{Entrant, Entry};
 use crate::process::{self, Supervisor, command_line};
 use crate::protocol::{Clock, OnIllegal};
 use crate::records::{ClassRecord, LogHeader, Settings};
-use crate::referee::{self, GameKind};
+use crate::referee;
 use crate::{text, tournament, workers};
 
 /// Check that a bot speaks the protocol, and say how to fix what it gets wrong
@@ -55,75 +55,25 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let mut settings = args.flags.settings(game, Settings::default())?;
     settings.limits.clock = Clock::Wall;
     settings.limits.on_illegal = OnIllegal::End;
-    match &args.bot {
-        Some(spec) => check_one(game, args, spec, settings),
-        None => check_class(game, args, &settings),
-    }
-}
-
-fn check_one(game: &dyn GameKind, args: &Args, spec: &str, settings: Settings) -> Result<Verdict> {
     let catalogue = bot::catalogue(game, &settings);
-    let entry = Entry::parse(spec, &catalogue)?;
-    let label = entry.record.label.clone();
+    let entries = match &args.bot {
+        Some(spec) => vec![Entry::parse(spec, &catalogue)?],
+        None => {
+            let class = &mut ClassRecord::default();
+            enrolment::submissions(&args.bots_from, &catalogue, class, console::warn)?
+        }
+    };
+    let specs = Vec::from_iter(
+        entries
+            .iter()
+            .map(|entry| args.bot.as_ref().unwrap_or(&entry.record.command).clone()),
+    );
     let generator = args.generator.as_deref().unwrap_or(game.generators()[0]);
     let (supervisor, build) = (&mut Supervisor::start(None)?, args.flags.build());
     let (source, _) = tournament::open_source(game, generator, &settings, build, console::notify)?;
-    let (built, sandbox) =
-        tournament::build_one(entry, &settings, build, supervisor, console::notify)?;
-    let header = LogHeader {
-        game: game.name().into(),
-        generator: source.name().into(),
-        seed: args.seed,
-        bot: label.clone(),
-        settings,
-    };
-    let check = Check {
-        supervisor,
-        built: &built,
-        sandbox: sandbox.as_ref(),
-        source: &*source,
-        header: &header,
-        again: &play_command(args, spec, header.settings.sandbox),
-    };
-    let findings = check.findings()?;
-
-    let failures = findings.count(check::Verdict::Failed);
-    if args.json {
-        let body =
-            json!({"game": game.name(), "bot": label, "ok": failures == 0, "steps": findings});
-        console::json(None, body)?;
-    } else {
-        let summary = match (failures, findings.count(check::Verdict::Warning)) {
-            (0, 0) => "speaks the protocol".into(),
-            (0, warnings) => format!(
-                "speaks the protocol, with {}",
-                text::count(warnings, "warning")
-            ),
-            _ => format!("failed {}", text::count(failures, "step")),
-        };
-        console::out(&format!("{findings}\n{label} {summary}\n"))?;
-    }
-    Ok(Verdict::bad_if(failures > 0))
-}
-
-fn check_class(game: &dyn GameKind, args: &Args, settings: &Settings) -> Result<Verdict> {
-    let catalogue = bot::catalogue(game, settings);
-    let entries = enrolment::submissions(
-        &args.bots_from,
-        &catalogue,
-        &mut ClassRecord::default(),
-        console::warn,
-    )?;
-    let paths: Vec<String> = entries
-        .iter()
-        .map(|entry| entry.record.command.clone())
-        .collect();
-    let generator = args.generator.as_deref().unwrap_or(game.generators()[0]);
-    let (supervisor, build) = (&mut Supervisor::start(None)?, args.flags.build());
-    let (source, _) = tournament::open_source(game, generator, settings, build, console::notify)?;
     let (entrants, sandbox) =
-        tournament::build_apart(entries, settings, build, supervisor, console::notify)?;
-    let check = |supervisor: &mut Supervisor, (entrant, path): (&Entrant, String)| {
+        tournament::build_apart(entries, &settings, build, supervisor, console::notify)?;
+    let check = |supervisor: &mut Supervisor, (entrant, spec): (&Entrant, String)| {
         let built = match &entrant.built {
             Ok(built) => built,
             Err(failure) => return Ok(StudentCheck::unbuilt(&entrant.label, failure)),
@@ -141,32 +91,51 @@ fn check_class(game: &dyn GameKind, args: &Args, settings: &Settings) -> Result<
             sandbox: sandbox.as_ref(),
             source: &*source,
             header: &header,
-            again: &play_command(args, &path, settings.sandbox),
+            again: &play_command(args, &spec, settings.sandbox),
         };
         Ok(StudentCheck::new(&entrant.label, check.findings()?))
     };
-    let tasks = entrants.iter().zip(paths).collect();
-    let students = workers::map(process::cores(), tasks, |_| Supervisor::start(None), check)?;
+    let tasks = entrants.iter().zip(specs).collect();
+    let checks = workers::map(process::cores(), tasks, |_| Supervisor::start(None), check)?;
 
-    let failures = students.iter().filter(|student| !student.ok).count();
-    if args.json {
-        console::json(
+    let failures = checks.iter().filter(|check| !check.ok).count();
+    let (game, ok) = (game.name(), failures == 0);
+    match (&checks[..], args.bot.is_some(), args.json) {
+        ([only], true, true) => console::json(
             None,
-            json!({"game": game.name(), "ok": failures == 0, "bots": students}),
-        )?;
-    } else {
-        let width = students
-            .iter()
-            .map(|student| student.bot.chars().count())
-            .fold(0, usize::max);
-        let lines = students.iter().map(|student| format!("{student:width$}\n"));
-        console::out(&format!(
-            "{}\n{failures} of {} failed. For all the steps of one, check it alone with --bot.\n",
-            String::from_iter(lines),
-            text::count(students.len(), "submission"),
-        ))?;
-    }
-    Ok(Verdict::bad_if(failures > 0))
+            json!({"game": game, "bot": only.bot, "ok": ok, "steps": only.steps}),
+        ),
+        ([only], true, false) => console::out(&all_steps(only)),
+        (_, _, true) => console::json(None, json!({"game": game, "ok": ok, "bots": checks})),
+        (_, _, false) => console::out(&line_for_each(&checks, failures)),
+    }?;
+    Ok(Verdict::bad_if(!ok))
+}
+
+fn all_steps(StudentCheck { bot, steps, .. }: &StudentCheck) -> String {
+    let summary = match [check::Verdict::Failed, check::Verdict::Warning]
+        .map(|verdict| steps.count(verdict))
+    {
+        [0, 0] => "speaks the protocol".into(),
+        [0, warnings] => format!(
+            "speaks the protocol, with {}",
+            text::count(warnings, "warning")
+        ),
+        [failures, _] => format!("failed {}", text::count(failures, "step")),
+    };
+    format!("{steps}\n{bot} {summary}\n")
+}
+
+fn line_for_each(checks: &[StudentCheck], failures: usize) -> String {
+    let width = checks
+        .iter()
+        .map(|check| check.bot.chars().count())
+        .fold(0, usize::max);
+    format!(
+        "{}\n{failures} of {} failed. For all the steps of one, check it alone with --bot.\n",
+        String::from_iter(checks.iter().map(|check| format!("{check:width$}\n"))),
+        text::count(checks.len(), "submission"),
+    )
 }
 
 /// The command that plays the check's deal.

@@ -1,7 +1,7 @@
 //! A bot in a child process, and the words for each way in which it can fail.
 
 use std::io::Write;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
@@ -15,7 +15,7 @@ use crate::records::{Ending, Refused, Setting, Settings, Status, cells};
 use crate::{entrants, text};
 
 /// How long a bot has to exit after `end`.
-const GRACE: Duration = Duration::from_secs(1);
+pub const GRACE: Duration = Duration::from_secs(1);
 /// How long a bot that has stopped answering has to exit.
 const SHORT_GRACE: Duration = Duration::from_millis(100);
 const MAX_NOTE_CHARS: usize = 1000;
@@ -46,15 +46,22 @@ pub struct ChildPlayer<'a> {
     settings: &'a Settings,
     transcript: Option<&'a mut dyn Write>,
     message: Vec<u8>,
-    answer: Vec<u8>,
+    /// Changes each message before it is sent, for `check`.
+    pub alter: fn(&mut Vec<u8>),
+    /// The bot's last line.
+    pub answer: Vec<u8>,
     has_moved: bool,
-    accepts_reuse: bool,
+    pub accepts_reuse: bool,
+    /// What the bot was doing, if it has timed out.
+    pub overrun: Option<Overrun>,
     /// The wall time of all turns.
     pub wall_time: Duration,
     /// This and what follows are set when the game has ended.
     pub cpu_time: Duration,
     pub stderr: Vec<u8>,
     pub idle: Option<IdleBot>,
+    /// How the process ended, and how long after `end`.
+    pub exit: Option<(Exit, Duration)>,
 }
 
 impl<'a> ChildPlayer<'a> {
@@ -108,7 +115,15 @@ impl<'a> ChildPlayer<'a> {
             cpu_time: Duration::ZERO,
             stderr: Vec::new(),
             idle: None,
+            exit: None,
+            overrun: None,
+            alter: |_| {},
         }
+    }
+
+    /// The bot's process, while its game lasts.
+    pub fn process(&mut self) -> Option<&mut Process> {
+        self.process.as_mut()?.as_mut().ok()
     }
 
     /// Sends `self.message` and fills `self.answer`. Gives the time charged.
@@ -118,6 +133,7 @@ impl<'a> ChildPlayer<'a> {
             Ok(process) => process,
             Err(fault) => return Err(Stop::Fault(fault.clone())),
         };
+        (self.alter)(&mut self.message);
         record(&mut self.transcript, '>', &self.message)?;
         let mut result = process
             .exchange(&self.message, time)
@@ -157,6 +173,7 @@ impl<'a> ChildPlayer<'a> {
             ExchangeError::Late(overrun) => {
                 let allowed = self.settings.describe(limit.setting());
                 let message = format!("no answer within {allowed}; {}", self.hint(&overrun, limit));
+                self.overrun = Some(overrun);
                 (Status::Timeout, limit.reason(), message)
             }
             ExchangeError::LineTooLong(start) => {
@@ -305,6 +322,7 @@ impl Player for ChildPlayer<'_> {
         };
         self.message.clear();
         protocol::write_end(&mut self.message, end_message(ending));
+        (self.alter)(&mut self.message);
         record(&mut self.transcript, '>', &self.message)?;
         if self.accepts_reuse && !ending.status.is_fault() {
             (self.cpu_time, self.stderr) = process.end_game(&self.message)?;
@@ -316,7 +334,8 @@ impl Player for ChildPlayer<'_> {
             Status::Timeout | Status::MemoryLimit | Status::Crash
         );
         let grace = if is_unresponsive { SHORT_GRACE } else { GRACE };
-        let finished = process.finish(&self.message, grace)?;
+        let (sent, finished) = (Instant::now(), process.finish(&self.message, grace)?);
+        self.exit = Some((finished.exit, sent.elapsed()));
         (self.cpu_time, self.stderr) = (finished.cpu, finished.stderr);
         Ok(())
     }

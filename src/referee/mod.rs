@@ -13,9 +13,9 @@ use std::time::Duration;
 use anyhow::Result;
 
 pub use built_in::{BuiltInPosition, built_in};
-pub use child::{ChildPlayer, IdleBot, Supervision};
+pub use child::{ChildPlayer, GRACE, IdleBot, Supervision};
 pub use game::{Art, DealRanOut, DealSource, GameKind, InProcessBot, Position};
-pub use limit::Limit;
+use limit::Limit;
 pub use observers::{InputLines, MoveList};
 pub use replay::{Mismatch, replay, replay_result};
 
@@ -226,7 +226,7 @@ fn play_turns(
     }
 }
 
-pub fn end_message(ending: &Ending) -> End {
+fn end_message(ending: &Ending) -> End {
     End {
         score: ending.score,
         status: ending.status.to_string(),

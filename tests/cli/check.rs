@@ -84,7 +84,7 @@ fn a_bad_start_is_explained() {
     finds(
         "pipedream --start-time 4s",
         "sleep(30)",
-        ["start", "failed", "had not read"],
+        ["start", "failed", "still starting"],
     );
 }
 

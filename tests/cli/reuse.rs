@@ -175,9 +175,13 @@ fn check_tells_whether_a_bot_plays_the_same_when_reused() {
         (
             ["", "assert games == 1", ""],
             "warning",
-            "before it answered turn 1",
+            "turn 1: it exited with status 1",
         ),
-        (["", "", "break"], "warning", "without answering `start`"),
+        (
+            ["", "", "break"],
+            "warning",
+            "`start`: it exited with status 0",
+        ),
     ] {
         let dir = Workdir::new();
         bot(&dir, "bot.py", code);
