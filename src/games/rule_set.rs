@@ -36,10 +36,8 @@ impl Parameter {
 
     pub(super) const fn switch(key: &'static str, default: bool, about: &'static str) -> Self {
         Self {
-            key,
-            about,
-            default: default as u32,
             range: None,
+            ..Self::number(key, default as u32, [0, 1], about)
         }
     }
 

@@ -28,33 +28,10 @@ pub(crate) struct Whole(pub i64);
 
 impl<'de> Deserialize<'de> for Whole {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct WholeVisitor;
-
-        impl Visitor<'_> for WholeVisitor {
-            type Value = Whole;
-
-            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str("a whole number")
-            }
-
-            fn visit_i64<E>(self, value: i64) -> Result<Whole, E> {
-                Ok(Whole(value))
-            }
-
-            fn visit_u64<E>(self, value: u64) -> Result<Whole, E> {
-                Ok(Whole(i64::try_from(value).unwrap_or(i64::MAX)))
-            }
-
-            fn visit_f64<E: de::Error>(self, value: f64) -> Result<Whole, E> {
-                if value.fract() == 0.0 {
-                    Ok(Whole(value as i64))
-                } else {
-                    Err(E::invalid_value(de::Unexpected::Float(value), &self))
-                }
-            }
-        }
-
-        deserializer.deserialize_i64(WholeVisitor)
+        let number = serde_json::Number::deserialize(deserializer)?;
+        let from_float = || Some(number.as_f64().filter(|float| float.fract() == 0.0)? as i64);
+        let whole = number.as_i64().or_else(from_float).map(Self);
+        whole.ok_or_else(|| de::Error::custom(format_args!("{number} is not a whole number")))
     }
 }
 

@@ -303,7 +303,10 @@ fn copies_are_flagged_and_keep_their_scores() {
     }
     dir.run("import download --out class --starter starter")
         .exits(0);
-    let play = "tournament pipedream --bots-from class --seeds 1 --move-time off --game-time off";
+    // With no bend to the left or down, the game is short, and so is the planner's search.
+    dir.write("tiles.txt", "| + c - | - + c");
+    let play = "tournament pipedream --bots-from class --generator tiles.txt --seeds 1 \
+                --move-time off --game-time off";
     dir.run(&format!("{play} --bot base=builtin:greedy --out run"))
         .exits(0)
         .says("twin1 makes the same moves as twin2");

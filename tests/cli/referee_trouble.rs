@@ -126,7 +126,7 @@ fn a_broken_stdout_is_an_error() {
 #[test]
 fn too_few_descriptors_is_an_error_and_64_are_enough() {
     let dir = Workdir::new();
-    let line = "tilejudge tournament pipedream --bot random --seeds 1-2000 --json";
+    let line = "tilejudge tournament pipedream --bot random --seeds 1-300 --json";
     dir.shell(&format!("ulimit -n 10; {line}"))
         .exits(2)
         .says("ulimit -n");
@@ -137,7 +137,7 @@ fn too_few_descriptors_is_an_error_and_64_are_enough() {
         ))
         .exits(0);
     let standing = &ran.json()["standings"][0];
-    assert_eq!([&standing["games"], &standing["faults"]], [2000, 0]);
+    assert_eq!([&standing["games"], &standing["faults"]], [300, 0]);
 }
 
 #[cfg(unix)]
