@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 use super::{import, imported, submissions};
 use crate::entrants::{Catalogue, Entry};
 use crate::process::command_line;
-use crate::records::{BotRecord, ClassRecord, RunFile};
+use crate::records::{BotRecord, ClassRecord, RunFile, Student};
 use crate::text;
 
 /// The submissions in these folders. `class` learns who they are.
@@ -111,16 +111,23 @@ pub fn check_each_once(
         .chain(absent.iter().copied())
         .map(|bot| &bot.label)
     {
-        if let Some(student) = run.class.students.get(label)
-            && let Some(first) = holders
+        for student in run
+            .class
+            .students
+            .get(label)
+            .into_iter()
+            .flat_map(Student::people)
+        {
+            if let Some(first) = holders
                 .insert(&student.id, label)
                 .filter(|first| *first != label)
-        {
-            bail!(
-                "`{first}` and `{label}` are both the student with the id {}: \
-                 import every download into one folder, or --drop one of them",
-                student.id
-            );
+            {
+                bail!(
+                    "`{first}` and `{label}` are both the student with the id {}: \
+                     import every download into one folder, or --drop one of them",
+                    student.id
+                );
+            }
         }
     }
 

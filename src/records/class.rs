@@ -22,14 +22,48 @@ pub struct ClassRecord {
     pub starter: Vec<GameDigest>,
 }
 
+/// A student, or a team of them. A team has its `members`, its own name, and no id.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Student {
     pub id: String,
     pub name: String,
     pub late: bool,
-    /// Shared by the students who sent one piece of work together; otherwise empty.
+    /// The team's name, or nothing.
     pub team: String,
+    /// Their ids in the roster's other columns and in the download.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub other_ids: Vec<String>,
+    /// The name that the download gave to their folder, if it gave them one.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub download_folder: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub members: Vec<Student>,
+}
+
+impl Student {
+    /// The entrant for one student, or for several who work together.
+    pub fn of(mut people: Vec<Self>) -> Self {
+        match &people[..] {
+            [_] => people.remove(0),
+            _ => Self {
+                name: people[0].team.clone(),
+                late: people.iter().any(|person| person.late),
+                team: people[0].team.clone(),
+                download_folder: people[0].download_folder.clone(),
+                members: people,
+                ..Self::default()
+            },
+        }
+    }
+
+    /// Everyone who gets this entrant's grade.
+    pub fn people(&self) -> &[Self] {
+        match self.members.is_empty() {
+            true => std::slice::from_ref(self),
+            false => &self.members,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -98,7 +98,7 @@ fn a_damaged_log_names_the_line_and_the_cause() {
             0,
             "seed",
             "1.2E+17",
-            "line 2: the seed `1.2E+17` has been rounded",
+            "line 2: the seed `1.2E+17` may have been rounded",
         ),
         (0, "format", "2", "upgrade"),
         (0, "game", "chess", "unknown game"),
