@@ -12,14 +12,14 @@ fn a_whole_game_keeps_its_score() {
 }
 
 #[test]
+#[cfg_attr(debug_assertions, ignore = "needs --release")]
 fn tight_limits_cut_a_high_effort_short_and_cause_no_fault() {
     // The CPU clock, because a busy machine can stall any bot for 50 ms of wall time.
-    // A build that is not optimised gets as much more time as it is slower.
-    let slowdown = if cfg!(debug_assertions) { 4 } else { 1 };
-    let (move_ms, game_s) = (50 * slowdown, 2 * slowdown);
     for limit in [
-        format!("--move-time {move_ms}ms --generator factories"),
-        format!("--game-time {game_s}s --generator drift"),
+        "--move-time 50ms --generator factories",
+        "--game-time 2s --generator factories",
+        "--move-time 50ms --generator drift",
+        "--game-time 2s --generator drift",
     ] {
         let game = "play pentocity --bot 'planner --effort 10000' --seed 2";
         let command = format!("{game} --clock cpu {limit} --json");

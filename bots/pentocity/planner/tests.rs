@@ -87,6 +87,21 @@ fn a_move_limit_too_tight_for_the_effort_gives_the_moves_of_effort_1() {
     assert_eq!(moves(2, Some(600_000)), moves(2, None));
 }
 
+/// With no deadline, this effort would not finish in a debug build.
+#[test]
+fn either_clock_cuts_a_search_short_with_a_legal_placement() {
+    for (move_ms, time_left_ms) in [(Some(60), None), (None, Some(5000))] {
+        let mut start = start("standard");
+        start.limits.move_ms = move_ms;
+        let mut planner = Planner::new(&start, 10_000);
+        let mut game = deal("standard", "drift", 2);
+        while let Some(mut turn) = game.turn().filter(|turn| turn.turn <= 20) {
+            turn.time_left_ms = time_left_ms;
+            assert!(game.play(&planner.play(&turn)).unwrap() > 0);
+        }
+    }
+}
+
 #[test]
 fn a_planner_can_join_a_game_at_any_turn() {
     let mut game = deal("standard", "uniform", 6);
