@@ -1,6 +1,6 @@
 //! The flags that grade a class, and what they print.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::ValueHint;
@@ -8,8 +8,7 @@ use clap::ValueHint;
 use super::console;
 use crate::class::grading::{Gradebook, feedback, gradescope, rubric, scoreboard};
 use crate::entrants::Entry;
-use crate::process;
-use crate::records::{RunFile, save_atomically};
+use crate::records::{RunFile, check_replaceable, save_output};
 
 /// How a class is graded.
 #[derive(clap::Args)]
@@ -73,20 +72,16 @@ impl FeedbackFlags {
             ));
         }
         if let Some(path) = &self.public {
-            let real = |path: &Path| process::canonicalize(path).ok();
-            if real(path).is_some() && real(path) == real(&class.summary.folder.join("report.html"))
-            {
-                bail!(
-                    "{} is the staff's report, with every name: give --public another file",
-                    path.display()
-                );
-            }
-            save_atomically(path, &scoreboard::page(&class.summary))?;
+            let page = scoreboard::page(&class.summary);
+            save_output(path, "Your feedback gives your alias.", &page)?;
             console::note(format_args!("Wrote the scoreboard to {}", path.display()));
         }
         Ok(())
     }
 }
+
+/// It is in every `results.json` of ours, and in the placeholder that `run_autograder` leaves to be replaced.
+const RESULTS_MARK: &str = r#""stdout_visibility""#;
 
 /// The result of an autograder.
 #[derive(clap::Args)]
@@ -100,7 +95,8 @@ pub struct GradescopeFlag {
 impl GradescopeFlag {
     /// Makes the bot that is graded a submission, so that it has a result even if it does not build.
     pub fn choose_submission(&self, bots: &mut [Entry]) -> Result<()> {
-        if self.gradescope.is_some() {
+        if let Some(path) = &self.gradescope {
+            check_replaceable(path, |old| old.contains(RESULTS_MARK))?;
             let index = gradescope::graded(&Vec::from_iter(bots.iter().map(|bot| &bot.record)))?;
             bots[index].record.submission = true;
         }
@@ -109,7 +105,11 @@ impl GradescopeFlag {
 
     pub fn write(&self, class: &Gradebook) -> Result<()> {
         match &self.gradescope {
-            Some(path) => save_atomically(path, &format!("{:#}\n", gradescope::results(class)?)),
+            Some(path) => save_output(
+                path,
+                RESULTS_MARK,
+                &format!("{:#}\n", gradescope::results(class)?),
+            ),
             None => Ok(()),
         }
     }

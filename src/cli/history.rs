@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::{Verdict, console, options};
 use crate::entrants::versions::{self, NewVersion, Version};
 use crate::entrants::{Catalogue, Entry};
-use crate::records::save_atomically;
+use crate::records::save_output;
 use crate::reports::history::History;
 use crate::tournament::KeptGames;
 use crate::{referee, text};
@@ -114,6 +114,6 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
 fn write_page(game: &str, history: &History<'_>) -> Result<String> {
     let page = history.html(referee::built_in(game)?.title());
     let path = versions::folder(game).with_extension("html");
-    save_atomically(&path, &page)?;
+    save_output(&path, r#"class="report history""#, &page)?;
     Ok(path.to_string_lossy().into())
 }

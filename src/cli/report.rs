@@ -64,14 +64,16 @@ pub struct Args {
 pub(super) fn run(args: &Args) -> Result<Verdict> {
     let worst = args.worst.map(|count| (count, args.bot.as_deref()));
     let mut finished = if let ([path], None) = (&args.runs[..], &args.out) {
+        records::read_run_file(path)?;
+        let folder = RunFolder::lock(path);
         let (mut run, results) = tournament::read_run(path)?;
         args.rank.apply(&mut run);
-        let folder = match RunFolder::lock(path) {
+        let folder = match folder {
             // A run that is still being played, or is read-only, can still be looked at.
             // Feedback cannot be written, as its aliases would not be saved.
             Err(error) if !args.feedback.are_given() => {
                 console::warn(format_args!(
-                    "report.html and standings.csv are left as they are: {error:#}"
+                    "the run's settings, report.html and standings.csv are left as they are: {error:#}"
                 ));
                 args.rubric.apply_to_played(&mut run)?;
                 let class = Gradebook::new(Summary::new(path, &run, &results)?);
@@ -94,10 +96,10 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     if args.feedback.are_given() {
         (run.class).draw_aliases(finished.results.iter().map(|result| &*result.bot));
     }
-    let mut saved = records::read_run_file(finished.folder.path())?;
-    if saved.class != run.class {
-        saved.class = run.class.clone();
-        finished.folder.write_run_file(&saved)?;
+    // The run keeps whatever it is told.
+    let saved = records::read_run_file(finished.folder.path())?;
+    if serde_json::to_value(saved)? != serde_json::to_value(&run)? {
+        finished.folder.write_run_file(run)?;
     }
     let summary = conclude(&finished, args.json, worst)?;
     args.feedback.write(&summary).map(|()| Verdict::Good)

@@ -1,14 +1,12 @@
 //! `tilejudge view`.
 
-use std::fs::{self, File};
-use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use sha2::{Digest, Sha256};
 
 use super::{Verdict, console};
-use crate::records::{LogReader, save_atomically};
+use crate::records::{LogReader, save_output};
 use crate::reports::page::MADE_BY_VIEW;
 use crate::reports::view;
 use crate::text;
@@ -47,9 +45,8 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         Some("svg") => true,
         _ => bail!("--out {} must end in .html or .svg", out.display()),
     };
-    check_replaceable(&out)?;
     let contents = if is_picture { view::svg } else { view::html }(&mut logs)?;
-    save_atomically(&out, &contents)?;
+    save_output(&out, MADE_BY_VIEW, &contents)?;
     let out = out.to_string_lossy();
     if args.json {
         console::json(None, serde_json::json!({ "file": out }))?;
@@ -76,24 +73,4 @@ fn open(path: &Path) -> Result<LogReader> {
         path.display()
     );
     LogReader::open(path)
-}
-
-/// Only a file that is empty, or that this command wrote, may be replaced.
-fn check_replaceable(out: &Path) -> Result<()> {
-    let is_ours = match fs::metadata(out) {
-        Err(error) if error.kind() == ErrorKind::NotFound => true,
-        Ok(metadata) if !metadata.is_file() => false,
-        _ => {
-            let mut start = Vec::new();
-            let read = File::open(out).and_then(|file| file.take(512).read_to_end(&mut start));
-            read.with_context(|| format!("cannot write {}", out.display()))?;
-            start.is_empty() || String::from_utf8_lossy(&start).contains(MADE_BY_VIEW)
-        }
-    };
-    ensure!(
-        is_ours,
-        "{} exists, and `view` did not write it: remove it, or choose another --out",
-        out.display()
-    );
-    Ok(())
 }

@@ -1,30 +1,60 @@
 //! Columns that people add to a run's tables, such as a grader's comments. They outlive a rewrite.
+//!
+//! A row may be missing for a while, as during a `--redo`. Its cells then wait in a hidden file
+//! beside the table, and come back with the row.
 
-use std::collections::HashMap;
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::cells::guard_value;
 use super::table::Table;
-use crate::text;
+use super::{check_replaceable, results, save_atomically};
 
-/// The added columns of a table whose rows are told apart by a `Key`.
-#[derive(Default)]
-pub struct AddedColumns<Key> {
+/// A row's cells in the key columns, which tell rows apart.
+pub type Key = Vec<String>;
+
+pub struct AddedColumns {
+    key_columns: &'static [&'static str],
     pub names: Vec<String>,
     /// A row may have fewer cells than there are columns.
-    rows: HashMap<Key, Vec<String>>,
+    rows: BTreeMap<Key, Vec<String>>,
 }
 
-impl<Key: Eq + std::hash::Hash> AddedColumns<Key> {
-    /// Adds every column of `table` that tilejudge did not write. `is_ours` gets names in lower case.
-    pub fn read(
-        &mut self,
-        mut table: Table,
-        is_ours: impl Fn(&str) -> bool,
-        key: impl Fn(&Table) -> Option<Key>,
-    ) -> Result<()> {
+fn waiting_path(table: &Path) -> PathBuf {
+    let name = table.file_stem().unwrap_or_default().display();
+    table.with_file_name(format!(".{name}-added.csv"))
+}
+
+impl AddedColumns {
+    pub fn new(key_columns: &'static [&'static str]) -> Self {
+        Self {
+            key_columns,
+            names: Vec::new(),
+            rows: BTreeMap::new(),
+        }
+    }
+
+    /// Adds every column of the table at `path`, if there is one, that tilejudge did not write.
+    /// `is_ours` gets names in lower case.
+    pub fn read(&mut self, path: &Path, limit: u64, is_ours: impl Fn(&str) -> bool) -> Result<()> {
+        for path in [&waiting_path(path), path] {
+            if path.exists() {
+                match Table::new(path, results::read_text(path, limit)?, self.key_columns, "") {
+                    Ok(table) => self.read_table(table, &is_ours)?,
+                    Err(_) => check_replaceable(path, |_| false)?,
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn read_table(&mut self, mut table: Table, is_ours: impl Fn(&str) -> bool) -> Result<()> {
         let (typed, header) = (table.row().clone(), table.header().to_vec());
+        let keys = self.key_columns.iter().map(|name| table.column(name));
+        let keys = keys.collect::<Result<Vec<_>>>()?;
         let is_added = |index: usize| header.get(index).is_none_or(|name| !is_ours(name));
         let mut place_of = |index: usize| {
             let name = match header.get(index) {
@@ -33,52 +63,65 @@ impl<Key: Eq + std::hash::Hash> AddedColumns<Key> {
                 }
                 _ => format!("column {}", index + 1),
             };
-            if !self.names.contains(&name) {
-                self.names.push(name.clone());
-            }
-            self.names
-                .iter()
-                .take_while(|known| **known != name)
-                .count()
+            let place = self.names.iter().position(|known| *known == name);
+            place.unwrap_or_else(|| {
+                self.names.push(name);
+                self.names.len() - 1
+            })
         };
         // A column with a name is kept even while it is empty.
-        for index in (0..header.len()).filter(|&index| is_added(index) && !header[index].is_empty())
-        {
+        for index in (0..header.len()).filter(|&at| is_added(at) && !header[at].is_empty()) {
             place_of(index);
         }
         while table.advance()? {
-            let cells = table.row().iter().enumerate();
-            for (index, cell) in cells.filter(|&(index, cell)| !cell.is_empty() && is_added(index))
-            {
-                let Some(key) = key(&table) else { break };
-                let (row, place) = (self.rows.entry(key).or_default(), place_of(index));
-                row.resize(row.len().max(place + 1), String::new());
-                row[place] = cell.into();
+            let mut row = Vec::new();
+            for (index, cell) in table.row().iter().enumerate() {
+                if !cell.is_empty() && is_added(index) {
+                    let place = place_of(index);
+                    row.resize(row.len().max(place + 1), String::new());
+                    row[place] = cell.into();
+                }
+            }
+            let key = || Key::from_iter(keys.iter().map(|&column| table.text(column).into()));
+            if !row.is_empty() {
+                self.rows.insert(key(), row);
+            } else if !self.rows.is_empty() {
+                self.rows.remove(&key());
             }
         }
         Ok(())
     }
 
     /// A row's cell in each added column.
-    pub fn cells(&self, key: &Key) -> Vec<&str> {
+    pub fn cells(&self, key: &[String]) -> Vec<&str> {
         let row = self.rows.get(key).map_or(&[][..], Vec::as_slice);
         (0..self.names.len())
             .map(|place| row.get(place).map_or("", String::as_str))
             .collect()
     }
-}
 
-impl AddedColumns<String> {
-    /// Reads the added columns of a table with a row for each bot, if `path` holds one.
-    pub fn by_bot(path: &Path, is_ours: impl Fn(&str) -> bool) -> Result<Self> {
-        let mut added = Self::default();
-        if path.exists()
-            && let text = text::read(path, text::MAX_INPUT_BYTES)?
-            && let Ok(table) = Table::new(path, text, &["bot"], "a table of bots")
-        {
-            let bot = table.column("bot")?;
-            added.read(table, is_ours, |row| Some(row.text(bot).into_owned()))?;
+    /// Calls `write`, which replaces the table at `path` with the rows that have these `keys`.
+    /// The cells of any other row are saved first.
+    pub fn replace_table<T>(
+        &self,
+        path: &Path,
+        keys: impl Iterator<Item = Key>,
+        write: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        let mut missing = BTreeSet::from_iter(self.rows.keys());
+        for key in keys.take_while(|_| !self.rows.is_empty()) {
+            missing.remove(&key);
         }
-        Ok(added)
+        if missing.is_empty() {
+            return write().inspect(|_| drop(fs::remove_file(waiting_path(path))));
+        }
+        let mut out = csv::Writer::from_writer(Vec::new());
+        out.serialize((self.key_columns, &self.names))?;
+        for key in self.rows.keys() {
+            let guarded = Vec::from_iter(key.iter().map(|cell| guard_value(cell)));
+            out.serialize((guarded, self.cells(key)))?;
+        }
+        save_atomically(&waiting_path(path), &String::from_utf8(out.into_inner()?)?)?;
+        write()
     }
 }

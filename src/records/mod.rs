@@ -27,7 +27,7 @@ pub use results_writer::ResultsWriter;
 pub use run_file::{
     BUILT_IN_PREFIX, BotRecord, Command, CopyRecord, Fingerprint, GeneratorRecord, RunFile, Shard,
 };
-pub use save::{save, save_atomically, write_atomically};
+pub use save::{check_replaceable, save, save_atomically, save_output, write_atomically};
 pub use settings::{Setting, Settings};
 pub use table::{Column, Table};
 

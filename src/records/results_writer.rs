@@ -7,12 +7,19 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
-use super::added_columns::AddedColumns;
+use super::added_columns::{AddedColumns, Key};
 use super::cells::{guard, guard_value};
-use super::results::{COLUMNS, max_bytes, read_text};
+use super::results::{COLUMNS, max_bytes};
 use super::save::{sync, write_atomically};
-use super::table::Table;
 use super::{GameResult, RunFile};
+
+fn key(row: &GameResult) -> Key {
+    vec![
+        row.generator.to_string(),
+        row.seed.to_string(),
+        row.bot.to_string(),
+    ]
+}
 
 /// Appends rows to `results.csv`, each as soon as its game is over.
 pub struct ResultsWriter {
@@ -20,8 +27,7 @@ pub struct ResultsWriter {
     game: String,
     rules: String,
     max_bytes: u64,
-    /// By generator, seed and bot.
-    added: AddedColumns<(String, u64, String)>,
+    added: AddedColumns,
     /// `None` while the file is replaced, which Windows refuses for an open file.
     file: Option<File>,
     /// The bytes written so far.
@@ -42,37 +48,29 @@ impl ResultsWriter {
             game: run.game.clone(),
             rules: run.settings.rules.clone(),
             max_bytes: max_bytes(run),
-            added: AddedColumns::default(),
+            added: AddedColumns::new(&["generator", "seed", "bot"]),
             file: None,
             length: 0,
             synced_at: Instant::now(),
         };
         for path in earlier {
-            // Each file has been read as a run's results, so it fails only if it is missing or empty.
+            // Each file has been read as a run's results, so it fails only if a kill cut its header short.
             let _ = writer.read_added_columns(&path);
         }
         writer.rewrite(results).map(|()| writer)
     }
 
     fn read_added_columns(&mut self, path: &Path) -> Result<()> {
-        let text = read_text(path, self.max_bytes)?;
-        let table = Table::new(path, text, &["bot", "score"], "a run's results")?;
-        let [generator, seed, bot] = table.columns(["generator", "seed", "bot"])?;
-        let key = |table: &Table| {
-            let seed = table.seed(seed).ok()?;
-            Some((table.text(generator).into(), seed, table.text(bot).into()))
-        };
-        self.added.read(table, |name| COLUMNS.contains(&name), key)
+        (self.added).read(path, self.max_bytes, |name| COLUMNS.contains(&name))
     }
 
     fn write_row(&self, out: &mut csv::Writer<impl Write>, row: &GameResult) -> csv::Result<()> {
-        let key = (row.generator.to_string(), row.seed, row.bot.to_string());
         out.serialize((
             (&self.game, &self.rules),
             (guard_value(&row.bot), guard(&row.generator), row.seed),
             (row.score, row.status, guard(&row.reason), row.turns),
             (row.time_ms, row.cpu_ms, guard(&row.log)),
-            self.added.cells(&key),
+            self.added.cells(&key(row)),
         ))
     }
 
@@ -87,7 +85,7 @@ impl ResultsWriter {
     /// Replaces the whole file in one step.
     pub fn rewrite(&mut self, results: &[GameResult]) -> Result<()> {
         self.file = None;
-        let mut file = write_atomically(&self.path, |file| {
+        let fill = |file: &mut File| {
             let mut out = csv::Writer::from_writer(file);
             let added = self.added.names.iter().map(String::as_str);
             out.write_record(COLUMNS.into_iter().chain(added))?;
@@ -95,7 +93,11 @@ impl ResultsWriter {
                 self.write_row(&mut out, result)?;
             }
             out.flush()
-        })?;
+        };
+        let (keys, write) = (results.iter().map(key), || {
+            write_atomically(&self.path, fill)
+        });
+        let mut file = self.added.replace_table(&self.path, keys, write)?;
         self.length = file.stream_position()?;
         self.file = Some(file);
         Ok(())
@@ -124,8 +126,11 @@ impl ResultsWriter {
             return Ok(None);
         }
         if self.read_added_columns(&path).is_err() {
-            // What was saved is unreadable, so it is kept beside the results, unless it is gone.
-            let _ = std::fs::copy(&path, path.with_extension("unreadable.csv"));
+            // What was saved is unreadable, so it is kept beside the results.
+            let mut copies =
+                (1..).map(|number| path.with_extension(format!("unreadable-{number}.csv")));
+            let copy = copies.find(|copy| !copy.exists()).unwrap_or_default();
+            let _ = std::fs::copy(&path, copy);
         }
         self.rewrite(results)?;
         Ok(Some(format!(

@@ -1,10 +1,10 @@
 //! Writes files, and makes the folders above them.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use crate::process;
 
@@ -52,6 +52,31 @@ pub fn save(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
 pub fn save_atomically(path: &Path, text: &str) -> Result<()> {
     make_parent(path)?;
     write_atomically(path, |file| file.write_all(text.as_bytes())).map(drop)
+}
+
+/// The rule for every output: it replaces only an empty file, or an earlier output of its own kind.
+/// `is_ours` recognises one by its text, also as earlier releases wrote it.
+pub fn check_replaceable(path: &Path, is_ours: impl Fn(&str) -> bool) -> Result<()> {
+    /// More than the largest report, whose mark is near its end.
+    const MOST_READ: u64 = 6 << 20;
+    let (shown, mut start) = (path.display(), Vec::new());
+    if path.is_file() {
+        let read = File::open(path).and_then(|file| file.take(MOST_READ).read_to_end(&mut start));
+        read.with_context(|| format!("cannot write {shown}"))?;
+    }
+    let is_free = start.is_empty() || is_ours(&String::from_utf8_lossy(&start));
+    ensure!(
+        !path.exists() || path.is_file() && is_free,
+        "{shown} exists, and tilejudge did not write it as this output: move it away, or choose another name"
+    );
+    Ok(())
+}
+
+/// Saves an output under [that rule](check_replaceable). Every output of its kind contains `mark`.
+pub fn save_output(path: &Path, mark: &str, text: &str) -> Result<()> {
+    debug_assert!(text.contains(mark), "{} lacks its mark", path.display());
+    check_replaceable(path, |old| old.contains(mark))?;
+    save_atomically(path, text)
 }
 
 fn make_parent(path: &Path) -> Result<()> {

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::Summary;
 use crate::records::cells::{guard, guard_value};
-use crate::records::{FaultScore, GameResult, TurnRecord, write_atomically};
+use crate::records::{FaultScore, GameResult, TurnRecord, check_replaceable, write_atomically};
 use crate::referee::{self, Observer, Position};
 use crate::statistics::{ScoreGap, ScoreParts};
 use crate::{process, workers};
@@ -20,6 +20,8 @@ use crate::{process, workers};
 const MOST_GAPS: usize = 7;
 /// Logs are read this many at a time, so that a large run's facts are never all in memory.
 const BATCH: usize = 2048;
+
+const KEY_COLUMNS: &str = "bot,generator,seed,score,status,reason,turns";
 
 /// One game's facts. It serializes as an object.
 pub struct GameFacts {
@@ -160,8 +162,7 @@ fn write_files<'a>(
     }
     let write_both = |table: &mut File, list: &mut File| {
         let (mut table, mut list) = (csv::Writer::from_writer(table), BufWriter::new(list));
-        let key = "bot,generator,seed,score,status,reason,turns".split(',');
-        table.write_record(key.map(String::from).chain(names))?;
+        table.write_record(KEY_COLUMNS.split(',').map(String::from).chain(names))?;
         list.write_all(b"[")?;
         for (index, (result, ref facts)) in games.enumerate() {
             table.serialize((
@@ -176,8 +177,12 @@ fn write_files<'a>(
         list.write_all(b"\n]\n")?;
         table.flush().and_then(|()| list.flush())
     };
-    write_atomically(&folder.join("facts.csv"), |table| {
-        let written = write_atomically(&folder.join("facts.json"), |list| write_both(table, list));
+    let [table, list] = ["facts.csv", "facts.json"].map(|name| folder.join(name));
+    let has_key = |old: &str| KEY_COLUMNS.split(',').all(|name| old.contains(name));
+    check_replaceable(&table, has_key)?;
+    check_replaceable(&list, |old| has_key(old) || old == "[\n]\n")?;
+    write_atomically(&table, |table| {
+        let written = write_atomically(&list, |list| write_both(table, list));
         written.map(drop).map_err(std::io::Error::other)
     })
     .map(drop)

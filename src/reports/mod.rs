@@ -24,7 +24,7 @@ use anyhow::Result;
 
 pub use html::MOST_BOTS;
 
-use crate::records::{GameResult, RunFile, RunFolder};
+use crate::records::{GameResult, RunFile, RunFolder, save_output};
 use crate::referee::{self, GameKind};
 use crate::statistics::{RankOptions, Standings};
 use crate::tournament::Finished;
@@ -71,8 +71,10 @@ pub fn write_all(finished: &Finished) -> Result<()> {
 /// Writes the facts and `report.html`, and gives the standings their score gaps.
 pub fn write_pages(folder: &RunFolder, summary: &mut Summary, class_section: &str) -> Result<()> {
     summary.standings.score_gaps = facts::write(summary)?;
-    folder.replace(
-        "report.html",
-        html::report(summary, class_section)?.as_bytes(),
+    let page = html::report(summary, class_section)?;
+    save_output(
+        &folder.path().join("report.html"),
+        "Refereed by tilejudge",
+        &page,
     )
 }

@@ -5,6 +5,7 @@ use anyhow::Result;
 use crate::records::cells::{BOM, guard, guard_value, unguard};
 use crate::records::{AddedColumns, RunFolder};
 use crate::statistics::Standings;
+use crate::text;
 
 const FILE: &str = "standings.csv";
 
@@ -35,13 +36,15 @@ pub fn write(
     is_for_excel: bool,
 ) -> Result<()> {
     let is_written = |name: &str| table[0].iter().any(|ours| ours.to_lowercase() == name);
-    let added = AddedColumns::by_bot(&folder.path().join(FILE), |name| {
+    let (path, mut added) = (folder.path().join(FILE), AddedColumns::new(&["bot"]));
+    added.read(&path, text::MAX_INPUT_BYTES, |name| {
         is_written(name) || name.ends_with(" mean") || name.ends_with(" share") || is_ours(name)
     })?;
+    let key = |row: &Vec<String>| vec![unguard(&row[1]).into_owned()];
     let mut writer = csv::Writer::from_writer(Vec::new());
     writer.write_record(table[0].iter().chain(&added.names))?;
     for row in &table[1..] {
-        let cells = added.cells(&unguard(&row[1]).into_owned());
+        let cells = added.cells(&key(row));
         writer.write_record(row.iter().map(String::as_str).chain(cells))?;
     }
     let csv = writer.into_inner()?;
@@ -51,7 +54,8 @@ pub fn write(
     } else {
         ""
     };
-    folder.replace(FILE, &[mark.as_bytes(), &csv].concat())
+    let write = || folder.replace(FILE, &[mark.as_bytes(), &csv].concat());
+    added.replace_table(&path, table[1..].iter().map(key), write)
 }
 
 /// The header, then the rows: the fixed columns, and `NAME mean` and `NAME share` for each generator.

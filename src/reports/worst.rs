@@ -93,7 +93,11 @@ impl Worst {
         let path = summary.folder.join("worst-seeds.txt");
         let seeds = BTreeSet::from_iter(worst_deals.iter().map(|deal| deal.seed));
         let lines = String::from_iter(seeds.iter().map(|seed| format!("{seed}\n")));
-        let saved = records::save(&path, lines).inspect_err(warn);
+        let played = BTreeSet::from_iter(results.iter().map(|game| game.seed));
+        let is_played = |line: &str| line.parse().is_ok_and(|seed| played.contains(&seed));
+        let saved = records::check_replaceable(&path, |old| old.lines().all(is_played))
+            .and_then(|()| records::save(&path, lines))
+            .inspect_err(warn);
         let seeds_file = saved.is_ok().then(|| portable_path(&path));
         let records = run.bots.iter().filter(|bot| bots.contains(&&*bot.label));
         let specs = records.map(bot_flag).collect();

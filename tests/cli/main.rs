@@ -28,6 +28,7 @@ mod misbehaving;
 mod noise;
 mod nothing_lost;
 mod one_version;
+mod outputs;
 mod pentocity_planner;
 mod pipedream_planner;
 mod platforms;

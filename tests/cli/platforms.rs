@@ -40,25 +40,27 @@ fn native_paths_are_recorded_with_slashes_and_the_fault_can_be_pasted() {
     dir.write("deals/tiles.txt", "| c z q");
     let native = |path: &str| path.replace('/', MAIN_SEPARATOR_STR);
     let whole = native(dir.path("mes bots/été.py").to_str().unwrap());
-    let mut command = dir.command("tournament pipedream --seeds 1 --out run");
-    for (flag, value) in [
-        ("--bot", format!("a={whole}")),
-        ("--bot", format!("b=python3 \"{whole}\" $1,2")),
-        ("--bots-from", native("./mes bots")),
-        ("--generator", native("exec:deals/deal.py")),
-        ("--generator", native("./deals/tiles.txt")),
-    ] {
-        command.args([flag, &value]);
+    let mut stderr = String::new();
+    // A command explains only one crash of each bot, so each generator gets a command of its own.
+    for generator in ["exec:deals/deal.py", "./deals/tiles.txt"] {
+        let mut command = dir.command("tournament pipedream --seeds 1 --out run --resume");
+        for (flag, value) in [
+            ("--bot", format!("a={whole}")),
+            ("--bot", format!("b=python3 \"{whole}\" $1,2")),
+            ("--bots-from", native("./mes bots")),
+            ("--generator", native(generator)),
+        ] {
+            command.args([flag, &value]);
+        }
+        stderr += &crate::support::Ran::from(&mut command).exits(0).stderr;
     }
-    let ran = crate::support::Ran::from(&mut command).exits(0);
     assert!(
         !dir.read("run/run.json").contains(r"\\"),
         "{}",
         dir.read("run/run.json")
     );
     assert!(!dir.read("run/results.csv").contains('\\'));
-    let commands: Vec<_> = ran
-        .stderr
+    let commands: Vec<_> = stderr
         .lines()
         .filter_map(|line| line.strip_prefix("  again:  "))
         .collect();
