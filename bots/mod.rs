@@ -32,7 +32,7 @@ pub mod simd;
 
 use std::any::Any;
 
-use tilejudge::bot::{Bot, End, Start, Turn};
+use tilejudge::bot::{Bot, End, Mark, Start, Turn};
 use tilejudge::games::pentocity::Pentocity;
 use tilejudge::games::pipedream::PipeDream;
 use tilejudge::games::{BadRules, Game, RuleSet};
@@ -168,6 +168,14 @@ impl<G: Game> Bot<G> for Box<dyn Bot<G> + Send> {
 
     fn note(&mut self) -> Option<String> {
         self.as_mut().note()
+    }
+
+    fn metrics(&mut self) -> Vec<(String, f64)> {
+        self.as_mut().metrics()
+    }
+
+    fn marks(&mut self) -> Vec<Mark> {
+        self.as_mut().marks()
     }
 
     fn end(&mut self, end: &End) {

@@ -18,6 +18,7 @@
 //! }
 //! ```
 
+use std::collections::BTreeMap;
 use std::io::{self, BufRead, Write};
 
 use serde::Serialize;
@@ -25,7 +26,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 
 use crate::games::Game;
 use crate::protocol::Message;
-pub use crate::protocol::{Clock, End, Limits, MoveError, OnIllegal, Start, Turn};
+pub use crate::protocol::{Clock, End, Limits, Mark, MoveError, OnIllegal, Start, Turn};
 
 /// A player of the game `G`.
 pub trait Bot<G: Game> {
@@ -35,6 +36,16 @@ pub trait Bot<G: Game> {
     /// A note on the move just chosen, for the log and the replay.
     fn note(&mut self) -> Option<String> {
         None
+    }
+
+    /// Named figures about the move just chosen. Replays chart them, and `facts.csv` has their means.
+    fn metrics(&mut self) -> Vec<(String, f64)> {
+        Vec::new()
+    }
+
+    /// Cells for the replay to draw with the move just chosen.
+    fn marks(&mut self) -> Vec<Mark> {
+        Vec::new()
     }
 
     /// Called with the game's result. A process that is not reused then has a second to exit.
@@ -151,13 +162,7 @@ impl Connection {
         let mut line = String::new();
         while let Some(message) = receive(&mut self.input, &mut line)? {
             match message {
-                Message::Turn(turn) => {
-                    let chosen = bot.play(&turn);
-                    self.send(&Reply {
-                        chosen,
-                        note: bot.note(),
-                    })?;
-                }
+                Message::Turn(turn) => self.send(&answer(&mut bot, &turn))?,
                 Message::End(end) => {
                     bot.end(&end);
                     break;
@@ -176,12 +181,28 @@ impl Connection {
     }
 }
 
-#[derive(Serialize)]
-struct Reply<Move> {
-    #[serde(flatten)]
-    chosen: Move,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    note: Option<String>,
+/// Asks a bot for its move, and for all that goes with the move.
+pub(crate) fn answer<G: Game, B: Bot<G>>(
+    bot: &mut B,
+    turn: &Turn<G::View>,
+) -> impl Serialize + use<G, B> {
+    #[derive(Serialize)]
+    struct Answer<Move> {
+        #[serde(flatten)]
+        chosen: Move,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        note: Option<String>,
+        #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+        metrics: BTreeMap<String, f64>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        marks: Vec<Mark>,
+    }
+    Answer {
+        chosen: bot.play(turn),
+        note: bot.note(),
+        metrics: bot.metrics().into_iter().collect(),
+        marks: bot.marks(),
+    }
 }
 
 /// The next message, or `None` at the end of the input.

@@ -13,6 +13,7 @@ pub enum Step {
     Flush,
     LegalMove,
     FieldNames,
+    Annotations,
     UnknownField,
     UnknownMessage,
     End,
@@ -21,11 +22,12 @@ pub enum Step {
 }
 
 impl Step {
-    const ALL: [(Self, &str); 9] = [
+    const ALL: [(Self, &str); 10] = [
         (Self::Start, "start"),
         (Self::Flush, "flush"),
         (Self::LegalMove, "legal move"),
         (Self::FieldNames, "field names"),
+        (Self::Annotations, "metrics, marks"),
         (Self::UnknownField, "unknown field"),
         (Self::UnknownMessage, "unknown message"),
         (Self::End, "end"),

@@ -203,6 +203,14 @@ fn judge_plain_run(run: &Run) -> Findings {
     } else if ending.turns > 0 {
         findings.set(Step::FieldNames, Finding::ok("none looks misspelt"));
     }
+    if let Some((turn, entry)) = &seen.dropped {
+        let fix =
+            "the move still counts. protocol.md gives the form and limits of metrics and marks";
+        let finding = Finding::warning(format!("turn {turn}: dropped {entry}"), fix);
+        findings.set(Step::Annotations, finding);
+    } else if ending.turns > 0 {
+        findings.set(Step::Annotations, Finding::ok("none is malformed"));
+    }
     if let Some((step, finding)) = &seen.failure {
         if *step == Step::Flush && seen.start_time.is_none() {
             findings.set(Step::Start, Finding::ok("it runs"));

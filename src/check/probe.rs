@@ -49,6 +49,8 @@ pub struct Observations {
     pub failure: Option<(Step, Finding)>,
     /// The first hint about a misspelt field, and its turn.
     pub misspelling: Option<(u32, String)>,
+    /// The first metric or mark that was dropped, and its turn.
+    pub dropped: Option<(u32, String)>,
     /// The first move that was refused without being a fault.
     pub refusal: Option<(u32, String)>,
     /// A line that was waiting after the last answer.
@@ -185,6 +187,9 @@ impl Player for Probe<'_> {
         }
         self.turn = prompt.turn;
         let answered = self.child.choose(position, prompt, reply);
+        if let Some(entry) = reply.annotations.dropped.take() {
+            self.seen.dropped.get_or_insert((self.turn, entry));
+        }
         if self.seen.misspelling.is_none() {
             let hint = protocol::misspelt_fields(position.move_fields(), &self.child.answer);
             self.seen.misspelling = hint.map(|hint| (self.turn, hint));

@@ -88,10 +88,7 @@ impl Player for InProcess<'_> {
             .send(json!({ "turn": prompt.turn }).to_string())?;
         let (asked, mut line) = (Instant::now(), Vec::new());
         referee::write_turn(&mut line, position, prompt);
-        let note = position.read_answer(&(self.bot)(&line)?);
-        reply.note = note
-            .map_err(|bad| anyhow!(bad.problem))?
-            .unwrap_or_default();
+        (reply.read(position, &(self.bot)(&line)?)).map_err(|bad| anyhow!(bad.problem))?;
         reply.time = asked.elapsed();
         Ok(())
     }

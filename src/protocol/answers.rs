@@ -69,7 +69,7 @@ fn bad(reason: &'static str, problem: impl Into<String>) -> BadAnswer {
 #[inline]
 fn parse<T: DeserializeOwned>(line: &[u8]) -> Result<T, BadAnswer> {
     let line = str::from_utf8(line).map_err(|_| bad("bad_utf8", "it is not UTF-8"))?;
-    if line.len() > MAX_DEPTH && is_too_deep(line) {
+    if line.len() > MAX_DEPTH && punctuation(line.as_bytes()).any(|mark| mark.2 > MAX_DEPTH) {
         return Err(bad(
             "too_deep",
             format!("it nests deeper than {MAX_DEPTH} levels"),
@@ -103,26 +103,42 @@ fn parse<T: DeserializeOwned>(line: &[u8]) -> Result<T, BadAnswer> {
     })
 }
 
-fn is_too_deep(line: &str) -> bool {
+/// Each bracket, comma and colon outside strings: its index, its byte, and its depth.
+/// The outermost brackets, and the commas and colons directly within them, have depth 1.
+#[inline]
+pub(super) fn punctuation(json: &[u8]) -> impl Iterator<Item = (usize, u8, usize)> {
     let (mut depth, mut is_in_string) = (0_usize, false);
-    let mut bytes = line.bytes();
-    while let Some(byte) = bytes.next() {
-        match (byte, is_in_string) {
-            (b'"', _) => is_in_string = !is_in_string,
-            (b'\\', true) => drop(bytes.next()),
-            (b'[' | b'{', false) if depth == MAX_DEPTH => return true,
-            (b'[' | b'{', false) => depth += 1,
-            (b']' | b'}', false) => depth = depth.saturating_sub(1),
-            _ => {}
+    let mut bytes = json.iter().copied().enumerate();
+    std::iter::from_fn(move || {
+        loop {
+            let (index, byte) = bytes.next()?;
+            match (byte, is_in_string) {
+                (b'"', _) => is_in_string = !is_in_string,
+                (b'\\', true) => drop(bytes.next()),
+                (b'[' | b'{', false) => {
+                    depth += 1;
+                    return Some((index, byte, depth));
+                }
+                (b']' | b'}', false) => {
+                    depth = depth.saturating_sub(1);
+                    return Some((index, byte, depth + 1));
+                }
+                (b',' | b':', false) => return Some((index, byte, depth)),
+                _ => {}
+            }
         }
-    }
-    false
+    })
 }
 
 /// Points out the fields of an answer that were ignored but look like ones that it lacks.
 pub fn misspelt_fields(move_fields: &[&str], line: &[u8]) -> Option<String> {
     let fields: BTreeMap<String, IgnoredAny> = serde_json::from_slice(line).ok()?;
-    let known = || move_fields.iter().copied().chain(["note"]);
+    let known = || {
+        move_fields
+            .iter()
+            .copied()
+            .chain(["note", "metrics", "marks"])
+    };
     let hints: Vec<String> = fields
         .keys()
         .filter(|field| known().all(|known| known != *field))

@@ -9,6 +9,44 @@ pub use crate::games::turn::{MoveError, Turn};
 /// The version of the protocol that this crate speaks.
 pub const PROTOCOL_VERSION: u32 = 1;
 
+/// Cells that a bot points out with its move. A replay draws them on the board.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Mark {
+    pub(super) cells: Vec<[i64; 2]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) color: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) label: Option<String>,
+}
+
+impl Mark {
+    /// Each cell is `[row, column]`, in every game.
+    pub fn new(cells: impl IntoIterator<Item = impl Into<[i64; 2]>>) -> Self {
+        let cells = cells.into_iter().map(Into::into).collect();
+        Self {
+            cells,
+            color: None,
+            label: None,
+        }
+    }
+
+    /// Sets the colour, such as `#d33` or `red`.
+    pub fn color(self, color: impl Into<String>) -> Self {
+        Self {
+            color: Some(color.into()),
+            ..self
+        }
+    }
+
+    /// Sets the words that say what the cells are.
+    pub fn label(self, label: impl Into<String>) -> Self {
+        Self {
+            label: Some(label.into()),
+            ..self
+        }
+    }
+}
+
 /// A line that the referee sends. A bot ignores, without answering, a type that it does not know.
 #[derive(Serialize, Deserialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]

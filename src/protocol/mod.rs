@@ -5,6 +5,8 @@ pub use messages::*;
 
 // The referee's side.
 #[cfg(feature = "cli")]
+mod annotations;
+#[cfg(feature = "cli")]
 mod answers;
 #[cfg(feature = "cli")]
 mod lines;
@@ -12,6 +14,7 @@ mod lines;
 mod schemas;
 #[cfg(feature = "cli")]
 pub use {
+    annotations::{Annotations, read_marks, read_metrics},
     answers::{BadAnswer, misspelt_fields, read_answer, read_ready},
     lines::{Prompt, bot_seed, write_end, write_start, write_turn},
     schemas::schemas,

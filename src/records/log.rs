@@ -12,6 +12,9 @@ pub(super) const VERDICT_COLUMNS: [&str; 7] = [
     "points", "score", "time_us", "status", "reason", "message", "note",
 ];
 
+/// After the verdict. The logs of release 0.1.0 lack them.
+pub(super) const ANNOTATION_COLUMNS: [&str; 2] = ["metrics", "marks"];
+
 /// These repeat on every row, so that logs can be stacked into one table.
 pub(super) const HEADER_COLUMNS: [&str; 12] = [
     "format",
@@ -70,6 +73,9 @@ pub struct TurnRecord<'a> {
     /// The time charged, by the game's clock.
     pub time: Duration,
     pub note: &'a str,
+    /// These two are JSON, or empty. In a replay they are whatever the log's cells hold.
+    pub metrics: &'a str,
+    pub marks: &'a str,
 }
 
 /// How a game ended.
@@ -132,6 +138,7 @@ impl LogWriter {
             &["turn"],
             &game_columns[..],
             &VERDICT_COLUMNS,
+            &ANNOTATION_COLUMNS,
             &HEADER_COLUMNS,
         ];
         rows.write_record(names.concat()).expect(IN_MEMORY);
@@ -157,7 +164,7 @@ impl LogWriter {
             [record.points, record.score],
             record.time,
             verdict,
-            record.note,
+            [record.note, record.metrics, record.marks],
         );
     }
 
@@ -174,7 +181,7 @@ impl LogWriter {
             [0, ending.score],
             ending.unanswered_time,
             verdict.map(String::as_str),
-            "",
+            [""; 3],
         );
     }
 
@@ -188,7 +195,13 @@ impl LogWriter {
         self.rows.write_field(&self.cell).expect(IN_MEMORY);
     }
 
-    fn close_row(&mut self, scores: [i32; 2], time: Duration, verdict: [&str; 3], note: &str) {
+    fn close_row(
+        &mut self,
+        scores: [i32; 2],
+        time: Duration,
+        verdict: [&str; 3],
+        [note, metrics, marks]: [&str; 3],
+    ) {
         for number in scores {
             self.field(|cell| push_number(cell, number));
         }
@@ -196,7 +209,10 @@ impl LogWriter {
         for text in verdict {
             self.rows.write_field(&*guard(text)).expect(IN_MEMORY);
         }
-        self.rows.write_field(&*guard_value(note)).expect(IN_MEMORY);
+        // JSON starts with a bracket, so it needs no guard.
+        for text in [&*guard_value(note), metrics, marks] {
+            self.rows.write_field(text).expect(IN_MEMORY);
+        }
         self.rows.write_record(&self.header_cells).expect(IN_MEMORY);
     }
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Error, Result};
 
-use super::log::{ACTION, END, HEADER_COLUMNS, OFF, REFUSED, VERDICT_COLUMNS};
+use super::log::{ACTION, ANNOTATION_COLUMNS, END, HEADER_COLUMNS, OFF, REFUSED, VERDICT_COLUMNS};
 use super::table::{Column, Table};
 use super::{LogHeader, Settings, Status, check_format};
 use crate::protocol::Limits;
@@ -34,6 +34,7 @@ pub struct LogReader {
     turn: Column,
     action: Column,
     verdict: [Column; VERDICT_COLUMNS.len()],
+    annotations: [Option<Column>; ANNOTATION_COLUMNS.len()],
     header_columns: [Column; HEADER_COLUMNS.len()],
 }
 
@@ -69,6 +70,7 @@ impl LogReader {
             turn: table.column("turn")?,
             action: table.column(ACTION)?,
             verdict: table.columns(VERDICT_COLUMNS)?,
+            annotations: ANNOTATION_COLUMNS.map(|name| table.column(name).ok()),
             header_columns,
             table,
         };
@@ -170,9 +172,16 @@ impl LogReader {
         self.table.text(self.verdict[5])
     }
 
+    /// The row's note, metrics and marks.
     #[inline]
-    pub fn note(&self) -> Cow<'_, str> {
-        self.table.text(self.verdict[6])
+    pub fn remarks(&self) -> [Cow<'_, str>; 3] {
+        let cell = |column: Option<_>| column.map_or("", |column| self.table.cell(column));
+        let [metrics, marks] = self.annotations.map(cell);
+        [
+            self.table.text(self.verdict[6]),
+            metrics.into(),
+            marks.into(),
+        ]
     }
 }
 

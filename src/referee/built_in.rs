@@ -80,9 +80,7 @@ impl<G: FullGame> GameKind for BuiltInGame<G> {
         let mut bot = bots::create::<G>(name, start, effort)?;
         Ok(Box::new(move |line| {
             let turn: Turn<G::View> = serde_json::from_slice(line)?;
-            let mut answer = serde_json::to_value(bot.play(&turn))?;
-            answer["note"] = bot.note().into();
-            Ok(serde_json::to_vec(&answer)?)
+            Ok(serde_json::to_vec(&crate::bot::answer(&mut bot, &turn))?)
         }))
     }
 }

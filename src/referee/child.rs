@@ -18,7 +18,6 @@ use crate::{entrants, text};
 pub const GRACE: Duration = Duration::from_secs(1);
 /// How long a bot that has stopped answering has to exit.
 const SHORT_GRACE: Duration = Duration::from_millis(100);
-const MAX_NOTE_CHARS: usize = 1000;
 
 /// How a bot is run, beyond the game's settings.
 #[derive(Default)]
@@ -303,11 +302,10 @@ impl Player for ChildPlayer<'_> {
         write_turn(&mut self.message, position, prompt);
         let (limit, time) = Limit::of_turn(self.settings, prompt);
         reply.time = self.exchange(time, limit)?;
-        let note = position
-            .read_answer(&self.answer)
+        reply
+            .read(position, &self.answer)
             .map_err(|bad| self.protocol_error(bad, reply.time))?;
         self.has_moved = true;
-        reply.note = note.map_or(String::new(), |note| cells::one_line(&note, MAX_NOTE_CHARS));
         Ok(())
     }
 

@@ -19,8 +19,12 @@ use limit::Limit;
 pub use observers::{InputLines, MoveList};
 pub use replay::{Mismatch, replay, replay_result};
 
-use crate::protocol::{self, End, MoveError, OnIllegal, Prompt, Start, bot_seed};
-use crate::records::{Ending, LogHeader, Refused, Status, TurnRecord};
+use crate::protocol::{
+    self, Annotations, BadAnswer, End, MoveError, OnIllegal, Prompt, Start, bot_seed,
+};
+use crate::records::{Ending, LogHeader, Refused, Status, TurnRecord, cells};
+
+const MAX_NOTE_CHARS: usize = 1000;
 
 /// Why a player gave no move.
 pub enum Stop {
@@ -51,8 +55,19 @@ pub struct Fault {
 #[derive(Default)]
 pub struct Reply {
     pub note: String,
+    pub annotations: Annotations,
     /// In whole microseconds, as the log has it.
     pub time: Duration,
+}
+
+impl Reply {
+    /// Reads a bot's answer, and leaves its move chosen in `position`.
+    #[inline]
+    pub fn read(&mut self, position: &mut dyn Position, line: &[u8]) -> Result<(), BadAnswer> {
+        let note = position.read_answer(&self.annotations.take_from(line))?;
+        self.note = note.map_or(String::new(), |note| cells::one_line(&note, MAX_NOTE_CHARS));
+        Ok(())
+    }
 }
 
 /// A child process, a log being replayed, or a person.
@@ -207,6 +222,8 @@ fn play_turns(
             score,
             time: reply.time,
             note: &reply.note,
+            metrics: &reply.annotations.metrics,
+            marks: &reply.annotations.marks,
         };
         player.hear(position, &record)?;
         for observer in &mut *observers {

@@ -165,8 +165,10 @@ impl Player for LogPlayer<'_> {
             return Err(mismatch(log, "`time_us` is over the limit, but the move counts").into());
         }
         position.read_logged_move(log)?;
-        reply.note.clear();
-        reply.note.push_str(&log.note());
+        let [note, metrics, marks] = log.remarks();
+        note.as_ref().clone_into(&mut reply.note);
+        metrics.as_ref().clone_into(&mut reply.annotations.metrics);
+        marks.as_ref().clone_into(&mut reply.annotations.marks);
         reply.time = row.time;
         Ok(())
     }

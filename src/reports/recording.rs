@@ -4,6 +4,7 @@
 //! first is the opening position), one with `status` is the end, and one with `output` has what a
 //! faulted bot wrote.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
@@ -11,7 +12,7 @@ use serde::Serialize;
 
 use super::page::inert;
 use crate::games::scene::{Attempt, Frame};
-use crate::protocol::{Prompt, Start};
+use crate::protocol::{self, Mark, Prompt, Start};
 use crate::records::{self, Ending, LogHeader, TurnRecord};
 use crate::referee::{Observer, Position};
 use crate::text;
@@ -34,6 +35,10 @@ struct TurnEvent<'a> {
     us: u64,
     #[serde(skip_serializing_if = "str::is_empty")]
     note: &'a str,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    metrics: BTreeMap<String, serde_json::Number>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    marks: Vec<Mark>,
 }
 
 fn append(events: &mut Vec<u8>, event: &impl Serialize) {
@@ -52,6 +57,8 @@ impl Recording {
             score: position.score(),
             us: 0,
             note: "",
+            metrics: BTreeMap::new(),
+            marks: Vec::new(),
         };
         append(&mut self.events, &opening);
     }
@@ -92,6 +99,9 @@ impl Observer for Recording {
             score: record.score,
             us: record.time.as_micros() as u64,
             note: &text::printable(record.note),
+            // A log may have been edited, so these are checked again.
+            metrics: protocol::read_metrics(record.metrics.as_bytes(), &mut None),
+            marks: protocol::read_marks(record.marks.as_bytes(), &mut None),
         };
         append(&mut self.events, &event);
     }
