@@ -11,11 +11,13 @@ use super::{Verdict, bot, console};
 use crate::check::{self, Check};
 use crate::class::check::StudentCheck;
 use crate::class::enrolment;
+use crate::deals::Seeds;
 use crate::entrants::{Entrant, Entry};
 use crate::process::{self, Supervisor, command_line};
-use crate::protocol::{Clock, OnIllegal};
-use crate::records::{ClassRecord, LogHeader, Settings};
+use crate::protocol::OnIllegal;
+use crate::records::{ClassRecord, LogHeader};
 use crate::referee;
+use crate::reports::commands::setting_flags;
 use crate::{text, tournament, workers};
 
 /// Check that a bot speaks the protocol, and say how to fix what it gets wrong
@@ -24,9 +26,9 @@ use crate::{text, tournament, workers};
 Examples:
   tilejudge check pentocity --bot mybot
   tilejudge check pipedream --bot 'python3 my_bot.py' --start-time 2s
-  tilejudge check pentocity --bots-from class --sandbox
+  tilejudge check pentocity --bots-from class
 
-A check is always on the wall clock, and stops at an illegal move.
+A check always stops at an illegal move.
 Exit status: 0 if no step failed (warnings are allowed), 1 if one did.")]
 pub struct Args {
     #[arg(value_parser = options::game_names())]
@@ -34,15 +36,15 @@ pub struct Args {
     /// [LABEL=] and a built-in name with its arguments, a script, a folder or a command line
     #[arg(long, value_hint = ValueHint::AnyPath, required_unless_present = "bots_from")]
     bot: Option<String>,
-    /// Check each submission in this folder instead, and give a line for each
+    /// Check each submission in this folder instead, in the sandbox, and give a line for each
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, conflicts_with = "bot")]
     bots_from: Vec<PathBuf>,
     /// A built-in name, a .txt or .csv list, a .toml mix, or exec:COMMAND [default: uniform]
     #[arg(long, value_name = "G", value_hint = ValueHint::AnyPath)]
     generator: Option<String>,
-    /// The deal's seed
-    #[arg(long, value_name = "N", default_value = "1", value_parser = options::seed, allow_negative_numbers = true)]
-    seed: u64,
+    /// The deal's seed [default: 1; random with --bots-from]
+    #[arg(long, value_name = "N", value_parser = options::seed, allow_negative_numbers = true)]
+    seed: Option<u64>,
     /// Print one JSON document on stdout, and nothing else
     #[arg(long)]
     json: bool,
@@ -52,8 +54,12 @@ pub struct Args {
 
 pub(super) fn run(args: &Args) -> Result<Verdict> {
     let game = &*referee::built_in(&args.game)?;
-    let mut settings = args.flags.settings(game, Settings::default())?;
-    settings.limits.clock = Clock::Wall;
+    let is_class = !args.bots_from.is_empty();
+    let mut settings = args.flags.settings(game, args.flags.defaults(is_class))?;
+    let seed = match args.seed {
+        None if is_class => Seeds::default().filled_at_random(1)?.as_slice()[0],
+        seed => seed.unwrap_or(1),
+    };
     settings.limits.on_illegal = OnIllegal::End;
     let catalogue = bot::catalogue(game, &settings);
     let entries = match &args.bot {
@@ -81,7 +87,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         let header = LogHeader {
             game: game.name().into(),
             generator: source.name().into(),
-            seed: args.seed,
+            seed,
             bot: entrant.label.to_string(),
             settings: settings.clone(),
         };
@@ -91,7 +97,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
             sandbox: sandbox.as_ref(),
             source: &*source,
             header: &header,
-            again: &play_command(args, &spec, settings.sandbox),
+            again: &play_command(args, &spec, &header),
         };
         Ok(StudentCheck::new(&entrant.label, check.findings()?))
     };
@@ -139,17 +145,23 @@ fn line_for_each(checks: &[StudentCheck], failures: usize) -> String {
 }
 
 /// The command that plays the check's deal.
-fn play_command(args: &Args, spec: &str, is_sandboxed: bool) -> String {
-    let seed = args.seed.to_string();
-    let mut words = vec!["tilejudge", "play", &args.game, "--bot", spec];
-    words.extend(["--seed", &seed]);
-    words.extend(is_sandboxed.then_some("--sandbox"));
-    for (flag, value) in [
-        ("--generator", &args.generator),
-        ("--rules", &args.flags.rules),
-    ] {
-        words.extend(value.iter().flat_map(|value| [flag, value]));
-    }
-    let words: Vec<_> = words.into_iter().map(command_line::quote).collect();
+fn play_command(args: &Args, spec: &str, header: &LogHeader) -> String {
+    let seed = header.seed.to_string();
+    let mut words = vec![
+        "tilejudge",
+        "play",
+        &args.game,
+        "--bot",
+        spec,
+        "--seed",
+        &seed,
+    ];
+    words.extend(args.generator.iter().flat_map(|name| ["--generator", name]));
+    let mut words = Vec::from_iter(
+        words
+            .into_iter()
+            .map(|word| command_line::quote(word).into()),
+    );
+    words.extend(setting_flags(&header.settings));
     text::printable(&words.join(" ")).into()
 }

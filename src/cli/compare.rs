@@ -87,7 +87,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     plan.goal.margin = args.margin.or(plan.goal.margin);
 
     let flags = (&args.deals, &args.flags, &args.run);
-    let mut request = series::request(Command::Compare, entered.game, flags, out, earlier)?;
+    let mut request = series::request(Command::Compare, false, entered.game, flags, out, earlier)?;
     request.run.fault_score = args.fault_score.unwrap_or(request.run.fault_score);
     let catalogue = bot::catalogue(&*request.game, &request.run.settings);
     let copied = Vec::from_iter(request.earlier.iter().flat_map(EarlierRun::copied_bots));

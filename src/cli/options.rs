@@ -23,6 +23,7 @@ use crate::referee::GameKind;
 use crate::text;
 
 const MAX_JOBS: u64 = 1024;
+const CLASS_MEMORY_BYTES: u64 = 2 << 30;
 const DEFAULT_BUILD_TIME: Duration = Duration::from_secs(120);
 
 pub fn game_names() -> PossibleValuesParser {
@@ -105,16 +106,17 @@ pub struct GameFlags {
     /// The time to start and answer `start`, or `off` [default: 10s]
     #[arg(long, value_name = "TIME")]
     start_time: Option<TimeLimit>,
-    /// Charge wall time, or the CPU time of the bot's threads and children [default: wall]
+    /// Charge wall time, or the CPU time of the bot's threads and children [default: wall; cpu with --bots-from]
     #[arg(long)]
     clock: Option<Clock>,
     /// End the game at an illegal move, or count it as a rejection [default: end]
     #[arg(long, value_name = "WHAT")]
     on_illegal: Option<OnIllegal>,
-    /// The most resident memory, summed over a bot's processes, such as 512M
+    /// The most resident memory, summed over a bot's processes, such as 512M [default: off; 2G with --bots-from]
     #[arg(long, value_name = "SIZE")]
     memory: Option<MemoryLimit>,
     /// Run each build and game under bubblewrap, with no network and no access to your files
+    /// [default: on with --bots-from; --sandbox=false turns it off]
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true",
         value_name = "BOOL", hide_possible_values = true)]
     sandbox: Option<bool>,
@@ -143,6 +145,18 @@ pub struct GameFlags {
 }
 
 impl GameFlags {
+    /// The settings of a new run, before the flags. A class is other people's code, so it is
+    /// isolated, timed by CPU and capped in memory.
+    pub fn defaults(&self, is_class: bool) -> Settings {
+        let mut settings = Settings::default();
+        if is_class {
+            settings.sandbox = self.run_as.is_none();
+            settings.limits.clock = Clock::Cpu;
+            settings.memory_bytes = Some(CLASS_MEMORY_BYTES);
+        }
+        settings
+    }
+
     /// `base`, with the flags that were given.
     pub fn settings(&self, game: &dyn GameKind, base: Settings) -> Result<Settings> {
         let mut settings = self.overlay(base)?;
@@ -254,6 +268,7 @@ pub struct DealFlags {
     #[arg(long = "generator", value_name = "G", value_hint = ValueHint::AnyPath, value_parser = generator_name)]
     pub generators: Vec<String>,
     /// Such as 1-100 or 869,84,400; random:N draws N that no bot can guess; file:PATH reads them
+    /// [default with --bots-from: random]
     #[arg(long, alias = "seed")]
     pub seeds: Option<SeedSpec>,
     /// A named set of generators, seeds and rules, whose parts --generator and --seeds replace

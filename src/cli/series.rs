@@ -7,15 +7,16 @@ use anyhow::{Context, Result, bail};
 use super::Verdict;
 use super::options::{DealFlags, GameFlags, RunFlags};
 use crate::process::Interrupted;
-use crate::records::{Command, Settings};
+use crate::records::Command;
 use crate::referee;
 use crate::reports::commands::resume_command;
 use crate::tournament::{EarlierRun, Request};
 
 /// What the flags ask for, over the values of the run being resumed. It has no bots yet.
-/// Its seeds are only those that the flags give, and it may have no generators.
+/// It may have no generators and no seeds.
 pub fn request(
     command: Command,
+    is_class: bool,
     game: Option<&str>,
     (deals, flags, run_flags): (&DealFlags, &GameFlags, &RunFlags),
     out: Option<PathBuf>,
@@ -25,11 +26,13 @@ pub fn request(
     let game = game.or(old.map(|old| &*old.game));
     let game = referee::built_in(game.context("name the game: pentocity or pipedream")?)?;
     let suite = deals.suite(&*game)?;
-    let mut base = Settings::default();
+    let mut base = flags.defaults(is_class);
     base.rules = suite.map_or(base.rules, |suite| suite.rules.into());
     let settings = flags.settings(&*game, old.map_or(base, |old| old.settings.clone()))?;
     let mut run = run_flags.run_file(&*game, command, settings, old)?;
-    run.random_seeds |= deals.is_random();
+    // A bot can find a well-known seed from its `bot_seed`, so a class gets none by default.
+    let draws_default = is_class && old.is_none() && deals.seeds.is_none() && suite.is_none();
+    run.random_seeds |= deals.is_random() || draws_default;
 
     let mut generators = deals.generators.clone();
     if generators.is_empty() {

@@ -26,7 +26,7 @@ use crate::tournament::{EarlierRun, Entered, Request, Run};
 Examples:
   tilejudge tournament pentocity
   tilejudge tournament pipedream --bot greedy --bot mine=./mybot --seeds 1-100
-  tilejudge tournament pentocity --bots-from class --seeds random:20 --sandbox --out results/exam
+  tilejudge tournament pentocity --bots-from class --seeds random:20 --out results/exam
   tilejudge tournament --out results/exam --resume")]
 pub struct Args {
     /// It may be left to --config, or to the run being resumed
@@ -36,7 +36,8 @@ pub struct Args {
     /// kept version's @NAME; may be repeated [default: the built-in bots]
     #[arg(long = "bot", value_name = "BOT", value_hint = ValueHint::AnyPath)]
     bots: Vec<String>,
-    /// Enter each submission in this folder; one that fails to build loses only its own games
+    /// Enter each submission in this folder; one that fails to build loses only its own games.
+    /// All bots are then sandboxed, timed by CPU, capped in memory and dealt secret seeds
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     bots_from: Vec<PathBuf>,
     /// Read these flags from a TOML file; those on the command line override it
@@ -71,12 +72,6 @@ pub struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<Verdict> {
-    if args.shard.is_some() && args.deals.is_random() {
-        bail!(
-            "shards must share one draw, and each would make its own with random seeds: draw once with \
-             `tilejudge seeds random:N > seeds.txt`, and give every shard --seeds file:seeds.txt"
-        );
-    }
     let needs_run = args.resume || !args.redo.is_empty();
     let is_resumed = needs_run || !args.drop.is_empty();
     let out = match &args.run.out {
@@ -88,9 +83,16 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let earlier = earlier.map(|out| EarlierRun::open(out, Command::Tournament, args.redo.clone()));
     let earlier = earlier.transpose()?.flatten();
     let (game, flags) = (args.game.as_deref(), (&args.deals, &args.flags, &args.run));
-    let mut request = series::request(Command::Tournament, game, flags, out, earlier)?;
+    let is_class = !args.bots_from.is_empty();
+    let mut request = series::request(Command::Tournament, is_class, game, flags, out, earlier)?;
+    if args.shard.is_some() && request.run.random_seeds {
+        bail!(
+            "shards must share one draw, and each would make its own with random seeds: draw once with \
+             `tilejudge seeds random:N > seeds.txt`, and give every shard --seeds file:seeds.txt"
+        );
+    }
     enter_bots(args, &mut request)?;
-    request.complete_deals();
+    request.complete_deals()?;
     request.run.shard = args.shard.or(request.run.shard);
     args.rank.apply(&mut request.run);
     args.rubric.apply(&mut request.run, &request.generators)?;

@@ -1,7 +1,7 @@
 //! Builds a run's bots, side by side.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
@@ -99,10 +99,11 @@ pub fn build_apart(
     let mut builder = Builder::new(settings, options, supervisor, |text| {
         notify(Notice::Warning(text))
     })?;
-    builder.environment.hide(
-        bots.iter().flat_map(Entry::private_paths),
-        &[PathBuf::from("results")],
-    )?;
+    let submissions = bots.iter().filter(|bot| bot.record.submission);
+    let classes = submissions.filter_map(|bot| Path::new(&bot.record.command).parent());
+    let mut secrets = Vec::from_iter(classes.chain([Path::new("results")]).map(PathBuf::from));
+    secrets.dedup();
+    (builder.environment).hide(bots.iter().flat_map(Entry::private_paths), &secrets)?;
     let entrants = build_all(bots, process::cores(), &builder, supervisor, notify)?;
     Ok((entrants, builder.environment.sandbox))
 }

@@ -37,7 +37,7 @@ pub struct Request {
 
 impl Request {
     /// Gives a tournament the seeds of the run that it resumes, and the default for whatever is still missing.
-    pub fn complete_deals(&mut self) {
+    pub fn complete_deals(&mut self) -> Result<()> {
         if let Some(earlier) = &self.earlier {
             self.seeds = self.seeds.union(&earlier.seeds);
         }
@@ -49,8 +49,12 @@ impl Request {
             };
         }
         if !has_seeds {
-            self.seeds = Seeds::new(quick.seeds.to_vec());
+            self.seeds = match self.run.random_seeds {
+                true => Seeds::default().filled_at_random(quick.seeds.len())?,
+                false => Seeds::new(quick.seeds.to_vec()),
+            };
         }
+        Ok(())
     }
 }
 

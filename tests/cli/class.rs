@@ -93,7 +93,8 @@ fn a_submission_that_fails_to_build_loses_only_its_own_games() {
     dir.python("class/dave.py", "play('random')");
     dir.write("class/README.txt", "not a bot");
     dir.write("class/.git/config", "");
-    let line = "tournament pipedream --bots-from class --seeds 1-2 --out run --resume";
+    let line =
+        "tournament pipedream --sandbox=false --bots-from class --seeds 1-2 --out run --resume";
     dir.run(line)
         .exits(0)
         .says("passed over class/README.txt")
@@ -146,7 +147,7 @@ fn an_untidy_class_is_entered_once_each_and_late_work_joins_on_resume() {
     ] {
         dir.write(&format!("class/{file}"), "");
     }
-    dir.run("tournament pipedream --bots-from class --seeds 1 --out run")
+    dir.run("tournament pipedream --sandbox=false --bots-from class --seeds 1 --out run")
         .exits(0)
         .says("passed over class/dealer, which is a generator")
         .says("passed over class/old~");

@@ -38,7 +38,7 @@ int main(void) {
 #[test_with::executable(cc)]
 #[test]
 fn c() {
-    plays("my bot.c", C, "");
+    plays("my bot.c", C, "--sandbox=false");
 }
 
 #[cfg(target_os = "linux")]
@@ -85,7 +85,7 @@ public class Player {
         }
     }
 }"#;
-    plays("Player-1.java", source, "--start-time 60s");
+    plays("Player-1.java", source, "--start-time 60s --sandbox=false");
 }
 
 #[test_with::executable(go)]
@@ -100,7 +100,7 @@ func main() {
         fmt.Printf("{\"action\":%q}\n", action)
     }
 }"#;
-    plays("mine.go", source, "--build-time off");
+    plays("mine.go", source, "--build-time off --sandbox=false");
 }
 
 #[test]
@@ -112,5 +112,5 @@ fn main() {
         println!("{{\"action\":\"{}\"}}", if n > 0 { "wait" } else { "ready" });
     }
 }"#;
-    plays("my bot.rs", source, "");
+    plays("my bot.rs", source, "--sandbox=false");
 }

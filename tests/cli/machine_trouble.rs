@@ -13,7 +13,8 @@ fn a_missing_toolchain_stops_the_run_but_a_misspelt_one_is_the_students() {
     std::fs::create_dir(dir.path("bin")).unwrap();
     std::os::unix::fs::symlink("/bin/sh", dir.path("bin/sh")).unwrap();
     let run = || {
-        let mut command = dir.command("tournament pipedream --bots-from class --seeds 1 --out run");
+        let mut command = dir
+            .command("tournament pipedream --sandbox=false --bots-from class --seeds 1 --out run");
         Ran::from(command.env("PATH", dir.path("bin")))
     };
     dir.write("class/typo/bot.toml", "run = 'pyhton bot.py'");
@@ -71,7 +72,8 @@ fn a_build_on_a_full_disk_is_not_scored_but_a_false_claim_is() {
         "class/b/bot.toml",
         manifest("head -c 100000 /dev/zero >small"),
     );
-    let run = "tilejudge tournament pipedream --seeds 1 --jobs 1 --out run --bots-from";
+    let run =
+        "tilejudge tournament pipedream --seeds 1 --jobs 1 --out run --sandbox=false --bots-from";
     let small_disk = "mkdir disk; bwrap --dev-bind / / --size 2000000 --tmpfs $PWD/disk";
     dir.shell(&format!(
         "{small_disk} sh -c 'TMPDIR=$PWD/disk {run} class'"

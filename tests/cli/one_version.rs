@@ -306,7 +306,8 @@ fn a_class_plays_on_when_its_folder_is_gone() {
             "run = 'tilejudge bot random'",
         );
     }
-    dir.run(&format!("{LINE} --bots-from class")).exits(0);
+    dir.run(&format!("{LINE} --sandbox=false --bots-from class"))
+        .exits(0);
     fs::remove_dir_all(dir.path("class")).unwrap();
     dir.run("tournament --resume --out run --seeds 6")
         .exits(0)

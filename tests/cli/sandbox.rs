@@ -4,7 +4,7 @@ use std::net::TcpListener;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
-use crate::support::{Ran, TILEJUDGE, Workdir};
+use crate::support::{Ran, Row, TILEJUDGE, Workdir};
 
 const NOBODY: u32 = 65534;
 
@@ -88,7 +88,7 @@ fn reached(flags: &str, user: Option<u32>) -> [String; 2] {
     assert_eq!(dir.rows("run/results.csv")[3]["status"], "ok");
     assert_eq!(
         dir.path("run/written/probe/kept").exists(),
-        flags.is_empty()
+        !flags.is_empty()
     );
     let said = dir.read("run/games/probe/uniform-2.stderr");
     let (build, game) = said.split_once("then\n").unwrap();
@@ -99,7 +99,10 @@ fn reached(flags: &str, user: Option<u32>) -> [String; 2] {
 #[test]
 fn the_probe_reaches_everything_without_a_sandbox() {
     let all = "network run submission host-tmp home command-line environment toolchain-write old-files old-tmp";
-    assert_eq!(reached("", None)[1], format!("{all} toolchain own-build"));
+    assert_eq!(
+        reached(" --sandbox=false", None)[1],
+        format!("{all} toolchain own-build")
+    );
 }
 
 #[test_with::executable(bwrap, bash)]
@@ -108,7 +111,7 @@ fn a_build_and_a_game_reach_only_the_toolchains_and_their_own_folder() {
     let ordinary_user = rustix::process::geteuid().is_root().then_some(Some(NOBODY));
     for user in [None].into_iter().chain(ordinary_user) {
         assert_eq!(
-            reached(" --sandbox", user),
+            reached("", user),
             ["toolchain", "toolchain own-build"],
             "{user:?}"
         );
@@ -246,4 +249,56 @@ fn without_bubblewrap_the_sandbox_is_refused() {
     dir.script("bin/bwrap", "echo 'no namespaces here' >&2; exit 1");
     Ran::from(&mut command).exits(2).says("no namespaces here");
     assert!(!dir.path("run").exists());
+}
+
+#[test]
+fn a_class_is_refused_in_one_line_where_it_cannot_be_isolated() {
+    let dir = Workdir::new();
+    dir.script("class/ann", WAITER);
+    for bubblewrap in ["bin/absent", "bin/bwrap"] {
+        dir.script(bubblewrap, "echo 'no\nnamespaces' >&2; exit 1");
+        for command in ["tournament", "check"] {
+            let mut command = dir.command(&format!("{command} pipedream --bots-from class"));
+            let ran = Ran::from(command.env("PATH", dir.path("bin"))).exits(2);
+            assert_eq!(ran.says("--sandbox=false").stderr.lines().count(), 1);
+        }
+    }
+}
+
+#[test_with::executable(bwrap)]
+#[test]
+fn a_class_is_safe_with_no_flag_and_a_run_keeps_its_settings() {
+    let dir = Workdir::new();
+    dir.script(
+        "class/ann",
+        &format!("touch {:?}; {WAITER}", dir.path("reached")),
+    );
+    let recorded = |flags: &str, out: &str| {
+        let line = format!("tournament pipedream --bots-from class --out {out} {flags}");
+        dir.run(&line).exits(0);
+        let run: serde_json::Value =
+            serde_json::from_str(&dir.read(&format!("{out}/run.json"))).unwrap();
+
+        let is_secret = |row: &Row| row["seed"].parse::<u64>().unwrap() > 1 << 24;
+        [
+            run["sandbox"] == true,
+            run["limits"]["clock"] == "cpu",
+            run["memory_bytes"].is_u64(),
+            dir.rows(&format!("{out}/results.csv"))
+                .iter()
+                .all(is_secret),
+        ]
+    };
+    dir.run("check pipedream --bots-from class").says("ann");
+    assert_eq!(recorded("", "safe"), [true; 4]);
+    let games = dir.scores("safe");
+    assert_eq!(recorded("--resume", "safe"), [true; 4]);
+    assert!(dir.scores("safe") == games && !dir.path("reached").exists());
+    let relaxed = "--sandbox=false --clock wall --memory off --seeds 1";
+    assert_eq!(recorded(relaxed, "open"), [false; 4]);
+    assert_eq!(recorded("--resume", "open"), [false; 4]);
+    assert!(dir.path("reached").exists());
+    dir.run("tournament pipedream --bots-from class --shard 1/2")
+        .exits(2)
+        .says("share one draw");
 }

@@ -246,7 +246,7 @@ say(READY, *[WAIT] * 9)";
     dir.write("class/helper/__init__.py", "");
     dir.run("tournament pipedream --bot class/alice.py --bot class/random.py --seeds 1 --out two")
         .exits(0);
-    dir.run("tournament pipedream --bots-from class --seeds 1 --out all")
+    dir.run("tournament pipedream --sandbox=false --bots-from class --seeds 1 --out all")
         .exits(0);
     let rows = [dir.rows("two/results.csv"), dir.rows("all/results.csv")].concat();
     assert_eq!(
@@ -297,7 +297,7 @@ fn folders_from_windows_and_macos_play() {
         dir.write(&format!("class/{file}"), text);
     }
     let ran = dir
-        .run("tournament pipedream --bots-from class --seeds 1 --out run")
+        .run("tournament pipedream --sandbox=false --bots-from class --seeds 1 --out run")
         .exits(0);
     let rows = dir.rows("run/results.csv");
     assert!(

@@ -40,7 +40,7 @@ test("a failed build shows the compiler's output", async (t) => {
   mkdirSync(join(folder, "class/unbuilt"), { recursive: true });
   writeFileSync(join(folder, "class/unbuilt/build.js"), 'console.error("bot.c:3: expected a semicolon"); process.exit(1);');
   writeFileSync(join(folder, "class/unbuilt/bot.toml"), 'build = "node build.js"\nrun = "./bot"\n');
-  tilejudge("tournament", "pipedream", "--bots-from", "class", "--generator", "uniform", "--seeds", "1", "--out", "build");
+  tilejudge("tournament", "pipedream", "--bots-from", "class", "--sandbox=false", "--generator", "uniform", "--seeds", "1", "--out", "build");
   const page = await open(t, "build/report.html");
   assert.match(await textOf(page, ".move"), /at the start: launch failed[^]*expected a semicolon/);
 });

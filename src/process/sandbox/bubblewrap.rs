@@ -13,14 +13,18 @@ const SUPERVISOR: &str = "/.supervisor";
 const ISOLATION: &str = "--unshare-all --unshare-user --cap-drop ALL --as-pid-1 --die-with-parent \
     --new-session --hostname sandbox --proc /proc --dev /dev";
 
+/// The end of every refusal.
+pub const WITHOUT_SANDBOX: &str =
+    ", or give --sandbox=false to let bots read and change your files";
+
 pub fn find() -> Result<PathBuf> {
     if !os::HAS_SANDBOX {
-        bail!("the sandbox needs Linux: do without it here, or grade on Linux or in WSL");
+        bail!("the sandbox needs Linux: use Linux or WSL{WITHOUT_SANDBOX}");
     }
-    which::which("bwrap").ok().context(
+    which::which("bwrap").ok().context(format!(
         "the sandbox needs bubblewrap, and `bwrap` is not on the PATH: \
-         install it (`apt install bubblewrap`)",
-    )
+         install it (`apt install bubblewrap`){WITHOUT_SANDBOX}"
+    ))
 }
 
 pub fn command(bubblewrap: &Path, mounts: Vec<std::ffi::OsString>) -> Result<Launch> {

@@ -96,8 +96,9 @@ impl Sandbox {
                 Some(_) => {
                     let said = error.root_cause().to_string();
                     anyhow!(
-                        "bubblewrap does not work here: {said}{}",
-                        bubblewrap::advice(&said)
+                        "bubblewrap does not work here: {said}{}{}",
+                        bubblewrap::advice(&said),
+                        bubblewrap::WITHOUT_SANDBOX
                     )
                 }
                 None => error.context("cannot run a program as another user"),
