@@ -38,16 +38,15 @@ impl Entry {
     pub fn parse(spec: &str, catalogue: &Catalogue) -> Result<Self> {
         let (label, command) = spec::split_label(spec)?;
         let (command, notice) = spec::unambiguous(command, catalogue);
-        let tag = versions::tag_of(&command);
-        let recipe = match tag {
-            Some(tag) => versions::restore(tag, catalogue),
+        let recipe = match versions::split_tag(&command) {
+            Some((tag, args)) => versions::restore(tag, args, catalogue),
             None => spec::resolve(&command, catalogue),
         };
         let recipe = recipe.with_context(|| match label {
             Some(label) => format!("cannot run `{command}`, the bot with the label `{label}`"),
             None => format!("cannot run the bot `{spec}`"),
         })?;
-        let label = label.map_or_else(|| spec::tidy_label(tag.unwrap_or(&recipe.name)), Into::into);
+        let label = label.map_or_else(|| spec::tidy_label(&recipe.name), Into::into);
         Ok(Self {
             notice,
             ..Self::new(label, &command, false, Ok(recipe))

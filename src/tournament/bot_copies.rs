@@ -20,7 +20,7 @@ const WRITTEN: &str = "written";
 /// Where a run's copy of a bot is, if the run has one that it can play.
 pub fn copy_of(run_folder: &Path, bot: &BotRecord) -> Option<PathBuf> {
     let folder = bot.copy.as_ref()?.path(run_folder, BOTS)?;
-    (folder.is_dir() && versions::tag_of(&bot.command).is_none()).then_some(folder)
+    (folder.is_dir() && versions::split_tag(&bot.command).is_none()).then_some(folder)
 }
 
 /// Takes the copies of a run that is being opened. They wait in a draft folder until nothing can refuse the run.

@@ -66,7 +66,7 @@ impl KeptGames {
     }
 
     /// The version's games that are comparable with those of `run`.
-    /// The latest game on a deal counts, unless it never began.
+    /// The first game on a deal that ended without a fault counts. Until there is one, the latest that began does.
     pub fn comparable_with(&self, run: &RunFile) -> GamesByDeal<'_> {
         let mut games = GamesByDeal::new();
         for (folder, kept, results) in &self.runs {
@@ -74,9 +74,10 @@ impl KeptGames {
             generators.retain(|generator| are_comparable(run, kept, generator));
             for result in results {
                 let deal = result.deal();
-                if generators.contains(&deal.0)
-                    && !(never_began(result) && games.contains_key(&deal))
-                {
+                let is_settled = games
+                    .get(&deal)
+                    .is_some_and(|(earlier, _)| !earlier.status.is_fault() || never_began(result));
+                if generators.contains(&deal.0) && !is_settled {
                     games.insert(deal, (result, folder));
                 }
             }
@@ -95,8 +96,14 @@ impl KeptGames {
     }
 }
 
-/// Gives each kept version in a run a copy of the games that it played there.
-pub(super) fn keep(folder: &Path, run: &RunFile, results: &[GameResult]) -> Result<()> {
+/// Gives each kept version in a run a copy of the games that it played there,
+/// unless it played a recorded deal differently: it is then no longer the bot that the record is of.
+pub(super) fn keep(
+    folder: &Path,
+    run: &RunFile,
+    results: &[GameResult],
+    warn: impl Fn(String),
+) -> Result<()> {
     for bot in &run.bots {
         let Some(kept) = KeptGames::of_bot(run, bot)? else {
             continue;
@@ -104,7 +111,30 @@ pub(super) fn keep(folder: &Path, run: &RunFile, results: &[GameResult]) -> Resu
         let reused = kept.reused_by(run);
         let mut own = Vec::from_iter(results.iter().filter(|result| *result.bot == bot.label));
         own.retain(|result| !reused.contains_key(&result.deal()));
-        if !own.is_empty() {
+        let record = kept.comparable_with(run);
+        let pairs = own
+            .iter()
+            .filter_map(|&now| Some((record.get(&now.deal())?.0, now)));
+        let outcome = |game: &GameResult| (game.score, game.turns, game.status);
+        let differing = Vec::from_iter(
+            pairs.filter(|(then, now)| !then.status.is_fault() && outcome(then) != outcome(now)),
+        );
+        if let Some((then, now)) = differing.first() {
+            let describe = |game: &GameResult| {
+                format!("{} in {} turns ({})", game.score, game.turns, game.status)
+            };
+            warn(format!(
+                "{} no longer repeats its record on {}: on {}, seed {}, it scored {}, and now {}. \
+                 Its record is unchanged, and gets none of this run's games. It may read a file \
+                 outside its folder, or play by the clock or by chance",
+                bot.command,
+                crate::text::count(differing.len(), "deal"),
+                now.generator,
+                now.seed,
+                describe(then),
+                describe(now),
+            ));
+        } else if !own.is_empty() {
             let run = RunFile {
                 bots: vec![bot.clone()],
                 ..run.clone()

@@ -164,7 +164,7 @@ impl Run {
             run.games = Some(results.len());
             folder.write_run_file(&run)?;
             // The run itself is whole, so its reports are still written.
-            if let Err(error) = kept_games::keep(folder.path(), &run, &results) {
+            if let Err(error) = kept_games::keep(folder.path(), &run, &results, warn) {
                 warn(format!("{error:#}"));
             }
         }

@@ -15,6 +15,8 @@ mod generators;
 mod gradescope;
 mod grading;
 mod importing;
+#[cfg(unix)]
+mod installed_python;
 mod java;
 mod kit_rules;
 mod kits;

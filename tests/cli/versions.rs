@@ -215,17 +215,22 @@ fn what_a_build_writes_makes_no_other_version() {
 
 #[test_with::executable(python3)]
 #[test]
-fn a_game_that_never_began_is_played_again_and_replaces_none() {
+fn a_game_that_never_began_is_played_again() {
     let dir = Workdir::new();
     write_bot(&dir, "mine", 1);
     dir.write(
         "mine/bot.py",
-        format!("import os; assert 'BROKEN' not in os.environ{BOT}"),
+        format!(
+            "import os; assert not os.path.exists({:?}){BOT}",
+            dir.path("broken")
+        ),
     );
     tag(&dir, "--bot mine --seeds 1 --tag v1");
-    let mut broken = dir.command("tournament pipedream --bot @v1 --seeds 1-2");
-    let broken = Ran::from(broken.env("BROKEN", "1")).says("AssertionError");
-    assert!(!broken.stderr.contains("tilejudge-version-"), "{broken:?}");
+    dir.write("broken", "");
+    dir.run("tournament pipedream --bot @v1 --seeds 2")
+        .says("AssertionError")
+        .says("v1/files/mine");
+    std::fs::remove_file(dir.path("broken")).unwrap();
     let found = dir
         .run("compare pipedream --bot @v1 --bot mine --seeds 1-2 --json")
         .json();
@@ -364,4 +369,60 @@ fn bad_input_keeps_nothing() {
     dir.run("history pipedream")
         .exits(0)
         .says("No versions are kept");
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn a_version_ignores_the_shells_variables_and_takes_arguments() {
+    let dir = Workdir::new();
+    let more =
+        "left += 2 * int(os.environ.get('MORE', 0)) + 2 * sum(map(int, sys.argv[1:]))\nfor line";
+    write_bot(&dir, "mine", 1);
+    dir.write("mine/bot.py", BOT.replace("for line", more));
+    tag(&dir, "--bot mine --seeds 1 --tag v1");
+    let play = |flags: &str| {
+        let mut command = dir.command(&format!("tournament pipedream --seeds 1-2 --json {flags}"));
+        let row = Ran::from(command.env("MORE", "1")).exits(0).json()["standings"][0].clone();
+        format!("{} {}", row["bot"], row["mean"])
+    };
+    assert_eq!(play("--bot @v1"), r#""v1" -3.0"#);
+    assert_eq!(play("--bot '@v1 2' --out run"), r#""v1 2" -9.0"#);
+    assert_eq!(play("--resume --out run"), r#""v1 2" -9.0"#);
+    assert_eq!(play("--bot './mine 2'"), r#""mine 2" -12.0"#);
+    assert_eq!(history(&dir)["versions"][0]["mean"], -3.0);
+    dir.run("tournament pipedream --bot '@v1 2' --tag v2")
+        .exits(2)
+        .says("a version with more arguments");
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn a_version_that_plays_differently_is_named_and_its_record_stands() {
+    let dir = Workdir::new();
+    dir.write(
+        "mine/bot.py",
+        BOT.replace("\"destroys.txt\"", &format!("{:?}", dir.path("weights"))),
+    );
+    dir.write("weights", "1");
+    tag(&dir, "--bot mine --seeds 1-2 --tag v1");
+    let before = history(&dir);
+    dir.write("weights", "2");
+    dir.run("tournament pipedream --bot @v1 --seeds 1-3")
+        .exits(0)
+        .says("@v1 no longer repeats its record on 2 deals: on uniform, seed 1, it scored -3");
+    assert_eq!(history(&dir), before);
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn a_version_is_built_from_its_source_even_under_no_build() {
+    let dir = Workdir::new();
+    write_bot(&dir, "mine", 5);
+    dir.write("mine/make.py", "open('destroys.txt', 'w').write('1')");
+    dir.write(
+        "mine/bot.toml",
+        "build = 'python3 make.py'\nrun = 'python3 bot.py'",
+    );
+    tag(&dir, "--bot mine --seeds 1 --tag v1 --no-build");
+    assert_eq!(history(&dir)["versions"][0]["mean"], -3.0);
 }

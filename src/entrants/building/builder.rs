@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, RwLock};
+use std::sync::{Arc, Mutex, RwLock};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -47,7 +47,7 @@ pub struct Built {
     access: Access,
     /// The copy that it plays in, if it does not play where it lies.
     pub workspace: Option<Workspace>,
-    _output: Option<TempDir>,
+    _folders: (Option<TempDir>, Option<Arc<TempDir>>),
 }
 
 impl Built {
@@ -150,7 +150,7 @@ impl Builder {
             run,
             access,
             workspace: recipe.workspace,
-            _output: temporary,
+            _folders: (temporary, self.environment.variables.python_hook.clone()),
         })
     }
 

@@ -17,7 +17,7 @@ use crate::records::Settings;
 
 pub struct BotEnvironment {
     pub sandbox: Option<Sandbox>,
-    variables: Variables,
+    pub(super) variables: Variables,
     settings: Settings,
     /// The secrets, and the bots' folders.
     hidden: Vec<PathBuf>,
@@ -210,7 +210,7 @@ impl BotEnvironment {
                 .read_only
                 .extend(own.into_iter().chain(headers_beside(recipe)));
         }
-        self.prepare(command, paths, output)
+        self.prepare(command, recipe, paths, output)
     }
 
     pub(super) fn for_game(&self, recipe: &Recipe, output: Option<&Path>) -> Result<Prepared> {
@@ -223,7 +223,7 @@ impl BotEnvironment {
             paths.folder = output.map(Path::to_owned);
             command.folder.clone_from(&paths.folder);
         }
-        let mut run = self.prepare(&command, paths, output)?;
+        let mut run = self.prepare(&command, recipe, paths, output)?;
         locate::check_script(&run.launch)?;
         if !recipe.hidden_modules.is_empty()
             && python::is_python(&run.launch.program)
@@ -238,7 +238,9 @@ impl BotEnvironment {
     pub(super) fn trial_of(&self, command: &Prepared) -> Option<Prepared> {
         let program = &command.launch.program;
         let args = programs::trial_arguments(program).filter(|_| !command.is_own_program)?;
-        let mut launch = self.variables.apply(Launch::new(program, args));
+        let mut launch = self
+            .variables
+            .apply(Launch::new(program, args), command.launch.clears_env);
         launch.folder.clone_from(&command.launch.folder);
         Some(Prepared {
             launch,
@@ -250,10 +252,11 @@ impl BotEnvironment {
     fn prepare(
         &self,
         command: &Launch,
+        recipe: &Recipe,
         mut paths: SandboxPaths,
         output: Option<&Path>,
     ) -> Result<Prepared> {
-        let mut launch = self.variables.apply(command.clone());
+        let mut launch = self.variables.apply(command.clone(), recipe.is_version);
         for word in launch
             .args
             .iter_mut()

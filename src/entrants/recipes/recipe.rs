@@ -30,6 +30,8 @@ pub struct Recipe {
     pub build: Option<Build>,
     /// Whether it is built even under `--no-build`.
     pub must_build: bool,
+    /// Whether it is a kept version, which must play the same in any shell.
+    pub is_version: bool,
     pub run: Launch,
     /// The arguments that were given after its path.
     pub args: Vec<String>,

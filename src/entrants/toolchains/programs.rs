@@ -66,7 +66,17 @@ pub fn find_on(path: Option<&OsStr>, name: &str) -> Option<PathBuf> {
         return all(name).chain(all(plain)).next();
     };
     let names = [&name].into_iter().chain(family);
-    let mut found = names.flat_map(|name| all(name));
+    let mut found = Vec::from_iter(names.flat_map(|name| all(name)));
+    if plain == "python3" {
+        // The order of the PATH decides, as an active environment on Windows has only `python`.
+        let folders = Vec::from_iter(path.iter().flat_map(std::env::split_paths));
+        found.sort_by_key(|file| {
+            let is_python2 = name_of(file) == "python" && file.with_file_name("python2").exists();
+            let folder = folders.iter().position(|it| file.parent() == Some(it));
+            (is_python2 || name_of(file) == "py", folder)
+        });
+    }
+    let mut found = found.into_iter();
     // Windows comes with a python3.exe there that only offers to install Python.
     let is_placeholder = |path: &PathBuf| {
         path.parent()

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::{installations, programs};
-use crate::process::{Launch, Supervisor};
+use crate::process::{self, Launch, Supervisor};
 
 /// The library modules that bots import, directly or through others.
 const LIBRARY_MODULES: &str = "argparse array ast base64 bisect collections contextlib copy csv \
@@ -142,6 +142,19 @@ pub fn needed_to_run(program: &Path, is_rivals: impl Fn(&Path) -> bool) -> Vec<P
         parts.push(interpreter);
     }
     parts
+}
+
+/// The folder of packages that tilejudge's own was installed in, unless the PATH leads to its Python.
+pub fn packages_beside_referee() -> Option<PathBuf> {
+    let referee = process::canonicalize(env::current_exe().ok()?).ok()?;
+    let root = referee.parent()?.parent()?;
+    let versions = root.join("lib").read_dir().into_iter().flatten().flatten();
+    let libraries = versions.map(|it| it.path()).chain([root.join("Lib")]);
+    let mut folders = libraries.map(|library| library.join("site-packages"));
+    let packages = folders.find(|folder| folder.join("tilejudge").is_dir())?;
+    let active =
+        programs::find_program("python3").and_then(|it| process::canonicalize(it.parent()?).ok());
+    (active.as_deref() != referee.parent()).then_some(packages)
 }
 
 /// Where the Python on the PATH looks for modules. Setuptools lists editable ones in a `MAPPING`.

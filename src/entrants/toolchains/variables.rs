@@ -3,9 +3,13 @@
 use std::env;
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::sync::Arc;
+
+use tempfile::TempDir;
 
 use super::installations::{self, PATH_VARIABLES};
 use super::programs::variable;
+use super::python;
 use crate::process::{self, Launch, User};
 
 /// With [`PATH_VARIABLES`], these pass into a sandbox. None is a place where secrets are kept.
@@ -19,6 +23,15 @@ const PASSED: &[&str] = &[
     "RBENV_VERSION", "VECLIB_MAXIMUM_THREADS", "OMP_THREAD_LIMIT", "OPENBLAS_CORETYPE",
 ];
 
+/// Outside a sandbox, a kept version also gets these, without which a system cannot run or download.
+#[rustfmt::skip]
+const SYSTEM: &[&str] = &[
+    "TMPDIR", "XDG_CACHE_HOME", "SDKROOT", "DEVELOPER_DIR", "SSL_CERT_FILE", "SSL_CERT_DIR",
+    "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY",
+    "SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT", "TEMP", "TMP", "USERPROFILE",
+    "APPDATA", "LOCALAPPDATA", "PROGRAMDATA", "PROGRAMFILES", "PROGRAMFILES(X86)", "INCLUDE", "LIB",
+];
+
 /// Settings of the user's shell that would change how a sound Python bot runs.
 const CLEARED: &[&str] = &[
     "PYTHONIOENCODING",
@@ -26,6 +39,9 @@ const CLEARED: &[&str] = &[
     "PYTHONINSPECT",
     "PYTHONWARNINGS",
 ];
+
+/// Tells `sitecustomize.py` which folder to add.
+const SITE_PACKAGES: &str = "TILEJUDGE_SITE_PACKAGES";
 
 type Variable = (OsString, OsString);
 
@@ -38,9 +54,19 @@ fn is_passed(name: &str) -> bool {
         || PATH_VARIABLES.contains(&name)
 }
 
+fn is_systems(name: &str) -> bool {
+    // Windows spells PATH as `Path`, and proxies are often set in lower case.
+    let mut names = SYSTEM.iter().chain(&["PATH"]);
+    names.any(|known| known.eq_ignore_ascii_case(name))
+}
+
 /// The variables that all of a run's commands share.
 pub struct Variables {
     is_isolated: bool,
+    /// What a command gets of the user's own variables, if it does not get them all.
+    inherited: Vec<Variable>,
+    /// A folder with `sitecustomize.py`, which must last as long as commands are started.
+    pub python_hook: Option<Arc<TempDir>>,
     /// A bot's manifest may override these.
     defaults: Vec<Variable>,
     /// The user's, which override a manifest's.
@@ -56,7 +82,7 @@ impl Variables {
         user: Option<User>,
         mut warn: impl FnMut(String),
     ) -> Self {
-        let mut defaults = Vec::new();
+        let (mut defaults, mut inherited) = (Vec::new(), Vec::new());
         for (name, value) in env::vars_os() {
             let text = name.to_string_lossy();
             if text.starts_with("LC_") || CLEARED.contains(&&*text) {
@@ -65,8 +91,8 @@ impl Variables {
             } else if text == "CARGO_TARGET_DIR" {
                 // A bot expects its program where Cargo usually puts it.
                 defaults.push((name, "target".into()));
-            } else if is_isolated && is_passed(&text) {
-                defaults.push((name, value));
+            } else if is_passed(&text) || !is_isolated && is_systems(&text) {
+                inherited.push((name, value));
             }
         }
         // How a bot reads text and prints numbers must not depend on the grader's locale.
@@ -78,8 +104,18 @@ impl Variables {
             // That user gets another home folder, where rustup would find no toolchain.
             let rustup = installations::home()
                 .map(|home| ("RUSTUP_HOME".into(), home.join(".rustup").into()));
-            defaults.splice(..0, rustup);
+            inherited.splice(..0, rustup);
         }
+        let python_hook = python::packages_beside_referee().and_then(|packages| {
+            let folder = TempDir::with_prefix("tilejudge-").ok()?;
+            std::fs::write(
+                folder.path().join("sitecustomize.py"),
+                include_str!("sitecustomize.py"),
+            )
+            .ok()?;
+            defaults.push((SITE_PACKAGES.into(), packages.into()));
+            Some(Arc::new(folder))
+        });
         let read = |text: &String| match text.split_once('=') {
             Some((name, value)) => Some((name.into(), value.into())),
             None => {
@@ -95,21 +131,41 @@ impl Variables {
         let given = given.iter().filter_map(read).collect();
         Self {
             is_isolated,
+            inherited,
+            python_hook,
             defaults,
             given,
         }
     }
 
     /// Puts the command's own variables between the defaults and the user's.
-    pub fn apply(&self, mut launch: Launch) -> Launch {
-        launch.env = [&self.defaults[..], &launch.env, &self.given].concat();
-        launch.clears_env = self.is_isolated;
+    /// A kept version, like an isolated bot, inherits only those that toolchains need.
+    pub fn apply(&self, mut launch: Launch, is_version: bool) -> Launch {
+        launch.clears_env = self.is_isolated || is_version;
+        launch.env = [
+            &self.inherited[..],
+            &self.defaults,
+            &launch.env,
+            &self.given,
+        ]
+        .concat();
+        if let Some(hook) = &self.python_hook {
+            let own = variable(&launch, "PYTHONPATH").filter(|list| !list.is_empty());
+            let folders = own
+                .into_iter()
+                .flat_map(env::split_paths)
+                .chain([hook.path().into()]);
+            let list = env::join_paths(folders);
+            launch
+                .env
+                .extend(list.map(|list| ("PYTHONPATH".into(), list)));
+        }
         launch
     }
 
     /// The folders that toolchains are told to search, each with its variable.
     pub fn search_paths(&self) -> Vec<(&'static str, PathBuf)> {
-        let shared = self.apply(Launch::default());
+        let shared = self.apply(Launch::default(), false);
         let paths = |name: &'static str| {
             env::split_paths(variable(&shared, name).unwrap_or_default())
                 .map(move |path| (name, path))
@@ -120,6 +176,7 @@ impl Variables {
             .filter(|(_, path)| path.ends_with("*"))
             .for_each(|(_, path)| _ = path.pop());
         all.extend(paths("PYTHONUSERBASE").map(|(name, base)| (name, base.join("lib"))));
+        all.extend(paths(SITE_PACKAGES));
         all.retain(|(_, path)| path.exists() || path.starts_with(".."));
         all
     }

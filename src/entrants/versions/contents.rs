@@ -175,13 +175,21 @@ impl Contents {
     }
 
     /// The recipe for a workspace of `stored`, so that no build or game can change what is kept.
-    pub fn restore(&self, stored: &Path, catalogue: &Catalogue<'_>) -> Result<Recipe> {
+    pub fn restore(
+        &self,
+        stored: &Path,
+        args: &[String],
+        catalogue: &Catalogue<'_>,
+    ) -> Result<Recipe> {
         let resolve = |folder: &Path| {
             let words = self
                 .command
                 .iter()
                 .map(|word| word.replace(PLACE, &folder.to_string_lossy()));
-            spec::resolve(&shell_words::join(words), catalogue)
+            spec::resolve(
+                &shell_words::join(words.chain(args.iter().cloned())),
+                catalogue,
+            )
         };
         let Some((name, origin)) = self.origins.first_key_value() else {
             return resolve(stored);
@@ -218,7 +226,7 @@ impl Contents {
                 .iter_mut()
                 .for_each(|path| *path = folder.join(&path));
         }
-        recipe.must_build = true;
+        (recipe.must_build, recipe.is_version) = (true, true);
         Ok(recipe.in_workspace(workspace))
     }
 }

@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::copies::Listing;
 use super::recipes::Recipe;
 use super::spec::Catalogue;
+use crate::process::command_line;
 use crate::records::write_atomically;
 use crate::{process, text};
 use contents::Contents;
@@ -64,10 +65,20 @@ pub fn parse_tag(text: &str) -> Result<String, String> {
     }
 }
 
-/// The tag that a `--bot` names. A path that happens to start with the mark stays a path.
+/// The tag that a `--bot` starts with, and the arguments after it.
+/// A path that happens to start with the mark stays a path.
+pub fn split_tag(command: &str) -> Option<(&str, &str)> {
+    let (word, args) = command
+        .split_once(char::is_whitespace)
+        .unwrap_or((command, ""));
+    let tag = word.strip_prefix(MARK)?;
+    let is_path = Path::new(command).exists() || Path::new(word).exists();
+    (parse_tag(tag).is_ok() && !is_path).then_some((tag, args.trim()))
+}
+
+/// The tag of a `--bot` that is exactly a version. With more arguments it is another bot, whose games are not the version's.
 pub fn tag_of(command: &str) -> Option<&str> {
-    let tag = command.strip_prefix(MARK)?;
-    (parse_tag(tag).is_ok() && !Path::new(command).exists()).then_some(tag)
+    split_tag(command).and_then(|(tag, args)| args.is_empty().then_some(tag))
 }
 
 /// The sorted names of the folders in `parent`. Hidden ones are still being written.
@@ -156,7 +167,7 @@ impl Version {
 }
 
 /// The recipe that plays a version.
-pub(super) fn restore(tag: &str, catalogue: &Catalogue<'_>) -> Result<Recipe> {
+pub(super) fn restore(tag: &str, args: &str, catalogue: &Catalogue<'_>) -> Result<Recipe> {
     let Version {
         folder,
         referee,
@@ -166,7 +177,11 @@ pub(super) fn restore(tag: &str, catalogue: &Catalogue<'_>) -> Result<Recipe> {
     if copy.is_built_in() && referee != REFEREE {
         bail!("it is a built-in bot of tilejudge {referee}, and this is {REFEREE}");
     }
-    copy.restore(&folder.join(FILES), catalogue)
+    let args = command_line::split(args)?;
+    Ok(Recipe {
+        name: [&[tag.into()], &args[..]].concat().join(" "),
+        ..copy.restore(&folder.join(FILES), &args, catalogue)?
+    })
 }
 
 /// A version that has just been tagged. If it is new, it is removed again unless its run begins.
@@ -180,6 +195,11 @@ impl NewVersion {
         (command, recipe): (&str, &Recipe),
         catalogue: &Catalogue<'_>,
     ) -> Result<Self> {
+        if split_tag(command).is_some() {
+            bail!(
+                "--tag cannot keep `{command}`, which is a version with more arguments: tag the bot's folder with those arguments"
+            );
+        }
         let parent = folder(catalogue.game);
         let draft = fs::create_dir_all(&parent)
             .and_then(|()| tempfile::tempdir_in(&parent))
