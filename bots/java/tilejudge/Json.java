@@ -1,15 +1,19 @@
 package tilejudge;
 
+import java.lang.reflect.Array;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
 
-/** A JSON value. A member that is missing reads as null. */
+/** A JSON value, which prints as JSON. A member or an item that is missing reads as null. */
 public final class Json {
-    private static final Json NULL = new Json(null, Collections.emptyList(), Collections.emptyMap());
+    private static final Json NULL = new Json(null, null, null);
 
+    // At most one of these three is not null.
     private final Object scalar;
     private final List<Json> items;
     private final Map<String, Json> members;
@@ -22,6 +26,46 @@ public final class Json {
 
     public static Json parse(String text) {
         return new Parser(text).value();
+    }
+
+    /** An object, from each name and then its value: object("action", "place", "column", 3). */
+    public static Json object(Object... namesAndValues) {
+        Map<String, Json> members = new LinkedHashMap<>();
+        for (int n = 0; n < namesAndValues.length; n += 2) {
+            members.put((String) namesAndValues[n], of(namesAndValues[n + 1]));
+        }
+        return new Json(null, null, members);
+    }
+
+    public static Json list(Object... items) {
+        return of(items);
+    }
+
+    /** A map, collection, array, number or boolean as JSON. Anything else becomes a string. */
+    public static Json of(Object value) {
+        if (value == null || value instanceof Json) {
+            return value == null ? NULL : (Json) value;
+        }
+        if (value instanceof Number) {
+            // JSON has no NaN and no infinity.
+            return Double.isFinite(((Number) value).doubleValue()) ? new Json(value, null, null) : NULL;
+        }
+        if (value instanceof Map) {
+            Map<String, Json> members = new LinkedHashMap<>();
+            ((Map<?, ?>) value).forEach((name, member) -> members.put(String.valueOf(name), of(member)));
+            return new Json(null, null, members);
+        }
+        List<Json> items = new ArrayList<>();
+        if (value instanceof Iterable) {
+            ((Iterable<?>) value).forEach(item -> items.add(of(item)));
+        } else if (value.getClass().isArray()) {
+            for (int n = 0; n < Array.getLength(value); n++) {
+                items.add(of(Array.get(value, n)));
+            }
+        } else {
+            return new Json(value instanceof Boolean ? value : value.toString(), null, null);
+        }
+        return new Json(null, items, null);
     }
 
     /** The text as a JSON string, quotes included. */
@@ -38,11 +82,32 @@ public final class Json {
     }
 
     public Json get(String name) {
-        return members.getOrDefault(name, NULL);
+        return members().getOrDefault(name, NULL);
     }
 
+    public Json get(int n) {
+        return n < items().size() ? items.get(n) : NULL;
+    }
+
+    /** A list's items. Any other value has none. */
     public List<Json> items() {
-        return items;
+        return items == null ? Collections.emptyList() : items;
+    }
+
+    /** An object's members. Any other value has none. */
+    public Map<String, Json> members() {
+        return members == null ? Collections.emptyMap() : members;
+    }
+
+    /** An object with this one's members, and with `name` set to `value`. */
+    public Json with(String name, Object value) {
+        Map<String, Json> changed = new LinkedHashMap<>(members());
+        changed.put(name, of(value));
+        return new Json(null, null, changed);
+    }
+
+    public boolean isObject() {
+        return members != null;
     }
 
     public boolean isNull() {
@@ -53,8 +118,16 @@ public final class Json {
         return (String) scalar;
     }
 
+    public boolean asBoolean() {
+        return (Boolean) scalar;
+    }
+
+    public double asDouble() {
+        return ((Number) scalar).doubleValue();
+    }
+
     public long asLong() {
-        return ((Double) scalar).longValue();
+        return ((Number) scalar).longValue();
     }
 
     public int asInt() {
@@ -66,13 +139,13 @@ public final class Json {
     }
 
     public boolean booleanOr(boolean missing) {
-        return isNull() ? missing : (Boolean) scalar;
+        return isNull() ? missing : asBoolean();
     }
 
     /** A list of strings, as one. */
     public String joined() {
         StringBuilder all = new StringBuilder();
-        for (Json item : items) {
+        for (Json item : items()) {
             all.append(item.asString());
         }
         return all.toString();
@@ -80,11 +153,26 @@ public final class Json {
 
     /** A list of strings, as the characters of each. */
     public char[][] asGrid() {
-        char[][] grid = new char[items.size()][];
+        char[][] grid = new char[items().size()][];
         for (int row = 0; row < grid.length; row++) {
             grid[row] = items.get(row).asString().toCharArray();
         }
         return grid;
+    }
+
+    @Override
+    public String toString() {
+        if (items == null && members == null) {
+            return scalar instanceof String ? quote(asString()) : String.valueOf(scalar);
+        }
+        StringJoiner all = isObject() ? new StringJoiner(",", "{", "}") : new StringJoiner(",", "[", "]");
+        for (Map.Entry<String, Json> member : members().entrySet()) {
+            all.add(quote(member.getKey()) + ":" + member.getValue());
+        }
+        for (Json item : items()) {
+            all.add(item.toString());
+        }
+        return all.toString();
     }
 
     private static final class Parser {
@@ -97,14 +185,14 @@ public final class Json {
 
         Json value() {
             if (take('{')) {
-                Map<String, Json> members = new HashMap<>();
+                Map<String, Json> members = new LinkedHashMap<>();
                 while (!take('}')) {
                     String name = value().asString();
                     take(':');
                     members.put(name, value());
                     take(',');
                 }
-                return new Json(null, NULL.items, members);
+                return new Json(null, null, members);
             }
             if (take('[')) {
                 List<Json> items = new ArrayList<>();
@@ -112,10 +200,10 @@ public final class Json {
                     items.add(value());
                     take(',');
                 }
-                return new Json(null, items, NULL.members);
+                return new Json(null, items, null);
             }
             Object scalar = take('"') ? string() : word();
-            return scalar == null ? NULL : new Json(scalar, NULL.items, NULL.members);
+            return scalar == null ? NULL : new Json(scalar, null, null);
         }
 
         private boolean take(char wanted) {
@@ -160,7 +248,8 @@ public final class Json {
                 case "false":
                     return Boolean.valueOf(word);
                 default:
-                    return Double.valueOf(word);
+                    // A double would lose the last digits of a large whole number.
+                    return new BigDecimal(word);
             }
         }
     }

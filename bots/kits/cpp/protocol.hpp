@@ -47,6 +47,23 @@ inline Status read_status(const Json& start, const Json& turn) {
             turn["error"]["message"].text, start["bot_seed"].as_long()};
 }
 
+// A move's note, metrics and marks as members of a JSON object, each after a comma.
+template <typename Move>
+std::string thoughts(const Move& move) {
+    std::string members;
+    if (!move.note.empty()) members += ",\"note\":" + json_quote(move.note);
+    if (!move.metrics.empty()) members += ",\"metrics\":" + Json(move.metrics).written();
+    std::vector<Json> marks;
+    for (const auto& mark : move.marks) {
+        std::vector<Json> cells;
+        for (auto cell : mark.cells) cells.push_back(Json::list({cell.row, cell.col}));
+        marks.push_back(Json::object({{"cells", cells}}));
+        if (!mark.color.empty()) marks.back().set("color", mark.color);
+        if (!mark.label.empty()) marks.back().set("label", mark.label);
+    }
+    return marks.empty() ? members : members + ",\"marks\":" + Json(marks).written();
+}
+
 // Plays until the referee is done, calling `answer(start, turn)` on each turn.
 // Returns the exit status.
 template <typename Answer>

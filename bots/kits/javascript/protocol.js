@@ -15,6 +15,15 @@ const toReferee = process.stdout.write.bind(process.stdout);
  */
 
 /**
+ * What a move may say of how it was chosen. The replay shows each.
+ * @typedef {object} Thoughts
+ * @property {string} [note]
+ * @property {Record<string, number>} [metrics]
+ * @property {{ cells: Iterable<readonly number[]>, color?: string, label?: string }[]} [marks]
+ *   each cell is [row, column]
+ */
+
+/**
  * @param {any} start
  * @param {any} turn
  * @returns {Status}
@@ -67,12 +76,13 @@ function send(answer) {
 }
 
 /**
- * What JSON can hold of a BigInt, a Set or a typed array.
+ * What JSON can hold of a BigInt, a Map, a Set or a typed array.
  * @param {string} _key
  * @param {any} value
  * @returns {unknown}
  */
 function plain(_key, value) {
   if (typeof value === "bigint") return Number(value);
+  if (value instanceof Map) return Object.fromEntries(value);
   return typeof value === "object" && value?.[Symbol.iterator] ? [...value] : value;
 }

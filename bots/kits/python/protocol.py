@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, TextIO
@@ -57,9 +57,17 @@ def take_stdout() -> TextIO:
 
 
 def _send(answer: Message) -> None:
-    print(json.dumps(answer, default=_plain), file=take_stdout(), flush=True)
+    print(_ENCODER.encode(answer), file=take_stdout(), flush=True)
 
 
 def _plain(value: Any) -> Any:
     """What JSON can hold of a set, or of a number or array from NumPy or PyTorch."""
-    return value.tolist() if hasattr(value, "tolist") else list(value)
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if isinstance(value, Iterable):
+        return dict(value) if isinstance(value, Mapping) else list(value)
+    # The referee drops a metric or a mark that it cannot use, so an odd one must not stop the bot.
+    return float(value) if hasattr(value, "__float__") else repr(value)
+
+
+_ENCODER = json.JSONEncoder(default=_plain, skipkeys=True)

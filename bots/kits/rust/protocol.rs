@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::thread;
 
-use crate::json::Json;
+use crate::json::{object, Json};
 
 /// What a turn says in every game.
 #[allow(dead_code)] // A bot need not read every field.
@@ -27,6 +27,62 @@ pub fn read_status(start: &Json, turn: &Json) -> Option<Status> {
         error: turn["error"]["message"].text().map(str::to_owned),
         bot_seed: start["bot_seed"].value()?,
     })
+}
+
+/// A move with metrics and marks for the replay: `Answer::from(chosen).metric("nodes", 120)`.
+#[allow(dead_code)] // A bot need not say what it thought.
+#[derive(Clone, Debug)]
+pub struct Answer<Move> {
+    chosen: Move,
+    metrics: Vec<(String, Json)>,
+    marks: Vec<Json>,
+}
+
+impl<Move> From<Move> for Answer<Move> {
+    fn from(chosen: Move) -> Self {
+        Answer {
+            chosen,
+            metrics: Vec::new(),
+            marks: Vec::new(),
+        }
+    }
+}
+
+#[allow(dead_code)]
+impl<Move> Answer<Move> {
+    /// Adds a number to chart.
+    #[must_use]
+    pub fn metric(mut self, name: &str, number: impl Into<Json>) -> Self {
+        self.metrics.retain(|metric| metric.0 != name);
+        self.metrics.push((name.to_owned(), number.into()));
+        self
+    }
+
+    /// Adds cells to draw, each `[row, column]`. The color and the label may be empty.
+    #[must_use]
+    pub fn mark(mut self, cells: &[[i32; 2]], color: &str, label: &str) -> Self {
+        let mut mark = object! { "cells": cells };
+        for (name, text) in [("color", color), ("label", label)] {
+            if !text.is_empty() {
+                mark = mark.with(name, text);
+            }
+        }
+        self.marks.push(mark);
+        self
+    }
+
+    /// The JSON object that `to_json` writes for the move, with the metrics and marks added.
+    pub fn into_line(self, to_json: fn(&Move) -> String) -> String {
+        let mut line = to_json(&self.chosen);
+        line.pop();
+        if !self.metrics.is_empty() {
+            line += &format!(r#","metrics":{}"#, Json::Object(self.metrics));
+        }
+        if !self.marks.is_empty() {
+            line += &format!(r#","marks":{}"#, Json::List(self.marks));
+        }
+        line + "}"
+    }
 }
 
 /// The real stdout, which only the referee reads.

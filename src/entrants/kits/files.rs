@@ -24,6 +24,17 @@ macro_rules! game {
     };
 }
 
+/// The part of a kit for a game that is a program.
+macro_rules! generic {
+    ($language:literal, $folder:literal, [$($file:literal),+]) => {
+        GameFiles {
+            game: "",
+            files: &[$((concat!($folder, $file), kit_file!($language, "generic", $file))),+],
+            ideas: kit_file!($language, "generic/example.md"),
+        }
+    };
+}
+
 /// The same files for each game.
 macro_rules! games {
     ($language:literal, $folder:literal, $files:tt) => {
@@ -35,6 +46,7 @@ macro_rules! games {
 }
 
 pub const README: &str = kit_file!("README.template.md");
+pub const GENERIC_README: &str = kit_file!("README.generic.md");
 
 const JAVA_JSON: Embedded = java_file!("tilejudge/Json.java");
 const JAVA_PROTOCOL: Embedded = java_file!("tilejudge/Protocol.java");
@@ -79,6 +91,8 @@ pub struct Kit {
     pub rules_file: &'static str,
     pub(super) settings: &'static str,
     pub(super) games: &'static [GameFiles],
+    pub(super) generic: GameFiles,
+    /// A game's file of the same name replaces one of these.
     pub(super) shared: &'static [Embedded],
 }
 
@@ -110,6 +124,7 @@ const PYTHON: Kit = Kit {
     rules_file: "rules.py",
     settings: kit_file!("python/bot.template.toml"),
     games: games!("python", "", ["bot.py", "game.py", "rules.py"]),
+    generic: generic!("python", "", ["bot.py", "game.py"]),
     shared: &[
         ("launch.py", kit_file!("python/launch.py")),
         ("protocol.py", kit_file!("python/protocol.py")),
@@ -134,10 +149,12 @@ const JAVA: Kit = Kit {
             "Bot.java", "Game.java", "Move.java", "Rules.java", "Spot.java", "State.java"
         ]),
     ],
+    generic: generic!("java", "", ["Bot.java", "Game.java", "Turn.java"]),
     shared: &[
         ("Main.java", kit_file!("java/Main.java")),
         ("Status.java", kit_file!("java/Status.java")),
         ("Turn.java", kit_file!("java/Turn.java")),
+        ("tilejudge/Thoughts.java", kit_file!("java/Thoughts.java")),
         JAVA_JSON,
         JAVA_PROTOCOL,
         // The javac of JDK 8 does not make its output folder.
@@ -155,6 +172,7 @@ const CPP: Kit = Kit {
     rules_file: "rules.hpp",
     settings: kit_file!("cpp/bot.template.toml"),
     games: games!("cpp", "", ["bot.cpp", "game.hpp", "rules.hpp"]),
+    generic: generic!("cpp", "", ["bot.cpp", "game.hpp"]),
     shared: &[
         ("protocol.hpp", kit_file!("cpp/protocol.hpp")),
         ("json.hpp", kit_file!("cpp/json.hpp")),
@@ -171,6 +189,7 @@ const JAVASCRIPT: Kit = Kit {
     rules_file: "rules.js",
     settings: kit_file!("javascript/bot.template.toml"),
     games: games!("javascript", "", ["bot.js", "game.js", "rules.js"]),
+    generic: generic!("javascript", "", ["bot.js", "game.js"]),
     shared: &[
         ("launch.js", kit_file!("javascript/launch.js")),
         ("protocol.js", kit_file!("javascript/protocol.js")),
@@ -188,6 +207,7 @@ const RUST: Kit = Kit {
     rules_file: "src/rules.rs",
     settings: kit_file!("rust/bot.template.toml"),
     games: games!("rust", "src/", ["main.rs", "game.rs", "rules.rs"]),
+    generic: generic!("rust", "src/", ["main.rs", "game.rs"]),
     shared: &[
         // `cargo package` would leave out a folder that holds a file named Cargo.toml.
         ("Cargo.toml", kit_file!("rust/manifest.toml")),

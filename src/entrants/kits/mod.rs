@@ -2,6 +2,7 @@
 
 mod files;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Result, bail};
@@ -11,15 +12,16 @@ use crate::records::save;
 pub use files::{COURSE_KIT, Language};
 
 /// Writes a starter bot into `folder`, which may exist but must hold none of the kit's code.
+/// A game with no kit of its own gets the generic one.
 pub fn write(folder: &Path, game: &str, title: &str, language: Language) -> Result<()> {
-    let mut files = contents(game, title, language)?;
+    let mut files = contents(game, title, language);
     if folder.exists() && !folder.is_dir() {
         bail!("{} is a file: name a new folder", folder.display());
     }
     let is_taken = |name: &&str| folder.join(name).symlink_metadata().is_ok();
     // A new repository often has these, and the bot plays without the kit's.
-    files.retain(|(name, _)| !["README.md", ".gitignore"].contains(name) || !is_taken(name));
-    let taken: Vec<&str> = files.iter().map(|file| file.0).filter(is_taken).collect();
+    files.retain(|name, _| !["README.md", ".gitignore"].contains(name) || !is_taken(name));
+    let taken: Vec<&str> = files.keys().copied().filter(is_taken).collect();
     if !taken.is_empty() {
         bail!(
             "{} already has {}, so nothing was written: name a new folder",
@@ -33,10 +35,11 @@ pub fn write(folder: &Path, game: &str, title: &str, language: Language) -> Resu
     Ok(())
 }
 
-fn contents(game: &str, title: &str, language: Language) -> Result<Vec<(&'static str, String)>> {
+fn contents(game: &str, title: &str, language: Language) -> BTreeMap<&'static str, String> {
     let kit = language.kit();
-    let Some(own) = kit.games.iter().find(|own| own.game == game) else {
-        bail!("there is no starter bot for {game} in {}", kit.title);
+    let (own, readme) = match kit.games.iter().find(|own| own.game == game) {
+        Some(own) => (own, files::README),
+        None => (&kit.generic, files::GENERIC_README),
     };
     let blanks = [
         ("{game}", game),
@@ -49,13 +52,13 @@ fn contents(game: &str, title: &str, language: Language) -> Result<Vec<(&'static
         ("{ideas}", own.ideas.trim_end()),
     ];
     let fill = |text: String, (blank, value): &(&str, &str)| text.replace(blank, value);
-    let readme = blanks.iter().fold(files::README.to_owned(), fill);
-    let manifest = [("bot.toml", kit.settings)];
-    let copied = own.files.iter().chain(kit.shared).chain(&manifest);
-    Ok(copied
-        .map(|&(path, text)| (path, text.to_owned()))
-        .chain([("README.md", readme)])
-        .collect())
+    let readme = blanks.iter().fold(readme.to_owned(), fill);
+    let shared = kit.shared.iter().map(|&(path, text)| (path, text.into()));
+    let own = own.files.iter();
+    shared
+        .chain(own.map(|&(path, text)| (path, text.replace("{game}", game))))
+        .chain([("bot.toml", kit.settings.into()), ("README.md", readme)])
+        .collect()
 }
 
 #[cfg(test)]
@@ -69,8 +72,8 @@ mod tests {
         use Language::*;
         for language in [Python, Java, Cpp, Javascript, Rust] {
             for game in GAME_NAMES {
-                let files = contents(game, "Title", language).unwrap();
-                let text = |name| &files.iter().find(|file| file.0 == name).unwrap().1;
+                let files = contents(game, "Title", language);
+                let text = |name| &files[name];
                 assert!(!text("README.md").contains('{'));
                 let kit = language.kit();
                 assert!(text(kit.bot_file).contains(&format!("{}(", kit.function)));

@@ -40,8 +40,7 @@ inline std::string to_json(const Cells& cells) {
 inline std::string to_json(const Move& move) {
     return "{\"action\":" + json_quote(move.action) + ",\"cells\":" + to_json(move.cells) +
            ",\"road\":" + to_json(move.road) + ",\"water\":" + to_json(move.water) +
-           ",\"park\":" + to_json(move.park) +
-           (move.note.empty() ? "" : ",\"note\":" + json_quote(move.note)) + '}';
+           ",\"park\":" + to_json(move.park) + protocol::thoughts(move) + '}';
 }
 
 template <typename ChooseMove>

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <sstream>
@@ -38,12 +39,21 @@ struct Cell {
 using Cells = std::vector<Cell>;
 
 struct Move {
+    // Cells to draw on the replay's board.
+    struct Mark {
+        Cells cells;
+        std::string color{};  // such as "red" or "#d33"
+        std::string label{};
+    };
+
     std::string action;  // "place" or "reject"
     Cells cells{};       // the building, on the land
     Cells road{};
     Cells water{};
     Cells park{};
     std::string note{};  // shown in the log and the replay
+    std::map<std::string, double> metrics{};  // charted in the replay
+    std::vector<Mark> marks{};
 };
 
 template <typename Item>

@@ -42,8 +42,7 @@ inline State read_state(const Json& start, const Json& turn) {
 
 inline std::string to_json(const Move& move) {
     return "{\"action\":" + json_quote(move.action) + ",\"x\":" + std::to_string(move.x) +
-           ",\"y\":" + std::to_string(move.y) +
-           (move.note.empty() ? "" : ",\"note\":" + json_quote(move.note)) + '}';
+           ",\"y\":" + std::to_string(move.y) + protocol::thoughts(move) + '}';
 }
 
 template <typename ChooseMove>

@@ -24,6 +24,6 @@ final class Game {
     static String toJson(Move move) {
         return "{\"action\":\"" + move.action + "\",\"cells\":" + move.cells
                 + ",\"road\":" + move.road + ",\"water\":" + move.water + ",\"park\":" + move.park
-                + (move.note == null ? "" : ",\"note\":" + Json.quote(move.note)) + "}";
+                + move.thoughtsAsJson() + "}";
     }
 }

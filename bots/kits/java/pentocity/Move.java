@@ -1,9 +1,10 @@
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import tilejudge.Thoughts;
 
 /** A placement or a rejection. Add to its lists to lay more road, water or park. */
-final class Move {
+final class Move extends Thoughts {
     /** "place" or "reject". */
     final String action;
     /** The building, on the land. */
@@ -11,8 +12,6 @@ final class Move {
     final List<Cell> road = new ArrayList<>();
     final List<Cell> water = new ArrayList<>();
     final List<Cell> park = new ArrayList<>();
-    /** Shown in the log and the replay. */
-    String note;
 
     private Move(String action) {
         this.action = action;
@@ -27,5 +26,11 @@ final class Move {
 
     static Move reject() {
         return new Move("reject");
+    }
+
+    /** Adds cells to draw on the replay's board. The color and the label may be null. */
+    void mark(Collection<Cell> marked, String color, String label) {
+        int[][] pairs = marked.stream().map(cell -> new int[] {cell.row, cell.col}).toArray(int[][]::new);
+        mark(pairs, color, label);
     }
 }

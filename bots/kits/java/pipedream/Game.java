@@ -27,6 +27,6 @@ final class Game {
 
     static String toJson(Move move) {
         return "{\"action\":\"" + move.action + "\",\"x\":" + move.x + ",\"y\":" + move.y
-                + (move.note == null ? "" : ",\"note\":" + Json.quote(move.note)) + "}";
+                + move.thoughtsAsJson() + "}";
     }
 }

@@ -1,11 +1,11 @@
+import tilejudge.Thoughts;
+
 /** One turn's action. */
-final class Move {
+final class Move extends Thoughts {
     /** "place", "destroy" or "wait". */
     final String action;
     final int x;
     final int y;
-    /** Shown in the log and the replay. */
-    String note;
 
     private Move(String action, int x, int y) {
         this.action = action;

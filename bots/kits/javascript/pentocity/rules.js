@@ -24,14 +24,15 @@ export const STANDARD = {
  */
 
 /**
- * @typedef {object} Move
+ * @typedef {object} Action
  * @property {"place" | "reject"} action
  * @property {Cell[]} [cells] the building, on the land
  * @property {Cell[]} [road]
  * @property {Cell[]} [water]
  * @property {Cell[]} [park]
- * @property {string} [note] shown in the log and the replay
  */
+
+/** @typedef {Action & import("./protocol.js").Thoughts} Move */
 
 /** @type {Cell[][]} */
 const CELLS = [];

@@ -22,9 +22,9 @@ export const STANDARD = {
  */
 
 /**
- * A `note` is shown in the log and the replay.
- * @typedef {{ action: "place" | "destroy", x: number, y: number, note?: string }} CellMove
- * @typedef {CellMove | { action: "wait", note?: string }} Move
+ * @typedef {import("./protocol.js").Thoughts} Thoughts
+ * @typedef {{ action: "place" | "destroy", x: number, y: number } & Thoughts} CellMove
+ * @typedef {CellMove | ({ action: "wait" } & Thoughts)} Move
  */
 
 /**

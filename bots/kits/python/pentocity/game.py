@@ -15,7 +15,8 @@ class Turn:
 
 def play(choose_move: Callable[[Turn], Move]) -> None:
     def answer(start: Message, turn: Message) -> Message:
-        return vars(choose_move(Turn(read_status(start, turn), read_state(start, turn))))
+        move = choose_move(Turn(read_status(start, turn), read_state(start, turn)))
+        return {name: value for name, value in vars(move).items() if value is not None}
 
     serve("pentocity", answer)
 

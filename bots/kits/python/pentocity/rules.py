@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
@@ -45,6 +45,9 @@ class Move:
     water: Sequence[Cell] = ()
     park: Sequence[Cell] = ()
     note: str | None = None  # shown in the log and the replay
+    # The replay charts {"nodes": 120}, and draws [{"cells": [(row, column)], "color": "red"}].
+    metrics: Mapping[str, float] | None = field(default=None, compare=False)
+    marks: Sequence[Mapping[str, object]] | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)

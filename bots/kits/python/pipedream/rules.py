@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 SIDE = 7
@@ -50,6 +51,9 @@ class Move:
     x: int = 0
     y: int = 0
     note: str | None = None  # shown in the log and the replay
+    # The replay charts {"nodes": 120}, and draws [{"cells": [(row, column)], "color": "red"}].
+    metrics: Mapping[str, float] | None = field(default=None, compare=False)
+    marks: Sequence[Mapping[str, object]] | None = field(default=None, compare=False)
 
 
 _PLACEMENTS = [Move("place", x, y) for y in range(SIDE) for x in range(SIDE)]

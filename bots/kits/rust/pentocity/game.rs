@@ -1,7 +1,7 @@
 //! Reads Pentocity's turns, and sends its moves.
 
 use crate::json::{quote, Json};
-use crate::protocol::{read_status, Referee, Status};
+use crate::protocol::{self, read_status, Referee, Status};
 use crate::rules::{Action, Move, Request, Rules, State};
 
 #[allow(dead_code)] // A bot need not read every field.
@@ -11,10 +11,17 @@ pub struct Turn {
     pub state: State,
 }
 
-pub fn play(referee: Referee, mut choose_move: impl FnMut(&Turn) -> Move) -> std::io::Result<()> {
+/// Return this in place of a `Move`, to add metrics and marks.
+pub type Answer = protocol::Answer<Move>;
+
+pub fn play<A: Into<Answer>>(
+    referee: Referee,
+    mut choose_move: impl FnMut(&Turn) -> A,
+) -> std::io::Result<()> {
     referee.serve("pentocity", |start, turn| {
         let (status, state) = (read_status(start, turn)?, read_state(start, turn)?);
-        Some(to_json(&choose_move(&Turn { status, state })))
+        let answer: Answer = choose_move(&Turn { status, state }).into();
+        Some(answer.into_line(to_json))
     })
 }
 
