@@ -1,7 +1,9 @@
 /* global html, svg, count */
-/* exported Board, picture, spriteIcon */
+/* exported Board, colorOf, picture, spriteIcon */
 
 const CELL = 100;
+/** The smallest size of the coordinates on the screen. */
+const AXIS_PIXELS = 11;
 
 /** @type {WeakMap<Sprite, SVGGElement>} */
 const parsedSprites = new WeakMap();
@@ -66,6 +68,23 @@ function outline(cells, kind) {
   return svg("g", { class: `mark ${kind}` }, svg("path", { class: "halo", d }), svg("path", { d }));
 }
 
+/**
+ * @param {Cell[]} cells
+ * @param {string} kind
+ */
+function shade(cells, kind) {
+  const d = cells.map(([row, col]) => `M${col * CELL} ${row * CELL}h${CELL}v${CELL}h-${CELL}z`).join("");
+  return svg("path", { class: kind, d });
+}
+
+/**
+ * The CSS that gives an element a mark's colour.
+ * @param {Mark} mark
+ */
+function colorOf({ color = "" }) {
+  return CSS.supports("color", color) ? `--mark:${color}` : "";
+}
+
 /** A recording's board at one position, with a cursor that says what a cell holds. */
 class Board {
   /** @type {Cell | null} */
@@ -75,6 +94,9 @@ class Board {
   #position = -1;
   /** @type {Map<Stay, SVGGElement>} */
   #shown = new Map();
+  #backdrop = svg("g");
+  #cutOff = svg("g");
+  #botMarks = svg("g", { class: "bot-marks" });
   #pieces = svg("g", { class: "pieces" });
   #marks = svg("g");
   #sketch = svg("g");
@@ -85,10 +107,12 @@ class Board {
   constructor(recording) {
     this.recording = recording;
     const { art } = recording;
-    const backdrop = svg("g");
-    backdrop.innerHTML = art.backdrop;
+    this.#backdrop.innerHTML = art.backdrop;
     const attributes = { class: "board", role: "img", "aria-label": `The ${art.title} board` };
-    this.picture = svg("svg", attributes, backdrop, this.#pieces, this.#marks, this.#sketch, this.#cursorMark);
+    const layers = [this.#backdrop, this.#cutOff, this.#pieces, this.#botMarks, this.#marks, this.#sketch, this.#cursorMark];
+    this.picture = svg("svg", attributes, ...layers);
+    // Fitting can change the picture's height, which the observer's own callback must not do.
+    new ResizeObserver(() => requestAnimationFrame(() => this.#fit())).observe(this.picture);
     const keys = art.look.legend.map(([sprite, caption]) => html("li", {}, spriteIcon(art, sprite), caption));
     this.legend = html("ul", { class: "legend", "aria-label": "Legend" }, ...keys);
     this.element = html("div", { class: "stage card" }, this.picture, this.#readout);
@@ -122,7 +146,9 @@ class Board {
         this.#shown.delete(stay);
       }
     }
-    const { laid = [], removed = [], overlay = [], refused } = frames[position];
+    const { laid = [], removed = [], overlay = [], marks = [], refused } = frames[position];
+    this.#cutOff.replaceChildren(shade(this.recording.cutOffAt(position), "cut-off"));
+    this.#botMarks.replaceChildren(...marks.map((mark) => this.#drawBotMark(mark)));
     this.#pieces.classList.toggle("veiled", refused?.illegal ?? false);
     this.#marks.replaceChildren(
       ...overlay.map((piece) => drawPiece(art, piece)),
@@ -181,6 +207,7 @@ class Board {
     const [row, col] = this.cursor ?? [Math.floor(rows / 2), Math.floor(cols / 2)];
     this.#readout.setAttribute("aria-live", "polite");
     this.pointAt([Math.max(0, Math.min(rows - 1, row + down)), Math.max(0, Math.min(cols - 1, col + right))]);
+    this.#cursorMark.scrollIntoView({ block: "nearest" });
   }
 
   /**
@@ -192,11 +219,34 @@ class Board {
     return [Math.floor(y / CELL), Math.floor(x / CELL)];
   }
 
+  /** @param {Mark} mark */
+  #drawBotMark(mark) {
+    const cells = mark.cells.filter((cell) => this.recording.isOnBoard(cell));
+    return svg("g", { style: colorOf(mark) }, svg("title", {}, mark.label ?? ""), shade(cells, "wash"), outline(cells, "own"));
+  }
+
+  /** Enlarges the coordinates if the board is too small to read them, and gives the extra margin that they then need. */
+  #fitAxis() {
+    const axis = this.#backdrop.querySelector(".axis");
+    const { width, height } = this.picture.getBoundingClientRect();
+    if (!(axis instanceof SVGElement) || !width || !height) return 0;
+    const { rows, cols, margin } = this.recording.art.look;
+    axis.style.fontSize = "";
+    const usual = parseFloat(getComputedStyle(axis).fontSize);
+    // The enlarged margins take up to this many pixels from the board.
+    const lost = 2 * AXIS_PIXELS;
+    const unitsPerPixel = Math.max((cols * CELL + 2 * margin) / (width - lost), (rows * CELL + 2 * margin) / (height - lost));
+    const growth = Math.max(0, Math.ceil(AXIS_PIXELS * unitsPerPixel - usual));
+    axis.style.fontSize = `${usual + growth}px`;
+    axis.style.setProperty("--shift", `${-0.6 * growth}px`);
+    return growth;
+  }
+
   /** Sets the view box, with room for a cell beyond its edge if any move was tried there. */
   #fit() {
     const { art, frames } = this.recording;
     const isTriedOutside = frames.some(({ refused }) => refused?.at_fault.some((cell) => !this.recording.isOnBoard(cell)));
-    const margin = Math.max(art.look.margin, isTriedOutside ? 1.1 * CELL : 0);
+    const margin = Math.max(art.look.margin + this.#fitAxis(), isTriedOutside ? 1.1 * CELL : 0);
     const size = [art.look.cols, art.look.rows].map((cells) => cells * CELL + 2 * margin);
     this.picture.setAttribute("viewBox", [-margin, -margin, ...size].join(" "));
   }
@@ -208,7 +258,8 @@ class Board {
     }
     const { art } = this.recording;
     const stay = this.recording.stayAt(this.cursor, this.#position);
-    let text = "Empty";
+    const isAtCursor = (/** @type {Cell} */ cell) => String(cell) === String(this.cursor);
+    let text = this.recording.cutOffAt(this.#position).some(isAtCursor) ? "Empty, and no road can reach it" : "Empty";
     if (stay) {
       const [sprite, , , ...earned] = stay.piece;
       const total = earned.reduce((sum, points) => sum + points, 0);
@@ -217,6 +268,9 @@ class Board {
       text = `${art.sprites[sprite].name}${when}: ${count(total, "point")}`;
       if (parts.length > 1) text += ` (${parts.join(", ")})`;
     }
-    this.#readout.replaceChildren(html("b", {}, this.recording.where(this.cursor)), " ", text);
+    const { marks = [] } = this.recording.frames[this.#position];
+    const labels = marks.flatMap(({ cells, label }) => (label && cells.some(isAtCursor) ? [` · ${label}`] : []));
+    const marked = html("span", { class: "bot-marks" }, ...labels);
+    this.#readout.replaceChildren(html("b", {}, this.recording.where(this.cursor)), " ", text, marked);
   }
 }

@@ -138,21 +138,17 @@ class Desk {
   }
 
   /**
-   * A button with `key` as its keyboard shortcut.
+   * A button with `key` as its keyboard shortcut. Set its `data-repeats` if people press it several times in a row.
    * @param {string} label
    * @param {string} key
    * @param {() => void} act
    * @param {Node[]} icons
    */
   button(label, key, act, ...icons) {
-    const press = () => this.#take(key, act);
+    const press = () => this.#take(key, act, "repeats" in element.dataset);
     const element = html("button", { type: "button", "aria-label": label, "aria-keyshortcuts": key });
     element.append(...icons, label, html("kbd", { "aria-hidden": "true" }, key));
-    element.addEventListener("click", ({ detail: mouseClicks }) => {
-      // Otherwise Enter and Space would press the button again.
-      if (mouseClicks > 0) this.board.picture.focus({ preventScroll: true });
-      press();
-    });
+    element.addEventListener("click", press);
     this.#shortcuts.set(key.toLowerCase(), press);
     return element;
   }
@@ -182,6 +178,7 @@ class Desk {
     if (!hint || turn !== this.#turn) return;
     const text = `${hint.bot} would ${hint.move.action}${this.seat.recording.placeOf(hint.preview)}.`;
     this.#hint.replaceChildren(notice("", "Hint", "", `${text} The log will note that you asked.`));
+    this.#hint.append(button("Play the hint", () => this.#take("hint", () => turn === this.#turn && this.play(hint.move))));
     this.controls.showHint(hint);
     this.#catchUp();
   }
@@ -201,9 +198,10 @@ class Desk {
    * Runs `act` now, or when the next turn arrives. A gesture that is repeated while its move is being sent is dropped.
    * @param {string} gesture
    * @param {() => unknown} act
+   * @param {boolean} repeats Whether a repeat is meant, and so is kept.
    */
-  #take(gesture, act) {
-    if (this.#sentAt === null || gesture !== this.#lastGesture) this.#waiting.push(act);
+  #take(gesture, act, repeats = false) {
+    if (repeats || this.#sentAt === null || gesture !== this.#lastGesture) this.#waiting.push(act);
     this.#lastGesture = gesture;
     this.#catchUp();
   }

@@ -1,4 +1,4 @@
-/* exported html, svg, button, byId, embedded, count, words, isTyping */
+/* exported html, svg, button, byId, embedded, count, figure, words, isTyping */
 
 /**
  * @template {Element} E
@@ -66,6 +66,11 @@ function embedded(id) {
  */
 function count(number, noun) {
   return `${number} ${noun}${Math.abs(number) === 1 ? "" : "s"}`;
+}
+
+/** @param {number} number Shown to six significant digits, unless it is whole. */
+function figure(number) {
+  return String(Number.isSafeInteger(number) ? number : Number(number.toPrecision(6)));
 }
 
 /** @param {string} name A name from the protocol, such as `no_road`. */

@@ -11,12 +11,15 @@
 
 /** @type {Record<string, Cell>} */
 const ARROWS = { ArrowUp: [-1, 0], ArrowLeft: [0, -1], ArrowDown: [1, 0], ArrowRight: [0, 1] };
+/** On a button with `data-repeats`, clicks that are further apart than this are no double click. */
+const QUICKEST_REPEAT_MS = 200;
 const [LEFT_BUTTON, RIGHT_BUTTON] = [0, 2];
 
 /** Turns the browser's events into clicks, drags and shortcuts, and drops accidental repeats. */
 class Input {
   isEnabled = true;
   #isClickSpent = false;
+  #lastClickAt = 0;
   /** @type {{cell: Cell, isRight: boolean, hasMoved: boolean} | null} The mouse button or finger that is down. */
   #press = null;
 
@@ -38,6 +41,7 @@ class Input {
     for (const type of /** @type {const} */ (["mousedown", "mouseup", "click"])) {
       addEventListener(type, (event) => this.#dropSpentClick(event), { capture: true });
     }
+    addEventListener("click", (event) => this.#refocusBoard(event), { capture: true });
     addEventListener("keydown", (event) => this.#keyDown(event));
   }
 
@@ -46,9 +50,22 @@ class Input {
     this.#isClickSpent = true;
   }
 
+  /**
+   * After a mouse click on a control, Enter and Space are for the game, and must not work that control again.
+   * @param {MouseEvent} event
+   */
+  #refocusBoard({ detail: mouseClicks, target }) {
+    const isOnControl = target instanceof Element && target.closest("button, summary");
+    if (this.isEnabled && mouseClicks > 0 && isOnControl) this.board.picture.focus({ preventScroll: true });
+  }
+
   /** @param {MouseEvent} event */
   #dropSpentClick(event) {
-    if (event.type === "mousedown" && event.detail === 1) this.#isClickSpent = false;
+    if (event.type === "mousedown") {
+      const repeats = event.target instanceof Element && event.target.closest("[data-repeats]");
+      if (event.detail === 1 || (repeats && event.timeStamp - this.#lastClickAt > QUICKEST_REPEAT_MS)) this.#isClickSpent = false;
+      this.#lastClickAt = event.timeStamp;
+    }
     if (event.detail < 2 || !this.#isClickSpent) return;
     this.#press = null;
     event.stopPropagation();

@@ -55,6 +55,8 @@
       desk.close();
       desk = null;
       viewer.setByHand(false);
+      // The score and the offers are at the top, and the player may have scrolled down to the buttons.
+      scrollTo(0, 0);
     }
     showStatus();
   };
@@ -93,7 +95,14 @@
   const teach = (lessons) => {
     const items = lessons.map((lesson) => html("li", {}, picture(art, lesson.picture), html("p", {}, lesson.text)));
     const summary = html("summary", {}, "How to play");
-    viewer.header.after(html("details", { class: "lessons card", open: "" }, summary, html("ul", {}, ...items)));
+    const details = html("details", { class: "lessons card", open: "" }, summary, html("ul", {}, ...items));
+    try {
+      details.open = localStorage.getItem("lessons") !== "closed";
+      summary.addEventListener("click", () => localStorage.setItem("lessons", details.open ? "closed" : "open"));
+    } catch {
+      // The browser blocks storage, so the choice lasts only until a reload.
+    }
+    viewer.header.after(details);
   };
 
   // The server stays up only while a page polls it, so polling goes on after the game ends.

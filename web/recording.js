@@ -10,7 +10,9 @@
  *   endings: [string, string][], pace: number}} Look
  * @typedef {{title: string, look: Look, sprites: Sprite[], backdrop: string}} Art
  * @typedef {{rule: string, message: string, illegal: boolean, tried: Piece[], at_fault: Cell[]}} Attempt
- * @typedef {{verb: string, score: number, us?: number, note?: string, refused?: Attempt,
+ * @typedef {{cells: Cell[], color?: string, label?: string}} Mark
+ * @typedef {{verb: string, score: number, us?: number, refused?: Attempt,
+ *   note?: string, metrics?: Record<string, number>, marks?: Mark[], cut_off?: Cell[],
  *   laid?: Piece[], removed?: Piece[], changed?: Piece[], overlay?: Piece[], gauge?: number[]}} Frame
  * @typedef {{status: string, reason: string, message: string, us: number}} Ending
  * @typedef {number[] | Frame | Ending | {output: string[]}} GameEvent An offer's sprites, a turn, the end,
@@ -36,6 +38,8 @@ class Recording {
   ending = null;
   /** @type {string[]} The end of a faulted bot's stderr, or its compiler's output. */
   output = [];
+  /** @type {Map<string, number[]>} Each of the bot's metrics, by position. A turn without it is a hole. */
+  metrics = new Map();
   /** @type {Map<string, Stay[]>} */
   #staysByCell = new Map();
 
@@ -76,6 +80,15 @@ class Recording {
   stayAt(cell, position) {
     const stays = this.#staysByCell.get(String(cell));
     return stays?.find(({ from, until }) => from <= position && position < until);
+  }
+
+  /**
+   * The empty cells that are out of reach for good.
+   * @param {number} position
+   */
+  cutOffAt(position) {
+    const cells = this.frames.slice(0, position + 1).flatMap((frame) => frame.cut_off ?? []);
+    return cells.filter((cell) => !this.stayAt(cell, position));
   }
 
   /**
@@ -146,6 +159,11 @@ class Recording {
       for (const key of this.cellsOf(piece).map(String)) {
         this.#staysByCell.set(key, [...(this.#staysByCell.get(key) ?? []), stay]);
       }
+    }
+    for (const [name, value] of Object.entries(frame.metrics ?? {})) {
+      const values = this.metrics.get(name) ?? [];
+      values[position] = value;
+      this.metrics.set(name, values);
     }
     this.frames.push({ ...frame, tally, gauge: frame.gauge ?? before?.gauge ?? [] });
   }

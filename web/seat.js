@@ -1,4 +1,4 @@
-/* global html, words, Board, spriteIcon */
+/* global html, count, figure, words, Board, colorOf, spriteIcon */
 /* exported Seat, notice, refusalNotice */
 
 /** @param {number} points */
@@ -50,6 +50,7 @@ class Seat {
   #offer = html("div", { class: "offer" });
   #move = html("div", { class: "move" });
   #history = html("div", { class: "history quiet", "aria-hidden": "true" });
+  #thoughts = html("div", { class: "thoughts" });
   #tally = html("table", { class: "tally" });
 
   /**
@@ -65,7 +66,8 @@ class Seat {
     const turn = card(recording.art.look.offer, this.#offer, this.#move, this.#history);
     turn.classList.add("turn");
     const cells = card(`Where the ${recording.art.look.ground} went`, this.#tally, this.board.legend);
-    const panel = html("div", { class: "panel" }, turn, this.desk, cells);
+    const thoughts = card("What the bot thought", this.#thoughts);
+    const panel = html("div", { class: "panel" }, turn, thoughts, this.desk, cells);
     this.element = html("div", { class: "seat" }, summary, this.board.element, panel);
   }
 
@@ -87,7 +89,8 @@ class Seat {
     this.#move.replaceChildren(...this.#describeTurn(position), ...this.#describeEnd(position));
     const earlier = Array.from({ length: Math.min(position - 1, 20) }, (_, back) => position - 1 - back);
     this.#history.replaceChildren(...earlier.map((turn) => this.#moveLine(turn)));
-    this.#showTally(tally);
+    this.#showThoughts(frames[position]);
+    this.#showTally(tally, this.recording.cutOffAt(position).length);
   }
 
   /** @param {number[]} sprites */
@@ -119,15 +122,28 @@ class Seat {
   /** @param {number} position */
   #describeTurn(position) {
     if (position === 0) return [html("p", { class: "quiet" }, "No move has been made.")];
-    const { refused, note } = this.recording.frames[position];
+    const { refused, cut_off: cutOff } = this.recording.frames[position];
     /** @type {HTMLElement[]} */
     const lines = [this.#moveLine(position)];
     const { ending, turns } = this.recording;
     const isFatal = ending?.status === "illegal_move" && position === turns;
     const title = isFatal ? "Game over: illegal move" : refused?.illegal ? "Illegal move" : "Refused";
     if (refused) lines.push(refusalNotice(title, refused));
-    if (note) lines.push(html("blockquote", { class: "note", "aria-label": "The bot's note" }, note));
+    if (cutOff) lines.push(html("p", { class: "cut-off-line" }, `It cut ${count(cutOff.length, "cell")} off from every road.`));
     return lines;
+  }
+
+  /** @param {Frame} frame */
+  #showThoughts({ note, metrics = {}, marks = [] }) {
+    const figures = Object.entries(metrics).map(([name, value]) => html("li", {}, `${name} `, html("b", {}, figure(value))));
+    // Marks of one colour and label share a key.
+    const labelled = new Map(marks.filter(({ label }) => label).map((mark) => [`${mark.color} ${mark.label}`, mark]));
+    const keys = [...labelled.values()].map((mark) => html("li", { style: colorOf(mark) }, html("i"), mark.label ?? ""));
+    this.#thoughts.replaceChildren(
+      ...(note ? [html("blockquote", { class: "note", "aria-label": "The bot's note" }, note)] : []),
+      ...(figures.length > 0 ? [html("ul", { class: "metrics", "aria-label": "Metrics" }, ...figures)] : []),
+      ...(keys.length > 0 ? [html("ul", { class: "bot-marks", "aria-label": "Marks" }, ...keys)] : []),
+    );
   }
 
   /** @param {number} position */
@@ -145,8 +161,11 @@ class Seat {
     return [fault, html("h3", {}, caption), lines];
   }
 
-  /** @param {number[]} tally */
-  #showTally(tally) {
+  /**
+   * @param {number[]} tally
+   * @param {number} cutOff How many of the empty cells are out of reach.
+   */
+  #showTally(tally, cutOff) {
     const { stays, art } = this.recording;
     const { rows, cols, tally: names } = art.look;
     const fixtures = stays.filter(({ piece }) => art.sprites[piece[0]].tally === null).length;
@@ -164,6 +183,7 @@ class Seat {
         html("td", { class: "quiet" }, `${share.toFixed(0)}%`),
       );
     });
-    this.#tally.replaceChildren(...lines);
+    const caption = html("caption", { class: "cut-off-line" }, `No road can reach ${count(cutOff, "empty cell")}.`);
+    this.#tally.replaceChildren(...(cutOff > 0 ? [caption] : []), ...lines);
   }
 }

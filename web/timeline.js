@@ -1,5 +1,8 @@
-/* global html, svg, count */
+/* global html, svg, button, count, figure */
 /* exported Timeline */
+
+/** The score chart marks this many of each player's turns that cut off the most land. */
+const MOST_CUTS = 3;
 
 /** A chart with a value for each position. A drag on it picks the turn. */
 class Chart {
@@ -12,30 +15,39 @@ class Chart {
   /**
    * @param {string} name
    * @param {(position: number) => void} seek
+   * @param {HTMLElement} label
    */
-  constructor(name, seek) {
+  constructor(name, seek, label = html("span", {}, name)) {
     const attributes = { class: `${name.toLowerCase()}-chart`, viewBox: "0 0 100 100", preserveAspectRatio: "none" };
     const chart = svg("svg", { ...attributes, role: "img", "aria-label": `${name} over time` }, this.#lines, this.#needle);
-    this.elements = [html("span", {}, name), this.#scale, chart];
-    chart.addEventListener("pointerdown", ({ pointerId }) => chart.setPointerCapture(pointerId));
+    this.element = html("div", { class: "chart-row" }, label, this.#scale, chart);
+    // A press on a dot is not captured, so that a slight movement does not leave the dot's turn.
+    chart.addEventListener("pointerdown", ({ pointerId, target }) => {
+      if (!(target instanceof SVGElement && target.dataset.position)) chart.setPointerCapture(pointerId);
+    });
     for (const type of /** @type {const} */ (["pointerdown", "pointermove"])) {
-      chart.addEventListener(type, ({ buttons, clientX }) => {
+      chart.addEventListener(type, ({ buttons, clientX, target }) => {
         const { left, width } = chart.getBoundingClientRect();
-        if (buttons === 1) seek(Math.round(((clientX - left) / width) * this.#turns));
+        const dot = target instanceof SVGElement ? target.dataset.position : undefined;
+        if (buttons === 1) seek(dot ? Number(dot) : Math.round(((clientX - left) / width) * this.#turns));
       });
     }
   }
 
   /**
    * @param {number} turns
-   * @param {number[][]} series The values of each player's line, by position.
+   * @param {number[][]} series The values of each player's line, by position. The line skips any holes.
+   * @param {number[]} baseline Values that the scale takes in too.
    */
-  plot(turns, series) {
+  plot(turns, series, baseline = [0]) {
     this.#turns = Math.max(turns, 1);
-    this.#range = [Math.min(0, ...series.flat()), Math.max(0, ...series.flat())];
-    this.#scale.replaceChildren(...[this.#range[1], this.#range[0]].map((value) => html("span", {}, String(value))));
+    const all = [...baseline, ...series.flat()];
+    this.#range = [Math.min, Math.max].map((pick) => all.reduce((one, other) => pick(one, other)));
+    this.#scale.replaceChildren(...[this.#range[1], this.#range[0]].map((value) => html("span", {}, figure(value))));
     const lines = series.map((values, index) => {
-      const d = `M${values.map((value, position) => this.#point(position, value)).join("L")}`;
+      if (values.length === 0) return svg("g");
+      // The last step of no length makes a lone point show.
+      const d = `M${values.flatMap((value, position) => [this.#point(position, value)]).join("L")}h0`;
       const area = svg("path", { class: "area", d: `${d}L${this.#point(values.length - 1, 0)}z` });
       return svg("g", { class: `series-${index}` }, area, svg("path", { class: "line", d }));
     });
@@ -43,12 +55,14 @@ class Chart {
   }
 
   /**
-   * Adds a dot on the line of zero.
+   * Adds a dot, in a player's colour if `series` is given.
    * @param {number} position
+   * @param {number} value
    * @param {string} title
    */
-  mark(position, title) {
-    this.#lines.append(svg("path", { class: "dot", d: `M${this.#point(position, 0)}h0` }, svg("title", {}, title)));
+  mark(position, value, title, series = "") {
+    const attributes = { class: "dot", d: `M${this.#point(position, value)}h0`, "data-position": position };
+    this.#lines.append(svg("g", { class: series }, svg("path", attributes, svg("title", {}, title))));
   }
 
   /** @param {number} position */
@@ -72,14 +86,25 @@ function leadChanges(gaps) {
   return leads.filter(({ leader }, index) => leader === -leads[index - 1]?.leader).map(({ position }) => position);
 }
 
-/** The score over time, and the gap if there are two games, above a slider that picks the turn. */
+/**
+ * The position from which one player stays ahead to the end, or 0 if they end level.
+ * @param {number[]} gaps
+ */
+function decisiveTurn(gaps) {
+  const winner = Math.sign(gaps[gaps.length - 1]);
+  return winner === 0 ? 0 : gaps.map(Math.sign).findLastIndex((leader) => leader !== winner) + 1;
+}
+
+/** Charts of the score, of the gap if there are two games, and of one metric, above a slider that picks the turn. */
 class Timeline {
   slider = html("input", { type: "range", min: 0, max: 0, value: 0, "aria-label": "Turn" });
+  #metric = html("select", { "aria-label": "Metric" });
   #lead = html("p", { class: "lead" });
+  #cuts = html("p", { class: "cuts" });
   /** @type {number[]} The first player's score less the second's, by position. */
   #gaps = [];
-  /** @type {number[]} */
-  #changes = [];
+  /** How the lead went over the whole game, in words. */
+  #leadStory = "";
 
   /**
    * @param {Recording[]} recordings
@@ -87,27 +112,25 @@ class Timeline {
    */
   constructor(recordings, seek) {
     this.recordings = recordings;
-    this.charts = (recordings.length > 1 ? ["Score", "Gap"] : ["Score"]).map((name) => new Chart(name, seek));
-    const charts = this.charts.flatMap(({ elements }) => elements);
-    this.element = html("div", { class: "timeline" }, ...charts, this.slider, this.#lead);
+    this.seek = seek;
+    this.scoreChart = new Chart("Score", seek);
+    this.gapChart = recordings.length > 1 ? new Chart("Gap", seek) : null;
+    this.metricChart = new Chart("Metric", seek, this.#metric);
+    this.charts = [this.scoreChart, this.gapChart ?? [], this.metricChart].flat();
+    const charts = this.charts.map(({ element }) => element);
+    this.element = html("div", { class: "timeline" }, ...charts, this.slider, this.#lead, this.#cuts);
     this.slider.addEventListener("input", () => seek(this.slider.valueAsNumber));
+    this.#metric.addEventListener("change", () => this.#plotMetric(Number(this.slider.max)));
   }
 
   /** @param {number} turns The length of the longest game. */
   plot(turns) {
     this.slider.max = String(turns);
-    const [scoreChart, gapChart] = this.charts;
     const scores = this.recordings.map(({ frames }) => frames.map(({ score }) => score));
-    scoreChart.plot(turns, scores);
-    if (!gapChart) return;
-    this.#gaps = Array.from({ length: turns + 1 }, (_, position) => {
-      const [first, second] = scores.map((own) => own[Math.min(position, own.length - 1)]);
-      return first - second;
-    });
-    // Each side of zero has the colour of the player who leads there.
-    gapChart.plot(turns, [Math.max, Math.min].map((side) => this.#gaps.map((gap) => side(gap, 0))));
-    this.#changes = leadChanges(this.#gaps);
-    for (const turn of this.#changes) gapChart.mark(turn, `${this.#leader(turn)} takes the lead on turn ${turn}`);
+    this.scoreChart.plot(turns, scores);
+    this.#markCuts();
+    this.#plotMetric(turns);
+    if (this.gapChart) this.#plotGap(this.gapChart, turns, scores);
   }
 
   /** @param {number} position */
@@ -117,9 +140,56 @@ class Timeline {
     if (this.#gaps.length === 0) return;
     const gap = Math.abs(this.#gaps[position]);
     const now = gap ? `${this.#leader(position)} leads by ${gap}` : "Level";
-    const last = this.#changes.at(-1);
-    const changes = last ? `changes ${count(this.#changes.length, "time")} (●), last on turn ${last}` : "never changes";
-    this.#lead.replaceChildren(html("b", {}, now), `. The lead ${changes}.`);
+    this.#lead.replaceChildren(html("b", {}, now), `. ${this.#leadStory}`);
+  }
+
+  /** @param {number} turns */
+  #plotMetric(turns) {
+    const names = new Set(this.recordings.flatMap(({ metrics }) => [...metrics.keys()]));
+    this.metricChart.element.hidden = names.size === 0;
+    if (names.size === 0) return;
+    // A live game only ever adds names, so the list keeps what is chosen.
+    for (const { value } of this.#metric.options) names.delete(value);
+    this.#metric.append(...[...names].map((name) => new Option(name, name)));
+    this.metricChart.plot(turns, this.recordings.map(({ metrics }) => metrics.get(this.#metric.value) ?? []), []);
+  }
+
+  #markCuts() {
+    const buttons = this.recordings.flatMap(({ frames, heading }, index) => {
+      const cuts = frames.flatMap(({ cut_off: cells, score }, turn) => (cells ? [{ turn, score, size: cells.length }] : []));
+      cuts.sort((one, other) => other.size - one.size);
+      return cuts.slice(0, MOST_CUTS).map(({ turn, score, size }) => {
+        const jump = button(String(turn), () => this.seek(turn));
+        jump.className = `series-${index}`;
+        jump.title = `${heading.bot} cut off ${count(size, "cell")} on turn ${turn}`;
+        this.scoreChart.mark(turn, score, jump.title, jump.className);
+        return jump;
+      });
+    });
+    this.#cuts.replaceChildren(...(buttons.length > 0 ? ["Turns that cut off most land (●):", ...buttons] : []));
+  }
+
+  /**
+   * @param {Chart} chart
+   * @param {number} turns
+   * @param {number[][]} scores
+   */
+  #plotGap(chart, turns, scores) {
+    this.#gaps = Array.from({ length: turns + 1 }, (_, position) => {
+      const [first, second] = scores.map((own) => own[Math.min(position, own.length - 1)]);
+      return first - second;
+    });
+    // Each side of zero has the colour of the player who leads there.
+    chart.plot(turns, [Math.max, Math.min].map((side) => this.#gaps.map((gap) => side(gap, 0))));
+    const [changes, decisive] = [leadChanges(this.#gaps), decisiveTurn(this.#gaps)];
+    for (const turn of new Set(decisive ? [...changes, decisive] : changes)) {
+      chart.mark(turn, 0, `${this.#leader(turn)} takes the lead on turn ${turn}`);
+    }
+    const story = changes.length > 0 ? [`The lead changes ${count(changes.length, "time")} (●).`] : [];
+    if (decisive) story.push(`${this.#leader(decisive)} is ahead for good from turn ${decisive}${story.length ? "" : " (●)"}.`);
+    else if (this.#gaps[turns]) story.push(`${this.#leader(turns)} is ahead from the start.`);
+    else story.push(this.#gaps.some(Boolean) ? "They end level." : "They are level throughout.");
+    this.#leadStory = story.join(" ");
   }
 
   /** @param {number} position */

@@ -34,6 +34,15 @@ function iconButton(label, icon, act) {
   return element;
 }
 
+/**
+ * A check box that shows or hides a layer of the board. viewer.css does the hiding.
+ * @param {string} layer
+ * @param {string} label
+ */
+function layerSwitch(layer, label) {
+  return html("label", { hidden: "" }, html("input", { type: "checkbox", name: layer, checked: "" }), label);
+}
+
 /** Shows one game, or two side by side, with playback controls. */
 class Viewer {
   position = 0;
@@ -44,6 +53,8 @@ class Viewer {
   #counter = html("output", { class: "counter", "aria-live": "off" });
   #speed = html("select", { "aria-label": "Speed" }, ...SPEEDS.map((speed) => new Option(`${speed}×`)));
   #playButton = iconButton("Play", ICONS.play, () => this.#togglePlay());
+  #marksSwitch = layerSwitch("marks", "The bot's marks");
+  #cutOffSwitch = layerSwitch("cut-off", "Land that no road can reach");
   #footer = html("footer", { class: "transport card" });
 
   /** @param {Recording[]} recordings */
@@ -74,7 +85,8 @@ class Viewer {
       ["− +", "speed"],
       ["W A S D", "look at a cell"],
     ]);
-    const controls = html("div", { class: "controls" }, buttons, this.#counter, this.#speed);
+    const layers = html("div", { class: "layers" }, this.#marksSwitch, this.#cutOffSwitch);
+    const controls = html("div", { class: "controls" }, buttons, this.#counter, this.#speed, layers);
     this.#footer.append(controls, this.timeline.element, keys);
     const seats = html("div", { class: "seats" }, ...this.seats.map((seat) => seat.element));
     const layout = recordings.length > 1 ? "viewer pair" : "viewer";
@@ -100,6 +112,9 @@ class Viewer {
 
   /** Redraws after events have been added to the recordings. */
   refresh() {
+    const frames = this.recordings.flatMap((recording) => recording.frames);
+    this.#marksSwitch.hidden = !frames.some((frame) => frame.marks);
+    this.#cutOffSwitch.hidden = !frames.some((frame) => frame.cut_off);
     this.timeline.plot(this.turns);
     this.#show(this.#isByHand ? this.turns : this.position);
   }
@@ -126,6 +141,7 @@ class Viewer {
 
   /** @param {KeyboardEvent} event */
   press(event) {
+    if (event.key === " " && event.target instanceof Element && event.target.matches(".layers input")) return;
     // Space plays and pauses even when another button has the focus. Enter still presses a button.
     if (this.#isByHand || (isTyping(event) && event.key !== " ")) return;
     const stride = event.shiftKey ? 10 : 1;

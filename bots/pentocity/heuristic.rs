@@ -6,8 +6,10 @@
 //!    factories from the bottom, so the gap between the two kinds is needed only once.
 //! 2. [`Search::value`] scores each: the points that it earns, less what it does to the empty land.
 //! 3. [`Search::with_amenity`] tries a pond and a field on the best of them.
+//!
+//! It also shows its thinking in replays, with [`Bot::metrics`] and [`Bot::marks`].
 
-use tilejudge::bot::{Bot, Turn};
+use tilejudge::bot::{Bot, Mark, Turn};
 use tilejudge::games::pentocity::{
     Cell, Kind, Land, Move, Pentocity, Placement, Rows, Shape, Terrain, Variant, View, beside,
 };
@@ -46,11 +48,18 @@ const STEPS: [Cell; 4] = [
 
 pub struct Heuristic {
     rules: Variant,
+    /// What the last search found, kept only to be shown.
+    metrics: Vec<(String, f64)>,
+    marks: Vec<Mark>,
 }
 
 impl Heuristic {
     pub fn new(rules: Variant) -> Self {
-        Self { rules }
+        Self {
+            rules,
+            metrics: Vec::new(),
+            marks: Vec::new(),
+        }
     }
 }
 
@@ -64,12 +73,31 @@ impl Bot<Pentocity> for Heuristic {
         let places = search.shortlist();
         let mut choices: Vec<Choice> = places.filter_map(|place| search.value(place)).collect();
         choices.sort_by(|a, b| b.value.total_cmp(&a.value));
+        self.metrics = vec![("choices".into(), choices.len() as f64)];
         let finalists = choices.into_iter().take(FINALISTS);
-        finalists
+        let mut finalists: Vec<Choice> = finalists
             .map(|choice| search.with_amenity(choice, Terrain::Water))
             .map(|choice| search.with_amenity(choice, Terrain::Park))
-            .reduce(Choice::or_better)
-            .map_or(Move::Reject, |choice| Move::Place(choice.placement))
+            .collect();
+        finalists.sort_by(|a, b| b.value.total_cmp(&a.value));
+        let mut finalists = finalists.into_iter();
+        let best = finalists.next();
+        self.metrics.extend(
+            best.as_ref()
+                .map(|best| ("value".into(), best.value.into())),
+        );
+        self.marks = finalists.map(Choice::into_mark).collect();
+        best.map_or(Move::Reject, |choice| Move::Place(choice.placement))
+    }
+
+    /// How many places it had to choose from, and what the best was worth.
+    fn metrics(&mut self) -> Vec<(String, f64)> {
+        std::mem::take(&mut self.metrics)
+    }
+
+    /// Where it would have built otherwise.
+    fn marks(&mut self) -> Vec<Mark> {
+        std::mem::take(&mut self.marks)
     }
 }
 
@@ -80,6 +108,11 @@ struct Choice {
 }
 
 impl Choice {
+    fn into_mark(self) -> Mark {
+        let label = format!("runner-up, worth {:.1}", self.value);
+        Mark::new(self.placement.cells).color("#d33").label(label)
+    }
+
     fn or_better(self, other: Self) -> Self {
         if other.value > self.value {
             other

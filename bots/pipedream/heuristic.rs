@@ -7,8 +7,10 @@
 //! A route is worth the points that the ooze can expect along it. Each tile that is still missing
 //! may come too late, which makes every point after it less likely. A beam search finds a good
 //! route: it extends the best few by one cell at a time.
+//!
+//! It also shows the route in replays, with [`Bot::metrics`] and [`Bot::marks`].
 
-use tilejudge::bot::{Bot, Turn};
+use tilejudge::bot::{Bot, Mark, Turn};
 use tilejudge::games::pipedream::{
     Grid, Move, PipeDream, QUEUE_LENGTH, SIDE, SOURCE, Side, Tile, Variant, View, on_grid,
 };
@@ -29,6 +31,9 @@ pub struct Heuristic {
     rules: Variant,
     /// `[n][k]`: the chance that `n` unseen tiles hold at least `k` of one kind.
     at_least: Vec<[f32; MOST_DRAWS]>,
+    /// What the last search found, kept only to be shown.
+    metrics: Vec<(String, f64)>,
+    marks: Vec<Mark>,
 }
 
 /// A plan for the ooze, from where it is now.
@@ -86,7 +91,28 @@ impl Heuristic {
                 at_least[n][k] = hit * at_least[n - 1][k - 1] + (1.0 - hit) * at_least[n - 1][k];
             }
         }
-        Self { rules, at_least }
+        Self {
+            rules,
+            at_least,
+            metrics: Vec::new(),
+            marks: Vec::new(),
+        }
+    }
+
+    /// Describes the chosen route, for the replay.
+    fn show(&mut self, route: &Route, view: &View) {
+        self.metrics = vec![
+            ("value".into(), route.value.into()),
+            ("chance".into(), route.chance.into()),
+        ];
+        let missing = cells().filter(|&cell| at(&route.board, cell) != at(&view.board, cell));
+        // A mark's cells are `[row, column]`, so `y` comes first.
+        let missing = missing.map(|(x, y)| [i64::from(y), i64::from(x)]);
+        self.marks = vec![
+            Mark::new(missing)
+                .color("#d33")
+                .label("tiles that the route needs"),
+        ];
     }
 
     /// The route with the greatest value that the beam search finds.
@@ -174,6 +200,7 @@ impl Bot<PipeDream> for Heuristic {
     fn play(&mut self, turn: &Turn<View>) -> Move {
         let view = &turn.view;
         let route = self.plan(view);
+        self.show(&route, view);
         let is_empty = |cell: Cell| at(&view.board, cell).is_none();
         // A tile that the route does not need goes off the route, and as far out as it can. That
         // may take a destroy, if the route gains enough to pay for it.
@@ -193,6 +220,15 @@ impl Bot<PipeDream> for Heuristic {
             Some((x, y)) => Move::Destroy { x, y },
             None => Move::Wait,
         }
+    }
+
+    /// The points that the route should earn, and the chance that all its tiles come in time.
+    fn metrics(&mut self) -> Vec<(String, f64)> {
+        std::mem::take(&mut self.metrics)
+    }
+
+    fn marks(&mut self) -> Vec<Mark> {
+        std::mem::take(&mut self.marks)
     }
 }
 

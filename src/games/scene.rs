@@ -66,7 +66,7 @@ pub struct Look {
     pub tally: &'static [&'static str],
     /// One-cell sprites to explain, with their captions.
     pub legend: &'static [(u16, &'static str)],
-    /// Words for each reason for a game's end whose own name would mislead.
+    /// For each reason for a game's end, words that explain it.
     pub endings: &'static [(&'static str, &'static str)],
     /// Turns a second in a replay at normal speed.
     pub pace: u32,
@@ -174,6 +174,9 @@ pub struct Frame {
     /// Drawn over the board, on this turn only.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub overlay: Vec<Piece>,
+    /// Empty cells that the move put out of reach for good, as `[row, column]`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub cut_off: Vec<[i64; 2]>,
     /// The gauge's value and its maximum, if the value has changed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub gauge: Option<[u32; 2]>,
@@ -186,6 +189,7 @@ impl Frame {
         self.removed.clear();
         self.changed.clear();
         self.overlay.clear();
+        self.cut_off.clear();
         self.gauge = None;
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{BufWriter, Write};
+use std::io::{self, BufWriter, Seek, Write};
 use std::path::Path;
 
 use anyhow::Result;
@@ -10,6 +10,7 @@ use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 use super::Summary;
+use super::metrics::{Means, rounded};
 use crate::records::cells::{guard, guard_value};
 use crate::records::{FaultScore, GameResult, TurnRecord, check_replaceable, write_atomically};
 use crate::referee::{self, Observer, Position};
@@ -21,6 +22,9 @@ const MOST_GAPS: usize = 7;
 /// Logs are read this many at a time, so that a large run's facts are never all in memory.
 const BATCH: usize = 2048;
 
+/// Bots and games name their own facts, so `facts.csv` has only the first this many.
+const MOST_COLUMNS: usize = 1000;
+
 const KEY_COLUMNS: &str = "bot,generator,seed,score,status,reason,turns";
 
 /// One game's facts. It serializes as an object.
@@ -29,10 +33,12 @@ pub struct GameFacts {
     score_parts: ScoreParts,
 }
 
-struct Counter;
+#[derive(Default)]
+struct Counter(Means);
 
 impl Observer for Counter {
-    fn judged(&mut self, position: &mut dyn Position, _record: &TurnRecord<'_>) {
+    fn judged(&mut self, position: &mut dyn Position, record: &TurnRecord<'_>) {
+        self.0.add_turn(record.metrics);
         position.count_move();
     }
 }
@@ -40,19 +46,44 @@ impl Observer for Counter {
 impl GameFacts {
     /// There are none if the log was not kept, is damaged, or is not this row's.
     pub fn read(folder: &Path, result: &GameResult) -> Option<Self> {
-        let (_, outcome) = referee::replay_result(folder, result, &mut [&mut Counter]).ok()?;
+        let mut counter = Counter::default();
+        let (_, outcome) = referee::replay_result(folder, result, &mut [&mut counter]).ok()?;
+        let mut facts = outcome.position.facts();
+        facts.extend(
+            (counter.0.finish()).map(|(name, mean)| (format!("metric {name}"), mean.into())),
+        );
         Some(Self {
-            facts: outcome.position.facts(),
+            facts,
             score_parts: outcome.position.score_parts(),
         })
     }
 
     /// Lines such as "entries 31, crossings 2".
     pub fn lines(&self) -> Vec<String> {
-        let facts = self.facts.iter().map(|(name, value)| (name, plain(value)));
+        let facts = self.facts.iter().map(|(name, value)| match value.as_f64() {
+            Some(number) if value.is_f64() => (name, rounded(number)),
+            _ => (name, plain(value)),
+        });
         let known = facts.filter(|(_, value)| !value.is_empty());
         let facts = Vec::from_iter(known.map(|(name, value)| format!("{name} {value}")));
         facts.chunks(6).map(|line| line.join(", ")).collect()
+    }
+
+    /// A cell for each of `names`, after adding the names that it lacks.
+    fn cells(&self, names: &mut Vec<String>) -> Vec<String> {
+        let mut cells = vec![String::new(); names.len()];
+        for (name, value) in &self.facts {
+            let cell = value
+                .as_str()
+                .map_or_else(|| plain(value), |text| guard(text).into());
+            if let Some(column) = names.iter().position(|known| known == name) {
+                cells[column] = cell;
+            } else if names.len() < MOST_COLUMNS {
+                names.push(name.clone());
+                cells.push(cell);
+            }
+        }
+        cells
     }
 
     /// Parts that add up to what the game counts for.
@@ -161,21 +192,28 @@ fn write_files<'a>(
         facts: &'a GameFacts,
     }
     let write_both = |table: &mut File, list: &mut File| {
-        let (mut table, mut list) = (csv::Writer::from_writer(table), BufWriter::new(list));
-        table.write_record(KEY_COLUMNS.split(',').map(String::from).chain(names))?;
+        // The columns are known only after the last game, so the rows wait in a file.
+        let mut rows =
+            (csv::WriterBuilder::new().flexible(true)).from_writer(tempfile::tempfile_in(folder)?);
+        let (mut names, mut list) = (Vec::from_iter(names), BufWriter::new(list));
         list.write_all(b"[")?;
         for (index, (result, ref facts)) in games.enumerate() {
-            table.serialize((
+            rows.serialize((
                 (guard_value(&result.bot), guard(&result.generator)),
                 (result.seed, result.score, result.status),
                 (guard(&result.reason), result.turns),
-                Vec::from_iter(facts.facts.iter().map(|fact| plain(&fact.1))),
+                facts.cells(&mut names),
             ))?;
             list.write_all(if index == 0 { b"\n" } else { b",\n" })?;
             serde_json::to_writer(&mut list, &Object { result, facts })?;
         }
         list.write_all(b"\n]\n")?;
-        table.flush().and_then(|()| list.flush())
+        list.flush()?;
+        write_table(
+            table,
+            &names,
+            rows.into_inner().map_err(|error| error.into_error())?,
+        )
     };
     let [table, list] = ["facts.csv", "facts.json"].map(|name| folder.join(name));
     let has_key = |old: &str| KEY_COLUMNS.split(',').all(|name| old.contains(name));
@@ -186,4 +224,19 @@ fn write_files<'a>(
         written.map(drop).map_err(std::io::Error::other)
     })
     .map(drop)
+}
+
+/// Writes the header, and then `rows`, each padded to the header's length.
+fn write_table(out: &mut File, names: &[String], mut rows: File) -> io::Result<()> {
+    let names = names.iter().map(|name| guard(name));
+    let header = Vec::from_iter(KEY_COLUMNS.split(',').map(Into::into).chain(names));
+    let mut table = csv::Writer::from_writer(out);
+    table.write_record(header.iter().map(|name| name.as_bytes()))?;
+    rows.rewind()?;
+    let mut rows = (csv::ReaderBuilder::new().has_headers(false).flexible(true)).from_reader(rows);
+    for row in rows.byte_records() {
+        let row = row?;
+        table.write_record((0..header.len()).map(|column| row.get(column).unwrap_or_default()))?;
+    }
+    table.flush()
 }

@@ -4,13 +4,14 @@
 //! rules and limits, and every version that has played them all.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use askama::Template;
 use serde::{Serialize, Serializer};
 
 use super::commands::{setting_flags, tournament_command};
+use super::metrics::{Means, rounded};
 use super::page::web;
 use super::plot::Axis;
 use super::text::{Column, UNKNOWN, move_time, table};
@@ -46,6 +47,8 @@ struct Row<'a> {
     relative: Option<f64>,
     faults: usize,
     ms_per_move: Option<f64>,
+    /// For each of the bot's metrics, the mean over the games of each game's mean.
+    metrics: BTreeMap<String, f64>,
 }
 
 #[derive(Serialize)]
@@ -97,7 +100,12 @@ impl<'a> Row<'a> {
             relative: mean(|game, best| relative(game.score, best)),
             faults: total(|game, _| game.status.is_fault().into()) as usize,
             ms_per_move: (turns > 0.0).then(|| total(|game, _| game.time_ms as f64) / turns),
+            metrics: BTreeMap::new(),
         }
+    }
+
+    fn metric(&self, name: &str) -> String {
+        (self.metrics.get(name)).map_or(UNKNOWN.into(), |&mean| rounded(mean))
     }
 
     fn percent(&self) -> f64 {
@@ -139,6 +147,7 @@ impl<'a> History<'a> {
         }
         for (index, table) in tables.iter_mut().enumerate() {
             (table.versions.iter_mut()).for_each(|row| row.table = Some(index));
+            table.read_metrics(all);
         }
         let in_largest_table = |kept: &'a KeptGames| {
             let rows = tables.iter().rev().flat_map(|table| {
@@ -215,6 +224,30 @@ impl<'a> Table<'a> {
         })
     }
 
+    /// A game whose log is missing or damaged adds nothing.
+    fn read_metrics(&mut self, all: &[KeptGames]) {
+        for row in &mut self.versions {
+            let kept = all.iter().find(|kept| kept.version.tag == row.tag);
+            let games = kept
+                .map(|kept| kept.comparable_with(self.run))
+                .unwrap_or_default();
+            let mut means = Means::default();
+            for (game, folder) in self.deals.iter().filter_map(|deal| games.get(deal)) {
+                means.add(
+                    Means::of_log(&folder.join(&game.log))
+                        .unwrap_or_default()
+                        .finish(),
+                );
+            }
+            row.metrics = means.finish().collect();
+        }
+    }
+
+    fn metric_names(&self) -> BTreeSet<&str> {
+        let names = self.versions.iter().flat_map(|row| row.metrics.keys());
+        names.map(String::as_str).collect()
+    }
+
     /// Whether this table shows all that `other` would.
     fn covers(&self, other: &Self) -> bool {
         self.versions.len() == other.versions.len()
@@ -235,16 +268,22 @@ impl<'a> Table<'a> {
         let column = |heading, cell: fn(&Row<'_>) -> String| {
             Column::numbers(heading, self.versions.iter().map(cell))
         };
-        let columns = [
+        let mut columns = vec![
             column("tag", |row| row.tag.into()).left(),
             column("mean", |row| format!("{:.1}", row.mean.unwrap_or_default())),
             column("relative", |row| format!("{:.1}%", row.percent())),
             column("faults", |row| row.faults.to_string()),
             column("time a move", |row| move_time(row.ms_per_move)),
+        ];
+        columns.extend(self.metric_names().into_iter().map(|name| {
+            let means = self.versions.iter().map(|row| row.metric(name));
+            Column::numbers(&format!("metric {name}"), means)
+        }));
+        columns.extend([
             column("date", |row| row.date().into()).left(),
             column("commit", |row| row.short_commit()).left(),
             column("comment", |row| text::excerpt(row.comment.as_bytes(), 60)).left(),
-        ];
+        ]);
         let others = (self.command.iter()).map(|command| format!("To add the others: {command}"));
         Vec::from_iter([self.heading(), table(&columns)].into_iter().chain(others)).join("\n")
     }

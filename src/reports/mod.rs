@@ -7,6 +7,7 @@ pub mod facts;
 pub mod faults;
 pub mod history;
 mod html;
+mod metrics;
 pub mod page;
 pub mod plot;
 pub mod recording;

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { byHand, click, columns, dealFrom, drag, giveUp, middleOf, press, pressButton } from "./support.mjs";
+import { byHand, click, columns, dealFrom, drag, giveUp, middleOf, open, press, pressButton } from "./support.mjs";
 import { untilText, untilTurn } from "./support.mjs";
 
 /** The key repeats after its first move has been played. */
@@ -132,4 +132,70 @@ test("a tap is a click", async (t) => {
   await untilTurn(page, 1);
   await giveUp(page);
   assert.deepEqual(columns("taps", "x", "y"), ["3|2", "|"]);
+});
+
+test("a hint neither erases a plan nor adds to it", async (t) => {
+  const { page } = await byHand(t, "hint", "pentocity", ["--seed", "7", ...dealFrom("I")]);
+  const askForHint = async () => {
+    await press(page, "h");
+    await page.locator(".hinted .pond, .hinted .field").first().waitFor();
+  };
+  await press(page, "2");
+  await drag(page, [30, 0], [30, 1]);
+  await askForHint();
+  assert.equal(await page.locator(".planned .road").count(), 2);
+  await press(page, "1");
+  await click(page, 30, 2);
+  await press(page, "Enter");
+  await untilTurn(page, 1);
+  await askForHint();
+  await click(page, 40, 0);
+  await press(page, "Enter");
+  await untilTurn(page, 2);
+  await click(page, 20, 20);
+  await askForHint();
+  await pressButton(page, "Play the hint");
+  await untilTurn(page, 3);
+  await giveUp(page);
+  assert.deepEqual(columns("hint", "road", "water", "park").slice(0, 2), ["r30c0 r30c1||", "||"]);
+  assert.equal(columns("hint", "note")[2], "hint from planner, followed");
+});
+
+test("each of several clicks on Wait waits, though the browser counts them as one series", async (t) => {
+  const { page } = await byHand(t, "waits", "pipedream");
+  await page.mouse.move(...(await middleOfButton(page, "Wait")));
+  for (let clickCount = 1; clickCount <= 5; clickCount++) {
+    await page.mouse.down({ clickCount });
+    await page.mouse.up({ clickCount });
+    // The time between the clicks is what is tested.
+    await page.waitForTimeout(300);
+  }
+  await untilTurn(page, 5);
+  await giveUp(page);
+  assert.deepEqual(columns("waits", "action"), [...Array(5).fill("wait"), "end"]);
+});
+
+test("a click that is not played says why, and counts once another tab has cleared its cell", async (t) => {
+  const { page, address } = await byHand(t, "tabs", "pipedream");
+  await click(page, 0, 0);
+  await untilTurn(page, 1);
+  await click(page, 0, 0);
+  await untilText(page, ".verdict", "Not played");
+  const other = await open(t, address);
+  await untilTurn(other, 1);
+  await click(other, 0, 0, { button: "right" });
+  await untilTurn(page, 2);
+  await click(page, 0, 0);
+  await untilTurn(page, 3);
+  await giveUp(page);
+  assert.deepEqual(columns("tabs", "action"), ["place", "destroy", "place", "end"]);
+});
+
+test("Enter builds after a click on How to play", async (t) => {
+  const { page } = await byHand(t, "lessons", "pentocity", dealFrom("1x1"));
+  await click(page, 0, 5);
+  await page.getByText("How to play").click();
+  await press(page, "Enter");
+  await untilTurn(page, 1);
+  assert.equal(await page.locator(".lessons[open]").count(), 0);
 });

@@ -2,23 +2,10 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { byHand, middleOf, open, play, readCsv, scriptedBot, tilejudge, view } from "./support.mjs";
+import { assertInSight, byHand, middleOf, open, play, readCsv, scriptedBot, tilejudge, view } from "./support.mjs";
 
 const PHONE = { viewport: { width: 390, height: 664 } };
 const LAPTOP = { viewport: { width: 1366, height: 657 } };
-
-/** Fails unless each match is whole, in the window, and not covered. */
-async function assertInSight(page, selector) {
-  const inSight = await page.locator(selector).evaluateAll((elements) =>
-    elements.map((element) => {
-      const { left, right, top, bottom } = element.getBoundingClientRect();
-      const isOnTop = (x, y) => element.contains(document.elementFromPoint(x, y));
-      return isOnTop(left + 5, top + 5) && isOnTop(right - 5, bottom - 5) && element.scrollWidth <= element.clientWidth;
-    }),
-  );
-  assert.ok(inSight.length > 0 && inSight.every(Boolean), `${selector}: ${inSight}`);
-  assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
-}
 
 const crashed = play("crashed", "pentocity", scriptedBot("crash", "crash"));
 const greedy = play("greedy", "pentocity", "greedy");

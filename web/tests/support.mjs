@@ -172,3 +172,16 @@ export function untilText(page, selector, text) {
 export function untilTurn(page, turn) {
   return untilText(page, ".move .move-line :first-child", new RegExp(`^${turn}$`));
 }
+
+/** Fails unless each match is whole, in the window, and not covered. */
+export async function assertInSight(page, selector) {
+  const inSight = await page.locator(selector).evaluateAll((elements) =>
+    elements.map((element) => {
+      const { left, right, top, bottom } = element.getBoundingClientRect();
+      const isOnTop = (x, y) => element.contains(document.elementFromPoint(x, y));
+      return isOnTop(left + 5, top + 5) && isOnTop(right - 5, bottom - 5) && element.scrollWidth <= element.clientWidth;
+    }),
+  );
+  assert.ok(inSight.length > 0 && inSight.every(Boolean), `${selector}: ${inSight}`);
+  assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
+}

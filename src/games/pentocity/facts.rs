@@ -76,6 +76,10 @@ impl Facts for Pentocity {
             ("bonus_points", (self.score - self.building_cells()).into()),
             ("rejections", self.rejections.into()),
             ("rejected", tally.rejected.join(" ").into()),
+            (
+                "unreachable_cells",
+                Cell::each_in(&self.land.unreachable()).count().into(),
+            ),
         ]
     }
 

@@ -110,6 +110,12 @@ impl Land {
         reached
     }
 
+    /// The empty cells that no new road can reach.
+    pub(super) fn unreachable(&self) -> Rows {
+        let reached = self.reachable();
+        std::array::from_fn(|row| !(self.taken()[row] | reached[row]) & FULL_ROW)
+    }
+
     /// The fewest new road cells that join a building to a road or to the outermost ring, from
     /// the far end. `None` if it is walled in.
     pub fn shortest_road(&self, building: &[Cell]) -> Option<Vec<Cell>> {

@@ -15,6 +15,11 @@ playByHand((desk) => {
   let spot = null;
   /** @type {Map<string, {list: string, cell: Cell}>} */
   const painted = new Map();
+  /** @type {Hint | null} It is drawn beside the player's plan, and never becomes part of that plan. */
+  let hint = null;
+
+  /** The hint, while the player has planned nothing. Build then plays the hint. */
+  const hintInUse = () => (spot || painted.size > 0 || !hint?.preview.laid ? null : hint);
 
   /** @param {number} axis The building's last row (0) or column (1). */
   const extent = (axis) => Math.max(...art.sprites[sprite].cells.map((offset) => offset[axis]));
@@ -54,7 +59,10 @@ playByHand((desk) => {
     return { action: "place", cells: footprint(middle), ...lists };
   };
 
-  const build = () => spot && desk.play(moveAt(spot));
+  const build = () => {
+    const move = spot ? moveAt(spot) : hintInUse()?.move;
+    if (move) desk.play(move);
+  };
 
   const reject = () => {
     const [rejections, most] = recording.frames[recording.turns].gauge;
@@ -63,16 +71,13 @@ playByHand((desk) => {
     else desk.confirm("This is your last rejection. Reject the request and end the game?", "End the game", play);
   };
 
-  /** @param {number} turned */
-  const turnTo = (turned) => {
-    sprite = turned;
+  const rotate = () => {
+    sprite = art.sprites[sprite].turned ?? sprite;
     desk.seat.showOffer([sprite]);
   };
 
-  const rotate = () => turnTo(art.sprites[sprite].turned ?? sprite);
-
   const clear = () => {
-    spot = null;
+    spot = hint = null;
     tool = "building";
     painted.clear();
   };
@@ -98,7 +103,7 @@ playByHand((desk) => {
 
   /** @param {Preview} preview */
   const describe = ({ refused, points, laid = [] }) => {
-    const subject = spot ? "This" : "Here it";
+    const subject = spot || hintInUse() ? "This" : "Here it";
     if (refused) return refusalNotice(`${subject} would break a rule`, { ...refused, illegal: spot !== null });
     return notice("good", `${subject} would earn ${count(points, "point")}`, "", recording.earningsOf(laid[0]).join(", "));
   };
@@ -160,20 +165,13 @@ playByHand((desk) => {
       }
     },
 
-    showHint({ move, preview: { laid } }) {
-      if (!laid) return;
-      const [turned, row, col] = laid[0];
-      clear();
-      turnTo(turned);
-      spot = [row + Math.floor(extent(0) / 2), col + Math.floor(extent(1) / 2)];
-      for (const list of Object.keys(brushes)) {
-        for (const cell of move[list] ?? []) painted.set(String(cell), { list, cell });
-      }
+    showHint(shown) {
+      hint = shown;
     },
 
     draw(cursor) {
       tools.forEach(({ name, button }) => (button.ariaPressed = String(name === tool)));
-      buildButton.ariaDisabled = String(!spot);
+      buildButton.ariaDisabled = String(!spot && !hintInUse());
       const middle = spot ?? (tool === "building" ? cursor : null);
       const preview = desk.preview(moveAt(middle));
       const plan = paintAround(spot).map((paint) => pieceOf(paint, preview));
@@ -183,6 +181,7 @@ playByHand((desk) => {
       if (cursor && tool === "building") ghost.push(buildingAt(cursor));
       else if (cursor && !covers(spot, cursor)) ghost.push([brushes[tool], ...cursor]);
       board.sketch(
+        board.drawPieces(hint?.preview.laid ?? [], "hinted"),
         board.drawPieces(preview?.changed ?? [], "grown"),
         board.drawPieces(ghost, "preview"),
         board.drawPieces(plan, "planned"),
@@ -191,7 +190,8 @@ playByHand((desk) => {
       // An out-of-date preview may be of a move with no building, which the referee calls `wrong_shape`.
       const isJudged = middle && preview && preview.refused?.rule !== "wrong_shape";
       const prompt = html("p", { class: "notice" }, "Set the building down to see what it would earn.");
-      desk.verdict.replaceChildren(isJudged ? describe(preview) : prompt);
+      const shown = hintInUse()?.preview ?? (isJudged ? preview : null);
+      desk.verdict.replaceChildren(shown ? describe(shown) : prompt);
     },
   };
 });

@@ -1,4 +1,4 @@
-/* global playByHand, refusalNotice */
+/* global notice, playByHand, refusalNotice */
 
 // Pipe Dream by hand: each click is an action. The ooze waits while you think.
 playByHand((desk) => {
@@ -25,8 +25,10 @@ playByHand((desk) => {
     desk.button("Pipe", "1", () => (isDestroying = false)),
     desk.button("Destroy", "2", () => (isDestroying = true)),
   ];
+  const waitButton = desk.button("Wait", "W", wait);
+  waitButton.dataset.repeats = "";
   desk.lay(
-    [...tools, desk.button("Wait", "W", wait), desk.button("Let it flow", "F", letFlow)],
+    [...tools, waitButton, desk.button("Let it flow", "F", letFlow)],
     "Click a cell to lay the first tile of the queue. The right button destroys a dry tile. " +
       "The ooze waits while you think.",
     [
@@ -47,8 +49,14 @@ playByHand((desk) => {
 
     click([y, x], isRight) {
       const move = { action: isRight || isDestroying ? "destroy" : "place", x, y };
-      // The same action twice running could only lose the turn, so it is a slow double click.
-      if (JSON.stringify(move) === lastMove) return;
+      const { recording } = board;
+      const isTaken = recording.stayAt([y, x], recording.turns) !== undefined;
+      // This looks at the board, because another tab may have changed the cell since this tab's last move.
+      const isFutile = recording.frames[recording.turns].refused || isTaken === (move.action === "place");
+      if (isFutile && JSON.stringify(move) === lastMove) {
+        desk.verdict.replaceChildren(notice("", "Not played", "", "Repeating your last action would only lose the turn."));
+        return;
+      }
       lastMove = JSON.stringify(move);
       desk.play(move);
     },

@@ -2,7 +2,7 @@
 
 mod lessons;
 
-use super::{Cell, Kind, Land, Move, Pentocity, Placement, Shape, Terrain, Variant};
+use super::{Cell, Kind, Land, Move, Pentocity, Placement, Rows, SIDE, Shape, Terrain, Variant};
 use crate::games::scene::{self, CELL, Frame, Lesson, Look, Piece, Sprite};
 
 // The sprites are the buildings, by `Shape::index`, and then these single cells.
@@ -23,6 +23,7 @@ pub struct Artist {
     /// Water and park in groups that are still too small for a bonus.
     ungrouped: Vec<(Cell, Terrain)>,
     score: i32,
+    unreachable: Rows,
 }
 
 impl Artist {
@@ -62,6 +63,7 @@ impl scene::Artist<Pentocity> for Artist {
             variant: game.variant,
             ungrouped: Vec::new(),
             score: game.score,
+            unreachable: [0; SIDE],
         }
     }
 
@@ -167,6 +169,11 @@ impl scene::Artist<Pentocity> for Artist {
         frame.laid.push(built(game, item, placement, points));
         let extras = placement.laid(item).skip(placement.cells.len());
         self.draw_cells(&game.land, extras, frame);
+        let before = std::mem::replace(&mut self.unreachable, game.land.unreachable());
+        let cut_off = std::array::from_fn(|row| self.unreachable[row] & !before[row]);
+        frame
+            .cut_off
+            .extend(Cell::each_in(&cut_off).map(<[i64; 2]>::from));
     }
 
     fn attempt(game: &Pentocity, item: Shape, chosen: &Move) -> Vec<Piece> {

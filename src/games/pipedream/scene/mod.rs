@@ -131,7 +131,15 @@ impl scene::Artist<PipeDream> for Artist {
                 (FLOODED + 4, "Ooze"),
                 (NEXT_CELL, "Next cell"),
             ],
-            endings: &[],
+            endings: &[
+                ("no_pipe", "the ooze spilled into a cell with no pipe"),
+                (
+                    "wrong_pipe",
+                    "the ooze met a tile that is closed on that side",
+                ),
+                ("off_grid", "the pipe led the ooze off the edge of the grid"),
+                ("grid_full", "the ooze has been through every cell"),
+            ],
             pace: 4,
             style: include_str!("../../../../web/games/pipedream/scene.css"),
             controls: include_str!("../../../../web/games/pipedream/controls.js"),
