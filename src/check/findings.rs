@@ -19,10 +19,24 @@ pub enum Step {
     End,
     SecondRun,
     Reuse,
+    Answers,
+    SameSeed,
+    AfterAnotherGame,
+    MalformedMove,
+    Quitting,
+    Legend,
 }
 
 impl Step {
-    const ALL: [(Self, &str); 10] = [
+    pub const OF_A_GAME: &[(Self, &str)] = &[
+        (Self::Answers, "answers"),
+        (Self::SameSeed, "same seed"),
+        (Self::AfterAnotherGame, "another game"),
+        (Self::MalformedMove, "malformed move"),
+        (Self::Quitting, "quitting"),
+        (Self::Legend, "legend"),
+    ];
+    const OF_A_BOT: &[(Self, &str)] = &[
         (Self::Start, "start"),
         (Self::Flush, "flush"),
         (Self::LegalMove, "legal move"),
@@ -103,16 +117,26 @@ impl Finding {
     }
 }
 
-#[derive(Default)]
-pub struct Findings(BTreeMap<Step, Finding>);
+/// What was found, and the steps to show with their names.
+pub struct Findings(BTreeMap<Step, Finding>, &'static [(Step, &'static str)]);
+
+impl Default for Findings {
+    fn default() -> Self {
+        Self::of(Step::OF_A_BOT)
+    }
+}
 
 impl Findings {
+    pub fn of(steps: &'static [(Step, &str)]) -> Self {
+        Self(BTreeMap::new(), steps)
+    }
+
     pub fn set(&mut self, step: Step, finding: Finding) {
         self.0.insert(step, finding);
     }
 
     pub fn count(&self, verdict: Verdict) -> usize {
-        let steps = self.steps().into_iter();
+        let steps = self.steps();
         steps.filter(|step| step.finding.verdict == verdict).count()
     }
 
@@ -123,8 +147,8 @@ impl Findings {
         (worst.or(self.0.get(&Step::LegalMove)).cloned()).unwrap_or_default()
     }
 
-    fn steps(&self) -> [Named; Step::ALL.len()] {
-        Step::ALL.map(|(step, name)| Named {
+    fn steps(&self) -> impl Iterator<Item = Named> {
+        self.1.iter().map(|&(step, name)| Named {
             step: name,
             finding: self.0.get(&step).cloned().unwrap_or_default(),
         })

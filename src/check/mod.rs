@@ -1,6 +1,7 @@
 //! Takes a bot through the protocol, and says how to mend whatever it gets wrong.
 
 mod findings;
+mod game;
 mod probe;
 mod reuse;
 
@@ -9,9 +10,11 @@ use std::time::Duration;
 use anyhow::Result;
 
 pub use findings::{Finding, Findings, Step, Verdict};
+pub use game::GameCheck;
 use probe::{Extension, Length, Observations, Probe};
 
 use crate::entrants::Built;
+use crate::games::GAME_NAMES;
 use crate::process::{Confined, Sandbox, Supervisor};
 use crate::records::{Ending, LogHeader, Status};
 use crate::referee::{self, ChildPlayer, DealSource, IdleBot, MoveList, Position, Supervision};
@@ -131,7 +134,11 @@ impl Check<'_> {
     }
 
     fn unknown_field(&mut self, ended_well: bool) -> Result<Finding> {
-        let seen = self.run(Extension::UnknownFields, SHORT_RUN)?.seen;
+        let extension = match GAME_NAMES.contains(&&*self.header.game) {
+            true => Extension::UnknownFields,
+            false => Extension::UnknownOuterField,
+        };
+        let seen = self.run(extension, SHORT_RUN)?.seen;
         let at_end = end_problem(&seen).filter(|_| ended_well);
         let Some(problem) = seen.failure.map(|failure| failure.1).or(at_end) else {
             return Ok(Finding::ok("it ignores fields that it does not know"));

@@ -27,6 +27,8 @@ pub enum Extension {
     None,
     /// Every object of every message has one more field.
     UnknownFields,
+    /// Only the message itself has, as an object in a user's game may be a table by name.
+    UnknownOuterField,
     /// A message of a new type comes before the first turn.
     UnknownMessage,
 }
@@ -71,15 +73,21 @@ pub struct Probe<'a> {
 }
 
 fn add_unknown_fields(line: &mut Vec<u8>) {
-    // No string that the referee sends has a brace in it.
+    // No string of a built-in game has a brace in it.
     let parts: Vec<&[u8]> = line.split(|&byte| byte == b'}').collect();
     *line = parts.join(UNKNOWN_FIELD.as_bytes());
 }
 
+fn add_unknown_outer_field(line: &mut Vec<u8>) {
+    line.splice(line.len() - 2..line.len() - 1, UNKNOWN_FIELD.bytes());
+}
+
 impl<'a> Probe<'a> {
     pub fn new(mut child: ChildPlayer<'a>, extension: Extension, length: Length) -> Self {
-        if extension == Extension::UnknownFields {
-            child.alter = add_unknown_fields;
+        match extension {
+            Extension::UnknownFields => child.alter = add_unknown_fields,
+            Extension::UnknownOuterField => child.alter = add_unknown_outer_field,
+            _ => {}
         }
         Self {
             child,

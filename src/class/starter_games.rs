@@ -13,7 +13,7 @@ use crate::entrants::kits::{self, Language};
 use crate::entrants::{BuildOptions, Catalogue, Entry};
 use crate::process::{Interrupted, Supervisor};
 use crate::records::{ClassRecord, GameDigest, KeepLogs, RunFile};
-use crate::referee::GameKind;
+use crate::referee::{GameKind, STARTERS};
 use crate::tournament::{Finished, Request, Run};
 
 /// Records the starter's games in a run that has submissions, and logs to compare them with.
@@ -39,7 +39,7 @@ pub fn record(
     class.folder.write_run_file(&class.run)
 }
 
-/// The starter is the one that `import` kept. Failing that it is the Python kit, as every kit
+/// The starter is the one that `import` kept. Failing that it is the game's Python starter, as every kit
 /// makes the same moves. One that cannot play has no games.
 fn play(
     game: &Arc<dyn GameKind>,
@@ -48,10 +48,12 @@ fn play(
     build: BuildOptions,
 ) -> Result<Vec<GameDigest>> {
     let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
-    let mut kept =
-        (class.run.bots_from.iter()).map(|folder| Path::new(folder).join(imported::STARTER));
+    let kept = (class.run.bots_from.iter()).map(|folder| Path::new(folder).join(imported::STARTER));
     let kit = scratch.path().join("starter");
-    let starter = match kept.find(|path| path.is_dir()) {
+    let of_game = game
+        .program()
+        .map(|game| game.folder.join(STARTERS).join("python"));
+    let starter = match kept.chain(of_game).find(|path| path.is_dir()) {
         Some(path) => path,
         None => kits::write(&kit, game.name(), game.title(), Language::Python).map(|()| kit)?,
     };

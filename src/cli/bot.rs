@@ -59,7 +59,7 @@ fn play<G: Game>(connection: Connection, name: &str, effort: Option<u32>) -> Res
 }
 
 /// What `--bot` may name in a game with these settings.
-pub(super) fn catalogue<'a>(game: &dyn GameKind, settings: &'a Settings) -> Catalogue<'a> {
+pub(super) fn catalogue<'a>(game: &'a dyn GameKind, settings: &'a Settings) -> Catalogue<'a> {
     Catalogue {
         game: game.name(),
         settings,

@@ -6,14 +6,15 @@ use serde_json::json;
 
 use super::{Verdict, console, options};
 use crate::games::{FullGame, each_game};
+use crate::referee::{self, GameKind, ProgramGame};
 use crate::{bots, protocol, text};
 
 /// List the games, rule sets, generators, suites and built-in bots
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tilejudge list pentocity")]
 pub struct ListArgs {
-    /// Only this game
-    #[arg(value_parser = options::game_names())]
+    /// A built-in game, or a folder with a game.toml
+    #[arg(value_parser = options::GameParser)]
     game: Option<String>,
     /// List every generator, and do not fold a family of them into one line
     #[arg(long)]
@@ -48,7 +49,7 @@ struct Item {
 
 #[derive(Serialize)]
 struct GameListing {
-    name: &'static str,
+    name: String,
     rules: Vec<Item>,
     parameters: Vec<Item>,
     generators: Vec<Item>,
@@ -78,7 +79,7 @@ fn listing<G: FullGame>() -> GameListing {
         )
     });
     GameListing {
-        name: G::NAME,
+        name: G::NAME.into(),
         rules: G::RULE_SETS
             .iter()
             .map(|(name, about)| item(name, about))
@@ -89,6 +90,19 @@ fn listing<G: FullGame>() -> GameListing {
             .map(|each| item(each.name, each.about))
             .collect(),
         suites: suites.collect(),
+    }
+}
+
+fn program_listing(game: &ProgramGame) -> GameListing {
+    let parameters = game.manifest.parameters.iter();
+    GameListing {
+        name: game.name().into(),
+        rules: vec![item("standard", "the values in game.toml")],
+        parameters: Vec::from_iter(
+            parameters.map(|(key, value)| item(key, format!("[default: {value}]"))),
+        ),
+        generators: Vec::from_iter(game.generators().iter().map(|name| item(name, ""))),
+        suites: Vec::new(),
     }
 }
 
@@ -110,9 +124,13 @@ fn folded(items: &[Item]) -> Vec<Item> {
 
 pub(super) fn list(args: &ListArgs) -> Result<Verdict> {
     let mut games = Vec::from(each_game!(G => listing::<G>()));
-    games.retain(|game| args.game.as_ref().is_none_or(|name| name == game.name));
-    let bots = bots::ALL.iter().map(|bot| item(bot.name, bot.about));
-    let bots: Vec<Item> = bots.collect();
+    let mut bots = Vec::from_iter(bots::ALL.iter().map(|bot| item(bot.name, bot.about)));
+    if let Some(wanted) = args.game.as_deref().map(referee::open).transpose()? {
+        games.retain(|game| game.name == wanted.name());
+        if let Some(program) = wanted.program() {
+            (games, bots) = (vec![program_listing(program)], Vec::new());
+        }
+    }
     if args.json {
         return console::json(None, json!({"games": games, "bots": bots})).map(|()| Verdict::Good);
     }
@@ -123,7 +141,8 @@ pub(super) fn list(args: &ListArgs) -> Result<Verdict> {
         let lines = items
             .iter()
             .map(|Item { name, about }| format!("    {name:<19}{about}\n"));
-        format!("{title}\n{}", lines.collect::<String>())
+        let title = (!items.is_empty()).then(|| format!("{title}\n"));
+        title.into_iter().chain(lines).collect::<String>()
     };
     let mut text = String::new();
     for game in &games {
@@ -136,8 +155,8 @@ pub(super) fn list(args: &ListArgs) -> Result<Verdict> {
         text += &section("  generators (--generator)", &game.generators);
         text += &(section("  suites (--suite)", &game.suites) + "\n");
     }
-    text += &section("built-in bots (--bot), for every game", &bots);
-    console::out(&text).map(|()| Verdict::Good)
+    text += &section("built-in bots (--bot), for every built-in game", &bots);
+    console::out(&text::printable(&text)).map(|()| Verdict::Good)
 }
 
 pub(super) fn schema(args: &SchemaArgs) -> Result<Verdict> {

@@ -1,40 +1,43 @@
 //! `tilejudge check`: does this bot speak the protocol?
 
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::ValueHint;
 use serde_json::json;
 
 use super::options::{self, GameFlags};
 use super::{Verdict, bot, console};
-use crate::check::{self, Check};
+use crate::check::{self, Check, Finding, Findings, GameCheck, Step};
 use crate::class::check::StudentCheck;
 use crate::class::enrolment;
 use crate::deals::Seeds;
-use crate::entrants::{Entrant, Entry};
+use crate::entrants::{Entrant, Entry, files};
 use crate::process::{self, Supervisor, command_line};
 use crate::protocol::OnIllegal;
 use crate::records::{ClassRecord, LogHeader};
-use crate::referee;
+use crate::referee::{self, GameFailure, STARTERS};
 use crate::reports::commands::setting_flags;
 use crate::{text, tournament, workers};
 
-/// Check that a bot speaks the protocol, and say how to fix what it gets wrong
+/// Check that a bot or your own game speaks the protocol, and say how to fix what it gets wrong
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   tilejudge check pentocity --bot mybot
   tilejudge check pipedream --bot 'python3 my_bot.py' --start-time 2s
   tilejudge check pentocity --bots-from class
+  tilejudge check ./mygame
 
 A check always stops at an illegal move.
 Exit status: 0 if no step failed (warnings are allowed), 1 if one did.")]
 pub struct Args {
-    #[arg(value_parser = options::game_names())]
+    /// A built-in game, or a folder with a game.toml
+    #[arg(value_parser = options::GameParser)]
     game: String,
     /// [LABEL=] and a built-in name with its arguments, a script, a folder or a command line
-    #[arg(long, value_hint = ValueHint::AnyPath, required_unless_present = "bots_from")]
+    #[arg(long, value_hint = ValueHint::AnyPath)]
     bot: Option<String>,
     /// Check each submission in this folder instead, in the sandbox, and give a line for each
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, conflicts_with = "bot")]
@@ -53,7 +56,7 @@ pub struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<Verdict> {
-    let game = &*referee::built_in(&args.game)?;
+    let game = &*referee::open(&args.game)?;
     let is_class = !args.bots_from.is_empty();
     let mut settings = args.flags.settings(game, args.flags.defaults(is_class))?;
     let seed = match args.seed {
@@ -62,9 +65,17 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     };
     settings.limits.on_illegal = OnIllegal::End;
     let catalogue = bot::catalogue(game, &settings);
-    let entries = match &args.bot {
-        Some(spec) => vec![Entry::parse(spec, &catalogue)?],
-        None => {
+    let entries = match (&args.bot, game.program()) {
+        (Some(spec), _) => vec![Entry::parse(spec, &catalogue)?],
+        (None, None) if !is_class => bail!("name what to check: add --bot BOT, or --bots-from DIR"),
+        // The game's starter takes it past its start.
+        (None, Some(program)) if !is_class => {
+            let starters = files::contents(&program.folder.join(STARTERS)).unwrap_or_default();
+            let starter = starters.iter().rfind(|path| path.is_dir());
+            let enter = |path: &PathBuf| Entry::submission(path, "starter".into(), &catalogue);
+            Vec::from_iter(starter.map(enter))
+        }
+        (None, _) => {
             let class = &mut ClassRecord::default();
             enrolment::submissions(&args.bots_from, &catalogue, class, console::warn)?
         }
@@ -78,19 +89,39 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let (supervisor, build) = (&mut Supervisor::start(None)?, args.flags.build());
     let (source, _) = tournament::open_source(game, generator, &settings, build, console::notify)?;
     let (entrants, sandbox) =
-        tournament::build_apart(entries, &settings, build, supervisor, console::notify)?;
+        tournament::build_apart(game, entries, &settings, build, supervisor, console::notify)?;
+    let header = |generator: &str, bot: &str| LogHeader {
+        game: game.name().into(),
+        generator: generator.into(),
+        seed,
+        bot: bot.into(),
+        settings: settings.clone(),
+    };
+    let of_game = game.program().filter(|_| !is_class).map(|program| {
+        let generators = args
+            .generator
+            .as_deref()
+            .map_or(game.generators(), |name| vec![name]);
+        let built = entrants
+            .first()
+            .and_then(|entrant| entrant.built.as_ref().ok());
+        let check = GameCheck {
+            game: program,
+            deals: generators.iter().map(|name| header(name, "")).collect(),
+            bot: built.map(|built| (built, sandbox.as_ref())),
+        };
+        check
+            .findings()
+            .map(|findings| StudentCheck::new(game.name(), findings))
+    });
+    let of_game = of_game.transpose()?;
+    let has_game_failed = AtomicBool::new(false);
     let check = |supervisor: &mut Supervisor, (entrant, spec): (&Entrant, String)| {
         let built = match &entrant.built {
             Ok(built) => built,
             Err(failure) => return Ok(StudentCheck::unbuilt(&entrant.label, failure)),
         };
-        let header = LogHeader {
-            game: game.name().into(),
-            generator: source.name().into(),
-            seed,
-            bot: entrant.label.to_string(),
-            settings: settings.clone(),
-        };
+        let header = header(source.name(), &entrant.label);
         let check = Check {
             supervisor,
             built,
@@ -99,23 +130,46 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
             header: &header,
             again: &play_command(args, &spec, &header),
         };
-        Ok(StudentCheck::new(&entrant.label, check.findings()?))
+        let findings = check.findings().or_else(|error| {
+            let failure: GameFailure = error.downcast()?;
+            has_game_failed.store(true, Ordering::Relaxed);
+            console::warn(format_args!(
+                "{} was not checked, as {failure}",
+                entrant.label
+            ));
+            let mut findings = Findings::default();
+            findings.set(Step::LegalMove, Finding::skipped("the game failed"));
+            anyhow::Ok(findings)
+        });
+        Ok(StudentCheck::new(&entrant.label, findings?))
     };
-    let tasks = entrants.iter().zip(specs).collect();
+    let entered = entrants.iter().filter(|_| is_class || args.bot.is_some());
+    let tasks = entered.zip(specs).collect();
     let checks = workers::map(process::cores(), tasks, |_| Supervisor::start(None), check)?;
 
     let failures = checks.iter().filter(|check| !check.ok).count();
-    let (game, ok) = (game.name(), failures == 0);
-    match (&checks[..], args.bot.is_some(), args.json) {
-        ([only], true, true) => console::json(
-            None,
-            json!({"game": game, "bot": only.bot, "ok": ok, "steps": only.steps}),
-        ),
-        ([only], true, false) => console::out(&all_steps(only)),
-        (_, _, true) => console::json(None, json!({"game": game, "ok": ok, "bots": checks})),
-        (_, _, false) => console::out(&line_for_each(&checks, failures)),
-    }?;
-    Ok(Verdict::bad_if(!ok))
+    let ok = failures == 0 && of_game.as_ref().is_none_or(|check| check.ok);
+    let mut body = json!({"game": game.name(), "ok": ok});
+    let text = if is_class {
+        body["bots"] = json!(checks);
+        line_for_each(&checks, failures)
+    } else {
+        if let Some(bot) = checks.first() {
+            (body["bot"], body["steps"]) = (json!(bot.bot), json!(bot.steps));
+        }
+        if let Some(game) = &of_game {
+            body["game_steps"] = json!(game.steps);
+        }
+        Vec::from_iter(of_game.iter().chain(&checks).map(all_steps)).join("\n")
+    };
+    match args.json {
+        true => console::json(None, body)?,
+        false => console::out(&text)?,
+    }
+    Ok(match has_game_failed.into_inner() && (is_class || ok) {
+        true => Verdict::BadInput,
+        false => Verdict::bad_if(!ok),
+    })
 }
 
 fn all_steps(StudentCheck { bot, steps, .. }: &StudentCheck) -> String {

@@ -28,8 +28,8 @@ Examples:
 Unless --seeds or --suite names them, the seeds are 1, 2, 3 and so on.
 The exit status is 0 whichever bot is better.")]
 pub struct Args {
-    /// It may be left to the comparison being resumed
-    #[arg(value_parser = options::game_names(), required_unless_present = "resume")]
+    /// A built-in game, or a folder with a game.toml; it may be left to the comparison being resumed
+    #[arg(value_parser = options::GameParser, required_unless_present = "resume")]
     game: Option<String>,
     /// Twice: first A, the bot to beat, then B. [LABEL=] and a built-in name with its arguments,
     /// a script, a folder, a command line or a kept version's @NAME

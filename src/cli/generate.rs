@@ -22,7 +22,8 @@ Examples:
   tilejudge generate pentocity --seed 7 --count 500 > list.txt
   tilejudge generate pentocity --generator mix.toml --seed 1 --count 1000 --summary")]
 pub struct Args {
-    #[arg(value_parser = options::game_names())]
+    /// A built-in game, or a folder with a game.toml
+    #[arg(value_parser = options::GameParser)]
     game: String,
     /// A built-in name, a .txt or .csv list, a .toml mix, or exec:COMMAND [default: uniform]
     #[arg(long, value_name = "G", value_hint = ValueHint::AnyPath)]
@@ -56,7 +57,7 @@ pub struct SeedsArgs {
 }
 
 pub(super) fn run(args: &Args) -> Result<Verdict> {
-    generate(&*referee::built_in(&args.game)?, args).map(|()| Verdict::Good)
+    generate(&*referee::open(&args.game)?, args).map(|()| Verdict::Good)
 }
 
 fn generate(game: &dyn GameKind, args: &Args) -> Result<()> {

@@ -19,7 +19,8 @@ Examples:
   tilejudge history pipedream
   tilejudge compare pipedream --bot @v1 --bot mybot")]
 pub struct Args {
-    #[arg(value_parser = options::game_names())]
+    /// A built-in game, or a folder with a game.toml
+    #[arg(value_parser = options::GameParser)]
     game: String,
     /// Print one JSON document on stdout, and nothing else
     #[arg(long)]
@@ -87,12 +88,13 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         #[serde(flatten)]
         history: &'a History<'a>,
     }
-    let game = &args.game;
+    let (entered, kind) = (&args.game, referee::open(&args.game)?);
+    let game = kind.name();
     let kept = KeptGames::of_all(game)?;
     let history = History::new(game, &kept)?;
     let page = match kept.is_empty() {
         true => None,
-        false => write_page(game, &history)
+        false => write_page(&*kind, &history)
             .inspect_err(|error| console::warn(format_args!("{error:#}")))
             .ok(),
     };
@@ -102,7 +104,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     } else if kept.is_empty() {
         console::out(&format!(
             "No versions are kept under results/ here. To keep one:\n  \
-             tilejudge tournament {game} --bot BOT --tag NAME\n"
+             tilejudge tournament {entered} --bot BOT --tag NAME\n"
         ))?;
     } else {
         let place = page.map_or(String::new(), |page| format!("\n  page: {page}\n"));
@@ -111,9 +113,9 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     Ok(Verdict::Good)
 }
 
-fn write_page(game: &str, history: &History<'_>) -> Result<String> {
-    let page = history.html(referee::built_in(game)?.title());
-    let path = versions::folder(game).with_extension("html");
+fn write_page(game: &dyn referee::GameKind, history: &History<'_>) -> Result<String> {
+    let page = history.html(game.title());
+    let path = versions::folder(game.name()).with_extension("html");
     save_output(&path, r#"class="report history""#, &page)?;
     Ok(path.to_string_lossy().into())
 }

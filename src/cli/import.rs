@@ -138,7 +138,8 @@ impl Line {
             let problems: Option<Vec<_>> = GAME_NAMES
                 .iter()
                 .map(|game| {
-                    let catalogue = bot::catalogue(&*referee::built_in(game).ok()?, &settings);
+                    let game = referee::built_in(game).ok()?;
+                    let catalogue = bot::catalogue(&*game, &settings);
                     Entry::submission(&folder, String::new(), &catalogue)
                         .recipe
                         .err()

@@ -46,7 +46,7 @@ impl Verdict {
     }
 }
 
-/// A referee for bots that play placement games: Pentocity and Pipe Dream
+/// A referee for bots that play placement games: Pentocity, Pipe Dream and your own
 #[derive(Parser)]
 #[command(
     name = "tilejudge",
@@ -78,6 +78,7 @@ enum Command {
     Check(check::Args),
     Import(import::Args),
     New(new::Args),
+    NewGame(new::GameArgs),
     Generate(generate::Args),
     Seeds(generate::SeedsArgs),
     List(catalogue::ListArgs),
@@ -129,6 +130,7 @@ fn run(args: Vec<OsString>) -> Result<Verdict> {
         Command::Check(args) => check::run(&args),
         Command::Import(args) => import::run(&args),
         Command::New(args) => new::run(&args),
+        Command::NewGame(args) => new::write_game(&args),
         Command::Generate(args) => generate::run(&args),
         Command::Seeds(args) => generate::print_seeds(&args),
         Command::List(args) => catalogue::list(&args),

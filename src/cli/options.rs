@@ -1,13 +1,14 @@
 //! The flags that several commands share. A flag that is left out takes its value from a lower
 //! layer: the run being resumed, the log being replayed, or the defaults.
 
+use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use clap::ValueHint;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, StringValueParser, TypedValueParser};
 
 use super::jobs;
 use crate::deals::{SeedSpec, Seeds};
@@ -26,8 +27,25 @@ const MAX_JOBS: u64 = 1024;
 const CLASS_MEMORY_BYTES: u64 = 2 << 30;
 const DEFAULT_BUILD_TIME: Duration = Duration::from_secs(120);
 
-pub fn game_names() -> PossibleValuesParser {
-    PossibleValuesParser::new(GAME_NAMES)
+/// Takes any text for `GAME`, and offers the built-in games to help and completions.
+#[derive(Clone)]
+pub struct GameParser;
+
+impl TypedValueParser for GameParser {
+    type Value = String;
+
+    fn parse_ref(
+        &self,
+        command: &clap::Command,
+        arg: Option<&clap::Arg>,
+        value: &OsStr,
+    ) -> Result<String, clap::Error> {
+        StringValueParser::new().parse_ref(command, arg, value)
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        Some(Box::new(GAME_NAMES.iter().map(PossibleValue::new)))
+    }
 }
 
 pub fn generator_name(text: &str) -> Result<String, String> {
@@ -161,6 +179,11 @@ impl GameFlags {
     pub fn settings(&self, game: &dyn GameKind, base: Settings) -> Result<Settings> {
         let mut settings = self.overlay(base)?;
         settings.rules = game.parse_rules(&settings.rules)?;
+        ensure!(
+            game.program().is_none() || settings.limits.on_illegal == OnIllegal::End,
+            "--on-illegal reject does not apply to {}: an illegal move ends its game",
+            game.name()
+        );
         Ok(settings)
     }
 
@@ -279,6 +302,11 @@ pub struct DealFlags {
 impl DealFlags {
     pub fn suite(&self, game: &dyn GameKind) -> Result<Option<&'static Suite>> {
         let find = |name: &String| {
+            ensure!(
+                !game.suites().is_empty(),
+                "{} has no suites: give --generator and --seeds",
+                game.name()
+            );
             game.suites()
                 .iter()
                 .find(|suite| suite.name == name)

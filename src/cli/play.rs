@@ -36,7 +36,8 @@ Examples:
   tilejudge play pentocity --bot planner --watch
   tilejudge play pipedream --human --seed 7")]
 pub struct Args {
-    #[arg(value_parser = options::game_names())]
+    /// A built-in game, or a folder with a game.toml
+    #[arg(value_parser = options::GameParser)]
     game: String,
     /// [LABEL=] and a built-in name with its arguments, a script, a folder or a command line
     #[arg(long, value_hint = ValueHint::AnyPath, required_unless_present = "human")]
@@ -67,7 +68,13 @@ pub struct Args {
 
 /// Plays the game, and as many more as a person asks for on the page.
 pub(super) fn run(args: &Args) -> Result<Verdict> {
-    let game = referee::built_in(&args.game)?;
+    let game = referee::open(&args.game)?;
+    if args.human && game.program().is_some() {
+        bail!(
+            "--human needs a built-in game: {} is played by bots",
+            game.name()
+        );
+    }
     let server = (args.human || args.watch).then(Server::start).transpose()?;
     let mut round = Round {
         is_first: true,

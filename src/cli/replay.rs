@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::options::{self, GameFlags};
 use super::{Verdict, console, rerun};
 use crate::records::{self, Ending, GameResult, LogHeader, LogReader, RunFile, Settings};
-use crate::referee::{self, InputLines, Mismatch};
+use crate::referee::{self, GameKind, InputLines, Mismatch};
 use crate::{process, text, tournament, workers};
 
 /// Logs go to workers this many at a time, as one takes only microseconds.
@@ -20,6 +20,7 @@ const PROBLEMS_SHOWN: usize = 20;
 #[command(after_help = "\
 Examples:
   tilejudge replay results/exam
+  tilejudge replay results/exam --game shelves
   tilejudge replay game.csv --bot ./mybot
   tilejudge replay game.csv --input > input.jsonl
 
@@ -31,6 +32,9 @@ pub struct Args {
     /// Play the same deals with this bot, and show its first move that differs from the log
     #[arg(long, value_hint = clap::ValueHint::AnyPath)]
     bot: Option<String>,
+    /// Play the moves again on the game in this folder, from each log's seed
+    #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
+    game: Option<String>,
     /// Print the exact lines that the bot was sent
     #[arg(long, conflicts_with_all = ["bot", "json"])]
     input: bool,
@@ -96,6 +100,11 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     if args.bot.is_none() && args.flags.overlay(Settings::default())? != Settings::default() {
         bail!("a log is judged under its own rules and limits: those flags need --bot");
     }
+    let game = args.game.as_deref().map(referee::open).transpose()?;
+    let game = game.as_deref();
+    if let Some(program) = game.and_then(GameKind::program) {
+        program.build(args.flags.build())?;
+    }
     let is_run = |path: &Path| path.is_dir();
     if args.input {
         let ([path], false) = (&args.paths[..], is_run(&args.paths[0])) else {
@@ -141,7 +150,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         Some(bot) => {
             let (mut bot, mut tally) = (rerun::RerunBot::new(bot, &args.flags)?, Tally::default());
             for item in &logs {
-                match bot.play(&item.path) {
+                match bot.play(game, &item.path) {
                     Err(error) if !error.is::<Mismatch>() => return Err(error),
                     finding => tally.count(finding),
                 }
@@ -151,7 +160,9 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         None => {
             let verify_batch = |(): &mut (), batch: &[LogToVerify<'_>]| {
                 let mut tally = Tally::default();
-                batch.iter().for_each(|item| tally.count(verify(item)));
+                batch
+                    .iter()
+                    .for_each(|item| tally.count(verify(game, item)));
                 Ok(tally)
             };
             let (jobs, batches) = (
@@ -182,14 +193,14 @@ fn print_input(path: &Path) -> Result<Verdict> {
     }
 }
 
-fn verify(item: &LogToVerify<'_>) -> Result<(String, bool)> {
+fn verify(game: Option<&dyn GameKind>, item: &LogToVerify<'_>) -> Result<(String, bool)> {
     if let Some((folder, run, row)) = item.row {
-        let (header, outcome) = referee::replay_result(folder, row, &mut [])?;
+        let (header, outcome) = referee::replay_result_on(game, folder, row, &mut [])?;
         agree_with_run(&item.path, &header, run)?;
         return Ok((String::new(), outcome.position.is_dealt_from_seed()));
     }
     let mut log = LogReader::open(&item.path)?;
-    let outcome = referee::replay(&mut log, &mut [])?;
+    let outcome = referee::replay_on(game, &mut log, &mut [])?;
     let LogHeader {
         bot,
         generator,
@@ -265,7 +276,8 @@ fn print(args: &Args, tally: &Tally) -> Result<Verdict> {
         lines.extend((tally.seed_not_checked > 0).then(|| {
             let logs = logs(tally.seed_not_checked);
             format!(
-                "The seed was not checked in {logs}, whose deal came from a user's file or program."
+                "The seed was not checked in {logs}, whose deal came from a user's file or program. \
+                 If the game itself is a program, add --game DIR."
             )
         }));
         lines.extend((tally.without_log > 0).then(|| {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::options::GameFlags;
 
@@ -12,8 +12,8 @@ use crate::process::{Sandbox, Supervisor};
 use crate::protocol::{Prompt, Start};
 use crate::records::{Ending, LogReader, Refused};
 use crate::referee::{
-    self, ChildPlayer, DealRanOut, Mismatch, MoveList, Outcome, Player, Position, Reply, Stop,
-    Supervision,
+    self, ChildPlayer, Differs, GameKind, Mismatch, MoveList, Outcome, Player, Position, Reply,
+    Stop, Supervision,
 };
 use crate::tournament::{self, FaultReport};
 use crate::{reports, text};
@@ -37,14 +37,20 @@ impl<'a> RerunBot<'a> {
     }
 
     /// Plays a log's deal. Gives what to say of it, and whether its seed was checked.
-    pub fn play(&mut self, path: &Path) -> Result<(String, bool)> {
+    pub fn play(&mut self, given: Option<&dyn GameKind>, path: &Path) -> Result<(String, bool)> {
         let mut log = LogReader::open(path)?;
-        let game = &*referee::built_in(&log.header().game)?;
+        let built_in = referee::built_in(&log.header().game).ok();
+        let game = given.or(built_in.as_deref()).with_context(|| {
+            format!(
+                "playing {} needs its program: add --game DIR",
+                log.header().game
+            )
+        })?;
         let mut moves = MoveList::default();
         let Outcome {
             mut position,
             ending: then,
-        } = referee::replay(&mut log, &mut [&mut moves])?;
+        } = referee::replay_on(Some(game), &mut log, &mut [&mut moves])?;
         let is_seed_checked = position.is_dealt_from_seed();
         let mut header = log.header().clone();
         header.settings = self.flags.settings(game, header.settings)?;
@@ -54,6 +60,7 @@ impl<'a> RerunBot<'a> {
                 let catalogue = bot::catalogue(game, &header.settings);
                 let (entry, options) = (Entry::parse(self.spec, &catalogue)?, self.flags.build());
                 let built = tournament::build_one(
+                    game,
                     entry,
                     &header.settings,
                     options,
@@ -80,7 +87,7 @@ impl<'a> RerunBot<'a> {
         };
         position.rewind(&header.settings.rules)?;
         let outcome = match referee::play(&header, position, &mut player, &mut []) {
-            Err(error) if error.is::<DealRanOut>() => {
+            Err(error) if error.is::<Differs>() => {
                 return Err(past_the_end(&place, &then).into());
             }
             outcome => outcome?,

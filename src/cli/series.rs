@@ -2,15 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 
-use super::Verdict;
 use super::options::{DealFlags, GameFlags, RunFlags};
+use super::{Verdict, console};
 use crate::process::Interrupted;
 use crate::records::Command;
-use crate::referee;
 use crate::reports::commands::resume_command;
-use crate::tournament::{EarlierRun, Request};
+use crate::tournament::{self, EarlierRun, Request, Unscored};
 
 /// What the flags ask for, over the values of the run being resumed. It has no bots yet.
 /// It may have no generators and no seeds.
@@ -23,8 +22,7 @@ pub fn request(
     earlier: Option<EarlierRun>,
 ) -> Result<Request> {
     let old = earlier.as_ref().map(|earlier| &earlier.run);
-    let game = game.or(old.map(|old| &*old.game));
-    let game = referee::built_in(game.context("name the game: pentocity or pipedream")?)?;
+    let game = tournament::open_game(game, earlier.as_ref(), console::notify)?;
     let suite = deals.suite(&*game)?;
     let mut base = flags.defaults(is_class);
     base.rules = suite.map_or(base.rules, |suite| suite.rules.into());
@@ -55,7 +53,7 @@ pub fn request(
     })
 }
 
-/// Calls `report` if the games were all `played` or were interrupted. Any error says how to go on.
+/// Calls `report` if the games were all `played`, were interrupted or were left unscored. Any error says how to go on.
 pub fn conclude(
     command: Command,
     folder: &Path,
@@ -70,6 +68,10 @@ pub fn conclude(
             // The exit status must tell of the interruption, whatever else fails.
             let _ = report();
             Err(error.context(format!("Interrupted. {advice}")))
+        }
+        Err(error) if error.is::<Unscored>() => {
+            report()?;
+            bail!("{error}\n{advice}")
         }
         // Closing the run has failed too, with the error that says that its folder was moved.
         Err(error) if !folder.exists() => report().and(Err(error)),

@@ -29,8 +29,8 @@ Examples:
   tilejudge tournament pentocity --bots-from class --seeds random:20 --out results/exam
   tilejudge tournament --out results/exam --resume")]
 pub struct Args {
-    /// It may be left to --config, or to the run being resumed
-    #[arg(value_parser = options::game_names())]
+    /// A built-in game, or a folder with a game.toml; it may be left to --config, or to the run being resumed
+    #[arg(value_parser = options::GameParser)]
     game: Option<String>,
     /// [LABEL=] and a built-in name with its arguments, a script, a folder, a command line or a
     /// kept version's @NAME; may be repeated [default: the built-in bots]
@@ -130,6 +130,12 @@ fn enter_bots(args: &Args, request: &mut Request) -> Result<()> {
     let parse = |spec: &String| Entry::parse_again(spec, &copied, &catalogue);
     let mut bots: Vec<Entry> = match (names_none, &request.earlier) {
         (false, _) => args.bots.iter().map(parse).collect::<Result<_>>(),
+        (true, None) if request.game.program().is_some() => {
+            bail!(
+                "the built-in bots do not play {}: add --bot or --bots-from",
+                run.game
+            )
+        }
         (true, None) => catalogue
             .built_in_names()
             .iter()

@@ -2,7 +2,7 @@
 
 use std::path::{Path, is_separator};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use sha2::{Digest, Sha256};
 
 use super::files;
@@ -10,6 +10,7 @@ use super::recipes::manifest::MANIFEST;
 use super::recipes::{self, Recipe};
 use super::toolchains::programs::find_program;
 use crate::bots::{self, BuiltIn};
+use crate::games::GAME_NAMES;
 use crate::process::{self, Launch, command_line};
 use crate::records::{BUILT_IN_PREFIX, Settings, cells};
 use crate::text;
@@ -26,9 +27,18 @@ pub struct Catalogue<'a> {
 impl Catalogue<'_> {
     /// The built-in bots that can play under these settings.
     pub fn built_in_names(&self) -> Vec<String> {
-        let can_play = |bot: &&BuiltIn| bot.check_rules(&self.settings.rules).is_ok();
+        let can_play = |bot: &&BuiltIn| self.check(bot).is_ok();
         let bots = bots::ALL.iter().filter(can_play);
         bots.map(|bot| bot.name.to_owned()).collect()
+    }
+
+    fn check(&self, bot: &BuiltIn) -> Result<()> {
+        let game = self.game;
+        ensure!(
+            GAME_NAMES.contains(&game),
+            "the built-in bots do not play {game}: write a bot, or start from `tilejudge new`"
+        );
+        Ok(bot.check_rules(&self.settings.rules)?)
     }
 }
 
@@ -142,7 +152,7 @@ pub fn resolve(command: &str, catalogue: &Catalogue) -> Result<Recipe> {
     let (program, args) = words.split_first().context("it is only a comment")?;
     if let Some(built_in) = built_in {
         (catalogue.check_arguments)(built_in, &words)?;
-        built_in.check_rules(&catalogue.settings.rules)?;
+        catalogue.check(built_in)?;
         let referee = std::env::current_exe().context("cannot find tilejudge's own binary")?;
         return Ok(Recipe {
             name: words.join(" "),
@@ -162,6 +172,9 @@ pub fn resolve(command: &str, catalogue: &Catalogue) -> Result<Recipe> {
     }
     let names = catalogue.built_in_names();
     let names: Vec<&str> = names.iter().map(String::as_str).collect();
-    let unknown = text::unknown("bot", program, &names);
+    let unknown = match names.is_empty() {
+        true => anyhow!("unknown bot `{program}`: check its name"),
+        false => text::unknown("bot", program, &names),
+    };
     bail!("{unknown}; or give a folder, a script, or a program that is on the PATH")
 }

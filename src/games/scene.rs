@@ -46,7 +46,7 @@ pub trait Artist<G: Game>: Clone + Send {
 }
 
 /// What stays the same in every picture of a game.
-#[derive(serde::Serialize)]
+#[derive(Default, serde::Serialize)]
 pub struct Look {
     pub rows: i32,
     pub cols: i32,
@@ -180,6 +180,9 @@ pub struct Frame {
     /// The gauge's value and its maximum, if the value has changed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub gauge: Option<[u32; 2]>,
+    /// For a game that is a program: its `view`, the `move`, and its `art` if that has grown.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub program: Option<serde_json::Value>,
 }
 
 impl Frame {
@@ -197,7 +200,7 @@ impl Frame {
 /// A refused move as it is drawn.
 #[derive(Clone, Debug, serde::Serialize)]
 pub struct Attempt {
-    pub rule: &'static str,
+    pub rule: String,
     pub message: String,
     pub illegal: bool,
     pub tried: Vec<Piece>,
@@ -206,46 +209,53 @@ pub struct Attempt {
 }
 
 impl Attempt {
-    /// Cells off the board are drawn just outside it, and no cell twice.
     pub fn new<G: Drawing>(game: &G, item: G::Item, chosen: &G::Move, refusal: &Refusal) -> Self {
         let Look { rows, cols, .. } = G::Artist::new(game).look();
-        let near = |[row, col]: [i64; 2]| [row.clamp(-1, rows.into()), col.clamp(-1, cols.into())];
-        let mut tried = G::Artist::attempt(game, item, chosen);
-        for piece in &mut tried {
+        let attempt = Self {
+            rule: refusal.rule.into(),
+            message: refusal.message.clone(),
+            illegal: refusal.illegal,
+            tried: G::Artist::attempt(game, item, chosen),
+            at_fault: refusal.cells.clone(),
+        };
+        attempt.near_board([rows.into(), cols.into()])
+    }
+
+    /// Cells off the board are drawn just outside it, and no cell twice.
+    pub fn near_board(mut self, [rows, cols]: [i64; 2]) -> Self {
+        let near = |[row, col]: [i64; 2]| [row.clamp(-1, rows), col.clamp(-1, cols)];
+        let Self {
+            tried, at_fault, ..
+        } = &mut self;
+        for piece in &mut *tried {
             [piece.row, piece.col] = near([piece.row, piece.col]);
         }
         tried.sort_by_key(|piece| (piece.row, piece.col));
         tried.dedup_by_key(|piece| (piece.row, piece.col));
-        let mut at_fault: Vec<_> = refusal.cells.iter().copied().map(near).collect();
+        at_fault.iter_mut().for_each(|cell| *cell = near(*cell));
         at_fault.sort_unstable();
         at_fault.dedup();
-        Self {
-            rule: refusal.rule,
-            message: refusal.message.clone(),
-            illegal: refusal.illegal,
-            tried,
-            at_fault,
-        }
+        self
     }
 }
 
-/// Markup for a square board's cells and grid lines, with every `step`th row and column
+/// Markup for a board's cells and grid lines, with every `step`th row and column
 /// numbered at `offset` outside it.
-pub(super) fn grid_markup(side: i32, step: usize, offset: i32) -> String {
-    let size = side * CELL;
+pub fn grid_markup([rows, cols]: [i32; 2], step: usize, offset: i32) -> String {
+    let [height, width] = [rows * CELL, cols * CELL];
     let mut svg =
-        format!("<path class='ground' d='M0 0H{size}V{size}H0z'/><path class='grid' d='M0 0");
-    svg += &format!("m{CELL} 0v{size}m0-{size}").repeat(side as usize - 1);
+        format!("<path class='ground' d='M0 0H{width}V{height}H0z'/><path class='grid' d='M0 0");
+    svg += &format!("m{CELL} 0v{height}m0-{height}").repeat(cols as usize - 1);
     svg += "M0 0";
-    svg += &format!("m0 {CELL}h{size}m-{size} 0").repeat(side as usize - 1);
+    svg += &format!("m0 {CELL}h{width}m-{width} 0").repeat(rows as usize - 1);
     svg += "'/><g class='axis'>";
-    for index in (0..side).step_by(step) {
+    for index in (0..rows.max(cols)).step_by(step) {
         let middle = index * CELL + CELL / 2;
-        let _ = write!(
-            svg,
-            "<text x='{middle}' y='-{offset}' dy='.35em'>{index}</text>\
-             <text x='-{offset}' y='{middle}' dy='.35em'>{index}</text>"
-        );
+        for (count, [x, y]) in [(cols, [middle, -offset]), (rows, [-offset, middle])] {
+            if index < count {
+                let _ = write!(svg, "<text x='{x}' y='{y}' dy='.35em'>{index}</text>");
+            }
+        }
     }
     svg + "</g>"
 }

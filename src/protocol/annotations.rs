@@ -172,7 +172,7 @@ pub fn read_marks(json: &[u8], dropped: &mut Option<String>) -> Vec<Mark> {
     read_entries(json, (b'[', "`marks` must be a list"), read, dropped)
 }
 
-fn is_color(text: &str) -> bool {
+pub fn is_color(text: &str) -> bool {
     match text.strip_prefix('#') {
         Some(hex) => {
             matches!(hex.len(), 3 | 4 | 6 | 8) && hex.bytes().all(|it| it.is_ascii_hexdigit())

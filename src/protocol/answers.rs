@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::IgnoredAny;
 
 use crate::games::Wire;
 use crate::wording::excerpt;
@@ -40,7 +40,7 @@ enum ReadyAction {
 
 /// Whether the bot accepts reuse.
 pub fn read_ready(line: &[u8]) -> Result<bool, BadAnswer> {
-    let accepts = parse::<Ready>(line).map(|ready| ready.reuse == true);
+    let accepts = read_object::<Ready>(line).map(|ready| ready.reuse == true);
     accepts.map_err(|mut bad| {
         bad.problem += r#"; answer `start` with {"action":"ready"}"#;
         bad
@@ -50,7 +50,7 @@ pub fn read_ready(line: &[u8]) -> Result<bool, BadAnswer> {
 /// The move and the note.
 #[inline]
 pub fn read_answer<G: Wire>(line: &[u8]) -> Result<(G::Move, Option<String>), BadAnswer> {
-    parse(line)
+    read_object(line)
         .and_then(|answer| G::read_answer(answer).map_err(|problem| bad("bad_answer", problem)))
         .map_err(|mut bad| {
             bad.problem
@@ -66,8 +66,9 @@ fn bad(reason: &'static str, problem: impl Into<String>) -> BadAnswer {
     }
 }
 
+/// Reads a line that must be one JSON object.
 #[inline]
-fn parse<T: DeserializeOwned>(line: &[u8]) -> Result<T, BadAnswer> {
+pub fn read_object<'a, T: Deserialize<'a>>(line: &'a [u8]) -> Result<T, BadAnswer> {
     let line = str::from_utf8(line).map_err(|_| bad("bad_utf8", "it is not UTF-8"))?;
     if line.len() > MAX_DEPTH && punctuation(line.as_bytes()).any(|mark| mark.2 > MAX_DEPTH) {
         return Err(bad(
@@ -133,6 +134,8 @@ pub(super) fn punctuation(json: &[u8]) -> impl Iterator<Item = (usize, u8, usize
 /// Points out the fields of an answer that were ignored but look like ones that it lacks.
 pub fn misspelt_fields(move_fields: &[&str], line: &[u8]) -> Option<String> {
     let fields: BTreeMap<String, IgnoredAny> = serde_json::from_slice(line).ok()?;
+    // Any field may be part of a move whose fields are not known.
+    move_fields.first()?;
     let known = || {
         move_fields
             .iter()

@@ -48,6 +48,8 @@ pub fn write_turn(out: &mut Vec<u8>, prompt: &Prompt<'_>, write_view: impl FnOnc
     push_json(out, &prompt.time_left.map(|left| left.as_millis() as u64));
     out.push(b',');
     write_view(out);
+    // The view may have no fields.
+    out.pop_if(|last| *last == b',');
     if let Some(error) = prompt.error {
         out.extend_from_slice(b",\"error\":");
         push_json(out, error);

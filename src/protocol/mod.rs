@@ -14,8 +14,8 @@ mod lines;
 mod schemas;
 #[cfg(feature = "cli")]
 pub use {
-    annotations::{Annotations, read_marks, read_metrics},
-    answers::{BadAnswer, misspelt_fields, read_answer, read_ready},
+    annotations::{Annotations, is_color, read_marks, read_metrics},
+    answers::{BadAnswer, misspelt_fields, read_answer, read_object, read_ready},
     lines::{Prompt, bot_seed, write_end, write_start, write_turn},
     schemas::schemas,
 };

@@ -25,7 +25,8 @@ pub use names::{is_portable_name, is_reserved, is_windows_device, stderr_path};
 pub use results::{GameResult, Status, as_string};
 pub use results_writer::ResultsWriter;
 pub use run_file::{
-    BUILT_IN_PREFIX, BotRecord, Command, CopyRecord, Fingerprint, GeneratorRecord, RunFile, Shard,
+    BUILT_IN_PREFIX, BotRecord, Command, CopyRecord, Fingerprint, GameRecord, GeneratorRecord,
+    RunFile, Shard,
 };
 pub use save::{check_replaceable, save, save_atomically, save_output, write_atomically};
 pub use settings::{Setting, Settings};

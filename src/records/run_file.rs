@@ -48,6 +48,17 @@ impl CopyRecord {
     }
 }
 
+/// A run's game, if that is a program.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct GameRecord {
+    /// The folder that was entered.
+    pub original: String,
+    /// The SHA-256 of each file in the run's copy that decides the game.
+    pub files: BTreeMap<String, String>,
+    /// Whether the program has left games unscored.
+    pub has_failed: bool,
+}
+
 /// The command that made a run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -73,6 +84,9 @@ pub struct RunFile {
     pub referee: String,
     pub command: Command,
     pub game: String,
+    /// `None` for a built-in game.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub game_folder: Option<GameRecord>,
     #[serde(flatten)]
     pub settings: Settings,
     pub bots: Vec<BotRecord>,
@@ -187,6 +201,18 @@ impl RunFile {
         let version: Version = serde_json::from_str(&text).map_err(damaged)?;
         check_format(version.format).map_err(|problem| anyhow!("{}: {problem}", path.display()))?;
         serde_json::from_str(&text).map_err(damaged)
+    }
+
+    /// What a command takes as `GAME` to play this run's game.
+    pub fn game_argument(&self) -> &str {
+        (self.game_folder.as_ref()).map_or(&self.game, |game| &game.original)
+    }
+
+    /// Whether the runs are of one game, and of one version of it.
+    pub fn has_same_game(&self, other: &Self) -> bool {
+        let [ours, theirs] =
+            [self, other].map(|run| (&run.game, run.game_folder.as_ref().map(|game| &game.files)));
+        ours == theirs
     }
 
     /// The sorted labels, the sorted generators and the seeds.

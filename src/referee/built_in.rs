@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use serde_json::{Map, Value};
 
-use super::game::{Art, DealRanOut, DealSource, GameKind, InProcessBot, Position, Preview};
+use super::game::{Art, DealSource, Differs, GameKind, InProcessBot, Position, Preview};
 use crate::deals::{self, Deal, Program, Source};
 use crate::games::scene::{Artist, Attempt, Frame};
 use crate::games::{
@@ -26,7 +26,7 @@ pub fn built_in(name: &str) -> Result<Arc<dyn GameKind>> {
 struct BuiltInGame<G>(PhantomData<G>);
 
 impl<G: FullGame> GameKind for BuiltInGame<G> {
-    fn name(&self) -> &'static str {
+    fn name(&self) -> &str {
         G::NAME
     }
 
@@ -40,6 +40,10 @@ impl<G: FullGame> GameKind for BuiltInGame<G> {
 
     fn generators(&self) -> Vec<&str> {
         G::GENERATORS.iter().map(|each| each.name).collect()
+    }
+
+    fn score_range(&self, _rules: &str) -> Option<[i32; 2]> {
+        None
     }
 
     fn suites(&self) -> &'static [Suite] {
@@ -199,7 +203,9 @@ impl<G: FullGame> Position for BuiltInPosition<G> {
     fn deal(&mut self) -> Result<()> {
         while self.state.items_wanted() > 0 {
             if self.drawn == self.items.len() {
-                self.items.push(self.dealer.as_mut().ok_or(DealRanOut)?()?);
+                let ran_out = || Differs("the game goes on, but the row deals too little".into());
+                self.items
+                    .push(self.dealer.as_mut().ok_or_else(ran_out)?()?);
             }
             self.state.deal(self.items[self.drawn]);
             self.drawn += 1;

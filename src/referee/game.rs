@@ -6,6 +6,7 @@ use anyhow::Result;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use super::ProgramGame;
 use crate::deals::Program;
 use crate::games::Suite;
 use crate::games::scene::{Attempt, Frame, Lesson, Look, Sprite};
@@ -15,13 +16,19 @@ use crate::records::{LogReader, Refused};
 /// A game that can be refereed, such as Pentocity.
 pub trait GameKind: Send + Sync {
     /// Its name in commands, in the protocol and in logs.
-    fn name(&self) -> &'static str;
+    fn name(&self) -> &str;
     /// Its name in prose.
     fn title(&self) -> &str;
+    /// `None` for a built-in game.
+    fn program(&self) -> Option<&ProgramGame> {
+        None
+    }
     /// Reads what `--rules` takes, and gives its one spelling.
     fn parse_rules(&self, text: &str) -> Result<String>;
     /// The generators that it has by name. The first is the default.
     fn generators(&self) -> Vec<&str>;
+    /// The lowest and the highest score that the rules allow, if they are known.
+    fn score_range(&self, rules: &str) -> Option<[i32; 2]>;
     fn suites(&self) -> &'static [Suite];
     /// Opens a named generator, a list or a mix, or else takes `program` under that name.
     fn open_generator(
@@ -52,15 +59,16 @@ pub trait DealSource: Send + Sync {
     fn tokens(&self, seed: u64, count: usize) -> Result<Vec<[&'static str; 2]>>;
 }
 
-/// A deal that was read from a log has no more items.
+/// How a game departs from the log that it is replaying.
 #[derive(Debug, thiserror::Error)]
-#[error("the game goes on, but the row deals too little")]
-pub struct DealRanOut;
+#[error("{0}")]
+pub struct Differs(pub String);
 
 /// One game as it stands, with the move that was last chosen in it.
 ///
 /// A turn is [`deal`](Self::deal), then [`read_answer`](Self::read_answer) or
 /// [`read_logged_move`](Self::read_logged_move), then [`play`](Self::play).
+/// The methods that have a body are those that only a built-in game needs.
 pub trait Position: Any + Send {
     /// The `parameters` of the `start` message.
     fn parameters(&self) -> Option<Map<String, Value>>;
@@ -68,11 +76,15 @@ pub trait Position: Any + Send {
     /// Why the game is over, if it is.
     fn end_reason(&self) -> Option<&str>;
     /// Gets the next turn ready.
-    fn deal(&mut self) -> Result<()>;
+    fn deal(&mut self) -> Result<()> {
+        Ok(())
+    }
     /// Appends the game's own fields of a turn, without braces.
     fn write_view(&self, out: &mut Vec<u8>);
     /// The fields that a move is known to have.
-    fn move_fields(&self) -> &'static [&'static str];
+    fn move_fields(&self) -> &'static [&'static str] {
+        &[]
+    }
     /// Chooses the move in a bot's answer, and gives its note.
     fn read_answer(&mut self, line: &[u8]) -> Result<Option<String>, BadAnswer>;
     /// Judges the chosen move, and makes it if it is not refused.
@@ -85,7 +97,9 @@ pub trait Position: Any + Send {
     /// Whether the chosen move does the same as the move in `answer`, however each is written.
     fn is_same_move(&self, answer: &[u8]) -> bool;
     /// Whether the chosen move is the one that does nothing.
-    fn is_pass(&self) -> bool;
+    fn is_pass(&self) -> bool {
+        false
+    }
     /// Words for what has been dealt so far. Games of one deal agree as far as both have gone.
     fn deal_so_far(&self) -> Vec<String>;
 
@@ -96,9 +110,13 @@ pub trait Position: Any + Send {
     /// Appends a cell of the `end` row. `is_unanswered` if the bot failed to answer a turn.
     fn write_end_cell(&self, column: usize, is_unanswered: bool, out: &mut Vec<u8>);
     /// Takes what only the log knows from its row, when the log has just moved to that row.
-    fn follow_log(&mut self, log: &LogReader) -> Result<()>;
+    fn follow_log(&mut self, _log: &LogReader) -> Result<()> {
+        Ok(())
+    }
     /// How the log's row differs from what this turn shows, if it does.
-    fn differs_from_log(&mut self, log: &LogReader) -> Result<Option<String>>;
+    fn differs_from_log(&mut self, _log: &LogReader) -> Result<Option<String>> {
+        Ok(None)
+    }
     /// Chooses the move in the log's row.
     fn read_logged_move(&mut self, log: &LogReader) -> Result<()>;
     /// False if a replay takes the deal from the log, and so cannot check it against the seed.
@@ -115,15 +133,21 @@ pub trait Position: Any + Send {
     /// The series needs a call after every move.
     fn draw_move(&mut self, frame: &mut Frame) -> Option<Attempt>;
     /// The sprites of the items that this turn offers.
-    fn offer(&self) -> Vec<u16>;
-    fn preview(&self) -> Preview;
+    fn offer(&self) -> Vec<u16> {
+        Vec::new()
+    }
+    fn preview(&self) -> Preview {
+        Preview::default()
+    }
 
     /// Adds the last move to the facts, which need a call after every move.
-    fn count_move(&mut self);
+    fn count_move(&mut self) {}
     /// Named numbers and texts that explain the score.
     fn facts(&self) -> Vec<(String, Value)>;
     /// Parts that add up to the score.
-    fn score_parts(&self) -> Vec<(&'static str, i32)>;
+    fn score_parts(&self) -> Vec<(&'static str, i32)> {
+        Vec::new()
+    }
 }
 
 /// What the pictures of a game are made of.

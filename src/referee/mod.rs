@@ -6,25 +6,58 @@ mod child;
 mod game;
 mod limit;
 mod observers;
+mod program;
 mod replay;
 
+use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 pub use built_in::{BuiltInPosition, built_in};
 pub use child::{ChildPlayer, GRACE, IdleBot, Supervision};
-pub use game::{Art, DealRanOut, DealSource, GameKind, InProcessBot, Position};
+pub use game::{Art, DealSource, Differs, GameKind, InProcessBot, Position};
 use limit::Limit;
 pub use observers::{InputLines, MoveList};
-pub use replay::{Mismatch, replay, replay_result};
+pub use program::{GameFailure, MANIFEST, ProgramGame, STARTERS, templates};
+pub use replay::{Mismatch, replay, replay_on, replay_result, replay_result_on};
 
 use crate::protocol::{
     self, Annotations, BadAnswer, End, MoveError, OnIllegal, Prompt, Start, bot_seed,
 };
-use crate::records::{Ending, LogHeader, Refused, Status, TurnRecord, cells};
+use crate::records::{Ending, LogHeader, Refused, RunFile, Status, TurnRecord, cells};
 
 const MAX_NOTE_CHARS: usize = 1000;
+
+/// The game that a command's `GAME` names: a built-in game, or a folder with a `game.toml`.
+pub fn open(name: &str) -> Result<Arc<dyn GameKind>> {
+    let path = Path::new(name);
+    let folder = path
+        .parent()
+        .filter(|_| path.ends_with(MANIFEST))
+        .unwrap_or(path);
+    match (built_in(name), folder.join(MANIFEST).is_file()) {
+        (Ok(game), false) => Ok(game),
+        (Err(_), true) if folder == Path::new("") => Ok(Arc::new(ProgramGame::open(".".as_ref())?)),
+        (Err(_), true) => Ok(Arc::new(ProgramGame::open(folder)?)),
+        (Ok(_), true) => bail!(
+            "`{name}` is both a built-in game and a folder: write ./{name}, or rename the folder"
+        ),
+        (Err(_), false) if path.is_dir() => {
+            bail!("{name} has no {MANIFEST}: add one, or start from `tilejudge new-game`")
+        }
+        (Err(unknown), false) => bail!("{unknown}; or give a folder with a {MANIFEST}"),
+    }
+}
+
+/// A run's game, as far as its reports need it. This runs nothing.
+pub fn game_of(run: &RunFile) -> Result<Arc<dyn GameKind>> {
+    match run.game_folder {
+        Some(_) => Ok(Arc::new(ProgramGame::named(&run.game))),
+        None => built_in(&run.game),
+    }
+}
 
 /// Why a player gave no move.
 pub enum Stop {

@@ -2,11 +2,13 @@
 
 use std::fmt::Display;
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Error, Result, ensure};
 
 use super::{
-    DealRanOut, Fault, Limit, Observer, Outcome, Player, Position, Reply, Stop, built_in, play,
+    Differs, Fault, GameKind, Limit, Observer, Outcome, Player, Position, ProgramGame, Reply, Stop,
+    built_in, play,
 };
 use crate::protocol::{Prompt, Start};
 use crate::records::{
@@ -18,16 +20,39 @@ use crate::records::{
 #[error("{0}")]
 pub struct Mismatch(pub String);
 
-/// Judges a log again.
+/// Judges a log again. It runs no program: the answers of a game that is a program come from the log.
 pub fn replay(log: &mut LogReader, observers: &mut [&mut dyn Observer]) -> Result<Outcome> {
+    replay_on(None, log, observers)
+}
+
+/// The same on `game`, if that is given.
+pub fn replay_on(
+    game: Option<&dyn GameKind>,
+    log: &mut LogReader,
+    observers: &mut [&mut dyn Observer],
+) -> Result<Outcome> {
     let header = log.header().clone();
-    let game = built_in(&header.game).map_err(|error| log.error(error))?;
-    let mut position = game.begin_logged(log)?;
-    position.follow_log(log)?;
-    match play(&header, position, &mut LogPlayer(log), observers) {
-        Err(error) if error.is::<DealRanOut>() => Err(mismatch(log, error)),
-        outcome => outcome,
+    let logged: Arc<dyn GameKind> = match built_in(&header.game) {
+        Ok(game) => game,
+        Err(_) if log.columns(&["answer"]).is_ok() => Arc::new(ProgramGame::named(&header.game)),
+        Err(unknown) => return Err(log.error(unknown)),
+    };
+    let game = game.unwrap_or(&*logged);
+    if game.name() != header.game {
+        return Err(log.error(format_args!(
+            "it is a game of {}, not of {}",
+            header.game,
+            game.name()
+        )));
     }
+    let outcome = game.begin_logged(log).and_then(|mut position| {
+        position.follow_log(log)?;
+        play(&header, position, &mut LogPlayer(log), observers)
+    });
+    outcome.map_err(|error| match error.is::<Differs>() {
+        true => mismatch(log, error),
+        false => error,
+    })
 }
 
 /// Judges the log that a row of `folder`'s results names, and holds the row to that log.
@@ -36,9 +61,19 @@ pub fn replay_result(
     row: &GameResult,
     observers: &mut [&mut dyn Observer],
 ) -> Result<(LogHeader, Outcome)> {
+    replay_result_on(None, folder, row, observers)
+}
+
+/// The same on `game`, if that is given.
+pub fn replay_result_on(
+    game: Option<&dyn GameKind>,
+    folder: &Path,
+    row: &GameResult,
+    observers: &mut [&mut dyn Observer],
+) -> Result<(LogHeader, Outcome)> {
     ensure!(!row.log.is_empty(), "its log was not kept");
     let mut log = LogReader::open(&folder.join(&row.log))?;
-    let outcome = replay(&mut log, observers)?;
+    let outcome = replay_on(game, &mut log, observers)?;
     let (header, ending) = (log.header(), &outcome.ending);
     let columns: [(&str, &dyn Display, &dyn Display); 7] = [
         ("bot", &header.bot, &row.bot),

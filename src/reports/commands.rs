@@ -21,7 +21,11 @@ pub fn repeat_command(run: &RunFile, bot: &str, generator: &str, seed: u64) -> S
     words.extend((generator != "uniform").then(|| flag("--generator", &nestable(generator))));
     words.push(flag("--seed", &seed.to_string()));
     words.extend(setting_flags(&run.settings));
-    format!("tilejudge play {} {}", run.game, words.join(" "))
+    format!(
+        "tilejudge play {} {}",
+        quote(run.game_argument()),
+        words.join(" ")
+    )
 }
 
 /// The command that plays these bots and seeds, with a run's generators and settings.
@@ -31,7 +35,11 @@ pub fn tournament_command(run: &RunFile, bots: Vec<String>, seeds: &str) -> Stri
     words.extend(generators.map(|name| flag("--generator", &nestable(name))));
     words.push(flag("--seeds", seeds));
     words.extend(setting_flags(&run.settings));
-    format!("tilejudge tournament {} {}", run.game, words.join(" "))
+    format!(
+        "tilejudge tournament {} {}",
+        quote(run.game_argument()),
+        words.join(" ")
+    )
 }
 
 pub fn resume_command(command: Command, folder: &Path) -> String {

@@ -42,7 +42,7 @@ pub struct Summary<'a> {
 impl<'a> Summary<'a> {
     pub fn new(folder: &'a Path, run: &'a RunFile, results: &'a [GameResult]) -> Result<Self> {
         Ok(Self {
-            game: referee::built_in(&run.game)?,
+            game: referee::game_of(run)?,
             folder,
             run,
             results,

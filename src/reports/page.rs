@@ -40,8 +40,7 @@ impl Assets {
         Self {
             styles: [&viewer_styles, styles].concat(),
             scripts: [&[viewer], scripts].concat(),
-            // It has markup, but only our own, and none that ends a script.
-            art: serde_json::to_string(art).expect("the art is plain data"),
+            art: inert(&serde_json::to_string(art).expect("the art is plain data")).into(),
         }
     }
 }

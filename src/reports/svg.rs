@@ -32,6 +32,23 @@ impl FinalBoard {
         }
     }
 
+    /// Adds to the number of each sprite, for art in which another game's sprites come first.
+    pub fn shift_sprites(&mut self, offset: u16) {
+        let lists = self.frames.iter_mut().flat_map(|it| {
+            [
+                &mut it.laid,
+                &mut it.removed,
+                &mut it.changed,
+                &mut it.overlay,
+            ]
+        });
+        let tried = self.refused.iter_mut().map(|attempt| &mut attempt.tried);
+        lists
+            .chain(tried)
+            .flatten()
+            .for_each(|piece| piece.sprite += offset);
+    }
+
     fn pieces(&self, art: &Art) -> Vec<Piece> {
         let first_cell = |piece: &Piece| {
             let [row, col] = art.sprites[usize::from(piece.sprite)].cells[0];

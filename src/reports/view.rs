@@ -32,8 +32,17 @@ pub fn html(logs: &mut [LogReader]) -> Result<String> {
 
 /// The final boards.
 pub fn svg(logs: &mut [LogReader]) -> Result<String> {
-    let games = follow::<FinalBoard>(logs)?;
-    let art = games[0].2.position.art();
+    let mut games = follow::<FinalBoard>(logs)?;
+    let mut art = games[0].2.position.art();
+    // A game that is a program numbers its sprites as it meets them.
+    if let [_, (_, board, second)] = &mut games[..] {
+        let other = second.position.art();
+        board.shift_sprites(art.sprites.len() as u16);
+        art.sprites.extend(other.sprites);
+        if other.look.rows * other.look.cols > art.look.rows * art.look.cols {
+            (art.look, art.backdrop) = (other.look, other.backdrop);
+        }
+    }
     let boards = games.into_iter().map(|(header, board, _)| (header, board));
     Ok(svg::picture(&art, &Vec::from_iter(boards)))
 }

@@ -9,6 +9,7 @@ use super::Notice;
 use crate::entrants::{self, BuildOptions, Builder, Built, Entrant, Entry};
 use crate::process::{self, Sandbox, Supervisor};
 use crate::records::Settings;
+use crate::referee::{GameKind, ProgramGame};
 use crate::workers;
 
 fn needs_build(bot: &Entry, options: BuildOptions) -> bool {
@@ -90,6 +91,7 @@ pub fn check_toolchains(entrants: &[Entrant]) -> Result<()> {
 
 /// Builds bots that play outside a run, with their sandbox if the settings ask for one.
 pub fn build_apart(
+    game: &dyn GameKind,
     bots: Vec<Entry>,
     settings: &Settings,
     options: BuildOptions,
@@ -103,6 +105,11 @@ pub fn build_apart(
     let classes = submissions.filter_map(|bot| Path::new(&bot.record.command).parent());
     let mut secrets = Vec::from_iter(classes.chain([Path::new("results")]).map(PathBuf::from));
     secrets.dedup();
+    secrets.extend(
+        game.program()
+            .into_iter()
+            .flat_map(ProgramGame::private_paths),
+    );
     (builder.environment).hide(bots.iter().flat_map(Entry::private_paths), &secrets)?;
     let entrants = build_all(bots, process::cores(), &builder, supervisor, notify)?;
     Ok((entrants, builder.environment.sandbox))
@@ -110,13 +117,15 @@ pub fn build_apart(
 
 /// [`build_apart`] for one bot, whose failure to build is an error.
 pub fn build_one(
+    game: &dyn GameKind,
     bot: Entry,
     settings: &Settings,
     options: BuildOptions,
     supervisor: &mut Supervisor,
     notify: fn(Notice),
 ) -> Result<(Built, Option<Sandbox>)> {
-    let (mut entrants, sandbox) = build_apart(vec![bot], settings, options, supervisor, notify)?;
+    let (mut entrants, sandbox) =
+        build_apart(game, vec![bot], settings, options, supervisor, notify)?;
     let Entrant { label, built } = entrants.remove(0);
     Ok((
         built.map_err(|failure| failure.into_error(&label))?,

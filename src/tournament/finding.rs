@@ -47,7 +47,9 @@ impl Entered<'_> {
         let has_bots = run.bots.iter().all(|bot| bot.submission || self.names(bot));
         let has_classes = !run.bots_from.is_empty() && run.bots_from.iter().all(is_entered);
         run.command == self.command
-            && self.game.is_none_or(|game| game == run.game)
+            && self
+                .game
+                .is_none_or(|game| plain(game.as_ref()) == plain(run.game_argument().as_ref()))
             && self.shard.is_none_or(|shard| Some(shard) == run.shard)
             && (self.bots.is_empty() || has_bots)
             && (self.bots_from.is_empty() || has_classes)

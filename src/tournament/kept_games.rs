@@ -26,6 +26,7 @@ pub struct KeptGames {
 
 /// Whether two runs' games on `generator` can be compared: the deals, rules and limits are the same.
 pub fn are_comparable(one: &RunFile, other: &RunFile, generator: &str) -> bool {
+    let is_same_game = one.has_same_game(other);
     let [one, other] = [one, other].map(|run| {
         // Reuse changes only how long a run takes.
         let settings = Settings {
@@ -35,7 +36,7 @@ pub fn are_comparable(one: &RunFile, other: &RunFile, generator: &str) -> bool {
         let record = run.generator(generator);
         (settings, record.map(|record| &record.fingerprint.files))
     });
-    one == other
+    is_same_game && one == other
 }
 
 /// A fault before the first move is more often the machine's, such as a missing package.

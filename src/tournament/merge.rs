@@ -8,8 +8,8 @@ use anyhow::{Context, Result, bail};
 
 use super::Finished;
 use super::audit::{self, Key, game_name, listed};
-use super::bot_copies;
 use super::pins::conflict;
+use super::{bot_copies, game_copy};
 use crate::deals::Seeds;
 use crate::process::{Interrupted, check_interrupt};
 use crate::records::{self, Command, GameResult, RunFile, RunFolder};
@@ -22,6 +22,8 @@ fn differences(first: &RunFile, other: &RunFile) -> Vec<String> {
     let mut found = Vec::new();
     if first.game != other.game {
         found.push(format!("the game is {}, not {}", other.game, first.game));
+    } else if !first.has_same_game(other) {
+        found.push("the game's files differ".into());
     }
     for (setting, ours, theirs) in first.settings.differences(&other.settings) {
         found.push(format!("{setting} is {theirs}, not {ours}"));
@@ -123,7 +125,11 @@ pub fn merge(
     run.seeds = Seeds::new(seeds.copied().collect()).to_string();
     (run.command, run.shard) = (Command::Report, None);
     adjust(&mut run);
+    game_copy::check_free(&run, out)?;
     let folder = out.map_or_else(|| RunFolder::create_unique(&run.game), RunFolder::create)?;
+    if run.game_folder.is_some() {
+        game_copy::copy(&paths[0], folder.path())?;
+    }
     bot_copies::merge(folder.path(), &mut run, &bots)?;
     let games = games
         .into_iter()

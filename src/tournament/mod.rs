@@ -6,6 +6,7 @@ mod bot_copies;
 mod building;
 mod comparing;
 mod finding;
+mod game_copy;
 mod job;
 mod kept_games;
 mod merge;
@@ -18,12 +19,13 @@ mod runner;
 use std::collections::HashSet;
 use std::ops::ControlFlow;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 pub use audit::{missing_games, read_run, seeds_of};
 pub use building::{build_apart, build_one};
 pub use comparing::{ComparisonPlan, Contest};
 pub use finding::Entered;
+pub use game_copy::open_game;
 pub use job::Job;
 pub use kept_games::{GamesByDeal, KeptGames, are_comparable};
 pub use merge::merge;
@@ -35,8 +37,16 @@ pub use runner::{FaultReport, GameRunner, Played};
 use pins::RunPins;
 
 use crate::records::{Command, GameResult, ResultsWriter, RunFile, RunFolder};
-use crate::referee::Supervision;
+use crate::referee::{GameFailure, Supervision};
 use crate::workers;
+
+/// Of the failures of a game's program, this many are explained.
+const FAILURES_SHOWN: usize = 5;
+
+/// The number of games that the game's own program failed in. The other games were played.
+#[derive(Debug, thiserror::Error)]
+#[error("{} left unscored, as the game failed. That is no bot's loss: mend the game, and resume", crate::text::count(*.0, "game"))]
+pub struct Unscored(usize);
 
 /// A run that is being played.
 pub struct Run {
@@ -93,7 +103,8 @@ impl Run {
             job::order_for_reuse(&mut fixtures);
         }
         results.reserve_exact(fixtures.len().min(1 << 20));
-        workers::run(
+        let mut unscored = 0;
+        let played = workers::run(
             jobs,
             fixtures.into_iter(),
             |index| Job::start(pin.then_some(index)),
@@ -106,23 +117,41 @@ impl Run {
                     .and_then(|position| runner.play(job, fixture, position, supervision, &mut []));
                 // This comes before the game's own error, which a changed file may have caused.
                 pins.check(runner, fixture)?;
-                Ok(played?.0)
+                match played {
+                    Err(error) if error.is::<GameFailure>() => {
+                        let bot = &runner.entrants[fixture.bot].label;
+                        Ok(Err(format!("a game of {bot} is not scored, as {error}")))
+                    }
+                    played => Ok(Ok(played?.0)),
+                }
             },
-            |finished: Option<Played>| {
+            |finished: Option<Result<Played, String>>| {
                 runner
                     .folder
                     .sync_results(writer, results)?
                     .into_iter()
                     .for_each(warn);
-                let Some(played) = finished else {
-                    return Ok(ControlFlow::Continue(()));
+                let played = match finished {
+                    Some(Ok(played)) => played,
+                    Some(Err(failure)) => {
+                        unscored += 1;
+                        (unscored <= FAILURES_SHOWN).then(|| warn(failure));
+                        return Ok(ControlFlow::Continue(()));
+                    }
+                    None => return Ok(ControlFlow::Continue(())),
                 };
                 writer.append(&played.result)?;
                 let flow = on_game(runner, &played);
                 results.push(played.result);
                 Ok(flow)
             },
-        )
+        );
+        if let Some(game) = &mut runner.run.game_folder {
+            game.has_failed = unscored > 0 || game.has_failed && played.is_err();
+        }
+        played?;
+        ensure!(unscored == 0, Unscored(unscored));
+        Ok(())
     }
 
     /// Saves the result of a game that was played outside [`play`](Self::play).

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail};
 
 use super::bot_copies::{self, Copies};
 use super::building::{build_all, check_toolchains};
+use super::game_copy::{self, GameCopy};
 use super::pins::{Pins, RunPins};
 use super::plan::MAX_GAMES;
 use super::{EarlierRun, GameRunner, Run};
@@ -17,6 +18,9 @@ use crate::entrants::{self, BuildOptions, Builder, Entry};
 use crate::process::{Supervisor, command_line};
 use crate::records::{Command, GeneratorRecord, RunFile, RunFolder, Settings};
 use crate::referee::{DealSource, GameKind};
+
+/// How many seeds a tournament plays of a game that has no suite.
+const DEFAULT_SEEDS: u64 = 20;
 
 /// What to play.
 pub struct Request {
@@ -41,17 +45,21 @@ impl Request {
         if let Some(earlier) = &self.earlier {
             self.seeds = self.seeds.union(&earlier.seeds);
         }
-        let (quick, has_seeds) = (&self.game.suites()[0], !self.seeds.as_slice().is_empty());
+        let (quick, has_seeds) = (
+            self.game.suites().first(),
+            !self.seeds.as_slice().is_empty(),
+        );
         if self.generators.is_empty() {
-            self.generators = match has_seeds {
-                true => vec![self.game.generators()[0].into()],
-                false => quick.generators.iter().map(|&name| name.into()).collect(),
+            self.generators = match quick.filter(|_| !has_seeds) {
+                None => vec![self.game.generators()[0].into()],
+                Some(quick) => quick.generators.iter().map(|&name| name.into()).collect(),
             };
         }
         if !has_seeds {
+            let usual = quick.map_or(Vec::from_iter(1..=DEFAULT_SEEDS), |it| it.seeds.into());
             self.seeds = match self.run.random_seeds {
-                true => Seeds::default().filled_at_random(quick.seeds.len())?,
-                false => Seeds::new(quick.seeds.to_vec()),
+                true => Seeds::default().filled_at_random(usual.len())?,
+                false => Seeds::new(usual),
             };
         }
         Ok(())
@@ -102,11 +110,19 @@ impl Run {
 
         let warn = |text| notify(Notice::Warning(text));
         let mut builder = Builder::new(&run.settings, build, supervisor, warn)?;
+        let mut hidden = secrets;
+        let mut game_copy = GameCopy::default();
+        if let Some(program) = game.program() {
+            let mut others = Vec::from_iter(bots.iter().flat_map(Entry::private_paths));
+            others.extend_from_slice(&hidden);
+            game_copy = GameCopy::take(program, &mut run, earlier.as_ref(), &others, build)?;
+            game_copy::check_free(&run, out.as_deref().filter(|_| earlier.is_none()))?;
+            hidden.extend(program.private_paths().into_iter().chain(game_copy.path()));
+        }
         let open = |name: &String| open_source(&*game, name, &run.settings, build, notify);
         let mut opened = generators.iter().map(open).collect::<Result<Vec<_>>>()?;
         opened.sort_by(|left, right| left.0.name().cmp(right.0.name()));
         let (sources, generator_pins): (Vec<_>, Vec<_>) = opened.into_iter().unzip();
-        let mut hidden = secrets;
         hidden.extend(out.clone());
         hidden.extend(generator_pins.iter().flat_map(|pins| pins.paths.clone()));
         run.generators = Vec::from_iter(sources.iter().map(|source| GeneratorRecord {
@@ -185,6 +201,7 @@ impl Run {
                 (folder, Vec::new(), writer)
             }
         };
+        game_copy.install(folder.path())?;
         draft.install(folder.path())?;
         bot_copies::restore_written(folder.path(), &run, &entrants)?;
         folder.warning().into_iter().for_each(warn);
@@ -221,6 +238,10 @@ pub fn open_source(
 ) -> Result<(Box<dyn DealSource>, Pins)> {
     if name.contains(crate::text::is_unsafe) {
         bail!("the generator `{name}` has a control character in its name");
+    }
+    if let Some(program) = game.program() {
+        program.check_generator(name)?;
+        program.build(build)?;
     }
     if !game.generators().contains(&name)
         && let Some(sequencer) = java::CourseClass::find_generator(name.as_ref(), game.name())?

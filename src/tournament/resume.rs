@@ -73,6 +73,10 @@ impl EarlierRun {
         self.folder.path()
     }
 
+    pub(super) fn results(&self) -> &[GameResult] {
+        &self.results
+    }
+
     /// How many have been played.
     pub fn games(&self) -> usize {
         self.results.len()

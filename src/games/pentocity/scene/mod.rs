@@ -128,7 +128,7 @@ impl scene::Artist<Pentocity> for Artist {
     fn backdrop(&self) -> String {
         let side = self.variant.side as i32;
         // A small board is drawn larger, so its numbers take fewer units.
-        let grid = scene::grid_markup(side, 5, 125 + side);
+        let grid = scene::grid_markup([side; 2], 5, 125 + side);
         let grid = format!("<g font-size='{}'>{grid}</g>", 34 + side);
         if !self.variant.ring_road {
             return grid;

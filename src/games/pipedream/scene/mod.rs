@@ -175,7 +175,7 @@ impl scene::Artist<PipeDream> for Artist {
 
     fn backdrop(&self) -> String {
         let frame = "<rect class='rim' x='-5' y='-5' width='710' height='710' rx='9'/>";
-        frame.to_owned() + &scene::grid_markup(SIDE as i32, 1, 24)
+        frame.to_owned() + &scene::grid_markup([SIDE as i32; 2], 1, 24)
     }
 
     fn lessons(&self) -> Vec<Lesson> {

@@ -1,0 +1,216 @@
+//! A game that is a program in a folder, with a `game.toml`.
+
+mod answer;
+mod manifest;
+mod picture;
+mod position;
+mod talk;
+pub mod templates;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use anyhow::{Context, Result, bail};
+
+pub use manifest::{MANIFEST, Manifest};
+use position::{ProgramPosition, Setup};
+pub use talk::GameFailure;
+use talk::{Executable, Talk};
+
+use super::game::{DealSource, GameKind, InProcessBot, Position};
+use crate::deals::Program;
+use crate::entrants::{BuildOptions, Builder, Recipe};
+use crate::games::Suite;
+use crate::process::Supervisor;
+use crate::protocol::Start;
+use crate::records::{LogReader, Settings};
+use crate::text;
+
+/// The folder of a game's own starter bots, with a folder for each language.
+pub const STARTERS: &str = "starters";
+
+#[derive(Clone, Default)]
+pub struct ProgramGame {
+    pub manifest: Arc<Manifest>,
+    /// Empty if only the game's logs are at hand.
+    pub folder: PathBuf,
+    executable: OnceLock<Arc<Executable>>,
+}
+
+impl ProgramGame {
+    /// Reads the manifest, and runs nothing.
+    pub fn open(folder: &Path) -> Result<Self> {
+        Ok(Self {
+            manifest: Manifest::read(folder)?.into(),
+            folder: folder.into(),
+            executable: OnceLock::new(),
+        })
+    }
+
+    /// The game of a log or a run. It can replay and draw logs, but cannot be played.
+    pub fn named(name: &str) -> Self {
+        let mut manifest = Manifest::default();
+        manifest.name = name.into();
+        Self {
+            manifest: manifest.into(),
+            ..Self::default()
+        }
+    }
+
+    pub fn is_built(&self) -> bool {
+        self.executable.get().is_some()
+    }
+
+    /// Builds the program where it lies, unless it has been built.
+    pub fn build(&self, options: BuildOptions) -> Result<()> {
+        match self.is_built() {
+            true => Ok(()),
+            false => self.build_from(self.manifest.recipe(&self.folder)?, options),
+        }
+    }
+
+    /// The game is its user's own program, so it has none of the bots' limits.
+    pub fn build_from(&self, recipe: Recipe, options: BuildOptions) -> Result<()> {
+        let supervisor = &mut Supervisor::start(None)?;
+        let builder = Builder::new(&Settings::default(), options, supervisor, drop)?;
+        let built = builder.build(recipe, supervisor)?;
+        let executable = Executable {
+            built: built.map_err(|failure| failure.into_error(self.name()))?,
+            answer_time: self.manifest.answer_time()?,
+            score_range: self.manifest.score_range,
+            idle: Mutex::default(),
+        };
+        self.executable.get_or_init(|| executable.into());
+        Ok(())
+    }
+
+    /// What no isolated bot may read: the game's folder, and the copy that is played.
+    pub fn private_paths(&self) -> Vec<PathBuf> {
+        let copy = self
+            .executable
+            .get()
+            .and_then(|it| it.built.workspace.as_ref());
+        let copy = copy
+            .into_iter()
+            .flat_map(|it| [it.top().into(), it.base.clone()]);
+        copy.chain([self.folder.clone()]).collect()
+    }
+
+    /// Ends the processes that wait for a game, so that the next game gets a new process.
+    pub fn end_processes(&self) {
+        self.executable
+            .get()
+            .inspect(|it| it.idle.lock().unwrap().clear());
+    }
+
+    pub fn check_generator(&self, generator: &str) -> Result<()> {
+        let (name, known) = (self.name(), self.generators());
+        if !known.contains(&generator) {
+            let unknown = text::unknown(&format!("{name} generator"), generator, &known);
+            bail!("{unknown}; {name} deals for itself, so it takes no list, mix or program");
+        }
+        Ok(())
+    }
+
+    fn begin(&self, generator: &str, rules: &str, seed: u64) -> Result<ProgramPosition> {
+        self.check_generator(generator)?;
+        let executable = self.executable.get().context("the game is not built")?;
+        let setup = Setup {
+            parameters: self.manifest.parameters(rules)?,
+            legend: self.manifest.legend.clone(),
+        };
+        ProgramPosition::begin(
+            self.name(),
+            setup,
+            Talk::new(executable.clone(), generator, seed),
+        )
+    }
+}
+
+impl GameKind for ProgramGame {
+    fn name(&self) -> &str {
+        &self.manifest.name
+    }
+
+    fn title(&self) -> &str {
+        self.name()
+    }
+
+    fn program(&self) -> Option<&ProgramGame> {
+        Some(self)
+    }
+
+    fn parse_rules(&self, text: &str) -> Result<String> {
+        self.manifest.spell(text)
+    }
+
+    fn generators(&self) -> Vec<&str> {
+        self.manifest
+            .generators
+            .iter()
+            .map(String::as_str)
+            .collect()
+    }
+
+    fn score_range(&self, _rules: &str) -> Option<[i32; 2]> {
+        self.manifest.score_range
+    }
+
+    fn suites(&self) -> &'static [Suite] {
+        &[]
+    }
+
+    fn open_generator(
+        &self,
+        name: &str,
+        _: Option<Program>,
+        _: &mut dyn FnMut(String),
+    ) -> Result<Box<dyn DealSource>> {
+        Ok(Box::new(NamedGenerator {
+            game: self.clone(),
+            name: name.into(),
+        }))
+    }
+
+    fn blank(&self, _rules: &str) -> Result<Box<dyn Position>> {
+        Ok(Box::new(ProgramPosition::blank(self.name())))
+    }
+
+    fn begin_logged(&self, log: &LogReader) -> Result<Box<dyn Position>> {
+        let header = log.header();
+        let begin = |_| self.begin(&header.generator, &header.settings.rules, header.seed);
+        let live = self.executable.get().map(begin).transpose()?;
+        Ok(Box::new(ProgramPosition::begin_logged(log, live)?))
+    }
+
+    fn bot(&self, _: &str, _: &Start, _: Option<u32>) -> Result<InProcessBot> {
+        bail!("the built-in bots do not play {}", self.name())
+    }
+}
+
+/// One of the names in a manifest's `generators`.
+struct NamedGenerator {
+    game: ProgramGame,
+    name: String,
+}
+
+impl DealSource for NamedGenerator {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn is_seeded(&self) -> bool {
+        true
+    }
+
+    fn begin(&self, rules: &str, seed: u64) -> Result<Box<dyn Position>> {
+        Ok(Box::new(self.game.begin(&self.name, rules, seed)?))
+    }
+
+    fn tokens(&self, _seed: u64, _count: usize) -> Result<Vec<[&'static str; 2]>> {
+        bail!(
+            "{} deals for itself, so its deals cannot be listed",
+            self.game.name()
+        )
+    }
+}

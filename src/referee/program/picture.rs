@@ -1,0 +1,142 @@
+//! Draws a board of characters from the game's legend.
+
+use std::fmt::Write;
+
+use askama::filters::{Html, escape};
+
+use super::manifest::Legend;
+use crate::games::scene::{self, Frame, Look, Piece, Sprite};
+use crate::protocol::is_color;
+use crate::records::cells::one_line;
+use crate::referee::Art;
+
+/// For the characters that the legend gives no colour.
+const PALETTE: [&str; 11] = [
+    "#4e79a7", "#e8862a", "#59a14f", "#d9534f", "#8a6bbe", "#2aa7a1", "#c99a1e", "#d46a9f",
+    "#8c6d52", "#6b7a8f", "#7f9c2c",
+];
+/// Further characters are all drawn as one.
+const MOST_SPRITES: usize = 200;
+
+/// Follows a board from turn to turn. Its art grows with the sizes and characters that it meets.
+#[derive(Default)]
+pub struct Painter {
+    /// The character of each sprite.
+    symbols: Vec<char>,
+    /// The most rows and columns so far.
+    pub size: [usize; 2],
+    shown: Vec<Vec<char>>,
+}
+
+impl Painter {
+    /// Draws the cells that differ from the last board, and says whether the art has grown.
+    pub fn draw(&mut self, board: &[String], legend: &Legend, frame: &mut Frame) -> bool {
+        let before = (self.symbols.len(), self.size);
+        let board = Vec::from_iter(board.iter().map(|row| Vec::from_iter(row.chars())));
+        self.size[0] = self.size[0].max(board.len());
+        self.size[1] = board.iter().map(Vec::len).fold(self.size[1], usize::max);
+        let at = |board: &[Vec<char>], row: usize, col: usize| {
+            let symbol = *board.get(row)?.get(col)?;
+            (legend.contains_key(&symbol) || !". ".contains(symbol)).then_some(symbol)
+        };
+        for row in 0..self.size[0] {
+            for col in 0..self.size[1] {
+                let (list, symbol) = match (at(&self.shown, row, col), at(&board, row, col)) {
+                    (old, Some(new)) if old != Some(new) => (&mut frame.laid, new),
+                    (Some(old), None) => (&mut frame.removed, old),
+                    _ => continue,
+                };
+                list.push(Piece::new(self.sprite(symbol), row as i64, col as i64));
+            }
+        }
+        self.shown = board;
+        before != (self.symbols.len(), self.size)
+    }
+
+    fn sprite(&mut self, symbol: char) -> u16 {
+        let known = self.symbols.iter().position(|&each| each == symbol);
+        if known.is_none() && self.symbols.len() <= MOST_SPRITES {
+            self.symbols.push(if self.symbols.len() < MOST_SPRITES {
+                symbol
+            } else {
+                '?'
+            });
+        }
+        known.unwrap_or(self.symbols.len() - 1) as u16
+    }
+
+    pub fn art(&self, title: &str, legend: &Legend) -> Art {
+        let [rows, cols] = self.size.map(|side| side as i32);
+        let (side, has_board) = (rows.max(cols), rows * cols > 0);
+        // The numbers round the board keep their size on the screen.
+        let font = 8 + 3 * side;
+        let paper = || scene::grid_markup([rows, cols], 1 + side as usize / 21, font);
+        Art {
+            title: title.into(),
+            look: Look {
+                rows,
+                cols: cols.max(1),
+                margin: if has_board { 2 * font } else { 0 },
+                coordinates: "[{row},{col}]",
+                pace: 4,
+                style: include_str!("../../../web/games/program.css"),
+                ..Look::default()
+            },
+            sprites: self
+                .symbols
+                .iter()
+                .map(|&symbol| sprite(symbol, legend))
+                .collect(),
+            backdrop: match has_board {
+                true => format!("<g font-size='{font}'>{}</g>", paper()),
+                false => String::new(),
+            },
+            lessons: Vec::new(),
+        }
+    }
+}
+
+fn sprite(symbol: char, legend: &Legend) -> Sprite {
+    let entry = legend.get(&symbol).cloned().unwrap_or_default();
+    let (color, label) = match is_color(&entry.color) {
+        true => (&*entry.color, entry.label),
+        false if entry.label.is_empty() => {
+            (PALETTE[symbol as usize % PALETTE.len()], symbol.into())
+        }
+        false => (PALETTE[symbol as usize % PALETTE.len()], entry.label),
+    };
+    let label = one_line(&label, 6).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
+    let size = 56.min(140 / label.chars().count().max(1));
+    let Ok(label) = escape(label, Html);
+    let name = if entry.name.is_empty() {
+        symbol.into()
+    } else {
+        entry.name
+    };
+    let markup = format!(
+        "<rect x='4' y='4' width='92' height='92' rx='10' fill='{color}'/>\
+         <text class='label' x='50' y='50' dy='.35em' font-size='{size}'>{label}</text>"
+    );
+    Sprite::single(&one_line(&name, 60), None, markup)
+}
+
+/// The board as text, with the `marked` cells in brackets.
+pub fn text(board: &[String], marked: &[[i64; 2]]) -> String {
+    let mut text = String::new();
+    for (row, symbols) in (0..).zip(board) {
+        let _ = write!(text, "{row:>4} ");
+        for (col, symbol) in (0..).zip(symbols.chars()) {
+            let symbol = if crate::text::is_unsafe(symbol) {
+                '\u{fffd}'
+            } else {
+                symbol
+            };
+            let _ = match marked.contains(&[row, col]) {
+                true => write!(text, "[{symbol}]"),
+                false => write!(text, " {symbol} "),
+            };
+        }
+        text = text.trim_end().to_owned() + "\n";
+    }
+    text
+}

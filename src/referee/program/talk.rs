@@ -1,0 +1,200 @@
+//! A game's running program: one process for each job, kept from game to game.
+
+use std::sync::{Arc, Mutex};
+use std::thread::{self, ThreadId};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+
+use super::answer::Answer;
+use crate::entrants::Built;
+use crate::process::{ExchangeError, MAX_LINE_BYTES, Process, SpawnOptions, Supervisor};
+use crate::text::{self, MIB};
+
+const MAX_TURNS: usize = 50_000;
+/// With this much in a game's moves and answers, its log is still within what a reader takes.
+const MAX_GAME_BYTES: u64 = 24 * MIB;
+
+/// A game's program crashed, hung or answered nonsense. No bot is at fault.
+#[derive(Debug, thiserror::Error)]
+#[error("the game failed on {asked}: {problem}{}", String::from_iter(.stderr.iter().map(|line| format!("\n  | {line}"))))]
+pub struct GameFailure {
+    /// The deal, and the line that the program was to answer.
+    pub asked: String,
+    pub problem: String,
+    /// The last lines of the program's stderr.
+    pub stderr: Vec<String>,
+}
+
+/// A game's program, built.
+pub struct Executable {
+    pub built: Built,
+    pub answer_time: Duration,
+    pub score_range: Option<[i32; 2]>,
+    /// The process that waits for each thread's next game.
+    pub idle: Mutex<Vec<(ThreadId, Running)>>,
+}
+
+pub struct Running {
+    process: Process,
+    _supervisor: Supervisor,
+}
+
+/// The lines of one game. Dropping it leaves a sound process for the thread's next game.
+pub struct Talk {
+    executable: Arc<Executable>,
+    running: Option<Running>,
+    pub generator: String,
+    pub seed: u64,
+    turn: usize,
+    bytes: u64,
+    message: Vec<u8>,
+}
+
+impl Talk {
+    pub fn new(executable: Arc<Executable>, generator: &str, seed: u64) -> Self {
+        let mut idle = executable.idle.lock().unwrap();
+        let own = idle
+            .iter()
+            .position(|(owner, _)| *owner == thread::current().id());
+        let running = own.map(|index| idle.swap_remove(index).1);
+        drop(idle);
+        Self {
+            executable,
+            running,
+            generator: generator.into(),
+            seed,
+            turn: 0,
+            bytes: 0,
+            message: Vec::new(),
+        }
+    }
+
+    /// Begins a game. The answer's line is put in `line`.
+    pub fn start(
+        &mut self,
+        parameters: &impl serde::Serialize,
+        line: &mut Vec<u8>,
+    ) -> Result<Answer> {
+        // A process that has exited, or has printed a spare line, would spoil this game.
+        self.running.take_if(|running| {
+            let silence = running.process.exchange(b"", Some(Duration::ZERO));
+            !matches!(silence, Err(ExchangeError::Late(overrun)) if overrun.unfinished_line.is_empty())
+        });
+        let start = format!(
+            r#"{{"type":"start","protocol":1,"seed":"{}","generator":"{}","parameters":{}}}"#,
+            self.seed,
+            self.generator,
+            serde_json::to_string(parameters)?
+        );
+        (self.turn, self.bytes, self.message) = (0, 0, (start + "\n").into());
+        if self.running.is_some() {
+            match self.exchange(b"", line) {
+                // It may have been about to exit.
+                Err(error) if error.is::<GameFailure>() => {}
+                answer => return answer,
+            }
+        }
+        let mut supervisor = Supervisor::start(None)?;
+        let launch = self.executable.built.launch(None)?.launch;
+        let process = supervisor.spawn(&launch, SpawnOptions::default());
+        self.running = Some(Running {
+            process: process
+                .with_context(|| format!("cannot run the game's {}", launch.program.display()))?,
+            _supervisor: supervisor,
+        });
+        self.exchange(b"", line)
+    }
+
+    /// Sends a move, which is a JSON object. The answer's line is put in `line`.
+    pub fn play(&mut self, chosen: &[u8], line: &mut Vec<u8>) -> Result<Answer> {
+        self.turn += 1;
+        self.message.clear();
+        for part in [br#"{"type":"move","move":"#, chosen, b"}\n"] {
+            self.message.extend_from_slice(part);
+        }
+        self.exchange(chosen, line)
+    }
+
+    fn exchange(&mut self, chosen: &[u8], line: &mut Vec<u8>) -> Result<Answer> {
+        let time = self.executable.answer_time;
+        let running = self.running.as_mut().context("the game has failed")?;
+        let problem = match running.process.exchange(&self.message, Some(time)) {
+            Ok(answer) => {
+                answer.trim_ascii().clone_into(line);
+                self.bytes += (chosen.len() + line.len()) as u64;
+                match Answer::read(line).and_then(|answer| self.within_limits(answer)) {
+                    Ok(answer) => return Ok(answer),
+                    Err(problem) => {
+                        format!("it answered `{}`: {problem}", text::excerpt(line, 200))
+                    }
+                }
+            }
+            Err(ExchangeError::Referee(error)) => return Err(error),
+            Err(ExchangeError::Exited(exit)) => format!("it {exit} before it answered"),
+            Err(ExchangeError::LineTooLong(_)) => {
+                format!("a line is over {} MiB", MAX_LINE_BYTES >> 20)
+            }
+            Err(ExchangeError::Late(_)) => format!(
+                "no answer within {}: end each answer with a new line and flush stdout, \
+                 or raise `answer_time` in game.toml",
+                humantime::format_duration(time)
+            ),
+            Err(_) => "it closed its stdout before it answered".into(),
+        };
+        Err(self.failure(chosen, problem)?.into())
+    }
+
+    fn within_limits(&self, answer: Answer) -> Result<Answer, String> {
+        let state = match &answer {
+            Answer::Illegal(_) if self.turn == 0 => return Err("`start` cannot be illegal".into()),
+            Answer::Illegal(_) => return Ok(answer),
+            Answer::State(state) => state,
+        };
+        match self.executable.score_range {
+            Some([least, most]) if !(least..=most).contains(&state.score) => Err(format!(
+                "the score {} is outside its `score_range`, [{least}, {most}]",
+                state.score
+            )),
+            _ if self.turn == MAX_TURNS && state.over.is_none() => {
+                Err(format!("a game must be over within {MAX_TURNS} turns"))
+            }
+            _ if self.bytes > MAX_GAME_BYTES => Err(format!(
+                "a game's moves and answers may come to {} MiB",
+                MAX_GAME_BYTES / MIB
+            )),
+            _ => Ok(answer),
+        }
+    }
+
+    /// Ends the process, whose state can no longer be trusted.
+    fn failure(&mut self, chosen: &[u8], problem: String) -> Result<GameFailure> {
+        let running = self.running.take().context("the game has failed")?;
+        let mut stderr = running.process.finish(b"", Duration::ZERO)?.stderr;
+        if let Some(workspace) = &self.executable.built.workspace {
+            stderr = workspace.with_original_paths(&stderr);
+        }
+        let deal = format!("{}, seed {}", self.generator, self.seed);
+        Ok(GameFailure {
+            asked: match self.turn {
+                0 => format!("{deal}, at the start"),
+                turn => format!(
+                    "{deal}, turn {turn}, the move {}",
+                    text::excerpt(chosen, 300)
+                ),
+            },
+            problem,
+            stderr: text::last_lines(&stderr, 12),
+        })
+    }
+}
+
+impl Drop for Talk {
+    fn drop(&mut self) {
+        let running = self
+            .running
+            .take()
+            .map(|running| (thread::current().id(), running));
+        self.executable.idle.lock().unwrap().extend(running);
+    }
+}
