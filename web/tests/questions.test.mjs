@@ -39,6 +39,14 @@ test("side by side, the gap is charted, the cursor is shared and equal labels ar
   assert.deepEqual(await page.locator(".readout").allInnerTexts(), ["[0,6] Factory 1x1, turn 1: 1 point", "[0,6] Empty"]);
 });
 
+test("side by side, the turn on which a level game is lost for good is marked", async (t) => {
+  const deal = dealFrom("1x1");
+  const logs = [play("steady", "pentocity", skipping(), ...deal), play("slips", "pentocity", skipping(3), ...deal)];
+  const page = await open(t, view("level.html", ...logs));
+  assert.deepEqual(await page.locator(".gap-chart .dot").allTextContents(), ["twin (steady) takes the lead on turn 3"]);
+  assert.match(await textOf(page, ".lead"), /twin \(steady\) is ahead for good from turn 3/);
+});
+
 test("a report names the hardest generator, and its links outlast a change of ranking", async (t) => {
   const bots = ["greedy", "bé#1=random"].flatMap((bot) => ["--bot", bot]);
   const [hard, easy] = [dealFrom("q"), dealFrom("|")];
