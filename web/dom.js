@@ -68,9 +68,10 @@ function count(number, noun) {
   return `${number} ${noun}${Math.abs(number) === 1 ? "" : "s"}`;
 }
 
-/** @param {number} number Shown to six significant digits, unless it is whole. */
-function figure(number) {
-  return String(Number.isSafeInteger(number) ? number : Number(number.toPrecision(6)));
+/** @param {number} number Shown to `digits` significant digits, or to the nearest whole number if that is more. */
+function figure(number, digits = 6) {
+  const isLong = Math.abs(number) >= 10 ** digits && Number.isSafeInteger(Math.round(number));
+  return String(isLong ? Math.round(number) : Number(number.toPrecision(digits)));
 }
 
 /** @param {string} name A name from the protocol, such as `no_road`. */

@@ -43,7 +43,7 @@ class Chart {
     this.#turns = Math.max(turns, 1);
     const all = [...baseline, ...series.flat()];
     this.#range = [Math.min, Math.max].map((pick) => all.reduce((one, other) => pick(one, other)));
-    this.#scale.replaceChildren(...[this.#range[1], this.#range[0]].map((value) => html("span", {}, figure(value))));
+    this.#scale.replaceChildren(...[this.#range[1], this.#range[0]].map((value) => html("span", {}, figure(value, 3))));
     const lines = series.map((values, index) => {
       if (values.length === 0) return svg("g");
       // The last step of no length makes a lone point show.

@@ -110,7 +110,7 @@ struct Choice {
 impl Choice {
     fn into_mark(self) -> Mark {
         let label = format!("runner-up, worth {:.1}", self.value);
-        Mark::new(self.placement.cells).color("#d33").label(label)
+        Mark::new(self.placement.cells).color("#c0c").label(label)
     }
 
     fn or_better(self, other: Self) -> Self {

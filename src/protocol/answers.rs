@@ -12,6 +12,9 @@ use crate::wording::excerpt;
 /// How deep an answer's arrays and objects may nest.
 const MAX_DEPTH: usize = 128;
 
+/// What a move may have in every game.
+const SHARED_FIELDS: [&str; 3] = ["note", "metrics", "marks"];
+
 /// A line that is not an answer.
 #[derive(Debug, PartialEq, Eq)]
 pub struct BadAnswer {
@@ -136,20 +139,18 @@ pub fn misspelt_fields(move_fields: &[&str], line: &[u8]) -> Option<String> {
     let fields: BTreeMap<String, IgnoredAny> = serde_json::from_slice(line).ok()?;
     // Any field may be part of a move whose fields are not known.
     move_fields.first()?;
-    let known = || {
-        move_fields
-            .iter()
-            .copied()
-            .chain(["note", "metrics", "marks"])
-    };
+    let known = || move_fields.iter().copied().chain(SHARED_FIELDS);
     let hints: Vec<String> = fields
         .keys()
         .filter(|field| known().all(|known| known != *field))
         .filter_map(|field| {
-            let meant = crate::spelling::closest(
-                field,
-                known().filter(|known| !fields.contains_key(*known)),
-            )?;
+            // `parks` is as close to `marks` as to `park`, and a field of the move matters more.
+            let meant = [move_fields, &SHARED_FIELDS]
+                .into_iter()
+                .find_map(|names| {
+                    let lacked = names.iter().filter(|name| !fields.contains_key(**name));
+                    crate::spelling::closest(field, lacked.copied())
+                })?;
             let field = excerpt(field.as_bytes(), 20);
             Some(format!(
                 "the field `{field}` was ignored: did you mean `{meant}`?"

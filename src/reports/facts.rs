@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{self, BufWriter, Seek, Write};
+use std::io::{self, BufWriter, Read, Seek, Write};
 use std::path::Path;
 
 use anyhow::Result;
@@ -192,9 +192,9 @@ fn write_files<'a>(
         facts: &'a GameFacts,
     }
     let write_both = |table: &mut File, list: &mut File| {
-        // The columns are known only after the last game, so the rows wait in a file.
-        let mut rows =
-            (csv::WriterBuilder::new().flexible(true)).from_writer(tempfile::tempfile_in(folder)?);
+        // The columns are known only after the last game, so the rows wait, in a file if they are many.
+        let mut rows = (csv::WriterBuilder::new().flexible(true))
+            .from_writer(tempfile::spooled_tempfile_in(1 << 20, folder));
         let (mut names, mut list) = (Vec::from_iter(names), BufWriter::new(list));
         list.write_all(b"[")?;
         for (index, (result, ref facts)) in games.enumerate() {
@@ -227,7 +227,7 @@ fn write_files<'a>(
 }
 
 /// Writes the header, and then `rows`, each padded to the header's length.
-fn write_table(out: &mut File, names: &[String], mut rows: File) -> io::Result<()> {
+fn write_table(out: &mut File, names: &[String], mut rows: impl Read + Seek) -> io::Result<()> {
     let names = names.iter().map(|name| guard(name));
     let header = Vec::from_iter(KEY_COLUMNS.split(',').map(Into::into).chain(names));
     let mut table = csv::Writer::from_writer(out);
