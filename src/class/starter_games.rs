@@ -67,12 +67,16 @@ fn play(
         run: RunFile {
             bots: Vec::new(),
             generators: Vec::new(),
+            generators_from: Vec::new(),
             shard: None,
             logs: KeepLogs::All,
             class: ClassRecord::default(),
             ..class.run.clone()
         },
-        generators: deals.iter().map(|deal| deal.1.into()).collect(),
+        generators: deals
+            .iter()
+            .map(|deal| class.run.generator_spec(deal.1))
+            .collect(),
         seeds: Seeds::new(deals.iter().map(|deal| deal.0).collect()),
         out: Some(scratch.path().join("run")),
         build,

@@ -137,7 +137,7 @@ pub struct GameFlags {
     /// [default: on with --bots-from; --sandbox=false turns it off]
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true",
         value_name = "BOOL", hide_possible_values = true)]
-    sandbox: Option<bool>,
+    pub sandbox: Option<bool>,
     /// Run each build and game as this user, and close the run and the seeds' files to others; needs root
     #[arg(long, value_name = "USER", value_hint = ValueHint::Username)]
     run_as: Option<String>,
@@ -287,7 +287,7 @@ impl RunFlags {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Deals")]
 pub struct DealFlags {
-    /// A built-in name, a .txt or .csv list, a .toml mix, or exec:COMMAND; may be repeated
+    /// [LABEL=] and a built-in name, a .txt or .csv list, a .toml mix, or exec:COMMAND; may be repeated
     #[arg(long = "generator", value_name = "G", value_hint = ValueHint::AnyPath, value_parser = generator_name)]
     pub generators: Vec<String>,
     /// Such as 1-100 or 869,84,400; random:N draws N that no bot can guess; file:PATH reads them

@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use super::options::{DealFlags, GameFlags, RunFlags};
 use super::{Verdict, console};
 use crate::process::Interrupted;
-use crate::records::Command;
+use crate::records::{Command, GeneratorRecord};
 use crate::reports::commands::resume_command;
 use crate::tournament::{self, EarlierRun, Request, Unscored};
 
@@ -34,9 +34,16 @@ pub fn request(
 
     let mut generators = deals.generators.clone();
     if generators.is_empty() {
-        let of_suite = suite.map(|suite| suite.generators.to_vec());
-        let names = of_suite.or(old.map(|old| old.plan().1));
-        generators.extend(names.into_iter().flatten().map(String::from));
+        match suite {
+            Some(suite) => generators.extend(suite.generators.iter().map(|&name| name.into())),
+            None => {
+                let given = old
+                    .iter()
+                    .flat_map(|old| &old.generators)
+                    .filter(|it| it.alias.is_none());
+                generators.extend(given.map(GeneratorRecord::spec));
+            }
+        }
     }
     let drawn = earlier.as_ref().filter(|earlier| earlier.run.random_seeds);
     let drawn = drawn.map(|earlier| earlier.seeds.clone());

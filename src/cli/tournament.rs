@@ -16,8 +16,8 @@ use crate::entrants::Entry;
 use crate::entrants::versions::NewVersion;
 use crate::process::Supervisor;
 use crate::process::command_line;
-use crate::records::{BotRecord, Command, Shard};
-use crate::text::count;
+use crate::records::{BotRecord, Command, GENERATOR_PREFIX, Shard};
+use crate::text::{self, count};
 use crate::tournament::{EarlierRun, Entered, Request, Run};
 
 /// Play every bot on every deal, and rank them
@@ -40,16 +40,19 @@ pub struct Args {
     /// All bots are then sandboxed, timed by CPU, capped in memory and dealt secret seeds
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     bots_from: Vec<PathBuf>,
+    /// Enter each student's generator in this folder, with the defaults of --bots-from; one that fails is left out
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    generators_from: Vec<PathBuf>,
     /// Read these flags from a TOML file; those on the command line override it
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
     /// Play only what the run in --out lacks; flags that are left out keep the run's values
     #[arg(long)]
     resume: bool,
-    /// Resume, and play this bot's games again; may be repeated
+    /// Resume, and play this bot's games again, or those of generator:LABEL; may be repeated
     #[arg(long, value_name = "LABEL")]
     redo: Vec<String>,
-    /// Resume, and take this bot out of the run until it is redone; may be repeated
+    /// Resume, and take this bot, or generator:LABEL, out of the run until it is redone; may be repeated
     #[arg(long, value_name = "LABEL")]
     drop: Vec<String>,
     /// Play share K of N; `tilejudge report` merges the shares
@@ -76,14 +79,18 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let is_resumed = needs_run || !args.drop.is_empty();
     let out = match &args.run.out {
         // A new run may leave a student out from the start.
-        None if needs_run || is_resumed && args.bots_from.is_empty() => Some(run_to_resume(args)?),
+        None if needs_run
+            || is_resumed && args.bots_from.is_empty() && args.generators_from.is_empty() =>
+        {
+            Some(run_to_resume(args)?)
+        }
         out => out.clone(),
     };
     let earlier = out.as_ref().filter(|_| is_resumed);
     let earlier = earlier.map(|out| EarlierRun::open(out, Command::Tournament, args.redo.clone()));
     let earlier = earlier.transpose()?.flatten();
     let (game, flags) = (args.game.as_deref(), (&args.deals, &args.flags, &args.run));
-    let is_class = !args.bots_from.is_empty();
+    let is_class = !args.bots_from.is_empty() || !args.generators_from.is_empty();
     let mut request = series::request(Command::Tournament, is_class, game, flags, out, earlier)?;
     if args.shard.is_some() && request.run.random_seeds {
         bail!(
@@ -91,11 +98,13 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
              `tilejudge seeds random:N > seeds.txt`, and give every shard --seeds file:seeds.txt"
         );
     }
-    enter_bots(args, &mut request)?;
+    let dropped_bots = enter_generators(args, &mut request)?;
+    enter_bots(args, &dropped_bots, &mut request)?;
     request.complete_deals()?;
     request.run.shard = args.shard.or(request.run.shard);
     args.rank.apply(&mut request.run);
-    args.rubric.apply(&mut request.run, &request.generators)?;
+    let generators = request.generator_names()?;
+    args.rubric.apply(&mut request.run, &generators)?;
     request.secrets.extend(args.config.clone());
     play(args, request)
 }
@@ -113,8 +122,64 @@ fn run_to_resume(args: &Args) -> Result<PathBuf> {
     entered.find_run()
 }
 
+/// Applies `--generators-from`, and the `--drop` and `--redo` of generators. Gives the other labels of `--drop`.
+fn enter_generators(args: &Args, request: &mut Request) -> Result<Vec<String>> {
+    if !args.generators_from.is_empty() {
+        let run = &mut request.run;
+        if run.generators_from.is_empty()
+            && !run.settings.is_isolated()
+            && args.flags.sandbox.is_none()
+        {
+            bail!(
+                "this run has no sandbox for students' generators: use a new --out, or add --sandbox=false if you trust them"
+            );
+        }
+        run.generators_from = Vec::from_iter(
+            args.generators_from
+                .iter()
+                .map(|it| command_line::portable_path(it)),
+        );
+    }
+    request
+        .secrets
+        .extend(request.run.generators_from.iter().map(PathBuf::from));
+    let qualified = |label: &String| {
+        request
+            .earlier
+            .as_ref()
+            .map_or(label.clone(), |it| it.qualify(label))
+    };
+    let redo = Vec::from_iter(args.redo.iter().map(qualified));
+    let (generators, bots): (Vec<_>, _) =
+        (args.drop.iter().map(qualified)).partition(|it| it.starts_with(GENERATOR_PREFIX));
+    let mut known = request.generator_names()?;
+    known.extend(
+        request
+            .earlier
+            .iter()
+            .flat_map(|it| it.run.plan().1)
+            .map(String::from),
+    );
+    let dropped = &mut request.run.class.dropped;
+    for label in generators {
+        let name = &label[GENERATOR_PREFIX.len()..];
+        if redo.contains(&label) {
+            bail!("`{name}` is given to both --drop and --redo: choose one");
+        } else if !known.iter().any(|it| it == name) && !dropped.contains(&label) {
+            return Err(text::unknown(
+                "generator",
+                name,
+                &Vec::from_iter(known.iter().map(String::as_str)),
+            ));
+        }
+        dropped.insert(label);
+    }
+    dropped.retain(|label| !label.starts_with(GENERATOR_PREFIX) || !redo.contains(label));
+    Ok(bots)
+}
+
 /// Enters the bots that the flags name, or else those of the run being resumed, or else the built-in ones.
-fn enter_bots(args: &Args, request: &mut Request) -> Result<()> {
+fn enter_bots(args: &Args, drop: &[String], request: &mut Request) -> Result<()> {
     let old = request.earlier.as_ref().map(|earlier| &earlier.run);
     let run = &mut request.run;
     let names_none = args.bots.is_empty() && args.bots_from.is_empty();
@@ -142,7 +207,7 @@ fn enter_bots(args: &Args, request: &mut Request) -> Result<()> {
             .map(|name| Entry::built_in(name, &catalogue))
             .collect(),
         (true, Some(earlier)) => (earlier.run.bots.iter())
-            .filter(|bot| !bot.submission && !args.drop.contains(&bot.label))
+            .filter(|bot| !bot.submission && !drop.contains(&bot.label))
             .map(|bot| earlier.enter_again(bot, &catalogue))
             .collect(),
     }?;
@@ -163,7 +228,7 @@ fn enter_bots(args: &Args, request: &mut Request) -> Result<()> {
         &mut bots,
         &mut run.class,
         old_bots,
-        [&args.drop, &args.redo],
+        [drop, &args.redo],
         console::note,
     )?;
     enrolment::check_each_once(&bots, run, old_bots, console::warn)?;
@@ -185,14 +250,15 @@ fn play(args: &Args, mut request: Request) -> Result<Verdict> {
     let game = request.game.clone();
     let catalogue = bot::catalogue(&*game, &request.run.settings);
     let version = args.tag.keep(&mut request.bots, &catalogue)?;
-    let deals = format!(
-        "{} on {} and {}",
-        count(request.bots.len(), "bot"),
-        count(request.generators.len(), "generator"),
-        count(request.seeds.as_slice().len(), "seed"),
-    );
+    let seeds = request.seeds.as_slice().len();
     let mut run = Run::open(request, &mut Supervisor::start(None)?, console::notify)?;
     version.into_iter().for_each(NewVersion::confirm);
+    let deals = format!(
+        "{} on {} and {}",
+        count(run.runner.entrants.len(), "bot"),
+        count(run.runner.sources.len(), "generator"),
+        count(seeds, "seed"),
+    );
     let fixtures = run.fixtures();
     let (games, folder) = (
         count(fixtures.len(), "game"),

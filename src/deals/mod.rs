@@ -6,7 +6,7 @@ mod program;
 mod seed_spec;
 mod seeds;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
@@ -36,6 +36,8 @@ pub struct Source<G: Catalogue> {
 enum Kind<Item: 'static> {
     BuiltIn(&'static Generator<Item>),
     List(Arc<[Item]>),
+    /// A folder with a list for each seed.
+    Lists(PathBuf),
     Mix(Arc<mix::Mix<Item>>),
     Program(Box<Program>),
 }
@@ -51,6 +53,31 @@ pub fn is_file(name: &str) -> bool {
             extension(name).as_deref(),
             Some("txt" | "csv" | "tsv" | "toml")
         )
+}
+
+/// Splits `LABEL=G`. A file that exists is taken whole, whatever its name.
+pub fn split_label(spec: &str) -> (Option<&str>, &str) {
+    let is_label =
+        |text: &str| !text.is_empty() && !text.contains('/') && !text.starts_with(PROGRAM_PREFIX);
+    match spec.split_once('=') {
+        Some((label, rest)) if is_label(label) && !Path::new(spec).exists() => {
+            (Some(label.trim()), rest.trim())
+        }
+        _ => (None, spec),
+    }
+}
+
+fn has_lists(folder: &Path) -> bool {
+    let is_list = |name: &str| {
+        name.strip_suffix(".txt")
+            .is_some_and(|seed| seed.parse::<u64>().is_ok())
+    };
+    let mut entries = folder.read_dir().into_iter().flatten().flatten();
+    entries.any(|entry| is_list(&entry.file_name().to_string_lossy()))
+}
+
+pub fn list_for_seed(folder: &Path, seed: u64) -> PathBuf {
+    folder.join(format!("{seed}.txt"))
 }
 
 /// The built-in generator of that name, or `None` if the name is that of a file or a program.
@@ -75,6 +102,7 @@ impl<G: Catalogue> Source<G> {
         let path = Path::new(name);
         let kind = match built_in::<G>(name)? {
             Some(generator) => Kind::BuiltIn(generator),
+            None if path.is_dir() && has_lists(path) => Kind::Lists(path.into()),
             None if !is_file(name) => {
                 let problem = if path.exists() {
                     "is not a generator"
@@ -110,7 +138,7 @@ impl<G: Catalogue> Source<G> {
             Kind::BuiltIn(generator) => generator.seeded,
             Kind::List(_) => false,
             Kind::Mix(mix) => mix.is_random(),
-            Kind::Program(_) => true,
+            Kind::Lists(_) | Kind::Program(_) => true,
         }
     }
 
@@ -120,14 +148,17 @@ impl<G: Catalogue> Source<G> {
             Kind::Program(program) => return program.deal(&self.name, seed, count),
             Kind::BuiltIn(generator) => (generator.start)(seed),
             Kind::Mix(mix) => mix.clone().start(seed),
-            Kind::List(items) => {
-                let (items, mut dealt) = (items.clone(), 0);
-                Box::new(move || {
-                    dealt += 1;
-                    items[(dealt - 1) % items.len()]
-                })
-            }
+            Kind::List(items) => repeat(items.clone()),
+            Kind::Lists(folder) => repeat(list::read(&list_for_seed(folder, seed), drop)?.into()),
         };
         Ok(Box::new(move || Ok(dealer())))
     }
+}
+
+fn repeat<Item: Copy + Send + Sync + 'static>(items: Arc<[Item]>) -> Dealer<Item> {
+    let mut dealt = 0;
+    Box::new(move || {
+        dealt += 1;
+        items[(dealt - 1) % items.len()]
+    })
 }

@@ -56,6 +56,28 @@ pub struct LogHeader {
     pub settings: Settings,
 }
 
+impl LogHeader {
+    /// The generator that dealt the game, less any label.
+    pub fn dealer(&self) -> &str {
+        let labelled = self
+            .generator
+            .split_once('=')
+            .filter(|(label, _)| !label.contains(['/', ':']));
+        labelled.map_or(&self.generator, |(_, generator)| generator)
+    }
+
+    /// Whether results may give its generator this name. A log does not say whose a student's generator is.
+    pub fn is_dealt_by(&self, name: &str) -> bool {
+        let logged = &self.generator;
+        logged == name
+            || logged.strip_prefix("./") == Some(name)
+            || logged
+                .split_once('=')
+                .is_some_and(|(label, _)| label == name)
+            || logged.starts_with(super::run_file::STUDENT_PREFIX)
+    }
+}
+
 /// Why a move was not made.
 pub struct Refused {
     pub rule: String,

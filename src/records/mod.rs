@@ -21,12 +21,12 @@ pub use class::{ClassRecord, GameDigest, Part, Rubric, Student, draw_alias};
 pub use folder::{RunFolder, read_run, read_run_file};
 pub use log::{Ending, GAVE_UP, LogHeader, LogWriter, PERSON, Refused, TurnRecord};
 pub use log_reader::LogReader;
-pub use names::{is_portable_name, is_reserved, is_windows_device, stderr_path};
+pub use names::{generator_folder, is_portable_name, is_reserved, is_windows_device, stderr_path};
 pub use results::{GameResult, Status, as_string};
 pub use results_writer::ResultsWriter;
 pub use run_file::{
-    BUILT_IN_PREFIX, BotRecord, Command, CopyRecord, Fingerprint, GameRecord, GeneratorRecord,
-    RunFile, Shard,
+    BUILT_IN_PREFIX, BotRecord, Command, CopyRecord, Fingerprint, GENERATOR_PREFIX, GameRecord,
+    GeneratorRecord, RunFile, Shard,
 };
 pub use save::{check_replaceable, save, save_atomically, save_output, write_atomically};
 pub use settings::{Setting, Settings};

@@ -24,9 +24,14 @@ impl RunFile {
         format!(
             "games/{}/{}-{seed}.csv",
             self.folder_name(bot),
-            file_name(generator, false)
+            file_name(self.public_name(generator), false)
         )
     }
+}
+
+/// The folder for a generator's deals. Its hash keeps apart labels that differ only in letter case.
+pub fn generator_folder(label: &str) -> String {
+    file_name(label, label.contains(char::is_uppercase))
 }
 
 /// Where the bot's stderr goes, beside its log.

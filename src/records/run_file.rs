@@ -16,6 +16,12 @@ use crate::text;
 /// Before a built-in bot's name, this keeps it from meaning the user's own bot of that name.
 pub const BUILT_IN_PREFIX: &str = "builtin:";
 
+/// In `--drop`, `--redo` and the list of dropped labels, this comes before a generator's label.
+pub const GENERATOR_PREFIX: &str = "generator:";
+
+/// The alias of a student's generator starts with this.
+pub(super) const STUDENT_PREFIX: &str = "student/";
+
 /// The files that a bot or a generator is made of.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fingerprint {
@@ -94,6 +100,9 @@ pub struct RunFile {
     #[serde(default)]
     pub bots_from: Vec<String>,
     pub generators: Vec<GeneratorRecord>,
+    /// The folders of `--generators-from`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub generators_from: Vec<String>,
     /// As `--seeds` takes them.
     pub seeds: String,
     /// Whether the seeds were drawn by `--seeds random:N`.
@@ -124,13 +133,65 @@ pub struct BotRecord {
     pub fingerprint: Fingerprint,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct GeneratorRecord {
+    /// Its label, or else what `--generator` takes.
     pub name: String,
+    /// If it has a label, what `--generator` takes after that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
+    /// If it is a student's, its name in all that other students see.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub alias: Option<String>,
     /// False if every seed deals the same.
     pub seeded: bool,
     #[serde(flatten)]
     pub fingerprint: Fingerprint,
+}
+
+impl GeneratorRecord {
+    pub fn of_student(label: String, random: u64, files: BTreeMap<String, String>) -> Self {
+        Self {
+            name: label,
+            alias: Some(format!("{STUDENT_PREFIX}{random:08x}")),
+            fingerprint: Fingerprint {
+                files,
+                ..Fingerprint::default()
+            },
+            ..Self::default()
+        }
+    }
+
+    /// What `--generator` takes to enter it again.
+    pub fn spec(&self) -> String {
+        match &self.command {
+            Some(command) => format!("{}={command}", self.name),
+            None => self.name.clone(),
+        }
+    }
+
+    /// Says so if its label stood for another generator in `earlier`. A student's is known by its files.
+    pub fn other_command(&self, earlier: &Self) -> Option<String> {
+        let [was, now] = [earlier, self].map(|it| it.command.as_ref().unwrap_or(&it.name));
+        let differs = was != now && (self.alias.is_none() || earlier.alias.is_none());
+        differs.then(|| {
+            format!(
+                "the generator `{}` was `{was}`, and is now `{now}`",
+                self.name
+            )
+        })
+    }
+
+    /// Its name in logs. A replay checks the seed of a game's own generator, and a slash tells it of any other.
+    pub fn logged_name(&self, game_generators: &[&str]) -> String {
+        match (&self.alias, &self.command) {
+            (Some(alias), _) => alias.clone(),
+            (_, Some(command)) if !game_generators.contains(&command.as_str()) => {
+                format!("./{}", self.name)
+            }
+            _ => self.spec(),
+        }
+    }
 }
 
 impl BotRecord {
@@ -213,6 +274,18 @@ impl RunFile {
         let [ours, theirs] =
             [self, other].map(|run| (&run.game, run.game_folder.as_ref().map(|game| &game.files)));
         ours == theirs
+    }
+
+    /// A generator's name in what students see.
+    pub fn public_name<'a>(&'a self, generator: &'a str) -> &'a str {
+        let alias = self.generator(generator).and_then(|it| it.alias.as_deref());
+        alias.unwrap_or(generator)
+    }
+
+    /// What `--generator` takes to enter one of its generators again.
+    pub fn generator_spec(&self, name: &str) -> String {
+        self.generator(name)
+            .map_or(name.into(), GeneratorRecord::spec)
     }
 
     /// The sorted labels, the sorted generators and the seeds.

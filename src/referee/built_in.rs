@@ -46,6 +46,12 @@ impl<G: FullGame> GameKind for BuiltInGame<G> {
         None
     }
 
+    fn longest_deal(&self, rules: &str) -> Result<usize> {
+        Ok(BuiltInPosition::<G>::new(rules, Vec::new())?
+            .state
+            .longest_deal())
+    }
+
     fn suites(&self) -> &'static [Suite] {
         G::SUITES
     }
@@ -70,8 +76,7 @@ impl<G: FullGame> GameKind for BuiltInGame<G> {
         let header = log.header();
         let mut position = BuiltInPosition::<G>::new(&header.settings.rules, Vec::new())
             .map_err(|error| log.error(error))?;
-        let generator =
-            deals::built_in::<G>(&header.generator).map_err(|error| log.error(error))?;
+        let generator = deals::built_in::<G>(header.dealer()).map_err(|error| log.error(error))?;
         position.dealer = generator.map(|generator| {
             let mut dealer = (generator.start)(header.seed);
             Box::new(move || Ok(dealer())) as Deal<G::Item>

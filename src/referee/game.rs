@@ -29,6 +29,13 @@ pub trait GameKind: Send + Sync {
     fn generators(&self) -> Vec<&str>;
     /// The lowest and the highest score that the rules allow, if they are known.
     fn score_range(&self, rules: &str) -> Option<[i32; 2]>;
+    /// The most items that one game can use, if it is dealt from a sequence.
+    fn longest_deal(&self, _rules: &str) -> Result<usize> {
+        anyhow::bail!(
+            "{} deals for itself, so it takes no other generators",
+            self.title()
+        )
+    }
     fn suites(&self) -> &'static [Suite];
     /// Opens a named generator, a list or a mix, or else takes `program` under that name.
     fn open_generator(

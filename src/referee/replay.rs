@@ -75,9 +75,14 @@ pub fn replay_result_on(
     let mut log = LogReader::open(&folder.join(&row.log))?;
     let outcome = replay_on(game, &mut log, observers)?;
     let (header, ending) = (log.header(), &outcome.ending);
+    let generator = if header.is_dealt_by(&row.generator) {
+        &row.generator
+    } else {
+        header.generator.as_str()
+    };
     let columns: [(&str, &dyn Display, &dyn Display); 7] = [
         ("bot", &header.bot, &row.bot),
-        ("generator", &header.generator, &row.generator),
+        ("generator", &generator, &row.generator),
         ("seed", &header.seed, &row.seed),
         ("score", &ending.score, &row.score),
         ("status", &ending.status, &row.status),

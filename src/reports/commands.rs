@@ -18,7 +18,10 @@ pub fn bot_flag(bot: &BotRecord) -> String {
 pub fn repeat_command(run: &RunFile, bot: &str, generator: &str, seed: u64) -> String {
     let record = run.bot(bot);
     let mut words = vec![flag("--bot", &record.map_or(bot.into(), bot_flag))];
-    words.extend((generator != "uniform").then(|| flag("--generator", &nestable(generator))));
+    words.extend(
+        (run.generator_spec(generator) != "uniform")
+            .then(|| flag("--generator", &nestable(&run.generator_spec(generator)))),
+    );
     words.push(flag("--seed", &seed.to_string()));
     words.extend(setting_flags(&run.settings));
     format!(
@@ -32,7 +35,7 @@ pub fn repeat_command(run: &RunFile, bot: &str, generator: &str, seed: u64) -> S
 pub fn tournament_command(run: &RunFile, bots: Vec<String>, seeds: &str) -> String {
     let mut words = Vec::from_iter(bots.iter().map(|bot| flag("--bot", bot)));
     let generators = run.plan().1.into_iter();
-    words.extend(generators.map(|name| flag("--generator", &nestable(name))));
+    words.extend(generators.map(|name| flag("--generator", &nestable(&run.generator_spec(name)))));
     words.push(flag("--seeds", seeds));
     words.extend(setting_flags(&run.settings));
     format!(

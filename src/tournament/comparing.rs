@@ -61,7 +61,7 @@ impl ComparisonPlan {
         if request.generators.is_empty() {
             request.generators = vec![request.game.generators()[0].into()];
         }
-        let generators = BTreeSet::from_iter(request.generators.iter().map(String::as_str));
+        let generators = BTreeSet::from_iter(request.generator_names()?);
         let (old, [a, b]) = (request.earlier.as_ref(), &self.bots);
         if labels.len() != 2 {
             bail!(

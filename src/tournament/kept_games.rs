@@ -34,7 +34,15 @@ pub fn are_comparable(one: &RunFile, other: &RunFile, generator: &str) -> bool {
             ..run.settings.clone()
         };
         let record = run.generator(generator);
-        (settings, record.map(|record| &record.fingerprint.files))
+        (
+            settings,
+            record.map(|it| {
+                (
+                    &it.fingerprint.files,
+                    it.alias.is_none().then_some(&it.command),
+                )
+            }),
+        )
     });
     is_same_game && one == other
 }

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail};
 use super::Finished;
 use super::audit::{self, Key, game_name, listed};
 use super::pins::conflict;
-use super::{bot_copies, game_copy};
+use super::{bot_copies, game_copy, student_generators};
 use crate::deals::Seeds;
 use crate::process::{Interrupted, check_interrupt};
 use crate::records::{self, Command, GameResult, RunFile, RunFolder};
@@ -43,6 +43,7 @@ fn differences(first: &RunFile, other: &RunFile) -> Vec<String> {
     }
     for generator in &other.generators {
         let (name, known) = (&generator.name, first.generator(&generator.name));
+        found.extend(known.and_then(|known| generator.other_command(known)));
         let file = known.and_then(|known| conflict(&known.fingerprint, &generator.fingerprint));
         found.extend(file.map(|file| format!("the generator `{name}` differs in {file}")));
     }
@@ -129,6 +130,9 @@ pub fn merge(
     let folder = out.map_or_else(|| RunFolder::create_unique(&run.game), RunFolder::create)?;
     if run.game_folder.is_some() {
         game_copy::copy(&paths[0], folder.path())?;
+    }
+    for part in paths {
+        student_generators::merge(part, folder.path(), &mut run)?;
     }
     bot_copies::merge(folder.path(), &mut run, &bots)?;
     let games = games

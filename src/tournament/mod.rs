@@ -7,6 +7,7 @@ mod building;
 mod comparing;
 mod finding;
 mod game_copy;
+mod generators;
 mod job;
 mod kept_games;
 mod merge;
@@ -15,6 +16,7 @@ mod pins;
 mod plan;
 mod resume;
 mod runner;
+mod student_generators;
 
 use std::collections::HashSet;
 use std::ops::ControlFlow;
@@ -26,10 +28,11 @@ pub use building::{build_apart, build_one};
 pub use comparing::{ComparisonPlan, Contest};
 pub use finding::Entered;
 pub use game_copy::open_game;
+pub use generators::open_source;
 pub use job::Job;
 pub use kept_games::{GamesByDeal, KeptGames, are_comparable};
 pub use merge::merge;
-pub use opening::{Notice, Request, open_source};
+pub use opening::{Notice, Request};
 pub use plan::Fixture;
 pub use resume::EarlierRun;
 pub use runner::{FaultReport, GameRunner, Played};
@@ -55,6 +58,8 @@ pub struct Run {
     results: Vec<GameResult>,
     writer: ResultsWriter,
     pins: RunPins,
+    /// Holds the files that students' generators deal from.
+    _dealt: Option<student_generators::Deals>,
     notify: fn(Notice),
 }
 

@@ -1,23 +1,24 @@
 //! Gets a run ready. All that can be refused is refused before its folder is touched.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 
 use super::bot_copies::{self, Copies};
 use super::building::{build_all, check_toolchains};
 use super::game_copy::{self, GameCopy};
+use super::generators::open_source;
 use super::pins::{Pins, RunPins};
 use super::plan::MAX_GAMES;
+use super::student_generators::{self, Deals};
 use super::{EarlierRun, GameRunner, Run};
-use crate::deals::{self, Program, Seeds};
-use crate::entrants::recipes::{self, java};
+use crate::deals::{self, Seeds};
 use crate::entrants::{self, BuildOptions, Builder, Entry};
-use crate::process::{Supervisor, command_line};
-use crate::records::{Command, GeneratorRecord, RunFile, RunFolder, Settings};
-use crate::referee::{DealSource, GameKind};
+use crate::process::Supervisor;
+use crate::records::{Command, GENERATOR_PREFIX, GeneratorRecord, RunFile, RunFolder};
+use crate::referee::GameKind;
 
 /// How many seeds a tournament plays of a game that has no suite.
 const DEFAULT_SEEDS: u64 = 20;
@@ -40,6 +41,19 @@ pub struct Request {
 }
 
 impl Request {
+    /// The names that its generators will have in results.
+    pub fn generator_names(&self) -> Result<Vec<String>> {
+        let given = self.generators.iter().map(|spec| deals::split_label(spec));
+        let mut names = Vec::from_iter(given.map(|(label, name)| label.unwrap_or(name).to_owned()));
+        let folders = self
+            .run
+            .generators_from
+            .iter()
+            .filter(|it| Path::new(it).exists());
+        names.extend(student_generators::list(&Vec::from_iter(folders.cloned()))?.into_keys());
+        Ok(names)
+    }
+
     /// Gives a tournament the seeds of the run that it resumes, and the default for whatever is still missing.
     pub fn complete_deals(&mut self) -> Result<()> {
         if let Some(earlier) = &self.earlier {
@@ -49,7 +63,7 @@ impl Request {
             self.game.suites().first(),
             !self.seeds.as_slice().is_empty(),
         );
-        if self.generators.is_empty() {
+        if self.generators.is_empty() && self.run.generators_from.is_empty() {
             self.generators = match quick.filter(|_| !has_seeds) {
                 None => vec![self.game.generators()[0].into()],
                 Some(quick) => quick.generators.iter().map(|&name| name.into()).collect(),
@@ -75,6 +89,18 @@ pub enum Notice {
 impl Run {
     /// `supervisor` runs whatever needs no worker of its own.
     pub fn open(request: Request, supervisor: &mut Supervisor, notify: fn(Notice)) -> Result<Self> {
+        if let (Some(out), None) = (&request.out, &request.earlier) {
+            if EarlierRun::can_resume(out, request.run.command) {
+                bail!(
+                    "{} already holds a run: choose another --out, or go on with --resume",
+                    out.display()
+                );
+            }
+            RunFolder::check_free(out)?;
+        }
+
+        entrants::check_labels(&request.bots)?;
+        let dealt = Deals::make(&request, supervisor, notify)?;
         let Request {
             game,
             mut run,
@@ -86,28 +112,28 @@ impl Run {
             secrets,
             earlier,
         } = request;
-        entrants::check_labels(&bots)?;
         bots.sort_by(|left, right| left.record.label.cmp(&right.record.label));
         // Results are read back without the spaces round a cell.
         (generators.iter_mut()).for_each(|name| *name = name.trim().to_owned());
         generators.sort();
         generators.dedup();
+        generators.retain(|spec| {
+            let (label, name) = deals::split_label(spec);
+            !run.class
+                .dropped
+                .contains(&format!("{GENERATOR_PREFIX}{}", label.unwrap_or(name)))
+        });
+        let students = Vec::from_iter(dealt.iter().flat_map(|it| &it.generators));
+        generators.extend(students.iter().map(|it| it.spec()));
+        if generators.is_empty() {
+            bail!("there is no generator left to play: mend one, or add --generator");
+        }
         let games = bots
             .len()
             .saturating_mul(generators.len() * seeds.as_slice().len());
         if games > MAX_GAMES {
             bail!("that is {games} games, and a run may have {MAX_GAMES}: give fewer seeds");
         }
-        if let (Some(out), None) = (&out, &earlier) {
-            if EarlierRun::can_resume(out, run.command) {
-                bail!(
-                    "{} already holds a run: choose another --out, or go on with --resume",
-                    out.display()
-                );
-            }
-            RunFolder::check_free(out)?;
-        }
-
         let warn = |text| notify(Notice::Warning(text));
         let mut builder = Builder::new(&run.settings, build, supervisor, warn)?;
         let mut hidden = secrets;
@@ -119,19 +145,48 @@ impl Run {
             game_copy::check_free(&run, out.as_deref().filter(|_| earlier.is_none()))?;
             hidden.extend(program.private_paths().into_iter().chain(game_copy.path()));
         }
-        let open = |name: &String| open_source(&*game, name, &run.settings, build, notify);
+        let open = |spec: &String| {
+            let (source, mut pins) = open_source(&*game, spec, &run.settings, build, notify)?;
+            let (label, command) = deals::split_label(spec);
+            let student = students
+                .iter()
+                .find(|it| it.command.as_deref() == Some(command));
+            pins.fingerprint = student.map_or(pins.fingerprint, |it| it.fingerprint.clone());
+            let record = student
+                .copied()
+                .cloned()
+                .unwrap_or_else(|| GeneratorRecord {
+                    name: source.name().into(),
+                    command: label.map(|_| command.into()),
+                    seeded: source.is_seeded(),
+                    ..GeneratorRecord::default()
+                });
+            Ok((record, (source, pins)))
+        };
         let mut opened = generators.iter().map(open).collect::<Result<Vec<_>>>()?;
-        opened.sort_by(|left, right| left.0.name().cmp(right.0.name()));
+        opened.sort_by(|left, right| left.0.name.cmp(&right.0.name));
+        if let Some(pair) = opened
+            .windows(2)
+            .find(|pair| pair[0].0.name == pair[1].0.name)
+        {
+            bail!(
+                "two generators have the label `{}`: give one another with --generator LABEL=G",
+                pair[0].0.name
+            );
+        }
+        let (records, opened): (Vec<_>, Vec<_>) = opened.into_iter().unzip();
         let (sources, generator_pins): (Vec<_>, Vec<_>) = opened.into_iter().unzip();
         hidden.extend(out.clone());
         hidden.extend(generator_pins.iter().flat_map(|pins| pins.paths.clone()));
-        run.generators = Vec::from_iter(sources.iter().map(|source| GeneratorRecord {
-            name: source.name().into(),
-            seeded: source.is_seeded(),
-            fingerprint: Default::default(),
-        }));
-        let is_program =
-            |name: &String| !game.generators().contains(&name.as_str()) && !deals::is_file(name);
+        hidden.extend(dealt.iter().map(|it| it.folder.path().to_owned()));
+        run.generators = records;
+        let is_program = |spec: &String| {
+            let name = deals::split_label(spec).1;
+            let is_dealt = students
+                .iter()
+                .any(|it| it.command.as_deref() == Some(name));
+            !(game.generators().contains(&name) || deals::is_file(name) || is_dealt)
+        };
         if run.settings.run_as.is_some()
             && !run.settings.sandbox
             && run.jobs > 1
@@ -203,6 +258,10 @@ impl Run {
         };
         game_copy.install(folder.path())?;
         draft.install(folder.path())?;
+        if let Some(dealt) = &dealt {
+            dealt.install(folder.path(), &mut run)?;
+            folder.write_run_file(&run)?;
+        }
         bot_copies::restore_written(folder.path(), &run, &entrants)?;
         folder.warning().into_iter().for_each(warn);
         let mut sandbox = builder.environment.sandbox;
@@ -223,70 +282,8 @@ impl Run {
             results,
             writer,
             pins,
+            _dealt: dealt,
             notify,
         })
     }
-}
-
-/// Opens what `--generator` names, and gives the files that it is made of.
-pub fn open_source(
-    game: &dyn GameKind,
-    name: &str,
-    settings: &Settings,
-    build: BuildOptions,
-    notify: fn(Notice),
-) -> Result<(Box<dyn DealSource>, Pins)> {
-    if name.contains(crate::text::is_unsafe) {
-        bail!("the generator `{name}` has a control character in its name");
-    }
-    if let Some(program) = game.program() {
-        program.check_generator(name)?;
-        program.build(build)?;
-    }
-    if !game.generators().contains(&name)
-        && let Some(sequencer) = java::CourseClass::find_generator(name.as_ref(), game.name())?
-    {
-        notify(Notice::Building(name.into()));
-        return open_sequencer(game, name, sequencer, settings, build);
-    }
-    let Some(command) = name.strip_prefix(deals::PROGRAM_PREFIX) else {
-        let source =
-            game.open_generator(name, None, &mut |warning| notify(Notice::Warning(warning)))?;
-        let pins = deals::is_file(name).then(|| Pins::of_path(name.as_ref()));
-        return Ok((source, pins.unwrap_or_default()));
-    };
-    let recipe = command_line::split(command)
-        .and_then(|words| recipes::for_words(&words))
-        .with_context(|| format!("cannot run the generator `{name}`"))?;
-    let pins = Pins::of(&recipe, settings);
-    Ok((
-        game.open_generator(name, Some(Program::new(recipe.run, settings)), &mut drop)?,
-        pins,
-    ))
-}
-
-fn open_sequencer(
-    game: &dyn GameKind,
-    name: &str,
-    sequencer: java::CourseClass,
-    settings: &Settings,
-    build: BuildOptions,
-) -> Result<(Box<dyn DealSource>, Pins)> {
-    let recipe = recipes::for_course_class(sequencer)?;
-    let pins = Pins::of(&recipe, settings);
-    let supervisor = &mut Supervisor::start(None)?;
-    // Like any generator it runs as the user, who alone may read its folder.
-    let own = Settings {
-        run_as: None,
-        ..settings.clone()
-    };
-    let builder = Builder::new(&own, build, supervisor, drop)?;
-    let built = builder.build(recipe, supervisor)?;
-    let built = built.map_err(|failure| failure.into_error(name))?;
-    let confined = built.launch(builder.environment.sandbox.as_ref())?;
-    let program = Program::new(confined.launch.clone(), settings).holding((built, confined));
-    // The slash is how a log tells it from a built-in generator.
-    let prefix = if name.contains('/') { "" } else { "./" };
-    let source = game.open_generator(&format!("{prefix}{name}"), Some(program), &mut drop)?;
-    Ok((source, pins))
 }

@@ -12,7 +12,9 @@ use super::{audit, bot_copies};
 use crate::deals::Seeds;
 use crate::entrants::{Catalogue, Entry};
 use crate::process::command_line;
-use crate::records::{self, BotRecord, Command, GameResult, ResultsWriter, RunFile, RunFolder};
+use crate::records::{
+    self, BotRecord, Command, GENERATOR_PREFIX, GameResult, ResultsWriter, RunFile, RunFolder,
+};
 use crate::text;
 
 /// A run as it was left.
@@ -60,13 +62,32 @@ impl EarlierRun {
                 run.command
             );
         }
-        Ok(Some(Self {
+        let mut earlier = Self {
             seeds: audit::seeds_of(&run)?,
             folder,
             run,
             results,
-            redo,
-        }))
+            redo: Vec::new(),
+        };
+        earlier.redo = Vec::from_iter(redo.iter().map(|label| earlier.qualify(label)));
+        Ok(Some(earlier))
+    }
+
+    /// A label of `--drop` or `--redo`, with the prefix if only a generator has it.
+    pub fn qualify(&self, label: &str) -> String {
+        let (run, prefixed) = (&self.run, format!("{GENERATOR_PREFIX}{label}"));
+        let is_bot =
+            run.bots.iter().any(|bot| bot.label == label) || run.class.dropped.contains(label);
+        let is_generator = run.generator(label).is_some() || run.class.dropped.contains(&prefixed);
+        if is_generator && !is_bot {
+            prefixed
+        } else {
+            label.into()
+        }
+    }
+
+    pub(super) fn redoes_generator(&self, label: &str) -> bool {
+        self.redo.contains(&format!("{GENERATOR_PREFIX}{label}"))
     }
 
     pub fn path(&self) -> &Path {
@@ -141,7 +162,11 @@ impl EarlierRun {
             .and_then(|it| it.modified());
         let saved = saved.unwrap_or(SystemTime::now());
         for (generator, pins) in run.generators.iter().zip(&mut pins.generators) {
-            if let Some(known) = old.generators.iter().find(|it| it.name == generator.name) {
+            if let Some(known) = old
+                .generator(&generator.name)
+                .filter(|it| !self.redoes_generator(&it.name))
+            {
+                changes.extend(generator.other_command(known));
                 let files = pins.resume(&known.fingerprint, saved);
                 changes.extend(
                     files
@@ -216,11 +241,11 @@ impl EarlierRun {
                 ));
             }
         }
-        if let Some(label) = self
-            .redo
-            .iter()
-            .find(|label| run.bots.iter().all(|bot| bot.label != **label))
-        {
+        let is_entered = |label: &str| {
+            let generator = label.strip_prefix(GENERATOR_PREFIX).unwrap_or(label);
+            run.bots.iter().any(|bot| bot.label == label) || run.generator(generator).is_some()
+        };
+        if let Some(label) = self.redo.iter().find(|label| !is_entered(label)) {
             let labels: Vec<&str> = run.bots.iter().map(|bot| bot.label.as_str()).collect();
             return Err(text::unknown("--redo label", label, &labels));
         }
@@ -279,7 +304,7 @@ impl EarlierRun {
         command
     }
 
-    /// Removes the games of bots that are redone or dropped and any torn row, and records `run` with whatever it leaves out.
+    /// Removes the games of bots and generators that are redone or dropped and any torn row, and records `run` with whatever it leaves out.
     pub(super) fn continue_as(
         self,
         run: &mut RunFile,
@@ -294,8 +319,11 @@ impl EarlierRun {
         run.absorb(&old);
         let dropped = &run.class.dropped;
         run.bots.retain(|bot| !dropped.contains(&bot.label));
+        run.generators
+            .retain(|it| !dropped.contains(&format!("{GENERATOR_PREFIX}{}", it.name)));
+        let is_out = |label: &str| dropped.contains(label) || redo.iter().any(|it| it == label);
         let is_redone = |result: &mut GameResult| {
-            dropped.contains(&*result.bot) || redo.iter().any(|label| **label == *result.bot)
+            is_out(&result.bot) || is_out(&format!("{GENERATOR_PREFIX}{}", result.generator))
         };
         let redone: Vec<GameResult> = results.extract_if(.., is_redone).collect();
         // The rows go first: after a kill in between, old results never pass for the new bot's.

@@ -126,7 +126,7 @@ impl GameRunner {
     pub fn header(&self, fixture: Fixture) -> LogHeader {
         LogHeader {
             game: self.run.game.clone(),
-            generator: self.sources[fixture.generator].name().into(),
+            generator: self.run.generators[fixture.generator].logged_name(&self.game.generators()),
             seed: fixture.seed,
             bot: self.entrants[fixture.bot].label.to_string(),
             settings: self.run.settings.clone(),

@@ -178,7 +178,7 @@ impl GameKind for ProgramGame {
 
     fn begin_logged(&self, log: &LogReader) -> Result<Box<dyn Position>> {
         let header = log.header();
-        let begin = |_| self.begin(&header.generator, &header.settings.rules, header.seed);
+        let begin = |_| self.begin(header.dealer(), &header.settings.rules, header.seed);
         let live = self.executable.get().map(begin).transpose()?;
         Ok(Box::new(ProgramPosition::begin_logged(log, live)?))
     }
