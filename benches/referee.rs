@@ -1,6 +1,6 @@
 //! The referee's cost, each figure as a ratio to a floor that is measured in the same run.
 //!
-//! `cargo bench --bench referee [-- move play replay jobs reuse growth]`
+//! `cargo bench --bench referee [-- move play sandbox replay jobs reuse growth]`
 //!
 //! This binary is also the instant bot: with `--instant FILE` it answers with that file's lines.
 
@@ -24,9 +24,10 @@ fn main() -> io::Result<()> {
         return be_instant(answers);
     }
     let bench = Bench::new()?;
-    let parts: [(&str, Part); 6] = [
+    let parts: [(&str, Part); 7] = [
         ("move", Bench::one_move),
         ("play", Bench::whole_play),
+        ("sandbox", Bench::sandboxed_game),
         ("replay", Bench::replay),
         ("jobs", Bench::two_jobs),
         ("reuse", Bench::reuse),
@@ -249,6 +250,33 @@ impl Bench {
                 referee / bare
             );
         }
+        Ok(())
+    }
+
+    /// The difference between two runs cancels the cost of opening one.
+    fn sandboxed_game(&self) -> io::Result<()> {
+        const GAMES: usize = 100;
+        let Ok(bubblewrap) = which::which("bwrap") else {
+            println!("sandbox: skipped, as bubblewrap is not installed");
+            return Ok(());
+        };
+        let mut bare = Command::new(bubblewrap);
+        bare.args(["--unshare-all", "--ro-bind", "/", "/", "true"])
+            .env_remove("LD_LIBRARY_PATH");
+        let mut start = |_| bare.status().map(|status| assert!(status.success()));
+        let flags = "--sandbox --clock cpu --memory 2G";
+        let [game, bare] = on_one_core(|| {
+            medians(15, || {
+                let games = self.refereed("short", 2 * GAMES, flags)?
+                    - self.refereed("short", GAMES, flags)?;
+                let bare = timed(|| (0..GAMES).try_for_each(&mut start))?;
+                Ok([games, bare].map(|time| 1e3 * time / GAMES as f64))
+            })
+        })?;
+        println!(
+            "sandbox: a short game {game:.2} ms, bare bubblewrap {bare:.2} ms: {:.2}x (at most 2)",
+            game / bare
+        );
         Ok(())
     }
 

@@ -55,10 +55,18 @@ jobs:
           tilejudge tournament pipedream
           python -c 'import tilejudge; print(tilejudge.bot("planner").choose(tilejudge.Game("pentocity")))'
       - name: Pack the wheel's binary
+        # Python's zipfile does not restore permissions.
         run: |
           python -m zipfile --extract target/wheels/*.whl target/unpacked
+          chmod 755 target/unpacked/*.data/scripts/tilejudge*
           cp LICENSE target/unpacked/*.data/scripts
           tar -czf "target/wheels/tilejudge-${{ matrix.name }}.tar.gz" -C target/unpacked/*.data/scripts .
+      - name: Unpack the archive, and play with its binary
+        run: |
+          mkdir target/packed
+          tar -xzf "target/wheels/tilejudge-${{ matrix.name }}.tar.gz" -C target/packed
+          cd target/packed
+          ./tilejudge play pipedream --bot greedy
       - uses: actions/upload-artifact@v4
         with:
           name: tilejudge-${{ matrix.name }}

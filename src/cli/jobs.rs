@@ -4,14 +4,13 @@ use anyhow::{Result, bail};
 
 use super::console;
 use crate::process;
-use crate::protocol::Clock;
 use crate::records::Settings;
 use crate::text;
 
 /// What to allow for a bot that has no cap on its processes and threads.
 const USUAL_PROCESSES: u32 = 64;
-/// A job's thread, its supervisors and bubblewrap.
-const OWN_PROCESSES: u32 = 5;
+/// A job's thread, and up to three supervisors, each with its bubblewrap.
+const OWN_PROCESSES: u32 = 7;
 
 /// Lowers the jobs until no bot can take what another needs, and says why.
 pub fn fitted(mut jobs: usize, settings: &Settings) -> Result<usize> {
@@ -46,13 +45,6 @@ pub fn fitted(mut jobs: usize, settings: &Settings) -> Result<usize> {
             text::count(room, "job")
         ));
         jobs = room;
-    }
-    if jobs > process::cores() && settings.limits.clock == Clock::Wall {
-        console::warn(format_args!(
-            "{jobs} jobs share {} on the wall clock, so a sound bot may lose on time: \
-             use fewer --jobs, or --clock cpu",
-            text::count(process::cores(), "core")
-        ));
     }
     Ok(jobs)
 }

@@ -4,7 +4,7 @@ use std::io::{self, ErrorKind, Write};
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 
 use super::capture::{Capture, Echo};
 use super::lines::{Lines, MAX_LINE_BYTES};
@@ -87,12 +87,21 @@ pub struct Process {
     is_killed: bool,
     /// The CPU time that `end_game` has already reported.
     reported_cpu: Duration,
+    /// The kernel's count when the child, or its present game, started.
+    memory_kills: u64,
 }
 
 impl Process {
-    pub(super) fn new(child: os::Child, pipes: Pipes, options: SpawnOptions) -> Self {
+    pub(super) fn new(
+        child: os::Child,
+        pipes: Pipes,
+        options: SpawnOptions,
+        cores: u32,
+        memory_kills: u64,
+    ) -> Self {
         Self {
-            stopwatch: Stopwatch::new(options.charge, child.tree.clone()),
+            stopwatch: Stopwatch::new(options.charge, child.tree.clone(), cores),
+            memory_kills,
             child,
             pipes,
             options,
@@ -112,7 +121,9 @@ impl Process {
         limit: Option<Duration>,
     ) -> Result<&[u8], ExchangeError> {
         self.stopwatch.restart(limit);
-        let line = self.await_line(message)?;
+        let line = self
+            .await_line(message)
+            .map_err(|error| self.blame(error))?;
         let line = self.lines.get(line);
         if line.len() > MAX_LINE_BYTES {
             return Err(ExchangeError::LineTooLong(line[..1024].to_vec()));
@@ -125,6 +136,25 @@ impl Process {
             }));
         }
         Ok(line)
+    }
+
+    /// A crash or a hang is the machine's doing if the kernel has killed something for lack of memory
+    /// meanwhile. The victim may be any of the child's processes. A SIGKILL alone proves nothing.
+    #[cold]
+    fn blame(&self, error: ExchangeError) -> ExchangeError {
+        let may_be_killed = match error {
+            ExchangeError::Exited(Exit::Over(_)) => false,
+            ExchangeError::Exited(exit) => !(exit.is_success() && self.options.merges_output),
+            ExchangeError::Late(_) | ExchangeError::ClosedOutput => true,
+            _ => false,
+        };
+        if !may_be_killed || os::memory_kills() <= self.memory_kills {
+            return error;
+        }
+        ExchangeError::Referee(anyhow!(
+            "the machine ran out of memory, and the kernel killed a process: \
+             free some memory, use fewer --jobs, or set a --memory that the machine has room for"
+        ))
     }
 
     /// The time that the last exchange took.
@@ -147,7 +177,10 @@ impl Process {
             let is_sent = unsent.is_empty();
             let line = is_sent.then(|| self.lines.take(is_last)).flatten();
             if (line.is_some() || last_timeout.is_some())
-                && self.stopwatch.lap(last_timeout.unwrap_or_default())? >= self.next_memory_check
+                && self
+                    .stopwatch
+                    .lap(last_timeout.unwrap_or_default(), line.is_some())?
+                    >= self.next_memory_check
             {
                 self.check_memory()?;
             }
@@ -264,6 +297,7 @@ impl Process {
         let cpu = self.stopwatch.meter.total();
         let cpu = cpu.saturating_sub(self.reported_cpu);
         self.reported_cpu += cpu;
+        self.memory_kills = os::memory_kills();
         self.send(&mut message);
         Ok((cpu, self.capture.take()))
     }

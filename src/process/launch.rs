@@ -9,6 +9,7 @@ use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
 use super::os;
+use super::sandbox::GameLayout;
 
 /// A command, to be run without a shell.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -29,6 +30,8 @@ pub struct Launch {
     /// A command that starts a supervisor inside a sandbox, to use in place of the job's supervisor.
     #[serde(skip)]
     pub sandbox: Option<Box<Launch>>,
+    /// Set for a game in a sandbox.
+    pub layout: Option<GameLayout>,
 }
 
 /// One of the system's users.

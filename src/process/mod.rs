@@ -9,6 +9,7 @@ mod capture;
 mod child;
 pub mod command_line;
 mod copy;
+mod core_waits;
 mod cpu_meter;
 mod interrupt;
 mod launch;

@@ -11,7 +11,11 @@ use super::{
 };
 
 /// Starts children, and sees that nothing of them survives.
-pub struct Supervisor(os::Spawner);
+pub struct Supervisor {
+    spawner: os::Spawner,
+    /// The cores that its children may use.
+    cores: u32,
+}
 
 /// Why a child did not start.
 #[derive(Debug, thiserror::Error)]
@@ -50,7 +54,10 @@ impl Supervisor {
             cores();
             os::pin_thread(job).context("cannot pin a job to a core")?;
         }
-        Ok(Self(os::Spawner::start().map_err(SpawnError::Host)?))
+        Ok(Self {
+            spawner: os::Spawner::start().map_err(SpawnError::Host)?,
+            cores: pin_as_job.map_or(cores() as u32, |_| 1),
+        })
     }
 
     /// If the machine is short of something, this tries again for a few seconds.
@@ -58,8 +65,9 @@ impl Supervisor {
         let mut waits = [10, 100, 400, 1000, 1500]
             .map(Duration::from_millis)
             .into_iter();
+        let memory_kills = os::memory_kills();
         loop {
-            let result = self.0.spawn(launch, options.merges_output);
+            let result = self.spawner.spawn(launch, options.merges_output);
             if let Err(SpawnError::Host(error)) = &result
                 && mentions_shortage(error.to_string().as_bytes())
                 && let (Some(wait), Ok(())) = (waits.next(), check_interrupt())
@@ -68,7 +76,13 @@ impl Supervisor {
                 continue;
             }
             let (child, pipes) = result?;
-            return Ok(Process::new(child, pipes, options));
+            return Ok(Process::new(
+                child,
+                pipes,
+                options,
+                self.cores,
+                memory_kills,
+            ));
         }
     }
 

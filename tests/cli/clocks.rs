@@ -84,15 +84,65 @@ fn short_children_of_earlier_moves_do_not_make_a_move_late() {
     );
 }
 
+/// Plays on one core, beside `rivals` busy processes. The bot runs `first` before its first move,
+/// and `each` before every move.
+#[cfg(target_os = "linux")]
+fn on_a_busy_core(rivals: usize, first: &str, each: &str, flags: &str) -> serde_json::Value {
+    let dir = Workdir::new();
+    let burn = "import time\ndef burn(seconds):\n    end = time.thread_time() + seconds\n    while time.thread_time() < end: pass";
+    dir.python(
+        "bot.py",
+        &format!("{burn}\ninput(); say(READY); input()\n{first}\nfor _ in range(9):\n    {each}; say(WAIT); input()"),
+    );
+    let pinned = |program: &str| {
+        let mut command = dir.program("taskset");
+        let allowed = rustix::thread::sched_getaffinity(None).unwrap();
+        let core = (0..).find(|&core| allowed.is_set(core)).unwrap();
+        command.args(["-c", &core.to_string(), program]);
+        command
+    };
+    let spin = |_| {
+        pinned("sh")
+            .args(["-c", "while :; do :; done"])
+            .spawn()
+            .unwrap()
+    };
+    let rivals: Vec<_> = (0..rivals).map(spin).collect();
+    let line = format!("play pipedream --bot bot.py --seed 1 --json {flags}");
+    let output = pinned("tilejudge").args(line.split(' ')).output();
+    for mut rival in rivals {
+        rival.kill().and_then(|()| rival.wait()).unwrap();
+    }
+    crate::support::Ran::from(output.unwrap()).json()
+}
+
+#[cfg(target_os = "linux")]
+#[test_with::executable(python3, taskset)]
 #[test]
-fn the_wall_clock_warns_when_jobs_exceed_cores() {
-    let jobs = 1 + std::thread::available_parallelism().unwrap().get();
-    let line = format!("tournament pipedream --bot random --seeds 1 --jobs {jobs}");
-    Workdir::new()
-        .run(&line)
-        .exits(0)
-        .says("warning:")
-        .says("--clock cpu");
+fn waiting_for_a_core_loses_no_game() {
+    for (first, each, flags) in [
+        ("burn(0.1)", "pass", "--move-time 250ms"),
+        ("", "burn(0.01)", "--game-time 250ms"),
+    ] {
+        let result = on_a_busy_core(4, first, each, flags);
+        assert_eq!(result["status"], "ok", "{flags}: {result}");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test_with::executable(python3, taskset)]
+#[test]
+fn a_slow_or_sleeping_bot_still_times_out_on_a_busy_core() {
+    for (rivals, first) in [
+        (2, "burn(0.2)"),
+        (2, "sleep(30)"),
+        (0, "sleep(0.09); burn(0.09)"),
+        // Its processes wait for one another.
+        (0, "if os.fork() * os.fork(): burn(0.08)\nelse: burn(30)"),
+    ] {
+        let result = on_a_busy_core(rivals, first, "pass", "--move-time 100ms");
+        assert_eq!(result["reason"], "move_time", "{first}: {result}");
+    }
 }
 
 #[cfg(not(target_os = "macos"))]

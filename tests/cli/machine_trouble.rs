@@ -167,3 +167,25 @@ fn a_limit_that_cannot_be_measured_is_an_error() {
         .says("CPU time and memory");
     }
 }
+
+#[test_with::executable(bwrap)]
+#[test]
+fn a_kill_that_the_kernel_counts_is_not_scored_but_a_bots_own_is() {
+    let dir = Workdir::new();
+    // With no control groups to read, the count is that in /proc/vmstat, which this file covers.
+    let mocked = "bwrap --dev-bind / / --tmpfs /sys --bind vmstat /proc/vmstat tilejudge";
+    let run = |script: &str, out: &str| {
+        dir.write("vmstat", "oom_kill 7\n");
+        dir.script("bot", script);
+        dir.shell(&format!(
+            "{mocked} tournament pipedream --bot ./bot --seeds 1 --out {out}"
+        ))
+    };
+    run("kill -9 $$", "own").exits(0);
+    assert_eq!(dir.rows("own/results.csv")[0]["status"], "crash");
+    for (death, out) in [("kill -9 $$", "bot.run"), ("exit 1", "child.run")] {
+        let ran = run(&format!("echo oom_kill 8 >vmstat; {death}"), out);
+        ran.exits(2).says("ran out of memory").says("--resume");
+        assert!(dir.rows(&format!("{out}/results.csv")).is_empty());
+    }
+}

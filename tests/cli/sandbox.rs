@@ -131,6 +131,25 @@ fn a_run_inside_the_bots_own_folder_is_hidden_from_it() {
         .says("ends:\n  | bot.toml\n\n");
 }
 
+#[test_with::executable(bwrap)]
+#[test]
+fn a_bot_sees_its_own_files_in_results_and_no_run() {
+    let dir = Workdir::new();
+    dir.write("results/best.json", "{}");
+    dir.run("play pipedream --bot random").exits(0);
+    dir.run("play pipedream --bot random --out results/exams/old")
+        .exits(0);
+    dir.script("bot.sh", &format!("set -e; echo >>results/best.json; touch results/new\nfind results/ -type f | sort | xargs >&2; {WAITER}"));
+    dir.write("bot.toml", "run = 'sh bot.sh'");
+    let ran = dir.run("play pipedream --bot . --sandbox --show-stderr");
+    ran.exits(0).says("results/best.json results/new\n");
+    dir.run("tournament pipedream --bot me=. --sandbox --seeds 1 --out results/t")
+        .exits(0);
+    let said = dir.read("results/t/games/me/uniform-1.stderr");
+    assert_eq!(said, "results/best.json results/new\n");
+    assert_eq!(dir.read("results/best.json"), "{}");
+}
+
 /// A shell script that waits out a game of Pipe Dream.
 const WAITER: &str = r#"echo '{"action":"ready"}'; yes '{"action":"wait"}' | head -9"#;
 

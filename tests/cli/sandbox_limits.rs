@@ -26,6 +26,9 @@ fn with_bubblewrap(dir: &Workdir, first: &str, args: &str) -> Ran {
 /// For a bot within its limits. No event shows that the referee has looked and found no fault.
 const STAY: &str = "sleep(0.5)";
 
+/// A bot that changes a folder which bubblewrap made, so that each game needs a new sandbox.
+const SPOILER: &str = "chmod 750 .; exec tilejudge bot greedy";
+
 /// Refuses what bubblewrap 0.6 does not know.
 const OLD: &str = r#"case " $* " in *" --size "*|*" --tmp-overlay "*) echo 'bwrap: Unknown option' >&2; exit 1;; esac"#;
 
@@ -156,7 +159,8 @@ fn a_failure_of_bubblewrap_is_tried_again_or_left_unscored() {
             "echo >>{count:?}; n=$(wc -l <{count:?}); if [ {test} ]; then echo 'bwrap: {error}' >&2; exit 1; fi"
         )
     };
-    let args = "tournament pipedream --bot greedy --seeds 1-6 --jobs 1 --sandbox --out";
+    dir.script("bot", SPOILER);
+    let args = "tournament pipedream --bot ./bot --seeds 1-6 --jobs 1 --sandbox --out";
     let passing = fail_when(
         "$((n % 2)) = 0",
         "Creating new namespace failed: Resource temporarily unavailable",
@@ -173,6 +177,41 @@ fn a_failure_of_bubblewrap_is_tried_again_or_left_unscored() {
             "{rows:?}"
         );
     }
+}
+
+#[test_with::executable(python3, bwrap)]
+#[test]
+fn each_game_may_rearrange_its_folder_and_finds_it_as_built() {
+    let dir = Workdir::new();
+    dir.write("bot/data/weights", "1");
+    dir.write("bot/model", vec![1; 3 << 20]);
+    let sound = "import shutil, tempfile
+places = ['.', '/tmp', '/dev/shm', os.environ['HOME']]
+assert not any(os.path.exists(place + '/kept') for place in places)
+assert open('data/weights').read() == '1' and open('model', 'rb').read(1) == bytes([1])
+assert os.stat('.').st_mode & 0o7 and not os.path.exists('data.old')
+for place in places: os.makedirs(place + '/kept/more')
+os.rename('data', 'data.old')
+os.replace(tempfile.mkstemp()[1], 'data.old/weights')
+os.replace(tempfile.mkdtemp(dir='/tmp'), 'data')";
+    let count = format!("echo >>{:?}", dir.path("starts"));
+    let mut starts = Vec::new();
+    for (more, bubblewrap) in [
+        ("os.replace(tempfile.mkstemp()[1], 'model')", ""),
+        ("open('model', 'r+b').write(b'x')", ""),
+        (
+            "open('model', 'r+b').write(b'x'); os.chmod('.', 0o700)",
+            OLD,
+        ),
+    ] {
+        waiter(&dir, &format!("{sound}\n{more}"));
+        dir.write("starts", "");
+        let args = "tournament pipedream --bot bot --seeds 1-3 --jobs 1 --sandbox --json";
+        let ran = with_bubblewrap(&dir, &format!("{count}\n{bubblewrap}"), args).exits(0);
+        assert_eq!(ran.json()["standings"][0]["faults"], 0, "{}", ran.stderr);
+        starts.push(dir.read("starts").len());
+    }
+    assert!(starts[0] + 2 <= starts[2], "{starts:?}");
 }
 
 #[test]

@@ -173,7 +173,7 @@ impl Workdir {
         Ran::from(self.program("sh").args(["-c", line]))
     }
 
-    fn program(&self, program: &str) -> Command {
+    pub fn program(&self, program: &str) -> Command {
         let path = std::env::var_os("PATH").unwrap_or_default();
         let ours = Path::new(TILEJUDGE).parent().unwrap().to_owned();
         let usual: Vec<PathBuf> = std::env::split_paths(&path).collect();

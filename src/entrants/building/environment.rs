@@ -5,15 +5,17 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::entrants::copies::{Copier, Snapshot};
-use crate::entrants::files::{self, OUTPUT_FOLDER};
+use crate::entrants::copies::{Copier, Listing, Snapshot};
+use crate::entrants::files::{self, LeftOut, OUTPUT_FOLDER};
 use crate::entrants::recipes::{Build, Recipe};
 use crate::entrants::toolchains::variables::Variables;
 use crate::entrants::toolchains::{installations, locate, programs, python};
 use crate::process::{
     self, Access, Caps, Confined, Launch, Sandbox, SandboxOptions, SandboxPaths, Supervisor, User,
 };
-use crate::records::Settings;
+use crate::records::{RunFolder, Settings};
+
+const RESULTS: &str = "results";
 
 pub struct BotEnvironment {
     pub sandbox: Option<Sandbox>,
@@ -41,7 +43,6 @@ impl Prepared {
             Some(sandbox) => sandbox.confine(&self.launch, &self.paths, access),
             None => Ok(Confined {
                 launch: self.launch.clone(),
-                _copy: None,
             }),
         }
     }
@@ -116,7 +117,9 @@ impl BotEnvironment {
             sandbox.hide_bot(&path);
             self.hidden.extend(Some(path).filter(|path| path.is_dir()));
         }
-        self.hidden.extend_from_slice(secrets);
+        // A copy leaves out the runs in `results` anyway, and the rest may be the bot's own.
+        self.hidden
+            .extend(secrets.iter().filter(|it| *it != RESULTS).cloned());
         secrets.iter().try_for_each(|path| sandbox.hide(path))
     }
 
@@ -203,7 +206,7 @@ impl BotEnvironment {
         recipe: &Recipe,
         output: Option<&Path>,
     ) -> Result<Prepared> {
-        let mut paths = sandbox_paths(recipe);
+        let mut paths = sandbox_paths(recipe, &self.settings);
         if let Some(output) = output {
             let own = paths.folder.replace(output.into());
             paths
@@ -214,7 +217,7 @@ impl BotEnvironment {
     }
 
     pub(super) fn for_game(&self, recipe: &Recipe, output: Option<&Path>) -> Result<Prepared> {
-        let (mut paths, mut command) = (sandbox_paths(recipe), recipe.run.clone());
+        let (mut paths, mut command) = (sandbox_paths(recipe, &self.settings), recipe.run.clone());
         paths.read_only.extend(output.map(Path::to_owned));
         // A course's class may write files, though the folder of a loose one is not its own.
         if let (Some(Build::Course(_)), None, true) =
@@ -333,8 +336,31 @@ impl BotEnvironment {
 }
 
 /// A bot's own files, which a sandbox shows to both its build and its games.
-fn sandbox_paths(recipe: &Recipe) -> SandboxPaths {
-    let mut read_only = recipe.libraries.clone();
+fn sandbox_paths(recipe: &Recipe, settings: &Settings) -> SandboxPaths {
+    let (mut read_only, mut linked) = (recipe.libraries.clone(), Vec::new());
+    if let Some(folder) = recipe.folder.as_ref().filter(|_| settings.sandbox) {
+        let Listing { entries, left_out } = Listing::of(folder);
+        // `results` is hidden whole, as it may hold thousands of runs. The bot's own files in it are shown again.
+        let holds_run = |name| {
+            (left_out.iter())
+                .any(|it| it.0.starts_with(name) && RunFolder::is_run(&folder.join(&it.0)))
+        };
+        for (name, entry) in &entries {
+            let is_in_results = entry
+                .path()
+                .parent()
+                .is_some_and(|it| it.ends_with(RESULTS));
+            if is_in_results && !entry.path_is_symlink() && !holds_run(name) {
+                read_only.push(entry.path().into());
+            }
+        }
+        let is_large = |reason| [LeftOut::Environment, LeftOut::BuildCache].contains(&reason);
+        linked.extend(
+            left_out
+                .into_iter()
+                .filter_map(|(name, reason)| is_large(reason).then_some(name)),
+        );
+    }
     // Other arguments are not shown, as a path there may be anything.
     if recipe.folder.is_none() {
         read_only.extend_from_slice(&recipe.code);
@@ -349,6 +375,7 @@ fn sandbox_paths(recipe: &Recipe) -> SandboxPaths {
     SandboxPaths {
         folder: recipe.folder.clone(),
         read_only,
+        linked,
     }
 }
 

@@ -68,6 +68,17 @@ pub struct Ended {
     pub cpu: Duration,
 }
 
+/// How one thread has fared with the scheduler.
+#[derive(Clone, Copy, Default)]
+pub struct ThreadTimes {
+    pub id: u32,
+    pub ran: Duration,
+    /// Its finished waits for a core, where the system counts them.
+    pub waited: Option<Duration>,
+    /// Whether it is running or waiting for a core.
+    pub is_runnable: bool,
+}
+
 /// What a `Tree` is using.
 #[derive(Default)]
 pub struct Usage {

@@ -2,7 +2,6 @@
 
 use std::io;
 use std::path::Path;
-use std::time::Duration;
 
 use anyhow::{Result, bail};
 
@@ -14,8 +13,13 @@ pub fn process_room(wanted: u64) -> u64 {
 }
 
 /// Unknown here, so every long delay of the referee's is taken for a pause.
-pub fn time_awake() -> Duration {
-    Duration::ZERO
+pub fn own_thread_times() -> super::ThreadTimes {
+    Default::default()
+}
+
+/// These systems refuse or swap memory, and count no kills.
+pub fn memory_kills() -> u64 {
+    0
 }
 
 /// As [`User::find`] always fails, nothing else here is reached.

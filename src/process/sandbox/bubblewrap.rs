@@ -11,7 +11,7 @@ const SUPERVISOR: &str = "/.supervisor";
 
 /// The supervisor is process 1, which nothing inside can kill, and with which all the rest die.
 const ISOLATION: &str = "--unshare-all --unshare-user --cap-drop ALL --as-pid-1 --die-with-parent \
-    --new-session --hostname sandbox --proc /proc --dev /dev";
+    --new-session --hostname sandbox";
 
 /// The end of every refusal.
 pub const WITHOUT_SANDBOX: &str =
@@ -30,11 +30,11 @@ pub fn find() -> Result<PathBuf> {
 pub fn command(bubblewrap: &Path, mounts: Vec<std::ffi::OsString>) -> Result<Launch> {
     let referee = std::env::current_exe().context("cannot find tilejudge's own program")?;
     let mut launch = Launch::new(bubblewrap, ISOLATION.split(' ')).in_folder(Path::new("/"));
+    launch.args.extend(mounts);
+    launch.args.extend(["--ro-bind".into(), referee.into()]);
     launch
         .args
-        .extend(["--ro-bind".into(), referee.into(), SUPERVISOR.into()]);
-    launch.args.extend(mounts);
-    launch.args.extend(["--", SUPERVISOR].map(Into::into));
+        .extend([SUPERVISOR, "--", SUPERVISOR].map(Into::into));
     // The bot's variables go to the supervisor with its command, so none can affect bubblewrap.
     launch.clears_env = true;
     launch.env = std::env::vars_os()

@@ -1,16 +1,17 @@
 //! Keeps builds and games away from the user's files: under bubblewrap, as another user, or both.
 
 mod bubblewrap;
+mod layout;
 mod mounts;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
-use tempfile::TempDir;
 
 use super::{Caps, Launch, Supervisor, User, os};
 use crate::text;
+pub use layout::{GameLayout, ORIGINAL_FOLDER};
 use mounts::{Mount, Mounts};
 
 /// What kind of [`Sandbox`] to make.
@@ -39,6 +40,8 @@ pub struct SandboxPaths {
     /// Its own folder.
     pub folder: Option<PathBuf>,
     pub read_only: Vec<PathBuf>,
+    /// Folders in its own that are too large to copy for each game, by their paths from it.
+    pub linked: Vec<PathBuf>,
 }
 
 /// How a command sees its own folder.
@@ -46,16 +49,22 @@ pub struct SandboxPaths {
 pub enum Access {
     /// Its writes are real, as a build's must be.
     Write,
-    /// Its writes go to memory.
-    Overlay,
-    /// Its writes go to a copy, where the kernel or bubblewrap has no overlays.
-    Copy,
+    /// Each game gets a copy in memory, of at most this many bytes.
+    Copy { has_overlay: bool, bytes: u64 },
 }
 
-/// A command, and the copy of its folder that must last as long as it runs.
 pub struct Confined {
     pub launch: Launch,
-    pub _copy: Option<TempDir>,
+}
+
+impl SandboxPaths {
+    fn layout(&self, has_overlay: bool) -> GameLayout {
+        GameLayout {
+            linked: self.linked.iter().map(Into::into).collect(),
+            has_overlay,
+            ..GameLayout::default()
+        }
+    }
 }
 
 impl Sandbox {
@@ -152,11 +161,18 @@ impl Sandbox {
 
     /// Finds a way to give each game a throw-away view of a bot's folder. Only bubblewrap has one.
     pub fn game_access(&self, supervisor: &mut Supervisor, paths: &SandboxPaths) -> Result<Access> {
-        if self.bubblewrap.is_none() || paths.folder.is_none() {
-            return Ok(Access::Write);
-        }
-        let mut attempt = |access| self.try_out(supervisor, paths, access).map(|()| access);
-        attempt(Access::Overlay).or_else(|_| attempt(Access::Copy))
+        let Some(folder) = paths.folder.as_ref().filter(|_| self.bubblewrap.is_some()) else {
+            return Ok(Access::Copy {
+                has_overlay: false,
+                bytes: 0,
+            });
+        };
+        let mut attempt = |has_overlay| {
+            let bytes = paths.layout(has_overlay).bytes(folder);
+            let access = Access::Copy { has_overlay, bytes };
+            self.try_out(supervisor, paths, access).map(|()| access)
+        };
+        attempt(true).or_else(|_| attempt(false))
     }
 
     fn try_out(
@@ -181,60 +197,48 @@ impl Sandbox {
         paths: &SandboxPaths,
         access: Access,
     ) -> Result<Confined> {
-        let (mut launch, mut caps, mut copy) = (launch.clone(), self.caps.clone(), None);
+        let (mut launch, mut caps) = (launch.clone(), self.caps.clone());
         let find = |folder: &PathBuf| {
-            folder
-                .canonicalize()
-                .with_context(|| format!("cannot find {}", folder.display()))
+            (folder.canonicalize()).with_context(|| format!("cannot find {}", folder.display()))
         };
-        let own = paths.folder.as_ref().map(find).transpose()?;
-        caps.folder = own
-            .clone()
-            .filter(|_| access != Access::Overlay)
-            .map(Into::into);
+        caps.folder = paths.folder.as_ref().map(find).transpose()?.map(Into::into);
         if let Some(bubblewrap) = &self.bubblewrap {
             let mut mounts = self.mounts.clone();
             for path in &paths.read_only {
                 mounts.add(path, Mount::ReadOnly);
             }
-            if let (Some(named), Some(own)) = (&paths.folder, own) {
-                let mount = match access {
-                    Access::Write => Mount::Bound(own),
-                    Access::Overlay => Mount::Overlay,
-                    Access::Copy => Mount::Bound(copy.insert(self.copy_of(&own)?).path().into()),
-                };
-                mounts.add(named, mount);
-            }
+            let (own, copied_bytes) = match access {
+                Access::Write => (Mount::Build, 0),
+                Access::Copy { has_overlay, bytes } => (Mount::Game { has_overlay }, bytes),
+            };
+            paths.folder.as_ref().map(|folder| mounts.add(folder, own));
             let working_folder = launch.folder.take().unwrap_or(".".into());
             let working_folder = mounts
                 .add(&working_folder, Mount::Folder)
                 .context("cannot find the working folder")?;
-            let layout = mounts.layout(
-                &working_folder,
-                self.has_size_limit.then(|| caps.hard_bytes()),
-            );
+            let size = self
+                .has_size_limit
+                .then(|| caps.hard_bytes() + copied_bytes);
+            let arguments = mounts.arguments(&working_folder, size);
             launch.folder = Some(working_folder);
-            caps.file_systems = layout.in_memory;
-            let mut command = bubblewrap::command(bubblewrap, layout.args)?;
+            caps.file_systems.clone_from(&arguments.file_systems);
+            if let Access::Copy { has_overlay, .. } = access {
+                caps.file_systems
+                    .extend(has_overlay.then(|| ORIGINAL_FOLDER.into()));
+                launch.layout = Some(GameLayout {
+                    folder: caps.folder.take(),
+                    file_systems: arguments.file_systems,
+                    writable: arguments.writable,
+                    ..paths.layout(has_overlay)
+                });
+            }
+            let mut command = bubblewrap::command(bubblewrap, arguments.args)?;
             command.user = self.user;
             launch.sandbox = Some(Box::new(command));
         } else {
             launch.user = self.user;
         }
         launch.caps = Some(caps);
-        Ok(Confined {
-            launch,
-            _copy: copy,
-        })
-    }
-
-    fn copy_of(&self, folder: &Path) -> Result<TempDir> {
-        let copy = TempDir::with_prefix("tilejudge-").context("cannot make a temporary folder")?;
-        super::copy_tree(folder, copy.path(), |path| {
-            !self.mounts.is_covered_in_own_folder(path)
-        })?;
-        self.user
-            .map_or(Ok(()), |user| user.chown_all(copy.path()))?;
-        Ok(copy)
+        Ok(Confined { launch })
     }
 }

@@ -8,6 +8,8 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
+use super::ORIGINAL_FOLDER;
+
 /// What is at a place. Where two are asked for at one place, the later in this list wins.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Mount {
@@ -24,21 +26,40 @@ pub enum Mount {
     ReadOnly,
     /// Hidden from every command.
     Secret,
-    /// The command's own folder, whose writes go to this one.
-    Bound(PathBuf),
-    /// The command's own folder, whose writes go to memory.
-    Overlay,
+    /// A build's own folder, whose writes are real.
+    Build,
+    /// A game's own folder, which is empty until the supervisor copies [`ORIGINAL_FOLDER`] there.
+    Game {
+        has_overlay: bool,
+    },
 }
 
 /// The mounts, by real path. A folder sorts before all that is in it.
 #[derive(Clone, Default)]
 pub struct Mounts(BTreeMap<PathBuf, Mount>);
 
-/// Bubblewrap's options, and the places where a command's writes end up in memory.
+/// Bubblewrap's options, and where a command's writes go.
 #[derive(Default)]
-pub struct Layout {
+pub struct Arguments {
     pub args: Vec<OsString>,
-    pub in_memory: Vec<OsString>,
+    /// The roots of the file systems in memory.
+    pub file_systems: Vec<OsString>,
+    /// The folders on them that the command is meant to write.
+    pub writable: Vec<OsString>,
+}
+
+impl Arguments {
+    fn push(&mut self, option: &str, paths: &[&Path]) {
+        self.args.push(option.into());
+        self.args.extend(paths.iter().map(Into::into));
+    }
+
+    fn push_tmpfs(&mut self, place: &Path, bytes: Option<u64>) {
+        let size = bytes.map(|bytes| ["--size".into(), bytes.to_string().into()]);
+        self.args.extend(size.into_iter().flatten());
+        self.push("--tmpfs", &[place]);
+        self.file_systems.push(place.into());
+    }
 }
 
 impl Mounts {
@@ -72,14 +93,6 @@ impl Mounts {
         around.filter(|mount| matches!(mount, Mount::Bot | Mount::Secret))
     }
 
-    /// A bot's folder may hold a script that is also entered alone, and the bot still needs it.
-    pub fn is_covered_in_own_folder(&self, real: &Path) -> bool {
-        match self.0.get(real) {
-            Some(Mount::Bot) => real.is_dir(),
-            mount => mount == Some(&Mount::Secret),
-        }
-    }
-
     /// Whether a real path is a bot, or a folder with one in it.
     pub fn holds_bot(&self, real: &Path) -> bool {
         let inside = self.0.range(real.to_owned()..);
@@ -104,60 +117,69 @@ impl Mounts {
         real
     }
 
-    /// `scratch_bytes` limits each scratch folder, where bubblewrap is able to.
-    pub fn layout(&self, working_folder: &Path, scratch_bytes: Option<u64>) -> Layout {
+    /// The scratch folders and a game's own lie on the root's file system, so that files can be
+    /// renamed between them. `bytes` limits each file system, where bubblewrap is able to.
+    pub fn arguments(&self, working_folder: &Path, bytes: Option<u64>) -> Arguments {
         use Mount::*;
-        let (mut layout, mut covers) = (Layout::default(), Vec::new());
+        let (mut all, mut covers) = (Arguments::default(), vec![PathBuf::from("/dev")]);
+        all.push_tmpfs("/".as_ref(), bytes);
+        all.push("--proc", &["/proc".as_ref()]);
+        all.push("--dev", &["/dev".as_ref()]);
         let mut around: Vec<(&Path, &Mount)> = Vec::new();
-        for (place, mount) in &self.0 {
-            while around
-                .pop_if(|(outer, _)| !place.starts_with(outer))
-                .is_some()
-            {}
+        let mut game_folder = None;
+        for (real, mount) in &self.0 {
+            around.retain(|(outer, _)| real.starts_with(outer));
             let outer = around.last().map(|(_, outer)| outer);
-            let is_in_own = matches!(outer, Some(Bound(_) | Overlay));
+            let is_in_own = matches!(outer, Some(Build | Game { .. }));
             let is_visible = is_in_own || matches!(outer, Some(Toolchain | ReadOnly));
-            let size = scratch_bytes.map(|bytes| bytes.to_string());
-            let words: Vec<&Path> = match mount {
-                Bot | Secret if !is_visible => continue,
-                Bot if is_in_own && !self.is_covered_in_own_folder(place) => continue,
-                Folder | Link(_) if place.starts_with("/proc") => continue,
-                Folder | Link(_) | Toolchain | ReadOnly if is_visible => continue,
-                Folder => vec!["--dir".as_ref()],
-                Link(target) => vec!["--symlink".as_ref(), target],
-                Toolchain | ReadOnly => vec!["--ro-bind".as_ref(), place],
-                Bot | Secret if place.is_dir() => {
-                    covers.push(place);
-                    vec!["--tmpfs".as_ref()]
-                }
-                Bot | Secret => vec!["--ro-bind".as_ref(), "/dev/null".as_ref()],
-                Scratch => match &size {
-                    Some(size) => vec!["--size".as_ref(), size.as_ref(), "--tmpfs".as_ref()],
-                    None => vec!["--tmpfs".as_ref()],
-                },
-                Bound(source) => vec!["--bind".as_ref(), source],
-                Overlay => vec!["--overlay-src".as_ref(), place, "--tmp-overlay".as_ref()],
+            let place = &match game_folder.and_then(|folder| real.strip_prefix(folder).ok()) {
+                Some(name) => Path::new(ORIGINAL_FOLDER).join(name),
+                None => real.clone(),
             };
-            layout
-                .args
-                .extend(words.into_iter().chain([&**place]).map(Into::into));
-            if matches!(mount, Scratch | Overlay) {
-                layout.in_memory.push(place.into());
+            match mount {
+                Bot | Secret if !is_visible => continue,
+                // A bot's folder may hold a script that is also entered alone, and the bot still needs it.
+                Bot if is_in_own && !real.is_dir() => continue,
+                Folder | Link(_) if real.starts_with("/proc") => continue,
+                Folder | Link(_) | Toolchain | ReadOnly if is_visible => continue,
+                Folder => all.push("--dir", &[place]),
+                Link(target) => all.push("--symlink", &[target, place]),
+                Toolchain | ReadOnly => all.push("--ro-bind", &[real, place]),
+                Bot | Secret if real.is_dir() => {
+                    covers.push(place.clone());
+                    all.push("--tmpfs", &[place]);
+                }
+                Bot | Secret => all.push("--ro-bind", &["/dev/null".as_ref(), place]),
+                Build => all.push("--bind", &[real, place]),
+                Scratch | Game { .. } => {
+                    all.writable.push(place.into());
+                    match real.starts_with("/dev") || around.iter().any(|it| *it.1 != Scratch) {
+                        true => all.push_tmpfs(place, bytes),
+                        false => all.push("--dir", &[place]),
+                    }
+                }
+            }
+            if let Game { has_overlay } = *mount {
+                game_folder = Some(real);
+                if has_overlay {
+                    all.push("--overlay-src", &[real]);
+                    all.push("--tmp-overlay", &[ORIGINAL_FOLDER.as_ref()]);
+                } else {
+                    all.push("--ro-bind", &[real, ORIGINAL_FOLDER.as_ref()]);
+                }
             }
             if !matches!(mount, Folder | Link(_)) {
-                around.push((place, mount));
+                around.push((real, mount));
             }
         }
         // The working folder must exist, even if it is hidden.
-        layout.args.extend(["--dir".into(), working_folder.into()]);
-        // Last, as mounts inside them need folders to be made.
-        for place in covers
-            .into_iter()
-            .map(AsRef::as_ref)
-            .chain(["/dev", "/"].map(Path::new))
-        {
-            layout.args.extend(["--remount-ro".into(), place.into()]);
+        if !game_folder.is_some_and(|folder| working_folder.starts_with(folder)) {
+            all.push("--dir", &[working_folder]);
         }
-        layout
+        // Last, as mounts inside them need folders to be made.
+        covers
+            .iter()
+            .for_each(|place| all.push("--remount-ro", &[place]));
+        all
     }
 }

@@ -1,8 +1,9 @@
 //! The referee's side of a supervisor process, and of the child that it runs.
 
+use std::ffi::OsString;
 use std::io;
 use std::net::Shutdown;
-use std::os::fd::{AsFd, OwnedFd};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::fs::fchown;
 use std::os::unix::net::UnixStream;
 use std::process::{ChildStderr, Stdio};
@@ -23,19 +24,27 @@ use crate::process::{Launch, SpawnError};
 pub type Input = io::PipeWriter;
 pub type Output = io::PipeReader;
 
-/// A supervisor process has one child at a time. If that child is still held, another supervisor
-/// is started. A sandboxed child gets a supervisor of its own, inside the sandbox.
-pub struct Spawner(Arc<Connection>);
+/// Starting a sandbox costs several times as much as a short game. So a job keeps this many
+/// supervisors, which is enough for two bots that take turns.
+const KEPT_SUPERVISORS: usize = 2;
+
+/// A supervisor has one child at a time. One in a sandbox runs a single build, or one bot's games.
+pub struct Spawner {
+    /// The last used comes last.
+    kept: Vec<Arc<Connection>>,
+}
 
 struct Connection {
     socket: UnixStream,
     process: std::process::Child,
+    /// Bubblewrap's arguments, if the supervisor is in a sandbox.
+    sandbox: Option<Vec<OsString>>,
 }
 
 impl Spawner {
     pub fn start() -> io::Result<Self> {
-        let referee = Launch::new(std::env::current_exe()?, [""; 0]);
-        Connection::start(&referee, Stdio::null()).map(|it| Self(it.into()))
+        let kept = vec![Connection::start(None)?.into()];
+        Ok(Self { kept })
     }
 
     /// With `merges_output`, the child's stdout goes to its stderr.
@@ -64,24 +73,8 @@ impl Spawner {
             // Opening /dev/stdin or /dev/stderr takes permission on the pipe itself.
             (theirs.iter()).try_for_each(|pipe| fchown(pipe, Some(user.id), None))?;
         }
-        let (connection, said) = match &launch.sandbox {
-            Some(sandbox) => {
-                let mut connection = Connection::start(sandbox, Stdio::piped())?;
-                let stderr = connection.process.stderr.take();
-                (connection.into(), stderr)
-            }
-            None => (self.idle_supervisor()?, None),
-        };
-        let (program, folder) = (launch.program.clone(), launch.folder.clone());
-        let spawn = Instruction::Spawn(
-            launch.clone().into(),
-            program.into(),
-            folder.map(Into::into),
-        );
-        let (pid, cpu_before) = messages::send(&connection.socket, &spawn, &theirs)
-            .and_then(|()| connection.receive::<Started>())
-            .map_err(|error| connection.startup_error(said).unwrap_or(error))?
-            .map_err(spawn_error)?;
+        let (connection, started) = self.send(launch, &theirs)?;
+        let (pid, cpu_before) = started.map_err(spawn_error)?;
         let (mut supervisor, mut pid) = (Pid::from_child(&connection.process), Pid::from_raw(pid));
         if launch.sandbox.is_some() {
             // The supervisor is bubblewrap's one child, and its ids mean nothing outside the sandbox.
@@ -108,24 +101,72 @@ impl Spawner {
         Ok((child, pipes))
     }
 
-    fn idle_supervisor(&mut self) -> io::Result<Arc<Connection>> {
-        if Arc::strong_count(&self.0) > 1 {
-            *self = Self::start()?;
+    /// Gives the command to a kept supervisor that is idle and takes it, or else to a new one.
+    fn send(
+        &mut self,
+        launch: &Launch,
+        stdio: &[BorrowedFd<'_>],
+    ) -> io::Result<(Arc<Connection>, Started)> {
+        let sandbox = launch.sandbox.as_deref();
+        let fits = |kept: &Arc<Connection>| {
+            Arc::strong_count(kept) == 1 && kept.sandbox.as_ref() == sandbox.map(|it| &it.args)
+        };
+        let kept = self
+            .kept
+            .iter()
+            .position(fits)
+            .map(|at| self.kept.remove(at));
+        let (connection, started) =
+            match kept.and_then(|kept| Some((kept.spawn(launch, stdio).ok()?, kept))) {
+                Some((started, kept)) => (kept, started),
+                None => {
+                    let mut new = Connection::start(sandbox)?;
+                    let stderr = new.process.stderr.take();
+                    let started = new.spawn(launch, stdio);
+                    let started =
+                        started.map_err(|error| new.startup_error(stderr).unwrap_or(error))?;
+                    (new.into(), started)
+                }
+            };
+        if sandbox.is_none() || launch.layout.is_some() {
+            self.kept.push(connection.clone());
+            self.kept
+                .drain(..self.kept.len().saturating_sub(KEPT_SUPERVISORS));
         }
-        Ok(self.0.clone())
+        Ok((connection, started))
     }
 }
 
 impl Connection {
-    fn start(launch: &Launch, stderr: Stdio) -> io::Result<Self> {
+    fn start(sandbox: Option<&Launch>) -> io::Result<Self> {
+        let mut command = match sandbox {
+            Some(sandbox) => command(sandbox),
+            None => command(&Launch::new(std::env::current_exe()?, [""; 0])),
+        };
         let (socket, far_end) = UnixStream::pair()?;
-        let process = command(launch)
+        let process = command
             .arg(supervisor::ARGUMENT)
             .stdin(OwnedFd::from(far_end))
             .stdout(Stdio::null())
-            .stderr(stderr)
+            .stderr(sandbox.map_or(Stdio::null(), |_| Stdio::piped()))
             .spawn()?;
-        Ok(Self { socket, process })
+        let sandbox = sandbox.map(|it| it.args.clone());
+        Ok(Self {
+            socket,
+            process,
+            sandbox,
+        })
+    }
+
+    fn spawn(&self, launch: &Launch, stdio: &[BorrowedFd<'_>]) -> io::Result<Started> {
+        let (program, folder) = (launch.program.clone(), launch.folder.clone());
+        let spawn = Instruction::Spawn(
+            launch.clone().into(),
+            program.into(),
+            folder.map(Into::into),
+        );
+        messages::send(&self.socket, &spawn, stdio)?;
+        self.receive()
     }
 
     /// What bubblewrap said, if it died before the supervisor started.

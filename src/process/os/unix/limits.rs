@@ -12,8 +12,8 @@ pub fn max_jobs(is_sandboxed: bool) -> usize {
     // Besides the standard streams, a shell or a scheduler may have left any number open.
     let open = std::fs::read_dir("/dev/fd").map_or(3, Iterator::count) as u64;
     // A supervisor's socket, and both ends of three pipes while a bot starts.
-    // A sandbox adds its own socket and bubblewrap's stderr.
-    let each = if is_sandboxed { 9 } else { 7 };
+    // A second sandbox, and the start of a third, add their sockets and bubblewrap's streams.
+    let each = if is_sandboxed { 15 } else { 7 };
     let limit = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX);
     let jobs = limit.saturating_sub(open + SHARED) / each;
     jobs.try_into().unwrap_or(usize::MAX)

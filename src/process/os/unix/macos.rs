@@ -13,6 +13,7 @@ use rustix::process::{self, Pid};
 
 use super::orphans;
 use super::tree::Sample;
+use crate::process::os::ThreadTimes;
 use crate::process::{Cap, Caps};
 
 /// No process can adopt orphans here, so [`lost_orphans`] finds them instead.
@@ -84,14 +85,17 @@ fn usage(pid: Pid) -> Option<RUsageInfoV2> {
 }
 
 /// The kernel's times are in ticks of its clock: 1 ns on Intel, and about 42 ns on Apple silicon.
+/// Under Rosetta `mach_timebase_info` gives Intel's tick, though the counts are in Apple silicon's
+/// (htop's issue 765). `hw.tbfrequency` is right there too, as psutil's pull request 2728 found.
 fn duration(ticks: u64) -> Duration {
-    static TICK: LazyLock<(u32, u32)> = LazyLock::new(|| {
-        let mut tick = mach2::mach_time::mach_timebase_info { numer: 1, denom: 1 };
-        // SAFETY: the call only fills the struct.
-        unsafe { mach2::mach_time::mach_timebase_info(&raw mut tick) };
-        (tick.numer, tick.denom)
+    static TICKS_A_SECOND: LazyLock<u64> = LazyLock::new(|| {
+        let (mut rate, mut size) = (0_u64, size_of::<u64>());
+        let (name, place) = (c"hw.tbfrequency".as_ptr(), (&raw mut rate).cast());
+        // SAFETY: no more than `size` bytes are written.
+        unsafe { libc::sysctlbyname(name, place, &raw mut size, std::ptr::null_mut(), 0) };
+        if rate == 0 { 1_000_000_000 } else { rate }
     });
-    Duration::from_nanos(ticks) * TICK.0 / TICK.1
+    Duration::from_nanos((u128::from(ticks) * 1_000_000_000 / u128::from(*TICKS_A_SECOND)) as u64)
 }
 
 pub fn exact_cpu(pid: Pid) -> Option<Duration> {
@@ -108,6 +112,13 @@ pub fn sample(pid: Pid) -> io::Result<Option<Sample>> {
     }))
 }
 
-pub fn is_runnable(pid: Pid) -> io::Result<bool> {
-    Ok(pidinfo::<TaskInfo>(pid.as_raw_pid(), 0).is_ok_and(|task| task.pti_numrunning > 0))
+/// A process's threads are taken as one.
+pub fn threads(pid: Pid) -> io::Result<Vec<ThreadTimes>> {
+    let task = pidinfo::<TaskInfo>(pid.as_raw_pid(), 0).map(|task| ThreadTimes {
+        id: pid.as_raw_pid() as u32,
+        ran: duration(task.pti_total_user + task.pti_total_system),
+        waited: None,
+        is_runnable: task.pti_numrunning > 0,
+    });
+    Ok(Vec::from_iter(task))
 }

@@ -2,6 +2,7 @@
 
 mod child;
 mod executable;
+mod game_files;
 mod limits;
 mod messages;
 #[cfg(any(test, target_os = "macos"))]
@@ -28,7 +29,7 @@ pub use std::os::unix::fs::{symlink, symlink as link_folder};
 pub use supervisor::run_as_supervisor;
 pub use system::{coarse_cpu_error, pin_thread};
 #[cfg(target_os = "linux")]
-pub use system::{hide_arguments, process_room, time_awake};
+pub use system::{hide_arguments, memory_kills, own_thread_times, process_room};
 pub use tree::Tree;
 
 use crate::process::{Exit, Launch};

@@ -10,6 +10,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{Errno, retry_on_intr};
 use rustix::process::{self, Pid, Signal, WaitOptions, kill_process, kill_process_group};
 
+use super::game_files::GameFiles;
 use super::messages::{self, Instruction, Started};
 use super::system::{self, CapMonitor};
 use super::tree::{Tree, members};
@@ -34,6 +35,7 @@ pub fn run_as_supervisor() {
 fn serve() -> io::Result<()> {
     let signals = detach()?;
     let socket = &UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+    let (mut files, mut is_clean) = (None, true);
     loop {
         let (instruction, stdio) = messages::receive(socket)?;
         // An instruction to stop a child can cross with the report of that child's end.
@@ -41,7 +43,14 @@ fn serve() -> io::Result<()> {
             continue;
         };
         (launch.program, launch.folder) = (program.into(), folder.map(Into::into));
-        match Supervised::spawn(&launch, stdio) {
+        if !is_clean {
+            // The job then starts a new sandbox.
+            return Ok(());
+        } else if files.is_none() {
+            files = launch.layout.take().map(GameFiles::new).transpose()?;
+        }
+        let filled = files.iter().try_for_each(GameFiles::fill);
+        match filled.and_then(|()| Supervised::spawn(&launch, stdio)) {
             Ok(mut child) => {
                 let started = Started::Ok((child.pid.as_raw_pid(), child.tree.cpu_before));
                 let watched = messages::send(socket, &started, &[])
@@ -55,6 +64,7 @@ fn serve() -> io::Result<()> {
                 messages::send(socket, &Started::Err(errno), &[])?;
             }
         }
+        is_clean = files.iter().all(|files| files.clear().unwrap_or(false));
     }
 }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use rustix::process::Pid;
 
 use super::system;
-use crate::process::os::Usage;
+use crate::process::os::{ThreadTimes, Usage};
 
 /// What one process is using.
 pub struct Sample {
@@ -63,11 +63,13 @@ impl Tree {
         system::exact_cpu(Pid::from_raw(id as i32)?)
     }
 
+    pub fn threads(&self) -> io::Result<Vec<ThreadTimes>> {
+        let each = members(self.supervisor)?.into_iter().map(system::threads);
+        Ok(each.collect::<io::Result<Vec<_>>>()?.concat())
+    }
+
     /// Whether any thread is running or waiting for a core.
     pub fn is_busy(&self) -> io::Result<bool> {
-        let mut members = members(self.supervisor)?.into_iter();
-        members.try_fold(false, |is_busy, pid| {
-            Ok(is_busy || system::is_runnable(pid)?)
-        })
+        Ok(self.threads()?.iter().any(|thread| thread.is_runnable))
     }
 }

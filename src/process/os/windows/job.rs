@@ -15,7 +15,7 @@ use windows_sys::Win32::System::Threading::{
 };
 
 use super::{check, threads};
-use crate::process::os::Usage;
+use crate::process::os::{ThreadTimes, Usage};
 
 /// How far a job's time can be off: Windows charges it in ticks of 1/64 s.
 pub fn coarse_cpu_error() -> Duration {
@@ -79,7 +79,7 @@ impl Tree {
             .collect())
     }
 
-    fn threads(&self) -> io::Result<Vec<threads::Thread>> {
+    pub fn threads(&self) -> io::Result<Vec<ThreadTimes>> {
         threads::of(&self.0.query_process_id_list()?)
     }
 
@@ -115,7 +115,7 @@ impl Tree {
         }
         // Wine keeps no time for a job, but does for each thread.
         if usage.coarse_cpu.is_zero() {
-            usage.living_cpu = self.threads()?.iter().map(|it| (it.id, it.cpu)).collect();
+            usage.living_cpu = self.threads()?.iter().map(|it| (it.id, it.ran)).collect();
         }
         Ok(usage)
     }
@@ -133,7 +133,7 @@ impl Tree {
         }
         // Wine gives no thread's state, so there only progress shows it.
         std::thread::sleep(2 * coarse_cpu_error());
-        let cpu = |threads: &[threads::Thread]| threads.iter().map(|it| it.cpu).sum::<Duration>();
+        let cpu = |threads: &[ThreadTimes]| threads.iter().map(|it| it.ran).sum::<Duration>();
         Ok(cpu(&self.threads()?) > cpu(&before))
     }
 }

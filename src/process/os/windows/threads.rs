@@ -19,6 +19,7 @@ use windows_sys::Win32::System::WindowsProgramming::{
 };
 
 use super::check;
+use crate::process::os::ThreadTimes;
 
 /// Ready, running, standby and deferred ready.
 const RUNNABLE_STATES: [u32; 4] = [1, 2, 3, 7];
@@ -26,12 +27,6 @@ const RUNNABLE_STATES: [u32; 4] = [1, 2, 3, 7];
 thread_local! {
     /// The mask of the one core of a pinned thread, which its children get too.
     static PINNED_TO: std::cell::Cell<Option<usize>> = const { std::cell::Cell::new(None) };
-}
-
-pub struct Thread {
-    pub id: u32,
-    pub cpu: Duration,
-    pub is_runnable: bool,
 }
 
 /// The system's table of processes, each followed by its threads.
@@ -52,7 +47,7 @@ fn process_table() -> io::Result<Vec<u64>> {
 }
 
 /// The threads of the processes with these ids.
-pub fn of(processes: &[usize]) -> io::Result<Vec<Thread>> {
+pub fn of(processes: &[usize]) -> io::Result<Vec<ThreadTimes>> {
     let (table, mut found) = (process_table()?, Vec::new());
     let mut entry = table.as_ptr().cast::<SYSTEM_PROCESS_INFORMATION>();
     loop {
@@ -63,10 +58,11 @@ pub fn of(processes: &[usize]) -> io::Result<Vec<Thread>> {
             for index in 0..process.NumberOfThreads as usize {
                 // SAFETY: an entry is followed by as many threads as it says.
                 let thread = unsafe { first.add(index).read_unaligned() };
-                found.push(Thread {
+                found.push(ThreadTimes {
                     id: thread.ClientId.UniqueThread as u32,
+                    waited: None,
                     // Kernel and user times in units of 100 ns, by Microsoft's [MS-TSTS], section 2.2.2.16.2.
-                    cpu: 100
+                    ran: 100
                         * Duration::from_nanos((thread.Reserved1[0] + thread.Reserved1[1]) as u64),
                     is_runnable: RUNNABLE_STATES.contains(&thread.ThreadState),
                 });
@@ -85,7 +81,7 @@ pub fn resume(child: &Child) -> io::Result<()> {
         // SAFETY: the handle is valid.
         check(unsafe { SetProcessAffinityMask(child.as_raw_handle(), core) })?;
     }
-    for Thread { id, .. } in of(&[child.id() as usize])? {
+    for ThreadTimes { id, .. } in of(&[child.id() as usize])? {
         // SAFETY: the new handle has no other owner.
         let thread =
             unsafe { HandleOrNull::from_raw_handle(OpenThread(THREAD_SUSPEND_RESUME, 0, id)) };

@@ -2,7 +2,7 @@
 
 mod caps;
 mod filter;
-mod process_room;
+mod resources;
 mod users;
 
 use std::os::unix::process::CommandExt;
@@ -19,10 +19,11 @@ use rustix::process::{self, Pid, Signal};
 use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
 
 pub use caps::CapMonitor;
-pub use process_room::process_room;
+pub use resources::{memory_kills, process_room};
 pub use users::hide_arguments;
 
 use super::tree::Sample;
+use crate::process::os::ThreadTimes;
 
 /// Makes the calling supervisor the parent of every orphan below it.
 pub fn adopt_orphans() -> io::Result<()> {
@@ -63,10 +64,19 @@ pub fn coarse_cpu_error() -> Duration {
     duration(2)
 }
 
-/// How long the calling thread has been running or waiting for a core.
-pub fn time_awake() -> Duration {
-    let counts = Schedstat::from_file("/proc/thread-self/schedstat");
-    Duration::from_nanos(counts.map_or(0, |counts| counts.sum_exec_runtime + counts.run_delay))
+/// A kernel that keeps no scheduler statistics has no such file, or only zeros in it.
+fn scheduler_times(thread: &Path) -> ThreadTimes {
+    let counts = Schedstat::from_file(thread.join("schedstat")).ok();
+    let counts = counts.filter(|it| it.pcount > 0);
+    ThreadTimes {
+        ran: Duration::from_nanos(counts.as_ref().map_or(0, |it| it.sum_exec_runtime)),
+        waited: counts.map(|it| Duration::from_nanos(it.run_delay)),
+        ..ThreadTimes::default()
+    }
+}
+
+pub fn own_thread_times() -> ThreadTimes {
+    scheduler_times("/proc/thread-self".as_ref())
 }
 
 fn folder(pid: Pid) -> PathBuf {
@@ -91,11 +101,6 @@ fn thread_folders(pid: Pid) -> io::Result<Vec<PathBuf>> {
     let entries = unless_gone(fs::read_dir(folder(pid).join("task")))?;
     let entries = entries.into_iter().flatten().flatten();
     Ok(entries.map(|entry| entry.path()).collect())
-}
-
-fn thread_stats(pid: Pid) -> io::Result<Vec<Stat>> {
-    let threads = thread_folders(pid)?.into_iter();
-    threads.flat_map(|path| stat(&path).transpose()).collect()
 }
 
 pub fn children(parent: Pid) -> io::Result<Vec<Pid>> {
@@ -136,13 +141,13 @@ pub fn sample(pid: Pid) -> io::Result<Option<Sample>> {
     let cpu = exact_cpu(pid);
     // Some kernels and containers refuse another process's clock, which leaves the coarse count.
     let own_ticks = cpu.map_or(stat.utime + stat.stime, |_| 0);
-    let pages = match stat.rss {
-        // Once a process's first thread has exited, only its other threads show its memory.
-        0 => thread_stats(pid)?
-            .iter()
-            .fold(0, |most, it| it.rss.max(most)),
-        pages => pages,
-    };
+    let mut pages = stat.rss;
+    // Once a process's first thread has exited, only its other threads show its memory.
+    if pages == 0 {
+        for thread in thread_folders(pid)? {
+            pages = pages.max(self::stat(&thread)?.map_or(0, |it| it.rss));
+        }
+    }
     Ok(Some(Sample {
         cpu: cpu.unwrap_or_default(),
         coarse_cpu: duration((stat.cutime + stat.cstime) as u64 + own_ticks),
@@ -150,8 +155,21 @@ pub fn sample(pid: Pid) -> io::Result<Option<Sample>> {
     }))
 }
 
-pub fn is_runnable(pid: Pid) -> io::Result<bool> {
-    Ok(thread_stats(pid)?.iter().any(|thread| thread.state == 'R'))
+pub fn threads(pid: Pid) -> io::Result<Vec<ThreadTimes>> {
+    let mut found = Vec::new();
+    for thread in thread_folders(pid)? {
+        // The state comes first, so that a wait which ends between the two reads is not missed.
+        if let Some(stat) = stat(&thread)? {
+            let times = scheduler_times(&thread);
+            found.push(ThreadTimes {
+                id: stat.pid as u32,
+                ran: times.ran.max(duration(stat.utime + stat.stime)),
+                is_runnable: stat.state == 'R',
+                ..times
+            });
+        }
+    }
+    Ok(found)
 }
 
 /// The time of all a process's threads, to the nanosecond; /proc counts in hundredths of a second.
