@@ -17,7 +17,7 @@ function drawPiece(art, [index, row, col]) {
   let parsed = parsedSprites.get(sprite);
   if (!parsed) {
     parsed = svg("g");
-    // A sprite is the referee's own drawing, with nothing from a log in it.
+    // A sprite is the referee's own markup, in which any text from a game is escaped.
     parsed.innerHTML = sprite.svg;
     parsedSprites.set(sprite, parsed);
   }
@@ -92,6 +92,8 @@ class Board {
   /** @type {((cell: Cell | null) => void)[]} Listeners that are called when the cursor moves. */
   onCursor = [];
   #position = -1;
+  /** @type {Art | null} The art whose backdrop is drawn. */
+  #art = null;
   /** @type {Map<Stay, SVGGElement>} */
   #shown = new Map();
   #backdrop = svg("g");
@@ -107,7 +109,6 @@ class Board {
   constructor(recording) {
     this.recording = recording;
     const { art } = recording;
-    this.#backdrop.innerHTML = art.backdrop;
     const attributes = { class: "board", role: "img", "aria-label": `The ${art.title} board` };
     const layers = [this.#backdrop, this.#cutOff, this.#pieces, this.#botMarks, this.#marks, this.#sketch, this.#cursorMark];
     this.picture = svg("svg", attributes, ...layers);
@@ -132,6 +133,8 @@ class Board {
     const { art, stays, frames } = this.recording;
     const isStep = position === this.#position + 1;
     this.#position = position;
+    if (art !== this.#art) this.#backdrop.innerHTML = art.backdrop;
+    this.#art = art;
     this.#fit();
     for (const stay of stays) {
       const isOn = stay.from <= position && position < stay.until;
@@ -252,8 +255,10 @@ class Board {
   }
 
   #describeCursor() {
+    const hasEarnings = this.recording.art.look.earnings.length > 0;
     if (!this.cursor) {
-      this.#readout.replaceChildren(html("span", { class: "quiet" }, "Point at a cell to see what it earned."));
+      const hint = `Point at a cell to see what it ${hasEarnings ? "earned" : "holds"}.`;
+      this.#readout.replaceChildren(html("span", { class: "quiet" }, hint));
       return;
     }
     const { art } = this.recording;
@@ -265,7 +270,7 @@ class Board {
       const total = earned.reduce((sum, points) => sum + points, 0);
       const parts = this.recording.earningsOf(stay.piece);
       const when = stay.laidOn > 0 ? `, turn ${stay.laidOn}` : "";
-      text = `${art.sprites[sprite].name}${when}: ${count(total, "point")}`;
+      text = `${art.sprites[sprite].name}${when}${hasEarnings ? `: ${count(total, "point")}` : ""}`;
       if (parts.length > 1) text += ` (${parts.join(", ")})`;
     }
     const { marks = [] } = this.recording.frames[this.#position];

@@ -13,6 +13,7 @@
  * @typedef {{cells: Cell[], color?: string, label?: string}} Mark
  * @typedef {{verb: string, score: number, us?: number, refused?: Attempt,
  *   note?: string, metrics?: Record<string, number>, marks?: Mark[], cut_off?: Cell[],
+ *   program?: {view: string, move: string, art: Art | null},
  *   laid?: Piece[], removed?: Piece[], changed?: Piece[], overlay?: Piece[], gauge?: number[]}} Frame
  * @typedef {{status: string, reason: string, message: string, us: number}} Ending
  * @typedef {number[] | Frame | Ending | {output: string[]}} GameEvent An offer's sprites, a turn, the end,
@@ -79,7 +80,7 @@ class Recording {
    */
   stayAt(cell, position) {
     const stays = this.#staysByCell.get(String(cell));
-    return stays?.find(({ from, until }) => from <= position && position < until);
+    return stays?.findLast(({ from, until }) => from <= position && position < until);
   }
 
   /**
@@ -126,13 +127,15 @@ class Recording {
     this.ending = ending;
     // A turn that the bot failed to answer gets a position, so that the fault is shown with what was dealt.
     if (ending.status !== "ok" && this.offers.length > this.turns) {
-      const { score, overlay } = this.frames[this.turns];
-      this.#addFrame({ verb: "No move", score, overlay, us: ending.us });
+      const { score, overlay, program } = this.frames[this.turns];
+      this.#addFrame({ verb: "No move", score, overlay, us: ending.us, program: program && { ...program, move: "", art: null } });
     }
   }
 
   /** @param {Frame} frame */
   #addFrame(frame) {
+    // The art of a game that is a program grows as its board does.
+    this.art = frame.program?.art ?? this.art;
     const position = this.frames.length;
     const before = this.frames.at(-1);
     const tally = before?.tally.slice() ?? this.art.look.tally.map(() => 0);
@@ -157,7 +160,7 @@ class Recording {
       this.stays.push(stay);
       tallyUp(piece, 1);
       for (const key of this.cellsOf(piece).map(String)) {
-        this.#staysByCell.set(key, [...(this.#staysByCell.get(key) ?? []), stay]);
+        if (!this.#staysByCell.get(key)?.push(stay)) this.#staysByCell.set(key, [stay]);
       }
     }
     for (const [name, value] of Object.entries(frame.metrics ?? {})) {

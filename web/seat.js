@@ -1,4 +1,4 @@
-/* global html, count, figure, words, Board, colorOf, spriteIcon */
+/* global html, count, figure, words, Board, ProgramPanel, colorOf, spriteIcon */
 /* exported Seat, notice, refusalNotice */
 
 /** @param {number} points */
@@ -52,6 +52,8 @@ class Seat {
   #history = html("div", { class: "history quiet", "aria-hidden": "true" });
   #thoughts = html("div", { class: "thoughts" });
   #tally = html("table", { class: "tally" });
+  /** @type {ProgramPanel | null} */
+  #program;
 
   /**
    * @param {Recording} recording
@@ -63,12 +65,16 @@ class Seat {
     const name = html("h2", { class: `player series-${index}` }, html("bdi", {}, recording.heading.bot));
     const score = html("div", {}, this.#score, this.#points);
     const summary = html("section", { class: "card summary" }, name, score, this.#gauge);
-    const turn = card(recording.art.look.offer, this.#offer, this.#move, this.#history);
+    const { look } = recording.art;
+    const program = (this.#program = recording.frames[0].program ? new ProgramPanel(recording) : null);
+    const turn = program ? card("The move", this.#move, this.#history) : card(look.offer, this.#offer, this.#move, this.#history);
     turn.classList.add("turn");
-    const cells = card(`Where the ${recording.art.look.ground} went`, this.#tally, this.board.legend);
     const thoughts = card("What the bot thought", this.#thoughts);
-    const panel = html("div", { class: "panel" }, turn, thoughts, this.desk, cells);
-    this.element = html("div", { class: "seat" }, summary, this.board.element, panel);
+    const more = program
+      ? [card("What the bot saw", program.seen), card("Legend", program.legend)]
+      : [this.desk, card(`Where the ${look.ground} went`, this.#tally, this.board.legend)];
+    const panel = html("div", { class: "panel" }, turn, thoughts, ...more);
+    this.element = html("div", { class: "seat" }, summary, ...(program ? [program.stage] : []), this.board.element, panel);
   }
 
   /**
@@ -84,12 +90,13 @@ class Seat {
     this.#score.value = String(score);
     this.#points.textContent = signed(points);
     this.#points.classList.toggle("lost", points < 0);
-    this.#showGauge(gauge);
-    this.showOffer((looksAhead && offers[position]) || offers[Math.max(position - 1, 0)] || []);
     this.#move.replaceChildren(...this.#describeTurn(position), ...this.#describeEnd(position));
     const earlier = Array.from({ length: Math.min(position - 1, 20) }, (_, back) => position - 1 - back);
     this.#history.replaceChildren(...earlier.map((turn) => this.#moveLine(turn)));
     this.#showThoughts(frames[position]);
+    if (this.#program) return this.#program.show(position);
+    this.#showGauge(gauge);
+    this.showOffer((looksAhead && offers[position]) || offers[Math.max(position - 1, 0)] || []);
     this.#showTally(tally, this.recording.cutOffAt(position).length);
   }
 
@@ -113,9 +120,9 @@ class Seat {
   /** @param {number} position */
   #moveLine(position) {
     const { frames } = this.recording;
-    const { verb, score, us = 0 } = frames[position];
-    const at = this.recording.placeOf(frames[position]);
-    const cells = [String(position), verb + at, signed(score - frames[position - 1].score), duration(us)];
+    const { verb, score, us = 0, program } = frames[position];
+    const move = program?.move || verb + this.recording.placeOf(frames[position]);
+    const cells = [String(position), move, signed(score - frames[position - 1].score), duration(us)];
     return html("p", { class: "move-line" }, ...cells.map((text) => html("span", {}, text)));
   }
 

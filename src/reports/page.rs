@@ -33,6 +33,7 @@ impl Assets {
             "dom.js",
             "recording.js",
             "board.js",
+            "program.js",
             "seat.js",
             "timeline.js",
             "viewer.js"
