@@ -242,7 +242,7 @@ class Board {
     const growth = Math.max(0, Math.ceil(AXIS_PIXELS * unitsPerPixel - usual));
     axis.style.fontSize = `${usual + growth}px`;
     axis.style.setProperty("--shift", `${-0.6 * growth}px`);
-    return growth;
+    return 1.15 * growth;
   }
 
   /** Sets the view box, with room for a cell beyond its edge if any move was tried there. */

@@ -144,7 +144,7 @@ class Seat {
   #showThoughts({ note, metrics = {}, marks = [] }) {
     const figures = Object.entries(metrics).map(([name, value]) => html("li", {}, `${name} `, html("b", {}, figure(value))));
     // Marks of one colour and label share a key.
-    const labelled = new Map(marks.filter(({ label }) => label).map((mark) => [`${mark.color} ${mark.label}`, mark]));
+    const labelled = new Map(marks.filter(({ label, cells }) => label && cells.length > 0).map((mark) => [`${mark.color} ${mark.label}`, mark]));
     const keys = [...labelled.values()].map((mark) => html("li", { style: colorOf(mark) }, html("i"), mark.label ?? ""));
     this.#thoughts.replaceChildren(
       ...(note ? [html("blockquote", { class: "note", "aria-label": "The bot's note" }, note)] : []),
