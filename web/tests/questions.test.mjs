@@ -71,7 +71,7 @@ test("a log that was copied over another is not offered as that game's replay", 
   copyFileSync(...readCsv("copied/results.csv").map(({ log }) => join(folder, "copied", log)));
   tilejudge("report", "copied");
   const page = await open(t, "copied/report.html");
-  assert.match(await textOf(page, "#replays"), /No replay: .* is not this row's game/);
+  assert.match(await textOf(page, "#replays"), /No replay: .* `seed` is 2 there, but 1 in/);
   assert.equal(await page.locator("#replays a").count(), 1);
 });
 
