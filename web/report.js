@@ -1,6 +1,7 @@
 /* global byId, embedded, isTyping, Recording, Viewer */
 
 // report.html: the address's fragment names the replay that is open, so Back closes it.
+// Two names with a `+` between them open side by side.
 {
   /** @type {Viewer | null} */
   let viewer = null;
@@ -12,14 +13,14 @@
    * @param {HTMLElement} home
    */
   const open = (name, home) => {
-    viewer = new Viewer([new Recording(embedded("art"), embedded(`${name}-data`))]);
+    viewer = new Viewer(name.split("+").map((one) => new Recording(embedded("art"), embedded(`${one}-data`))));
     viewer.seek(viewer.turns);
     home.replaceChildren(viewer.element);
   };
 
   const route = () => {
     const name = location.hash.slice(1);
-    const isReplay = document.getElementById(`${name}-data`) !== null;
+    const isReplay = name.split("+").every((one) => document.getElementById(`${one}-data`) !== null);
     const isMissing = name.startsWith("replay-") && !isReplay;
     byId("no-replay").hidden = !isMissing;
     viewer?.setPlaying(false);

@@ -10,18 +10,18 @@ use super::{Verdict, bot, series};
 use crate::entrants::Entry;
 use crate::process::Supervisor;
 use crate::records::{Command, FaultScore};
-use crate::reports::comparison::Summary;
+use crate::reports::comparison::ComparisonReport;
 use crate::statistics::Measure;
 use crate::text::count;
 use crate::tournament::{ComparisonPlan, Contest, EarlierRun, Entered, Request, Run};
 use crate::{reports, text};
 
-/// Is bot B better than bot A? Plays both on the same deals, until the difference is clear
+/// Does bot B beat bot A? Plays both on the same deals, until the difference is clear
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   tilejudge compare pipedream --bot random --bot greedy
-  tilejudge compare pentocity --bot @v1 --bot ./mybot --by wins
+  tilejudge compare pentocity --bot @v1 --bot ./mybot --by mean
   tilejudge compare pentocity --bot old=./v1 --bot new=./v2 --margin 5 --out results/try
   tilejudge compare --resume --out results/try --max-games 5000
 
@@ -36,7 +36,7 @@ pub struct Args {
     #[arg(long = "bot", value_name = "BOT", required_unless_present = "resume",
         value_hint = ValueHint::AnyPath)]
     bots: Vec<String>,
-    /// The question whose answer stops the run [default: mean]
+    /// The question whose answer stops the run [default: wins]
     #[arg(long, value_name = "WHAT")]
     by: Option<Measure>,
     /// Also stop once the means are shown to differ by less than this
@@ -81,8 +81,9 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let earlier = out.as_ref().filter(|_| args.resume);
     let earlier = earlier.map(|out| EarlierRun::open(out, Command::Compare, Vec::new()));
     let earlier = earlier.transpose()?.flatten();
-    let plan = earlier.as_ref().map(ComparisonPlan::read).transpose()?;
-    let mut plan = plan.unwrap_or_default();
+    let plan =
+        (earlier.as_ref()).map(|old| ComparisonPlan::read(old.path(), &old.run, old.games()));
+    let mut plan = plan.transpose()?.unwrap_or_default();
     plan.goal.by = args.by.unwrap_or(plan.goal.by);
     plan.goal.margin = args.margin.or(plan.goal.margin);
 
@@ -116,18 +117,29 @@ fn play(args: &Args, request: Request, plan: ComparisonPlan) -> Result<Verdict> 
         count(contest.plan.deals, "deal"),
         folder.display()
     ));
+    let mean_test = contest.comparison.test(Measure::Mean);
+    if let Some(test) = mean_test.filter(|_| contest.plan.goal.by == Measure::Mean) {
+        console::note(format_args!(
+            "within the scores that these rules allow, a mean lead of 10 takes about {} seeds to prove",
+            test.seeds_to_prove(10.0)
+        ));
+    }
 
     let mut progress = Progress::new(contest.fixtures.len());
-    let played = contest.play(&mut run, |runner, played| progress.show(runner, played));
+    let played = contest.play(&mut run, |runner, played, comparison| {
+        progress.show_record(comparison.record);
+        progress.show(runner, played)
+    });
     drop(progress);
-    let (finished, is_interrupted) = (contest.close(run), played.is_err());
+    let finished = contest.close(run);
     series::conclude(Command::Compare, &folder, played, || {
         let finished = finished?;
         reports::write_all(&finished)?;
-        let summary = Summary::new(&finished, &contest, is_interrupted);
+        let summary = reports::Summary::new(&folder, &finished.run, &finished.results)?;
+        let report = ComparisonReport::new(&summary)?.with_details(contest.kept.len());
         match args.run.json {
-            true => console::json(Some(&folder), summary),
-            false => console::out(&text::printable(&summary.text(&finished))),
+            true => console::json(Some(&folder), report),
+            false => console::out(&text::printable(&report.text())),
         }
     })
 }

@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result};
@@ -108,16 +109,20 @@ pub struct Progress {
     bar: ProgressBar,
     /// The number of faults, by bot and reason.
     faults: HashMap<(Arc<str>, Arc<str>), usize>,
+    /// How many deals a comparison's record had when it was last shown, and when that was.
+    shown: (usize, Instant),
 }
 
 impl Progress {
     pub fn new(games: usize) -> Self {
-        let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} games, {eta} left {msg}");
+        let style =
+            ProgressStyle::with_template("{wide_bar} {pos}/{len} games, {eta} left {prefix} {msg}");
         let bar = ProgressBar::new(games as u64).with_style(style.expect("the template is sound"));
         bar.tick();
         Self {
             bar,
             faults: HashMap::new(),
+            shown: (0, Instant::now()),
         }
     }
 
@@ -143,6 +148,22 @@ impl Progress {
         }
         self.bar.inc(1);
         ControlFlow::Continue(())
+    }
+
+    /// Shows B's wins, ties and losses so far. Where there is no bar, it prints a line whenever
+    /// the deals have doubled, or five seconds have passed.
+    pub fn show_record(&mut self, [wins, ties, losses]: [usize; 3]) {
+        let (deals, (shown, at)) = (wins + ties + losses, self.shown);
+        let record = format!("B won {wins}, tied {ties} and lost {losses}");
+        if !self.bar.is_hidden() {
+            self.bar.set_prefix(format!("- {record}"));
+        } else if deals > shown && (deals >= 2 * shown || at.elapsed() >= Duration::from_secs(5)) {
+            self.shown = (deals, Instant::now());
+            note(format_args!(
+                "after {}: {record}",
+                text::count(deals, "deal")
+            ));
+        }
     }
 }
 

@@ -52,8 +52,8 @@ choices! {
         Zero: "zero".help("A faulted game scores 0"),
     }
     Measure {
-        Mean: "mean".help("Who has the higher mean score"),
-        Wins: "wins".help("Who wins more deals, which is often clear much sooner"),
+        Wins: "wins".help("Who wins more deals"),
+        Mean: "mean".help("Who has the higher mean score, which takes many more deals to prove"),
     }
     Language {
         Python: "python".aliases(["py", "python3"]),

@@ -18,6 +18,11 @@ pub trait Facts: Game {
         made: Option<&Self::Move>,
     );
 
+    /// Bounds on the score of any game under these rules, however early it ends.
+    fn score_range(&self) -> Option<[i32; 2]> {
+        None
+    }
+
     /// Named numbers and texts. The names and their order are the same for every game.
     fn facts(&self, tally: &Self::Tally) -> Vec<(&'static str, Value)>;
 

@@ -42,8 +42,8 @@ impl<G: FullGame> GameKind for BuiltInGame<G> {
         G::GENERATORS.iter().map(|each| each.name).collect()
     }
 
-    fn score_range(&self, _rules: &str) -> Option<[i32; 2]> {
-        None
+    fn score_range(&self, rules: &str) -> Option<[i32; 2]> {
+        G::new(rules).ok()?.score_range()
     }
 
     fn longest_deal(&self, rules: &str) -> Result<usize> {

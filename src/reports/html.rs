@@ -3,6 +3,7 @@
 use askama::Template;
 
 use super::Summary;
+use super::comparison::{ComparisonReport, Loss};
 use super::difficulty::Difficulty;
 use super::page::{Assets, web};
 use super::plot::Axis;
@@ -10,7 +11,7 @@ use super::replays::{
     self, Faults, Highlights, MOST_FAULTS_OF_A_BOT, MOST_REPLAYS, Replay, Replays,
 };
 use super::text::{caveats, measure, move_time};
-use crate::records::{GameResult, RunFile, Setting};
+use crate::records::{Command, GameResult, RunFile, Setting};
 use crate::statistics::{GeneratorScore, GeneratorScores, HeadToHead, Standing, Standings};
 use crate::text::{self, count};
 
@@ -41,6 +42,9 @@ pub fn report(summary: &Summary<'_>, class: &str) -> anyhow::Result<String> {
         None => [row.mean; 2],
     });
     let most_generators = MOST_GENERATORS.min(MOST_HEAT_CELLS / rows.len().max(1));
+    let is_comparison = run.command == Command::Compare && run.bots.len() == 2;
+    let comparison = is_comparison.then(|| ComparisonReport::new(summary));
+    let comparison = comparison.transpose()?;
     let mut report = Report {
         title: format!("{} report", game.title()),
         assets: Assets::new(
@@ -53,6 +57,7 @@ pub fn report(summary: &Summary<'_>, class: &str) -> anyhow::Result<String> {
         standings,
         rows,
         class,
+        comparison: comparison.as_ref(),
         rivals: first(rows, MOST_BOTS_HEAD_TO_HEAD),
         generators: first(&standings.by_generator, most_generators),
         means: Axis::over(interval_ends),
@@ -68,7 +73,9 @@ pub fn report(summary: &Summary<'_>, class: &str) -> anyhow::Result<String> {
     let mut room = MOST_BYTES;
     loop {
         room = room.saturating_sub(USUAL_TABLE_BYTES);
-        report.replays = replays::gather(folder, run, &report.highlights, room);
+        let losses = comparison.iter().flat_map(|it| &it.worst_deals);
+        let pairs = losses.flat_map(|loss| [&loss.a.game, &loss.b.game]);
+        report.replays = replays::gather(folder, run, pairs, &report.highlights, room);
         let mut page = String::with_capacity(1 << 17);
         report
             .render_into(&mut page)
@@ -95,6 +102,7 @@ struct Report<'a> {
     rows: &'a [Standing],
     /// The markup of a class's section, or nothing.
     class: &'a str,
+    comparison: Option<&'a ComparisonReport<'a>>,
     rivals: &'a [Standing],
     generators: &'a [GeneratorScores],
     means: Axis,
@@ -128,6 +136,11 @@ impl<'a> Report<'a> {
 
     fn replay_of<'b>(&'b self, game: &'b GameResult) -> Option<&'b Replay> {
         self.replays.get(&game.key())
+    }
+
+    fn has_both_replays(&self, loss: &Loss) -> bool {
+        let is_embedded = |game| matches!(self.replay_of(game), Some(Replay::Embedded { .. }));
+        is_embedded(&loss.a.game) && is_embedded(&loss.b.game)
     }
 
     /// Where a bot's whisker, box and median go.

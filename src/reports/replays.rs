@@ -100,11 +100,12 @@ pub enum Replay {
     TooLarge,
 }
 
-/// Replays what each bot wants most, then what each wants next, up to a number of replays
+/// Replays the games of `first`, then each bot's most wanted game, then each bot's next, up to a number of replays
 /// and `room` bytes. The logs are in `folder`.
 pub fn gather<'a>(
     folder: &Path,
     run: &RunFile,
+    first: impl Iterator<Item = &'a GameResult>,
     bots: &[Highlights<'a>],
     mut room: usize,
 ) -> Replays<'a> {
@@ -115,7 +116,8 @@ pub fn gather<'a>(
         .collect();
     let round = |n| by_label.values().filter_map(move |own| *own.get(n)?);
     let mut replays = Replays::new();
-    for result in (0..MOST_FAULTS_OF_A_BOT + 2 * FAULT_SCORES.len()).flat_map(round) {
+    let rounds = 0..MOST_FAULTS_OF_A_BOT + 2 * FAULT_SCORES.len();
+    for result in first.chain(rounds.flat_map(round)) {
         if replays.len() == MOST_REPLAYS {
             break;
         }

@@ -8,8 +8,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::wins::WinsTest;
-use super::{Entry, Interval, Pair, SequentialTest, Verdict, interval};
+use super::{Entry, Interval, SequentialTest, Verdict, interval};
 use crate::records::{FaultScore, GameResult};
 
 /// How far ahead [`Comparison::deals_to_settle`] looks.
@@ -19,8 +18,8 @@ pub const FORECAST_DEALS: usize = 10_000;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Measure {
-    #[default]
     Mean,
+    #[default]
     Wins,
 }
 
@@ -32,42 +31,37 @@ pub struct Goal {
     pub margin: Option<f64>,
 }
 
+impl Goal {
+    /// Whether it needs the test of the mean, and so the range of the scores.
+    pub fn needs_range(self) -> bool {
+        self.by == Measure::Mean || self.margin.is_some()
+    }
+}
+
 /// Both bots' games on one deal.
 pub struct PairedDeal {
     pub a: GameResult,
     pub b: GameResult,
-    /// The scores after the rule for faults.
-    pub scores: Pair,
+    /// A's score and B's, after the rule for faults.
+    pub scores: [i32; 2],
     /// False if the generator deals the same on every seed.
     is_seeded: bool,
 }
 
-#[derive(Clone)]
-struct Tests {
-    mean: SequentialTest,
-    wins: WinsTest,
+impl PairedDeal {
+    /// B's lead.
+    pub fn difference(&self) -> i64 {
+        i64::from(self.scores[1]) - i64::from(self.scores[0])
+    }
 }
 
-impl Tests {
-    fn add_seed<'a>(&mut self, deals: impl Iterator<Item = &'a PairedDeal> + Clone) {
-        let scores = |deal: &PairedDeal| deal.scores;
-        self.mean
-            .add_seed(&Vec::from_iter(deals.clone().map(scores)));
-        // A fixed deal is no random draw, so a bet on it would not be fair.
-        let drawn = deals.filter(|deal| deal.is_seeded);
-        self.wins.add_seed(&Vec::from_iter(drawn.map(scores)));
-    }
-
-    fn verdict(&self, by: Measure) -> Verdict {
-        match by {
-            Measure::Mean => self.mean.verdict(),
-            Measure::Wins => self.wins.verdict(),
-        }
-    }
-
-    fn is_settled(&self, by: Measure) -> bool {
-        self.verdict(by).is_clear() || by == Measure::Mean && self.mean.is_within_margin()
-    }
+/// B's leads on those of `deals` that are random draws. A bet on a fixed deal would not be fair.
+fn leads(deals: &[PairedDeal], by: Measure) -> Vec<f64> {
+    let drawn = deals.iter().filter(|deal| deal.is_seeded);
+    Vec::from_iter(drawn.map(|deal| match by {
+        Measure::Mean => deal.difference() as f64,
+        Measure::Wins => deal.difference().signum() as f64,
+    }))
 }
 
 pub struct Comparison {
@@ -80,12 +74,16 @@ pub struct Comparison {
     untested: Vec<(u64, usize)>,
     /// Results that wait for the rest of their seed, or for an earlier seed.
     waiting: BTreeMap<u64, Vec<GameResult>>,
-    tests: Tests,
+    wins: SequentialTest,
+    /// `None` for a game whose scores have no known range.
+    mean: Option<SequentialTest>,
     deals: Vec<PairedDeal>,
+    /// B's wins, ties and losses.
+    pub record: [usize; 3],
 }
 
 impl Comparison {
-    /// `plan` lists the seeds in order, each with its number of deals.
+    /// `plan` lists the seeds in order, each with its number of deals. It tests only the wins.
     pub fn new(
         label_of_a: Arc<str>,
         mut plan: Vec<(u64, usize)>,
@@ -102,12 +100,21 @@ impl Comparison {
             unseeded_generators,
             untested: plan,
             waiting: BTreeMap::new(),
-            tests: Tests {
-                mean: SequentialTest::new(goal.margin),
-                wins: WinsTest::default(),
-            },
+            wins: SequentialTest::new(1.0, None),
+            mean: None,
             deals: Vec::new(),
+            record: [0; 3],
         }
+    }
+
+    /// Tests the mean too, given the lowest and highest score that the rules allow.
+    pub fn with_range(mut self, range: Option<[i32; 2]>) -> Self {
+        self.mean = range.map(|[lowest, highest]| {
+            // A fault may score 0 in any game.
+            let bound = f64::from(highest.max(0)) - f64::from(lowest.min(0));
+            SequentialTest::new(bound.max(1.0), self.goal.margin)
+        });
+        self
     }
 
     /// Does not stop before this many deals, so that a resumed test discards none.
@@ -129,22 +136,25 @@ impl Comparison {
         }
     }
 
-    pub fn goal(&self) -> Goal {
-        self.goal
-    }
-
     /// Whether the goal is reached.
     pub fn is_settled(&self) -> bool {
         self.deals.len() >= self.least_deals
-            && (self.verdict(self.goal.by).is_clear() || self.tests.mean.is_within_margin())
+            && (self.verdict(self.goal.by).is_clear() || self.is_within_margin())
+    }
+
+    pub fn is_within_margin(&self) -> bool {
+        (self.test(Measure::Mean)).is_some_and(SequentialTest::is_within_margin)
     }
 
     pub fn verdict(&self, by: Measure) -> Verdict {
-        self.tests.verdict(by)
+        (self.test(by)).map_or(Verdict::NoClearDifference, SequentialTest::verdict)
     }
 
-    pub fn mean_test(&self) -> &SequentialTest {
-        &self.tests.mean
+    pub fn test(&self, by: Measure) -> Option<&SequentialTest> {
+        match by {
+            Measure::Mean => self.mean.as_ref(),
+            Measure::Wins => Some(&self.wins),
+        }
     }
 
     /// The deals that the verdicts rest on.
@@ -162,7 +172,7 @@ impl Comparison {
         let mut differences = Vec::from_iter(self.deals.iter().map(|deal| Entry {
             generator: names.partition_point(|name| **name < *deal.b.generator),
             seed: deal.b.seed,
-            score: deal.scores.b.saturating_sub(deal.scores.a),
+            score: deal.scores[1].saturating_sub(deal.scores[0]),
             ..Entry::default()
         }));
         differences.sort_unstable();
@@ -172,24 +182,23 @@ impl Comparison {
     /// How many more deals would settle the question if those so far came round again and again.
     /// It is 0 if it is settled, and `None` if [`FORECAST_DEALS`] would not do.
     pub fn deals_to_settle(&self, by: Measure) -> Option<usize> {
-        let drawn = Vec::from_iter(self.deals.iter().filter(|deal| deal.is_seeded));
-        let mut seeds = drawn
-            .chunk_by(|one, next| one.b.seed == next.b.seed)
-            .cycle();
-        let (mut tests, mut more) = (self.tests.clone(), 0);
-        while !tests.is_settled(by) {
-            let deals = seeds.next().filter(|_| more < FORECAST_DEALS)?;
-            tests.add_seed(deals.iter().copied());
-            more += deals.len();
+        let seeds = self.deals.chunk_by(|one, next| one.b.seed == next.b.seed);
+        let seeds = seeds.map(|deals| leads(deals, by));
+        let mut seeds = seeds.filter(|leads| !leads.is_empty()).cycle();
+        let (mut test, mut more) = (self.test(by)?.clone(), 0);
+        while !test.is_settled() {
+            let leads = seeds.next().filter(|_| more < FORECAST_DEALS)?;
+            test.add_seed(&leads);
+            more += leads.len();
         }
         Some(more)
     }
 
     /// Up to `count` deals on which B scored less than A, the worst first.
     pub fn worst_for_b(&self, count: usize) -> Vec<&PairedDeal> {
-        let losses = self.deals.iter().filter(|d| d.scores.difference() < 0);
+        let losses = self.deals.iter().filter(|d| d.difference() < 0);
         let mut losses = Vec::from_iter(losses);
-        losses.sort_by_key(|deal| deal.scores.difference());
+        losses.sort_by_key(|deal| deal.difference());
         losses.truncate(count);
         losses
     }
@@ -208,16 +217,19 @@ impl Comparison {
         let mut games = games.into_iter();
         let first = self.deals.len();
         while let (Some(a), Some(b)) = (games.next(), games.next()) {
+            let scores = [&a, &b].map(|game| self.fault_score.score(game));
+            self.record[(scores[0].cmp(&scores[1]) as isize + 1) as usize] += 1;
             self.deals.push(PairedDeal {
-                scores: Pair {
-                    a: self.fault_score.score(&a),
-                    b: self.fault_score.score(&b),
-                },
+                scores,
                 is_seeded: !(self.unseeded_generators.iter()).any(|name| **name == *a.generator),
                 a,
                 b,
             });
         }
-        self.tests.add_seed(self.deals[first..].iter());
+        let new = &self.deals[first..];
+        self.wins.add_seed(&leads(new, Measure::Wins));
+        if let Some(test) = &mut self.mean {
+            test.add_seed(&leads(new, Measure::Mean));
+        }
     }
 }

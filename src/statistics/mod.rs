@@ -1,6 +1,5 @@
 //! Standings and comparisons, worked out from results. Nothing here does I/O.
 
-mod betting;
 mod comparison;
 mod interval;
 mod round_robin;
@@ -9,14 +8,12 @@ mod sequential;
 mod standings;
 #[cfg(test)]
 pub(crate) mod tests;
-mod wins;
 
-pub use betting::Verdict;
 pub use comparison::{Comparison, FORECAST_DEALS, Goal, Measure, PairedDeal};
 pub use interval::Interval;
 pub use round_robin::HeadToHead;
 pub use score_gap::{ScoreGap, ScoreParts};
-pub use sequential::{Pair, SequentialTest};
+pub use sequential::{SequentialTest, Verdict};
 pub use standings::{GeneratorScore, GeneratorScores, RankOptions, Standing, Standings};
 
 /// A result, with its names turned into indexes and the fault rule applied to its score.

@@ -1,110 +1,114 @@
-//! Is B's mean score above or below A's? A test by [betting](super::betting) on each seed's difference.
+//! Is B's mean lead above or below 0? A test by betting, which allows a look after every seed.
 //!
-//! A stake is sized by the *reach*, the largest difference to allow for. The proof wants that
-//! known beforehand. Here it comes from the scores so far, so the tests measure the error rate.
+//! A gambler stakes a fixed share of their wealth on each seed's lead. No lead passes a bound that
+//! is known beforehand, so no bet loses more than its stake. If the bets are fair, then by Ville's
+//! inequality the wealth ever grows 40-fold with a chance of at most 1 in 40. One gambler backs
+//! each bot, so the error rate is at most 5%, for any scores and any rule for stopping.
 
-use super::betting::{Gamblers, Stakes, Wealth};
-use super::{Interval, Verdict};
+use serde::Serialize;
 
-const STAKES: Stakes = [0.95, 0.6, 0.3, 0.15, 0.05];
-/// Until this many deals, a bot may be hiding a rare disaster, so the reach is a whole score.
-/// One that strikes 5% of deals has shown itself by then in 98% of runs.
-const CAUTIOUS_DEALS: usize = 80;
-/// A whole score is taken to be at least this, a good game of Pipe Dream: bots that have scored
-/// little so far may be hiding a rare triumph.
-const LEAST_WHOLE_SCORE: f64 = 100.0;
+use super::Interval;
 
-/// The scores of both bots on one deal.
-#[derive(Clone, Copy, Debug)]
-pub struct Pair {
-    pub a: i32,
-    pub b: i32,
+/// The growth in wealth that gives a verdict.
+const CLEAR: f64 = 40.0;
+
+/// The shares of wealth that the worst lead would cost. Wealth is split evenly between them: high
+/// stakes find a large gap soon, and low ones outlast the noise on a small gap.
+const STAKES: [f64; 5] = [0.9, 0.8, 0.6, 0.3, 0.1];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    ABetter,
+    BBetter,
+    NoClearDifference,
 }
 
-impl Pair {
-    /// B's lead.
-    pub fn difference(self) -> i64 {
-        i64::from(self.b) - i64::from(self.a)
+impl Verdict {
+    pub fn is_clear(self) -> bool {
+        self != Self::NoClearDifference
+    }
+}
+
+/// The logarithm of one gambler's growth at each of the stakes.
+#[derive(Clone, Debug, Default)]
+struct Wealth([f64; STAKES.len()]);
+
+impl Wealth {
+    /// Bets that the true lead is above `mean`. A lead of `-bound` loses the whole stake.
+    fn bet(&mut self, lead: f64, mean: f64, bound: f64) {
+        let gain = (lead - mean) / (bound + mean);
+        for (growth, stake) in self.0.iter_mut().zip(STAKES) {
+            *growth += (stake * gain).ln_1p();
+        }
+    }
+
+    fn is_clear(&self) -> bool {
+        self.0.iter().map(|growth| growth.exp()).sum::<f64>() >= CLEAR * STAKES.len() as f64
     }
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct SequentialTest {
-    /// B's mean lead on each seed.
-    leads: Vec<f64>,
-    largest_lead: f64,
-    deals: usize,
-    total_difference: i64,
-    /// The extremes of all scores and 0, which is what an early fault leaves.
-    lowest: i32,
-    highest: i32,
-    gamblers: Gamblers,
+    bound: f64,
     margin: Option<f64>,
-    /// For each bot, a bet that it is behind by less than the margin.
-    inside_margin: [Wealth; 2],
+    /// B's lead on each seed.
+    leads: Vec<f64>,
+    /// For A and then B, the bet that it is ahead.
+    ahead: [Wealth; 2],
+    /// For A and then B, the bet that it is behind by less than the margin.
+    close: [Wealth; 2],
 }
 
 impl SequentialTest {
-    pub fn new(margin: Option<f64>) -> Self {
+    /// Every lead must lie between `-bound` and `bound`, which is above 0.
+    pub fn new(bound: f64, margin: Option<f64>) -> Self {
         Self {
+            bound,
             margin,
             ..Self::default()
         }
     }
 
-    /// Adds the deals of one seed. They share a random stream, so they are one observation.
-    pub fn add_seed(&mut self, deals: &[Pair]) {
-        if deals.is_empty() {
+    /// Adds B's lead on each deal of one seed. They share a random stream, so they are one observation.
+    pub fn add_seed(&mut self, leads: &[f64]) {
+        if leads.is_empty() {
             return;
         }
-        let old_reach = self.reach();
-        let difference: i64 = deals.iter().map(|pair| pair.difference()).sum();
-        let lead = difference as f64 / deals.len() as f64;
+        let lead = leads.iter().sum::<f64>() / leads.len() as f64;
         self.leads.push(lead);
-        self.largest_lead = self.largest_lead.max(lead.abs());
-        self.deals += deals.len();
-        self.total_difference += difference;
-        for pair in deals {
-            self.lowest = self.lowest.min(pair.a).min(pair.b);
-            self.highest = self.highest.max(pair.a).max(pair.b);
-        }
-
-        let reach = self.reach();
-        let mut unsettled = &[lead][..];
-        if reach != old_reach {
-            // Winnings from stakes that turn out too bold are not kept: all bets are made again.
-            (self.gamblers, self.inside_margin) = Default::default();
-            unsettled = &self.leads;
-        }
-        for &lead in unsettled {
-            if lead != 0.0 {
-                self.gamblers.bet(&STAKES, lead / reach);
-            }
-            if let Some(margin) = self.margin.filter(|&margin| margin < reach) {
-                for (wealth, lead) in self.inside_margin.iter_mut().zip([lead, -lead]) {
-                    wealth.bet(&STAKES, gain(lead, -margin, reach));
-                }
+        for (side, lead) in [-lead, lead].into_iter().enumerate() {
+            self.ahead[side].bet(lead, 0.0, self.bound);
+            if let Some(margin) = self.margin.filter(|&margin| margin < self.bound) {
+                self.close[side].bet(lead, -margin, self.bound);
             }
         }
     }
 
+    /// About how many seeds it takes to prove a steady `lead` that is small beside the bound.
+    pub fn seeds_to_prove(&self, lead: f64) -> f64 {
+        (5.4 * self.bound / lead).ceil()
+    }
+
     pub fn verdict(&self) -> Verdict {
-        self.gamblers.verdict()
+        match self.ahead.each_ref().map(Wealth::is_clear) {
+            [_, true] => Verdict::BBetter,
+            [true, _] => Verdict::ABetter,
+            _ => Verdict::NoClearDifference,
+        }
     }
 
     /// Whether the whole [`interval`](Self::interval) lies within the margin of 0.
     pub fn is_within_margin(&self) -> bool {
-        let is_inside =
-            |margin| margin >= self.reach() || self.inside_margin.iter().all(Wealth::is_clear);
+        let is_inside = |margin| margin >= self.bound || self.close.iter().all(Wealth::is_clear);
         self.leads.len() > 1 && self.margin.is_some_and(is_inside)
     }
 
-    /// The mean of B's score less A's, over the deals so far.
-    pub fn difference(&self) -> Option<f64> {
-        (self.deals > 0).then(|| self.total_difference as f64 / self.deals as f64)
+    pub fn is_settled(&self) -> bool {
+        self.verdict().is_clear() || self.is_within_margin()
     }
 
-    /// The true differences that the same test cannot rule out, given two seeds. It leaves out 0
+    /// The true leads that the same test cannot rule out, given two seeds. It leaves out 0
     /// exactly when there is a verdict.
     pub fn interval(&self) -> Option<Interval> {
         (self.leads.len() > 1).then(|| Interval {
@@ -113,26 +117,14 @@ impl SequentialTest {
         })
     }
 
-    fn reach(&self) -> f64 {
-        if self.deals < CAUTIOUS_DEALS {
-            LEAST_WHOLE_SCORE.max(f64::from(self.highest) - f64::from(self.lowest))
-        } else {
-            self.largest_lead
-        }
-    }
-
     /// The least mean of `sign * lead` that betting on more does not refute, by bisection.
     fn least_mean(&self, sign: f64) -> f64 {
-        let reach = self.reach();
-        if reach == 0.0 {
-            return 0.0;
-        }
-        let (mut refuted, mut plausible) = (-reach, reach);
+        let (mut refuted, mut plausible) = (-self.bound, self.bound);
         for _ in 0..40 {
             let mean = f64::midpoint(refuted, plausible);
             let mut wealth = Wealth::default();
             for lead in &self.leads {
-                wealth.bet(&STAKES, gain(sign * lead, mean, reach));
+                wealth.bet(sign * lead, mean, self.bound);
             }
             if wealth.is_clear() {
                 refuted = mean;
@@ -142,9 +134,4 @@ impl SequentialTest {
         }
         plausible
     }
-}
-
-/// What a bet that the true lead is above `mean` gains, scaled so that the worst lead gives -1.
-fn gain(lead: f64, mean: f64, reach: f64) -> f64 {
-    (lead - mean) / (reach + mean)
 }

@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow, bail};
 use serde::{Deserialize, Serialize};
 
-use super::{EarlierRun, Finished, Fixture, GameRunner, KeptGames, Played, Request, Run, merge};
+use super::{Finished, Fixture, GameRunner, KeptGames, Played, Request, Run, merge};
 use crate::deals::Seeds;
-use crate::records::{self, GameResult, RunFolder, cells};
-use crate::statistics::{Comparison, Goal};
+use crate::records::{self, GameResult, RunFile, RunFolder, cells};
+use crate::referee::GameKind;
+use crate::statistics::{Comparison, Goal, Measure};
 use crate::text;
 
 const PLAN_FILE: &str = "comparison.json";
@@ -34,20 +35,40 @@ pub struct ComparisonPlan {
 }
 
 impl ComparisonPlan {
-    pub fn read(earlier: &EarlierRun) -> Result<Self> {
-        let path = earlier.path().join(PLAN_FILE);
+    /// Reads the plan of the run in `folder`, which has played this many games.
+    pub fn read(folder: &Path, run: &RunFile, games: usize) -> Result<Self> {
+        let path = folder.join(PLAN_FILE);
         if path.exists() {
             let plan = serde_json::from_str(&text::read(&path, 256 * text::MIB)?);
             return plan.map_err(|error| anyhow!("{} is damaged: {error}", path.display()));
         }
-        // A comparison that was stopped before it saved its plan takes the bots in order of label.
-        let (labels, ..) = earlier.run.plan();
-        Ok(Self {
+        let (labels, ..) = run.plan();
+        let mut plan = Self {
             bots: [0, 1].map(|side| labels.get(side).unwrap_or(&"").to_string()),
-            deals: earlier.games() / 2,
-            seeds: vec![earlier.run.seeds.clone()],
+            deals: games / 2,
+            seeds: vec![run.seeds.clone()],
             ..Self::default()
-        })
+        };
+        // A plan is saved before the first game, except by the first release, which tested the mean.
+        if games > 0 {
+            plan.goal.by = Measure::Mean;
+        }
+        Ok(plan)
+    }
+
+    /// The test of this plan, with no game in it yet, and the deals that it takes.
+    pub fn start(&self, game: &dyn GameKind, run: &RunFile) -> Result<(Comparison, Schedule)> {
+        let mut generators = run.plan().1;
+        let seeded = Vec::from_iter(generators.iter().map(|name| run.is_seeded(name)));
+        let schedule = Schedule::new(self, &seeded)?;
+        let sizes = schedule.seeds.iter().map(|(seed, all)| (*seed, all.len()));
+        generators.retain(|name| !run.is_seeded(name));
+        let unseeded = generators.into_iter().map(String::from).collect();
+        let a = self.bots[0].as_str().into();
+        let comparison = Comparison::new(a, sizes.collect(), unseeded, self.goal, run.fault_score)
+            .with_range(game.score_range(&run.settings.rules))
+            .with_at_least(self.tested);
+        Ok((comparison, schedule))
     }
 
     fn write(&self, folder: &RunFolder) -> Result<()> {
@@ -63,6 +84,7 @@ impl ComparisonPlan {
         }
         let generators = BTreeSet::from_iter(request.generator_names()?);
         let (old, [a, b]) = (request.earlier.as_ref(), &self.bots);
+        let (game, run) = (&request.game, &request.run);
         if labels.len() != 2 {
             bail!(
                 "compare takes two bots, not {}: write --bot A --bot B, or rank more with `tilejudge tournament`",
@@ -75,6 +97,10 @@ impl ComparisonPlan {
         } else if old.is_some_and(|old| !generators.iter().eq(&old.run.plan().1)) {
             bail!(
                 "that comparison has other generators: leave them out to resume it, or use a new --out"
+            );
+        } else if self.goal.needs_range() && game.score_range(&run.settings.rules).is_none() {
+            bail!(
+                "--by mean and --margin need the range of the scores: add `score_range = [LOW, HIGH]` to game.toml, or use --by wins alone"
             );
         }
         self.bots.clone_from_slice(&labels);
@@ -127,31 +153,37 @@ impl ComparisonPlan {
 pub struct Contest {
     pub comparison: Comparison,
     pub plan: ComparisonPlan,
-    /// Whether the plan's deals end at its limit, and not for lack of seeds.
-    pub is_limited: bool,
     /// The games that are still to play, in order.
     pub fixtures: Vec<Fixture>,
     /// The games that are taken from kept versions, each with the folder of its run.
     pub kept: Vec<(GameResult, PathBuf)>,
 }
 
-/// Each seed, with the indexes of its generators.
-type Schedule = Vec<(u64, Vec<usize>)>;
+/// The deals to test. A seed is played on every generator or on none, so that all have the same
+/// weight. A generator that ignores the seed is played once.
+pub struct Schedule {
+    /// Each seed, with the indexes of its generators.
+    seeds: Vec<(u64, Vec<usize>)>,
+    /// Whether they end at the plan's limit, and not for lack of seeds.
+    pub is_limited: bool,
+}
 
-/// The deals to test, and whether the plan's limit ends them. A seed is played on every generator or
-/// on none, so that all have the same weight. A generator that ignores the seed is played once.
-fn schedule(plan: &ComparisonPlan, seeded: &[bool]) -> Result<(Schedule, bool)> {
-    let (mut seeds, mut room) = (Vec::new(), plan.max_deals.unwrap_or(usize::MAX));
-    for seed in plan.seed_order()? {
-        let generators =
-            Vec::from_iter((0..seeded.len()).filter(|&at| seeded[at] || seeds.is_empty()));
-        let Some(left) = room.checked_sub(generators.len()) else {
-            return Ok((seeds, true));
-        };
-        room = left;
-        seeds.extend((!generators.is_empty()).then_some((seed, generators)));
+impl Schedule {
+    fn new(plan: &ComparisonPlan, seeded: &[bool]) -> Result<Self> {
+        let (mut seeds, mut room) = (Vec::new(), plan.max_deals.unwrap_or(usize::MAX));
+        for seed in plan.seed_order()? {
+            let generators =
+                Vec::from_iter((0..seeded.len()).filter(|&at| seeded[at] || seeds.is_empty()));
+            if generators.len() > room {
+                room = 0;
+                break;
+            }
+            room -= generators.len();
+            seeds.extend((!generators.is_empty()).then_some((seed, generators)));
+        }
+        let is_limited = room == 0;
+        Ok(Self { seeds, is_limited })
     }
-    Ok((seeds, room == 0))
 }
 
 impl Contest {
@@ -163,17 +195,9 @@ impl Contest {
             entrants,
             ..
         } = &run.runner;
-        let seeded = Vec::from_iter(sources.iter().map(|source| source.is_seeded()));
-        let (seeds, is_limited) = schedule(&plan, &seeded)?;
-        let sizes = Vec::from_iter(seeds.iter().map(|(seed, deals)| (*seed, deals.len())));
-        plan.deals = sizes.iter().map(|size| size.1).sum();
+        let (mut comparison, Schedule { seeds, .. }) = plan.start(&*run.runner.game, record)?;
+        plan.deals = seeds.iter().map(|(_, generators)| generators.len()).sum();
         plan.write(&run.runner.folder)?;
-
-        let unseeded = sources.iter().filter(|source| !source.is_seeded());
-        let unseeded = unseeded.map(|source| source.name().into()).collect();
-        let (label_of_a, rule) = (plan.bots[0].as_str().into(), record.fault_score);
-        let mut comparison = Comparison::new(label_of_a, sizes, unseeded, plan.goal, rule)
-            .with_at_least(plan.tested);
 
         let played = HashMap::<_, _>::from_iter(run.results.iter().map(|game| (game.key(), game)));
         let versions = record.bots.iter().map(|bot| KeptGames::of_bot(record, bot));
@@ -207,7 +231,6 @@ impl Contest {
         Ok(Self {
             comparison,
             plan,
-            is_limited,
             fixtures,
             kept,
         })
@@ -217,11 +240,11 @@ impl Contest {
     pub fn play(
         &mut self,
         run: &mut Run,
-        mut on_game: impl FnMut(&GameRunner, &Played) -> ControlFlow<()>,
+        mut on_game: impl FnMut(&GameRunner, &Played, &Comparison) -> ControlFlow<()>,
     ) -> Result<()> {
         run.play(std::mem::take(&mut self.fixtures), |runner, played| {
             self.comparison.add(&played.result);
-            on_game(runner, played)?;
+            on_game(runner, played, &self.comparison)?;
             match self.comparison.is_settled() {
                 true => ControlFlow::Break(()),
                 false => ControlFlow::Continue(()),

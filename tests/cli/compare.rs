@@ -11,7 +11,10 @@ fn compare(dir: &Workdir, args: &str) -> Value {
 #[test]
 fn a_clear_difference_stops_early_and_replays() {
     let dir = Workdir::new();
-    let found = compare(&dir, "pipedream --bot random --bot greedy --out run");
+    let found = compare(
+        &dir,
+        "pipedream --bot random --bot greedy --by mean --out run",
+    );
     assert_eq!(found["verdict"], "b_better");
     assert_eq!(found["stopped"], "clear");
     let deals = found["deals"].as_u64().unwrap();
@@ -32,6 +35,10 @@ fn a_clear_difference_stops_early_and_replays() {
     assert!(0.0 < low && low < difference && difference < high);
     dir.run("replay run").exits(0);
     dir.run("report run").exits(0);
+    let page = dir.read("run/report.html");
+    assert!(page.contains(&format!(
+        "greedy has a higher mean score than random, after {deals} deals"
+    )));
 }
 
 #[test]
@@ -61,7 +68,7 @@ fn equal_bots_play_to_the_limit() {
 #[test]
 fn the_worst_deals_are_commands_that_play_them_again() {
     let dir = Workdir::new();
-    let args = "pipedream --bot greedy --bot new=random --seeds 1-8 --move-time 20s";
+    let args = "pipedream --bot greedy --bot new=random --seeds 1-7 --move-time 20s";
     let found = compare(&dir, args);
     assert_eq!(found["stopped"], "no_more_deals");
     let deals = found["worst_deals"].as_array().unwrap();
@@ -133,12 +140,9 @@ fn an_interrupted_comparison_reports_what_it_has() {
 }
 
 #[test]
-fn by_wins_stops_sooner_and_a_resume_settles_the_mean() {
+fn the_default_is_wins_which_stops_sooner_and_a_resume_settles_the_mean() {
     let dir = Workdir::new();
-    let by_wins = compare(
-        &dir,
-        "pipedream --bot random --bot greedy --by wins --out run",
-    );
+    let by_wins = compare(&dir, "pipedream --bot random --bot greedy --out run");
     assert_eq!(
         (&by_wins["verdict"], &by_wins["deals"]),
         (&json!("b_better"), &json!(8))
@@ -155,7 +159,7 @@ fn by_wins_stops_sooner_and_a_resume_settles_the_mean() {
         .lines()
         .find_map(|line| line.strip_prefix("To settle the mean: tilejudge compare"));
     let resumed = compare(&dir, advice.unwrap());
-    let whole = compare(&dir, "pipedream --bot random --bot greedy");
+    let whole = compare(&dir, "pipedream --bot random --bot greedy --by mean");
     for field in ["verdict", "deals", "interval", "a", "b", "score_gap"] {
         assert_eq!(resumed[field], whole[field], "{field}");
     }
@@ -175,12 +179,54 @@ fn by_wins_stops_sooner_and_a_resume_settles_the_mean() {
 #[test]
 fn a_clear_record_is_told_even_if_the_mean_is_not_clear() {
     let dir = Workdir::new();
-    let args = "pipedream --bot random --bot greedy --max-games 9";
+    let args = "pipedream --bot random --bot greedy --by mean --max-games 9";
     assert_eq!(compare(&dir, args)["verdict"], "no_clear_difference");
     dir.run(&format!("compare {args}"))
-        .says("greedy wins more deals than random, with no clear difference in mean score")
+        .says("greedy wins more deals than random, but the higher mean is not yet proved")
         .says("more deals like these would settle it")
+        .says("a mean lead of 10 takes about 180 seeds")
         .says("from entries");
+}
+
+#[test]
+fn an_unbeaten_record_on_few_seeds_is_not_called_a_draw() {
+    Workdir::new()
+        .run("compare pipedream --bot random --bot greedy --generator uniform --generator drift --seeds 1-5")
+        .says("Verdict: too few deals to tell random and greedy apart, after 10 deals")
+        .says("the test counts 5 seeds")
+        .says("To settle the wins");
+}
+
+#[test]
+fn the_running_record_is_shown_without_a_terminal() {
+    let ran = Workdir::new().run("compare pipedream --bot random --bot greedy -j1 --json");
+    assert!(
+        ran.stderr
+            .contains("after 4 deals: B won 4, tied 0 and lost 0"),
+        "{ran:?}"
+    );
+    assert_eq!(ran.json()["by"], "wins");
+}
+
+#[test]
+fn the_page_opens_with_the_verdict_and_links_both_games_of_the_worst_deals() {
+    let dir = Workdir::new();
+    let found = compare(&dir, "pipedream --bot greedy --bot '<b>=random' --out run");
+    let page = dir.read("run/report.html");
+    let (top, _) = page.split_once("<section id=\"standings\"").unwrap();
+    assert!(top.contains("Verdict: greedy wins more deals than &#60;b&#62;, after 8 deals"));
+    for deal in found["worst_deals"].as_array().unwrap() {
+        let seed = deal["seed"].as_str().unwrap();
+        let [a, b] = ["greedy", "%3Cb%3E"].map(|bot| format!("replay-{bot}/uniform/{seed}"));
+        assert!(top.contains(&format!("href=\"#{a}+{b}\"")), "{seed}");
+        assert!(
+            [a, b]
+                .iter()
+                .all(|id| page.contains(&format!("id=\"{id}-data\"")))
+        );
+    }
+    dir.run("report run").exits(0);
+    assert_eq!(dir.read("run/report.html"), page);
 }
 
 #[test]
@@ -192,7 +238,7 @@ fn a_margin_stops_equal_bots() {
     assert_eq!(found["stopped"], "within_margin");
     assert_eq!(found["verdict"], "no_clear_difference");
     assert!(found["interval"]["high"].as_f64().unwrap() < 30.0);
-    assert!(found["deals"].as_u64().unwrap() < 30);
+    assert!(found["deals"].as_u64().unwrap() < 70);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Cell, Kind, Land, Move, Pentocity, Shape, Terrain};
+use super::{Cell, Kind, Land, Move, Pentocity, Rules, Shape, Terrain};
 use crate::games::Token;
 use crate::games::facts::Facts;
 
@@ -56,6 +56,16 @@ impl Facts for Pentocity {
             }
             _ => {}
         }
+    }
+
+    fn score_range(&self) -> Option<[i32; 2]> {
+        // The cells of the smallest building that can earn a bonus.
+        let smallest = match self.variant.base {
+            Rules::Standard => 5,
+            Rules::Columbia2016 => 1,
+        };
+        let bonuses = self.variant.pond_bonus + self.variant.field_bonus;
+        Some([0, self.area() + self.area() / smallest * bonuses])
     }
 
     fn facts(&self, tally: &Tally) -> Vec<(&'static str, Value)> {

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Move, PipeDream, Tile};
+use super::{Move, PipeDream, SIDE, Tile};
 use crate::games::facts::Facts;
 
 #[derive(Default)]
@@ -33,6 +33,23 @@ impl Facts for PipeDream {
             Some(Move::Wait) => tally.waits += 1,
             None => tally.refused += 1,
         }
+    }
+
+    fn score_range(&self) -> Option<[i32; 2]> {
+        let rules = &self.variant;
+        let (period, cost) = (rules.flow_period as i32, rules.destroy_cost);
+        // A second pass needs a cross off the edge, or else it leaves the grid and ends the game.
+        let (cells, crosses) = (SIDE.pow(2) as i32 - 1, (SIDE - 2).pow(2) as i32);
+        let (first, second) = (
+            rules.entry_points,
+            rules.entry_points + rules.crossing_bonus,
+        );
+        // Each entry buys `period` actions. A first entry needs one of them to place its tile,
+        // and each destroyed tile needs two.
+        let twice_the_loss = cost * rules.first_flow as i32
+            + cells * (cost * (period - 1) - 2 * first).max(0)
+            + crosses * (cost * period - 2 * second).max(0);
+        Some([-twice_the_loss / 2, cells * first + crosses * second])
     }
 
     fn facts(&self, tally: &Tally) -> Vec<(&'static str, Value)> {

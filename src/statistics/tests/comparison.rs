@@ -4,7 +4,12 @@ use crate::statistics::{Comparison, Goal, Measure, Verdict};
 
 fn compare(results: &[GameResult], seeds: u64, deals: usize, faults: FaultScore) -> Comparison {
     let plan = (1..=seeds).map(|seed| (seed, deals)).collect();
-    let mut comparison = Comparison::new("old".into(), plan, Vec::new(), Goal::default(), faults);
+    let goal = Goal {
+        by: Measure::Mean,
+        margin: None,
+    };
+    let mut comparison =
+        Comparison::new("old".into(), plan, Vec::new(), goal, faults).with_range(Some([-50, 250]));
     results.iter().for_each(|result| comparison.add(result));
     comparison
 }
@@ -21,11 +26,11 @@ fn the_outcome_does_not_depend_on_the_order_in_which_games_end() {
     }
     let outcome = |results: &[GameResult]| {
         let comparison = compare(results, 200, 2, FaultScore::Keep);
-        let test = comparison.mean_test();
+        let test = comparison.test(Measure::Mean).unwrap();
         (test.verdict(), test.interval(), comparison.deals().len())
     };
     let in_order = outcome(&results);
-    assert!(in_order.0 == Verdict::BBetter && in_order.2 < 100);
+    assert!(in_order.0 == Verdict::BBetter && in_order.2 < 200);
     results.sort_by_key(|result| result.score);
     assert_eq!(outcome(&results), in_order);
 }
@@ -59,8 +64,8 @@ fn the_worst_losses_come_first_and_follow_the_fault_rule() {
 
 #[test]
 fn a_steady_small_lead_is_clear_by_wins_long_before_it_is_by_mean() {
-    let scores = Vec::from_iter((0..30).map(|deal| if deal % 8 == 0 { 1990 } else { 2060 }));
-    let results = [games("old", "u", &[2000; 30]), games("new", "u", &scores)].concat();
+    let scores = Vec::from_iter((0..30).map(|deal| if deal % 8 == 0 { 199 } else { 206 }));
+    let results = [games("old", "u", &[200; 30]), games("new", "u", &scores)].concat();
     let comparison = compare(&results, 30, 1, FaultScore::Keep);
     assert_eq!(comparison.verdict(Measure::Wins), Verdict::BBetter);
     assert_eq!(
@@ -68,7 +73,7 @@ fn a_steady_small_lead_is_clear_by_wins_long_before_it_is_by_mean() {
         Verdict::NoClearDifference
     );
     let more = [Measure::Wins, Measure::Mean].map(|by| comparison.deals_to_settle(by));
-    assert_eq!(more, [Some(0), Some(50)]);
+    assert!(matches!(more, [Some(0), Some(250..350)]), "{more:?}");
 }
 
 #[test]

@@ -2,18 +2,17 @@
 //! `cargo test --release --lib simulated_wins -- --ignored --nocapture`
 
 use super::Draws;
-use crate::statistics::wins::WinsTest;
-use crate::statistics::{Pair, Verdict};
+use crate::statistics::{SequentialTest, Verdict};
 
-const WIN: Pair = Pair { a: 0, b: 1 };
-const TIE: Pair = Pair { a: 0, b: 0 };
-const LOSS: Pair = Pair { a: 2000, b: 0 };
+const WIN: f64 = 1.0;
+const TIE: f64 = 0.0;
+const LOSS: f64 = -1.0;
 
 /// A name, and a way to draw the deals of a seed.
-type Scenario = (&'static str, fn(&mut Draws) -> Vec<Pair>);
+type Scenario = (&'static str, fn(&mut Draws) -> Vec<f64>);
 
 /// A deal that B wins and loses with these chances in 100.
-fn deal(draws: &mut Draws, win: u64, loss: u64) -> Pair {
+fn deal(draws: &mut Draws, win: u64, loss: u64) -> f64 {
     match draws.below(100) {
         draw if draw < win => WIN,
         draw if draw < win + loss => LOSS,
@@ -38,9 +37,9 @@ const EVEN: [Scenario; 4] = [
 ];
 
 /// The seed at which each run has a verdict, if it has one by seed `most`.
-fn stops(runs: u64, most: usize, seed: impl Fn(&mut Draws) -> Vec<Pair>) -> Vec<usize> {
+fn stops(runs: u64, most: usize, seed: impl Fn(&mut Draws) -> Vec<f64>) -> Vec<usize> {
     let stop = |mut draws| {
-        let mut test = WinsTest::default();
+        let mut test = SequentialTest::new(1.0, None);
         (1..=most).find(|_| {
             test.add_seed(&seed(&mut draws));
             test.verdict().is_clear()
@@ -50,7 +49,7 @@ fn stops(runs: u64, most: usize, seed: impl Fn(&mut Draws) -> Vec<Pair>) -> Vec<
 }
 
 fn verdict(wins: usize, ties: usize, losses: usize) -> Verdict {
-    let mut test = WinsTest::default();
+    let mut test = SequentialTest::new(1.0, None);
     let deals = [vec![LOSS; losses], vec![TIE; ties], vec![WIN; wins]].concat();
     deals.iter().for_each(|&deal| test.add_seed(&[deal]));
     test.verdict()
