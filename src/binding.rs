@@ -1,17 +1,18 @@
 //! What the Python package needs of the referee, beyond the documented API.
 
-use std::any::Any;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow};
 use serde::Serialize;
+use serde_json::Value;
 
 pub use crate::deals::{Deal, PROGRAM_PREFIX, Source, draw_seed};
 pub use crate::protocol::bot_seed;
+pub use crate::records::LogHeader;
 
 use crate::games::{FullGame, State};
 use crate::protocol::{self, Limits, OnIllegal, Prompt};
-use crate::records::{self, GameResult, LogHeader, LogReader, LogWriter, Settings, TurnRecord};
+use crate::records::{self, Ending, GameResult, LogReader, LogWriter, Settings, TurnRecord};
 use crate::referee::{self, BuiltInPosition, Observer, Player, Position, Reply, Stop};
 use crate::reports::svg;
 
@@ -60,31 +61,31 @@ pub fn picture<G: FullGame>(state: &State<G>, header: LogHeader) -> String {
     svg::picture(&position.art(), &[(header, board)])
 }
 
-/// Judges a whole game again, and gives its log.
+/// Judges a whole game again from its answers, and gives its log.
 pub fn log<G: FullGame>(
     header: &LogHeader,
     items: &[G::Item],
-    moves: Vec<G::Move>,
+    answers: &[Value],
 ) -> Result<Vec<u8>> {
     let position = BuiltInPosition::<G>::new(&header.settings.rules, items.into())?;
     let mut log = LogWriter::new(header, position.log_columns());
-    let script = &mut Script(moves.into_iter());
+    let script = &mut Script(answers.iter());
     referee::play(header, Box::new(position), script, &mut [&mut log])?;
     Ok(log.into_bytes())
 }
 
-struct Script<Move>(std::vec::IntoIter<Move>);
+struct Script<'a>(std::slice::Iter<'a, Value>);
 
-impl<Move: Serialize> Player for Script<Move> {
+impl Player for Script<'_> {
     fn choose(
         &mut self,
         position: &mut dyn Position,
         _: &Prompt<'_>,
-        _: &mut Reply,
+        reply: &mut Reply,
     ) -> Result<(), Stop> {
-        let chosen = (self.0.next()).context("the game is not over: play it to the end first")?;
-        let read = position.read_answer(&serde_json::to_vec(&chosen)?);
-        Ok(read.map(drop).map_err(|bad| anyhow!(bad.problem))?)
+        let answer = (self.0.next()).context("the game is not over: play it to the end first")?;
+        let read = reply.read(position, answer.to_string().as_bytes());
+        Ok(read.map_err(|bad| anyhow!(bad.problem))?)
     }
 }
 
@@ -110,60 +111,44 @@ pub fn results(folder: &Path) -> Result<Vec<u8>> {
     Ok(serde_json::to_vec(&rows)?)
 }
 
-/// A move that took effect, with the game before it and the points that it earned.
-pub struct Step<G: FullGame> {
-    pub before: G,
-    pub played: G::Move,
-    pub points: i32,
+/// A verified log, as what it takes to play its game again.
+#[derive(Default)]
+pub struct LoggedGame {
+    /// The items dealt.
+    pub tokens: Vec<String>,
+    /// Each turn's answer, with its note, metrics and marks. `None` if the turn was lost.
+    pub answers: Vec<Option<Value>>,
+    ends_on_illegal: bool,
 }
 
-/// Verifies a log, and gives its steps. For a refused move, the default was played.
-pub fn steps<G: FullGame>(path: &Path) -> Result<Vec<Step<G>>> {
+pub fn log_header(path: &Path) -> Result<LogHeader> {
+    Ok(LogReader::open(path)?.header().clone())
+}
+
+pub fn read_log(path: &Path) -> Result<LoggedGame> {
     let mut log = LogReader::open(path)?;
-    let (shown, game) = (path.display(), &log.header().game);
-    ensure!(
-        game == G::NAME,
-        "{shown} is a game of {game}, not of {}",
-        G::NAME
-    );
-    let on_illegal = log.header().settings.limits.on_illegal;
-    let mut collector = StepCollector {
-        on_illegal,
-        before: None,
-        steps: Vec::new(),
+    let mut game = LoggedGame {
+        ends_on_illegal: log.header().settings.limits.on_illegal == OnIllegal::End,
+        ..LoggedGame::default()
     };
-    referee::replay(&mut log, &mut [&mut collector])?;
-    Ok(collector.steps)
+    referee::replay(&mut log, &mut [&mut game])?;
+    Ok(game)
 }
 
-fn typed<G: FullGame>(position: &dyn Position) -> &BuiltInPosition<G> {
-    (position as &dyn Any)
-        .downcast_ref()
-        .expect("the log's game has been checked")
-}
-
-struct StepCollector<G: FullGame> {
-    on_illegal: OnIllegal,
-    before: Option<G>,
-    steps: Vec<Step<G>>,
-}
-
-impl<G: FullGame> Observer for StepCollector<G> {
-    fn asked(&mut self, position: &dyn Position, _prompt: &Prompt<'_>) {
-        self.before = Some(typed::<G>(position).state.game().clone());
+impl Observer for LoggedGame {
+    fn judged(&mut self, position: &mut dyn Position, record: &TurnRecord<'_>) {
+        let mut answer: Value = serde_json::from_slice(&position.chosen()).expect("it is JSON");
+        answer["note"] = record.note.into();
+        for (key, json) in [("metrics", record.metrics), ("marks", record.marks)] {
+            answer[key] = serde_json::from_str(json).unwrap_or_default();
+        }
+        if !(self.ends_on_illegal && record.refusal.is_some_and(|refusal| refusal.illegal)) {
+            self.answers
+                .push(record.refusal.is_none().then_some(answer));
+        }
     }
 
-    fn judged(&mut self, position: &mut dyn Position, record: &TurnRecord<'_>) {
-        let played = match record.refusal {
-            None => typed::<G>(position).chosen.clone(),
-            Some(refusal) if refusal.illegal && self.on_illegal == OnIllegal::End => return,
-            Some(_) => G::Move::default(),
-        };
-        let step = |before| Step {
-            before,
-            played,
-            points: record.points,
-        };
-        self.steps.extend(self.before.take().map(step));
+    fn ended(&mut self, position: &dyn Position, _ending: &Ending) {
+        self.tokens = position.deal_so_far();
     }
 }

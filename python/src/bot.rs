@@ -42,9 +42,19 @@ impl Bot {
         let copy = game.try_borrow()?.0.copy();
         let chosen = game.py().detach(|| {
             let mut memory = self.memory.lock().unwrap();
-            copy.0.ask_bot(self.name, self.effort, &mut memory)
+            copy.ask_bot(self.name, self.effort, &mut memory)
         });
         json::loads(game.py(), &chosen?)
+    }
+
+    #[getter]
+    fn name(&self) -> &str {
+        self.name
+    }
+
+    #[getter]
+    fn effort(&self) -> Option<u32> {
+        self.effort
     }
 
     fn __getnewargs__(&self) -> (&str, Option<u32>) {

@@ -7,7 +7,7 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use serde::{Deserialize, Serialize};
 use tilejudge::binding::{Deal, PROGRAM_PREFIX, Source, draw_seed};
-use tilejudge::games::generator::Draws;
+use tilejudge::games::generator::{Draws, urn};
 use tilejudge::games::{FullGame, Token};
 
 use crate::value_error;
@@ -62,10 +62,16 @@ impl FromPyObject<'_, '_> for Seed {
     }
 }
 
+const FEWEST_IN_URN: usize = 5;
+/// A program must print at least this many items anyway, for the longest game under any rules.
+const SAMPLE_ITEMS: usize = 100;
+
 /// A generator for the game `G`. Its file is read when it first deals.
 pub struct Deals<G: FullGame> {
     pub generator: Generator,
     source: OnceLock<Source<G>>,
+    /// What a program deals for a seed that no game is given.
+    sample: OnceLock<Vec<G::Item>>,
 }
 
 impl<G: FullGame> Deals<G> {
@@ -73,6 +79,7 @@ impl<G: FullGame> Deals<G> {
         Self {
             generator,
             source: OnceLock::new(),
+            sample: OnceLock::new(),
         }
     }
 
@@ -102,24 +109,64 @@ impl<G: FullGame> Deals<G> {
     }
 
     pub fn take(&self, seed: u64, count: usize) -> PyResult<Vec<G::Item>> {
-        let deal = std::iter::repeat_with(self.start(seed, count)?).take(count);
-        deal.collect::<Result<_, _>>().map_err(value_error)
+        let mut items = Vec::with_capacity(count);
+        fill(&mut items, count, self.start(seed, count)?)?;
+        Ok(items)
     }
 
-    /// Like [`take`](Self::take), but a generator that ignores its seed would give the real
-    /// future away, so its items are drawn at random.
-    pub fn guess(&self, seed: u64, count: usize) -> PyResult<Vec<G::Item>> {
-        let items = self.take(seed, count)?;
-        let is_seeded = match self.source.get() {
-            Some(source) => source.is_seeded(),
-            // Nothing says whether a program uses its seed.
-            None => self.take(seed ^ 1, count)? != items,
+    pub fn is_program(&self) -> bool {
+        self.name()
+            .is_some_and(|name| name.starts_with(PROGRAM_PREFIX))
+    }
+
+    /// Makes up the rest of a deal from what a player knows: the generator, how many items it has
+    /// dealt, and the last of those.
+    pub fn guess(&self, seed: u64, dealt: usize, seen: &[G::Item]) -> PyResult<Deal<G::Item>> {
+        // A search tries small seeds, and the game's own may be among them.
+        let seed = Draws::new(seed).below(SEED_BOUND);
+        let name = self.name().filter(|_| !self.is_program());
+        let mut dealer = match (name, name.and_then(G::generator)) {
+            (_, Some(generator)) if generator.seeded => match generator.infer {
+                Some(infer) => infer(seed, dealt, seen),
+                None => {
+                    let mut dealer = (generator.start)(seed);
+                    (0..dealt).for_each(|_| _ = dealer());
+                    dealer
+                }
+            },
+            (Some(name), _) if self.source(name)?.is_seeded() => {
+                let mut deal = self.start(seed, 0)?;
+                (0..dealt)
+                    .try_for_each(|_| deal().map(drop))
+                    .map_err(value_error)?;
+                return Ok(deal);
+            }
+            _ => {
+                let mut draws = Draws::new(seed);
+                let items = self.urn_items(&mut draws, seen)?;
+                urn(draws, items)
+            }
         };
-        if is_seeded {
-            return Ok(items);
+        Ok(Box::new(move || Ok(dealer())))
+    }
+
+    /// The items seen, and a few others that may yet come. A list's own items are its real future,
+    /// so they are never among the others.
+    fn urn_items(&self, draws: &mut Draws, seen: &[G::Item]) -> PyResult<Vec<G::Item>> {
+        let mut items = seen.to_vec();
+        if self.is_program() {
+            if self.sample.get().is_none() {
+                _ = self.sample.set(self.take(SEED_BOUND, SAMPLE_ITEMS)?);
+            }
+            // A program that ignores its seed is a list.
+            let is_other_deal = |sample: &&Vec<_>| sample.iter().zip(seen).any(|(a, b)| a != b);
+            if let Some(sample) = self.sample.get().filter(is_other_deal) {
+                items.extend((0..FEWEST_IN_URN).map(|_| draws.pick(sample)));
+            }
         }
-        let mut draws = Draws::new(seed);
-        Ok(items.iter().map(|_| draws.pick(&items)).collect())
+        let usual = G::GENERATORS[0].items(draws.below(SEED_BOUND));
+        items.extend(usual.take(FEWEST_IN_URN.saturating_sub(items.len())));
+        Ok(items)
     }
 
     fn source(&self, name: &str) -> PyResult<&Source<G>> {
@@ -137,6 +184,14 @@ impl<G: FullGame> Deals<G> {
         }
         Ok(self.source.get_or_init(|| source))
     }
+}
+
+/// Deals until there are `count` items.
+pub fn fill<Item>(items: &mut Vec<Item>, count: usize, mut deal: Deal<Item>) -> PyResult<()> {
+    while items.len() < count {
+        items.push(deal().map_err(value_error)?);
+    }
+    Ok(())
 }
 
 pub fn parse<Item: Token>(tokens: &[String]) -> PyResult<Vec<Item>> {

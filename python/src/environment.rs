@@ -2,16 +2,16 @@
 
 use std::sync::{Mutex, MutexGuard};
 
-use numpy::{IntoPyArray, PyReadonlyArray1};
+use numpy::{Element, IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
-use pyo3::types::PyTuple;
+use pyo3::types::{PyString, PyTuple};
 use rayon_core::{ThreadPool, ThreadPoolBuilder};
 
 use crate::deals::{Generator, Seed};
 use crate::encoding::Spaces;
 use crate::game::Game;
-use crate::table::Order;
+use crate::table::{Order, Outcome};
 use crate::tables::{self, AnyTables};
 use crate::value_error;
 
@@ -53,7 +53,7 @@ impl Environment {
         self.run(py, Order::Reset(seed.map(|seed| seed.0)))
     }
 
-    /// The observation, the mask, the reward, and whether the game is over.
+    /// The observation, the mask, the reward, why the game is over, and whether the action was masked.
     fn step<'py>(&self, py: Python<'py>, action: i64) -> PyResult<Bound<'py, PyTuple>> {
         self.run(py, Order::Step(self.spaces.check(action)?))
     }
@@ -66,13 +66,26 @@ impl Environment {
     fn game(&self) -> PyResult<Game> {
         Ok(lock(&self.table)?.games()?.remove(0))
     }
+
+    fn save(&self) -> PyResult<Vec<u8>> {
+        Ok(lock(&self.table)?.save())
+    }
+
+    fn restore(&self, saved: &[u8]) -> PyResult<()> {
+        lock(&self.table)?.restore(saved)
+    }
 }
 
 impl Environment {
     fn run<'py>(&self, py: Python<'py>, order: Order) -> PyResult<Bound<'py, PyTuple>> {
         let (seen, outcomes) = lock(&self.table)?.run(&[order], None)?;
         let [observation, mask] = self.spaces.arrays(py, None, seen)?;
-        (observation, mask, outcomes[0].0, outcomes[0].1).into_pyobject(py)
+        let Outcome {
+            reward,
+            reason,
+            is_masked,
+        } = outcomes[0];
+        (observation, mask, reward, reason, is_masked).into_pyobject(py)
     }
 }
 
@@ -144,7 +157,8 @@ impl Batch {
         self.run(py, seeds.into_iter().zip(chosen).map(order).collect())
     }
 
-    /// Observations, masks, rewards, and which games are over. Those that were over start again.
+    /// Observations, masks, rewards, which games are over, why, and which actions were masked.
+    /// Each of the last two is `None` if there is none. Games that were over start again.
     fn step<'py>(&self, actions: PyReadonlyArray1<'py, i64>) -> PyResult<Bound<'py, PyTuple>> {
         let mut orders = Vec::with_capacity(self.count);
         for &action in actions.as_array() {
@@ -156,6 +170,14 @@ impl Batch {
 
     fn games(&self) -> PyResult<Vec<Game>> {
         lock(&self.tables)?.games()
+    }
+
+    fn save(&self) -> PyResult<Vec<u8>> {
+        Ok(lock(&self.tables)?.save())
+    }
+
+    fn restore(&self, saved: &[u8]) -> PyResult<()> {
+        lock(&self.tables)?.restore(saved)
     }
 }
 
@@ -173,8 +195,34 @@ impl Batch {
         let helpers = (self.helpers.as_ref()).filter(|_| std::process::id() == self.process);
         let (seen, outcomes) = py.detach(|| lock(&self.tables)?.run(&orders, helpers))?;
         let [observations, masks] = self.spaces.arrays(py, Some(self.count), seen)?;
-        let (rewards, ended): (Vec<f32>, Vec<bool>) = outcomes.into_iter().unzip();
-        let (rewards, ended) = (rewards.into_pyarray(py), ended.into_pyarray(py));
-        (observations, masks, rewards, ended).into_pyobject(py)
+        let rewards = column(py, &outcomes, |outcome| outcome.reward);
+        let ended = column(py, &outcomes, |outcome| outcome.reason.is_some());
+        let has_reasons = outcomes.iter().any(|outcome| outcome.reason.is_some());
+        let mut words: Vec<(&str, Bound<'_, PyString>)> = Vec::new();
+        let reason = |outcome: &Outcome| match outcome.reason {
+            None => py.None(),
+            Some(reason) => {
+                // A batch has few different reasons, and making a string costs as much as a step.
+                let known = words.iter().position(|word| word.0 == reason);
+                words.extend(known.is_none().then(|| (reason, PyString::new(py, reason))));
+                words[known.unwrap_or(words.len() - 1)]
+                    .1
+                    .clone()
+                    .into_any()
+                    .unbind()
+            }
+        };
+        let reasons = has_reasons.then(|| column(py, &outcomes, reason));
+        let has_masked = outcomes.iter().any(|outcome| outcome.is_masked);
+        let masked = has_masked.then(|| column(py, &outcomes, |outcome| outcome.is_masked));
+        (observations, masks, rewards, ended, reasons, masked).into_pyobject(py)
     }
+}
+
+fn column<'py, T: Element>(
+    py: Python<'py>,
+    outcomes: &[Outcome],
+    field: impl FnMut(&Outcome) -> T,
+) -> Bound<'py, PyArray1<T>> {
+    Vec::from_iter(outcomes.iter().map(field)).into_pyarray(py)
 }

@@ -5,112 +5,19 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyString};
-use tilejudge::games::PlayError;
+use tilejudge::binding;
 
+use crate::actions::Actions;
+use crate::any_episode::{AnyEpisode, Summary};
 use crate::deals::{Deals, Generator, Seed};
-use crate::encoding::{self, Encoding};
-use crate::episode::{Episode, extract_move, illegal};
-use crate::session::{self, Memory};
-use crate::{json, with_game};
-
-/// An [`Episode`] of any game, as a Python class cannot be generic. It gives moves as JSON.
-pub trait AnyEpisode: Send + Sync {
-    fn copy(&self) -> Game;
-    fn redeal(&self, seed: u64) -> PyResult<Game>;
-    fn summary(&self) -> Summary<'_>;
-    fn turn(&self) -> Vec<u8>;
-    fn check(&self, chosen: &Bound<'_, PyAny>) -> PyResult<i32>;
-    fn play(&mut self, chosen: &Bound<'_, PyAny>) -> PyResult<i32>;
-    fn legal_moves(&self) -> Vec<u8>;
-    fn ask_bot(&self, name: &str, effort: Option<u32>, memory: &mut Memory) -> PyResult<Vec<u8>>;
-    fn ask_policy(&self, policy: &Bound<'_, PyAny>) -> PyResult<Vec<u8>>;
-    fn text(&self) -> String;
-    fn picture(&self) -> String;
-    fn log(&self, bot: &str) -> PyResult<Vec<u8>>;
-    fn pickle(&self) -> Vec<u8>;
-}
-
-pub struct Summary<'a> {
-    name: &'static str,
-    rules: &'a str,
-    seed: u64,
-    turns: u32,
-    score: i32,
-    reason: Option<&'static str>,
-}
+use crate::encoding::Encoding;
+use crate::episode::{Episode, Origin};
+use crate::session::BotChoice;
+use crate::{json, value_error, with_game};
 
 impl<G: Encoding> From<Episode<G>> for Game {
     fn from(episode: Episode<G>) -> Self {
         Self(Box::new(episode))
-    }
-}
-
-impl<G: Encoding> AnyEpisode for Episode<G> {
-    fn copy(&self) -> Game {
-        self.clone().into()
-    }
-
-    fn redeal(&self, seed: u64) -> PyResult<Game> {
-        self.redeal(seed).map(Game::from)
-    }
-
-    fn summary(&self) -> Summary<'_> {
-        Summary {
-            name: G::NAME,
-            rules: &self.origin.rules,
-            seed: self.origin.seed,
-            turns: self.state.turns(),
-            score: self.state.score(),
-            reason: self.state.end_reason(),
-        }
-    }
-
-    fn turn(&self) -> Vec<u8> {
-        self.turn()
-    }
-
-    fn check(&self, chosen: &Bound<'_, PyAny>) -> PyResult<i32> {
-        self.state
-            .check(&extract_move::<G>(chosen)?)
-            .map_err(illegal)
-    }
-
-    fn play(&mut self, chosen: &Bound<'_, PyAny>) -> PyResult<i32> {
-        self.play(extract_move::<G>(chosen)?)
-    }
-
-    fn legal_moves(&self) -> Vec<u8> {
-        json::to_vec(&encoding::legal_moves(&self.state))
-    }
-
-    fn ask_bot(&self, name: &str, effort: Option<u32>, memory: &mut Memory) -> PyResult<Vec<u8>> {
-        Ok(json::to_vec(&session::choose(self, name, effort, memory)?))
-    }
-
-    fn ask_policy(&self, policy: &Bound<'_, PyAny>) -> PyResult<Vec<u8>> {
-        if self.state.is_over() {
-            return Err(illegal(PlayError::Over));
-        }
-        Ok(json::to_vec(&encoding::ask_policy(
-            self.state.game(),
-            policy,
-        )?))
-    }
-
-    fn text(&self) -> String {
-        self.state.game().draw()
-    }
-
-    fn picture(&self) -> String {
-        self.picture()
-    }
-
-    fn log(&self, bot: &str) -> PyResult<Vec<u8>> {
-        self.log(bot)
-    }
-
-    fn pickle(&self) -> Vec<u8> {
-        self.pickle()
     }
 }
 
@@ -122,10 +29,17 @@ pub struct Game(pub Box<dyn AnyEpisode>);
 impl Game {
     #[new]
     #[pyo3(signature = (name, seed=None, generator=Generator::default(), rules="standard"))]
-    fn new(name: &str, seed: Option<Seed>, generator: Generator, rules: &str) -> PyResult<Self> {
+    fn new(
+        name: &Bound<'_, PyAny>,
+        seed: Option<Seed>,
+        generator: Generator,
+        rules: &str,
+    ) -> PyResult<Self> {
         let seed = Seed::or_random(seed)?;
-        with_game!(name, G => {
-            Episode::<G>::new(rules, Arc::new(Deals::new(generator.clone())), seed).map(Self::from)
+        // As text, so that a game's folder is refused by name, even as a `Path`.
+        with_game!(&name.str()?.to_cow()?.into_owned(), G => {
+            let origin = Origin::<G>::new(rules, Arc::new(Deals::new(generator.clone())), seed)?;
+            Episode::new(origin).map(Self::from)
         })
     }
 
@@ -140,14 +54,39 @@ impl Game {
         generator: Generator,
         rules: &str,
     ) -> PyResult<Self> {
-        let turn: String = match turn.cast::<PyString>() {
-            Ok(line) => line.extract()?,
-            Err(_) => json::dumps(turn)?,
-        };
-        let seed = Seed::or_random(seed)?;
+        let (turn, seed) = (turn_line(turn)?, Seed::or_random(seed)?);
         with_game!(name, G => {
-            let deals = Arc::new(Deals::new(generator.clone()));
-            Episode::<G>::from_turn(rules, deals, seed, turn.clone()).map(Self::from)
+            let origin = Origin::<G>::new(rules, Arc::new(Deals::new(generator.clone())), seed)?;
+            Episode::from_turn(origin, turn.clone(), Vec::new()).map(Self::from)
+        })
+    }
+
+    /// The game that the next `turn` message shows. It remembers the items that this game has seen.
+    fn _next_turn(&self, turn: &Bound<'_, PyAny>) -> PyResult<Self> {
+        self.0.next_turn(turn_line(turn)?).map(Self)
+    }
+
+    /// A log's game before the move of `turn`, or else after its last move. The log is verified.
+    #[staticmethod]
+    #[pyo3(signature = (path, turn=None))]
+    fn from_log(path: PathBuf, turn: Option<i64>) -> PyResult<Self> {
+        let header = binding::log_header(&path).map_err(value_error)?;
+        with_game!(&header.game, G => {
+            let (mut episode, answers) = Episode::<G>::from_log(&path, &header)?;
+            let stop = turn.unwrap_or(answers.len() as i64 + 1);
+            let (mut asked, mut last) = (None, 0);
+            for (number, answer) in (1..).zip(answers) {
+                asked = asked.or((number == stop).then(|| episode.clone()));
+                episode.play(answer)?;
+                last = number;
+            }
+            // After a fault, the last turn has no move.
+            last += i64::from(!episode.state.is_over());
+            match asked {
+                Some(asked) => Ok(asked.into()),
+                None if turn.is_none() || stop == last => Ok(episode.into()),
+                None => Err(value_error(format!("{} has no turn {stop}: its turns are 1 to {last}", path.display()))),
+            }
         })
     }
 
@@ -189,7 +128,8 @@ impl Game {
         json::loads(py, &self.0.turn())
     }
 
-    /// Plays a move, and returns the points earned. An illegal one raises, and changes nothing.
+    /// Plays a dict or an action number, and returns the points earned. An illegal move raises,
+    /// and changes nothing.
     #[pyo3(signature = (r#move, /))]
     fn play(&mut self, r#move: &Bound<'_, PyAny>) -> PyResult<i32> {
         self.0.play(r#move)
@@ -207,6 +147,50 @@ impl Game {
         json::loads(py, &self.0.legal_moves())
     }
 
+    /// The environment's action number for each of `legal_moves()`, in the same order.
+    fn legal_actions(&self) -> Actions {
+        self.0.legal_actions()
+    }
+
+    /// The move that an action number stands for, as a dict.
+    #[pyo3(name = "move", signature = (action, /))]
+    fn numbered_move<'py>(&self, action: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+        json::loads(action.py(), &self.0.numbered_move(action)?)
+    }
+
+    /// The planes that the environment would show.
+    fn observation<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        self.0.observe(py).map(|[observation, _]| observation)
+    }
+
+    /// The actions that the environment would allow.
+    fn mask<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        self.0.observe(py).map(|[_, mask]| mask)
+    }
+
+    /// Bytes that are equal for games that look the same to a player.
+    fn key<'py>(&self, py: Python<'py>) -> Bound<'py, PyBytes> {
+        PyBytes::new(py, &self.0.key())
+    }
+
+    /// The final score of `redeal(seed)` when a built-in bot plays it out.
+    #[pyo3(signature = (seed=None, bot=None), text_signature = "($self, seed=None, bot='random')")]
+    fn rollout(
+        game: &Bound<'_, Self>,
+        seed: Option<Seed>,
+        bot: Option<BotChoice>,
+    ) -> PyResult<i32> {
+        let seed = Seed::or_random(seed)?;
+        match bot.filter(|bot| bot.name != "random") {
+            // This is often over before the GIL could be released.
+            None => game.try_borrow()?.0.rollout(seed, "random", None),
+            Some(BotChoice { name, effort }) => {
+                let copy = game.try_borrow()?.0.copy();
+                game.py().detach(|| copy.rollout(seed, name, effort))
+            }
+        }
+    }
+
     /// The move that `policy(observation, mask) -> action` makes, as in the environments.
     fn move_of<'py>(&self, policy: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
         json::loads(policy.py(), &self.0.ask_policy(policy)?)
@@ -214,13 +198,19 @@ impl Game {
 
     /// A copy with the same future.
     fn copy(&self) -> Self {
-        self.0.copy()
+        Self(self.0.copy())
     }
 
     /// A copy whose unseen items are dealt again, so that a search cannot see the real ones.
     #[pyo3(signature = (seed=None))]
     fn redeal(&self, seed: Option<Seed>) -> PyResult<Self> {
-        self.0.redeal(Seed::or_random(seed)?)
+        Ok(Self(self.0.redeal(Seed::or_random(seed)?)))
+    }
+
+    /// A copy whose next unseen item is this one. The items after it are dealt again.
+    #[pyo3(signature = (item, /))]
+    fn imagine(&self, item: &str) -> PyResult<Self> {
+        self.0.imagine(item).map(Self)
     }
 
     /// Writes the log of a finished game, for `tilejudge replay` and `tilejudge view`.
@@ -256,19 +246,26 @@ impl Game {
     }
 
     fn __copy__(&self) -> Self {
-        self.0.copy()
+        Self(self.0.copy())
     }
 
     #[pyo3(signature = (_memo, /))]
     fn __deepcopy__(&self, _memo: &Bound<'_, PyAny>) -> Self {
-        self.0.copy()
+        Self(self.0.copy())
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         let restore = py.import("tilejudge._native")?.getattr("restore")?;
-        Ok((restore, (self.name(), self.0.pickle()))
+        Ok((restore, (self.name(), self.0.pickle()?))
             .into_pyobject(py)?
             .into_any())
+    }
+}
+
+fn turn_line(turn: &Bound<'_, PyAny>) -> PyResult<String> {
+    match turn.cast::<PyString>() {
+        Ok(line) => line.extract(),
+        Err(_) => Ok(json::to_value(turn)?.to_string()),
     }
 }
 

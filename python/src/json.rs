@@ -11,11 +11,10 @@ use serde::{Deserialize, Serialize};
 /// Deeper than any message, and an end to a list that holds itself.
 const MAX_DEPTH: u8 = 16;
 
-/// Like `json.dumps`, but it takes sets and numpy's values too.
-pub fn dumps(value: &Bound<'_, PyAny>) -> PyResult<String> {
+/// Reads what `json.dumps` takes, and sets and numpy's values too.
+pub fn to_value(value: &Bound<'_, PyAny>) -> PyResult<serde_json::Value> {
     let json = serde_json::Value::deserialize(Reader::new(value));
-    json.map(|json| json.to_string())
-        .map_err(|error| PyTypeError::new_err(error.to_string()))
+    json.map_err(|error| PyTypeError::new_err(error.to_string()))
 }
 
 pub fn loads<'py>(py: Python<'py>, json: &[u8]) -> PyResult<Bound<'py, PyAny>> {

@@ -1,12 +1,17 @@
 //! `tilejudge._native`: the referee's rules, built-in bots and environments, inside Python.
 
+mod actions;
+mod any_episode;
 mod bot;
 mod deals;
+mod demonstration;
 mod encoding;
 mod environment;
 mod episode;
 mod game;
 mod json;
+mod moves;
+mod search;
 mod session;
 mod table;
 mod tables;
@@ -19,13 +24,22 @@ macro_rules! with_game {
     ($name:expr, $G:ident => $body:expr) => {{
         let name: &str = $name;
         let games = tilejudge::each_game!($G => (name == $G::NAME).then(|| $body));
-        games.into_iter().flatten().next().unwrap_or_else(|| {
-            let known = tilejudge::games::GAME_NAMES.join(", ");
-            Err($crate::value_error(format!("unknown game `{name}`: choose from {known}")))
-        })
+        games.into_iter().flatten().next().unwrap_or_else(|| Err($crate::unknown_game(name)))
     }};
 }
 use with_game;
+
+fn unknown_game(name: &str) -> PyErr {
+    let known = tilejudge::games::GAME_NAMES.join(", ");
+    value_error(
+        match std::path::Path::new(name).join("game.toml").is_file() {
+            true => format!(
+                "`{name}` is a game's folder, and only {known} play in process: use tilejudge.tournament"
+            ),
+            false => format!("unknown game `{name}`: choose from {known}"),
+        },
+    )
+}
 
 /// A `ValueError` with the whole chain of causes.
 fn value_error(error: impl std::fmt::Display) -> PyErr {
@@ -50,8 +64,9 @@ mod _native {
     #[pymodule_export]
     use super::{
         IllegalMove,
+        actions::Actions,
         bot::Bot,
-        encoding::demonstrate,
+        demonstration::demonstrate,
         environment::Batch,
         environment::Environment,
         game::{Game, restore},

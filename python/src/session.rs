@@ -2,14 +2,40 @@
 
 use std::any::Any;
 
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
+use pyo3::types::PyString;
 use tilejudge::binding::{self, bot_seed};
 use tilejudge::bot::{self, Start};
-use tilejudge::bots;
+use tilejudge::bots::{self, BuiltIn};
 use tilejudge::games::{FullGame, PlayError, State};
 
-use crate::episode::{Episode, illegal};
+use crate::episode::Episode;
+use crate::moves::illegal;
 use crate::value_error;
+
+/// A built-in bot's name, or a `tilejudge.Bot`.
+pub struct BotChoice {
+    pub name: &'static str,
+    pub effort: Option<u32>,
+}
+
+impl FromPyObject<'_, '_> for BotChoice {
+    type Error = PyErr;
+
+    fn extract(value: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+        let (name, effort): (String, _) = if value.is_instance_of::<PyString>() {
+            (value.extract()?, None)
+        } else if let Some(effort) = value.getattr_opt("effort")? {
+            (value.getattr("name")?.extract()?, effort.extract()?)
+        } else {
+            let problem = "a bot is the name of a built-in bot, or what tilejudge.bot returns";
+            return Err(PyTypeError::new_err(problem));
+        };
+        let name = BuiltIn::named(&name).map_err(value_error)?.name;
+        Ok(Self { name, effort })
+    }
+}
 
 /// The [`Session`] of whichever game a bot last played.
 pub type Memory = Option<Box<dyn Any + Send>>;

@@ -8,11 +8,8 @@ use rayon_core::ThreadPool;
 use crate::deals::Generator;
 use crate::encoding::{Encoding, Seen, Spaces};
 use crate::game::Game;
-use crate::table::{Order, Setup, Table};
-use crate::with_game;
-
-/// The reward, and whether the game is over.
-pub type Outcome = (f32, bool);
+use crate::table::{History, Order, Outcome, Setup, Table};
+use crate::{json, value_error, with_game};
 
 /// [`Tables`] of any game.
 pub trait AnyTables: Send {
@@ -24,6 +21,9 @@ pub trait AnyTables: Send {
         helpers: Option<&ThreadPool>,
     ) -> PyResult<(Seen, Vec<Outcome>)>;
     fn games(&self) -> PyResult<Vec<Game>>;
+    /// Each table's [`History`], as JSON.
+    fn save(&self) -> Vec<u8>;
+    fn restore(&mut self, saved: &[u8]) -> PyResult<()>;
 }
 
 struct Tables<G: Encoding> {
@@ -61,7 +61,7 @@ impl<G: Encoding> AnyTables for Tables<G> {
         // takes one pass through memory, not two.
         let mut observations = Vec::with_capacity(count * size);
         let mut masks = Vec::with_capacity(count * actions);
-        let mut outcomes = vec![(0.0, false); count];
+        let mut outcomes = vec![Outcome::default(); count];
 
         let share = count.div_ceil(1 + helpers.map_or(0, ThreadPool::current_num_threads));
         let inputs = self.tables.chunks_mut(share).zip(orders.chunks(share));
@@ -71,8 +71,7 @@ impl<G: Encoding> AnyTables for Tables<G> {
         let jobs = shares.map(|(((tables, orders), (observations, masks)), outcomes)| {
             move || {
                 for (index, table) in tables.iter_mut().enumerate() {
-                    let points = table.obey(orders[index], setup)?;
-                    outcomes[index] = (points as f32, table.is_over());
+                    outcomes[index] = table.obey(orders[index], setup)?;
                 }
                 for (index, table) in tables.iter().enumerate() {
                     table.observe(
@@ -98,6 +97,18 @@ impl<G: Encoding> AnyTables for Tables<G> {
 
     fn games(&self) -> PyResult<Vec<Game>> {
         (self.tables.iter().map(|table| table.game(&self.setup))).collect()
+    }
+
+    fn save(&self) -> Vec<u8> {
+        json::to_vec(&Vec::from_iter(
+            self.tables.iter().map(|table| &table.history),
+        ))
+    }
+
+    fn restore(&mut self, saved: &[u8]) -> PyResult<()> {
+        let histories: Vec<History> = serde_json::from_slice(saved).map_err(value_error)?;
+        let mut pairs = self.tables.iter_mut().zip(&histories);
+        pairs.try_for_each(|(table, history)| table.restore(history, &self.setup))
     }
 }
 

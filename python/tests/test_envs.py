@@ -1,7 +1,11 @@
+import copy
+import pickle
+
 import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
+from gymnasium.vector import AutoresetMode
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -22,6 +26,16 @@ def is_legal(game, move):
 
 def any_legal(mask, rng):
     return rng.choice(np.flatnonzero(mask))
+
+
+def given_parts(info):
+    """A batch's info as a dict for each game, of the keys that it has."""
+    games = [{} for _ in info["_action_mask"]]
+    for key in [key for key in info if not key.startswith("_")]:
+        values = given_parts(info[key]) if key == "final_info" else info[key]
+        for index in np.flatnonzero(info[f"_{key}"]):
+            games[index][key] = values[index]
+    return games
 
 
 @pytest.mark.filterwarnings("error")
@@ -48,9 +62,11 @@ def test_a_seed_deals_the_referees_game_and_rewards_sum_to_its_score(cli, name):
 
 @pytest.mark.parametrize("name", IDS)
 @pytest.mark.parametrize("threads", [1, 3])
-def test_the_native_batch_steps_and_resets_as_gymnasiums_own(name, threads):
-    native = gymnasium.make_vec(name, 5, num_threads=threads, **SMALL[name])
-    plain = gymnasium.make_vec(name, 5, vectorization_mode="sync", **SMALL[name])
+@pytest.mark.parametrize("mode", list(AutoresetMode))
+def test_the_native_batch_steps_and_resets_as_gymnasiums_own(name, threads, mode):
+    native = gymnasium.make_vec(name, 5, num_threads=threads, autoreset_mode=mode, **SMALL[name])
+    plain = gymnasium.make_vec(name, 5, "sync", {"autoreset_mode": mode}, **SMALL[name])
+    assert native.metadata["autoreset_mode"] == mode and native.action_space == plain.action_space
     assert isinstance(native, tilejudge.envs.VectorEnv)
     np.testing.assert_equal(native.reset(seed=4), plain.reset(seed=4))
     native.action_space.seed(1)
@@ -58,7 +74,14 @@ def test_the_native_batch_steps_and_resets_as_gymnasiums_own(name, threads):
     for _ in range(150):
         actions = native.action_space.sample()
         stepped = native.step(actions)
-        np.testing.assert_equal(stepped, plain.step(actions))
+        expected = plain.step(actions)
+        np.testing.assert_equal(stepped[:4], expected[:4])
+        np.testing.assert_equal(given_parts(stepped[4]), given_parts(expected[4]))
+        if mode == AutoresetMode.DISABLED and stepped[2].any():
+            with pytest.raises(RuntimeError, match="reset_mask"):
+                native.step(actions)
+            for envs in (native, plain):
+                envs.reset(options={"reset_mask": stepped[2]})
         assert stepped[0] in native.observation_space
         ended += stepped[2].sum()
     assert ended > 5
@@ -157,3 +180,62 @@ def test_a_generator_that_is_set_decides_the_next_deal():
         env.reset()
         seeds.append(env.game.seed)
     assert seeds[0] == seeds[1] != seeds[2]
+
+
+@pytest.mark.parametrize("name", IDS)
+def test_the_usual_random_agent_plays_to_a_named_end(name):
+    env, envs = gymnasium.make(name, **SMALL[name]), gymnasium.make_vec(name, 3, **SMALL[name])
+    (_, info), is_over = env.reset(seed=1), False
+    while not is_over:
+        assert "reason" not in info and "masked" not in info
+        _, _, is_over, _, info = env.step(env.action_space.sample(info["action_mask"]))
+    assert info["reason"] == env.unwrapped.game.reason
+    assert env.unwrapped.action_masks().dtype == envs.action_masks().dtype == bool
+
+    _, info = envs.reset(seed=1)
+    for _ in range(30):
+        info = envs.step(envs.action_space.sample(info["action_mask"]))[4]
+        assert "masked" not in info
+
+    _, info = env.reset()
+    assert env.step(info["action_mask"].argmin())[4]["masked"]
+
+
+@pytest.mark.parametrize("name", IDS)
+@pytest.mark.parametrize("make", [gymnasium.make, lambda *a, **k: gymnasium.make_vec(*a, 3, **k)])
+@pytest.mark.parametrize("seed", [None, 7])
+def test_a_copy_or_a_pickle_continues_the_game_and_those_after_it(name, make, seed):
+    def play(env, steps):
+        results, rng = [], np.random.default_rng(1)
+        for _ in range(steps):
+            masks = env.unwrapped.action_masks()
+            results.append(env.step((masks * rng.random(masks.shape)).argmax(axis=-1)))
+            if results[-1][2] is True:
+                results.append(env.reset())
+        return results
+
+    env = make(name, **SMALL[name])
+    env.reset(seed=seed, options={"generator": "skewed"})
+    play(env, 25)
+    copies = [copy.deepcopy(env), pickle.loads(pickle.dumps(env)), copy.copy(env.unwrapped)]
+    expected = play(env, 200)
+    for each in copies:
+        np.testing.assert_equal(play(each, 200), expected)
+
+
+def test_options_change_the_generator_for_one_reset_or_are_refused():
+    env, envs = gymnasium.make(IDS[1]), gymnasium.make_vec(IDS[1], 2)
+    for each, game in [(env, lambda: env.unwrapped.game), (envs, lambda: envs.games[0])]:
+        each.reset(seed=1, options={"generator": "factories", "rules": "columbia-2016"})
+        assert game().key() == tilejudge.Game("pentocity", 1, "factories", "columbia-2016").key()
+        each.reset(seed=1, options={})
+        assert game().key() == tilejudge.Game("pentocity", 1).key()
+        for options, message in [
+            ({"generatr": "drift"}, "choose from generator, rules"),
+            ({"generator": "drfit"}, "did you mean `drift`"),
+            ({"rules": "standard:side=10"}, "another environment"),
+        ]:
+            with pytest.raises(ValueError, match=message):
+                each.reset(options=options)
+    with pytest.raises(ValueError, match="no reset_mask"):
+        envs.reset(options={"generator": "drift", "reset_mask": np.array([True, False])})

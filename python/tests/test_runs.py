@@ -1,3 +1,4 @@
+import json
 import re
 import runpy
 import subprocess
@@ -6,6 +7,7 @@ from pathlib import Path
 
 import gymnasium
 import numpy as np
+import pandas
 import pytest
 
 import tilejudge
@@ -68,6 +70,42 @@ def test_the_planners_games_are_played_again_from_their_actions(name, title):
     assert steps["rewards"].sum() == table["score"][0] > 0
     with pytest.raises(ValueError, match="bots with logs: best"):
         tilejudge.demonstrations("run", bot="other")
+
+
+def test_demonstrations_come_a_game_at_a_time():
+    table = tilejudge.tournament("pipedream", ["greedy", "random"], seeds=[1, 2**63], out="run")
+    games = tilejudge.demonstrations("run")
+    found = [
+        (each["bot"], each["generator"], each["seed"], each["rewards"].sum()) for each in games
+    ]
+    assert found == list(zip(table["bot"], table["generator"], table["seed"], table["score"]))
+    assert games["terminations"].sum() == len(games) == len(table)
+    Path("run", table["log"][1]).unlink()
+    assert next(iter(games))["terminations"][-1]
+
+
+def test_a_served_policy_loads_numpy_before_it_is_ready():
+    script = (
+        "import sys, tilejudge\n"
+        "tilejudge.serve(policy=lambda *_: 98)\n"
+        "assert 'numpy' in sys.modules"
+    )
+    start = '{"type":"start","game":"pipedream"}'
+    assert subprocess.run([sys.executable, "-c", script], input=start, text=True).returncode == 0
+
+
+def test_served_metrics_and_marks_are_logged_and_bad_ones_cost_nothing():
+    Path("bot.py").write_text(
+        "import numpy, tilejudge\n"
+        "metrics = {'nodes': numpy.int64(7), 'bad': float('nan'), 'odd': object(), (1, 2): None}\n"
+        "marks = [{'cells': {(3, 4)}, 'color': '#d33'}, len]\n"
+        "tilejudge.serve(lambda game: {**game.move(98), 'metrics': metrics, 'marks': marks})"
+    )
+    table = tilejudge.tournament("pipedream", "bot.py", seeds=[1], out="run", start_time="60s")
+    assert set(table["status"]) == {"ok"}
+    row = pandas.read_csv(Path("run", table["log"][0])).iloc[0]
+    assert json.loads(row["metrics"]) == {"nodes": 7}
+    assert json.loads(row["marks"]) == [{"cells": [[3, 4]], "color": "#d33"}]
 
 
 @pytest.mark.parametrize("name", ["python.md", "training.md"])

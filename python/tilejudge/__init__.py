@@ -5,12 +5,15 @@ Importing this loads none of numpy, Gymnasium and pandas, so a bot starts quickl
 
 from __future__ import annotations
 
+from collections.abc import Sequence as _Sequence
+
 from . import _registration
-from ._native import Bot, Game, IllegalMove
+from ._native import Actions, Bot, Game, IllegalMove
 from ._runs import compare, demonstrations, results, tournament
 from ._serving import serve
 
 __all__ = [
+    "Actions",
     "Bot",
     "Game",
     "IllegalMove",
@@ -28,4 +31,5 @@ def bot(name: str, effort: int | None = None) -> Bot:
     return Bot(name, effort)
 
 
+_Sequence.register(Actions)
 _registration.register_on_import()

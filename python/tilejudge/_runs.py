@@ -11,7 +11,7 @@ from ._native import demonstrate, read_results
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
+    from collections.abc import Iterator, Mapping, Sequence
     from typing import Any, Union
 
     import pandas
@@ -20,10 +20,13 @@ if TYPE_CHECKING:
     Path = Union[str, os.PathLike[str]]
     Bots = Union[Path, Sequence[Path], Mapping[str, Path]]
 
+ARRAYS = ("observations", "masks", "actions", "rewards", "terminations")
 
-def tournament(game: str, bots: Bots = (), **flags: object) -> pandas.DataFrame:
+
+def tournament(game: Path, bots: Bots = (), **flags: object) -> pandas.DataFrame:
     """Plays a tournament, and returns a row a game. `attrs["folder"]` is the run's folder.
 
+    `game` is a name, or a folder with a `game.toml`.
     Each bot is written as `--bot` takes it, and a dict gives them labels. Any other flag is a
     keyword: `seeds=range(1, 101)`, `move_time="1s"`, `sandbox=True`.
     """
@@ -32,12 +35,12 @@ def tournament(game: str, bots: Bots = (), **flags: object) -> pandas.DataFrame:
     return results(_play("tournament", game, bots, flags)["run"])
 
 
-def compare(game: str, bots: Bots, **flags: object) -> dict[str, Any]:
+def compare(game: Path, bots: Bots, **flags: object) -> dict[str, Any]:
     """Runs `tilejudge compare` on two bots, and returns what its `--json` prints."""
     return _play("compare", game, bots, flags)
 
 
-def _play(command: str, game: str, bots: Bots, flags: dict[str, object]) -> dict[str, Any]:
+def _play(command: str, game: Path, bots: Bots, flags: dict[str, object]) -> dict[str, Any]:
     from collections.abc import Mapping
 
     from ._command import run
@@ -45,7 +48,7 @@ def _play(command: str, game: str, bots: Bots, flags: dict[str, object]) -> dict
     for label in map(str, bots if isinstance(bots, Mapping) else ()):
         if any(letter.isspace() or letter in "=\"'" for letter in label):
             raise ValueError(f"the label {label!r} has a space, a quote or `=`: choose another")
-    return run(command, game, bot=bots, **flags)
+    return run(command, os.fspath(game), bot=bots, **flags)
 
 
 def results(run: Path) -> pandas.DataFrame:
@@ -59,23 +62,48 @@ def results(run: Path) -> pandas.DataFrame:
     return table
 
 
-def demonstrations(run: Path, bot: str | None = None) -> dict[str, NDArray[Any]]:
-    """A run's logged games as an environment's steps, of one bot or of all.
+class Demonstrations:
+    """A run's logged games as an environment's steps. A log is verified whenever it is read."""
 
-    The arrays are `observations`, `masks`, `actions`, `rewards`, and `terminations`, which is
-    true on the last step of each game. Each log is verified as it is read.
+    def __init__(self, run: Path, rows: list[dict[str, Any]]) -> None:
+        self._run, self._rows = os.path.abspath(run), rows
+        self._joined: dict[str, NDArray[Any]] = {}
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        """Reads one game at a time: its arrays, with its `bot`, `generator` and `seed`."""
+        import numpy
+
+        for row in self._rows:
+            game = demonstrate(os.path.join(self._run, row["log"]))
+            game["terminations"] = numpy.arange(len(game["actions"]))[::-1] == 0
+            if len(game["actions"]):
+                yield dict(game, bot=row["bot"], generator=row["generator"], seed=int(row["seed"]))
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        """One of the arrays, for all the games end to end."""
+        import numpy
+
+        if name not in ARRAYS:
+            raise KeyError(f"{name!r}: choose from {', '.join(ARRAYS)}, or loop over the games")
+        if name not in self._joined:
+            self._joined[name] = numpy.concatenate([game[name] for game in self])
+        return self._joined[name]
+
+
+def demonstrations(run: Path, bot: str | None = None) -> Demonstrations:
+    """A run's logged games, of one bot or of all. Loop over it to get a game at a time.
+
+    A game's arrays are `observations`, `masks`, `actions`, `rewards`, and `terminations`, which
+    is true on its last step.
     """
-    import numpy
-
-    rows = read_results(run)
-    logs = [row for row in rows if row["log"] and bot in (None, row["bot"])]
-    games = [demonstrate(row["game"], os.path.join(run, row["log"])) for row in logs]
-    steps = [game for game in games if game]
-    if not steps:
-        known = ", ".join(sorted({row["bot"] for row in rows if row["log"]})) or "none"
+    logged = [row for row in read_results(run) if row["log"] and row["turns"]]
+    rows = [row for row in logged if bot in (None, row["bot"])]
+    if not rows:
+        known = ", ".join(sorted({row["bot"] for row in logged})) or "none"
         raise ValueError(
             f"{run} has no logged moves of {bot or 'any bot'}; bots with logs: {known}"
         )
-    for game in steps:
-        game["terminations"] = numpy.arange(len(game["actions"]))[::-1] == 0
-    return {name: numpy.concatenate([game[name] for game in steps]) for name in steps[0]}
+    return Demonstrations(run, rows)

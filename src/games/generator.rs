@@ -14,7 +14,13 @@ pub struct Generator<Item> {
     /// False if every seed deals the same.
     pub seeded: bool,
     pub start: fn(u64) -> Dealer<Item>,
+    /// For a generator whose past items tell something of the next ones.
+    #[doc(hidden)]
+    pub infer: Option<Inference<Item>>,
 }
+
+/// Makes up the rest of a deal, from a seed, how many items have been dealt, and the last of those.
+type Inference<Item> = fn(u64, usize, &[Item]) -> Dealer<Item>;
 
 impl<Item> Generator<Item> {
     pub(super) const fn new(
@@ -27,7 +33,13 @@ impl<Item> Generator<Item> {
             about,
             seeded: true,
             start,
+            infer: None,
         }
+    }
+
+    pub(super) const fn inferred_by(mut self, infer: Inference<Item>) -> Self {
+        self.infer = Some(infer);
+        self
     }
 
     /// The endless deal for a seed.
@@ -83,5 +95,16 @@ pub(crate) fn dealer<State: Send + 'static, Item>(
     Box::new(move || {
         dealt += 1;
         next(&mut state, dealt - 1)
+    })
+}
+
+/// Pólya's urn: each item that is drawn goes back with a copy. Given the items seen so far and a few
+/// that may yet come, it deals as an unknown fixed mix would. `items` must not be empty.
+#[doc(hidden)]
+pub fn urn<Item: Copy + Send + 'static>(mut draws: Draws, items: Vec<Item>) -> Dealer<Item> {
+    dealer(items, move |items, _| {
+        let item = draws.pick(items);
+        items.push(item);
+        item
     })
 }

@@ -3,16 +3,15 @@
 mod pentocity;
 mod pipedream;
 
-use std::path::PathBuf;
-
 use numpy::ndarray::ArrayD;
 use numpy::{Element, IntoPyArray};
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
-use tilejudge::binding;
-use tilejudge::games::{FullGame, State};
+use pyo3::types::PyInt;
+use tilejudge::games::FullGame;
+use tilejudge::games::generator::Draws;
 
-use crate::{value_error, with_game};
+use crate::actions::Actions;
+use crate::value_error;
 
 /// The sizes of a game's observations and actions.
 #[derive(Clone, Copy, PartialEq)]
@@ -28,14 +27,25 @@ impl Spaces {
     }
 
     #[inline]
-    pub fn check(&self, action: i64) -> PyResult<usize> {
+    pub fn read(&self, action: &Bound<'_, PyAny>) -> PyResult<usize> {
+        match action.extract() {
+            Err(_) if action.is_instance_of::<PyInt>() => Err(self.unknown(action)),
+            number => self.check(number?),
+        }
+    }
+
+    #[cold]
+    fn unknown(&self, action: impl std::fmt::Display) -> PyErr {
         let most = self.actions - 1;
+        value_error(format!("there is no action {action}: they are 0 to {most}"))
+    }
+
+    #[inline]
+    pub fn check(&self, action: i64) -> PyResult<usize> {
         let known = usize::try_from(action)
             .ok()
-            .filter(|&action| action <= most);
-        known.ok_or_else(|| {
-            value_error(format!("there is no action {action}: they are 0 to {most}"))
-        })
+            .filter(|&action| action < self.actions);
+        known.ok_or_else(|| self.unknown(action))
     }
 
     /// `count` observations and masks as arrays; or one of each, with no axis for the count.
@@ -106,19 +116,14 @@ pub trait Encoding: FullGame<Move: Sync> {
     /// The move that an action plays. For a masked action it is `None`, or is refused.
     fn move_of(&self, draft: &Self::Draft, action: usize) -> Option<Self::Move>;
 
+    /// The legal actions that are whole moves.
+    fn legal_actions(&self) -> Actions;
+
+    /// Any legal placement, or the default move if there is none.
+    fn random_placement(&self, draws: &mut Draws) -> Self::Move;
+
     /// The actions that play a legal move.
     fn actions_of(&self, played: &Self::Move) -> Vec<usize>;
-}
-
-/// The moves that take a single action.
-pub fn legal_moves<G: Encoding>(state: &State<G>) -> Vec<G::Move> {
-    let (game, draft) = (state.game(), G::Draft::default());
-    let legal = (0..)
-        .zip(Seen::of(game, &draft).masks)
-        .filter(|(_, is_legal)| *is_legal && !state.is_over());
-    legal
-        .filter_map(|(action, _)| game.move_of(&draft, action))
-        .collect()
 }
 
 /// Asks for actions until one plays a move. A masked action plays the default move.
@@ -126,7 +131,7 @@ pub fn ask_policy<G: Encoding>(game: &G, policy: &Bound<'_, PyAny>) -> PyResult<
     let (spaces, mut draft) = (game.spaces(), G::Draft::default());
     loop {
         let [observation, mask] = spaces.arrays(policy.py(), None, Seen::of(game, &draft))?;
-        let action = spaces.check(policy.call1((observation, mask))?.extract()?)?;
+        let action = spaces.read(&policy.call1((observation, mask))?)?;
         if !game.add_to_draft(&mut draft, action) {
             let chosen = game.move_of(&draft, action);
             return Ok(chosen
@@ -134,50 +139,4 @@ pub fn ask_policy<G: Encoding>(game: &G, policy: &Bound<'_, PyAny>) -> PyResult<
                 .unwrap_or_default());
         }
     }
-}
-
-/// Verifies a log, and gives its game as an environment's steps. `None` if it has no move.
-#[pyfunction]
-pub fn demonstrate<'py>(
-    py: Python<'py>,
-    name: &str,
-    log: PathBuf,
-) -> PyResult<Option<Bound<'py, PyDict>>> {
-    with_game!(name, G => demonstration::<G>(py, &binding::steps(&log).map_err(value_error)?))
-}
-
-fn demonstration<'py, G: Encoding>(
-    py: Python<'py>,
-    steps: &[binding::Step<G>],
-) -> PyResult<Option<Bound<'py, PyDict>>> {
-    let Some(spaces) = steps.first().map(|step| step.before.spaces()) else {
-        return Ok(None);
-    };
-    let (mut all, mut actions, mut rewards) = (Seen::zeros(spaces, 0), Vec::new(), Vec::new());
-    for binding::Step {
-        before,
-        played,
-        points,
-    } in steps
-    {
-        let mut draft = G::Draft::default();
-        for action in before.actions_of(played) {
-            let seen = Seen::of(before, &draft);
-            all.observations.extend(seen.observations);
-            all.masks.extend(seen.masks);
-            actions.push(action as i64);
-            rewards.push(if before.add_to_draft(&mut draft, action) {
-                0.0
-            } else {
-                *points as f32
-            });
-        }
-    }
-    let [observations, masks] = spaces.arrays(py, Some(actions.len()), all)?;
-    let arrays = PyDict::new(py);
-    arrays.set_item("observations", observations)?;
-    arrays.set_item("masks", masks)?;
-    arrays.set_item("actions", actions.into_pyarray(py))?;
-    arrays.set_item("rewards", rewards.into_pyarray(py))?;
-    Ok(Some(arrays))
 }

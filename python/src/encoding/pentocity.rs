@@ -1,11 +1,13 @@
 //! Pentocity's planes and actions. docs/python.md lists them.
 
 use tilejudge::games::Game;
+use tilejudge::games::generator::Draws;
 use tilejudge::games::pentocity::{
     Cell, Kind, Land, Move, Pentocity, Placement, Rows, Shape, Terrain,
 };
 
 use super::{Encoding, Spaces};
+use crate::actions::Actions;
 
 const TERRAINS: [Terrain; 5] = [
     Terrain::Residence,
@@ -161,13 +163,36 @@ impl Encoding for Pentocity {
             return Some(Move::Reject);
         }
         let shape = *self.dealt().first()?.rotations().get(plane)?;
-        let sited = self.variant().site(draft.land(self), shape, corner)?;
+        let sited = self.variant().site(draft.land(self), shape, corner);
+        // Where the building cannot go, the referee names the rule.
+        let sited = sited.unwrap_or_else(|| Placement::of(shape, corner));
         let mut placement = Placement {
             cells: sited.cells,
             ..draft.cells.clone()
         };
         placement.road.extend(sited.road);
         Some(Move::Place(placement))
+    }
+
+    fn legal_actions(&self) -> Actions {
+        let side = self.land().side();
+        let mut rows = vec![0; (ROTATIONS + DRAFTABLE.len()) * side + 1];
+        if let Some(&request) = self.dealt().first() {
+            let corners = self.variant().corners(self.land(), request);
+            for (plane, corners) in rows.chunks_mut(side).zip(corners) {
+                plane.copy_from_slice(&corners[..side]);
+            }
+        }
+        rows[(ROTATIONS + DRAFTABLE.len()) * side] = 1;
+        Actions::new(rows, side)
+    }
+
+    fn random_placement(&self, draws: &mut Draws) -> Move {
+        // The rejection comes last, so it is drawn only if it is alone.
+        let actions = self.legal_actions();
+        let action = actions.get(draws.below(actions.len() as u64 - 1) as usize);
+        let chosen = action.and_then(|action| self.move_of(&Draft::default(), action));
+        chosen.unwrap_or_default()
     }
 
     fn actions_of(&self, played: &Move) -> Vec<usize> {

@@ -4,9 +4,11 @@ use std::array::from_fn;
 use std::sync::LazyLock;
 
 use tilejudge::games::Game;
+use tilejudge::games::generator::Draws;
 use tilejudge::games::pipedream::{Move, PipeDream, SIDE, SOURCE, Tile, on_grid};
 
 use super::{Encoding, Spaces};
+use crate::actions::{Actions, nth_bit};
 
 const CELLS: usize = SIDE * SIDE;
 const SOURCE_CELL: usize = SOURCE.1 as usize * SIDE + SOURCE.0 as usize;
@@ -47,6 +49,12 @@ fn is_open(tile: u8, side: usize) -> u8 {
 fn tally(count: u32) -> &'static [u8] {
     static ONES_THEN_ZEROS: [[u8; CELLS]; 2] = [[1; CELLS], [0; CELLS]];
     &ONES_THEN_ZEROS.as_flattened()[CELLS.saturating_sub(count as usize)..][..CELLS]
+}
+
+/// A bit for each cell but the source that passes the test.
+#[inline]
+fn cells_where(test: impl Fn(usize) -> bool) -> u64 {
+    (0..CELLS).fold(0, |cells, cell| cells | u64::from(test(cell)) << cell) & !(1 << SOURCE_CELL)
 }
 
 /// For each tile, its four planes as the next to be placed.
@@ -123,6 +131,30 @@ impl Encoding for PipeDream {
             1 => Move::Destroy { x, y },
             _ => Move::Wait,
         })
+    }
+
+    fn legal_actions(&self) -> Actions {
+        let view = self.as_view();
+        let (board, flooded) = (view.board.as_flattened(), view.flooded.as_flattened());
+        let empty = cells_where(|cell| board[cell].is_none());
+        let dry = cells_where(|cell| board[cell].is_some() & (flooded[cell] == 0));
+        Actions::new(vec![empty, dry, 1], CELLS)
+    }
+
+    #[inline]
+    fn random_placement(&self, draws: &mut Draws) -> Move {
+        let board = self.as_view().board.as_flattened();
+        let is_empty = |cell: usize| board[cell].is_none() && cell != SOURCE_CELL;
+        // Most cells are empty in a random game, so a first try is quicker than listing them.
+        let mut cell = draws.below(CELLS as u64) as usize;
+        if !is_empty(cell) {
+            let empty = cells_where(is_empty);
+            if empty == 0 {
+                return Move::Wait;
+            }
+            cell = nth_bit(empty, draws.below(empty.count_ones().into()) as usize);
+        }
+        self.move_of(&(), cell).unwrap_or_default()
     }
 
     fn actions_of(&self, played: &Move) -> Vec<usize> {

@@ -2,7 +2,7 @@
 
 use super::columbia::{self, factory, named};
 use super::{Pentocity, Shape};
-use crate::games::generator::{Dealer, Draws, Generator, dealer};
+use crate::games::generator::{Dealer, Draws, Generator, dealer, urn};
 use crate::games::{Catalogue, Suite};
 
 impl Catalogue for Pentocity {
@@ -16,9 +16,9 @@ const GENERATORS: &[Generator<Shape>] = &[
     Generator::new("uniform", "70% residences and 30% factories, every shape alike", uniform),
     Generator::new("residences", "residences only", residences),
     Generator::new("factories", "factories only", factories),
-    Generator::new("skewed", "an uneven mix that the seed picks", skewed),
+    Generator::new("skewed", "an uneven mix that the seed picks", skewed).inferred_by(infer_skewed),
     Generator::new("drift", "from residences to factories over 300 requests", drift),
-    Generator::new("seasons", "four shapes at a time, changed every 60 requests", seasons),
+    Generator::new("seasons", "four shapes at a time, changed every 60 requests", seasons).inferred_by(infer_seasons),
     Generator::new("awkward", "the shapes that pack worst, and large factories", awkward),
     Generator::new("random", "2016: random walks, and factories with sides from 2 to 4", columbia::random),
     Generator::new("tailheavy", "2016: random walks, and mostly very large or thin factories", columbia::tailheavy),
@@ -98,19 +98,45 @@ fn skewed(seed: u64) -> Dealer<Shape> {
     })
 }
 
+fn infer_skewed(seed: u64, _dealt: usize, seen: &[Shape]) -> Dealer<Shape> {
+    infer_favourites(Draws::new(seed), 12, seen)
+}
+
+/// Deals from `count` shapes: those in `seen`, about as often as there, and new ones for the rest.
+fn infer_favourites(mut draws: Draws, count: usize, seen: &[Shape]) -> Dealer<Shape> {
+    let mut shapes = Vec::from_iter(Shape::all().filter(|shape| seen.contains(shape)));
+    shapes.resize_with(count.max(shapes.len()), || mixed(&mut draws, 7, 10));
+    urn(draws, [&shapes, seen].concat())
+}
+
 fn drift(seed: u64) -> Dealer<Shape> {
     dealer(Draws::new(seed), |draws, dealt| {
         mixed(draws, 380 - dealt.min(300), 400)
     })
 }
 
+const SEASON: usize = 60;
+
 fn seasons(seed: u64) -> Dealer<Shape> {
     let mut in_season = Vec::new();
     dealer(Draws::new(seed), move |draws, dealt| {
-        if dealt % 60 == 0 {
+        if dealt % SEASON as u64 == 0 {
             in_season = (0..4).map(|_| mixed(draws, 7, 10)).collect();
         }
         draws.pick(&in_season)
+    })
+}
+
+fn infer_seasons(seed: u64, dealt: usize, seen: &[Shape]) -> Dealer<Shape> {
+    let seen = &seen[seen.len().saturating_sub(dealt % SEASON)..];
+    let left = dealt.next_multiple_of(SEASON) - dealt;
+    let dealers = [infer_favourites(Draws::new(!seed), 4, seen), seasons(seed)];
+    dealer(dealers, move |[this_season, later], dealt| {
+        if dealt < left as u64 {
+            this_season()
+        } else {
+            later()
+        }
     })
 }
 

@@ -1,7 +1,7 @@
 //! Pipe Dream's built-in generators and suites.
 
 use super::{PipeDream, Tile};
-use crate::games::generator::{Dealer, Draws, Generator, dealer};
+use crate::games::generator::{Dealer, Draws, Generator, dealer, urn};
 use crate::games::{Catalogue, Suite};
 
 impl Catalogue for PipeDream {
@@ -13,9 +13,9 @@ impl Catalogue for PipeDream {
 #[rustfmt::skip]
 const GENERATORS: &[Generator<Tile>] = &[
     Generator::new("uniform", "every tile alike", uniform),
-    Generator::new("skewed", "an uneven mix that the seed picks", skewed),
+    Generator::new("skewed", "an uneven mix that the seed picks", skewed).inferred_by(infer_skewed),
     Generator::new("drift", "from mostly bends to mostly straights and crosses", drift),
-    Generator::new("streaks", "half of the tiles repeat the one before", streaks),
+    Generator::new("streaks", "half of the tiles repeat the one before", streaks).inferred_by(infer_streaks),
 ];
 
 const SUITES: &[Suite] = &[Suite {
@@ -40,6 +40,11 @@ fn skewed(seed: u64) -> Dealer<Tile> {
     })
 }
 
+fn infer_skewed(seed: u64, _dealt: usize, seen: &[Tile]) -> Dealer<Tile> {
+    // With five of each tile, an urn's mixes vary as much as weights from 1 to 4 do.
+    urn(Draws::new(seed), [&Tile::ALL.repeat(5), seen].concat())
+}
+
 fn drift(seed: u64) -> Dealer<Tile> {
     dealer(Draws::new(seed), |draws, dealt| {
         let (straight, bend) = (20 + dealt.min(60), 80 - dealt.min(60));
@@ -48,11 +53,13 @@ fn drift(seed: u64) -> Dealer<Tile> {
 }
 
 fn streaks(seed: u64) -> Dealer<Tile> {
-    let mut last = Tile::Cross;
-    dealer(Draws::new(seed), move |draws, dealt| {
-        if dealt == 0 || draws.below(2) == 0 {
-            last = draws.pick(&Tile::ALL);
-        }
-        last
+    infer_streaks(seed, 0, &[])
+}
+
+fn infer_streaks(seed: u64, _dealt: usize, seen: &[Tile]) -> Dealer<Tile> {
+    let mut last = seen.last().copied();
+    dealer(Draws::new(seed), move |draws, _| {
+        let repeated = last.filter(|_| draws.below(2) == 1);
+        *last.insert(repeated.unwrap_or_else(|| draws.pick(&Tile::ALL)))
     })
 }
