@@ -111,7 +111,8 @@ fn each_game_is_played_once_and_what_it_writes_is_kept_apart() {
 fn a_copy_finds_what_lies_round_the_original() {
     let dir = Workdir::new();
     let code = "for name in ['../weights.txt', 'node_modules/x.js', 'book.log']: open(name)
-open('results/best.json', 'w')";
+open('results/best.json', 'w')
+open('../trace.txt', 'a').write('x')";
     folder_bot(&dir, "", code);
     for name in ["weights.txt", "alice/node_modules/x.js", "alice/book.log"] {
         dir.write(name, "");
@@ -124,6 +125,7 @@ open('results/best.json', 'w')";
         Ran::from(command.current_dir(dir.path("alice"))).exits(0);
         all_ok(&dir, &format!("alice/{run}"), 1);
     }
+    assert_eq!(dir.read("trace.txt"), "xx");
     let copy = fs::read_dir(dir.path("alice/results/two/bots/alice")).unwrap();
     let mut names = Vec::from_iter(copy.map(|entry| entry.unwrap().file_name()));
     names.sort();

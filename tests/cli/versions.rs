@@ -426,3 +426,14 @@ fn a_version_is_built_from_its_source_even_under_no_build() {
     tag(&dir, "--bot mine --seeds 1 --tag v1 --no-build");
     assert_eq!(history(&dir)["versions"][0]["mean"], -3.0);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_version_of_a_folder_that_is_named_like_its_program_plays_the_copy() {
+    let dir = Workdir::new();
+    dir.write("bot/bot.toml", "run = './bot'");
+    dir.script("bot/bot", "exec tilejudge bot greedy");
+    tag(&dir, "--bot ./bot --seeds 1 --tag v1");
+    std::fs::remove_dir_all(dir.path("bot")).unwrap();
+    dir.run("play pipedream --bot @v1").exits(0);
+}

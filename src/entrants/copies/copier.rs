@@ -162,6 +162,7 @@ impl Copier {
             originals: originals.clone(),
             environments: Vec::new(),
             is_built: false,
+            is_trusted: snapshot.cache_name.is_some() && !self.settings.is_isolated(),
             record: BuildRecord::default(),
             slot,
         };

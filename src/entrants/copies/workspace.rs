@@ -33,6 +33,8 @@ pub struct Workspace {
     pub environments: Vec<PathBuf>,
     /// Whether it holds an earlier build that may stand for a new one.
     pub is_built: bool,
+    /// Whether it may write outside its folder, as the original could.
+    pub(super) is_trusted: bool,
     pub(super) record: BuildRecord,
     pub(super) mirror: Arc<Mirror>,
     pub(super) slot: Option<Slot>,
@@ -120,6 +122,30 @@ impl Workspace {
         }
     }
 
+    /// Moves what the program has made beside its folder, such as `../trace.txt`, to beside the original.
+    fn move_new_neighbours(&self) -> Result<()> {
+        let Some(parent) = self
+            .base
+            .parent()
+            .filter(|it| self.is_trusted && it.is_dir())
+        else {
+            return Ok(());
+        };
+        for entry in fs::read_dir(self.place(parent))?.flatten() {
+            let (made, target) = (entry.path(), parent.join(entry.file_name()));
+            if made.is_symlink() || target.exists() || target == self.base {
+                continue;
+            } else if made.is_dir() {
+                process::copy_tree(&made, &target, |_| true)?;
+                fs::remove_dir_all(made)?;
+            } else {
+                process::copy_file(&made, &target)?;
+                fs::remove_file(made)?;
+            }
+        }
+        Ok(())
+    }
+
     /// Copies into `folder` the files that games have made or changed since the build.
     pub fn save_written(&self, folder: &Path) -> Result<()> {
         for (path, stamp) in self.stamps() {
@@ -127,6 +153,6 @@ impl Workspace {
                 process::copy_file(&path, &under(folder, path.strip_prefix(self.folder())?))?;
             }
         }
-        Ok(())
+        self.move_new_neighbours()
     }
 }

@@ -122,8 +122,8 @@ impl Contents {
                 .code
                 .iter()
                 .any(|code| word.contains(&*code.to_string_lossy()));
-            at == 0 && !recipe.own_paths().is_empty() && recipe.run.program != Path::new(word)
-                || recipe.folder.is_none() && is_code
+            let is_on_path = recipe.folder.is_none() && recipe.run.program == Path::new(word);
+            at == 0 && !is_on_path || recipe.folder.is_none() && is_code
         };
         let redirect = |(at, word): (usize, String)| match is_path(at, &word) {
             true => replace_paths(&word, to_copy),
