@@ -154,13 +154,9 @@ impl GameCheck<'_> {
             self.game.end_processes();
             let trace = match self.bot {
                 Some((built, sandbox)) => {
-                    let (confined, usual) = (built.launch(sandbox)?, Supervision::default());
-                    let child = ChildPlayer::spawn(
-                        supervisor,
-                        Ok(&confined.launch),
-                        &header.settings,
-                        usual,
-                    )?;
+                    let (launch, usual) = (built.launch(sandbox)?, Supervision::default());
+                    let child =
+                        ChildPlayer::spawn(supervisor, Ok(&launch), &header.settings, usual)?;
                     self.play(
                         &header,
                         &mut Probe::new(child, Extension::None, Length::Time(THINKING_TIME)),

@@ -15,7 +15,7 @@ use probe::{Extension, Length, Observations, Probe};
 
 use crate::entrants::Built;
 use crate::games::GAME_NAMES;
-use crate::process::{Confined, Sandbox, Supervisor};
+use crate::process::{Sandbox, Supervisor};
 use crate::records::{Ending, LogHeader, Status};
 use crate::referee::{self, ChildPlayer, DealSource, IdleBot, MoveList, Position, Supervision};
 use crate::text;
@@ -43,7 +43,7 @@ struct Run {
     moves: MoveList,
     position: Box<dyn Position>,
     /// The bot's process, if it waits for another game.
-    idle: Option<(IdleBot, Confined)>,
+    idle: Option<IdleBot>,
 }
 
 impl Check<'_> {
@@ -82,20 +82,23 @@ impl Check<'_> {
     /// Plays a game in the `idle` process, or else in a new one.
     fn play(
         &mut self,
-        idle: Option<(IdleBot, Confined)>,
+        idle: Option<IdleBot>,
         header: &LogHeader,
         extension: Extension,
         length: Length,
     ) -> Result<Run> {
         let settings = &header.settings;
         let position = self.source.begin(&settings.rules, header.seed)?;
-        let (child, confined) = match idle {
-            Some((idle, confined)) => (ChildPlayer::reuse(idle, settings), confined),
+        let child = match idle {
+            Some(idle) => ChildPlayer::reuse(idle, settings),
             None => {
-                let (confined, usual) = (self.built.launch(self.sandbox)?, Supervision::default());
-                let child =
-                    ChildPlayer::spawn(self.supervisor, Ok(&confined.launch), settings, usual);
-                (child?, confined)
+                let launch = self.built.launch(self.sandbox)?;
+                ChildPlayer::spawn(
+                    self.supervisor,
+                    Ok(&launch),
+                    settings,
+                    Supervision::default(),
+                )?
             }
         };
         let (mut probe, mut moves) = (Probe::new(child, extension, length), MoveList::default());
@@ -129,7 +132,7 @@ impl Check<'_> {
             ending: outcome.ending,
             position: outcome.position,
             moves,
-            idle: probe.child.idle.zip(Some(confined)),
+            idle: probe.child.idle,
         })
     }
 

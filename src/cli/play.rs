@@ -167,7 +167,6 @@ fn play_round(
         console::note(format_args!("seed {}", round.seed));
     }
     let supervision = Supervision {
-        jobs: 1,
         echo: args.show_stderr.then_some(console::echo as Echo),
         transcript: transcript.as_mut().map(|file| file as &mut dyn Write),
     };

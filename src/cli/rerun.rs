@@ -70,11 +70,11 @@ impl<'a> RerunBot<'a> {
                 unbuilt.insert(built?)
             }
         };
-        let confined = built.launch(sandbox.as_ref())?;
+        let launch = built.launch(sandbox.as_ref())?;
         let supervision = Supervision::default();
         let child = ChildPlayer::spawn(
             &mut self.supervisor,
-            Ok(&confined.launch),
+            Ok(&launch),
             &header.settings,
             supervision,
         )?;

@@ -4,7 +4,7 @@ use std::io::{self, ErrorKind, Write};
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 
 use super::capture::{Capture, Echo};
 use super::lines::{Lines, MAX_LINE_BYTES};
@@ -45,6 +45,13 @@ pub enum ExchangeError {
     /// The child is not at fault.
     Referee(anyhow::Error),
 }
+
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "the machine ran out of memory, and the kernel killed a process: \
+     free some memory, or use fewer --jobs"
+)]
+pub struct OutOfMemory;
 
 /// What a child was doing when its time ran out.
 #[derive(Debug)]
@@ -151,10 +158,7 @@ impl Process {
         if !may_be_killed || os::memory_kills() <= self.memory_kills {
             return error;
         }
-        ExchangeError::Referee(anyhow!(
-            "the machine ran out of memory, and the kernel killed a process: \
-             free some memory, use fewer --jobs, or set a --memory that the machine has room for"
-        ))
+        ExchangeError::Referee(OutOfMemory.into())
     }
 
     /// The time that the last exchange took.

@@ -22,7 +22,7 @@ mod stopwatch;
 mod supervisor;
 
 pub use capture::Echo;
-pub use child::{Completed, ExchangeError, Overrun, Process, SpawnOptions};
+pub use child::{Completed, ExchangeError, OutOfMemory, Overrun, Process, SpawnOptions};
 pub use copy::{copy_entry, copy_file, copy_tree, link};
 /// Unlike the standard one, it gives no `\\?\` path on Windows, which many programs cannot use.
 pub use dunce::canonicalize;
@@ -34,7 +34,7 @@ pub use os::{
     process_room, program_file, run_as_supervisor,
 };
 pub use rename::rename;
-pub use sandbox::{Access, Confined, Sandbox, SandboxOptions, SandboxPaths};
+pub use sandbox::{Access, Sandbox, SandboxOptions, SandboxPaths};
 pub use shortage::{check_disk, check_shortage, check_writable, is_shortage, mentions_shortage};
 pub use stopwatch::Charge;
 pub use supervisor::{SpawnError, Supervisor, cores, take_limit_warnings};

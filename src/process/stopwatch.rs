@@ -26,9 +26,7 @@ const PAUSE: Duration = match cfg!(target_os = "linux") {
 pub enum Charge {
     #[default]
     Wall,
-    Cpu {
-        crowding: u32,
-    },
+    Cpu,
 }
 
 /// The time that an answer took.
@@ -84,7 +82,7 @@ impl Stopwatch {
         Self {
             meter: CpuMeter::new(tree),
             waits: CoreWaits::new(cores),
-            is_cpu: !matches!(charge, Charge::Wall),
+            is_cpu: matches!(charge, Charge::Cpu),
             limit: Duration::MAX,
             wall_limit: Duration::MAX,
             times: Times::default(),

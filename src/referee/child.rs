@@ -7,8 +7,8 @@ use anyhow::{Context, Result};
 
 use super::{Fault, Limit, Player, Position, Reply, Stop, end_message, write_turn};
 use crate::process::{
-    self, Cap, Charge, Echo, ExchangeError, Exit, Launch, MAX_LINE_BYTES, Overrun, Process,
-    SpawnError, SpawnOptions, Supervisor,
+    Cap, Charge, Echo, ExchangeError, Exit, Launch, MAX_LINE_BYTES, Overrun, Process, SpawnError,
+    SpawnOptions, Supervisor,
 };
 use crate::protocol::{self, BadAnswer, Clock, Prompt, Start};
 use crate::records::{Ending, Refused, Setting, Settings, Status, cells};
@@ -22,8 +22,6 @@ const SHORT_GRACE: Duration = Duration::from_millis(100);
 /// How a bot is run, beyond the game's settings.
 #[derive(Default)]
 pub struct Supervision<'a> {
-    /// How many games are played at once.
-    pub jobs: usize,
     pub echo: Option<Echo>,
     /// Gets both sides of the talk.
     pub transcript: Option<&'a mut dyn Write>,
@@ -71,11 +69,10 @@ impl<'a> ChildPlayer<'a> {
         settings: &'a Settings,
         supervision: Supervision<'t>,
     ) -> Result<Self> {
-        let crowding = supervision.jobs.div_ceil(process::cores()).max(1) as u32;
         let options = SpawnOptions {
             charge: match settings.limits.clock {
                 Clock::Wall => Charge::Wall,
-                Clock::Cpu => Charge::Cpu { crowding },
+                Clock::Cpu => Charge::Cpu,
             },
             memory: settings.memory_bytes,
             echo: supervision.echo,

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 
 use super::Notice;
 use crate::entrants::{self, BuildOptions, Builder, Built, Entrant, Entry};
-use crate::process::{self, Sandbox, Supervisor};
+use crate::process::{self, OutOfMemory, Sandbox, Supervisor};
 use crate::records::Settings;
 use crate::referee::{GameKind, ProgramGame};
 use crate::workers;
@@ -34,7 +34,12 @@ pub fn build_all(
         }
         let must_build = bot.recipe.is_ok() && !bot.record.submission;
         let built = match bot.recipe {
-            Ok(recipe) => builder.build(recipe, supervisor)?,
+            Ok(recipe) => builder.build(recipe, supervisor).map_err(|error| {
+                match error.is::<OutOfMemory>() {
+                    true => error.context(format!("cannot build `{}`", bot.record.label)),
+                    false => error,
+                }
+            })?,
             Err(failure) => Err(failure),
         };
         match built {

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::Fixture;
-use crate::process::{Confined, Supervisor};
+use crate::process::Supervisor;
 use crate::records::{Ending, Status};
 use crate::referee::IdleBot;
 
@@ -12,7 +12,7 @@ const KEPT_BOTS: usize = 2;
 
 pub struct Job {
     /// Each with its bot's index.
-    idle: Vec<(usize, IdleBot, Confined)>,
+    idle: Vec<(usize, IdleBot)>,
     pub supervisor: Supervisor,
 }
 
@@ -26,16 +26,14 @@ impl Job {
     }
 
     /// The process that waits for this bot's next game. Those of earlier groups are ended.
-    pub(super) fn take(&mut self, bot: usize) -> Option<(IdleBot, Confined)> {
+    pub(super) fn take(&mut self, bot: usize) -> Option<IdleBot> {
         self.idle.retain(|kept| group(kept.0) == group(bot));
         let index = self.idle.iter().position(|kept| kept.0 == bot)?;
-        let (_, process, confined) = self.idle.remove(index);
-        Some((process, confined))
+        Some(self.idle.remove(index).1)
     }
 
-    pub(super) fn keep(&mut self, bot: usize, idle: Option<(IdleBot, Confined)>) {
-        self.idle
-            .extend(idle.map(|(process, confined)| (bot, process, confined)));
+    pub(super) fn keep(&mut self, bot: usize, idle: Option<IdleBot>) {
+        self.idle.extend(idle.map(|process| (bot, process)));
     }
 }
 
@@ -43,7 +41,7 @@ fn group(bot: usize) -> usize {
     bot / KEPT_BOTS
 }
 
-/// Puts each group of bots' games together, so that their processes last.
+/// Puts each group of bots' games together, so that their processes and sandboxes last.
 pub(super) fn order_for_reuse(fixtures: &mut [Fixture]) {
     fixtures.sort_by_key(|fixture| group(fixture.bot));
 }

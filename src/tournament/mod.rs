@@ -39,6 +39,7 @@ pub use runner::{FaultReport, GameRunner, Played};
 
 use pins::RunPins;
 
+use crate::process::OutOfMemory;
 use crate::records::{Command, GameResult, ResultsWriter, RunFile, RunFolder};
 use crate::referee::{GameFailure, Supervision};
 use crate::workers;
@@ -104,7 +105,7 @@ impl Run {
         } = self;
         let (jobs, pin) = (runner.run.jobs.min(fixtures.len()), runner.run.pin);
         let warn = |warning| notify(Notice::Warning(warning));
-        if runner.run.settings.reuse {
+        if runner.run.settings.reuse || runner.run.settings.sandbox {
             job::order_for_reuse(&mut fixtures);
         }
         results.reserve_exact(fixtures.len().min(1 << 20));
@@ -114,10 +115,7 @@ impl Run {
             fixtures.into_iter(),
             |index| Job::start(pin.then_some(index)),
             |job, fixture| {
-                let supervision = Supervision {
-                    jobs,
-                    ..Supervision::default()
-                };
+                let supervision = Supervision::default();
                 let played = (runner.begin(fixture))
                     .and_then(|position| runner.play(job, fixture, position, supervision, &mut []));
                 // This comes before the game's own error, which a changed file may have caused.
@@ -126,6 +124,10 @@ impl Run {
                     Err(error) if error.is::<GameFailure>() => {
                         let bot = &runner.entrants[fixture.bot].label;
                         Ok(Err(format!("a game of {bot} is not scored, as {error}")))
+                    }
+                    Err(error) if error.is::<OutOfMemory>() => {
+                        let bot = &runner.entrants[fixture.bot].label;
+                        Err(error.context(format!("a game of `{bot}` was not scored")))
                     }
                     played => Ok(Ok(played?.0)),
                 }

@@ -67,17 +67,17 @@ impl GameRunner {
         observers: &mut [&mut dyn Observer],
     ) -> Result<(Played, Outcome)> {
         let settings = &self.run.settings;
-        if let Some((idle, confined)) = job.take(fixture.bot) {
+        if let Some(idle) = job.take(fixture.bot) {
             let mut player = ChildPlayer::reuse(idle, settings);
             let (outcome, log) = self.referee(fixture, position, &mut player, &mut [])?;
             if !job::may_be_inherited(&outcome.ending) {
-                job.keep(fixture.bot, player.idle.take().zip(Some(confined)));
+                job.keep(fixture.bot, player.idle.take());
                 return self.conclude(fixture, outcome, log, &player);
             }
             position = outcome.position;
             position.rewind(&settings.rules)?;
         }
-        let confined = match &self.entrants[fixture.bot].built {
+        let launch = match &self.entrants[fixture.bot].built {
             Ok(built) => Ok(built.launch(self.sandbox.as_ref())?),
             Err(failure) => Err(Fault::new(
                 Status::LaunchFailed,
@@ -85,13 +85,10 @@ impl GameRunner {
                 &failure.message,
             )),
         };
-        let launch = confined
-            .as_ref()
-            .map(|confined| &confined.launch)
-            .map_err(Fault::clone);
+        let launch = launch.as_ref().map_err(Fault::clone);
         let mut player = ChildPlayer::spawn(&mut job.supervisor, launch, settings, supervision)?;
         let (outcome, log) = self.referee(fixture, position, &mut player, observers)?;
-        job.keep(fixture.bot, player.idle.take().zip(confined.ok()));
+        job.keep(fixture.bot, player.idle.take());
         self.conclude(fixture, outcome, log, &player)
     }
 

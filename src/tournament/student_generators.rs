@@ -243,9 +243,8 @@ fn deal_all(
             }
             Kind::Program(recipe) => {
                 let built = builder.build(*recipe, supervisor)??;
-                let confined = built.launch(builder.environment.sandbox.as_ref())?;
-                let program =
-                    Program::new(confined.launch.clone(), &run.settings).holding((built, confined));
+                let launch = built.launch(builder.environment.sandbox.as_ref())?;
+                let program = Program::new(launch, &run.settings).holding(built);
                 game.open_generator(&task.record.name, Some(program), &mut drop)?
             }
         };

@@ -183,6 +183,14 @@ fn a_failure_of_bubblewrap_is_tried_again_or_left_unscored() {
 #[test]
 fn each_game_may_rearrange_its_folder_and_finds_it_as_built() {
     let dir = Workdir::new();
+    dir.write(
+        "bot/make.py",
+        "import os, tempfile\nos.replace(tempfile.mkdtemp(), 'made')\nos.rmdir('made')",
+    );
+    dir.write(
+        "bot/bot.toml",
+        "build = 'python3 make.py'\nrun = 'python3 bot.py'",
+    );
     dir.write("bot/data/weights", "1");
     dir.write("bot/model", vec![1; 3 << 20]);
     let sound = "import shutil, tempfile

@@ -13,7 +13,7 @@ use super::failure::BuildFailure;
 use crate::entrants::copies::Workspace;
 use crate::entrants::recipes::{Build, Recipe, java};
 use crate::entrants::toolchains::{installations, programs};
-use crate::process::{self, Access, Completed, Confined, Launch, Sandbox, SpawnError, Supervisor};
+use crate::process::{self, Access, Completed, Launch, Sandbox, SpawnError, Supervisor};
 use crate::records::Settings;
 use crate::text;
 
@@ -52,7 +52,7 @@ pub struct Built {
 
 impl Built {
     /// The command for one game.
-    pub fn launch(&self, sandbox: Option<&Sandbox>) -> Result<Confined> {
+    pub fn launch(&self, sandbox: Option<&Sandbox>) -> Result<Launch> {
         self.run.confine(sandbox, self.access)
     }
 
@@ -181,14 +181,15 @@ impl Builder {
     ) -> Result<()> {
         let unusable =
             |error: anyhow::Error| BuildFailure::unusable(&error.context("its build cannot start"));
-        let build = self
+        let mut build = self
             .environment
             .for_build(command, recipe, output)
             .map_err(unusable)?;
         self.try_toolchain(&build, Access::Write, supervisor)?;
-        let launch = build
-            .confine(self.environment.sandbox.as_ref(), Access::Write)?
-            .launch;
+        let own = (build.paths.folder.as_ref()).filter(|_| self.settings.sandbox);
+        let temporary = own.and_then(|own| TempDir::with_prefix_in(".tilejudge-", own).ok());
+        build.paths.temporary = temporary.as_ref().map(|it| it.path().into());
+        let launch = build.confine(self.environment.sandbox.as_ref(), Access::Write)?;
         let limit = self.options.time_limit;
         let mut attempt = || -> Result<(Completed, bool)> {
             supervisor
@@ -260,21 +261,20 @@ impl Builder {
             return Ok(());
         }
         let sandbox = self.environment.sandbox.as_ref();
-        let problem =
-            match supervisor.run(&trial.confine(sandbox, access)?.launch, Some(TRIAL_TIME)) {
-                Ok((finished, _)) if finished.exit.is_success() => {
-                    tried().insert(key);
-                    return Ok(());
-                }
-                Ok((finished, _)) => {
-                    let said = text::last_lines(&finished.stderr, 4).join(" ");
-                    format!("it {}: {said}", self.settings.describe_exit(finished.exit))
-                }
-                Err(error) if matches!(error.downcast_ref(), Some(SpawnError::Program(_))) => {
-                    error.to_string()
-                }
-                Err(error) => return Err(error),
-            };
+        let problem = match supervisor.run(&trial.confine(sandbox, access)?, Some(TRIAL_TIME)) {
+            Ok((finished, _)) if finished.exit.is_success() => {
+                tried().insert(key);
+                return Ok(());
+            }
+            Ok((finished, _)) => {
+                let said = text::last_lines(&finished.stderr, 4).join(" ");
+                format!("it {}: {said}", self.settings.describe_exit(finished.exit))
+            }
+            Err(error) if matches!(error.downcast_ref(), Some(SpawnError::Program(_))) => {
+                error.to_string()
+            }
+            Err(error) => return Err(error),
+        };
         let mut place = String::new();
         if self.settings.sandbox {
             let extra = installations::EXTRA_PATHS;

@@ -11,7 +11,7 @@ use crate::entrants::recipes::{Build, Recipe};
 use crate::entrants::toolchains::variables::Variables;
 use crate::entrants::toolchains::{installations, locate, programs, python};
 use crate::process::{
-    self, Access, Caps, Confined, Launch, Sandbox, SandboxOptions, SandboxPaths, Supervisor, User,
+    self, Access, Caps, Launch, Sandbox, SandboxOptions, SandboxPaths, Supervisor, User,
 };
 use crate::records::{RunFolder, Settings};
 
@@ -38,12 +38,10 @@ impl Prepared {
         self.launch.folder.as_deref().unwrap_or(Path::new("."))
     }
 
-    pub fn confine(&self, sandbox: Option<&Sandbox>, access: Access) -> Result<Confined> {
+    pub fn confine(&self, sandbox: Option<&Sandbox>, access: Access) -> Result<Launch> {
         match sandbox {
             Some(sandbox) => sandbox.confine(&self.launch, &self.paths, access),
-            None => Ok(Confined {
-                launch: self.launch.clone(),
-            }),
+            None => Ok(self.launch.clone()),
         }
     }
 }
@@ -376,6 +374,7 @@ fn sandbox_paths(recipe: &Recipe, settings: &Settings) -> SandboxPaths {
         folder: recipe.folder.clone(),
         read_only,
         linked,
+        temporary: None,
     }
 }
 

@@ -14,6 +14,8 @@ use crate::text;
 pub use layout::{GameLayout, ORIGINAL_FOLDER};
 use mounts::{Mount, Mounts};
 
+const TEMPORARY: &str = "/.tmp";
+
 /// What kind of [`Sandbox`] to make.
 pub struct SandboxOptions {
     /// With bubblewrap, the paths that every command sees. Without it, `None`.
@@ -42,6 +44,8 @@ pub struct SandboxPaths {
     pub read_only: Vec<PathBuf>,
     /// Folders in its own that are too large to copy for each game, by their paths from it.
     pub linked: Vec<PathBuf>,
+    /// A folder in a build's own for its temporary files, which it can then rename into place.
+    pub temporary: Option<PathBuf>,
 }
 
 /// How a command sees its own folder.
@@ -51,10 +55,6 @@ pub enum Access {
     Write,
     /// Each game gets a copy in memory, of at most this many bytes.
     Copy { has_overlay: bool, bytes: u64 },
-}
-
-pub struct Confined {
-    pub launch: Launch,
 }
 
 impl SandboxPaths {
@@ -183,7 +183,7 @@ impl Sandbox {
     ) -> Result<()> {
         let trial = Launch::new("/bin/sh", ["-c", ":"]).in_folder(Path::new("/"));
         let confined = self.confine(&trial, paths, access)?;
-        let (finished, _) = supervisor.run(&confined.launch, Some(Duration::from_secs(30)))?;
+        let (finished, _) = supervisor.run(&confined, Some(Duration::from_secs(30)))?;
         if !finished.exit.is_success() {
             let said = text::last_lines(&finished.stderr, 3).join(" ");
             bail!("/bin/sh {}: {said}", finished.exit);
@@ -191,12 +191,7 @@ impl Sandbox {
         Ok(())
     }
 
-    pub fn confine(
-        &self,
-        launch: &Launch,
-        paths: &SandboxPaths,
-        access: Access,
-    ) -> Result<Confined> {
+    pub fn confine(&self, launch: &Launch, paths: &SandboxPaths, access: Access) -> Result<Launch> {
         let (mut launch, mut caps) = (launch.clone(), self.caps.clone());
         let find = |folder: &PathBuf| {
             (folder.canonicalize()).with_context(|| format!("cannot find {}", folder.display()))
@@ -212,6 +207,12 @@ impl Sandbox {
                 Access::Copy { has_overlay, bytes } => (Mount::Game { has_overlay }, bytes),
             };
             paths.folder.as_ref().map(|folder| mounts.add(folder, own));
+            if let Some(temporary) = &paths.temporary {
+                // The link keeps the path short enough for a socket's name.
+                mounts.put(TEMPORARY.as_ref(), Mount::Link(temporary.canonicalize()?));
+                launch.env.insert(0, ("TMPDIR".into(), TEMPORARY.into()));
+                self.user.map_or(Ok(()), |user| user.chown_all(temporary))?;
+            }
             let working_folder = launch.folder.take().unwrap_or(".".into());
             let working_folder = mounts
                 .add(&working_folder, Mount::Folder)
@@ -239,6 +240,6 @@ impl Sandbox {
             launch.user = self.user;
         }
         launch.caps = Some(caps);
-        Ok(Confined { launch })
+        Ok(launch)
     }
 }

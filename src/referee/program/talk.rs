@@ -96,7 +96,7 @@ impl Talk {
             }
         }
         let mut supervisor = Supervisor::start(None)?;
-        let launch = self.executable.built.launch(None)?.launch;
+        let launch = self.executable.built.launch(None)?;
         let process = supervisor.spawn(&launch, SpawnOptions::default());
         self.running = Some(Running {
             process: process
