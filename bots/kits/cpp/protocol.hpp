@@ -11,6 +11,8 @@
 #include <iostream>
 #include <optional>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "json.hpp"
 
@@ -40,6 +42,16 @@ inline void send(const std::string& line) {
     std::fflush(referee);
 }
 
+// False at the end of the input. std::getline would read std::cin one character at a time.
+inline bool receive(std::string& line) {
+    line.clear();
+    for (char part[4096]; std::fgets(part, sizeof part, stdin);) {
+        line += part;
+        if (line.back() == '\n') break;
+    }
+    return !line.empty();
+}
+
 inline Status read_status(const Json& start, const Json& turn) {
     const Json& time_left = turn["time_left_ms"];
     return {turn["turn"].as_int(),
@@ -47,22 +59,43 @@ inline Status read_status(const Json& start, const Json& turn) {
             turn["error"]["message"].text, start["bot_seed"].as_long()};
 }
 
-// A move's note, metrics and marks as members of a JSON object, each after a comma.
+// A move with metrics and marks for the replay. They are not in Move, of which a search makes many.
 template <typename Move>
-std::string thoughts(const Move& move) {
-    std::string members;
-    if (!move.note.empty()) members += ",\"note\":" + json_quote(move.note);
-    if (!move.metrics.empty()) members += ",\"metrics\":" + Json(move.metrics).written();
-    std::vector<Json> marks;
-    for (const auto& mark : move.marks) {
-        std::vector<Json> cells;
-        for (auto cell : mark.cells) cells.push_back(Json::list({cell.row, cell.col}));
-        marks.push_back(Json::object({{"cells", cells}}));
-        if (!mark.color.empty()) marks.back().set("color", mark.color);
-        if (!mark.label.empty()) marks.back().set("label", mark.label);
+class Annotated {
+public:
+    Move move;
+
+    Annotated(Move chosen) : move(std::move(chosen)) {}
+
+    // Adds a number to chart.
+    Annotated& metric(const std::string& name, Json number) {
+        metrics.set(name, std::move(number));
+        return *this;
     }
-    return marks.empty() ? members : members + ",\"marks\":" + Json(marks).written();
-}
+
+    // Adds cells to draw, each {row, column}.
+    template <typename Cell = std::pair<int, int>>
+    Annotated& mark(const std::vector<Cell>& cells, std::string color = "", std::string label = "") {
+        std::vector<Json> pairs;
+        for (auto [row, col] : cells) pairs.push_back(Json::list({row, col}));
+        marks.push_back(Json::object({{"cells", pairs}}));
+        if (!color.empty()) marks.back().set("color", color);
+        if (!label.empty()) marks.back().set("label", label);
+        return *this;
+    }
+
+    // A JSON object, with the metrics and marks as two more members.
+    std::string added_to(std::string object) const {
+        object.pop_back();
+        if (!metrics.is_null) object += ",\"metrics\":" + metrics.written();
+        if (!marks.empty()) object += ",\"marks\":" + Json(marks).written();
+        return object + '}';
+    }
+
+private:
+    Json metrics;
+    std::vector<Json> marks;
+};
 
 // Plays until the referee is done, calling `answer(start, turn)` on each turn.
 // Returns the exit status.
@@ -70,7 +103,7 @@ template <typename Answer>
 int serve(const std::string& game, Answer answer) {
     Json start;
     bool is_reused = false;
-    for (std::string line; std::getline(std::cin, line);) {
+    for (std::string line; receive(line);) {
         if (line.find('{') == std::string::npos) continue;
         const Json message = JsonParser(line).value();
         const std::string type = message["type"].text;

@@ -29,18 +29,18 @@ pub fn read_status(start: &Json, turn: &Json) -> Option<Status> {
     })
 }
 
-/// A move with metrics and marks for the replay: `Answer::from(chosen).metric("nodes", 120)`.
+/// A move with metrics and marks. They are not in `Move`, of which a search makes many.
 #[allow(dead_code)] // A bot need not say what it thought.
 #[derive(Clone, Debug)]
-pub struct Answer<Move> {
+pub struct Annotated<Move> {
     chosen: Move,
     metrics: Vec<(String, Json)>,
     marks: Vec<Json>,
 }
 
-impl<Move> From<Move> for Answer<Move> {
+impl<Move> From<Move> for Annotated<Move> {
     fn from(chosen: Move) -> Self {
-        Answer {
+        Annotated {
             chosen,
             metrics: Vec::new(),
             marks: Vec::new(),
@@ -49,7 +49,7 @@ impl<Move> From<Move> for Answer<Move> {
 }
 
 #[allow(dead_code)]
-impl<Move> Answer<Move> {
+impl<Move> Annotated<Move> {
     /// Adds a number to chart.
     #[must_use]
     pub fn metric(mut self, name: &str, number: impl Into<Json>) -> Self {

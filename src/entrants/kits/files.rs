@@ -35,12 +35,12 @@ macro_rules! generic {
     };
 }
 
-/// The same files for each game.
+/// The same files for each game, and one more for Pentocity's land.
 macro_rules! games {
-    ($language:literal, $folder:literal, $files:tt) => {
+    ($language:literal, $folder:literal, [$($file:literal),+], $land:literal) => {
         &[
-            game!($language, "pentocity", $folder, $files),
-            game!($language, "pipedream", $folder, $files),
+            game!($language, "pentocity", $folder, [$($file),+, $land]),
+            game!($language, "pipedream", $folder, [$($file),+]),
         ]
     };
 }
@@ -123,7 +123,7 @@ const PYTHON: Kit = Kit {
     bot_file: "bot.py",
     rules_file: "rules.py",
     settings: kit_file!("python/bot.template.toml"),
-    games: games!("python", "", ["bot.py", "game.py", "rules.py"]),
+    games: games!("python", "", ["bot.py", "game.py", "rules.py"], "land.py"),
     generic: generic!("python", "", ["bot.py", "game.py"]),
     shared: &[
         ("launch.py", kit_file!("python/launch.py")),
@@ -143,7 +143,8 @@ const JAVA: Kit = Kit {
     settings: kit_file!("java/bot.template.toml"),
     games: &[
         game!("java", "pentocity", "", [
-            "Bot.java", "Cell.java", "Game.java", "Move.java", "Request.java", "Rules.java", "State.java"
+            "Bot.java", "Cell.java", "Game.java", "Move.java", "Request.java", "Rules.java", "State.java",
+            "CellBits.java", "RoadSearch.java"
         ]),
         game!("java", "pipedream", "", [
             "Bot.java", "Game.java", "Move.java", "Rules.java", "Spot.java", "State.java"
@@ -171,7 +172,7 @@ const CPP: Kit = Kit {
     bot_file: "bot.cpp",
     rules_file: "rules.hpp",
     settings: kit_file!("cpp/bot.template.toml"),
-    games: games!("cpp", "", ["bot.cpp", "game.hpp", "rules.hpp"]),
+    games: games!("cpp", "", ["bot.cpp", "game.hpp", "rules.hpp"], "land.hpp"),
     generic: generic!("cpp", "", ["bot.cpp", "game.hpp"]),
     shared: &[
         ("protocol.hpp", kit_file!("cpp/protocol.hpp")),
@@ -188,7 +189,12 @@ const JAVASCRIPT: Kit = Kit {
     bot_file: "bot.js",
     rules_file: "rules.js",
     settings: kit_file!("javascript/bot.template.toml"),
-    games: games!("javascript", "", ["bot.js", "game.js", "rules.js"]),
+    games: games!(
+        "javascript",
+        "",
+        ["bot.js", "game.js", "rules.js"],
+        "land.js"
+    ),
     generic: generic!("javascript", "", ["bot.js", "game.js"]),
     shared: &[
         ("launch.js", kit_file!("javascript/launch.js")),
@@ -206,7 +212,12 @@ const RUST: Kit = Kit {
     bot_file: "src/main.rs",
     rules_file: "src/rules.rs",
     settings: kit_file!("rust/bot.template.toml"),
-    games: games!("rust", "src/", ["main.rs", "game.rs", "rules.rs"]),
+    games: games!(
+        "rust",
+        "src/",
+        ["main.rs", "game.rs", "rules.rs"],
+        "rules/land.rs"
+    ),
     generic: generic!("rust", "src/", ["main.rs", "game.rs"]),
     shared: &[
         // `cargo package` would leave out a folder that holds a file named Cargo.toml.

@@ -107,10 +107,7 @@ impl Script {
         let mut answers = output.lines();
         for (line, expected) in &self.0 {
             let Some(expected) = expected else { continue };
-            let mut answer: Value = serde_json::from_str(answers.next().unwrap()).unwrap();
-            if let Some(Value::Array(placements)) = answer.get_mut("placements") {
-                placements.sort_by_cached_key(Value::to_string);
-            }
+            let answer: Value = serde_json::from_str(answers.next().unwrap()).unwrap();
             for (key, expected) in expected.as_object().unwrap() {
                 assert_eq!(&answer[key], expected, "{language}: `{key}` of {line}");
             }
@@ -135,11 +132,6 @@ fn merged(mut object: Value, more: Value) -> Value {
         object[key] = value.clone();
     }
     object
-}
-
-fn sorted(mut placements: Vec<Value>) -> Vec<Value> {
-    placements.sort_by_cached_key(Value::to_string);
-    placements
 }
 
 fn follows_random_play(language: &str) {

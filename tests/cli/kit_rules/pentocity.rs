@@ -1,11 +1,13 @@
 //! Games of Pentocity for the kits. On a turn with `list`, a kit also reports every cell of a pond
-//! or field, and every placement: its cells, its road's length found in two ways, and its points.
+//! or field, and every placement: its cells, its road found in two ways, and its points.
+
+use std::collections::{HashMap, VecDeque};
 
 use serde_json::{Value, json};
-use tilejudge::games::pentocity::{Cell, Move, Pentocity, Placement, Shape};
+use tilejudge::games::pentocity::{Cell, Land, Move, Pentocity, Placement, Shape, Terrain};
 use tilejudge::games::{Catalogue, State};
 
-use super::{Dice, Script, merged, sorted};
+use super::{Dice, Script, merged};
 use crate::reference_data;
 
 const RULES: [&str; 8] = [
@@ -66,19 +68,61 @@ pub fn random_play() -> Script {
 
 fn lists(state: &State<Pentocity>) -> Value {
     let (variant, land) = (state.game().variant(), state.game().land());
-    let mut placements = Vec::new();
+    let mut found = Vec::new();
     for &shape in state.dealt()[0].rotations() {
-        for found in Cell::all().filter_map(|corner| variant.site(land, shape, corner)) {
-            let points = variant.check(land, shape, &found).unwrap().points();
-            let length = found.road.len();
-            placements.push(json!([found.cells, length, length, points]));
-        }
+        let sites = Cell::all().filter_map(|corner| variant.site(land, shape, corner));
+        found.extend(sites.map(|site| (shape, site)));
     }
+    found.sort_by_key(|(_, site)| (site.cells[0].row, site.cells[0].col));
+    let roads = find_roads(land, &[]);
+    let placements = found.iter().map(|(shape, site)| {
+        let points = variant.check(land, *shape, site).unwrap().points();
+        let mut road = Vec::new();
+        if !site.road.is_empty() {
+            road = shortest_to(&site.cells, &roads);
+            if road.iter().any(|cell| site.cells.contains(cell)) {
+                road = shortest_to(&site.cells, &find_roads(land, &site.cells));
+            }
+        }
+        assert_eq!(road.len(), site.road.len());
+        json!([site.cells, road, road, points])
+    });
     json!({
-        "placements": sorted(placements),
+        "placements": Vec::from_iter(placements),
         "ponds": Cell::all().filter(|&cell| land.is_pond(cell)).collect::<Vec<_>>(),
         "fields": Cell::all().filter(|&cell| land.is_field(cell)).collect::<Vec<_>>(),
     })
+}
+
+fn neighbours(cell: Cell) -> [Cell; 4] {
+    [[-1, 0], [0, -1], [0, 1], [1, 0]].map(|[r, c]| Cell::new(cell.row + r, cell.col + c))
+}
+
+/// Which of the shortest roads a kit gives. Bots' scores depend on it, so it must not change.
+fn shortest_to(building: &[Cell], roads: &HashMap<Cell, Vec<Cell>>) -> Vec<Cell> {
+    let beside = building.iter().flat_map(|&cell| neighbours(cell));
+    let border = beside.filter(|cell| !building.contains(cell));
+    let found = border.filter_map(|cell| roads.get(&cell));
+    found.min_by_key(|road| road.len()).unwrap().clone()
+}
+
+/// The first road that a plain breadth-first search finds to each cell.
+fn find_roads(land: &Land, avoid: &[Cell]) -> HashMap<Cell, Vec<Cell>> {
+    let is_free = |cell: &Cell| land.is_empty(*cell) && !avoid.contains(cell);
+    let is_road = |cell| !land.contains(cell) || land.get(cell) == Some(Terrain::Road);
+    let starts =
+        Cell::all().filter(|cell| is_free(cell) && neighbours(*cell).into_iter().any(is_road));
+    let mut queue: VecDeque<Cell> = starts.collect();
+    let mut roads: HashMap<_, _> = queue.iter().map(|&cell| (cell, vec![cell])).collect();
+    while let Some(from) = queue.pop_front() {
+        for cell in neighbours(from) {
+            if is_free(&cell) && !roads.contains_key(&cell) {
+                roads.insert(cell, [&roads[&from][..], &[cell]].concat());
+                queue.push_back(cell);
+            }
+        }
+    }
+    roads
 }
 
 /// A placement that is legal or nearly so.

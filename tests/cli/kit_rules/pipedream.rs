@@ -4,7 +4,7 @@ use serde_json::json;
 use tilejudge::games::State;
 use tilejudge::games::pipedream::{Move, PipeDream, SOURCE, Side, Tile};
 
-use super::{Dice, Script, sorted};
+use super::{Dice, Script};
 
 const RULES: [&str; 3] = [
     "standard",
@@ -45,14 +45,14 @@ pub fn random_play() -> Script {
             let uses_tile = played && matches!(chosen, Move::Place { .. });
             let next = after.dealt().last().filter(|_| uses_tile);
             let extra = json!({"next": next.map_or(String::new(), Tile::to_string)});
-            let cells = (0..7).flat_map(|x| (0..7).map(move |y| (x, y)));
+            let cells = (0..7).flat_map(|y| (0..7).map(move |x| (x, y)));
             let free = cells.filter(|&(x, y)| state.check(&Move::Place { x, y }).is_ok());
             let ooze = after.view().ooze;
             let report = json!({
                 "foreseen": true,
                 "over": after.end_reason().unwrap_or_default(),
                 "ooze": [ooze.x, ooze.y, ooze.actions_left],
-                "placements": sorted(free.map(|cell| json!(cell)).collect()),
+                "placements": Vec::from_iter(free),
             });
             script.turn(&state, &moves, extra, report);
             state = after;

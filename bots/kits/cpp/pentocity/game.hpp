@@ -11,6 +11,9 @@ struct Turn {
     State state;
 };
 
+// Return this in place of a Move, to add metrics and marks.
+using AnnotatedMove = protocol::Annotated<Move>;
+
 inline State read_state(const Json& start, const Json& turn) {
     const Json& parameters = start["parameters"];
     const std::string& name = start["rules"].text;
@@ -40,7 +43,12 @@ inline std::string to_json(const Cells& cells) {
 inline std::string to_json(const Move& move) {
     return "{\"action\":" + json_quote(move.action) + ",\"cells\":" + to_json(move.cells) +
            ",\"road\":" + to_json(move.road) + ",\"water\":" + to_json(move.water) +
-           ",\"park\":" + to_json(move.park) + protocol::thoughts(move) + '}';
+           ",\"park\":" + to_json(move.park) +
+           (move.note.empty() ? "" : ",\"note\":" + json_quote(move.note)) + '}';
+}
+
+inline std::string to_json(const AnnotatedMove& answer) {
+    return answer.added_to(to_json(answer.move));
 }
 
 template <typename ChooseMove>

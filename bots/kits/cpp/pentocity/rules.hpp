@@ -2,9 +2,7 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <set>
 #include <sstream>
@@ -12,6 +10,8 @@
 #include <string>
 #include <tuple>
 #include <vector>
+
+#include "land.hpp"
 
 constexpr char EMPTY = '.', RESIDENCE = 'R', FACTORY = 'F', ROAD = '#', WATER = 'W', PARK = 'P';
 constexpr char OFF_LAND = ' ';
@@ -26,82 +26,14 @@ struct Rules {
     bool ring_road = true;  // whether the road round the land serves buildings on the edge
 };
 
-// A position, from {0, 0} at the top left.
-struct Cell {
-    int row;
-    int col;
-
-    bool operator==(Cell other) const { return row == other.row && col == other.col; }
-    bool operator!=(Cell other) const { return !(*this == other); }
-    bool operator<(Cell other) const { return std::tie(row, col) < std::tie(other.row, other.col); }
-};
-
-using Cells = std::vector<Cell>;
-
 struct Move {
-    // Cells to draw on the replay's board.
-    struct Mark {
-        Cells cells;
-        std::string color{};  // such as "red" or "#d33"
-        std::string label{};
-    };
-
     std::string action;  // "place" or "reject"
     Cells cells{};       // the building, on the land
     Cells road{};
     Cells water{};
     Cells park{};
     std::string note{};  // shown in the log and the replay
-    std::map<std::string, double> metrics{};  // charted in the replay
-    std::vector<Mark> marks{};
 };
-
-template <typename Item>
-bool contains(const std::vector<Item>& items, const Item& item) {
-    return std::find(items.begin(), items.end(), item) != items.end();
-}
-
-template <typename Test>
-bool any_cell(const Cells& cells, Test test) {
-    return std::any_of(cells.begin(), cells.end(), test);
-}
-
-inline std::array<Cell, 4> neighbours(Cell cell) {
-    auto [row, col] = cell;
-    return {{{row - 1, col}, {row, col - 1}, {row, col + 1}, {row + 1, col}}};
-}
-
-// The cells beside a group, each once. Some may be off the land.
-inline Cells border(const Cells& cells) {
-    Cells around;
-    for (Cell cell : cells) {
-        for (Cell other : neighbours(cell)) {
-            if (!contains(cells, other) && !contains(around, other)) around.push_back(other);
-        }
-    }
-    return around;
-}
-
-// The starts, and all that joins them through cells that belong.
-template <typename Test>
-Cells flood(Cells starts, Test belongs) {
-    std::set<Cell> seen(starts.begin(), starts.end());
-    for (std::size_t n = 0; n < starts.size(); n++) {
-        for (Cell step : neighbours(starts[n])) {
-            if (belongs(step) && seen.insert(step).second) starts.push_back(step);
-        }
-    }
-    return starts;
-}
-
-// The cells in order, moved so that their box starts at {0, 0}.
-inline Cells at_origin(Cells cells) {
-    std::sort(cells.begin(), cells.end());
-    Cell corner = cells.empty() ? Cell{0, 0} : cells[0];
-    for (Cell cell : cells) corner.col = std::min(corner.col, cell.col);
-    for (Cell& cell : cells) cell = {cell.row - corner.row, cell.col - corner.col};
-    return cells;
-}
 
 // A building to place.
 struct Request {
@@ -176,13 +108,7 @@ public:
     char at(Cell cell) const { return depth(cell) < 0 ? OFF_LAND : board[index(cell)]; }
 
     // Row by row, from the top left.
-    Cells empty_cells() const {
-        Cells cells;
-        for (int n = 0; n < rules.side * rules.side; n++) {
-            if (board[n] == EMPTY) cells.push_back({n / rules.side, n % rules.side});
-        }
-        return cells;
-    }
+    Cells empty_cells() const { return holding(EMPTY).cells(); }
 
     // Whether any of the cells is beside one that holds `symbol`.
     bool touches(const Cells& cells, char symbol) const {
@@ -203,14 +129,26 @@ public:
     // The first `limit` of those whose building has its first cell on a spot, in the spots' order.
     std::vector<Move> placements(const Cells& spots, std::size_t limit = SIZE_MAX) const {
         std::vector<Move> moves;
-        const Roads roads = find_roads({});
+        if (is_over()) return moves;
+        const std::vector<Rotation> rotations = fit_rotations();
+        std::size_t most = 0;
+        for (const Rotation& rotation : rotations) most += rotation.fits.size();
+        moves.reserve(std::min({most, limit, spots.size() * rotations.size()}));
+        const Roads* found = nullptr;  // until a building needs a new road
         for (Cell spot : spots) {
-            for (Cells cells : request->rotations) {
-                if (is_over() || moves.size() == limit) return moves;
-                const Cell corner{spot.row - cells[0].row, spot.col - cells[0].col};
-                for (Cell& cell : cells) cell = {corner.row + cell.row, corner.col + cell.col};
-                if (!is_empty(cells) || clashes(cells)) continue;
-                if (auto road = road_for(cells, roads)) moves.push_back({"place", cells, *road});
+            for (const Rotation& rotation : rotations) {
+                if (moves.size() == limit) return moves;
+                if (!rotation.fits.has(spot)) continue;
+                Cells cells = rotation.cells;
+                for (Cell& cell : cells) cell = {spot.row + cell.row, spot.col + cell.col};
+                Cells road;
+                if (!rotation.has_road.has(spot)) {
+                    if (!found) found = &roads();
+                    road = found->shortest(spot, rotation.border);
+                    if (runs_under(road, cells)) road = find_roads(cells).shortest_to(cells);
+                    if (road.empty()) continue;
+                }
+                moves.push_back({"place", std::move(cells), std::move(road)});
             }
         }
         return moves;
@@ -218,7 +156,11 @@ public:
 
     // The fewest new road cells that serve a building not yet placed, if any do.
     std::optional<Cells> shortest_road(const Cells& building) const {
-        return has_road(building) ? Cells{} : shortest_to(building, find_roads(building));
+        if (has_road(building)) return Cells{};
+        Cells road = roads().shortest_to(building);
+        if (runs_under(road, building)) road = find_roads(building).shortest_to(building);
+        if (road.empty()) return std::nullopt;
+        return road;
     }
 
     // The name of the first rule that the move breaks, if it breaks one.
@@ -239,7 +181,7 @@ public:
         if (flood(joined_to_roads(move.road), is_laid).size() < move.road.size()) {
             return "road_disconnected";
         }
-        if (clashes(move.cells)) return "factory_beside_residence";
+        if (touches(move.cells, unwelcome())) return "factory_beside_residence";
         if (!has_road(move.cells) && !any_cell(border(move.cells), is_laid)) return "no_road";
         return std::nullopt;
     }
@@ -263,7 +205,16 @@ public:
     }
 
 private:
-    using Roads = std::vector<Cells>;  // the shortest new road to each cell; empty if it has none
+    using Bits = land_search::Bits;
+    using Roads = land_search::Roads;
+
+    // One orientation of the request. A spot is where its first cell goes.
+    struct Rotation {
+        Cells cells;              // as steps from the spot
+        std::vector<int> border;  // likewise, and numbered
+        Bits fits;                // the spots where it is on empty land, and clashes with nothing
+        Bits has_road;            // the spots where it needs no new road
+    };
 
     int index(Cell cell) const { return cell.row * rules.side + cell.col; }
 
@@ -281,14 +232,15 @@ private:
         return holds(start) && flood({start}, holds).size() >= 4;
     }
 
-    // Whether the request, built here, would put a factory beside a residence.
-    bool clashes(const Cells& building) const {
-        return touches(building, request->is_factory ? RESIDENCE : FACTORY);
-    }
+    // The kind of building that the request may not stand beside.
+    char unwelcome() const { return request->is_factory ? RESIDENCE : FACTORY; }
+
+    // How many of the outermost rings the road round the land serves.
+    int served_rings() const { return !rules.ring_road ? 0 : rules.is_columbia ? 2 : 1; }
 
     bool has_road(const Cells& building) const {
-        auto is_on_edge = [&](Cell cell) { return depth(cell) <= (rules.is_columbia ? 1 : 0); };
-        return (rules.ring_road && any_cell(building, is_on_edge)) || touches(building, ROAD);
+        auto is_served = [&](Cell cell) { return depth(cell) < served_rings(); };
+        return (rules.ring_road && any_cell(building, is_served)) || touches(building, ROAD);
     }
 
     // Those of the cells that are on the outermost ring or beside a road.
@@ -300,37 +252,42 @@ private:
         return joined;
     }
 
-    // A breadth-first search from the roads and the ring, over empty cells.
+    Bits holding(char symbol) const { return Bits::holding(board, rules.side, symbol); }
+
+    // Tries each orientation on every spot at once.
+    std::vector<Rotation> fit_rotations() const {
+        const Bits allowed = holding(EMPTY).without(holding(unwelcome()).beside());
+        const Bits served = holding(ROAD).beside() | Bits::edge(rules.side, served_rings());
+        std::vector<Rotation> rotations;
+        for (Cells cells : request->rotations) {
+            const Cell first = cells[0];
+            for (Cell& cell : cells) cell = {cell.row - first.row, cell.col - first.col};
+            rotations.push_back({cells, Roads::numbered(border(cells)),
+                                 allowed.reached_by_all(cells), served.reached_by_any(cells)});
+        }
+        return rotations;
+    }
+
     Roads find_roads(const Cells& avoid) const {
-        Roads roads(board.size());
-        Cells frontier;
-        auto reach = [&](Cell cell, const Cells& road) {
-            if (at(cell) != EMPTY || !roads[index(cell)].empty() || contains(avoid, cell)) return;
-            roads[index(cell)] = road;
-            roads[index(cell)].push_back(cell);
-            frontier.push_back(cell);
-        };
-        for (Cell cell : joined_to_roads(empty_cells())) reach(cell, {});
-        for (std::size_t n = 0; n < frontier.size(); n++) {
-            for (Cell step : neighbours(frontier[n])) reach(step, roads[index(frontier[n])]);
-        }
-        return roads;
+        Bits free = holding(EMPTY);
+        for (Cell cell : avoid) free.remove(cell);
+        return Roads(holding(ROAD).beside() | Bits::edge(rules.side, 1), free);
     }
 
-    std::optional<Cells> shortest_to(const Cells& building, const Roads& roads) const {
-        std::optional<Cells> best;
-        for (Cell cell : border(building)) {
-            if (at(cell) != EMPTY || roads[index(cell)].empty()) continue;
-            if (!best || roads[index(cell)].size() < best->size()) best = roads[index(cell)];
+    // The last search is kept beside its board, and not in the state, as you may change `board`.
+    const Roads& roads() const {
+        static thread_local char searched[Bits::MAX_SIDE * Bits::MAX_SIDE + 1];
+        static thread_local std::optional<Roads> found;
+        if (searched != board) {
+            found = find_roads({});
+            searched[board.copy(searched, sizeof searched - 1)] = '\0';
         }
-        return best;
+        return *found;
     }
 
-    // One search serves nearly every building. It is redone if its road crosses this one.
-    std::optional<Cells> road_for(const Cells& building, const Roads& roads) const {
-        auto road = has_road(building) ? Cells{} : shortest_to(building, roads);
-        auto is_inside = [&](Cell cell) { return contains(building, cell); };
-        return road && any_cell(*road, is_inside) ? shortest_road(building) : road;
+    // A shortest road can run under its building only by beginning there, on the outermost ring.
+    bool runs_under(const Cells& road, const Cells& building) const {
+        return !rules.ring_road && !road.empty() && contains(building, road[0]);
     }
 
     State play(const Move& move) const {

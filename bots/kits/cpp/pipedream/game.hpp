@@ -11,6 +11,9 @@ struct Turn {
     State state;
 };
 
+// Return this in place of a Move, to add metrics and marks.
+using AnnotatedMove = protocol::Annotated<Move>;
+
 inline Side read_side(const std::string& name) {
     if (name == "up") return Side::Up;
     if (name == "down") return Side::Down;
@@ -42,7 +45,12 @@ inline State read_state(const Json& start, const Json& turn) {
 
 inline std::string to_json(const Move& move) {
     return "{\"action\":" + json_quote(move.action) + ",\"x\":" + std::to_string(move.x) +
-           ",\"y\":" + std::to_string(move.y) + protocol::thoughts(move) + '}';
+           ",\"y\":" + std::to_string(move.y) +
+           (move.note.empty() ? "" : ",\"note\":" + json_quote(move.note)) + '}';
+}
+
+inline std::string to_json(const AnnotatedMove& answer) {
+    return answer.added_to(to_json(answer.move));
 }
 
 template <typename ChooseMove>

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -41,23 +40,10 @@ struct Spot {
 };
 
 struct Move {
-    // Cells to draw on the replay's board.
-    struct Mark {
-        struct Cell {
-            int row;  // y
-            int col;  // x
-        };
-        std::vector<Cell> cells;
-        std::string color{};  // such as "red" or "#d33"
-        std::string label{};
-    };
-
     std::string action;  // "place", "destroy" or "wait"
     int x = 0;
     int y = 0;
     std::string note{};  // shown in the log and the replay
-    std::map<std::string, double> metrics{};  // charted in the replay
-    std::vector<Mark> marks{};
 };
 
 // A tile, and two sides that it joins.

@@ -8,24 +8,24 @@ final class Move extends Thoughts {
     /** "place" or "reject". */
     final String action;
     /** The building, on the land. */
-    final List<Cell> cells = new ArrayList<>();
-    final List<Cell> road = new ArrayList<>();
+    final List<Cell> cells;
+    final List<Cell> road;
     final List<Cell> water = new ArrayList<>();
     final List<Cell> park = new ArrayList<>();
 
-    private Move(String action) {
+    /** This keeps the two lists, which `place` copies. */
+    Move(String action, List<Cell> cells, List<Cell> road) {
         this.action = action;
+        this.cells = cells;
+        this.road = road;
     }
 
     static Move place(Collection<Cell> cells, Collection<Cell> road) {
-        Move move = new Move("place");
-        move.cells.addAll(cells);
-        move.road.addAll(road);
-        return move;
+        return new Move("place", new ArrayList<>(cells), new ArrayList<>(road));
     }
 
     static Move reject() {
-        return new Move("reject");
+        return new Move("reject", new ArrayList<>(), new ArrayList<>());
     }
 
     /** Adds cells to draw on the replay's board. The color and the label may be null. */

@@ -2,12 +2,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.Comparator;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -23,7 +19,7 @@ final class State {
     /** Row after row. */
     private final String board;
     /** The result of findRoads, once it has been needed. */
-    private Map<Cell, List<Cell>> roads;
+    private RoadSearch roads;
 
     State(Rules rules, Request request, String board, int score, int rejections) {
         this.rules = rules;
@@ -85,7 +81,16 @@ final class State {
 
     /** Those whose building has its first cell on one of the spots, in the spots' order. */
     Stream<Move> placements(Collection<Cell> spots) {
-        return isOver() ? Stream.empty() : spots.stream().flatMap(this::placementsAt);
+        if (isOver()) {
+            return Stream.empty();
+        }
+        CellBits allowed = holding(EMPTY).without(holding(unwelcome()).beside());
+        CellBits served = holding(ROAD).beside().or(CellBits.edge(rules.side, servedRings()));
+        List<Rotation> rotations = new ArrayList<>();
+        for (List<Cell> cells : request.rotations) {
+            rotations.add(new Rotation(cells, allowed, served));
+        }
+        return spots.stream().flatMap(spot -> placementsAt(spot, rotations));
     }
 
     /** The fewest new road cells that serve a building not yet placed, or null if none do. */
@@ -93,12 +98,7 @@ final class State {
         if (hasRoad(building)) {
             return new ArrayList<>();
         }
-        if (roads == null) {
-            roads = findRoads(Collections.emptyList());
-        }
-        List<Cell> road = shortestTo(building, roads);
-        boolean crosses = road != null && !Collections.disjoint(road, building);
-        return crosses ? shortestTo(building, findRoads(building)) : road;
+        return clearOf(building, shortestTo(building, roads()));
     }
 
     /** The name of the first rule that the move breaks, or null if it is legal. */
@@ -124,7 +124,7 @@ final class State {
         if (!Cell.flood(joinedToRoads(road), road::contains).equals(road)) {
             return "road_disconnected";
         }
-        if (clashes(move.cells)) {
+        if (touches(move.cells, unwelcome())) {
             return "factory_beside_residence";
         }
         boolean hasNewRoad = !Collections.disjoint(road, Cell.border(move.cells));
@@ -184,18 +184,21 @@ final class State {
         return new State(rules, request, built.board, score + points, rejections);
     }
 
-    private Stream<Move> placementsAt(Cell spot) {
-        Stream.Builder<Move> moves = Stream.builder();
-        for (List<Cell> rotation : request.rotations) {
-            Cell first = rotation.get(0);
-            List<Cell> cells = new ArrayList<>(rotation);
-            cells.replaceAll(cell -> cell.plus(spot.row - first.row, spot.col - first.col));
-            List<Cell> road = isEmpty(cells) && !clashes(cells) ? shortestRoad(cells) : null;
+    private Stream<Move> placementsAt(Cell spot, List<Rotation> rotations) {
+        List<Move> moves = new ArrayList<>(rotations.size());
+        for (Rotation rotation : rotations) {
+            if (!rotation.fits.has(spot.row, spot.col)) {
+                continue;
+            }
+            List<Cell> cells = rotation.cellsAt(spot);
+            List<Cell> road = rotation.hasRoad.has(spot.row, spot.col)
+                    ? new ArrayList<>()
+                    : clearOf(cells, roads().shortest(spot, rotation.border));
             if (road != null) {
-                moves.add(Move.place(cells, road));
+                moves.add(new Move("place", cells, road));
             }
         }
-        return moves.build();
+        return moves.stream();
     }
 
     private int index(Cell cell) {
@@ -216,14 +219,18 @@ final class State {
                 && Cell.flood(Arrays.asList(start), cell -> at(cell) == symbol).size() >= 4;
     }
 
-    /** Whether the request, built here, would put a factory beside a residence. */
-    private boolean clashes(List<Cell> building) {
-        return touches(building, request.isFactory ? RESIDENCE : FACTORY);
+    /** The kind of building that the request may not stand beside. */
+    private char unwelcome() {
+        return request.isFactory ? RESIDENCE : FACTORY;
+    }
+
+    /** How many of the outermost rings the road round the land serves. */
+    private int servedRings() {
+        return !rules.ringRoad ? 0 : rules.isColumbia ? 2 : 1;
     }
 
     private boolean hasRoad(List<Cell> building) {
-        int reach = rules.isColumbia ? 1 : 0;
-        boolean isOnEdge = building.stream().anyMatch(cell -> depth(cell) <= reach);
+        boolean isOnEdge = building.stream().anyMatch(cell -> depth(cell) < servedRings());
         return (rules.ringRoad && isOnEdge) || touches(building, ROAD);
     }
 
@@ -234,31 +241,61 @@ final class State {
         return joined;
     }
 
-    /** The shortest new road to each empty cell that can have one, by breadth-first search. */
-    private Map<Cell, List<Cell>> findRoads(List<Cell> avoid) {
-        Map<Cell, List<Cell>> found = new HashMap<>();
-        List<Cell> frontier = joinedToRoads(emptyCells());
-        frontier.removeAll(avoid);
-        frontier.forEach(cell -> found.put(cell, Arrays.asList(cell)));
-        for (int n = 0; n < frontier.size(); n++) {
-            for (Cell step : frontier.get(n).neighbours()) {
-                if (at(step) == EMPTY && !found.containsKey(step) && !avoid.contains(step)) {
-                    List<Cell> road = new ArrayList<>(found.get(frontier.get(n)));
-                    road.add(step);
-                    found.put(step, road);
-                    frontier.add(step);
-                }
-            }
-        }
-        return found;
+    private CellBits holding(char symbol) {
+        return CellBits.holding(board, rules.side, symbol);
     }
 
-    private static List<Cell> shortestTo(List<Cell> building, Map<Cell, List<Cell>> roads) {
-        return Cell.border(building).stream()
-                .map(roads::get)
-                .filter(Objects::nonNull)
-                .min(Comparator.comparingInt(List::size))
-                .map(ArrayList::new)
-                .orElse(null);
+    private RoadSearch roads() {
+        if (roads == null) {
+            roads = findRoads(Collections.emptyList());
+        }
+        return roads;
+    }
+
+    private RoadSearch findRoads(List<Cell> avoid) {
+        CellBits free = holding(EMPTY);
+        for (Cell cell : avoid) {
+            free.remove(cell.row, cell.col);
+        }
+        return new RoadSearch(holding(ROAD).beside().or(CellBits.edge(rules.side, 1)), free);
+    }
+
+    private static List<Cell> shortestTo(List<Cell> building, RoadSearch roads) {
+        return roads.shortest(new Cell(0, 0), Cell.border(building).toArray(new Cell[0]));
+    }
+
+    /** A shortest road runs under its building only if it begins there. Then it is searched again. */
+    private List<Cell> clearOf(List<Cell> building, List<Cell> road) {
+        boolean crosses = road != null && building.contains(road.get(0));
+        return crosses ? shortestTo(building, findRoads(building)) : road;
+    }
+
+    /** One orientation of the request, tried with its first cell on every spot at once. */
+    private static final class Rotation {
+        /** As steps from the spot, like `border`. */
+        final List<Cell> cells = new ArrayList<>();
+        final Cell[] border;
+        /** The spots where it is on empty land, and clashes with nothing. */
+        final CellBits fits;
+        /** The spots where it needs no new road. */
+        final CellBits hasRoad;
+
+        Rotation(List<Cell> atOrigin, CellBits allowed, CellBits served) {
+            Cell first = atOrigin.get(0);
+            for (Cell cell : atOrigin) {
+                cells.add(cell.plus(-first.row, -first.col));
+            }
+            border = Cell.border(cells).toArray(new Cell[0]);
+            fits = allowed.reachedByAll(cells);
+            hasRoad = served.reachedByAny(cells);
+        }
+
+        List<Cell> cellsAt(Cell spot) {
+            List<Cell> moved = new ArrayList<>(cells.size());
+            for (Cell step : cells) {
+                moved.add(spot.plus(step.row, step.col));
+            }
+            return moved;
+        }
     }
 }

@@ -1,5 +1,9 @@
 // The rules of Pentocity. A State never changes: `after` and `imagine` return a new one.
 
+import { Land, Roads, asSet, border, cell, neighbours } from "./land.js";
+
+export { border, cell, neighbours };
+
 export const [EMPTY, RESIDENCE, FACTORY, ROAD, WATER, PARK, OFF_LAND] = ".RF#WP ";
 
 /** The standard rules. A variant changes some of them. */
@@ -13,7 +17,7 @@ export const STANDARD = {
 };
 
 /** @typedef {typeof STANDARD} Rules */
-/** @typedef {readonly [row: number, column: number]} Cell from [0, 0] at the top left */
+/** @typedef {import("./land.js").Cell} Cell */
 
 /**
  * A building to place. REQUESTS has them all, by name.
@@ -34,32 +38,10 @@ export const STANDARD = {
 
 /** @typedef {Action & import("./protocol.js").Thoughts} Move */
 
-/** @type {Cell[][]} */
-const CELLS = [];
-
-/**
- * The one array for this position, so that cells work with === and in a Set or Map.
- * @type {(row: number, col: number) => Cell}
- */
-export const cell = (row, col) => ((CELLS[row] ??= [])[col] ??= Object.freeze([row, col]));
-
-/** @type {(cell: Cell) => Cell[]} */
-export function neighbours([row, col]) {
-  return [cell(row - 1, col), cell(row, col - 1), cell(row, col + 1), cell(row + 1, col)];
-}
-
-/**
- * The cells beside a group, each once. Some may be off the land.
- * @param {Cell[]} cells
- * @returns {Cell[]}
- */
-export function border(cells) {
-  const inside = asSet(cells);
-  return [...new Set(cells.flatMap(neighbours))].filter((other) => !inside.has(other));
-}
-
 export class State {
-  /** @type {Map<Cell, Cell[]> | undefined} */
+  /** @type {Land | undefined} */
+  #numbered;
+  /** @type {Roads | undefined} */
   #roads;
 
   /**
@@ -138,12 +120,22 @@ export class State {
    */
   *placements(spots = this.emptyCells()) {
     if (this.isOver) return;
-    for (const [row, col] of spots) {
-      for (const rotation of this.request.rotations) {
-        const [top, left] = [row - rotation[0][0], col - rotation[0][1]];
-        const cells = rotation.map(([r, c]) => cell(top + r, left + c));
-        const fits = cells.every((one) => this.at(one) === EMPTY) && !this.#clashes(cells);
-        const road = fits && this.shortestRoad(cells);
+    const land = this.#land;
+    const empty = land.holding(EMPTY);
+    const clashing = land.besideOrOnEdge(this.#unwelcome, 0);
+    const served = land.besideOrOnEdge(ROAD, this.#servedRings);
+    const rotations = this.request.rotations.map((cells) => ({
+      steps: land.steps(cells[0], cells),
+      stepsToBorder: land.steps(cells[0], border(cells)),
+    }));
+    for (const first of spots) {
+      const spot = land.number(first);
+      for (const { steps, stepsToBorder } of rotations) {
+        if (!steps.every((step) => empty[spot + step] && !clashing[spot + step])) continue;
+        const cells = steps.map((step) => land.cells[spot + step]);
+        const road = steps.some((step) => served[spot + step])
+          ? []
+          : this.#clearOf(cells, this.#allRoads.shortest(spot, stepsToBorder));
         if (road) yield { action: "place", cells, road };
       }
     }
@@ -156,10 +148,8 @@ export class State {
    */
   shortestRoad(building) {
     if (this.#hasRoad(building)) return [];
-    const inside = asSet(building);
-    const road = shortestTo(building, (this.#roads ??= this.#findRoads(new Set())));
-    const crosses = road?.some((one) => inside.has(one));
-    return crosses ? shortestTo(building, this.#findRoads(inside)) : road;
+    const cells = [...asSet(building)];
+    return this.#clearOf(cells, this.#shortestTo(cells, this.#allRoads));
   }
 
   /**
@@ -178,7 +168,7 @@ export class State {
     const laid = asSet(road);
     const starts = [...laid].filter((one) => this.#joinsRoad(one));
     if (flood(starts, (one) => laid.has(one)).size < laid.size) return "road_disconnected";
-    if (this.#clashes(cells)) return "factory_beside_residence";
+    if (this.touches(cells, this.#unwelcome)) return "factory_beside_residence";
     return this.#hasRoad(cells) || border(cells).some((one) => laid.has(one)) ? null : "no_road";
   }
 
@@ -240,12 +230,15 @@ export class State {
     return this.at(start) === symbol && flood([start], (one) => this.at(one) === symbol).size >= 4;
   }
 
-  /**
-   * Whether the request, built here, would put a factory beside a residence.
-   * @param {Cell[]} building
-   */
-  #clashes(building) {
-    return this.touches(building, this.request.isFactory ? RESIDENCE : FACTORY);
+  /** The kind of building that the request may not stand beside. */
+  get #unwelcome() {
+    return this.request.isFactory ? RESIDENCE : FACTORY;
+  }
+
+  /** How many of the outermost rings the road round the land serves. */
+  get #servedRings() {
+    if (!this.rules.ringRoad) return 0;
+    return this.rules.base === "columbia-2016" ? 2 : 1;
   }
 
   /**
@@ -258,8 +251,7 @@ export class State {
 
   /** @param {Cell[]} building */
   #hasRoad(building) {
-    const reach = this.rules.base === "columbia-2016" ? 1 : 0;
-    const isOnEdge = building.some((one) => this.#depth(one) <= reach);
+    const isOnEdge = building.some((one) => this.#depth(one) < this.#servedRings);
     return (this.rules.ringRoad && isOnEdge) || this.touches(building, ROAD);
   }
 
@@ -268,33 +260,39 @@ export class State {
     return this.#depth(cell) === 0 || this.touches([cell], ROAD);
   }
 
-  /**
-   * The shortest new road to each empty cell that can have one, by breadth-first search.
-   * @param {Set<Cell>} avoid
-   */
+  get #land() {
+    return (this.#numbered ??= new Land(this.board));
+  }
+
+  get #allRoads() {
+    return (this.#roads ??= this.#findRoads([]));
+  }
+
+  /** @param {Cell[]} avoid */
   #findRoads(avoid) {
-    const starts = this.emptyCells().filter((one) => !avoid.has(one) && this.#joinsRoad(one));
-    const roads = new Map(starts.map((one) => [one, [one]]));
-    for (const [end, road] of roads) {
-      for (const step of neighbours(end)) {
-        const isFree = this.at(step) === EMPTY && !avoid.has(step);
-        if (isFree && !roads.has(step)) roads.set(step, [...road, step]);
-      }
-    }
-    return roads;
+    const free = this.#land.holding(EMPTY);
+    for (const one of avoid) free[this.#land.number(one)] = 0;
+    return new Roads(this.#land, this.#land.besideOrOnEdge(ROAD, 1), free);
   }
-}
 
-/** @type {(cells: Cell[]) => Set<Cell>} */
-const asSet = (cells) => new Set(cells.map(([row, col]) => cell(row, col)));
-
-/** @type {(building: Cell[], roads: Map<Cell, Cell[]>) => Cell[] | null} */
-function shortestTo(building, roads) {
-  let best = null;
-  for (const road of border(building).map((one) => roads.get(one))) {
-    if (road && (!best || road.length < best.length)) best = [...road];
+  /**
+   * @param {Cell[]} building
+   * @param {Roads} roads
+   */
+  #shortestTo(building, roads) {
+    const ends = border(building).map((one) => this.#land.number(one));
+    return roads.shortest(0, ends);
   }
-  return best;
+
+  /**
+   * A shortest road runs under its building only if it begins there. Then the search is redone.
+   * @param {Cell[]} building
+   * @param {Cell[] | null} road
+   */
+  #clearOf(building, road) {
+    if (!road || !building.includes(road[0])) return road;
+    return this.#shortestTo(building, this.#findRoads(building));
+  }
 }
 
 /**

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Literal
+from functools import cache, cached_property, reduce
+from operator import or_
+from typing import Literal, NamedTuple
+
+from land import Bits, Land, Roads
 
 Cell = tuple[int, int]  # (row, column), from (0, 0) at the top left
 Cells = tuple[Cell, ...]
@@ -35,7 +38,7 @@ class Request:
     rotations: tuple[Cells, ...]  # its orientations, each sorted and at the origin
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Move:
     """To add water or park to one, use dataclasses.replace(move, water=...)."""
 
@@ -48,6 +51,23 @@ class Move:
     # The replay charts {"nodes": 120}, and draws [{"cells": [(row, column)], "color": "red"}].
     metrics: Mapping[str, float] | None = field(default=None, compare=False)
     marks: Sequence[Mapping[str, object]] | None = field(default=None, compare=False)
+
+    def __init__(
+        self,
+        action: Literal["place", "reject"],
+        cells: Sequence[Cell] = (),
+        road: Sequence[Cell] = (),
+        water: Sequence[Cell] = (),
+        park: Sequence[Cell] = (),
+        note: str | None = None,
+        metrics: Mapping[str, float] | None = None,
+        marks: Sequence[Mapping[str, object]] | None = None,
+    ) -> None:
+        # A frozen dataclass's own __init__ is slow, and a search makes thousands of moves.
+        own = self.__dict__
+        own["action"], own["cells"], own["road"] = action, cells, road
+        own["water"], own["park"] = water, park
+        own["note"], own["metrics"], own["marks"] = note, metrics, marks
 
 
 @dataclass(frozen=True)
@@ -75,8 +95,7 @@ class State:
 
     def empty_cells(self) -> list[Cell]:
         """Row by row, from the top left."""
-        rows = enumerate(self.board)
-        return [(r, c) for r, row in rows for c, symbol in enumerate(row) if symbol == EMPTY]
+        return self._land.cells_holding(EMPTY)
 
     def touches(self, cells: Iterable[Cell], symbol: str) -> bool:
         """Whether any of the cells is beside one that holds `symbol`."""
@@ -95,23 +114,31 @@ class State:
         """
         if self.is_over:
             return
+        land, numbered = self._land, self._land.cells
+        allowed = land.holding(EMPTY) & ~land.beside(land.holding(self._unwelcome))
+        served = land.beside(land.holding(ROAD)) | land.edge(self._served_rings)
+        rotations = [_fit(land, cells, allowed, served) for cells in self.request.rotations]
+        any_fits = land.flags(reduce(or_, (rotation.fits for rotation in rotations)))
         for row, col in self.empty_cells() if spots is None else spots:
-            for rotation in self.request.rotations:
-                top, left = row - rotation[0][0], col - rotation[0][1]
-                cells = tuple((top + r, left + c) for r, c in rotation)
-                if all(self.at(cell) == EMPTY for cell in cells) and not self._clashes(cells):
-                    road = self.shortest_road(cells)
-                    if road is not None:
-                        yield Move("place", cells, road)
+            spot = land.number(row, col)
+            if not any_fits[spot]:
+                continue
+            bit = 1 << int(spot)
+            for steps, steps_to_border, fits, has_road in rotations:
+                if not fits & bit:
+                    continue
+                cells = tuple([numbered[spot + step] for step in steps])
+                if has_road & bit:
+                    yield Move("place", cells)
+                elif road := self._clear_of(cells, self._roads.shortest(spot, steps_to_border)):
+                    yield Move("place", cells, road)
 
     def shortest_road(self, building: Sequence[Cell]) -> Cells | None:
         """The fewest new road cells that serve a building not yet placed, or None if none do."""
         if self._has_road(building):
             return ()
-        road = _shortest_to(building, self._roads)
-        if road and not _as_set(building).isdisjoint(road):
-            road = _shortest_to(building, self._find_roads(avoid=_as_set(building)))
-        return road
+        cells = tuple((row, col) for row, col in building)
+        return self._clear_of(cells, self._shortest_to(cells, self._roads))
 
     def broken_rule(self, move: Move) -> str | None:
         """The name of the first rule that the move breaks, or None if it is legal."""
@@ -130,7 +157,7 @@ class State:
         road = _as_set(move.road)
         if _flood(filter(self._joins_road, road), lambda cell: cell in road) != road:
             return "road_disconnected"
-        if self._clashes(move.cells):
+        if self.touches(move.cells, self._unwelcome):
             return "factory_beside_residence"
         if road.isdisjoint(border(move.cells)) and not self._has_road(move.cells):
             return "no_road"
@@ -170,9 +197,17 @@ class State:
     def _is_in_group(self, cell: Cell, symbol: str) -> bool:
         return self.at(cell) == symbol and len(_flood([cell], lambda c: self.at(c) == symbol)) >= 4
 
-    def _clashes(self, building: Sequence[Cell]) -> bool:
-        """Whether the request, built here, would put a factory beside a residence."""
-        return self.touches(building, RESIDENCE if self.request.is_factory else FACTORY)
+    @property
+    def _unwelcome(self) -> str:
+        """The kind of building that the request may not stand beside."""
+        return RESIDENCE if self.request.is_factory else FACTORY
+
+    @property
+    def _served_rings(self) -> int:
+        """How many of the outermost rings the road round the land serves."""
+        if not self.rules.ring_road:
+            return 0
+        return 2 if self.rules.base == "columbia-2016" else 1
 
     def _depth(self, cell: Cell) -> int:
         """How far a cell is from the edge: 0 on the outermost ring."""
@@ -180,30 +215,36 @@ class State:
         return min(row, col, self.rules.side - 1 - row, self.rules.side - 1 - col)
 
     def _has_road(self, building: Sequence[Cell]) -> bool:
-        reach = 1 if self.rules.base == "columbia-2016" else 0
-        is_on_edge = any(self._depth(cell) <= reach for cell in building)
+        rings = self._served_rings
+        is_on_edge = any(self._depth(cell) < rings for cell in building)
         return (self.rules.ring_road and is_on_edge) or self.touches(building, ROAD)
 
     def _joins_road(self, cell: Cell) -> bool:
         return self._depth(cell) == 0 or self.touches([cell], ROAD)
 
     @cached_property
-    def _roads(self) -> dict[Cell, Cells]:
-        return self._find_roads(avoid=set())
+    def _land(self) -> Land:
+        return Land(self.board)
 
-    def _find_roads(self, avoid: set[Cell]) -> dict[Cell, Cells]:
-        """The shortest new road to each empty cell that can have one, by breadth-first search."""
-        free = [cell for cell in self.empty_cells() if cell not in avoid]
-        frontier = [cell for cell in free if self._joins_road(cell)]
-        roads: dict[Cell, Cells] = {cell: (cell,) for cell in frontier}
-        unreached = set(free) - set(frontier)
-        for cell in frontier:
-            for step in neighbours(cell):
-                if step in unreached:
-                    unreached.remove(step)
-                    roads[step] = (*roads[cell], step)
-                    frontier.append(step)
-        return roads
+    @cached_property
+    def _roads(self) -> Roads:
+        return self._find_roads(avoid=())
+
+    def _find_roads(self, avoid: Iterable[Cell]) -> Roads:
+        land = self._land
+        free = land.holding(EMPTY)
+        for row, col in avoid:
+            free &= ~(1 << int(land.number(row, col)))
+        return Roads(land, land.beside(land.holding(ROAD)) | land.edge(1), free)
+
+    def _shortest_to(self, building: Cells, roads: Roads) -> Cells | None:
+        return roads.shortest(0, [self._land.number(*cell) for cell in border(building)])
+
+    def _clear_of(self, building: Cells, road: Cells | None) -> Cells | None:
+        """A shortest road runs under its building only if it begins there. It is then redone."""
+        if road and road[0] in building:
+            return self._shortest_to(building, self._find_roads(avoid=building))
+        return road
 
 
 def neighbours(cell: Cell) -> Cells:
@@ -222,8 +263,31 @@ def _as_set(cells: Iterable[Cell]) -> set[Cell]:
     return {(row, col) for row, col in cells}  # also of lists, or the rows of an array
 
 
-def _shortest_to(building: Sequence[Cell], roads: dict[Cell, Cells]) -> Cells | None:
-    return min((roads[cell] for cell in border(building) if cell in roads), key=len, default=None)
+class _Rotation(NamedTuple):
+    """One orientation of a request. A spot is where its first cell goes."""
+
+    steps: list[int]  # from the spot to each of its cells
+    steps_to_border: list[int]
+    fits: Bits  # the spots where it is on empty land, and clashes with nothing
+    has_road: Bits  # the spots where it needs no new road
+
+
+def _fit(land: Land, rotation: Cells, allowed: Bits, served: Bits) -> _Rotation:
+    """Tries an orientation on every spot at once."""
+    steps, steps_to_border = _steps(rotation, land.width)
+    fits, has_road = allowed, served
+    for step in steps:
+        fits &= allowed >> step
+        has_road |= served >> step
+    return _Rotation(steps, steps_to_border, fits, has_road)
+
+
+@cache
+def _steps(rotation: Cells, width: int) -> tuple[list[int], list[int]]:
+    """What to add to the first cell's number to get each cell's, and each border cell's."""
+    top, left = rotation[0]
+    steps = [(row - top) * width + col - left for row, col in (*rotation, *border(rotation))]
+    return steps[: len(rotation)], steps[len(rotation) :]
 
 
 def _flood(starts: Iterable[Cell], belongs: Callable[[Cell], bool]) -> set[Cell]:

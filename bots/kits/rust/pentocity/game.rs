@@ -12,15 +12,15 @@ pub struct Turn {
 }
 
 /// Return this in place of a `Move`, to add metrics and marks.
-pub type Answer = protocol::Answer<Move>;
+pub type AnnotatedMove = protocol::Annotated<Move>;
 
-pub fn play<A: Into<Answer>>(
+pub fn play<A: Into<AnnotatedMove>>(
     referee: Referee,
     mut choose_move: impl FnMut(&Turn) -> A,
 ) -> std::io::Result<()> {
     referee.serve("pentocity", |start, turn| {
         let (status, state) = (read_status(start, turn)?, read_state(start, turn)?);
-        let answer: Answer = choose_move(&Turn { status, state }).into();
+        let answer: AnnotatedMove = choose_move(&Turn { status, state }).into();
         Some(answer.into_line(to_json))
     })
 }

@@ -1,8 +1,14 @@
 //! The rules of Pentocity. `after` and `imagine` leave a `State` as it is, and return a new one.
 #![allow(dead_code)] // A bot need not use all of it.
 
-use std::collections::{HashMap, HashSet, VecDeque};
-use std::sync::OnceLock;
+mod land;
+
+use std::cell::RefCell;
+use std::collections::HashSet;
+use std::sync::{Arc, OnceLock};
+
+use land::{at_origin, flood, shifted, Bits, Roads};
+pub use land::{border, neighbours, Cell};
 
 pub const EMPTY: u8 = b'.';
 pub const RESIDENCE: u8 = b'R';
@@ -18,12 +24,6 @@ const PENTOMINOES: &str = "
     N .# .# ## #.,  Nm #. #. ## .#,  P ## ## #.,     Pm ## ## .#,     T ### .#. .#.,
     U #.# ###,      V #.. #.. ###,   W #.. ##. .##,  X .#. ### .#.,   Y .# ## .# .#,
     Ym #. ## #. #., Z ##. .#. .##,   Zm .## .#. ##.";
-
-/// `[row, column]`, from `[0, 0]` at the top left.
-pub type Cell = [i32; 2];
-
-/// The shortest new road to each empty cell that can have one.
-type Roads = HashMap<Cell, Vec<Cell>>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Rules {
@@ -168,9 +168,7 @@ impl State {
 
     /// Row by row, from the top left.
     pub fn empty_cells(&self) -> Vec<Cell> {
-        let side = self.rules.side;
-        let cells = (0..side * side).map(|n| [n / side, n % side]);
-        cells.filter(|&cell| self.at(cell) == EMPTY).collect()
+        self.holding(EMPTY).cells()
     }
 
     /// Whether any of the cells is beside one that holds `symbol`.
@@ -194,25 +192,29 @@ impl State {
 
     /// Those whose building has its first cell on one of the spots, in the spots' order.
     pub fn placements_at(&self, spots: Vec<Cell>) -> impl Iterator<Item = Move> + '_ {
-        let buildings = spots.into_iter().flat_map(|[row, col]| {
-            let rotations = self.request.rotations.iter();
-            rotations.map(move |cells| shifted(cells, [row - cells[0][0], col - cells[0][1]]))
-        });
-        // One search serves nearly every building. It is redone if its road crosses one.
-        let roads = self.find_roads(&[]);
-        let fits = |cells: &Vec<Cell>| self.is_empty(cells) && !self.clashes(cells);
-        buildings.filter(fits).filter_map(move |cells| {
-            let mut road = self.shortest_to(&cells, &roads)?;
-            if road.iter().any(|cell| cells.contains(cell)) {
-                road = self.shortest_road(&cells)?;
+        let rotations = self.fit_rotations();
+        let count = if self.is_over() { 0 } else { rotations.len() };
+        let spots = spots.into_iter();
+        let tries = spots.flat_map(move |spot| (0..count).map(move |n| (spot, n)));
+        let mut roads = None; // until a building needs a new road
+        tries.filter_map(move |(spot, n)| {
+            let rotation = Some(&rotations[n]).filter(|rotation| rotation.fits.has(spot))?;
+            let cells = shifted(&rotation.cells, spot);
+            if rotation.has_road.has(spot) {
+                return Some(Move::place(cells, Vec::new()));
             }
-            (!self.is_over()).then(|| Move::place(cells, road))
+            let roads = roads.get_or_insert_with(|| self.roads());
+            let road = self.clear_of(&cells, roads.shortest(spot, &rotation.border)?)?;
+            Some(Move::place(cells, road))
         })
     }
 
     /// The fewest new road cells that serve a building not yet placed, if any do.
     pub fn shortest_road(&self, building: &[Cell]) -> Option<Vec<Cell>> {
-        self.shortest_to(building, &self.find_roads(building))
+        if self.has_road(building) {
+            return Some(Vec::new());
+        }
+        self.clear_of(building, self.roads().shortest_to(building)?)
     }
 
     /// The name of the first rule that the move breaks, or `None` if it is legal.
@@ -232,7 +234,7 @@ impl State {
             Some("occupied")
         } else if flood(self.joined_to_roads(road.clone()), is_laid).len() < road.len() {
             Some("road_disconnected")
-        } else if self.clashes(cells) {
+        } else if self.touches(cells, self.unwelcome()) {
             Some("factory_beside_residence")
         } else if !self.has_road(cells) && !border(cells).into_iter().any(is_laid) {
             Some("no_road")
@@ -308,16 +310,26 @@ impl State {
         holds(start) && flood(vec![start], holds).len() >= 4
     }
 
-    /// Whether the request, built here, would put a factory beside a residence.
-    fn clashes(&self, building: &[Cell]) -> bool {
-        let is_factory = self.request.is_factory;
-        self.touches(building, if is_factory { RESIDENCE } else { FACTORY })
+    /// The kind of building that the request may not stand beside.
+    fn unwelcome(&self) -> u8 {
+        match self.request.is_factory {
+            true => RESIDENCE,
+            false => FACTORY,
+        }
+    }
+
+    /// How many of the outermost rings the road round the land serves.
+    fn served_rings(&self) -> i32 {
+        match (self.rules.ring_road, self.rules.is_columbia) {
+            (false, _) => 0,
+            (true, false) => 1,
+            (true, true) => 2,
+        }
     }
 
     fn has_road(&self, building: &[Cell]) -> bool {
-        let reach = if self.rules.is_columbia { 1 } else { 0 };
-        let is_on_edge = building.iter().any(|&cell| self.depth(cell) <= reach);
-        (self.rules.ring_road && is_on_edge) || self.touches(building, ROAD)
+        let is_served = |&cell| self.depth(cell) < self.served_rings();
+        (self.rules.ring_road && building.iter().any(is_served)) || self.touches(building, ROAD)
     }
 
     /// Those of the cells that are on the outermost ring or beside a road.
@@ -326,65 +338,63 @@ impl State {
         cells
     }
 
-    /// A breadth-first search from the roads and the ring, over empty cells.
-    fn find_roads(&self, avoid: &[Cell]) -> Roads {
-        let mut frontier = VecDeque::from(self.joined_to_roads(self.empty_cells()));
-        frontier.retain(|cell| !avoid.contains(cell));
-        let mut roads: Roads = frontier.iter().map(|&cell| (cell, vec![cell])).collect();
-        while let Some(cell) = frontier.pop_front() {
-            for step in neighbours(cell) {
-                if self.at(step) == EMPTY && !roads.contains_key(&step) && !avoid.contains(&step) {
-                    roads.insert(step, [&roads[&cell][..], &[step]].concat());
-                    frontier.push_back(step);
-                }
+    fn holding(&self, symbol: u8) -> Bits {
+        Bits::holding(&self.board, self.rules.side, symbol)
+    }
+
+    /// Tries each orientation on every spot at once.
+    fn fit_rotations(&self) -> Vec<Rotation> {
+        let allowed = self.holding(EMPTY) & !self.holding(self.unwelcome()).beside();
+        let served = self.holding(ROAD).beside() | Bits::edge(self.rules.side, self.served_rings());
+        let fit = |at_origin: &Vec<Cell>| {
+            let cells = shifted(at_origin, at_origin[0].map(|n| -n));
+            Rotation {
+                border: Roads::numbered(&border(&cells)),
+                fits: allowed.reached_by_all(&cells),
+                has_road: served.reached_by_any(&cells),
+                cells,
             }
-        }
-        roads
+        };
+        self.request.rotations.iter().map(fit).collect()
     }
 
-    fn shortest_to(&self, building: &[Cell], roads: &Roads) -> Option<Vec<Cell>> {
-        if self.has_road(building) {
-            return Some(Vec::new());
+    fn find_roads(&self, avoid: &[Cell]) -> Roads {
+        let mut free = self.holding(EMPTY);
+        avoid.iter().for_each(|&cell| free.remove(cell));
+        let starts = self.holding(ROAD).beside() | Bits::edge(self.rules.side, 1);
+        Roads::search(starts, free)
+    }
+
+    /// The last search is kept beside its board, and not in the state, as you may change `board`.
+    fn roads(&self) -> Arc<Roads> {
+        thread_local!(static LAST: RefCell<Option<(Vec<u8>, Arc<Roads>)>> = RefCell::default());
+        LAST.with_borrow_mut(|last| match last {
+            Some((board, roads)) if *board == self.board => Arc::clone(roads),
+            _ => {
+                let roads = Arc::new(self.find_roads(&[]));
+                *last = Some((self.board.clone(), Arc::clone(&roads)));
+                roads
+            }
+        })
+    }
+
+    /// A shortest road can run under its building only by beginning there, on the outermost ring.
+    /// Then the search is redone.
+    fn clear_of(&self, building: &[Cell], road: Vec<Cell>) -> Option<Vec<Cell>> {
+        if self.rules.ring_road || !building.contains(&road[0]) {
+            return Some(road);
         }
-        let around = border(building);
-        let found = around.iter().filter_map(|cell| roads.get(cell));
-        found.min_by_key(|road| road.len()).cloned()
+        self.find_roads(building).shortest_to(building)
     }
 }
 
-pub fn neighbours([r, c]: Cell) -> [Cell; 4] {
-    [[r - 1, c], [r, c - 1], [r, c + 1], [r + 1, c]]
-}
-
-/// The cells beside a group, each once. Some may be off the land.
-pub fn border(cells: &[Cell]) -> Vec<Cell> {
-    let mut around = Vec::new();
-    for cell in cells.iter().copied().flat_map(neighbours) {
-        if !cells.contains(&cell) && !around.contains(&cell) {
-            around.push(cell);
-        }
-    }
-    around
-}
-
-/// The starts, and all that joins them through cells that belong.
-fn flood(mut starts: Vec<Cell>, belongs: impl Fn(Cell) -> bool) -> HashSet<Cell> {
-    let mut seen = HashSet::new();
-    while let Some(cell) = starts.pop() {
-        if seen.insert(cell) {
-            starts.extend(neighbours(cell).into_iter().filter(|&step| belongs(step)));
-        }
-    }
-    seen
-}
-
-fn shifted(cells: &[Cell], [rows, cols]: Cell) -> Vec<Cell> {
-    cells.iter().map(|[r, c]| [r + rows, c + cols]).collect()
-}
-
-fn at_origin(cells: &[Cell]) -> Vec<Cell> {
-    let least = |axis: usize| cells.iter().map(|cell| cell[axis]).min().unwrap_or(0);
-    let mut moved = shifted(cells, [-least(0), -least(1)]);
-    moved.sort();
-    moved
+/// One orientation of a request. A spot is where its first cell goes.
+struct Rotation {
+    /// As steps from the spot, like `border`.
+    cells: Vec<Cell>,
+    border: Vec<isize>,
+    /// The spots where it is on empty land, and clashes with nothing.
+    fits: Bits,
+    /// The spots where it needs no new road.
+    has_road: Bits,
 }

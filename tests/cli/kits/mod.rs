@@ -1,5 +1,7 @@
 //! The starter bots, as `tilejudge new` writes them.
 
+mod answers;
+
 use crate::support::{Ran, Workdir};
 
 /// A language, its bot's file, and a line there before which a stray print can go.
