@@ -60,8 +60,10 @@ def tune(trials: int, seeds: int) -> None:
 
     # The winner was chosen partly for its luck on those seeds, so it is judged on others.
     bots = {"untuned": "@bot", "tuned": with_arguments(**study.best_params)}
-    table = tilejudge.tournament(GAME, bots, seeds=range(seeds, 2 * seeds), logs="none")
-    print(table.groupby("bot")["score"].agg(["mean", "sem"]).round(1))
+    fresh = range(seeds, 2 * seeds)
+    for name, bot in bots.items():
+        scores = tilejudge.tournament(GAME, bot, seeds=fresh, logs="none")["score"]
+        print(f"{name:8} {scores.mean():.1f} on fresh seeds, standard error {scores.sem():.1f}")
 
 
 def main() -> None:

@@ -123,7 +123,7 @@ fn a_generator_is_confined_and_its_author_is_not_named_to_classmates() {
     );
     dir.run("tournament pipedream --bots-from class --generators-from made --seeds 1 --rubric rubric.toml --out run").exits(0);
     assert_eq!(generators(&dir, "run"), "hopper, lovelace");
-    dir.run("report run --per-bot out/feedback --scoreboard out/board.html")
+    dir.run("report run --per-bot out/feedback --public out/board.html")
         .exits(0);
     let files = walkdir::WalkDir::new(dir.path("out")).into_iter().flatten();
     let files = Vec::from_iter(files.filter(|file| file.path().is_file()));
