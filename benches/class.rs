@@ -1,4 +1,4 @@
-//! How a class's time grows: import, play and feedback for 300 students, against 30 in the same run.
+//! How a class's time grows: import, play and feedback for 3,000 students, against 300 in the same run.
 //!
 //! `cargo bench --bench class [-- FLAGS OF THE TOURNAMENT]`
 //!
@@ -17,7 +17,7 @@ use tilejudge::games::pipedream::{Move, PipeDream, View};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-const ROUNDS: usize = 3;
+const SIZES: [usize; 2] = [300, 3000];
 const AIM: f64 = 11.0;
 
 struct Student(u32);
@@ -40,22 +40,15 @@ fn main() -> Result<()> {
     {
         return Ok(Connection::open()?.play(Student(number.parse()?))?);
     }
-    let mut rounds = Vec::new();
-    for _ in 0..ROUNDS {
-        rounds.push([grade_class(30, &args)?, grade_class(300, &args)?]);
-    }
-    let ratio =
-        |[small, large]: &[[f64; 3]; 2]| large.iter().sum::<f64>() / small.iter().sum::<f64>();
-    rounds.sort_by(|left, right| ratio(left).total_cmp(&ratio(right)));
-    let median = &rounds[ROUNDS / 2];
+    let [few, many] = SIZES;
+    let (small, large) = (grade_class(few, &args)?, grade_class(many, &args)?);
     for (step, name) in ["import", "play", "feedback"].iter().enumerate() {
-        let [small, large] = median.map(|seconds| seconds[step]);
-        println!(
-            "{name:<9} {small:6.2} s for 30, {large:6.2} s for 300: {:.1} times",
-            large / small
-        );
+        let (small, large) = (small[step], large[step]);
+        let ratio = large / small;
+        println!("{name:<9} {small:6.2} s for {few}, {large:6.2} s for {many}: {ratio:.1} times");
     }
-    println!("all       {:.1} times (aim: at most {AIM})", ratio(median));
+    let ratio = large.iter().sum::<f64>() / small.iter().sum::<f64>();
+    println!("all       {ratio:.1} times (aim: at most {AIM})");
     Ok(())
 }
 
@@ -63,7 +56,7 @@ fn main() -> Result<()> {
 fn grade_class(students: usize, flags: &[String]) -> Result<[f64; 3]> {
     let folder = tempfile::tempdir()?;
     write_download(folder.path(), students)?;
-    let rubric = "[[part]]\nname = 'Plays'\npoints = 10\nzero_at = 0\nfull_at = 50\n";
+    let rubric = "[[part]]\nname = 'Plays'\npoints = 10\nzero_at = 'random'\nfull_at = 50\n";
     std::fs::write(folder.path().join("rubric.toml"), rubric)?;
     let timed = |line: &str, flags: &[String]| {
         let (mut command, start) = (
@@ -86,11 +79,11 @@ fn grade_class(students: usize, flags: &[String]) -> Result<[f64; 3]> {
     Ok([
         timed("import canvas.zip --out class --roster roster.csv", &[])?,
         timed(
-            "tournament pipedream --bots-from class --seeds 1-5 --rubric rubric.toml --out run",
+            "tournament pipedream --bot random --bots-from class --seeds 1-5 --rubric rubric.toml --out run",
             flags,
         )?,
         timed(
-            "report run --per-bot feedback --public scoreboard.html",
+            "report run --per-bot feedback --public scoreboard.html --fill roster.csv --column grade",
             &[],
         )?,
     ])
@@ -99,7 +92,7 @@ fn grade_class(students: usize, flags: &[String]) -> Result<[f64; 3]> {
 /// A Canvas download in which each student sent a zip file, and its roster.
 fn write_download(folder: &Path, students: usize) -> Result<()> {
     let mut download = ZipWriter::new(File::create(folder.join("canvas.zip"))?);
-    let mut roster = String::from("id,name\n");
+    let mut roster = String::from("id,name,grade\n");
     let program = toml::Value::from(std::env::current_exe()?.to_string_lossy().as_ref());
     for id in 1000..1000 + students {
         let mut own = ZipWriter::new(io::Cursor::new(Vec::new()));
@@ -110,7 +103,7 @@ fn write_download(folder: &Path, students: usize) -> Result<()> {
             SimpleFileOptions::default(),
         )?;
         download.write_all(own.finish()?.get_ref())?;
-        roster += &format!("{id},Student {id}\n");
+        roster += &format!("{id},Student {id},\n");
     }
     download.finish()?;
     Ok(std::fs::write(folder.join("roster.csv"), roster)?)

@@ -30,33 +30,49 @@ pub fn submissions(
         }
         let members = imported::read(folder)?;
         entries.extend(submissions::enter(folder, catalogue, &members, warn)?);
+        class.adopt_aliases(
+            members
+                .iter()
+                .map(|it| (it.label.clone(), it.alias.clone())),
+        );
         for member in members {
-            class.adopt_alias(&member.label, &member.alias);
-            class
+            // Names, teams and late marks go with the work, so the run keeps its own while that is the same.
+            let played = class
                 .imports
                 .insert(member.label.clone(), member.version().into());
-            class.students.insert(member.label, member.student);
+            if played.as_deref() != Some(member.version()) {
+                class.students.insert(member.label, member.student);
+            }
         }
     }
     Ok(entries)
 }
 
-/// Takes in corrections to `imported.csv`, and warns of work that has been imported since the run.
-pub fn refresh(run: &mut RunFile, warn: fn(String)) -> Result<()> {
+/// Warns of work that has been imported since the run. With `update`, takes the names, teams and
+/// late marks in `imported.csv` for all other work.
+pub fn refresh(run: &mut RunFile, update: bool, warn: fn(String)) -> Result<()> {
     let mut changed = Vec::new();
     for folder in &run.bots_from {
-        for member in imported::read(folder.as_ref())? {
+        let members = match imported::read(folder.as_ref()) {
+            Ok(none) if update && none.is_empty() => {
+                bail!("--update-students: {folder} has no {}", imported::FILE)
+            }
+            Err(error) if update => return Err(error),
+            members => members.unwrap_or_default(),
+        };
+        for member in members {
             let played = run.class.imports.get(&member.label);
-            if played.is_some_and(|version| version == member.version()) {
+            let is_same = played.is_some_and(|version| version == member.version());
+            if is_same && update {
                 run.class.students.insert(member.label, member.student);
-            } else if !run.class.dropped.contains(&member.label) {
+            } else if !is_same && !run.class.dropped.contains(&member.label) {
                 changed.push(member.label);
             }
         }
     }
     if !changed.is_empty() {
         warn(format!(
-            "these grades leave out the work that has since been imported for {}: play it with `tournament --resume`",
+            "this run leaves out the work that has since been imported for {}: if that is for this round, play it with `tournament --resume`",
             text::some_of(&changed, 10, ", ")
         ));
     }

@@ -6,9 +6,13 @@ use anyhow::{Result, bail};
 use clap::ValueHint;
 
 use super::console;
+use crate::class::enrolment;
+use crate::class::grading::rounds::Changes;
+use crate::class::grading::upload::{self, Upload};
 use crate::class::grading::{Gradebook, feedback, gradescope, rubric, scoreboard};
 use crate::entrants::Entry;
-use crate::records::{RunFile, check_replaceable, save_output};
+use crate::records::{GameResult, RunFile, RunFolder, cells, check_replaceable, save_output};
+use crate::text::count;
 
 /// How a class is graded.
 #[derive(clap::Args)]
@@ -20,18 +24,23 @@ pub struct RubricFlag {
 }
 
 impl RubricFlag {
-    /// Gives the run this rubric, if it has the rubric's generators.
-    pub fn apply(&self, run: &mut RunFile, generators: &[String]) -> Result<()> {
+    /// Gives the run this rubric, if the generators and the bots that it names are among these.
+    pub fn apply(&self, run: &mut RunFile, generators: &[String], bots: &[&str]) -> Result<()> {
         if let Some(path) = &self.rubric {
             let generators = Vec::from_iter(generators.iter().map(String::as_str));
-            run.class.rubric = Some(rubric::read(path, &generators)?);
+            run.class.rubric = Some(rubric::read(path, &generators, bots)?);
         }
         Ok(())
     }
 
     pub fn apply_to_played(&self, run: &mut RunFile) -> Result<()> {
         let generators = Vec::from_iter(run.generators.iter().map(|each| each.name.clone()));
-        self.apply(run, &generators)
+        let bots = run.bots.clone();
+        self.apply(
+            run,
+            &generators,
+            &Vec::from_iter(bots.iter().map(|bot| &*bot.label)),
+        )
     }
 }
 
@@ -42,9 +51,36 @@ pub struct FeedbackFlags {
     /// Write DIR/LABEL/ for each entrant, with only its own grade, games and output
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     per_bot: Option<PathBuf>,
+    /// Name the feedback's folders as the download did, so that Moodle takes them back as one zip
+    #[arg(long, requires = "per_bot")]
+    download_names: bool,
+    /// Leave seeds, logs and stderr out of the feedback, so that it can go out before late work is in
+    #[arg(long, requires = "per_bot")]
+    hide_deals: bool,
     /// Write a scoreboard under aliases, with no names, ids, seeds or logs
     #[arg(long, value_name = "FILE.html", value_parser = html_path, value_hint = ValueHint::FilePath)]
     public: Option<PathBuf>,
+    /// The title of the scoreboard and the feedback; the run keeps it
+    #[arg(long, value_name = "TEXT")]
+    title: Option<String>,
+    /// Show each entrant's change since this run on those pages, and take its aliases
+    #[arg(long, value_name = "EARLIER_RUN", value_hint = ValueHint::DirPath)]
+    since: Option<PathBuf>,
+    /// Write RUN/upload.csv: this export from the course system, with the grades in --column
+    #[arg(long, value_name = "EXPORT.csv", requires = "column", value_hint = ValueHint::FilePath)]
+    fill: Option<PathBuf>,
+    /// The export's column for the grades
+    #[arg(long, value_name = "NAME", requires = "fill")]
+    column: Option<String>,
+    /// The export's column for staff's comments [default: Moodle's "Feedback comments"]
+    #[arg(long, value_name = "NAME", requires = "fill")]
+    comment_column: Option<String>,
+    /// The export's column of ids [default: the one that holds most of the students']
+    #[arg(long, value_name = "NAME", requires = "fill")]
+    id_column: Option<String>,
+    /// Take corrected names, teams and late marks from the class's imported.csv
+    #[arg(long)]
+    update_students: bool,
 }
 
 fn html_path(text: &str) -> Result<PathBuf> {
@@ -59,20 +95,78 @@ fn html_path(text: &str) -> Result<PathBuf> {
 }
 
 impl FeedbackFlags {
+    /// Whether any flag needs to write in the run's folder.
     pub fn are_given(&self) -> bool {
+        self.has_pages() || self.fill.is_some() || self.title.is_some() || self.update_students
+    }
+
+    fn has_pages(&self) -> bool {
         self.per_bot.is_some() || self.public.is_some()
     }
 
-    pub fn write(&self, class: &Gradebook) -> Result<()> {
+    /// Makes the changes that the run keeps, and compares it with the earlier round.
+    pub fn apply(&self, run: &mut RunFile, results: &[GameResult]) -> Result<Option<Changes>> {
+        enrolment::refresh(run, self.update_students, console::warn)?;
+        if let Some(title) = &self.title {
+            run.class.title = Some(cells::one_line(title, 200)).filter(|it| !it.is_empty());
+        }
+        let changes = self
+            .since
+            .as_ref()
+            .map(|earlier| Changes::since(earlier, run, results));
+        let changes = changes.transpose()?;
+        if changes.is_some() && !self.has_pages() {
+            console::warn("the changes are shown only on the pages of --per-bot and --public");
+        } else if changes.as_ref().is_some_and(|it| it.shared_deals == 0) {
+            console::warn(
+                "the two rounds share no deal, so only ranks are compared: to compare scores, give both the same --seeds",
+            );
+        }
+        if self.has_pages() {
+            let baselines = run.baselines();
+            let labels = run.bots.iter().map(|bot| bot.label.clone());
+            let labels = Vec::from_iter(labels.filter(|label| !baselines.contains(&**label)));
+            run.class.draw_aliases(labels.iter().map(String::as_str));
+        }
+        Ok(changes)
+    }
+
+    pub fn write(
+        &self,
+        class: &Gradebook,
+        folder: &RunFolder,
+        changes: Option<&Changes>,
+    ) -> Result<()> {
+        if self.per_bot.is_some() || self.fill.is_some() {
+            class.check_ready()?;
+        }
+        if let (Some(export), Some(grade)) = (&self.fill, &self.column) {
+            let (comment, id) = (self.comment_column.as_deref(), self.id_column.as_deref());
+            let upload = Upload::new(class, export, &upload::Columns { grade, comment, id })?;
+            upload.write(folder)?;
+            upload.warnings.iter().for_each(console::warn);
+            let (grades, path) = (
+                count(upload.filled, "grade"),
+                folder.path().join(upload::FILE),
+            );
+            console::note(format_args!("Wrote {grades} to {}", path.display()));
+        }
         if let Some(out) = &self.per_bot {
-            feedback::write(out, class)?;
+            let options = feedback::Options {
+                uses_download_names: self.download_names,
+                hides_deals: self.hide_deals,
+                changes,
+            };
+            feedback::write(out, class, &options)?
+                .iter()
+                .for_each(console::warn);
             console::note(format_args!(
                 "Wrote each entrant's feedback under {}",
                 out.display()
             ));
         }
         if let Some(path) = &self.public {
-            let page = scoreboard::page(&class.summary);
+            let page = scoreboard::page(&class.summary, changes);
             save_output(path, "Your feedback gives your alias.", &page)?;
             console::note(format_args!("Wrote the scoreboard to {}", path.display()));
         }

@@ -11,7 +11,6 @@ use serde::Serialize;
 use super::class::{FeedbackFlags, RubricFlag};
 use super::options::RankFlags;
 use super::{Verdict, console};
-use crate::class::enrolment;
 use crate::class::grading::{self, Gradebook};
 use crate::records::{self, RunFile, RunFolder};
 use crate::reports::Summary;
@@ -27,6 +26,7 @@ Examples:
   tilejudge report results/exam --rank-by mean --fault-score zero
   tilejudge report results/try --worst 5 --bot mine
   tilejudge report results/exam --rubric rubric.toml --per-bot feedback --public scoreboard.html
+  tilejudge report results/exam --fill gradebook.csv --column 'Project 1'
   tilejudge report shard-1 shard-2 shard-3 --out results/merged")]
 pub struct Args {
     /// A run's folder; several are merged
@@ -76,7 +76,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
                     "the run's settings, report.html and standings.csv are left as they are: {error:#}"
                 ));
                 args.rubric.apply_to_played(&mut run)?;
-                let class = Gradebook::new(Summary::new(path, &run, &results)?);
+                let class = Gradebook::new(Summary::new(path, &run, &results)?)?;
                 return print(&class, args.json, worst).map(|()| Verdict::Good);
             }
             folder => folder?,
@@ -92,17 +92,16 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     };
     let run = &mut finished.run;
     args.rubric.apply_to_played(run)?;
-    enrolment::refresh(run, console::warn)?;
-    if args.feedback.are_given() {
-        (run.class).draw_aliases(finished.results.iter().map(|result| &*result.bot));
-    }
+    let changes = args.feedback.apply(run, &finished.results)?;
     // The run keeps whatever it is told.
     let saved = records::read_run_file(finished.folder.path())?;
     if serde_json::to_value(saved)? != serde_json::to_value(&run)? {
         finished.folder.write_run_file(run)?;
     }
     let summary = conclude(&finished, args.json, worst)?;
-    args.feedback.write(&summary).map(|()| Verdict::Good)
+    args.feedback
+        .write(&summary, &finished.folder, changes.as_ref())
+        .map(|()| Verdict::Good)
 }
 
 /// How many worst deals to list, and of which bot if not of all.
@@ -115,10 +114,13 @@ pub fn conclude<'a>(
     worst: WorstDeals,
 ) -> Result<Gradebook<'a>> {
     let summary = Summary::new(finished.folder.path(), &finished.run, &finished.results)?;
-    let mut class = Gradebook::new(summary);
+    let mut class = Gradebook::new(summary)?;
     class.write(&finished.folder)?;
     print(&class, json, worst)?;
-    class.warnings().iter().for_each(console::warn);
+    // The table of grades has these below it.
+    if json || worst.is_some() || finished.run.class.rubric.is_none() {
+        class.warnings().iter().for_each(console::warn);
+    }
     crate::process::check_interrupt()?;
     Ok(class)
 }
@@ -150,7 +152,7 @@ fn print(class: &Gradebook, json: bool, worst: WorstDeals) -> Result<()> {
     let ranked = HashSet::<&str>::from_iter(standings.rows.iter().map(|row| &*row.bot));
     let labels = run.bots.iter().map(|bot| bot.label.clone());
     let rowless = Vec::from_iter(labels.filter(|label| !ranked.contains(label.as_str())));
-    if !rowless.is_empty() {
+    if !rowless.is_empty() && class.rows.is_empty() {
         let rowless = text::some_of(&rowless, 10, ", ");
         console::warn(format_args!("no game, and so no row: {rowless}"));
     }
@@ -181,6 +183,8 @@ fn print(class: &Gradebook, json: bool, worst: WorstDeals) -> Result<()> {
     }
     places += &format!("  report:  {}\n", folder.join("report.html").display());
     console::out(
-        &(reports::text::standings(standings) + &class.grades_text() + &text::printable(&places)),
+        &(class.grades_text().unwrap_or_default()
+            + &reports::text::standings(standings)
+            + &text::printable(&places)),
     )
 }

@@ -104,7 +104,10 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     request.run.shard = args.shard.or(request.run.shard);
     args.rank.apply(&mut request.run);
     let generators = request.generator_names()?;
-    args.rubric.apply(&mut request.run, &generators)?;
+    let earlier = request.earlier.iter().flat_map(|earlier| &earlier.run.bots);
+    let bots = request.bots.iter().map(|bot| &bot.record).chain(earlier);
+    let bots = Vec::from_iter(bots.map(|bot| &*bot.label));
+    args.rubric.apply(&mut request.run, &generators, &bots)?;
     request.secrets.extend(args.config.clone());
     play(args, request)
 }

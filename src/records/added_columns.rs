@@ -13,7 +13,7 @@ use super::cells::guard_value;
 use super::table::Table;
 use super::{check_replaceable, results, save_atomically};
 
-/// A row's cells in the key columns, which tell rows apart.
+/// A row's cells in the key columns, which tell rows apart. A table may lack all but the first column.
 pub type Key = Vec<String>;
 
 pub struct AddedColumns {
@@ -42,7 +42,12 @@ impl AddedColumns {
     pub fn read(&mut self, path: &Path, limit: u64, is_ours: impl Fn(&str) -> bool) -> Result<()> {
         for path in [&waiting_path(path), path] {
             if path.exists() {
-                match Table::new(path, results::read_text(path, limit)?, self.key_columns, "") {
+                match Table::new(
+                    path,
+                    results::read_text(path, limit)?,
+                    &self.key_columns[..1],
+                    "",
+                ) {
                     Ok(table) => self.read_table(table, &is_ours)?,
                     Err(_) => check_replaceable(path, |_| false)?,
                 }
@@ -53,7 +58,10 @@ impl AddedColumns {
 
     fn read_table(&mut self, mut table: Table, is_ours: impl Fn(&str) -> bool) -> Result<()> {
         let (typed, header) = (table.row().clone(), table.header().to_vec());
-        let keys = self.key_columns.iter().map(|name| table.column(name));
+        let keys = self.key_columns.iter().map(|&name| {
+            let is_there = header.iter().any(|known| known == name);
+            is_there.then(|| table.column(name)).transpose()
+        });
         let keys = keys.collect::<Result<Vec<_>>>()?;
         let is_added = |index: usize| header.get(index).is_none_or(|name| !is_ours(name));
         let mut place_of = |index: usize| {
@@ -82,7 +90,9 @@ impl AddedColumns {
                     row[place] = cell.into();
                 }
             }
-            let key = || Key::from_iter(keys.iter().map(|&column| table.text(column).into()));
+            let cell =
+                |column: &Option<_>| column.map_or(String::new(), |it| table.text(it).into());
+            let key = || Key::from_iter(keys.iter().map(cell));
             if !row.is_empty() {
                 self.rows.insert(key(), row);
             } else if !self.rows.is_empty() {

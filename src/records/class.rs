@@ -7,6 +7,8 @@ use rand::rand_core::UnwrapErr;
 use rand::rngs::SysRng;
 use serde::{Deserialize, Serialize};
 
+use super::RunFile;
+
 /// The `class` of `run.json`. Its maps are by label.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -18,6 +20,9 @@ pub struct ClassRecord {
     /// The labels that `--drop` has removed, which a resume does not enter again.
     pub dropped: BTreeSet<String>,
     pub rubric: Option<Rubric>,
+    /// For the scoreboard and the feedback.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
     /// The starter's games on the first few deals.
     pub starter: Vec<GameDigest>,
 }
@@ -69,6 +74,9 @@ impl Student {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Rubric {
+    /// The share of a grade that late work loses.
+    #[serde(default)]
+    pub late_penalty: f64,
     #[serde(rename = "part", alias = "parts", default)]
     pub parts: Vec<Part>,
 }
@@ -79,10 +87,18 @@ pub struct Rubric {
 pub struct Part {
     pub name: String,
     pub points: f64,
-    pub zero_at: f64,
-    pub full_at: f64,
+    pub zero_at: Anchor,
+    pub full_at: Anchor,
     /// The generator whose games count; otherwise all do.
     pub generator: Option<String>,
+}
+
+/// A mean score: as a number, or as a bot's own on the same deals.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected a number, or a bot's label in quotes")]
+pub enum Anchor {
+    Score(f64),
+    Bot(String),
 }
 
 /// Stands for all the moves of one game.
@@ -92,6 +108,15 @@ pub struct GameDigest {
     /// In decimal.
     pub seed: String,
     pub moves: u64,
+}
+
+impl RunFile {
+    /// The labels of the bots that were entered beside a class. They have no grade, rank or alias.
+    pub fn baselines(&self) -> HashSet<&str> {
+        let has_class = self.bots.iter().any(|bot| bot.submission);
+        let baselines = self.bots.iter().filter(|bot| has_class && !bot.submission);
+        baselines.map(|bot| &*bot.label).collect()
+    }
 }
 
 impl ClassRecord {
@@ -112,17 +137,21 @@ impl ClassRecord {
         for (label, import) in &other.imports {
             (self.imports.entry(label.clone())).or_insert_with(|| import.clone());
         }
-        for (label, alias) in &other.aliases {
-            self.adopt_alias(label, alias);
-        }
+        self.adopt_aliases(other.aliases.clone());
+        self.title = self.title.take().or_else(|| other.title.clone());
         self.rubric = self.rubric.take().or_else(|| other.rubric.clone());
     }
 
-    /// Gives `label` this alias, unless it has one already or another label has this one.
-    pub fn adopt_alias(&mut self, label: &str, alias: &str) {
-        let is_new = !alias.is_empty() && !self.aliases.contains_key(label);
-        if is_new && self.aliases.values().all(|taken| taken != alias) {
-            self.aliases.insert(label.into(), alias.into());
+    /// Gives each label its alias, unless it has one already or another label has this one.
+    pub fn adopt_aliases(&mut self, aliases: impl IntoIterator<Item = (String, String)>) {
+        let mut taken: HashSet<String> = self.aliases.values().cloned().collect();
+        for (label, alias) in aliases {
+            if !alias.is_empty()
+                && !self.aliases.contains_key(&label)
+                && taken.insert(alias.clone())
+            {
+                self.aliases.insert(label, alias);
+            }
         }
     }
 

@@ -17,7 +17,7 @@ mod table;
 
 pub use added_columns::AddedColumns;
 pub use choices::{FaultScore, KeepLogs, RankBy};
-pub use class::{ClassRecord, GameDigest, Part, Rubric, Student, draw_alias};
+pub use class::{Anchor, ClassRecord, GameDigest, Part, Rubric, Student, draw_alias};
 pub use folder::{RunFolder, read_run, read_run_file};
 pub use log::{Ending, GAVE_UP, LogHeader, LogWriter, PERSON, Refused, TurnRecord};
 pub use log_reader::LogReader;

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::Cursor;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
@@ -34,6 +35,7 @@ pub struct Table {
     start: usize,
     offset: usize,
     header: Vec<String>,
+    delimiter: char,
     may_have_stray_quote: bool,
 }
 
@@ -68,7 +70,12 @@ impl Table {
             let delimiter = ['\t', ';', ',']
                 .into_iter()
                 .max_by_key(|&mark| unquoted.matches(mark).count())?;
-            if is_header(&Vec::from_iter(line.split(delimiter).map(name))) {
+            let mut is_quoted = false;
+            let cells = line.split(|letter| {
+                is_quoted ^= letter == '"';
+                letter == delimiter && !is_quoted
+            });
+            if is_header(&Vec::from_iter(cells.map(name))) {
                 return Some(delimiter);
             }
             offset += line.len();
@@ -96,6 +103,7 @@ impl Table {
             offset,
             start: offset,
             header,
+            delimiter,
             may_have_stray_quote,
         })
     }
@@ -161,6 +169,28 @@ impl Table {
 
     pub fn row(&self) -> &StringRecord {
         &self.row
+    }
+
+    pub fn delimiter(&self) -> char {
+        self.delimiter
+    }
+
+    /// Where each of the row's cells is in the text, with its quotes.
+    pub fn spans(&self) -> Result<Vec<Range<usize>>> {
+        let source = self.source();
+        let mut start = source.len() - source[self.offset..].trim_start_matches(['\r', '\n']).len();
+        let spans = self.row.iter().map(|cell| {
+            let rest = source.get(start..).unwrap_or_default();
+            let quoted = rest
+                .starts_with('"')
+                .then(|| format!("\"{}\"", cell.replace('"', "\"\"")));
+            let typed = quoted.as_deref().unwrap_or(cell);
+            let span = start..start + typed.len();
+            start = span.end + 1;
+            (rest.starts_with(typed).then_some(span))
+                .ok_or_else(|| self.error("a cell goes on after its closing quote: move the quote"))
+        });
+        spans.collect()
     }
 
     /// Whether the row stops before `column`.

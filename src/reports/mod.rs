@@ -57,7 +57,8 @@ pub fn standings(run: &RunFile, results: &[GameResult]) -> Standings {
         rank_by: run.rank_by,
         fault_score: run.fault_score,
     };
-    Standings::new(results, &options, |generator| run.is_seeded(generator))
+    let (is_seeded, baselines) = (|name: &str| run.is_seeded(name), run.baselines());
+    Standings::new(results, &options, is_seeded, |bot| baselines.contains(bot))
 }
 
 /// Writes every report of a run that has no class.

@@ -1,5 +1,7 @@
 //! standings.csv: a row a bot, in rank order.
 
+use std::path::Path;
+
 use anyhow::Result;
 
 use crate::records::cells::{BOM, guard, guard_value, unguard};
@@ -8,6 +10,8 @@ use crate::statistics::Standings;
 use crate::text;
 
 const FILE: &str = "standings.csv";
+/// The column that tells apart the rows of one bot, which a team has.
+pub const MEMBER: &str = "team_member";
 
 const COLUMNS: [&str; 15] = [
     "rank",
@@ -27,6 +31,15 @@ const COLUMNS: [&str; 15] = [
     "ms_per_move",
 ];
 
+/// The columns of a run's file that are not `is_ours`, by bot and member.
+pub fn added_columns(folder: &Path, is_ours: impl Fn(&str) -> bool) -> Result<AddedColumns> {
+    let mut added = AddedColumns::new(&["bot", MEMBER]);
+    added.read(&folder.join(FILE), text::MAX_INPUT_BYTES, |name| {
+        name == MEMBER || is_ours(name)
+    })?;
+    Ok(added)
+}
+
 /// Replaces the file, and keeps the columns that people added. `is_ours` names further columns
 /// that tilejudge may have written before.
 pub fn write(
@@ -36,11 +49,14 @@ pub fn write(
     is_for_excel: bool,
 ) -> Result<()> {
     let is_written = |name: &str| table[0].iter().any(|ours| ours.to_lowercase() == name);
-    let (path, mut added) = (folder.path().join(FILE), AddedColumns::new(&["bot"]));
-    added.read(&path, text::MAX_INPUT_BYTES, |name| {
+    let added = added_columns(folder.path(), |name| {
         is_written(name) || name.ends_with(" mean") || name.ends_with(" share") || is_ours(name)
     })?;
-    let key = |row: &Vec<String>| vec![unguard(&row[1]).into_owned()];
+    let member = table[0].iter().position(|name| name == MEMBER);
+    let key = |row: &Vec<String>| {
+        let member = member.map_or("", |place| &row[place]);
+        vec![unguard(&row[1]).into_owned(), member.to_owned()]
+    };
     let mut writer = csv::Writer::from_writer(Vec::new());
     writer.write_record(table[0].iter().chain(&added.names))?;
     for row in &table[1..] {
@@ -55,7 +71,7 @@ pub fn write(
         ""
     };
     let write = || folder.replace(FILE, &[mark.as_bytes(), &csv].concat());
-    added.replace_table(&path, table[1..].iter().map(key), write)
+    added.replace_table(&folder.path().join(FILE), table[1..].iter().map(key), write)
 }
 
 /// The header, then the rows: the fixed columns, and `NAME mean` and `NAME share` for each generator.
@@ -68,7 +84,7 @@ pub fn table(standings: &Standings) -> Vec<Vec<String>> {
     let mut rows = vec![header];
     for (place, row) in standings.rows.iter().enumerate() {
         let fixed: [String; COLUMNS.len()] = [
-            row.rank.to_string(),
+            row.rank.map(|rank| rank.to_string()).unwrap_or_default(),
             guard_value(&row.bot).into_owned(),
             row.points.to_string(),
             row.wins.to_string(),
@@ -89,6 +105,13 @@ pub fn table(standings: &Standings) -> Vec<Vec<String>> {
         rows.push(fixed.into_iter().chain(by_generator).collect());
     }
     rows
+}
+
+/// The row of a bot that has no game.
+pub fn empty_row(bot: &str, width: usize) -> Vec<String> {
+    let mut row = vec![String::new(); width];
+    row[1] = guard_value(bot).into_owned();
+    row
 }
 
 /// At most four decimals, and an empty cell for what is not known.

@@ -72,7 +72,7 @@ impl Column {
     }
 }
 
-pub(super) fn table<'a>(columns: impl IntoIterator<Item = &'a Column>) -> String {
+pub fn table<'a>(columns: impl IntoIterator<Item = &'a Column>) -> String {
     let columns = Vec::from_iter(columns);
     let mut table = Table::new();
     table.load_style(STYLE);
@@ -87,7 +87,7 @@ pub(super) fn table<'a>(columns: impl IntoIterator<Item = &'a Column>) -> String
 }
 
 /// As many tables as it takes to fit `columns` in the width, each led by the bots' labels.
-pub fn blocks(rows: &[Standing], columns: &[Column]) -> String {
+fn blocks(rows: &[Standing], columns: &[Column]) -> String {
     let labels = Column::labels("bot", rows);
     let mut tables = Vec::new();
     let mut rest = columns;
@@ -109,7 +109,9 @@ fn ranking(standings: &Standings) -> String {
     let column =
         |heading, cell: fn(&Standing) -> String| Column::numbers(heading, rows.iter().map(cell));
     let columns = [
-        column("rank", |row| row.rank.to_string()),
+        column("rank", |row| {
+            row.rank.map_or(UNKNOWN.into(), |rank| rank.to_string())
+        }),
         Column::labels("bot", rows),
         column("points", |row| format!("{:.1}", row.points)),
         column("mean", |row| format!("{:.1}", row.mean)),

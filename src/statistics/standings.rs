@@ -35,8 +35,8 @@ pub struct Standings {
 /// One bot's row.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Standing {
-    /// From 1. Bots that are level on what is ranked share a rank: 1, 1, 3.
-    pub rank: usize,
+    /// From 1. Bots that are level on what is ranked share a rank: 1, 1, 3. A baseline has none.
+    pub rank: Option<usize>,
     pub bot: Arc<str>,
     pub points: f64,
     pub wins: u64,
@@ -76,11 +76,13 @@ pub struct GeneratorScore {
 
 impl Standings {
     /// Ranks the bots in `results`, whose order does not matter. `is_seeded` is false for a
-    /// generator that deals the same on every seed.
+    /// generator that deals the same on every seed. A baseline is listed by its merit, but takes
+    /// no rank, and no bot gets points against it.
     pub fn new(
         results: &[GameResult],
         options: &RankOptions,
         is_seeded: impl Fn(&str) -> bool,
+        is_baseline: impl Fn(&str) -> bool,
     ) -> Self {
         let (bots, bot_index) = numbered(results.iter().map(|result| &result.bot));
         let (generators, generator_index) =
@@ -102,10 +104,11 @@ impl Standings {
 
         let (records, deals) = round_robin::play(&entries, &bots);
         let entries_of: Vec<&[Entry]> = entries.chunk_by(|a, b| a.bot == b.bot).collect();
+        let rivals = Vec::from_iter((0..bots.len()).filter(|&bot| !is_baseline(&bots[bot])));
         let rows = records.iter().zip(&entries_of);
         let mut rows =
-            Vec::from_iter(rows.map(|(record, own)| Standing::new(record, own, &seeded)));
-        rank(&mut rows, options.rank_by);
+            Vec::from_iter(rows.map(|(record, own)| Standing::new(record, &rivals, own, &seeded)));
+        rank(&mut rows, options.rank_by, is_baseline);
 
         let order: Vec<usize> = rows.iter().map(|row| bot_index[&row.bot]).collect();
         let scores_on = |generator: usize| {
@@ -134,8 +137,8 @@ impl Standings {
 }
 
 impl Standing {
-    fn new(record: &HeadToHead, entries: &[Entry], seeded: &[bool]) -> Self {
-        let total = |counts: &Vec<u32>| counts.iter().copied().map(u64::from).sum();
+    fn new(record: &HeadToHead, rivals: &[usize], entries: &[Entry], seeded: &[bool]) -> Self {
+        let total = |counts: &Vec<u32>| rivals.iter().map(|&rival| u64::from(counts[rival])).sum();
         let [wins, ties, losses]: [u64; 3] =
             [&record.wins, &record.ties, &record.losses].map(total);
         let mut scores: Vec<i32> = entries.iter().map(|entry| entry.score).collect();
@@ -143,7 +146,7 @@ impl Standing {
         let turns: f64 = entries.iter().map(|entry| f64::from(entry.turns)).sum();
         let time_ms: f64 = entries.iter().map(|entry| entry.time_ms as f64).sum();
         Self {
-            rank: 0,
+            rank: None,
             bot: record.bot.clone(),
             points: wins as f64 + ties as f64 / 2.0,
             wins,
@@ -165,7 +168,8 @@ impl Standing {
         self.ms_per_move.is_some() || self.faults < self.games
     }
 
-    fn merit(&self, by: RankBy) -> f64 {
+    /// What is ranked. More is better.
+    pub fn merit(&self, by: RankBy) -> f64 {
         match by {
             // A bot that never moved scores 0, which must not beat a working bot's negative scores.
             _ if !self.has_played() => f64::NEG_INFINITY,
@@ -202,7 +206,7 @@ impl GeneratorScores {
 
 /// Sorts and numbers rows that come in order of name. Within a rank, the other measures and
 /// then the name give the order.
-fn rank(rows: &mut [Standing], by: RankBy) {
+fn rank(rows: &mut [Standing], by: RankBy, is_baseline: impl Fn(&str) -> bool) {
     rows.sort_by(|a, b| {
         [by, RankBy::Points, RankBy::Mean, RankBy::Worst]
             .into_iter()
@@ -211,8 +215,11 @@ fn rank(rows: &mut [Standing], by: RankBy) {
     });
     let mut above = 0;
     for level in rows.chunk_by_mut(|a, b| a.merit(by) == b.merit(by)) {
-        level.iter_mut().for_each(|row| row.rank = above + 1);
-        above += level.len();
+        let rank = above + 1;
+        for row in level.iter_mut().filter(|row| !is_baseline(&row.bot)) {
+            row.rank = Some(rank);
+            above += 1;
+        }
     }
 }
 

@@ -35,13 +35,10 @@ fn the_result_has_the_parts_and_the_faults_and_no_seed() {
         (&tests[0]["name"], &tests[0]["max_score"]),
         (&"Builds a pipe".into(), &4.0.into())
     );
-    assert_eq!(tests[2]["visibility"], "hidden");
-    assert!(
-        tests[2]["output"]
-            .as_str()
-            .unwrap()
-            .contains("builtin:greedy")
-    );
+    // Gradescope hides the total if any test is hidden.
+    assert!(tests.iter().all(|test| test["visibility"].is_null()));
+    assert_eq!(sound["extra_data"]["same_moves_as"][0], "builtin:greedy");
+    assert!(!format!("{}{}", sound["tests"], sound["output"]).contains("builtin:greedy"));
     assert!(sound["leaderboard"][0]["value"].is_number());
 
     for (manifest, cause) in [

@@ -22,13 +22,28 @@ generator = 'uniform'
 ";
 
 /// A run's gradebook, by the value in one of its columns.
-fn gradebook(dir: &Workdir, column: &str) -> BTreeMap<String, Row> {
+pub fn gradebook(dir: &Workdir, column: &str) -> BTreeMap<String, Row> {
     let rows = dir.rows("run/standings.csv").into_iter();
     rows.map(|row| (row[column].clone(), row)).collect()
 }
 
+/// Adds staff's columns to the gradebook, with these cells on each line that holds the key.
+pub fn add_staff_columns(dir: &Workdir, cells: &[(&str, &str)]) {
+    let book = dir.read("run/standings.csv");
+    let lines = book.lines().enumerate().map(|(number, line)| {
+        let own = cells.iter().find(|(key, _)| line.contains(key));
+        let added = if number == 0 {
+            "Override,comment"
+        } else {
+            own.map_or(",", |it| it.1)
+        };
+        format!("{line},{added}\n")
+    });
+    dir.write("run/standings.csv", String::from_iter(lines));
+}
+
 /// Imports four students and plays them: Ada is sound, José late, Bo does not build, and Cy sent nothing.
-fn graded_class() -> Workdir {
+pub fn graded_class() -> Workdir {
     let dir = Workdir::new();
     let broken = "run = './bot'\nbuild = 'tilejudge no-semicolon'";
     let download = [
@@ -45,7 +60,7 @@ fn graded_class() -> Workdir {
     dir.run("import canvas.zip --out class --roster roster.csv")
         .exits(0);
     dir.run(
-        "tournament pipedream --bots-from class --seeds 777001-777002 --generator uniform \
+        "tournament pipedream --sandbox=false --bots-from class --seeds 777001-777002 --generator uniform \
          --generator streaks --rubric rubric.toml --out run",
     )
     .exits(0);
@@ -97,6 +112,13 @@ fn a_bad_rubric_is_refused_before_any_game() {
         ("'Scores'", "'Plays'", "two parts are named"),
         ("points = 2", "points = nan", "within a billion"),
         ("points = 2", "pts = 2", "line 3"),
+        ("= 100", "= 'gready'", "did you mean `greedy`"),
+        ("= 100", "= true", "a number, or a bot's label"),
+        (
+            "[[part]]\nname = 'Plays'",
+            "late_penalty = 10\n[[part]]\nname = 'Plays'",
+            "0.1 for 10%",
+        ),
         (RUBRIC, "", "it has no [[part]]"),
     ] {
         dir.write("rubric.toml", RUBRIC.replace(from, to));
@@ -118,6 +140,172 @@ fn an_unfinished_run_gives_no_grade() {
     assert_eq!(gradebook(&dir, "bot")["greedy"]["grade"], "");
     dir.run("tournament pipedream --bot greedy --bot random --seeds 1 --shard 1/2")
         .says("no game, and so no row");
+}
+
+/// A rubric of ten points, between two anchors.
+pub fn rubric(zero_at: &str, full_at: &str) -> String {
+    format!("[[part]]\nname = 'Scores'\npoints = 10\nzero_at = {zero_at}\nfull_at = {full_at}\n")
+}
+
+pub fn number(row: &Row, column: &str) -> f64 {
+    row[column].parse().unwrap()
+}
+
+/// Takes a bot's first game out of the results.
+pub fn remove_game(dir: &Workdir, label: &str) {
+    let results = dir.read("run/results.csv");
+    let row = results
+        .lines()
+        .find(|row| row.contains(&format!(",{label},")));
+    dir.write(
+        "run/results.csv",
+        results.replace(&format!("{}\n", row.unwrap()), ""),
+    );
+}
+
+#[test]
+fn baselines_anchor_a_rubric_and_take_no_grade_or_rank() {
+    let dir = Workdir::new();
+    dir.write("class/ada/bot.toml", GREEDY);
+    dir.write("class/bo/bot.toml", RANDOM);
+    dir.write("rubric.toml", rubric("'random'", "'heuristic'"));
+    let play = "tournament pipedream --sandbox=false --bots-from class --seeds 1-4";
+    dir.run(&format!("{play} --out alone")).exits(0);
+    let ran = dir.run(&format!(
+        "{play} --bot random --bot heuristic --rubric rubric.toml --out run"
+    ));
+    assert!(ran.exits(0).stdout.starts_with("Grades, out of 10\n"));
+    dir.run("report run --per-bot feedback --public board.html")
+        .exits(0);
+    let book = gradebook(&dir, "bot");
+    let [ada, zero, full] = ["ada", "random", "heuristic"].map(|bot| number(&book[bot], "mean"));
+    let grade = number(&book["ada"], "grade");
+    assert!((grade - 10.0 * (ada - zero) / (full - zero)).abs() < 1e-3);
+    assert!(
+        number(&book["ada"], "grade_low") < grade && grade < number(&book["ada"], "grade_high")
+    );
+    // Bo is the baseline on every seed, so no luck is left.
+    assert_eq!(book["bo"]["grade_high"], "0");
+    for row in dir.rows("alone/standings.csv") {
+        let beside = &book[&row["bot"]];
+        assert_eq!(
+            (&row["rank"], &row["points"]),
+            (&beside["rank"], &beside["points"])
+        );
+    }
+    assert!(
+        ["rank", "grade", "alias"]
+            .iter()
+            .all(|column| book["heuristic"][*column].is_empty())
+    );
+    assert!(dir.read("board.html").contains("<bdi>heuristic</bdi>"));
+    assert!(!dir.path("feedback/heuristic").exists());
+    let page = dir.read("feedback/ada/index.html");
+    assert!(page.contains("1 <small>of 2") && page.contains("mean of heuristic"));
+
+    dir.write("upside-down.toml", rubric("'heuristic'", "'random'"));
+    dir.run("report run --rubric upside-down.toml --per-bot feedback")
+        .exits(2)
+        .says("which is not above zero_at (heuristic)");
+    remove_game(&dir, "heuristic");
+    dir.run("report run --rubric rubric.toml")
+        .exits(0)
+        .says("needs every game of heuristic");
+    assert_eq!(gradebook(&dir, "bot")["ada"]["grade"], "");
+}
+
+#[test]
+fn a_grade_has_its_means_interval_less_the_late_penalty() {
+    let dir = graded_class();
+    dir.write(
+        "rubric.toml",
+        format!("late_penalty = 0.25\n{}", rubric("-1000", "1000")),
+    );
+    let ran = dir
+        .run("report run --rubric rubric.toml --per-bot feedback")
+        .exits(0);
+    let book = gradebook(&dir, "id");
+    for (id, kept) in [("007", 1.0), ("88002", 0.75)] {
+        for end in ["", "_low", "_high"] {
+            let expected = kept * (number(&book[id], &format!("mean{end}")) + 1000.0) / 200.0;
+            assert!((number(&book[id], &format!("grade{end}")) - expected).abs() < 1e-3);
+        }
+    }
+    assert!(
+        dir.read("feedback/jose-nunez-88002/index.html")
+            .contains("25% of the points")
+    );
+    let (attention, _) = ran.stdout.split_once("Standings").unwrap();
+    assert!(attention.contains("late: jose-nunez-88002"), "{attention}");
+    assert!(attention.contains("made no move: bo-b-88003, cy-absent-88004"));
+}
+
+#[test]
+fn an_override_and_a_comment_reach_the_student_with_one_rounding() {
+    let dir = graded_class();
+    add_staff_columns(
+        &dir,
+        &[
+            ("88004", "12.125,\"Handed in, <on> paper\""),
+            ("88003", "\"1,5\","),
+        ],
+    );
+    for _ in 0..2 {
+        let ran = dir.run("report run --per-bot feedback").exits(0);
+        let rows = dir.rows("run/standings.csv");
+        assert_eq!(
+            [&rows[0]["id"], &rows[0]["grade"], &rows[3]["grade"]],
+            ["88004", "12.125", "1.5"]
+        );
+        let page = dir.read("feedback/cy-absent-88004/index.html");
+        assert!(
+            page.contains("Handed in, &#60;on&#62; paper") && page.contains("set by the staff")
+        );
+        for shown in [page, ran.stdout, dir.read("run/report.html")] {
+            assert!(shown.contains("12.13") && !shown.contains("12.12"));
+        }
+        assert!(
+            !dir.read("feedback/bo-b-88003/index.html")
+                .contains("Handed in")
+        );
+    }
+    dir.write(
+        "run/standings.csv",
+        dir.read("run/standings.csv").replace("1,5", "B+"),
+    );
+    dir.run("report run --per-bot feedback")
+        .exits(2)
+        .says("(88003) in standings.csv is `B+`");
+    assert_eq!(gradebook(&dir, "id")["88003"]["grade"], "");
+}
+
+#[test]
+fn a_missing_game_holds_up_only_its_own_student() {
+    let dir = graded_class();
+    let before = gradebook(&dir, "id");
+    for missing in 1..=4 {
+        remove_game(&dir, "jose-nunez-88002");
+        dir.run("report run --per-bot feedback --public board.html")
+            .exits(0)
+            .says("plays them): jose-nunez-88002");
+        let book = gradebook(&dir, "id");
+        assert_eq!(book["88002"]["grade"], "");
+        for (id, column) in ["007", "88003"]
+            .iter()
+            .flat_map(|id| ["grade", "grade_low", "mean"].map(|it| (*id, it)))
+        {
+            assert_eq!(book[id][column], before[id][column]);
+        }
+        let page = std::fs::read_to_string(dir.path("feedback/jose-nunez-88002/index.html"));
+        assert_eq!(
+            page.is_ok_and(|page| page.contains("None yet")),
+            missing < 4
+        );
+        assert!(
+            dir.read("feedback/ada-byron-007/index.html")
+                .contains("Your grade")
+        );
+    }
 }
 
 #[test]
@@ -193,10 +381,12 @@ fn a_resume_offers_one_command_for_those_who_changed_and_drop_lasts() {
     dir.run("report run")
         .exits(0)
         .says("has since been imported for");
+    assert_eq!(gradebook(&dir, "id")["88002"]["late"], "true");
+    dir.run("report run --update-students").exits(0);
     assert_eq!(gradebook(&dir, "id")["88002"]["late"], "false");
     dir.run("report run --public run/report.html")
         .exits(2)
-        .says("the staff's report");
+        .says("did not write it");
     let notice = dir.run("tournament --resume --out run").exits(0).stderr;
     let mut lines = notice.lines();
     let command = lines
@@ -233,8 +423,10 @@ fn new_work_that_cannot_play_either_is_still_a_change() {
     dir.write("first/ada_1_1_essay.pdf", "");
     dir.write("second/ada_1_2_bot.ipynb", "");
     dir.run("import first --out class").exits(0);
-    dir.run("tournament pipedream --bots-from class --seeds 1 --logs none --out run")
-        .exits(0);
+    dir.run(
+        "tournament pipedream --sandbox=false --bots-from class --seeds 1 --logs none --out run",
+    )
+    .exits(0);
     dir.run("import second --out class")
         .exits(0)
         .says("changed");
@@ -247,7 +439,7 @@ fn new_work_that_cannot_play_either_is_still_a_change() {
 fn nobody_is_ranked_twice() {
     let dir = Workdir::new();
     dir.write("class/ada/bot.toml", GREEDY);
-    dir.run("tournament pipedream --bots-from class --seeds 1 --out run")
+    dir.run("tournament pipedream --sandbox=false --bots-from class --seeds 1 --out run")
         .exits(0);
     std::fs::rename(dir.path("class/ada"), dir.path("class/ada-late")).unwrap();
     dir.run("tournament --resume --out run")
@@ -261,12 +453,12 @@ fn nobody_is_ranked_twice() {
 
     dir.write("first/ada_1_1_bot.toml", GREEDY);
     dir.write("second/adab_LATE_1_2_bot.toml", GREEDY);
-    dir.run("tournament pipedream --bots-from first")
+    dir.run("tournament pipedream --sandbox=false --bots-from first")
         .exits(2)
         .says("tilejudge import");
     dir.run("import first --out one").exits(0);
     dir.run("import second --out two").exits(0);
-    dir.run("tournament pipedream --bots-from one --bots-from two")
+    dir.run("tournament pipedream --sandbox=false --bots-from one --bots-from two")
         .exits(2)
         .says("the id 1");
 }
@@ -305,7 +497,7 @@ fn copies_are_flagged_and_keep_their_scores() {
         .exits(0);
     // With no bend to the left or down, the game is short, and so is the planner's search.
     dir.write("tiles.txt", "| + c - | - + c");
-    let play = "tournament pipedream --bots-from class --generator tiles.txt --seeds 1 \
+    let play = "tournament pipedream --sandbox=false --bots-from class --generator tiles.txt --seeds 1 \
                 --move-time off --game-time off";
     dir.run(&format!("{play} --bot base=builtin:greedy --out run"))
         .exits(0)
@@ -337,7 +529,9 @@ fn copies_are_flagged_and_keep_their_scores() {
 #[test]
 fn check_gives_each_student_a_line() {
     let dir = graded_class();
-    let ran = dir.run("check pipedream --bots-from class").exits(1);
+    let ran = dir
+        .run("check pipedream --sandbox=false --bots-from class")
+        .exits(1);
     let lines: Vec<&str> = ran.stdout.lines().collect();
     for (line, words) in lines[..4].iter().zip([
         ["ok", "ada-byron-007", "scored"],
@@ -350,10 +544,9 @@ fn check_gives_each_student_a_line() {
 }
 
 #[cfg(target_os = "linux")]
-#[cfg(target_os = "linux")]
 #[test_with::executable(python3, bwrap)]
 #[test]
-fn the_instructors_page_runs_from_the_starter_to_the_grades() {
+fn the_guide_runs_from_the_starter_to_the_second_round() {
     use crate::manual::blocks;
     let dir = Workdir::new();
     dir.run("new kit --game pipedream --lang python").exits(0);
@@ -368,28 +561,29 @@ fn the_instructors_page_runs_from_the_starter_to_the_grades() {
         "late.zip",
         zip(&[("byronada_LATE_1001_4_bot-1.py", format!("{bot}\n# again"))]),
     );
-    dir.write("roster.csv", &blocks("docs/importing.md", "csv")[0]);
+    dir.write("round2.zip", zip(&[("weili_1003_5_bot.py", &bot)]));
+    dir.write(
+        "gradebook.csv",
+        "Student,ID,Section,Project 1 (77)\nAda Byron,1001,A,\nJosé Núñez,1002,A,\nLi Wei,1003,A,\n",
+    );
     dir.write("rubric.toml", &blocks("docs/class.md", "toml")[0]);
     let commands = blocks("docs/class.md", "sh").concat().replace("\\\n", "");
-    let commands = commands.replace("random:20", "random:2");
-    let codes: Vec<_> = commands
-        .lines()
-        .map(|line| dir.shell(line).code.unwrap())
-        .collect();
-    // The check finds the notebook, and the resume finds Ada's new work.
-    assert_eq!(codes, [0, 0, 1, 0, 0, 0, 0, 0, 0]);
-    let rows = dir.rows("results/exam/standings.csv");
-    let grades: BTreeMap<_, _> = rows
-        .iter()
-        .map(|row| (&*row["id"], row["grade"] != "0"))
-        .collect();
-    assert_eq!(
-        grades,
-        [("1001", true), ("1002", true), ("1003", false)].into()
-    );
+    // Fixed seeds, as a few random ones might not part the two baselines.
+    for line in commands.replace("random:20", "1-2").lines() {
+        // The check finds the notebook.
+        dir.shell(line).exits(line.contains(" check ").into());
+    }
+    let rows = dir.rows("results/round1/upload.csv");
+    let has_points = Vec::from_iter(rows.iter().map(|row| number(row, "Project 1 (77)") > 0.0));
+    assert_eq!(has_points, [true, true, false]);
     assert!(
         dir.read("feedback/li-wei-1003/index.html")
             .contains("export it as a script")
     );
-    assert!(dir.read("scoreboard.html").contains(&rows[0]["alias"]));
+    assert!(
+        dir.read("feedback2/li-wei-1003/index.html")
+            .contains("up 2 places")
+    );
+    let alias = &dir.rows("results/round1/standings.csv")[0]["alias"];
+    assert!(dir.read("round1.html").contains(alias) && dir.read("round2.html").contains(alias));
 }

@@ -6,7 +6,8 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use crate::records::{self, GameResult};
+use super::paths::PathHider;
+use crate::records::{self, GameResult, Status};
 use crate::referee;
 use crate::reports::faults;
 use crate::tournament::FaultReport;
@@ -19,7 +20,13 @@ pub struct FaultKind<'a> {
     pub explanation: String,
 }
 
-pub fn kinds_of_fault<'a>(folder: &Path, games: &[&'a GameResult]) -> Vec<FaultKind<'a>> {
+/// A bot can write its deal to stderr, so `shows_stderr` is false where the deals are secret.
+pub fn kinds_of_fault<'a>(
+    folder: &Path,
+    games: &[&'a GameResult],
+    paths: &PathHider,
+    shows_stderr: bool,
+) -> Vec<FaultKind<'a>> {
     let mut kinds = BTreeMap::new();
     for &game in games.iter().filter(|game| game.status.is_fault()) {
         let kind = kinds
@@ -27,7 +34,7 @@ pub fn kinds_of_fault<'a>(folder: &Path, games: &[&'a GameResult]) -> Vec<FaultK
             .or_insert_with(|| FaultKind {
                 count: 0,
                 first: game,
-                explanation: explain(folder, game).unwrap_or_else(|_| {
+                explanation: explain(folder, game, paths, shows_stderr).unwrap_or_else(|_| {
                     format!(
                         "Your bot's game ended with {} ({}).\n",
                         game.status, game.reason
@@ -39,9 +46,16 @@ pub fn kinds_of_fault<'a>(folder: &Path, games: &[&'a GameResult]) -> Vec<FaultK
     kinds.into_values().collect()
 }
 
-fn explain(folder: &Path, game: &GameResult) -> Result<String> {
+fn explain(
+    folder: &Path,
+    game: &GameResult,
+    paths: &PathHider,
+    shows_stderr: bool,
+) -> Result<String> {
     let (_, outcome) = referee::replay_result(folder, game, &mut [])?;
-    let output = fs::read(folder.join(records::stderr_path(&game.log))).unwrap_or_default();
-    let text = faults::describe("Your bot", &FaultReport::new(&outcome, &output));
-    Ok(anstream::adapter::strip_str(&text).to_string())
+    let output = fs::read(folder.join(records::stderr_path(&game.log))).ok();
+    let output = output.filter(|_| shows_stderr || game.status == Status::LaunchFailed);
+    let output = paths.hide(&output.unwrap_or_default());
+    let text = faults::describe("Your bot", &FaultReport::new(&outcome, output.as_bytes()));
+    Ok(paths.hide(anstream::adapter::strip_str(&text).to_string().as_bytes()))
 }

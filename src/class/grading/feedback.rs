@@ -1,6 +1,6 @@
 //! `--per-bot`: a folder for each student, with their own games and nobody else's name.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -10,10 +10,15 @@ use askama::Template;
 
 use super::faults::{FaultKind, kinds_of_fault};
 use super::grade::Grade;
-use super::{Gradebook, Row, points};
-use crate::records::{self, GameResult, LogReader, Rubric, RunFile, Status, cells, save};
+use super::paths::{self, PathHider};
+use super::rounds::Changes;
+use super::{Gradebook, Row, figure, scoreboard};
+use crate::records::{
+    self, Anchor, FaultScore, GameResult, LogReader, RankBy, Rubric, RunFile, Status, Student,
+    cells, save,
+};
 use crate::reports::text::measure;
-use crate::reports::{Summary, view};
+use crate::reports::view;
 use crate::statistics::{Standing, Standings};
 use crate::text::count;
 use crate::{process, text};
@@ -28,15 +33,28 @@ const BUILD_OUTPUT: &str = "build.txt";
 const GAMES: &str = "games";
 /// The page has this, so that a later report knows which folders it may replace.
 const MARK: &str = "<!-- tilejudge feedback -->";
+/// It stands until a new folder's page is written, so that a report that is cut short can be repeated.
+const UNFINISHED: &str = "This feedback is unfinished: run `tilejudge report --per-bot` again.";
+
+pub struct Options<'a> {
+    /// Name each folder as the course system's download did.
+    pub uses_download_names: bool,
+    /// Leave out the seeds, the logs and stderr.
+    pub hides_deals: bool,
+    pub changes: Option<&'a Changes>,
+}
 
 #[derive(Template)]
 #[template(path = "class/feedback.html")]
 struct Page<'a> {
     title: String,
     run: &'a RunFile,
-    standings: &'a Standings,
+    options: &'a Options<'a>,
     standing: &'a Standing,
-    row: &'a Row,
+    /// The student or the team, and a row for each member.
+    entrant: Option<&'a Student>,
+    rows: &'a [&'a Row],
+    baselines: &'a HashSet<&'a str>,
     spread: &'a Spread,
     faults: Vec<FaultKind<'a>>,
     games: Vec<Game<'a>>,
@@ -53,6 +71,8 @@ struct Game<'a> {
 
 /// The means of the entrants that played.
 struct Spread {
+    /// With those that made no move.
+    entrants: usize,
     low: f64,
     median: f64,
     high: f64,
@@ -61,15 +81,14 @@ struct Spread {
 
 impl Spread {
     fn of(standings: &Standings) -> Self {
-        let played = standings
-            .rows
-            .iter()
-            .filter(|row| row.ms_per_move.is_some());
+        let ranked = standings.rows.iter().filter(|row| row.rank.is_some());
+        let played = ranked.clone().filter(|row| row.ms_per_move.is_some());
         let mut means: Vec<f64> = played.map(|row| row.mean).collect();
         means.sort_by(f64::total_cmp);
         let at = |index: usize| means.get(index).copied().unwrap_or_default();
         let last = means.len().saturating_sub(1);
         let mut spread = Self {
+            entrants: ranked.count(),
             low: at(0),
             median: (at(last / 2) + at(last.div_ceil(2))) / 2.0,
             high: at(last),
@@ -88,7 +107,24 @@ impl Spread {
 
 impl Page<'_> {
     fn graded(&self) -> Option<(&Rubric, &Grade)> {
-        self.run.class.rubric.as_ref().zip(self.row.grade.as_ref())
+        // Where a team's members differ, the one without an override has the team's own grade.
+        let grades = self.rows.iter().filter_map(|row| row.grade.as_ref());
+        (self.run.class.rubric.as_ref()).zip(grades.min_by_key(|grade| grade.is_override))
+    }
+
+    /// Whether staff have treated a team's members differently.
+    fn members_differ(&self) -> bool {
+        let first = self.rows[0];
+        (self.rows.iter()).any(|row| row.grade != first.grade || row.comment != first.comment)
+    }
+
+    /// What an anchor is, after its value. It names no classmate.
+    fn source(&self, anchor: &Anchor) -> String {
+        match anchor {
+            Anchor::Score(_) => String::new(),
+            Anchor::Bot(label) if self.baselines.contains(&**label) => format!("mean of {label}"),
+            Anchor::Bot(_) => "mean of another bot".into(),
+        }
     }
 
     /// Each bar's count, its height in percent, and whether this student is in it.
@@ -100,56 +136,91 @@ impl Page<'_> {
     }
 }
 
-/// Writes `out/LABEL/` for each entrant.
-pub fn write(out: &Path, class: &Gradebook) -> Result<()> {
-    let Summary {
-        game,
-        folder,
-        run,
-        results,
-        standings,
-    } = &class.summary;
-    for row in &class.rows {
-        let home = home(out, run, &row.bot);
-        ensure!(
-            is_feedback(&home)
-                || !home.exists()
-                || fs::read_dir(&home).is_ok_and(|mut all| all.next().is_none()),
-            "{} holds files that are not feedback: give --per-bot a new folder",
-            home.display()
-        );
+/// Writes a folder in `out` for each entrant that has a game. Returns warnings.
+pub fn write(out: &Path, class: &Gradebook, options: &Options) -> Result<Vec<String>> {
+    let (folder, run) = (class.summary.folder, class.summary.run);
+    let mut rows_of = HashMap::<&str, Vec<&Row>>::new();
+    for row in class.rows.iter().filter(|row| !row.is_baseline) {
+        rows_of.entry(&row.bot).or_default().push(row);
     }
-    for home in run.class.dropped.iter().map(|label| home(out, run, label)) {
-        if is_feedback(&home) {
-            clear(&home)?;
-            let _ = fs::remove_file(home.join(PAGE)).and_then(|()| fs::remove_dir(&home));
+    let (homes, mut warnings) = homes(out, run, &rows_of, options)?;
+    for home in homes.values() {
+        if fs::read_dir(home).map_or(home.exists(), |mut all| all.next().is_some()) {
+            ensure!(
+                is_feedback(home),
+                "{} holds files that are not feedback: give --per-bot a new folder",
+                home.display()
+            );
         }
     }
-    let mut games_of = HashMap::<&str, Vec<&GameResult>>::new();
-    for result in *results {
-        games_of.entry(&result.bot).or_default().push(result);
+    let baselines = run.baselines();
+    let left_out = run
+        .class
+        .dropped
+        .iter()
+        .map(String::as_str)
+        .chain(baselines.iter().copied());
+    for label in left_out {
+        remove(&out.join(download_folder(run, label, options).unwrap_or(&own_name(run, label))))?;
     }
-    let spread = Spread::of(standings);
-    for (row, standing) in class.rows.iter().zip(&standings.rows) {
+    let spread = Spread::of(&class.summary.standings);
+    for (bot, home) in run
+        .bots
+        .iter()
+        .filter_map(|bot| Some((bot, homes.get(&*bot.label)?)))
+    {
         process::check_interrupt()?;
-        let (home, own) = (home(out, run, &row.bot), &games_of[row.bot.as_str()]);
-        let faults = kinds_of_fault(folder, own);
-        // The mark comes first, so that a report that is cut short can be repeated.
-        save(&home.join(PAGE), MARK)?;
-        clear(&home)?;
-        let games = copy_games(folder, &home, own, &faults)?;
+        let rows = &rows_of[&*bot.label];
+        let Some(standing) = class.standing(rows[0]) else {
+            warnings.push(format!("{} has no game, and so no feedback", bot.label));
+            remove(home)?;
+            continue;
+        };
+        let (mut own, paths) = (
+            class.games[&*bot.label].clone(),
+            PathHider::new(folder, bot),
+        );
+        // The order of students' generators would otherwise be that of their authors' names.
+        own.sort_by_key(|game| (run.public_name(&game.generator), game.seed));
+        let faults = kinds_of_fault(folder, &own, &paths, !options.hides_deals);
+        if !home.join(PAGE).exists() {
+            save(&home.join(PAGE), format!("{MARK}{UNFINISHED}"))?;
+        }
+        clear(home)?;
+        let mut games = Vec::new();
+        if !options.hides_deals {
+            let replayed = worth_replaying(&own, &faults, run.fault_score);
+            for &result in &own {
+                let mut game = Game {
+                    result,
+                    log: None,
+                    stderr: None,
+                    replay: None,
+                };
+                let copied = game.copy(folder, home, &paths, replayed.contains(&result))?;
+                warnings.extend(copied.err().map(|error| {
+                    format!(
+                        "the feedback of {} lacks a game's log or replay: {error:#}",
+                        bot.label
+                    )
+                }));
+                games.push(game);
+            }
+            save(&home.join(RESULTS), results_csv(&games, run)?)?;
+        }
         let build = own.iter().find(|game| game.status == Status::LaunchFailed);
         let build = build.and_then(|game| read_stderr(folder, game));
         if let Some(output) = &build {
-            save(&home.join(BUILD_OUTPUT), output)?;
+            save(&home.join(BUILD_OUTPUT), paths.hide(output))?;
         }
-        save(&home.join(RESULTS), results_csv(&games)?)?;
         let page = Page {
-            title: format!("{} feedback", game.title()),
+            title: scoreboard::title(&class.summary, "feedback"),
             run,
-            standings,
+            options,
             standing,
-            row,
+            entrant: run.class.students.get(&bot.label),
+            rows,
+            baselines: &baselines,
             spread: &spread,
             faults,
             games,
@@ -157,19 +228,72 @@ pub fn write(out: &Path, class: &Gradebook) -> Result<()> {
         };
         save(&home.join(PAGE), page.render()?)?;
     }
-    Ok(())
+    Ok(warnings)
+}
+
+/// Each entrant's folder, and a warning about those that the download gave no name of their own.
+fn homes<'a>(
+    out: &Path,
+    run: &RunFile,
+    rows_of: &HashMap<&'a str, Vec<&Row>>,
+    options: &Options,
+) -> Result<(HashMap<&'a str, PathBuf>, Vec<String>)> {
+    let (mut homes, mut taken, mut unnamed) = (HashMap::new(), HashSet::new(), Vec::new());
+    for (&label, _) in run
+        .bots
+        .iter()
+        .filter_map(|bot| rows_of.get_key_value(&*bot.label))
+    {
+        let name =
+            download_folder(run, label, options).filter(|name| taken.insert(name.to_lowercase()));
+        if name.is_none() && options.uses_download_names {
+            unnamed.push(label.to_owned());
+        }
+        homes.insert(
+            label,
+            out.join(name.map_or_else(|| own_name(run, label), String::from)),
+        );
+    }
+    ensure!(
+        unnamed.is_empty() || !taken.is_empty(),
+        "the download had no folder for each student, as Moodle's has: leave out --download-names"
+    );
+    let warning = format!(
+        "the download had no folder for these, so theirs have their labels: {}",
+        unnamed.join(", ")
+    );
+    Ok((
+        homes,
+        Vec::from_iter((!unnamed.is_empty()).then_some(warning)),
+    ))
+}
+
+fn download_folder<'a>(run: &'a RunFile, label: &str, options: &Options) -> Option<&'a str> {
+    let name = &run.class.students.get(label)?.download_folder;
+    (options.uses_download_names && records::is_portable_name(name)).then_some(name)
 }
 
 /// The label itself, if any system takes it for a folder's name and tells it from the others.
-fn home(out: &Path, run: &RunFile, label: &str) -> PathBuf {
+fn own_name(run: &RunFile, label: &str) -> String {
     match records::is_portable_name(label) && !run.has_twin(label) {
-        true => out.join(label),
-        false => out.join(run.folder_name(label)),
+        true => label.into(),
+        false => run.folder_name(label),
     }
 }
 
+/// A kill may leave the page empty.
 fn is_feedback(home: &Path) -> bool {
-    fs::read_to_string(home.join(PAGE)).is_ok_and(|page| page.contains(MARK))
+    let page = home.join(PAGE);
+    page.exists() && records::check_replaceable(&page, |old| old.contains(MARK)).is_ok()
+}
+
+/// Removes an earlier report's feedback for an entrant that no longer gets any.
+fn remove(home: &Path) -> Result<()> {
+    if is_feedback(home) {
+        clear(home)?;
+        let _ = fs::remove_file(home.join(PAGE)).and_then(|()| fs::remove_dir(home));
+    }
+    Ok(())
 }
 
 /// Removes what an earlier report wrote beside the page. Anything that the instructor added stays.
@@ -186,85 +310,95 @@ fn clear(home: &Path) -> Result<()> {
     .with_context(|| format!("cannot replace {}", home.display()))
 }
 
-/// Opens a game's log, unless it is some other game's.
-fn open_log(folder: &Path, game: &GameResult) -> Result<LogReader> {
-    let log = LogReader::open(&folder.join(&game.log))?;
-    let header = log.header();
-    ensure!(
-        (&*header.generator, header.seed, &*header.bot) == game.key(),
-        "{} is not the log of the game that results.csv gives it to",
-        log.path().display()
-    );
-    Ok(log)
-}
-
 fn read_stderr(folder: &Path, game: &GameResult) -> Option<Vec<u8>> {
     let path = records::stderr_path(&game.log);
     (!game.log.is_empty()).then(|| fs::read(folder.join(path)).ok())?
 }
 
-/// Copies a student's logs and stderr, and replays their faults, worst game and best game first.
-fn copy_games<'a>(
-    folder: &Path,
-    home: &Path,
+/// A student's faults, worst game and best game, and then any others.
+fn worth_replaying<'a>(
     own: &[&'a GameResult],
     faults: &[FaultKind<'a>],
-) -> Result<Vec<Game<'a>>> {
-    let by_score = |game: &&GameResult| game.score;
-    let extremes = [
-        own.iter().copied().min_by_key(by_score),
-        own.iter().copied().max_by_key(by_score),
-    ];
-    let wanted = faults.iter().map(|kind| kind.first).take(MOST_REPLAYS - 2);
-    let mut replayed = Vec::new();
-    for game in wanted
-        .chain(extremes.into_iter().flatten())
-        .chain(own.iter().copied())
-    {
-        if replayed.len() < MOST_REPLAYS && !replayed.contains(&game) {
-            replayed.push(game);
-        }
-    }
-    let mut games = Vec::new();
-    for &result in own {
-        let mut game = Game {
-            result,
-            log: None,
-            stderr: None,
-            replay: None,
-        };
-        if !result.log.is_empty() && result.status != Status::LaunchFailed {
-            let log = open_log(folder, result)?;
-            let stem = log
-                .path()
-                .file_stem()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into_owned();
-            let keep = |extension: &str, contents: Vec<u8>| {
-                let name = format!("{GAMES}/{stem}.{extension}");
-                save(&home.join(&name), contents).map(|()| name)
-            };
-            game.log = Some(keep("csv", fs::read(log.path())?)?);
-            game.stderr = read_stderr(folder, result)
-                .map(|text| keep("stderr", text))
-                .transpose()?;
-            if replayed.contains(&result) {
-                game.replay = Some(keep("html", view::html(&mut [log])?.into())?);
-            }
-        }
-        games.push(game);
-    }
-    Ok(games)
+    rule: FaultScore,
+) -> Vec<&'a GameResult> {
+    let games = || own.iter().copied();
+    let wanted = (faults.iter().map(|kind| kind.first).take(MOST_REPLAYS - 2))
+        .chain(games().min_by_key(|game| rule.score(game)))
+        .chain(games().max_by_key(|game| rule.score(game)));
+    let mut seen = HashSet::new();
+    let distinct = wanted
+        .chain(games())
+        .filter(|game| seen.insert(game.deal()));
+    distinct.take(MOST_REPLAYS).collect()
 }
 
-fn results_csv(games: &[Game]) -> Result<Vec<u8>> {
+impl Game<'_> {
+    /// Copies the log and stderr into `home`. The inner error is a log that is missing or damaged.
+    fn copy(
+        &mut self,
+        folder: &Path,
+        home: &Path,
+        paths: &PathHider,
+        is_replayed: bool,
+    ) -> Result<Result<()>> {
+        let result = self.result;
+        if result.log.is_empty() || result.status == Status::LaunchFailed {
+            return Ok(Ok(()));
+        }
+        let stem = Path::new(&result.log)
+            .file_stem()
+            .unwrap_or_default()
+            .display();
+        let keep = |extension: &str, contents: String| {
+            let name = format!("{GAMES}/{stem}.{extension}");
+            save(&home.join(&name), contents).map(|()| Some(name))
+        };
+        let log = match read_log(folder, result) {
+            Ok(log) => log,
+            Err(error) => return Ok(Err(error)),
+        };
+        self.log = keep("csv", paths.hide(log.as_bytes()))?;
+        if let Some(output) = read_stderr(folder, result) {
+            self.stderr = keep("stderr", paths.hide(&output))?;
+        }
+        if let Some(copy) = self.log.as_ref().filter(|_| is_replayed) {
+            match LogReader::open(&home.join(copy)).and_then(|log| view::html(&mut [log])) {
+                Ok(page) => self.replay = keep("html", page)?,
+                Err(error) => return Ok(Err(error)),
+            }
+        }
+        Ok(Ok(()))
+    }
+}
+
+/// Reads a game's log, unless it is some other game's.
+fn read_log(folder: &Path, game: &GameResult) -> Result<String> {
+    let log = LogReader::open(&folder.join(&game.log))?;
+    let header = log.header();
+    ensure!(
+        header.is_dealt_by(&game.generator)
+            && (header.seed, &*header.bot) == (game.seed, &game.bot),
+        "{} is not the log of the game that results.csv gives it to",
+        log.path().display()
+    );
+    text::read(log.path(), u64::from(u32::MAX))
+}
+
+fn results_csv(games: &[Game], run: &RunFile) -> Result<Vec<u8>> {
     let mut rows = csv::Writer::from_writer(Vec::new());
-    rows.write_record("generator,seed,score,status,reason,turns,time_ms,log".split(','))?;
+    rows.write_record("generator,seed,score,status,reason,turns,time_ms,log,counts_as".split(','))?;
     for Game { result, log, .. } in games {
-        let deal = (cells::guard(&result.generator), result.seed);
+        let generator = paths::generator_name(run, &result.generator);
+        let deal = (cells::guard(&generator), result.seed);
         let ending = (result.score, result.status, cells::guard(&result.reason));
-        rows.serialize((deal, ending, result.turns, result.time_ms, log))?;
+        rows.serialize((
+            deal,
+            ending,
+            result.turns,
+            result.time_ms,
+            log,
+            run.fault_score.score(result),
+        ))?;
     }
     Ok(rows.into_inner()?)
 }

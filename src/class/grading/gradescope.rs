@@ -4,8 +4,9 @@ use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 
 use super::faults::kinds_of_fault;
-use super::{Gradebook, points};
-use crate::records::{BotRecord, GameResult};
+use super::paths::{self, PathHider};
+use super::{Gradebook, figure};
+use crate::records::BotRecord;
 use crate::reports::Summary;
 use crate::text::count;
 
@@ -31,42 +32,48 @@ pub fn graded(bots: &[&BotRecord]) -> Result<usize> {
 
 pub fn results(class: &Gradebook) -> Result<Value> {
     let Summary {
-        game,
-        folder,
-        run,
-        results,
-        standings,
+        game, folder, run, ..
     } = &class.summary;
-    let label = run.bots[graded(&Vec::from_iter(&run.bots))?].label.as_str();
-    let mut rows = class.rows.iter().zip(&standings.rows);
-    let (row, standing) = (rows.find(|(row, _)| row.bot == label))
+    class.check_ready()?;
+    let bot = &run.bots[graded(&Vec::from_iter(&run.bots))?];
+    let label = bot.label.as_str();
+    let row = class.rows.iter().find(|row| row.bot == label);
+    let (row, standing) = (row.and_then(|row| Some((row, class.standing(row)?))))
         .with_context(|| format!("{label} has no games"))?;
-    let games: Vec<&GameResult> = results.iter().filter(|game| *game.bot == *label).collect();
 
     let mut output = format!(
         "{}: a mean score of {} in {}, from {} to {}, with {}.\n",
         game.title(),
-        points(standing.mean),
+        figure(standing.mean),
         count(standing.games, "game"),
         standing.worst,
         standing.best,
         count(standing.faults, "fault"),
     );
-    let faults: String = (kinds_of_fault(folder, &games).iter())
-        .map(|kind| {
-            format!(
-                "\nIn {}, such as this one:\n{}",
-                count(kind.count, "game"),
-                kind.explanation
-            )
-        })
-        .collect();
+    let faults: String = (kinds_of_fault(
+        folder,
+        &class.games[label],
+        &PathHider::new(folder, bot),
+        true,
+    )
+    .iter())
+    .map(|kind| {
+        format!(
+            "\nIn {}, such as this one:\n{}",
+            count(kind.count, "game"),
+            kind.explanation
+        )
+    })
+    .collect();
     output += &faults;
 
     let mut tests = Vec::new();
     let parts = run.class.rubric.iter().flat_map(|rubric| &rubric.parts);
     for (part, earned) in parts.zip(row.grade.iter().flat_map(|grade| &grade.parts)) {
-        let on = part.generator.as_ref().map(|name| format!(" on {name}"));
+        let on = part
+            .generator
+            .as_ref()
+            .map(|name| format!(" on {}", paths::generator_name(run, name)));
         tests.push(json!({
             "name": part.name,
             "score": earned.points,
@@ -74,22 +81,18 @@ pub fn results(class: &Gradebook) -> Result<Value> {
             "status": if earned.points < part.points { "failed" } else { "passed" },
             "output": format!(
                 "Your mean score{} is {}. Points rise from none at {} to all at {}.",
-                on.unwrap_or_default(), points(earned.mean), part.zero_at, part.full_at
+                on.unwrap_or_default(), figure(earned.mean), figure(earned.zero_at), figure(earned.full_at)
             ),
             "output_format": "text",
         }));
     }
-    if !row.same_moves_as.is_empty() {
-        tests.push(json!({
-            "name": "Same moves",
-            "score": 0,
-            "max_score": 0,
-            "output": format!("Its moves are those of {}. This costs no points.", row.copies()),
-            "output_format": "text",
-            "visibility": "hidden",
-        }));
+    if let Some(grade) = row.grade.as_ref().filter(|grade| grade.late_penalty > 0.0) {
+        output += &format!(
+            "\nLate work loses {} of its points.\n",
+            figure(grade.late_penalty)
+        );
     }
-    let mean = (standing.mean * 100.0).round() / 100.0;
+    let mean: f64 = figure(standing.mean).parse()?;
     let score = match (&run.class.rubric, &row.grade) {
         (None, _) => mean,
         (_, Some(grade)) => grade.total,
@@ -101,6 +104,8 @@ pub fn results(class: &Gradebook) -> Result<Value> {
         "output_format": "text",
         "stdout_visibility": "hidden",
         "tests": tests,
+        // A hidden test would hide the student's total, and so tell them that they are flagged.
+        "extra_data": {"same_moves_as": row.same_moves_as},
         "leaderboard": [
             {"name": "Mean score", "value": mean},
             {"name": "Worst score", "value": standing.worst},

@@ -28,7 +28,12 @@ pub fn games(bot: &str, generator: &str, scores: &[i32]) -> Vec<GameResult> {
 
 /// With the default options. The generator `fixed` deals the same on every seed.
 pub fn standings(results: &[GameResult]) -> Standings {
-    Standings::new(results, &RankOptions::default(), |name| name != "fixed")
+    Standings::new(
+        results,
+        &RankOptions::default(),
+        |name| name != "fixed",
+        |_| false,
+    )
 }
 
 /// Close to normal, around 0.

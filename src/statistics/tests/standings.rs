@@ -9,10 +9,10 @@ fn ranked(results: &[GameResult], rank_by: RankBy, fault_score: FaultScore) -> S
         rank_by,
         fault_score,
     };
-    let rows = Standings::new(results, &options, |_| true).rows;
+    let rows = Standings::new(results, &options, |_| true, |_| false).rows;
     let places: Vec<_> = rows
         .iter()
-        .map(|r| format!("{}{}", r.rank, r.bot))
+        .map(|r| format!("{}{}", r.rank.unwrap(), r.bot))
         .collect();
     places.join(" ")
 }
@@ -227,8 +227,11 @@ fn a_bot_that_never_moved_ranks_below_a_negative_score() {
             rank_by,
             ..RankOptions::default()
         };
-        let rows = Standings::new(&results, &options, |_| true).rows;
-        let order = Vec::from_iter(rows.iter().map(|row| (row.rank, &*row.bot, row.points)));
+        let rows = Standings::new(&results, &options, |_| true, |_| false).rows;
+        let order = Vec::from_iter(
+            rows.iter()
+                .map(|row| (row.rank.unwrap(), &*row.bot, row.points)),
+        );
         assert_eq!(
             order,
             [(1, "weak", 4.0), (2, "crashes", 1.0), (2, "empty", 1.0)]
