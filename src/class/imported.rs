@@ -1,7 +1,7 @@
 //! `imported.csv`: who is who in a folder that `import` wrote.
 
 use std::collections::BTreeMap;
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 
 use anyhow::Result;
 
@@ -10,10 +10,23 @@ use crate::records::{Student, Table, save_atomically};
 use crate::text;
 
 pub const FILE: &str = "imported.csv";
-/// The folder, beside the students', that holds a copy of `--starter`.
+/// The folder of all that was sent.
+pub const ATTEMPTS: &str = ".attempts";
+/// This file exists while an import writes students' folders.
+pub const UNFINISHED: &str = ".unfinished";
+// Where flags are kept for the next import.
 pub const STARTER: &str = ".starter";
-/// Where `--starter`, `--roster` and `--due` are kept for the next import.
-pub const KEPT: [&str; 3] = [STARTER, ".roster.csv", ".due"];
+pub const ROSTER: &str = ".roster.csv";
+pub const COLUMNS: &str = ".columns.json";
+pub const DUE: &str = ".due";
+
+/// The copy of the first, second or a later `--starter`.
+pub fn starter(class: &Path, number: usize) -> PathBuf {
+    match number {
+        1 => class.join(STARTER),
+        _ => class.join(format!("{STARTER}-{number}")),
+    }
+}
 
 const HEADER: &str =
     "label,id,name,late,alias,found,team,download_id,attempt,digest,other_ids,download_folder";
@@ -30,8 +43,10 @@ pub struct Member {
     pub found: String,
     /// Their id in the download; empty if they have sent nothing.
     pub account: String,
-    /// Higher for a later attempt; 0 if the download does not say.
-    pub attempt: u64,
+    /// The number of the attempt that counts; 0 if they have sent nothing.
+    pub attempt: usize,
+    /// In a row of the first release, the system's own number for the attempt.
+    pub old_sequence: Option<i64>,
     /// Of the files that were imported; empty if none were.
     pub digest: String,
 }
@@ -45,11 +60,6 @@ impl Member {
             &self.digest
         }
     }
-}
-
-/// Whether `import` keeps this file or folder for itself.
-pub fn is_own(path: &Path) -> bool {
-    path.ends_with(FILE) || KEPT.iter().any(|name| path.ends_with(name))
 }
 
 /// The members of the class in `folder`. There are none if `import` did not write it.
@@ -87,13 +97,15 @@ pub fn read(folder: &Path) -> Result<Vec<Member>> {
             download_folder: cell("download_folder").unwrap_or_default(),
             members: Vec::new(),
         };
+        let (attempt, account) = (cell("attempt")?, cell("download_id")?);
         let member = Member {
             label: label.clone(),
             student: Student::default(),
             alias: cell("alias")?,
             found: cell("found")?,
-            account: cell("download_id")?,
-            attempt: (cell("attempt")?.trim_start_matches('#').parse()).unwrap_or(0),
+            attempt: attempt.parse().unwrap_or(0),
+            old_sequence: (attempt.strip_prefix('#').and_then(|it| it.parse().ok())).filter(|_| !account.is_empty()),
+            account,
             digest: cell("digest")?,
         };
         let (_, people) = entrants.entry(label).or_insert((member, Vec::new()));
@@ -114,13 +126,12 @@ pub fn read(folder: &Path) -> Result<Vec<Member>> {
     Ok(entrants.into_values().map(entrant).collect())
 }
 
-pub fn write(folder: &Path, members: &[Member]) -> Result<()> {
+pub fn write<'a>(folder: &Path, members: impl Iterator<Item = &'a Member>) -> Result<()> {
     let mut rows = csv::Writer::from_writer(Vec::from(text::BOM));
     rows.write_record(HEADER.split(','))?;
     for member in members {
         for student in member.student.people() {
-            // The mark keeps a spreadsheet from rounding the number.
-            let (late, attempt) = (student.late.to_string(), format!("#{}", member.attempt));
+            let (late, attempt) = (student.late.to_string(), member.attempt.to_string());
             let cells = [
                 &member.label,
                 &student.id,

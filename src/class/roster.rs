@@ -5,6 +5,8 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow, ensure};
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::records::{Table, cells};
 use crate::text;
 
@@ -28,6 +30,7 @@ const IDS: &[&str] = &[
     "github",
     "downloadid",
 ];
+const TEAMS: &[&str] = &["team", "group", "teamname", "groupname"];
 const NAMES: &[&str] = &["name", "fullname", "studentname", "student"];
 const FIRST_NAMES: &[&str] = &["firstname", "givenname", "first"];
 const LAST_NAMES: &[&str] = &["lastname", "surname", "familyname", "last"];
@@ -40,12 +43,25 @@ pub struct Person {
     /// What the gradebook joins on.
     pub id: String,
     pub name: String,
-    /// Other ids by which a download may know them.
-    pub keys: Vec<String>,
+    pub team: String,
+    /// The cells of all the columns of ids, by any of which a download may know them.
+    pub ids: Vec<String>,
+    /// The id in the download that the instructor says is theirs.
+    pub download_id: String,
+    /// Their whole row, if no column is known to hold names.
+    pub cells: Vec<String>,
+}
+
+/// The columns that the instructor has named.
+#[derive(Clone, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Columns {
+    pub id: Option<String>,
+    pub name: Option<String>,
+    pub team: Option<String>,
 }
 
 fn letters(name: &str) -> String {
-    name.chars()
+    name.to_lowercase().nfc()
         .filter(|letter| letter.is_alphanumeric())
         .collect()
 }
@@ -56,17 +72,36 @@ fn places(header: &[String], names: &[&str]) -> Vec<usize> {
     names.iter().filter_map(place).collect()
 }
 
-pub fn read(path: &Path) -> Result<Vec<Person>> {
+/// Reads a roster, and gives the named columns that it has. Those that are `kept` need not be there.
+pub fn read(path: &Path, given: &Columns, kept: &Columns) -> Result<(Vec<Person>, Columns)> {
     let text = text::read(path, text::MAX_INPUT_BYTES)?;
-    let has_ids = |header: &[String]| !places(header, IDS).is_empty();
+    let find = |header: &[String], name: &Option<String>| {
+        let name = letters(name.as_ref()?);
+        header.iter().position(|known| letters(known) == name)
+    };
+    let has_ids = |header: &[String]| match given.id {
+        Some(_) => find(header, &given.id).is_some(),
+        None => find(header, &kept.id).is_some() || !places(header, IDS).is_empty(),
+    };
     let mut table = Table::with_header(path, text, has_ids).map_err(|_| {
-        anyhow!(
-            "{} is not a roster: it needs a header with a column `id`, and may have `name`",
-            path.display()
-        )
+        let (shown, id) = (path.display(), given.id.as_deref().unwrap_or("id"));
+        anyhow!("{shown} has no header with a column `{id}`: name the column of ids with --id-column")
     })?;
-    let [ids, names, firsts, lasts] =
-        [IDS, NAMES, FIRST_NAMES, LAST_NAMES].map(|names| places(table.header(), names));
+    let header = table.header();
+    let named = |given: &Option<String>, kept: &Option<String>| match given {
+        Some(name) if find(header, given).is_none() => {
+            Err(table.error(text::unknown("column", name, &Vec::from_iter(header.iter().map(String::as_str)))))
+        }
+        _ => Ok(given.clone().or(kept.clone()).filter(|_| given.is_some() || find(header, kept).is_some())),
+    };
+    let columns = Columns {
+        id: named(&given.id, &kept.id)?,
+        name: named(&given.name, &kept.name)?,
+        team: named(&given.team, &kept.team)?,
+    };
+    let [ids, names, teams] = [(&columns.id, IDS), (&columns.name, NAMES), (&columns.team, TEAMS)]
+        .map(|(name, usual)| Vec::from_iter(find(header, name).into_iter().chain(places(header, usual))));
+    let [firsts, lasts, download_ids] = [FIRST_NAMES, LAST_NAMES, &["downloadid"]].map(|names| places(header, names));
     let width = table.header().len();
     let (mut people, mut lines) = (Vec::new(), Vec::new());
     while table.advance()? {
@@ -82,7 +117,7 @@ pub fn read(path: &Path) -> Result<Vec<Person>> {
                 [&firsts, &lasts].map(|places| places.first().map(cell).unwrap_or_default());
             name = halves.join(" ").trim().into();
         }
-        let mut keys: Vec<String> = ids.iter().map(|place| plain_id(cell(place))).collect();
+        let keys: Vec<String> = ids.iter().map(|place| plain_id(cell(place))).collect();
         let has_no_id = !keys.iter().any(|key| key.contains(char::is_alphanumeric));
         if NOT_STUDENTS.contains(&&*name) && (has_no_id || !name.is_empty()) {
             continue;
@@ -99,17 +134,15 @@ pub fn read(path: &Path) -> Result<Vec<Person>> {
                 "a spreadsheet has rounded the id `{rounded}`: export the roster again"
             )));
         }
-        // A Moodle worksheet's identifier is `Participant 12`, and its download's is `12`.
-        let numbers = keys
-            .iter()
-            .filter_map(|key| Some(key.rsplit_once(' ')?.1.to_owned()));
-        keys.extend(Vec::from_iter(
-            numbers.filter(|number| number.parse::<u64>().is_ok()),
-        ));
+        let first = |places: &[usize]| places.first().map(cell).unwrap_or_default();
         people.push(Person {
             id: String::new(),
+            // Moodle puts everyone who has no group in one.
+            team: Some(plain_id(first(&teams))).filter(|it| it != "Default group").unwrap_or_default(),
+            download_id: plain_id(first(&download_ids)),
+            cells: (0..width).filter(|_| name.is_empty()).map(|it| cell(&it)).collect(),
             name,
-            keys,
+            ids: keys,
         });
         lines.push(table.line());
     }
@@ -122,14 +155,16 @@ pub fn read(path: &Path) -> Result<Vec<Person>> {
     let filled = |column: &usize| {
         people
             .iter()
-            .filter(|person| !person.keys[*column].is_empty())
+            .filter(|person| !person.ids[*column].is_empty())
             .count()
     };
     // One column serves everyone, so that the gradebook can be joined on it.
-    let column = (0..ids.len()).rev().max_by_key(filled).unwrap_or(0);
+    let column = (0..ids.len()).rev().max_by_key(filled).filter(|_| columns.id.is_none()).unwrap_or(0);
     let mut seen = HashSet::new();
     for (person, line) in people.iter_mut().zip(lines) {
-        person.id = person.keys[column].clone();
+        person.id = person.ids[column].clone();
+        person.ids.retain(|id| !id.is_empty());
+        person.ids.dedup();
         let place = format!("{}, line {line}", path.display());
         let heading = &table.header()[ids[column]];
         ensure!(
@@ -142,7 +177,7 @@ pub fn read(path: &Path) -> Result<Vec<Person>> {
             person.id
         );
     }
-    Ok(people)
+    Ok((people, columns))
 }
 
 /// A data frame saves the whole numbers of a column with gaps as `12.0`.

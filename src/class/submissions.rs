@@ -70,14 +70,19 @@ pub fn enter(
             "--bots-from {shown} is a file: if it is a download, run `tilejudge import` on it first"
         );
     }
+    if folder.join(imported::UNFINISHED).exists() {
+        bail!("an import into {} is running or was cut short: let it finish, or run it again", folder.display());
+    }
     let listing = files::listing(folder).context("--bots-from")?;
     let found: HashMap<_, _> = members
         .iter()
         .map(|member| (&member.label, &member.found))
         .collect();
     let mut paths: Vec<PathBuf> = listing
+        // `import` keeps its own files hidden.
+.filter(|entry| members.is_empty() || !files::is_hidden(entry))
         .map(|entry| entry.into_path())
-        .filter(|path| !imported::is_own(path))
+        .filter(|path| !path.ends_with(imported::FILE))
         .filter(|path| !files::is_clutter(path) || is_bot(path, catalogue))
         .collect();
     paths.retain(|path| {

@@ -5,11 +5,12 @@ use std::io::{self, BufReader};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use jiff::tz::TimeZone;
 use walkdir::WalkDir;
 use zip::ZipArchive;
 
 use super::archive;
-use super::files::{self, File, Header, Intake, is_junk};
+use super::files::{self, File, Files, Header, Intake, is_junk};
 use crate::process;
 
 pub struct Download {
@@ -41,14 +42,38 @@ impl Download {
             let zip = ZipArchive::new(BufReader::new(file)).with_context(|| {
                 format!("{shown} is not a whole zip file: download it again, or give a folder")
             })?;
-            let paths = (0..zip.len()).map(|index| archive::zip_path(&zip, index));
-            (paths.collect::<Result<_>>()?, Store::Zip(zip))
+            (archive::zip_paths(&zip)?, Store::Zip(zip))
         };
         Ok(Self {
             name: name.trim_end_matches(".zip").into(),
             paths,
             store,
         })
+    }
+
+    /// The files of a folder or a zip that are wanted.
+    pub fn read_all(path: &Path, is_wanted: impl Fn(&str) -> bool) -> Result<Files> {
+        let mut listing = Self::open(path)?;
+        let (mut files, mut intake, paths) = (Files::new(), Intake::default(), listing.paths.clone());
+        intake.survey(paths.iter());
+        for (index, path) in paths.iter().enumerate().filter(|(_, path)| is_wanted(path)) {
+            files.extend(listing.read(index, path, &mut intake)?);
+        }
+        Ok(files)
+    }
+
+    /// When an entry was last written, in milliseconds since 1970; 0 for a folder.
+    pub fn date(&self, index: usize) -> i64 {
+        let in_zip = |zip: &ZipArchive<_>| {
+            let time = zip.by_index_data(index).ok()?.last_modified()?.to_string();
+            Some(super::time::parse(&time, &TimeZone::system())?.timestamp().as_millisecond())
+        };
+        let date = match &self.store {
+            _ if self.paths[index].ends_with('/') => None,
+            Store::Zip(zip) => in_zip(zip),
+            Store::Folder(places) => places[index].symlink_metadata().ok().map(|it| date(&it)),
+        };
+        date.unwrap_or(0)
     }
 
     /// Reads entry number `index`, to be known as `path`.
@@ -78,13 +103,18 @@ impl Download {
     }
 }
 
+pub fn date(file: &fs::Metadata) -> i64 {
+    let time = file.modified().ok().and_then(|it| jiff::Timestamp::try_from(it).ok());
+    time.map_or(0, |time| time.as_millisecond())
+}
+
 /// Each entry's path in the download, and where it lies. Links are listed, and not followed.
 fn list(folder: &Path) -> Result<Vec<(String, PathBuf)>> {
     let walk = WalkDir::new(folder).min_depth(1).into_iter();
     let mut entries = Vec::new();
     for entry in walk.filter_entry(|entry| !is_junk(&entry.file_name().to_string_lossy())) {
         let entry = entry?;
-        let path = files::normalize(&entry.path().strip_prefix(folder)?.to_string_lossy());
+        let path = files::normalize(entry.path().strip_prefix(folder)?.as_os_str().as_encoded_bytes());
         let end = if entry.file_type().is_dir() { "/" } else { "" };
         entries.push((path + end, entry.into_path()));
     }

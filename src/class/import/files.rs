@@ -1,9 +1,11 @@
 //! One student's files, held in memory while they are put in order.
 
-use std::collections::{BTreeMap, HashMap};
+use std::borrow::Cow;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
 use std::io::Read;
 use std::path::Path;
+use std::rc::Rc;
 
 use anyhow::{Context, Result, bail, ensure};
 use sha2::{Digest, Sha256};
@@ -16,12 +18,14 @@ use crate::{process, records};
 /// For one student, over all their files and all that their archives hold.
 pub const MAX_BYTES: u64 = 256 * MIB;
 pub const MAX_FILES: usize = 10_000;
+const MAX_NOTES: usize = 4;
 const MAX_PATH_DEPTH: usize = 32;
 const MAX_PATH_BYTES: usize = 1024;
 const MAX_NAME_BYTES: usize = 255;
 
 /// What systems, editors and tools leave beside a student's work.
-const JUNK: [&str; 11] = [
+const JUNK: &[&str] = &[
+".gradle", ".vs", "node_modules", "CMakeFiles", "conda-meta",
     "__MACOSX",
     ".DS_Store",
     "Thumbs.db",
@@ -36,13 +40,30 @@ const JUNK: [&str; 11] = [
 ];
 
 pub fn is_junk(name: &str) -> bool {
-    JUNK.contains(&name) || name.starts_with("._")
+    JUNK.contains(&name) || name.starts_with("._") || name.starts_with("cmake-build-")
 }
 
 /// A path from any system, with `/` between its parts and its accents composed.
-pub fn normalize(path: &str) -> String {
-    let path: String = path.replace('\\', "/").nfc().collect();
+/// A byte that is not UTF-8 becomes U+FFFD and its number, so that no two names become one.
+pub fn normalize(path: &[u8]) -> String {
+    let pieces = path.utf8_chunks().map(|chunk| match chunk.invalid() {
+        [] => chunk.valid().into(),
+        bytes => format!("{}\u{fffd}{}", chunk.valid(), hex::encode(bytes)),
+    });
+    let path: String = String::from_iter(pieces).replace('\\', "/").nfc().collect();
     path.trim_start_matches("./").into()
+}
+
+/// The folder of a path, with its `/`. It is empty at the top.
+pub fn folder_of(path: &str) -> &str {
+    &path[..path.len() - file_name(path).len()]
+}
+
+/// Whether the file is for people to read.
+pub fn is_document(path: &str) -> bool {
+    let (stem, extension) = split_name(path);
+    ["pdf", "doc", "docx", "odt", "rtf", "md", "html", "pptx"].contains(&&*extension)
+        || stem.eq_ignore_ascii_case("readme")
 }
 
 pub fn file_name(path: &str) -> &str {
@@ -68,13 +89,22 @@ pub fn is_code(path: &str) -> bool {
 
 #[derive(Clone, Default)]
 pub struct File {
-    pub bytes: Vec<u8>,
+    pub bytes: Rc<[u8]>,
     pub is_executable: bool,
-    /// Higher for a later upload, if the download tells.
-    pub order: u64,
+}
+
+impl From<String> for File {
+    fn from(text: String) -> Self {
+        Self { bytes: text.as_bytes().into(), is_executable: false }
+    }
 }
 
 impl File {
+    /// Its text, to look for words of code in.
+    pub fn text(&self) -> Cow<'_, str> {
+        encoding_rs::UTF_8.decode(&self.bytes).0
+    }
+
     pub fn contains(&self, text: &str) -> bool {
         memchr::memmem::find(&self.bytes, text.as_bytes()).is_some()
     }
@@ -82,13 +112,6 @@ impl File {
 
 /// Files by their relative paths. No path can lead out of the folder that they are written to.
 pub type Files = BTreeMap<String, File>;
-
-/// Adds a file, unless its place is held by one that was uploaded no earlier.
-pub fn add_if_later(files: &mut Files, path: String, file: File) {
-    if files.get(&path).is_none_or(|held| held.order < file.order) {
-        files.insert(path, file);
-    }
-}
 
 /// Moves a file, unless its new place is taken.
 pub fn rename(files: &mut Files, from: &str, to: String) {
@@ -133,10 +156,11 @@ pub fn check_writable(files: &Files, ignores_case: bool) -> Result<()> {
     Ok(())
 }
 
-/// Makes `folder` hold just these files.
-pub fn replace_folder(folder: &Path, files: &Files) -> Result<()> {
+/// Makes `folder` hold just these files, which are first written under `scratch`.
+pub fn replace_folder(folder: &Path, files: &Files, scratch: &Path) -> Result<()> {
     let write = || -> Result<()> {
-        let draft = tempfile::tempdir_in(folder.parent().unwrap_or(folder))?;
+        fs::create_dir_all(scratch)?;
+        let draft = tempfile::tempdir_in(scratch)?;
         let (new, old) = (draft.path().join("new"), draft.path().join("old"));
         fs::create_dir(&new)?;
         for (path, file) in files {
@@ -167,12 +191,33 @@ pub struct Header {
 pub struct Intake {
     bytes: u64,
     files: usize,
+    /// The folders that tools made, in the listing that is being read.
+    generated: HashSet<String>,
     pub notes: Vec<String>,
 }
 
 impl Intake {
+    /// Finds the environments and build caches in a listing, so that they are passed over unread.
+    pub fn survey<'a>(&mut self, paths: impl Iterator<Item = &'a String>) {
+        const ENVIRONMENT: &str = "bin Scripts lib Lib Library lib64 include Include share pyvenv.cfg";
+        self.generated.clear();
+        for path in paths {
+            let conda = path.split_once("conda-meta/").map(|(folder, _)| folder);
+            if let Some(folder) = path.strip_suffix("pyvenv.cfg").or(conda) {
+                // The student's own files may lie beside these.
+                self.generated.extend(ENVIRONMENT.split(' ').map(|name| format!("{folder}{name}")));
+            } else if let Some(folder) = path.strip_suffix("/CACHEDIR.TAG") {
+                self.generated.insert(folder.into());
+            }
+        }
+    }
+
+    pub fn note(&mut self, note: String) {
+        self.notes.extend((self.notes.len() < MAX_NOTES).then_some(note));
+    }
+
     /// Counts an entry against the limits.
-    pub fn charge(&mut self, size: u64) -> Result<()> {
+    fn charge(&mut self, size: u64) -> Result<()> {
         self.bytes = self.bytes.saturating_add(size);
         self.files += 1;
         let advice = "send only the bot's own files";
@@ -196,20 +241,21 @@ impl Intake {
         content: impl Read,
     ) -> Result<Option<(String, File)>> {
         let parts: Vec<&str> = (path.split('/').filter(|part| !["", "."].contains(part))).collect();
-        if path.ends_with('/') || parts.is_empty() || parts.iter().any(|part| is_junk(part)) {
+        let mut ends = path.match_indices('/').map(|(end, _)| end).chain([path.len()]);
+        let is_generated = ends.any(|end| self.generated.contains(&path[..end]));
+        if path.ends_with('/') || parts.is_empty() || is_generated || parts.iter().any(|part| is_junk(part)) {
             return Ok(None);
         }
         let shown = text::excerpt(path.as_bytes(), 60);
         // Windows drops the dots and spaces at the end of a name.
         let is_upward = |part: &&str| part.trim_matches(['.', ' ']).is_empty();
         if path.starts_with('/') || path.get(1..3) == Some(":/") || parts.iter().any(is_upward) {
-            self.notes.push(format!(
+            self.note(format!(
                 "left out {shown}, whose path leads outside the folder"
             ));
             return Ok(None);
         } else if !header.is_regular {
-            self.notes
-                .push(format!("left out {shown}, a link or special file"));
+            self.note(format!("left out {shown}, a link or special file"));
             return Ok(None);
         }
         ensure!(
@@ -231,8 +277,7 @@ impl Intake {
         let file = File {
             // Course systems drop the permissions of a file that is uploaded alone.
             is_executable: header.is_executable || bytes.starts_with(b"#!"),
-            bytes,
-            order: 0,
+            bytes: bytes.into(),
         };
         let is_reserved = |letter: char| text::is_unsafe(letter) || records::is_reserved(letter);
         Ok(Some((parts.join("/").replace(is_reserved, "_"), file)))

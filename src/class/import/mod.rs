@@ -1,148 +1,240 @@
-//! From a course system's download to a class's folder, with one folder for each student.
+//! From a course system's download to a class's folder, with one folder for each student or team.
 //!
-//! [`systems`] says whose each entry is, and [`members`] who is in the class. Then one student at
-//! a time, [`submission`] reads their files into memory, opens their archives and adds the starter.
+//! [`systems`] says whose each entry is, and [`attempts`] keeps all that was sent. From those and
+//! the roster, [`entrants`] works out who is in the class, and [`outcome`] writes their folders.
 //! Only regular files with checked paths are written, so nothing can lead out of the folder.
 
 mod archive;
+mod attempts;
 mod download;
+mod entrants;
+mod entry_point;
 mod files;
+mod layout;
 mod matching;
-mod members;
+mod outcome;
 mod starter;
-mod submission;
 mod systems;
+mod time;
+mod unpacking;
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
+use attempts::Attempts;
 use download::Download;
-use files::Files;
-use members::Seat;
+use entrants::Entrant;
+use matching::Roster;
+pub use outcome::{Change, Outcome};
 use starter::Starter;
-pub use systems::{System, moment};
+use systems::Submission;
+pub use systems::System;
+pub use time::due;
 
+use super::imported::{self, Member};
 use super::roster;
-use crate::class::imported::{self, Member};
-use crate::process;
-use crate::records::{self, cells};
-
-const MAX_LINE_CHARS: usize = 1000;
+pub use super::roster::Columns;
+use crate::records::{self, RunFolder};
+use crate::{process, text};
 
 pub struct Request<'a> {
-    pub download: &'a Path,
+    pub download: Option<&'a Path>,
     pub out: &'a Path,
-    pub starter: Option<&'a Path>,
+    pub starters: &'a [PathBuf],
     pub roster: Option<&'a Path>,
-    /// As [`moment`] gives it. Work that the download dates after this is late.
-    pub due: Option<u64>,
+    pub columns: Columns,
+    /// As [`due`] gives it. Work that the download dates after this is late.
+    pub due: Option<&'a str>,
+    /// Labels, each with the attempt that is to count.
+    pub choices: &'a [(String, usize)],
 }
 
+#[derive(Default)]
 pub struct Imported {
-    pub system: System,
-    pub students: Vec<Outcome>,
+    pub system: Option<System>,
+    pub entrants: Vec<Outcome>,
     /// The download's files and folders that are nobody's.
     pub strays: BTreeSet<String>,
+    /// The deadline, if it was applied to this download.
+    pub due: Option<String>,
 }
 
-/// What became of one student.
-pub struct Outcome {
-    pub member: Member,
-    pub change: Change,
-    /// How they were found on the roster, if that needs a look.
-    pub doubt: Option<&'static str>,
-}
-
-/// How a student's folder compares with the earlier import's.
-#[derive(Clone, Copy, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Change {
-    New,
-    Changed,
-    Unchanged,
-    /// The download has no later attempt than the one that was imported before.
-    Kept,
-}
-
-/// All that can be refused is refused before the class's folder is touched.
+/// Bad input is refused before the class's folder is touched.
 pub fn import(request: &Request) -> Result<Imported> {
-    let (out, source) = (request.out, request.download.display());
-    let mut download = Download::open(request.download)?;
-    let mut sorted = systems::sort(&mut download)?;
+    let out = request.out;
+    let mut download = request.download.map(Download::open).transpose()?;
+    ensure!(
+        download.is_some() || out.join(imported::FILE).exists(),
+        "{} holds no earlier import: name a download", out.display()
+    );
+    names_in(request)?;
+    let mut starters = (request.starters.iter().map(|it| Starter::read(it))).collect::<Result<Vec<_>>>()?;
+    let mut imported = Imported::default();
+    if !out.exists() {
+        // A trial, so that a refusal leaves no folder behind.
+        sort(request, download.as_mut(), &Roster::new(&read_roster(request)?.0), &Attempts::default(), &mut imported)?;
+    }
+    let _lock = RunFolder::lock(out)?;
+    let (people, columns) = read_roster(request)?;
+    let roster = Roster::new(&people);
+    let mut earlier = imported::read(out)?;
+    let mut attempts = Attempts::open(out, &mut earlier)?;
+    let mut submissions = sort(request, download.as_mut(), &roster, &attempts, &mut imported)?;
+    let held_back = hold_back_lookalikes(&mut submissions, &attempts, &roster);
+    if let Some(download) = &mut download {
+        let ignores_case = [".LOCK", "IMPORTED.CSV"].iter().any(|name| out.join(name).exists());
+        attempts.add(download, submissions, ignores_case)?;
+    }
+    let entrants = entrants::gather(&attempts, &roster, &earlier, names_in(request)?);
+    choose(request.choices, &entrants, &mut attempts)?;
+
+    records::save(&out.join(imported::UNFINISHED), "")?;
+    attempts.save()?;
+    remember(request, &columns, &mut starters, &attempts.folder)?;
+    retire(out, &earlier, &entrants, &attempts)?;
+    // The labels are saved first, so that an import that is cut short can be repeated.
+    imported::write(out, entrants.iter().map(|entrant| &entrant.member))?;
+    let due = fs::read_to_string(out.join(imported::DUE)).ok();
+    let class = outcome::Class {
+        folder: out,
+        attempts: &attempts,
+        starters: &starters,
+        due: due.as_deref(),
+        is_due_new: request.due.is_some(),
+    };
+    for entrant in entrants {
+        process::check_interrupt()?;
+        let mut outcome = class.settle(entrant)?;
+        outcome.problems.extend(outcome.attempts.iter().find_map(|it| held_back.get(it)).cloned());
+        imported.entrants.push(outcome);
+    }
+    imported::write(out, imported.entrants.iter().map(|outcome| &outcome.member))?;
+    fs::remove_file(out.join(imported::UNFINISHED))?;
+    Ok(Imported { due, ..imported })
+}
+
+/// The roster that is given or was kept, and the names of its columns.
+fn read_roster(request: &Request) -> Result<(Vec<roster::Person>, Columns)> {
+    let kept = fs::read_to_string(request.out.join(imported::COLUMNS)).unwrap_or_default();
+    let kept: Columns = serde_json::from_str(&kept).unwrap_or_default();
+    let kept_roster = request.out.join(imported::ROSTER);
+    match request.roster.or(kept_roster.exists().then_some(&kept_roster)) {
+        Some(path) => roster::read(path, &request.columns, &kept),
+        None if request.columns == Columns::default() => Ok((Vec::new(), kept)),
+        None => bail!("a column is named, but there is no roster: give --roster"),
+    }
+}
+
+fn sort(request: &Request, download: Option<&mut Download>, roster: &Roster, known: &Attempts, imported: &mut Imported) -> Result<Vec<Submission>> {
+    let (Some(download), Some(path)) = (download, request.download) else {
+        return Ok(Vec::new());
+    };
+    let prefixes = known.all.iter().map(|attempt| &*attempt.prefix).filter(|it| !it.is_empty());
+    let (sorted, shown) = (systems::sort(download, roster, &prefixes.collect())?, path.display());
     ensure!(
         !sorted.submissions.is_empty(),
-        "{source} holds no submissions: give the bulk download of Canvas, Moodle, Blackboard, \
+        "{shown} holds no submissions: give the bulk download of Canvas, Moodle, Blackboard, \
          Gradescope or GitHub Classroom, or a folder that holds a folder for each student"
     );
     ensure!(
-        request.due.is_none() || sorted.submissions.iter().any(|sent| sent.time > 0),
-        "--due needs the time of each submission, and {source} has none: leave it out"
+        request.due.is_none() || sorted.submissions.iter().any(|sent| !sent.attempt.time.is_empty()),
+        "--due needs the time of each submission, and {shown} has none: leave it out"
     );
-    let [kept_starter, kept_roster, kept_due] = imported::KEPT.map(|name| out.join(name));
-    let roster = request
-        .roster
-        .or(kept_roster.exists().then_some(&kept_roster));
-    let roster = roster.map(roster::read).transpose()?;
-    let due = request
-        .due
-        .or_else(|| Some(moment(&fs::read_to_string(&kept_due).ok()?)));
-    let taken = names_in(request)?;
-    let earlier = imported::read(out)?;
-    let starter = request
-        .starter
-        .or(kept_starter.is_dir().then_some(&kept_starter));
-    let starter = starter.map(Starter::read).transpose()?;
+    (imported.system, imported.strays) = (Some(sorted.system), sorted.strays);
+    Ok(sorted.submissions)
+}
 
-    let seats = members::seat(&mut sorted, &earlier, roster.as_deref(), taken);
-    fs::create_dir_all(out).with_context(|| format!("cannot make {}", out.display()))?;
-    // The labels are saved first, so that an import that is cut short can be repeated.
-    imported::write(
-        out,
-        &Vec::from_iter(seats.iter().map(|seat| seat.member.clone())),
-    )?;
-    if let Some(starter) = starter.as_ref().filter(|_| request.starter.is_some()) {
-        files::replace_folder(&kept_starter, &starter.files)?;
+/// Takes out each folder, such as `hw1-ada`, that may be from an earlier sender, such as `ada`, or
+/// from someone new. Gives what to say of it, by the number of that sender's attempt.
+fn hold_back_lookalikes(submissions: &mut Vec<Submission>, known: &Attempts, roster: &Roster) -> HashMap<usize, String> {
+    let account = |sent: &Submission| sent.attempt.senders[0].account.to_lowercase();
+    let present: HashSet<String> = submissions.iter().map(account).collect();
+    let tails = |name: &str| Vec::from_iter(name.match_indices(['-', '_']).map(|(at, _)| name[at + 1..].to_owned()));
+    let (mut accounts, mut endings) = (HashMap::new(), HashMap::new());
+    for (number, attempt) in (1..).zip(&known.all) {
+        for sender in &attempt.senders {
+            let name = sender.account.to_lowercase();
+            let entry = (!present.contains(&name)).then_some((number, &sender.account));
+            endings.extend(tails(&name).into_iter().map(|tail| (tail, entry)));
+            accounts.insert(name, entry);
+        }
+    }
+    let mut held_back = HashMap::new();
+    submissions.retain(|sent| {
+        let (name, source) = (account(sent), &sent.attempt.source);
+        let is_new = sent.attempt.system == Some(System::Folders) && !accounts.contains_key(&name) && !roster.has_id(&name) && !roster.has_name(&name);
+        let longer = tails(&name).into_iter().find_map(|tail| *accounts.get(&tail)?);
+        let Some((number, other)) = longer.or_else(|| *endings.get(&name)?).filter(|_| is_new) else {
+            return true;
+        };
+        let problem = format!("{source} may be theirs, and was not imported: rename it {other}, or if it is another student's, put that student on the roster");
+        held_back.insert(number, problem);
+        false
+    });
+    held_back
+}
+
+fn choose(choices: &[(String, usize)], entrants: &[Entrant], attempts: &mut Attempts) -> Result<()> {
+    for (label, number) in choices {
+        let Some(entrant) = entrants.iter().find(|it| it.member.label == *label) else {
+            let labels = Vec::from_iter(entrants.iter().map(|it| it.member.label.as_str()));
+            return Err(text::unknown("--attempt label", label, &labels));
+        };
+        let theirs = &entrant.attempts;
+        ensure!(theirs.contains(number), "{label} has no attempt {number}: their attempts are {theirs:?}");
+        let count = attempts.all.len();
+        for other in theirs {
+            attempts.all[other - 1].chosen_among = if other == number { count } else { 0 };
+        }
+    }
+    Ok(())
+}
+
+/// Keeps the flags for the next import, and supplies the kept starters if none were given.
+fn remember(request: &Request, columns: &Columns, starters: &mut Vec<Starter>, scratch: &Path) -> Result<()> {
+    let out = request.out;
+    let kept = (1..).map(|number| imported::starter(out, number));
+    for path in kept.clone().skip(starters.len()).take_while(|path| path.is_dir()) {
+        match request.starters.is_empty() {
+            true => starters.push(Starter::read(&path)?),
+            false => fs::remove_dir_all(path)?,
+        }
+    }
+    for (starter, path) in starters.iter().zip(kept).take(request.starters.len()) {
+        files::replace_folder(&path, &starter.files, scratch)?;
     }
     if let Some(path) = request.roster {
-        records::save(&kept_roster, fs::read(path)?)?;
+        records::save_atomically(&out.join(imported::ROSTER), &text::read(path, text::MAX_INPUT_BYTES)?)?;
     }
     if let Some(due) = request.due {
-        records::save(&kept_due, due.to_string())?;
+        records::save_atomically(&out.join(imported::DUE), due)?;
     }
-    let ignores_case = out.join(imported::FILE.to_uppercase()).exists();
-    let mut students = Vec::new();
-    for seat in seats {
-        process::check_interrupt()?;
-        let work = seat.submission.as_ref().map(|sent| {
-            let work = submission::assemble(&mut download, sorted.system, sent, starter.as_ref())?;
-            files::check_writable(&work.0, ignores_case).map(|()| work)
-        });
-        students.push(save(request, due, seat, work)?);
+    records::save_atomically(&out.join(imported::COLUMNS), &serde_json::to_string(columns)?)
+}
+
+/// Takes away the folders of labels that are gone, as when students have become a team.
+fn retire(out: &Path, earlier: &[Member], entrants: &[Entrant], attempts: &Attempts) -> Result<()> {
+    let labels: HashSet<&String> = entrants.iter().map(|entrant| &entrant.member.label).collect();
+    for gone in earlier.iter().filter(|member| !labels.contains(&member.label)) {
+        let home = out.join(&gone.label);
+        if home.exists() && fs::remove_dir(&home).is_err() {
+            // It may hold the instructor's mending.
+            process::rename(&home, attempts.folder.join(format!("{}-{}", gone.label, gone.attempt)))?;
+        }
     }
-    let members: Vec<Member> = students.iter().map(|each| each.member.clone()).collect();
-    imported::write(out, &members)?;
-    let labels: HashSet<&String> = members.iter().map(|member| &member.label).collect();
-    for gone in earlier
-        .iter()
-        .filter(|member| !labels.contains(&member.label))
-    {
-        // They sent nothing and have left the roster. A folder with anything in it stays.
-        let _ = fs::remove_dir(out.join(&gone.label));
-    }
-    Ok(Imported {
-        system: sorted.system,
-        students,
-        strays: sorted.strays,
-    })
+    Ok(())
 }
 
 /// The course system that a folder seems to have come from, if it has not been imported.
 pub fn system_of(folder: &Path) -> Option<System> {
+    if folder.join(imported::FILE).exists() {
+        return None;
+    }
     let paths = crate::entrants::files::contents(folder).ok()?;
-    let name = |path: &std::path::PathBuf| {
+    let name = |path: &PathBuf| {
         let end = if path.is_dir() { "/" } else { "" };
         Some(format!("{}{end}", path.file_name()?.to_str()?))
     };
@@ -157,9 +249,7 @@ fn names_in(request: &Request) -> Result<HashSet<String>> {
     let existing = absolute
         .ancestors()
         .find_map(|path| process::canonicalize(path).ok());
-    for input in [Some(request.download), request.starter]
-        .into_iter()
-        .flatten()
+    for input in request.download.into_iter().chain(request.starters.iter().map(PathBuf::as_path))
     {
         if let (Some(out), Ok(real)) = (&existing, process::canonicalize(input))
             && out.starts_with(real)
@@ -185,50 +275,3 @@ fn names_in(request: &Request) -> Result<HashSet<String>> {
     Ok(names)
 }
 
-/// Writes a student's folder. One whose work is the same is left alone, with any build or mending.
-fn save(
-    request: &Request,
-    due: Option<u64>,
-    seat: Seat,
-    work: Option<Result<(Files, String)>>,
-) -> Result<Outcome> {
-    let mut member = seat.member;
-    let folder = request.out.join(&member.label);
-    let mut change = match folder.exists() {
-        false => Change::New,
-        true if work.is_none() && !member.account.is_empty() => Change::Kept,
-        true => Change::Unchanged,
-    };
-    let mut files = Files::new();
-    if let Some((sent, work)) = seat.submission.zip(work) {
-        let found;
-        (files, found) = work.unwrap_or_else(|error| (Files::new(), format!("{error:#}")));
-        let digest = if files.is_empty() {
-            String::new()
-        } else {
-            files::digest(&files)
-        };
-        let before = (member.version().to_owned(), member.attempt);
-        member.student.team = sent.team;
-        member.found = cells::one_line(&found, MAX_LINE_CHARS);
-        (member.digest, member.attempt) = (digest, sent.attempt);
-        if change == Change::Unchanged && member.version() != before.0 {
-            change = Change::Changed;
-        }
-        // Otherwise it stands, as the instructor may have corrected it.
-        if change != Change::Unchanged || member.attempt != before.1 || request.due.is_some() {
-            member.student.late = sent.is_late || due.is_some_and(|due| sent.time > due);
-        }
-    } else if change == Change::New && !member.account.is_empty() {
-        member.found = "their folder is gone: import the download that has their work".into();
-        member.digest.clear();
-    }
-    if [Change::New, Change::Changed].contains(&change) {
-        files::replace_folder(&folder, &files)?;
-    }
-    Ok(Outcome {
-        member,
-        change,
-        doubt: seat.doubt,
-    })
-}

@@ -4,30 +4,35 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use anyhow::{Context, Result, bail};
+use jiff::tz::TimeZone;
 use regex_lite::Regex;
 use yaml_rust2::{Yaml, YamlLoader};
 
 use super::archive::is_archive;
+use super::attempts::{Attempt, Sender};
 use super::download::Download;
-use super::files::{Intake, is_junk, is_source, split_name};
+use super::files::{Intake, is_junk, is_source, normalize, split_name};
+use super::matching::Roster;
+use super::time;
 use crate::entrants::{self, MANIFEST};
+use crate::records::cells;
 use crate::text;
 
+const MAX_NAME_CHARS: usize = 200;
 const GRADESCOPE_METADATA: &str = "submission_metadata.yml";
 
-fn pattern(text: &str) -> Regex {
+pub fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the pattern is sound")
 }
 
 static CANVAS: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?x) ^ (?: (?<anon_late>LATE_)? anon_ (?<anon>[[:alnum:]]+)
-                   | (?<name>[^/]*?) _ (?<late>LATE_|late_)? (?<id>\d+) )
-          _ (?: (?<order>\d+) _ (?<path>.+) | (?<entry>(?:text|link)\.html) ) $",
-    )
+    pattern(r"^(?:(?:LATE_)?anon_[[:alnum:]]+|[^/]*_[1-9]\d*)_(?:[1-9]\d*_[^/]+|(?:text|link)\.html)$")
+});
+static COPY_NUMBER: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"^(.+)-(?:[1-9]\d?|[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12})(\.[^-]*)?$")
 });
 static MOODLE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"^(?<name>[^/]*?)(?:_(?<id>\d+))?_assignsubmission_[a-z]+(?:_?/|_)(?<path>.*)$")
+    pattern(r"^(?<folder>(?<name>[^/]*?)(?:_(?<id>\d+))?_assignsubmission_[a-z]+(?:_?/|_))(?<path>.*)$")
 });
 static BLACKBOARD: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"^(?<who>[^/]+?)_attempt_(?<time>\d{4}(?:-\d\d)+)(?:_(?<path>.+)|\.txt)$")
@@ -35,7 +40,8 @@ static BLACKBOARD: LazyLock<Regex> = LazyLock::new(|| {
 static GRADESCOPE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^(?<folder>submission_(?<id>\d+))/(?<path>.*)$"));
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum System {
     Canvas,
     Moodle,
@@ -45,30 +51,11 @@ pub enum System {
     Folders,
 }
 
-/// One student's latest attempt.
-#[derive(Clone, Default)]
+/// What a download has of one attempt.
 pub struct Submission {
-    /// The student's id in the download.
-    pub account: String,
-    pub name: String,
-    pub email: String,
-    /// Shared by the students who sent one piece of work together.
-    pub team: String,
-    pub is_late: bool,
-    /// When it was sent, as [`moment`] gives it; 0 if the download does not say.
-    pub time: u64,
-    /// Higher for a later attempt; 0 if the download does not say.
-    pub attempt: u64,
-    pub uploads: Vec<Upload>,
-}
-
-#[derive(Clone)]
-pub struct Upload {
-    /// The number of its entry in the download.
-    pub index: usize,
-    /// What the student called it.
-    pub path: String,
-    pub order: u64,
+    pub attempt: Attempt,
+    /// Each entry's number in the download, and what the student called it.
+    pub uploads: Vec<(usize, String)>,
 }
 
 pub struct Sorted {
@@ -81,12 +68,6 @@ pub struct Sorted {
 
 /// An entry's number, and its path from the folder that holds the submissions.
 type Listing = Vec<(usize, String)>;
-
-/// A date and time as the number YYYYMMDDhhmmss, whatever stands between its digits.
-pub fn moment(text: &str) -> u64 {
-    let digits: String = text.chars().filter(char::is_ascii_digit).take(14).collect();
-    format!("{digits:0<14}").parse().unwrap_or(0)
-}
 
 fn top(path: &str) -> &str {
     path.split_inclusive('/').next().unwrap_or(path)
@@ -103,69 +84,75 @@ impl System {
         }
     }
 
+    /// A Blackboard name can pass for a Canvas one, so Canvas comes last.
+    fn patterns() -> [(Self, &'static Regex); 4] {
+        [(Self::Gradescope, &GRADESCOPE), (Self::Moodle, &MOODLE), (Self::Blackboard, &BLACKBOARD), (Self::Canvas, &CANVAS)]
+    }
+
     /// The system whose layout all the work fits. A folder's name ends with `/`.
     pub fn of<'a>(names: impl Iterator<Item = &'a str> + Clone) -> Self {
         let fits = |pattern: &Regex| {
             names.clone().any(|name| pattern.is_match(name))
-                && (names.clone()).all(|name| pattern.is_match(name) || !is_someones(name))
+                && (names.clone()).all(|name| !is_someones(name) || pattern.is_match(name))
         };
-        // A Blackboard name can pass for a Canvas one, so Canvas comes last.
-        let layouts = [
-            (Self::Gradescope, &GRADESCOPE),
-            (Self::Moodle, &MOODLE),
-            (Self::Blackboard, &BLACKBOARD),
-            (Self::Canvas, &CANVAS),
-        ];
-        let found = layouts.into_iter().find(|(_, pattern)| fits(pattern));
-        found.map_or(Self::Folders, |(system, _)| system)
+        // Canvas gives each file its own number, so `hw_1_2_ada.py` and `hw_1_2_li.py` are not its.
+        let number = |name| canvas_readings(name).first().map(|it| (it.account, it.file));
+        let numbers = BTreeSet::from_iter(names.clone().map(number).filter(Option::is_some));
+        let is_one_number = numbers.len() == 1 && names.clone().filter(|it| is_someones(it)).count() > 1;
+        match Self::patterns().into_iter().find(|(_, pattern)| fits(pattern)) {
+            Some((Self::Canvas, _)) if is_one_number => Self::Folders,
+            found => found.map_or(Self::Folders, |(system, _)| system),
+        }
     }
 }
 
-/// Sorts a download's entries by student, and keeps each one's latest attempt.
-pub fn sort(download: &mut Download) -> Result<Sorted> {
+/// Refuses a download that is mostly in a system's layout, as either reading would misplace someone.
+fn refuse_mixture(listing: &Listing) -> Result<()> {
+    let tops = BTreeSet::from_iter(listing.iter().map(|(_, path)| top(path)).filter(|it| is_someones(it)));
+    for (system, pattern) in System::patterns() {
+        let misfits = Vec::from_iter(tops.iter().filter(|it| !pattern.is_match(it)).map(|&it| it.to_owned()));
+        if !misfits.is_empty() && 2 * misfits.len() < tops.len() {
+            let (title, misfits) = (system.title(), text::some_of(&misfits, 5, ", "));
+            bail!("this looks like {title}, except for {misfits}: take that out, and import any student's work in it separately");
+        }
+    }
+    Ok(())
+}
+
+/// Sorts a download's entries into attempts. `prefixes` are the assignments' names in earlier ones.
+pub fn sort(download: &mut Download, roster: &Roster, prefixes: &BTreeSet<&str>) -> Result<Sorted> {
     let (system, root, listing) = find_submissions(download);
-    let parts = match system {
-        System::Canvas => listing.iter().filter_map(canvas).collect(),
+    let entries = match system {
+        System::Canvas => canvas(&listing, roster),
         System::Moodle => listing.iter().filter_map(moodle).collect(),
-        System::Blackboard => blackboard(download, &listing),
+        System::Blackboard => blackboard(download, &listing, prefixes),
         System::Gradescope => gradescope(download, &listing)?,
         System::Folders if is_one_bot(&listing) => {
             bail!("{root} holds one bot, not a class: give the download that has everyone's")
         }
-        System::Folders => Vec::from_iter(listing.iter().filter_map(|entry| folder(entry, &root))),
+        System::Folders => {
+            refuse_mixture(&listing)?;
+            Vec::from_iter(listing.iter().filter_map(|entry| folder(entry, &root, prefixes)))
+        }
     };
-    let owned: BTreeSet<usize> = (parts.iter().flat_map(|part| &part.uploads))
-        .map(|upload| upload.index)
-        .collect();
+    let owned: BTreeSet<usize> = entries.iter().map(|entry| entry.uploads[0].0).collect();
     let strays = (listing.iter())
         .filter(|(index, path)| !owned.contains(index) && path != GRADESCOPE_METADATA)
         .map(|(_, path)| top(path).to_owned());
-    let mut by_account = BTreeMap::<String, Vec<Submission>>::new();
-    for part in parts {
-        by_account
-            .entry(part.account.clone())
-            .or_default()
-            .push(part);
+    let mut submissions = BTreeMap::new();
+    for Submission { attempt, uploads } in entries {
+        let Sender { account, name, .. } = attempt.senders[0].clone();
+        // Canvas numbers files, not attempts: only the mark of lateness tells two attempts apart.
+        let which = if system == System::Gradescope { &attempt.source } else { &attempt.time };
+        let key = (account, name, attempt.is_late, which.clone());
+        let whole = submissions.entry(key).or_insert_with(|| Submission {
+            attempt: Attempt { system: Some(system), ..attempt.clone() },
+            uploads: Vec::new(),
+        });
+        whole.attempt.sequence = whole.attempt.sequence.max(attempt.sequence);
+        whole.uploads.extend(uploads);
     }
-    let latest = |parts| latest_attempt(system, parts);
-    Ok(Sorted {
-        system,
-        submissions: by_account.into_values().filter_map(latest).collect(),
-        strays: strays.collect(),
-    })
-}
-
-fn latest_attempt(system: System, mut parts: Vec<Submission>) -> Option<Submission> {
-    parts.sort_by_key(|part| (part.is_late, part.time, part.attempt));
-    let mut latest = parts.pop()?;
-    // Canvas numbers files, not attempts: only the mark of lateness tells two attempts apart.
-    parts.retain(|part| match system {
-        System::Canvas => part.is_late == latest.is_late,
-        _ => part.attempt == latest.attempt,
-    });
-    (latest.uploads).extend(parts.into_iter().flat_map(|part| part.uploads));
-    latest.uploads.retain(|upload| !upload.path.is_empty());
-    Some(latest)
+    Ok(Sorted { system, submissions: submissions.into_values().collect(), strays: strays.collect() })
 }
 
 /// Goes down through the folders that wrap the whole download. Gives the name of the last.
@@ -221,48 +208,98 @@ fn is_one_bot(listing: &Listing) -> bool {
 }
 
 impl Submission {
-    /// One entry of a student's. An empty path is an entry that is no part of their work.
-    fn part(account: &str, name: &str, index: usize, path: &str, attempt: u64) -> Self {
+    /// One entry of an attempt. An empty path is an entry that is no part of the work.
+    fn entry(account: &str, name: &str, index: usize, path: &str, attempt: Attempt) -> Self {
         Self {
-            account: account.into(),
-            name: name.into(),
-            attempt,
-            uploads: vec![Upload {
-                index,
-                path: path.into(),
-                order: attempt,
-            }],
-            ..Self::default()
+            attempt: Attempt { senders: vec![sender(account, name, "")], ..attempt },
+            uploads: vec![(index, path.into())],
         }
     }
+}
+
+fn sender(account: &str, name: &str, other_id: &str) -> Sender {
+    let [account, name, other_id] = [account, name, other_id].map(|it| cells::one_line(it, MAX_NAME_CHARS));
+    Sender { account, name, other_id }
 }
 
 fn group<'a>(found: &regex_lite::Captures<'a>, name: &str) -> Option<&'a str> {
     found.name(name).map(|group| group.as_str())
 }
 
-fn canvas((index, path): &(usize, String)) -> Option<Submission> {
-    let found = CANVAS.captures(path)?;
-    let either = |one, other| group(&found, one).or(group(&found, other));
-    let order = group(&found, "order").and_then(|order| order.parse().ok());
-    let name = group(&found, "name").unwrap_or("anon");
-    let (account, path) = (either("id", "anon")?, either("path", "entry")?);
-    Some(Submission {
-        is_late: either("late", "anon_late").is_some(),
-        ..Submission::part(account, name, *index, path, order.unwrap_or(0))
-    })
+/// One way to split `NAME[_LATE]_USERID_FILEID_FILENAME`.
+struct Reading<'a> {
+    name: String,
+    account: &'a str,
+    is_late: bool,
+    file: i64,
+    path: String,
+}
+
+/// There are several if a group's name ends with a number, or a file's name starts with one.
+fn canvas_readings(entry: &str) -> Vec<Reading<'_>> {
+    let parts = Vec::from_iter(entry.split('_'));
+    let number = |text: &str| text.parse::<i64>().ok().filter(|_| !text.starts_with(['0', '+', '-']));
+    let reading = |at: usize| {
+        let mut name = parts[..at].to_vec();
+        let is_late = at > 1 && name.extract_if(.., |it| ["LATE", "late"].contains(it)).count() > 0;
+        number(parts[at]).or((name == ["anon"]).then_some(0))?;
+        let (file, path) = match &parts[at + 1..] {
+            [entry @ ("text.html" | "link.html")] => (0, (*entry).to_owned()),
+            [file, path @ ..] if !path.is_empty() => (number(file)?, path.join("_")),
+            _ => return None,
+        };
+        Some(Reading { name: name.join("_"), account: parts[at], is_late, file, path })
+    };
+    let mut readings = Vec::from_iter((1..parts.len()).filter_map(reading));
+    // The id comes straight after the mark of lateness.
+    if readings.first().is_some_and(|it| it.is_late) {
+        readings.truncate(1);
+    }
+    readings
+}
+
+fn canvas(listing: &Listing, roster: &Roster) -> Vec<Submission> {
+    let files = listing.iter().filter(|(_, path)| !path.contains('/'));
+    let all = Vec::from_iter(files.map(|(index, path)| (*index, path, canvas_readings(path))));
+    let plain = all.iter().filter(|entry| entry.2.len() == 1);
+    let senders = BTreeSet::from_iter(plain.map(|entry| (&entry.2[0].name, entry.2[0].account)));
+    let entry = |(index, source, readings): &(usize, &String, Vec<Reading>)| {
+        let tests: [&dyn Fn(&&Reading) -> bool; 4] = [
+            &|_| true,
+            &|it| roster.has_name(&it.name),
+            &|it| roster.has_id(it.account),
+            &|it| senders.contains(&(&it.name, it.account)),
+        ];
+        let mut passes = tests.iter().map(|test| Vec::from_iter(readings.iter().filter(test)));
+        let known = passes.find(|passed| passed.len() == 1).map(|passed| passed[0]);
+        // The last reading never takes two groups for one.
+        let reading = known.or(readings.last())?;
+        let attempt = Attempt {
+            source: (*source).clone(),
+            sequence: reading.file,
+            is_late: reading.is_late,
+            is_ambiguous: known.is_none(),
+            ..Attempt::default()
+        };
+        Some(Submission::entry(reading.account, &reading.name, *index, &reading.path, attempt))
+    };
+    let mut entries = Vec::from_iter(all.iter().filter_map(entry));
+    entries.sort_by_key(|entry| entry.attempt.sequence);
+    entries
+}
+
+/// Canvas names a second `bot.py` `bot-1.py`, and a ninth `bot-UUID.py`.
+pub fn without_copy_number(name: &str) -> Option<String> {
+    let found = COPY_NUMBER.captures(name)?;
+    Some(format!("{}{}", &found[1], found.get(2).map_or("", |it| it.as_str())))
 }
 
 fn moodle((index, path): &(usize, String)) -> Option<Submission> {
     let found = MOODLE.captures(path)?;
     let account = group(&found, "id").unwrap_or(&found["name"]);
-    Some(Submission::part(
-        account,
-        &found["name"],
-        *index,
-        &found["path"],
-        0,
-    ))
+    let folder = &found["folder"];
+    let attempt = Attempt { source: folder[..folder.len() - 1].into(), ..Attempt::default() };
+    Some(Submission::entry(account, &found["name"], *index, &found["path"], attempt))
 }
 
 fn read_text(download: &mut Download, index: usize) -> Result<String> {
@@ -273,7 +310,7 @@ fn read_text(download: &mut Download, index: usize) -> Result<String> {
     )
 }
 
-fn blackboard(download: &mut Download, listing: &Listing) -> Vec<Submission> {
+fn blackboard(download: &mut Download, listing: &Listing, prefixes: &BTreeSet<&str>) -> Vec<Submission> {
     let entries: Vec<_> = (listing.iter())
         .filter_map(|(index, path)| Some((*index, path, BLACKBOARD.captures(path)?)))
         .collect();
@@ -295,89 +332,93 @@ fn blackboard(download: &mut Download, listing: &Listing) -> Vec<Submission> {
         }
     }
     // Both the assignment and a user name may have underscores, but everyone shares the first.
-    let everyone: BTreeSet<&str> = entries.iter().map(|entry| &entry.2["who"]).collect();
-    let user_name = |who: &str| {
-        let mut ends = who.rmatch_indices('_').map(|(end, _)| end + 1);
-        let is_shared = |end: &usize| everyone.iter().all(|other| other.starts_with(&who[..*end]));
-        who[ends.find(is_shared).unwrap_or(0)..].to_owned()
-    };
-    let part = |(index, whole, found): &(usize, &String, regex_lite::Captures)| {
-        let who = &found["who"];
-        let (account, name) =
-            (people.get(who).cloned()).unwrap_or_else(|| (user_name(who), user_name(who)));
+    let first = entries.first().map_or("", |entry| &entry.2["who"]);
+    let is_shared = |start: &&str| entries.iter().all(|entry| entry.2["who"].starts_with(start));
+    let starts = first.rmatch_indices('_').map(|(end, _)| &first[..=end]);
+    let detailed = people.iter().filter_map(|(who, person)| who.strip_suffix(&person.0)).take(1);
+    let prefix = detailed.chain(prefixes.iter().copied()).chain(starts).find(is_shared).unwrap_or("");
+    let entry = |(index, whole, found): &(usize, &String, regex_lite::Captures)| {
+        let (who, time) = (&found["who"], &found["time"]);
+        let user = &who[prefix.len()..];
+        let (account, name) = people.get(who).map_or((user, user), |it| (&it.0, &it.1));
         let original = originals.get(&(who, (*whole).clone())).map(String::as_str);
-        let path = original.or(group(found, "path")).unwrap_or_default();
-        let time = moment(&found["time"]);
-        Submission {
-            time,
-            ..Submission::part(
-                &account,
-                &name,
-                *index,
-                &super::files::normalize(path),
-                time,
-            )
-        }
+        let path = normalize(original.or(group(found, "path")).unwrap_or_default().as_bytes());
+        let attempt = Attempt {
+            prefix: prefix.into(),
+            sequence: format!("{:0<14}", time.replace('-', "")).parse().unwrap_or(0),
+            time: time.into(),
+            ..Attempt::default()
+        };
+        Submission::entry(account, name, *index, &path, attempt)
     };
-    entries.iter().map(part).collect()
+    entries.iter().map(entry).collect()
 }
 
 fn gradescope(download: &mut Download, listing: &Listing) -> Result<Vec<Submission>> {
-    let metadata = match listing.iter().find(|(_, path)| path == GRADESCOPE_METADATA) {
-        Some((index, _)) => YamlLoader::load_from_str(&read_text(download, *index)?)
-            .with_context(|| format!("{GRADESCOPE_METADATA} is damaged: export it again"))?,
-        None => Vec::new(),
+    let (metadata, date) = match listing.iter().find(|(_, path)| path == GRADESCOPE_METADATA) {
+        Some((index, _)) => {
+            let documents = YamlLoader::load_from_str(&read_text(download, *index)?);
+            let damaged = format!("{GRADESCOPE_METADATA} is damaged: export it again");
+            (documents.context(damaged)?, download.date(*index))
+        }
+        None => bail!("this looks like a Gradescope export, but it has no {GRADESCOPE_METADATA} to say whose each folder is: add that, or name each folder after its student"),
     };
     let text = |value: &Yaml| match value {
         Yaml::String(text) | Yaml::Real(text) => text.trim().to_owned(),
         Yaml::Integer(number) => number.to_string(),
         _ => String::new(),
     };
-    let (mut parts, nobody) = (Vec::<Submission>::new(), vec![Yaml::Null]);
+    let sent_at = |details: &Yaml| Some(time::parse(&text(&details[":created_at"]), &TimeZone::UTC)?.timestamp());
+    let (mut entries, nobody) = (Vec::new(), vec![Yaml::Null]);
     for (index, path) in listing {
         let Some(found) = GRADESCOPE.captures(path) else {
             continue;
         };
         let details = &metadata.first().unwrap_or(&Yaml::Null)[&found["folder"]];
-        let submitters = details[":submitters"].as_vec();
-        let submitters = submitters.filter(|all| !all.is_empty()).unwrap_or(&nobody);
-        for submitter in submitters {
+        let submitters = details[":submitters"].as_vec().filter(|all| !all.is_empty());
+        let senders = submitters.unwrap_or(&nobody).iter().map(|submitter| {
             let [id, email, name] = [":sid", ":email", ":name"].map(|key| text(&submitter[key]));
             let known = [&*id, &email].into_iter().find(|key| !key.is_empty());
-            let (account, attempt) = (known.unwrap_or(&found["id"]), found["id"].parse());
-            let team = Some(&found["folder"]).filter(|_| submitters.len() > 1);
-            parts.push(Submission {
-                email: email.clone(),
-                team: team.unwrap_or_default().into(),
-                time: moment(&text(&details[":created_at"])),
-                ..Submission::part(account, &name, *index, &found["path"], attempt.unwrap_or(0))
-            });
-        }
+            sender(known.unwrap_or(&found["folder"]), &name, &email)
+        });
+        // The folder holds the active attempt, which is as recent as the last one that it outlived.
+        let history = details[":history"].as_vec().into_iter().flatten();
+        let (time, last) = (sent_at(details), history.chain([details]).filter_map(sent_at).max());
+        let attempt = Attempt {
+            senders: senders.collect(),
+            source: found["folder"].into(),
+            sequence: last.map_or(found["id"].parse().unwrap_or(0), |it| it.as_second()),
+            date,
+            is_restored: time < last,
+            time: time.map(|it| it.to_string()).unwrap_or_default(),
+            ..Attempt::default()
+        };
+        entries.push(Submission { attempt, uploads: vec![(*index, found["path"].into())] });
     }
     // An id that several people have, such as `N/A`, is none.
     let mut emails = BTreeMap::<String, BTreeSet<String>>::new();
-    for part in parts.iter().filter(|part| !part.email.is_empty()) {
-        (emails.entry(part.account.clone()).or_default()).insert(part.email.to_lowercase());
+    for sender in entries.iter().flat_map(|entry| &entry.attempt.senders) {
+        (emails.entry(sender.account.clone()).or_default()).insert(sender.other_id.to_lowercase());
     }
-    for part in &mut parts {
-        if emails.get(&part.account).is_some_and(|all| all.len() > 1) && !part.email.is_empty() {
-            part.account.clone_from(&part.email);
+    for sender in entries.iter_mut().flat_map(|entry| &mut entry.attempt.senders) {
+        if emails[&sender.account].len() > 1 && !sender.other_id.is_empty() {
+            sender.account.clone_from(&sender.other_id);
         }
     }
-    Ok(parts)
+    Ok(entries)
 }
 
 /// GitHub Classroom names a repository `ASSIGNMENT-USER`, in `ASSIGNMENT-submissions`.
-fn folder((index, path): &(usize, String), root: &str) -> Option<Submission> {
+fn folder((index, path): &(usize, String), root: &str, prefixes: &BTreeSet<&str>) -> Option<Submission> {
     let (owner, path) = match path.split_once('/') {
         _ if !is_someones(top(path)) => return None,
         Some(pair) => pair,
         None => (split_name(path).0.trim_end_matches(".tar"), path.as_str()),
     };
-    let assignment = root
-        .strip_suffix("submissions")
-        .filter(|rest| rest.ends_with('-'));
-    let user = assignment.and_then(|assignment| owner.strip_prefix(assignment));
-    let account = user.filter(|user| !user.is_empty()).unwrap_or(owner);
-    Some(Submission::part(account, account, *index, path, 0))
+    let assignment = root.strip_suffix("submissions").filter(|rest| rest.ends_with('-'));
+    let fits = |prefix: &&str| owner.len() > prefix.len() && owner.starts_with(prefix);
+    let prefix = assignment.into_iter().chain(prefixes.iter().rev().copied()).find(fits).unwrap_or("");
+    let attempt = Attempt { source: owner.into(), prefix: prefix.into(), ..Attempt::default() };
+    let account = &owner[prefix.len()..];
+    Some(Submission::entry(account, account, *index, path, attempt))
 }
