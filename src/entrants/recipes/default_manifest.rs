@@ -1,8 +1,9 @@
 //! The commands for a bot that has no `bot.toml`.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use super::java;
 use super::manifest::MANIFEST;
@@ -53,12 +54,58 @@ pub fn needs_compiler(path: &Path) -> bool {
 }
 
 pub fn for_script_folder(folder: &Path, script: &Path) -> Result<Recipe> {
-    let mut words = interpreter(script).unwrap_or_default();
-    words.push(format!("./{}", script.strip_prefix(folder)?.display()));
+    for_main(folder, script.strip_prefix(folder)?, Path::new(""))
+}
+
+/// The commands for a folder whose program starts in the file `main`, and is to run in `directory`.
+pub fn for_main(folder: &Path, main: &Path, directory: &Path) -> Result<Recipe> {
     let mut recipe = Recipe::in_folder(folder)?;
-    recipe.run.program = words.remove(0).into();
-    recipe.run.args = words.into_iter().map(Into::into).collect();
+    if let Some(mut words) = interpreter(main) {
+        let up = PathBuf::from_iter(directory.iter().map(|_| ".."));
+        let script = main.strip_prefix(directory).map_or(up.join(main), Path::to_owned);
+        words.push(format!("./{}", script.display()));
+        recipe.run.program = words.remove(0).into();
+        recipe.run.args = words.into_iter().map(Into::into).collect();
+        return Ok(recipe);
+    }
+    ensure!(needs_compiler(main), "there is no default command for {}: give `run`", main.display());
+    // Java allows a `main` in each class. Elsewhere another one is a test or an old version.
+    let is_part = |name: &PathBuf| {
+        name != main
+            && tool(name) == tool(main)
+            && (tool(main) == Some(Tool::Javac) || !file_has_main(&folder.join(name)))
+    };
+    let others = sources_in(folder).filter(is_part);
+    let folder = recipe.run.folder.take().unwrap_or_default();
+    let (mut build, run) = commands(&folder, [main.into()].into_iter().chain(others).collect())?;
+    if let Build::Compiler(command) = &mut build && ["c", "cc", "cpp", "cxx"].contains(&&*files::extension(main)) {
+        // A project's own build would name its folders of headers. They come after the system's.
+        let listing = Listing::of(&folder);
+        let headers = listing.files().filter(|(name, _)| ["h", "hpp"].contains(&&*files::extension(name)));
+        for above in BTreeSet::from_iter(headers.flat_map(|(name, _)| name.ancestors().skip(1))) {
+            command.args.extend(["-idirafter".into(), Path::new(".").join(above).into()]);
+        }
+    }
+    (recipe.build, recipe.run) = (Some(build), run.in_folder(&folder));
     Ok(recipe)
+}
+
+/// Whether a path in a bot's folder is a test's, by the usual names.
+pub fn is_test(name: &Path) -> bool {
+    let stem = name.file_stem().unwrap_or_default().to_string_lossy();
+    let mut folders = name.parent().into_iter().flatten();
+    folders.any(|it| ["test", "tests", "__tests__"].iter().any(|usual| it.eq_ignore_ascii_case(usual)))
+        || stem.starts_with("test_")
+        || ["_test", ".test", "Test", "Tests"].iter().any(|end| stem.ends_with(end))
+}
+
+/// The files to compile, less tests, which need libraries of their own.
+fn sources_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let is_hidden = |name: &Path| name.iter().any(|it| it.as_encoded_bytes().starts_with(b"."));
+    let names = Vec::from_iter(Listing::of(folder).files().map(|(name, _)| name.to_owned()));
+    names.into_iter().filter(move |name| {
+        needs_compiler(name) && !is_hidden(name) && !is_test(name) && !name.ends_with("module-info.java")
+    })
 }
 
 /// One file, which is compiled in its folder and plays in the referee's.
@@ -80,19 +127,7 @@ pub fn for_source_file(file: &Path) -> Result<Recipe> {
 }
 
 pub fn for_source_folder(folder: &Path) -> Result<Recipe> {
-    let mut recipe = Recipe::in_folder(folder)?;
-    let is_hidden = |name: &Path| {
-        name.iter()
-            .any(|it| it.as_encoded_bytes().starts_with(b"."))
-    };
-    let names = Listing::of(folder)
-        .files()
-        .map(|(name, _)| name.to_owned())
-        .collect::<Vec<_>>();
-    let names = names
-        .into_iter()
-        .filter(|name| needs_compiler(name) && !is_hidden(name));
-    let (mains, mut others): (Vec<_>, Vec<_>) = names.partition(|it| has_main(&folder.join(it)));
+    let (mains, mut others): (Vec<_>, Vec<_>) = sources_in(folder).partition(|it| file_has_main(&folder.join(it)));
     let main = match (
         &mains[..],
         mains.iter().find(|it| files::is_entry_point(it)),
@@ -109,20 +144,15 @@ pub fn for_source_folder(folder: &Path) -> Result<Recipe> {
             }
         ),
     };
-    // Java allows a `main` in each class. Elsewhere another one is a test or an old version.
-    if tool(&main) == Some(Tool::Javac) {
-        others.extend(mains.into_iter().filter(|other| *other != main));
-    }
-    others.retain(|other| tool(other) == tool(&main));
-    let folder = recipe.run.folder.take().unwrap_or_default();
-    let (build, run) = commands(&folder, [vec![main], others].concat())?;
-    (recipe.build, recipe.run) = (Some(build), run.in_folder(&folder));
-    Ok(recipe)
+    for_main(folder, &main, Path::new(""))
 }
 
-fn has_main(file: &Path) -> bool {
+fn file_has_main(file: &Path) -> bool {
     let bytes = text::read_bytes(file, text::MAX_INPUT_BYTES).unwrap_or_default();
-    let text = encoding_rs::UTF_8.decode(&bytes).0;
+    has_main(&encoding_rs::UTF_8.decode(&bytes).0)
+}
+
+pub fn has_main(text: &str) -> bool {
     text.match_indices("main").any(|(at, word)| {
         text[..at].ends_with(char::is_whitespace)
             && text[at + word.len()..].trim_start().starts_with('(')
@@ -132,7 +162,7 @@ fn has_main(file: &Path) -> bool {
 /// The build and the run command for sources in `folder`, of which the first has `main`.
 fn commands(folder: &Path, sources: Vec<PathBuf>) -> Result<(Build, Launch)> {
     let Some(Tool::Compiler(command)) = tool(&sources[0]) else {
-        let run = java::command(&folder.join(&sources[0]))?;
+        let run = java::command(folder, &sources[0])?;
         return Ok((Build::Java(folder.into(), sources), run));
     };
     let program = Path::new(OUTPUT_FOLDER).join(format!("bot{}", std::env::consts::EXE_SUFFIX));

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::default_manifest;
 use super::recipe::{Build, Recipe};
 use crate::entrants::toolchains::locate::in_real_case;
-use crate::process::{Launch, command_line};
+use crate::process::{self, Launch, command_line};
 use crate::text;
 
 pub const MANIFEST: &str = "bot.toml";
@@ -34,7 +35,9 @@ pub fn find(folder: &Path) -> Option<PathBuf> {
 struct Manifest {
     name: Option<String>,
     build: Option<Spanned<CommandLine>>,
-    run: Spanned<CommandLine>,
+    run: Option<Spanned<CommandLine>>,
+    main: Option<Spanned<String>>,
+    directory: Option<Spanned<String>>,
     #[serde(default)]
     env: Env,
     #[serde(default)]
@@ -150,7 +153,34 @@ impl ManifestFile<'_> {
 pub fn read(path: &Path) -> Result<Recipe> {
     let (manifest, text): (Manifest, _) = text::read_toml(path)?;
     let file = ManifestFile { path, text: &text };
-    let mut recipe = file.recipe(manifest.build.as_ref(), &manifest.run, &manifest.env)?;
+    let folder = Path::new(".").join(path).with_file_name("");
+    let inside = |value: &Spanned<String>| {
+        let name = Path::new(value.get_ref());
+        let is_inside = process::canonicalize(folder.join(name)).and_then(|it| Ok(it.starts_with(process::canonicalize(&folder)?)));
+        match is_inside.unwrap_or(false) && name.is_relative() && !name.iter().any(|part| part == "..") {
+            true => Ok(PathBuf::from_iter(name.iter().filter(|part| *part != "."))),
+            false => Err(anyhow!("{}: the bot's folder has no {}", file.place(value), name.display())),
+        }
+    };
+    let directory = manifest.directory.as_ref().map(inside).transpose()?.unwrap_or_default();
+    let mut recipe = match (&manifest.run, &manifest.main, &manifest.build) {
+        (Some(run), None, build) => file.recipe(build.as_ref(), run, &manifest.env)?,
+        (None, Some(main), None) => {
+            let recipe = default_manifest::for_main(&folder, &inside(main)?, &directory);
+            let mut recipe = recipe.with_context(|| file.place(main))?;
+            recipe.run.env = file.variables(&manifest.env)?;
+            recipe
+        }
+        (None, None, _) => bail!("{}, line 1: missing field `run`, or `main`", path.display()),
+        (_, Some(main), _) => bail!("{}: `main` takes the place of `build` and `run`", file.place(main)),
+    };
+    let build = match &mut recipe.build {
+        Some(Build::Manifest(build)) => Some(build),
+        _ => None,
+    };
+    for launch in build.into_iter().chain([&mut recipe.run]) {
+        launch.folder.iter_mut().for_each(|folder| folder.extend(&directory));
+    }
     for output in &manifest.outputs {
         let plain = output.get_ref().replace('\\', "/");
         let pattern = glob::Pattern::new(plain.trim_start_matches("./").trim_matches('/'));

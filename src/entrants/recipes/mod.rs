@@ -1,7 +1,7 @@
 //! The commands that build and run a folder, a script or a command line.
 
 mod command;
-mod default_manifest;
+pub mod default_manifest;
 mod discovery;
 pub mod java;
 pub mod manifest;

@@ -32,11 +32,18 @@ const NO_OTHER_COLLECTOR: [&str; 2] = ["-XX:-UseG1GC", "-XX:-UseParallelGC"];
 const JVM_OVERHEAD: u64 = 72 * MIB;
 
 /// The command that runs a plain Java program, given the file with its `main`.
-pub fn command(main: &Path) -> Result<Launch> {
+pub fn command(folder: &Path, main: &Path) -> Result<Launch> {
+    let main = &folder.join(main);
     let text = source::read(main)?;
     let mut class = source::package(&text);
     class.push(source::main_class(&text, main));
-    course::jvm(None, &[&class.join(".")])
+    // Maven and Gradle keep resources beside the sources' root, and editors keep them in it.
+    let root = main.ancestors().nth(class.len()).filter(|root| root.starts_with(folder));
+    let resources = root.map(|root| match root.ends_with("main/java") {
+        true => root.with_file_name("resources"),
+        false => root.to_owned(),
+    });
+    course::jvm(resources.filter(|it| it.is_dir() && it != folder), &[&class.join(".")])
 }
 
 /// Copies a plain program's sources into `output` as UTF-8, and gives the command that compiles them.
