@@ -104,7 +104,8 @@ pub fn read(folder: &Path) -> Result<Vec<Member>> {
             alias: cell("alias")?,
             found: cell("found")?,
             attempt: attempt.parse().unwrap_or(0),
-            old_sequence: (attempt.strip_prefix('#').and_then(|it| it.parse().ok())).filter(|_| !account.is_empty()),
+            old_sequence: (attempt.strip_prefix('#').and_then(|it| it.parse().ok()))
+                .filter(|_| !account.is_empty()),
             account,
             digest: cell("digest")?,
         };

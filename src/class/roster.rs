@@ -61,7 +61,8 @@ pub struct Columns {
 }
 
 fn letters(name: &str) -> String {
-    name.to_lowercase().nfc()
+    name.to_lowercase()
+        .nfc()
         .filter(|letter| letter.is_alphanumeric())
         .collect()
 }
@@ -85,23 +86,37 @@ pub fn read(path: &Path, given: &Columns, kept: &Columns) -> Result<(Vec<Person>
     };
     let mut table = Table::with_header(path, text, has_ids).map_err(|_| {
         let (shown, id) = (path.display(), given.id.as_deref().unwrap_or("id"));
-        anyhow!("{shown} has no header with a column `{id}`: name the column of ids with --id-column")
+        anyhow!(
+            "{shown} has no header with a column `{id}`: name the column of ids with --id-column"
+        )
     })?;
     let header = table.header();
     let named = |given: &Option<String>, kept: &Option<String>| match given {
-        Some(name) if find(header, given).is_none() => {
-            Err(table.error(text::unknown("column", name, &Vec::from_iter(header.iter().map(String::as_str)))))
-        }
-        _ => Ok(given.clone().or(kept.clone()).filter(|_| given.is_some() || find(header, kept).is_some())),
+        Some(name) if find(header, given).is_none() => Err(table.error(text::unknown(
+            "column",
+            name,
+            &Vec::from_iter(header.iter().map(String::as_str)),
+        ))),
+        _ => Ok(given
+            .clone()
+            .or(kept.clone())
+            .filter(|_| given.is_some() || find(header, kept).is_some())),
     };
     let columns = Columns {
         id: named(&given.id, &kept.id)?,
         name: named(&given.name, &kept.name)?,
         team: named(&given.team, &kept.team)?,
     };
-    let [ids, names, teams] = [(&columns.id, IDS), (&columns.name, NAMES), (&columns.team, TEAMS)]
-        .map(|(name, usual)| Vec::from_iter(find(header, name).into_iter().chain(places(header, usual))));
-    let [firsts, lasts, download_ids] = [FIRST_NAMES, LAST_NAMES, &["downloadid"]].map(|names| places(header, names));
+    let [ids, names, teams] = [
+        (&columns.id, IDS),
+        (&columns.name, NAMES),
+        (&columns.team, TEAMS),
+    ]
+    .map(|(name, usual)| {
+        Vec::from_iter(find(header, name).into_iter().chain(places(header, usual)))
+    });
+    let [firsts, lasts, download_ids] =
+        [FIRST_NAMES, LAST_NAMES, &["downloadid"]].map(|names| places(header, names));
     let width = table.header().len();
     let (mut people, mut lines) = (Vec::new(), Vec::new());
     while table.advance()? {
@@ -138,9 +153,14 @@ pub fn read(path: &Path, given: &Columns, kept: &Columns) -> Result<(Vec<Person>
         people.push(Person {
             id: String::new(),
             // Moodle puts everyone who has no group in one.
-            team: Some(plain_id(first(&teams))).filter(|it| it != "Default group").unwrap_or_default(),
+            team: Some(plain_id(first(&teams)))
+                .filter(|it| it != "Default group")
+                .unwrap_or_default(),
             download_id: plain_id(first(&download_ids)),
-            cells: (0..width).filter(|_| name.is_empty()).map(|it| cell(&it)).collect(),
+            cells: (0..width)
+                .filter(|_| name.is_empty())
+                .map(|it| cell(&it))
+                .collect(),
             name,
             ids: keys,
         });
@@ -159,7 +179,11 @@ pub fn read(path: &Path, given: &Columns, kept: &Columns) -> Result<(Vec<Person>
             .count()
     };
     // One column serves everyone, so that the gradebook can be joined on it.
-    let column = (0..ids.len()).rev().max_by_key(filled).filter(|_| columns.id.is_none()).unwrap_or(0);
+    let column = (0..ids.len())
+        .rev()
+        .max_by_key(filled)
+        .filter(|_| columns.id.is_none())
+        .unwrap_or(0);
     let mut seen = HashSet::new();
     for (person, line) in people.iter_mut().zip(lines) {
         person.id = person.ids[column].clone();

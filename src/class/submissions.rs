@@ -71,7 +71,10 @@ pub fn enter(
         );
     }
     if folder.join(imported::UNFINISHED).exists() {
-        bail!("an import into {} is running or was cut short: let it finish, or run it again", folder.display());
+        bail!(
+            "an import into {} is running or was cut short: let it finish, or run it again",
+            folder.display()
+        );
     }
     let listing = files::listing(folder).context("--bots-from")?;
     let found: HashMap<_, _> = members
@@ -80,7 +83,7 @@ pub fn enter(
         .collect();
     let mut paths: Vec<PathBuf> = listing
         // `import` keeps its own files hidden.
-.filter(|entry| members.is_empty() || !files::is_hidden(entry))
+        .filter(|entry| members.is_empty() || !files::is_hidden(entry))
         .map(|entry| entry.into_path())
         .filter(|path| !path.ends_with(imported::FILE))
         .filter(|path| !files::is_clutter(path) || is_bot(path, catalogue))

@@ -56,7 +56,9 @@ pub struct Args {
 }
 
 fn choice(text: &str) -> Result<(String, usize)> {
-    let choice = text.split_once('=').and_then(|(label, n)| Some((label.into(), n.parse().ok()?)));
+    let choice = text
+        .split_once('=')
+        .and_then(|(label, n)| Some((label.into(), n.parse().ok()?)));
     choice.context("write a label and the number of an attempt, such as ada-byron-1001=7")
 }
 
@@ -66,15 +68,27 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         out: &args.out,
         starters: &args.starter,
         roster: args.roster.as_deref(),
-        columns: Columns { id: args.id_column.clone(), name: args.name_column.clone(), team: args.team_column.clone() },
+        columns: Columns {
+            id: args.id_column.clone(),
+            name: args.name_column.clone(),
+            team: args.team_column.clone(),
+        },
         due: args.due.as_deref(),
         choices: &args.attempt,
     })?;
     for stray in &imported.strays {
-        console::warn(format_args!("passed over {stray}, which has no student's name on it"));
+        console::warn(format_args!(
+            "passed over {stray}, which has no student's name on it"
+        ));
     }
     let entrants = &imported.entrants;
-    let students = entrants.iter().flat_map(|it| it.member.student.people().iter().map(move |student| (it, student)));
+    let students = entrants.iter().flat_map(|it| {
+        it.member
+            .student
+            .people()
+            .iter()
+            .map(move |student| (it, student))
+    });
     if args.json {
         let rows = students.map(|(entrant, student)| {
             json!({
@@ -87,19 +101,32 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         console::json(None, json!({"students": Vec::from_iter(rows)}))?;
         return Ok(Verdict::Good);
     }
-    let width = entrants.iter().map(|it| it.member.label.len()).fold(0, usize::max);
+    let width = entrants
+        .iter()
+        .map(|it| it.member.label.len())
+        .fold(0, usize::max);
     let mut text = String::from_iter(entrants.iter().map(|entrant| line(entrant, width)));
-    let with = |status| students.clone().filter(|(it, _)| it.status() == status).count();
+    let with = |status| {
+        students
+            .clone()
+            .filter(|(it, _)| it.status() == status)
+            .count()
+    };
     let out = command_line::quote(&command_line::portable_path(&args.out)).into_owned();
     text += &format!(
         "\n{} in {out}{}: {} ok, {} with a problem, {} missing\n{}\
          Next: tilejudge check GAME --bots-from {out}\n",
         count(students.clone().count(), "student"),
-        imported.system.map_or(String::new(), |it| format!(", from {}", it.title())),
+        imported
+            .system
+            .map_or(String::new(), |it| format!(", from {}", it.title())),
         with("ok"),
         with("problem"),
         with("missing"),
-        imported.due.as_ref().map_or(String::new(), |due| format!("Work is late after {due}.\n")),
+        imported
+            .due
+            .as_ref()
+            .map_or(String::new(), |due| format!("Work is late after {due}.\n")),
     );
     console::out(&text::printable(&text)).map(|()| Verdict::Good)
 }
@@ -112,16 +139,37 @@ fn line(entrant: &Outcome, width: usize) -> String {
         student.late.then(|| "late".into()),
         (entrant.change == Change::Changed).then(|| "changed".into()),
         (entrant.change == Change::Kept).then(|| "kept from an earlier import".into()),
-        (entrant.attempts.len() > 1).then(|| format!("attempt {} of [{attempts}]", entrant.member.attempt)),
+        (entrant.attempts.len() > 1)
+            .then(|| format!("attempt {} of [{attempts}]", entrant.member.attempt)),
     ];
     let names = names.filter(|name| !name.is_empty() && name != label);
     let marks = Vec::from_iter(names.chain(marks.into_iter().flatten())).join(", ");
-    let marks = if marks.is_empty() { marks } else { format!("({marks}) ") };
-    format!("{:<7}  {label:<width$}  {marks}{}\n", entrant.status(), found(entrant))
+    let marks = if marks.is_empty() {
+        marks
+    } else {
+        format!("({marks}) ")
+    };
+    format!(
+        "{:<7}  {label:<width$}  {marks}{}\n",
+        entrant.status(),
+        found(entrant)
+    )
 }
 
 /// What was sent, and then what is wrong.
-fn found(Outcome { member, problems, .. }: &Outcome) -> String {
-    let problems = problems.iter().filter(|problem| !member.found.contains(*problem));
-    Vec::from_iter([&member.found].into_iter().chain(problems).map(String::as_str)).join("; ")
+fn found(
+    Outcome {
+        member, problems, ..
+    }: &Outcome,
+) -> String {
+    let problems = problems
+        .iter()
+        .filter(|problem| !member.found.contains(*problem));
+    Vec::from_iter(
+        [&member.found]
+            .into_iter()
+            .chain(problems)
+            .map(String::as_str),
+    )
+    .join("; ")
 }

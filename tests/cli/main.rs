@@ -14,6 +14,8 @@ mod faults;
 mod generators;
 mod gradescope;
 mod grading;
+mod import_layouts;
+mod import_term;
 mod importing;
 #[cfg(unix)]
 mod installed_python;

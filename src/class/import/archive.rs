@@ -73,7 +73,10 @@ fn read_tar<R: Read>(open: impl Fn() -> R, intake: &mut Intake) -> Result<Files>
             files.extend(intake.read(&path, &header, entry)?);
         }
     }
-    ensure!(tar.into_inner().limit() > 0, "it is over the limit of 1 GiB, unpacked");
+    ensure!(
+        tar.into_inner().limit() > 0,
+        "it is over the limit of 1 GiB, unpacked"
+    );
     Ok(files)
 }
 

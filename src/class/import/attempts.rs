@@ -124,7 +124,10 @@ impl Attempts {
                 notes: vec![member.found.clone()],
                 ..Attempt::default()
             };
-            attempts.push(attempt, &Download::read_all(&home, |_| true).unwrap_or_default())?;
+            attempts.push(
+                attempt,
+                &Download::read_all(&home, |_| true).unwrap_or_default(),
+            )?;
             member.attempt = attempts.all.len();
         }
         Ok(attempts)
@@ -140,16 +143,29 @@ impl Attempts {
 
     fn push(&mut self, attempt: Attempt, files: &Files) -> Result<()> {
         self.all.push(attempt);
-        files::replace_folder(&self.folder.join(self.all.len().to_string()), files, &self.folder)
+        files::replace_folder(
+            &self.folder.join(self.all.len().to_string()),
+            files,
+            &self.folder,
+        )
     }
 
     /// Stores the attempts of a download that are new.
-    pub fn add(&mut self, download: &mut Download, submissions: Vec<Submission>, ignores_case: bool) -> Result<()> {
+    pub fn add(
+        &mut self,
+        download: &mut Download,
+        submissions: Vec<Submission>,
+        ignores_case: bool,
+    ) -> Result<()> {
         self.imports += 1;
         // A name that was ambiguous has been read again, perhaps with a roster.
-        let names = HashSet::<&str>::from_iter(download.paths.iter().map(|it| files::file_name(it)));
+        let names =
+            HashSet::<&str>::from_iter(download.paths.iter().map(|it| files::file_name(it)));
         let stale = |it: &&mut Attempt| it.is_ambiguous && names.contains(&*it.source);
-        self.all.iter_mut().filter(stale).for_each(|it| it.senders.clear());
+        self.all
+            .iter_mut()
+            .filter(stale)
+            .for_each(|it| it.senders.clear());
         let known: HashMap<_, _> = self.all.iter().map(Attempt::identity).zip(0..).collect();
         for mut sent in submissions {
             process::check_interrupt()?;
@@ -164,7 +180,9 @@ impl Attempts {
                 }
                 let is_canvas = sent.attempt.system == Some(System::Canvas);
                 let versions = unpacking::versions(&uploads, is_canvas, &mut intake)?;
-                versions.iter().try_for_each(|(_, files)| files::check_writable(files, ignores_case))?;
+                versions
+                    .iter()
+                    .try_for_each(|(_, files)| files::check_writable(files, ignores_case))?;
                 anyhow::Ok(versions)
             };
             let versions = unpack().unwrap_or_else(|error| {
@@ -180,8 +198,13 @@ impl Attempts {
                     notes: intake.notes.clone(),
                     ..sent.attempt.clone()
                 };
-                match known.get(&attempt.identity()).map(|&index: &usize| &mut self.all[index]) {
-                    Some(old) => (old.date, old.import) = (old.date.max(attempt.date), attempt.import),
+                match known
+                    .get(&attempt.identity())
+                    .map(|&index: &usize| &mut self.all[index])
+                {
+                    Some(old) => {
+                        (old.date, old.import) = (old.date.max(attempt.date), attempt.import)
+                    }
                     None => self.push(attempt, &files)?,
                 }
             }
@@ -204,7 +227,10 @@ impl Attempts {
                 Some(order) => order.is_gt(),
                 None => new.import >= old(other).import,
             };
-            ranked.insert(ranked.iter().position(is_after).unwrap_or(ranked.len()), number);
+            ranked.insert(
+                ranked.iter().position(is_after).unwrap_or(ranked.len()),
+                number,
+            );
         }
         ranked
     }

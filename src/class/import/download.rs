@@ -54,7 +54,8 @@ impl Download {
     /// The files of a folder or a zip that are wanted.
     pub fn read_all(path: &Path, is_wanted: impl Fn(&str) -> bool) -> Result<Files> {
         let mut listing = Self::open(path)?;
-        let (mut files, mut intake, paths) = (Files::new(), Intake::default(), listing.paths.clone());
+        let (mut files, mut intake, paths) =
+            (Files::new(), Intake::default(), listing.paths.clone());
         intake.survey(paths.iter());
         for (index, path) in paths.iter().enumerate().filter(|(_, path)| is_wanted(path)) {
             files.extend(listing.read(index, path, &mut intake)?);
@@ -66,7 +67,11 @@ impl Download {
     pub fn date(&self, index: usize) -> i64 {
         let in_zip = |zip: &ZipArchive<_>| {
             let time = zip.by_index_data(index).ok()?.last_modified()?.to_string();
-            Some(super::time::parse(&time, &TimeZone::system())?.timestamp().as_millisecond())
+            Some(
+                super::time::parse(&time, &TimeZone::system())?
+                    .timestamp()
+                    .as_millisecond(),
+            )
         };
         let date = match &self.store {
             _ if self.paths[index].ends_with('/') => None,
@@ -104,7 +109,10 @@ impl Download {
 }
 
 pub fn date(file: &fs::Metadata) -> i64 {
-    let time = file.modified().ok().and_then(|it| jiff::Timestamp::try_from(it).ok());
+    let time = file
+        .modified()
+        .ok()
+        .and_then(|it| jiff::Timestamp::try_from(it).ok());
     time.map_or(0, |time| time.as_millisecond())
 }
 
@@ -114,7 +122,13 @@ fn list(folder: &Path) -> Result<Vec<(String, PathBuf)>> {
     let mut entries = Vec::new();
     for entry in walk.filter_entry(|entry| !is_junk(&entry.file_name().to_string_lossy())) {
         let entry = entry?;
-        let path = files::normalize(entry.path().strip_prefix(folder)?.as_os_str().as_encoded_bytes());
+        let path = files::normalize(
+            entry
+                .path()
+                .strip_prefix(folder)?
+                .as_os_str()
+                .as_encoded_bytes(),
+        );
         let end = if entry.file_type().is_dir() { "/" } else { "" };
         entries.push((path + end, entry.into_path()));
     }

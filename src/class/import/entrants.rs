@@ -25,7 +25,12 @@ pub struct Entrant {
 }
 
 /// Every entrant, in order of label. `taken` holds the names in the class's folder, in lower case.
-pub fn gather(attempts: &Attempts, roster: &Roster, earlier: &[Member], taken: HashSet<String>) -> Vec<Entrant> {
+pub fn gather(
+    attempts: &Attempts,
+    roster: &Roster,
+    earlier: &[Member],
+    taken: HashSet<String>,
+) -> Vec<Entrant> {
     let mut entrants = form_teams(students(attempts, roster), attempts, earlier);
     give_labels(&mut entrants, earlier, taken);
     entrants.sort_by(|left, right| left.member.label.cmp(&right.member.label));
@@ -37,15 +42,27 @@ fn alone(id: &str, name: &str, team: &str, other_ids: &[String]) -> Entrant {
         id: id.into(),
         name: name.into(),
         team: team.into(),
-        other_ids: other_ids.iter().filter(|other| *other != id).cloned().collect(),
+        other_ids: other_ids
+            .iter()
+            .filter(|other| *other != id)
+            .cloned()
+            .collect(),
         ..Student::default()
     };
-    Entrant { people: vec![student], ..Entrant::default() }
+    Entrant {
+        people: vec![student],
+        ..Entrant::default()
+    }
 }
 
 /// An entrant for each row of the roster, and then for each sender who is not on it.
 fn students(attempts: &Attempts, roster: &Roster) -> Vec<Entrant> {
-    let mut students = Vec::from_iter(roster.people.iter().map(|it| alone(&it.id, &it.name, &it.team, &it.ids)));
+    let mut students = Vec::from_iter(
+        roster
+            .people
+            .iter()
+            .map(|it| alone(&it.id, &it.name, &it.team, &it.ids)),
+    );
     let sent = (1..).zip(&attempts.all).flat_map(|(number, attempt)| {
         let find = move |sender| (number, attempt, sender, roster.find(sender, attempt.system));
         attempt.senders.iter().map(find)
@@ -55,57 +72,108 @@ fn students(attempts: &Attempts, roster: &Roster) -> Vec<Entrant> {
     let (mut claims, mut has_ids) = (HashMap::<_, HashSet<&str>>::new(), HashSet::new());
     for (_, attempt, sender, found) in &sent {
         if let Match::Certain(row) | Match::ByName(row) = found {
-            claims.entry((attempt.import, *row)).or_default().insert(&sender.account);
+            claims
+                .entry((attempt.import, *row))
+                .or_default()
+                .insert(&sender.account);
         }
-        has_ids.extend((matches!(found, Match::Certain(_)) && roster.has_id(&sender.account)).then_some(attempt.system));
+        has_ids.extend(
+            (matches!(found, Match::Certain(_)) && roster.has_id(&sender.account))
+                .then_some(attempt.system),
+        );
     }
     let (mut accounts, mut first_of_name) = (HashMap::new(), HashMap::new());
     for (number, attempt, sender, mut found) in sent {
-        let Sender { account, name, other_id } = sender;
+        let Sender {
+            account,
+            name,
+            other_id,
+        } = sender;
         let is_moodle = attempt.system == Some(System::Moodle);
         if matches!(found, Match::ByName(row) if claims[&(attempt.import, row)].len() > 1) {
             found = Match::Ambiguous;
         }
         let mut doubt = match found {
-            _ if attempt.is_ambiguous => Some(format!("the name {} can be read two ways: import it again with a --roster", attempt.source)),
-            Match::Ambiguous => Some(format!("more than one student has this name: {SETTLE} {account}")),
+            _ if attempt.is_ambiguous => Some(format!(
+                "the name {} can be read two ways: import it again with a --roster",
+                attempt.source
+            )),
+            Match::Ambiguous => Some(format!(
+                "more than one student has this name: {SETTLE} {account}"
+            )),
             Match::Absent if !roster.people.is_empty() => Some(format!(
                 "not on the roster: add them, or {SETTLE} {account}; a roster may need --name-column or --team-column"
             )),
             Match::ByIdAlone(_) => Some(format!(
                 "matched by id alone, as the download has the name {name}: if that is a team, give the roster a column `team`; if it is this student, {SETTLE} {account}"
             )),
-            Match::ByName(_) if !is_moodle && attempt.system != Some(System::Folders) && has_ids.contains(&attempt.system) => Some(format!(
-                "matched by name alone, as the download has another id: if it is this student, {SETTLE} {account}"
-            )),
-            _ if name.contains(char::REPLACEMENT_CHARACTER) && roster.people.is_empty() => Some("their name is not UTF-8 in the download: import the system's own zip".into()),
+            Match::ByName(_)
+                if !is_moodle
+                    && attempt.system != Some(System::Folders)
+                    && has_ids.contains(&attempt.system) =>
+            {
+                Some(format!(
+                    "matched by name alone, as the download has another id: if it is this student, {SETTLE} {account}"
+                ))
+            }
+            _ if name.contains(char::REPLACEMENT_CHARACTER) && roster.people.is_empty() => {
+                Some("their name is not UTF-8 in the download: import the system's own zip".into())
+            }
             _ => None,
         };
         let place = match found {
-            Match::Certain(row) | Match::ByName(row) | Match::ByIdAlone(row) | Match::Team(row) => row,
+            Match::Certain(row) | Match::ByName(row) | Match::ByIdAlone(row) | Match::Team(row) => {
+                row
+            }
             Match::Ambiguous | Match::Absent => {
                 let keys = [account, other_id].map(|key| key.to_lowercase());
                 // In another Moodle assignment, the same number is someone else.
-                let is_same = |place: &&usize| !is_moodle || letters(&students[**place].people[0].name) == letters(name);
+                let is_same = |place: &&usize| {
+                    !is_moodle || letters(&students[**place].people[0].name) == letters(name)
+                };
                 let longer = format!("{account} {name}");
-                let known = keys.iter().chain([&longer]).find_map(|key| accounts.get(key).filter(is_same));
+                let known = keys
+                    .iter()
+                    .chain([&longer])
+                    .find_map(|key| accounts.get(key).filter(is_same));
                 let place = known.copied().unwrap_or(students.len());
                 if place == students.len() {
-                    let id = if accounts.contains_key(&keys[0]) { &longer } else { account };
+                    let id = if accounts.contains_key(&keys[0]) {
+                        &longer
+                    } else {
+                        account
+                    };
                     students.push(alone(id, name, "", &[]));
                 }
-                for key in keys.into_iter().chain([longer]).filter(|key| !key.is_empty()) {
+                for key in keys
+                    .into_iter()
+                    .chain([longer])
+                    .filter(|key| !key.is_empty())
+                {
                     accounts.entry(key).or_insert(place);
                 }
-                let first = *first_of_name.entry(letters(name)).or_insert((place, attempt.import, attempt.system));
+                let first = *first_of_name.entry(letters(name)).or_insert((
+                    place,
+                    attempt.import,
+                    attempt.system,
+                ));
                 let has_new_ids = is_moodle || first.2 != attempt.system && first.2.is_some();
-                if first.0 != place && first.1 != attempt.import && has_new_ids && words(name).len() > 1 {
+                if first.0 != place
+                    && first.1 != attempt.import
+                    && has_new_ids
+                    && words(name).len() > 1
+                {
                     doubt.get_or_insert("an earlier import has this name under another id: give a --roster, which tells if they are one student".into());
                 }
                 place
             }
         };
-        let Entrant { people, attempts, doubts, .. } = &mut students[place];
+        let Entrant {
+            people,
+            attempts,
+            doubts,
+            ..
+        } = &mut students[place];
         attempts.push(number);
         doubts.extend(doubt.map(|doubt| (number, doubt)));
         let person = &mut people[0];
@@ -124,17 +192,24 @@ fn students(attempts: &Attempts, roster: &Roster) -> Vec<Entrant> {
 /// Joins those whom the roster puts in a team, and those who sent their latest attempt together.
 fn form_teams(students: Vec<Entrant>, attempts: &Attempts, earlier: &[Member]) -> Vec<Entrant> {
     // The first release gave each member of a Gradescope group a label, which they keep.
-    let is_split = |it: &&Member| it.student.members.is_empty() && it.student.team.starts_with("submission_");
-    let split: HashMap<_, _> = (earlier.iter().filter(is_split)).map(|it| (&it.student.id, &it.student.team)).collect();
+    let is_split =
+        |it: &&Member| it.student.members.is_empty() && it.student.team.starts_with("submission_");
+    let split: HashMap<_, _> = (earlier.iter().filter(is_split))
+        .map(|it| (&it.student.id, &it.student.team))
+        .collect();
     let (mut entrants, mut teams) = (Vec::new(), BTreeMap::<String, Entrant>::new());
     for mut student in students {
         let person = &mut student.people[0];
-        let latest = attempts.ranked(&student.attempts).first().map(|&it| attempts.get(it));
+        let latest = attempts
+            .ranked(&student.attempts)
+            .first()
+            .map(|&it| attempts.get(it));
         let mut key = letters(&person.team);
         if let Some(team) = split.get(&person.id).filter(|_| key.is_empty()) {
             person.team.clone_from(team);
         } else if let Some(group) = latest.filter(|it| it.senders.len() > 1 && key.is_empty()) {
-            let mut senders = Vec::from_iter(group.senders.iter().map(|it| (&*it.name, &*it.account)));
+            let mut senders =
+                Vec::from_iter(group.senders.iter().map(|it| (&*it.name, &*it.account)));
             senders.sort_unstable();
             person.team = Vec::from_iter(senders.iter().map(|it| it.0)).join(" & ");
             key = format!("{senders:?}");
@@ -144,7 +219,9 @@ fn form_teams(students: Vec<Entrant>, attempts: &Attempts, earlier: &[Member]) -
             continue;
         }
         let team = teams.entry(key).or_default();
-        team.people.first().inspect(|first| person.team.clone_from(&first.team));
+        team.people
+            .first()
+            .inspect(|first| person.team.clone_from(&first.team));
         team.people.extend(student.people);
         team.doubts.extend(student.doubts);
         team.attempts.extend(student.attempts);
@@ -169,13 +246,26 @@ fn give_labels(entrants: &mut [Entrant], earlier: &[Member], mut taken: HashSet<
     let with_work = || (0..).zip(earlier).filter(|(_, member)| member.attempt > 0);
     let by_title: HashMap<_, usize> = with_work().map(|(at, it)| (own_title(it), at)).collect();
     let by_attempt: HashMap<_, usize> = with_work().map(|(at, it)| (it.attempt, at)).collect();
-    let id_or_team = |[name, id]: [String; 2]| if id.is_empty() { (true, name) } else { (false, id) };
-    let by_id: HashMap<_, usize> = (0..).zip(earlier).map(|(at, it)| (id_or_team(own_title(it)), at)).collect();
+    let id_or_team = |[name, id]: [String; 2]| {
+        if id.is_empty() {
+            (true, name)
+        } else {
+            (false, id)
+        }
+    };
+    let by_id: HashMap<_, usize> = (0..)
+        .zip(earlier)
+        .map(|(at, it)| (id_or_team(own_title(it)), at))
+        .collect();
     let rules: [&dyn Fn(&Entrant) -> Vec<usize>; 3] = [
         &|it| Vec::from_iter(by_title.get(&title(&it.people[0])).copied()),
         &|it| {
             let same_kind = |at: &usize| earlier[*at].student.people().len() == it.people.len();
-            it.attempts.iter().filter_map(|number| by_attempt.get(number).copied()).filter(same_kind).collect()
+            it.attempts
+                .iter()
+                .filter_map(|number| by_attempt.get(number).copied())
+                .filter(same_kind)
+                .collect()
         },
         &|it| Vec::from_iter(by_id.get(&id_or_team(title(&it.people[0]))).copied()),
     ];
@@ -211,5 +301,7 @@ fn new_label(title: [String; 2], taken: &mut HashSet<String>) -> String {
     }
     let numbered = (2..).map(|number| format!("{base}-{number}"));
     let mut labels = [base.clone()].into_iter().chain(numbered);
-    labels.find(|label| taken.insert(label.clone())).unwrap_or(base)
+    labels
+        .find(|label| taken.insert(label.clone()))
+        .unwrap_or(base)
 }

@@ -19,10 +19,22 @@ static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
 /// The words in the names of the modules that a source file imports.
 pub fn imports(file: &File) -> HashSet<String> {
     let (text, mut words) = (file.text(), HashSet::new());
-    let may_import = |line: &&str| ["import", "include", "require", "mod "].iter().any(|it| line.contains(it));
-    for found in text.lines().filter(may_import).filter_map(|line| IMPORT.captures(line.trim())) {
+    let may_import = |line: &&str| {
+        ["import", "include", "require", "mod "]
+            .iter()
+            .any(|it| line.contains(it))
+    };
+    for found in text
+        .lines()
+        .filter(may_import)
+        .filter_map(|line| IMPORT.captures(line.trim()))
+    {
         let names = found.iter().skip(1).flatten().map(|name| name.as_str());
-        words.extend(names.flat_map(|name| name.split(['.', ',', ' ', '/'])).map(String::from));
+        words.extend(
+            names
+                .flat_map(|name| name.split(['.', ',', ' ', '/']))
+                .map(String::from),
+        );
     }
     words
 }
@@ -78,12 +90,13 @@ impl<'a> OwnSource<'a> {
         let is_module = |path: &str| {
             interpreter(path.as_ref()).is_some()
                 && self.imports.contains(split_name(path).0)
-                && !["__main__", "require.main"].iter().any(|it| self.files[path].contains(it))
+                && !["__main__", "require.main"]
+                    .iter()
+                    .any(|it| self.files[path].contains(it))
         };
         let is_program = |path: &str| self.can_run(path) && !is_module(path);
-        let is_named = |path: &str| {
-            ["bot", "main", "__main__"].contains(&&*split_name(path).0.to_lowercase())
-        };
+        let is_named =
+            |path: &str| ["bot", "main", "__main__"].contains(&&*split_name(path).0.to_lowercase());
         let declared = Vec::from_iter(tree.iter().filter_map(npm_script));
         let rules: [&dyn Fn(&str) -> bool; 6] = [
             &|path| declared.iter().any(|it| it == path),
@@ -93,29 +106,49 @@ impl<'a> OwnSource<'a> {
             &|path| is_program(path) && (speaks(self.files[path]) || starts_kit(path)),
             &|path| is_program(path) && self.speaks,
         ];
-        let found = rules.map(|rule| Vec::from_iter(self.files.keys().copied().filter(|it| rule(it))));
-        found.into_iter().find(|paths| !paths.is_empty()).unwrap_or_default()
+        let found =
+            rules.map(|rule| Vec::from_iter(self.files.keys().copied().filter(|it| rule(it))));
+        found
+            .into_iter()
+            .find(|paths| !paths.is_empty())
+            .unwrap_or_default()
     }
 
     /// The nearest folder, from the entry point's upwards, in which a quoted path leads to data.
     pub fn working_folder<'p>(&self, entry: &'p str, tree: &Files) -> &'p str {
-        let data = tree.keys().filter(|path| !is_source(path) && !is_document(path));
+        let data = tree
+            .keys()
+            .filter(|path| !is_source(path) && !is_document(path));
         let places: HashSet<&str> = data
-            .flat_map(|path| folders_above(path).map(|it| it.trim_end_matches('/')).chain([&**path]))
+            .flat_map(|path| {
+                folders_above(path)
+                    .map(|it| it.trim_end_matches('/'))
+                    .chain([&**path])
+            })
             .collect();
         let texts = Vec::from_iter(self.files.values().map(|file| file.text()));
-        let quoted = texts.iter().flat_map(|text| text.split(['"', '\'', '`', '{']));
-        let quoted = HashSet::<&str>::from_iter(quoted.filter(|it| !["", ".", "/", "./"].contains(it)));
+        let quoted = texts
+            .iter()
+            .flat_map(|text| text.split(['"', '\'', '`', '{']));
+        let quoted =
+            HashSet::<&str>::from_iter(quoted.filter(|it| !["", ".", "/", "./"].contains(it)));
         let leads_to_data = |folder: &&str| {
-            quoted.iter().filter_map(|path| resolve(folder, path)).any(|it| places.contains(&*it))
+            quoted
+                .iter()
+                .filter_map(|path| resolve(folder, path))
+                .any(|it| places.contains(&*it))
         };
-        folders_above(entry).find(leads_to_data).unwrap_or(folder_of(entry))
+        folders_above(entry)
+            .find(leads_to_data)
+            .unwrap_or(folder_of(entry))
     }
 }
 
 /// The folders round a path, nearest first. Each ends with `/`, but the top is empty.
 pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
-    path.rmatch_indices('/').map(|(end, _)| &path[..=end]).chain([""])
+    path.rmatch_indices('/')
+        .map(|(end, _)| &path[..=end])
+        .chain([""])
 }
 
 /// Where a relative path leads from a folder, unless it leaves the tree.
@@ -134,5 +167,10 @@ fn resolve(folder: &str, path: &str) -> Option<String> {
 fn npm_script((path, file): (&String, &File)) -> Option<String> {
     let file = Some(file).filter(|_| file_name(path) == "package.json")?;
     let package: serde_json::Value = serde_json::from_str(&file.text()).ok()?;
-    resolve(folder_of(path), package["scripts"]["start"].as_str()?.strip_prefix("node ")?)
+    resolve(
+        folder_of(path),
+        package["scripts"]["start"]
+            .as_str()?
+            .strip_prefix("node ")?,
+    )
 }

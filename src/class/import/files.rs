@@ -25,7 +25,11 @@ const MAX_NAME_BYTES: usize = 255;
 
 /// What systems, editors and tools leave beside a student's work.
 const JUNK: &[&str] = &[
-".gradle", ".vs", "node_modules", "CMakeFiles", "conda-meta",
+    ".gradle",
+    ".vs",
+    "node_modules",
+    "CMakeFiles",
+    "conda-meta",
     "__MACOSX",
     ".DS_Store",
     "Thumbs.db",
@@ -95,7 +99,10 @@ pub struct File {
 
 impl From<String> for File {
     fn from(text: String) -> Self {
-        Self { bytes: text.as_bytes().into(), is_executable: false }
+        Self {
+            bytes: text.as_bytes().into(),
+            is_executable: false,
+        }
     }
 }
 
@@ -199,13 +206,15 @@ pub struct Intake {
 impl Intake {
     /// Finds the environments and build caches in a listing, so that they are passed over unread.
     pub fn survey<'a>(&mut self, paths: impl Iterator<Item = &'a String>) {
-        const ENVIRONMENT: &str = "bin Scripts lib Lib Library lib64 include Include share pyvenv.cfg";
+        const ENVIRONMENT: &str =
+            "bin Scripts lib Lib Library lib64 include Include share pyvenv.cfg";
         self.generated.clear();
         for path in paths {
             let conda = path.split_once("conda-meta/").map(|(folder, _)| folder);
             if let Some(folder) = path.strip_suffix("pyvenv.cfg").or(conda) {
                 // The student's own files may lie beside these.
-                self.generated.extend(ENVIRONMENT.split(' ').map(|name| format!("{folder}{name}")));
+                self.generated
+                    .extend(ENVIRONMENT.split(' ').map(|name| format!("{folder}{name}")));
             } else if let Some(folder) = path.strip_suffix("/CACHEDIR.TAG") {
                 self.generated.insert(folder.into());
             }
@@ -213,7 +222,8 @@ impl Intake {
     }
 
     pub fn note(&mut self, note: String) {
-        self.notes.extend((self.notes.len() < MAX_NOTES).then_some(note));
+        self.notes
+            .extend((self.notes.len() < MAX_NOTES).then_some(note));
     }
 
     /// Counts an entry against the limits.
@@ -241,9 +251,16 @@ impl Intake {
         content: impl Read,
     ) -> Result<Option<(String, File)>> {
         let parts: Vec<&str> = (path.split('/').filter(|part| !["", "."].contains(part))).collect();
-        let mut ends = path.match_indices('/').map(|(end, _)| end).chain([path.len()]);
+        let mut ends = path
+            .match_indices('/')
+            .map(|(end, _)| end)
+            .chain([path.len()]);
         let is_generated = ends.any(|end| self.generated.contains(&path[..end]));
-        if path.ends_with('/') || parts.is_empty() || is_generated || parts.iter().any(|part| is_junk(part)) {
+        if path.ends_with('/')
+            || parts.is_empty()
+            || is_generated
+            || parts.iter().any(|part| is_junk(part))
+        {
             return Ok(None);
         }
         let shown = text::excerpt(path.as_bytes(), 60);

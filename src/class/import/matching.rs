@@ -27,7 +27,10 @@ pub enum Match {
 pub fn words(text: &str) -> Vec<String> {
     let plain = deunicode(text).to_lowercase().replace('\'', "");
     let words = plain.split(|letter: char| !letter.is_ascii_alphanumeric());
-    words.filter(|word| !word.is_empty()).map(Into::into).collect()
+    words
+        .filter(|word| !word.is_empty())
+        .map(Into::into)
+        .collect()
 }
 
 /// A name run together, as Canvas writes it.
@@ -87,7 +90,9 @@ impl<'a> Roster<'a> {
             people,
             download_ids: Index::new(people, |it| vec![plain_id(&it.download_id)]),
             ids: Index::new(people, |it| it.ids.iter().map(|id| plain_id(id)).collect()),
-            participants: Index::new(people, |it| it.ids.iter().map(|id| participant(id)).collect()),
+            participants: Index::new(people, |it| {
+                it.ids.iter().map(|id| participant(id)).collect()
+            }),
             names: Index::new(people, |it| spellings(&it.name)),
             teams: Index::new(people, |it| vec![letters(&it.team)]),
         }
@@ -95,25 +100,39 @@ impl<'a> Roster<'a> {
 
     /// Whether a student or a team has this name.
     pub fn has_name(&self, name: &str) -> bool {
-        [&self.names, &self.teams].iter().any(|it| !it.rows(&letters(name)).is_empty())
+        [&self.names, &self.teams]
+            .iter()
+            .any(|it| !it.rows(&letters(name)).is_empty())
     }
 
     pub fn has_id(&self, id: &str) -> bool {
-        [&self.ids, &self.download_ids].iter().any(|it| !it.rows(&plain_id(id)).is_empty())
+        [&self.ids, &self.download_ids]
+            .iter()
+            .any(|it| !it.rows(&plain_id(id)).is_empty())
     }
 
     pub fn find(&self, sender: &Sender, system: Option<System>) -> Match {
         let (account, name) = (plain_id(&sender.account), letters(&sender.name));
         let is_moodle = system == Some(System::Moodle);
-        let ids = if is_moodle { &self.participants } else { &self.ids };
-        let by_id = [self.ids.rows(&plain_id(&sender.other_id)), ids.rows(&account)].concat();
+        let ids = if is_moodle {
+            &self.participants
+        } else {
+            &self.ids
+        };
+        let by_id = [
+            self.ids.rows(&plain_id(&sender.other_id)),
+            ids.rows(&account),
+        ]
+        .concat();
         let by_name = self.names.rows(&name);
         let agrees = |row: &&usize| {
             let person = &self.people[**row];
             // Under blind marking, the folder's name is the worksheet's identifier.
             let is_blind = |id: &String| letters(id) == format!("{name}{account}");
             let is_in_row = |cell: &String| cell.contains(' ') && spellings(cell).contains(&name);
-            by_name.contains(row) || person.ids.iter().any(is_blind) || person.cells.iter().any(is_in_row)
+            by_name.contains(row)
+                || person.ids.iter().any(is_blind)
+                || person.cells.iter().any(is_in_row)
         };
         // A team's number in Moodle may equal a participant's, so its name comes before any id.
         if let ([row, ..], []) = (self.teams.rows(&name), by_name) {
@@ -123,15 +142,24 @@ impl<'a> Roster<'a> {
         } else if let Some(&row) = by_id.iter().find(agrees) {
             return Match::Certain(row);
         }
-        let only_id = by_id.first().filter(|&row| by_id.iter().all(|other| other == row));
+        let only_id = by_id
+            .first()
+            .filter(|&row| by_id.iter().all(|other| other == row));
         match (by_name, only_id) {
             ([row], _) => Match::ByName(*row),
             ([_, _, ..], _) => Match::Ambiguous,
             // Moodle numbers students anew in each assignment, so its number alone tells nothing.
             ([], Some(&row)) if !is_moodle => {
                 let known = words(&self.people[row].name);
-                let has_no_name = known.is_empty() || name.is_empty() || name == "anon" || sender.name == sender.account;
-                match has_no_name || known.iter().any(|word| word.len() > 1 && name.contains(word)) {
+                let has_no_name = known.is_empty()
+                    || name.is_empty()
+                    || name == "anon"
+                    || sender.name == sender.account;
+                match has_no_name
+                    || known
+                        .iter()
+                        .any(|word| word.len() > 1 && name.contains(word))
+                {
                     true => Match::Certain(row),
                     false => Match::ByIdAlone(row),
                 }

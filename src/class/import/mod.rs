@@ -68,24 +68,40 @@ pub fn import(request: &Request) -> Result<Imported> {
     let mut download = request.download.map(Download::open).transpose()?;
     ensure!(
         download.is_some() || out.join(imported::FILE).exists(),
-        "{} holds no earlier import: name a download", out.display()
+        "{} holds no earlier import: name a download",
+        out.display()
     );
     names_in(request)?;
-    let mut starters = (request.starters.iter().map(|it| Starter::read(it))).collect::<Result<Vec<_>>>()?;
+    let mut starters =
+        (request.starters.iter().map(|it| Starter::read(it))).collect::<Result<Vec<_>>>()?;
     let mut imported = Imported::default();
     if !out.exists() {
         // A trial, so that a refusal leaves no folder behind.
-        sort(request, download.as_mut(), &Roster::new(&read_roster(request)?.0), &Attempts::default(), &mut imported)?;
+        sort(
+            request,
+            download.as_mut(),
+            &Roster::new(&read_roster(request)?.0),
+            &Attempts::default(),
+            &mut imported,
+        )?;
     }
     let _lock = RunFolder::lock(out)?;
     let (people, columns) = read_roster(request)?;
     let roster = Roster::new(&people);
     let mut earlier = imported::read(out)?;
     let mut attempts = Attempts::open(out, &mut earlier)?;
-    let mut submissions = sort(request, download.as_mut(), &roster, &attempts, &mut imported)?;
+    let mut submissions = sort(
+        request,
+        download.as_mut(),
+        &roster,
+        &attempts,
+        &mut imported,
+    )?;
     let held_back = hold_back_lookalikes(&mut submissions, &attempts, &roster);
     if let Some(download) = &mut download {
-        let ignores_case = [".LOCK", "IMPORTED.CSV"].iter().any(|name| out.join(name).exists());
+        let ignores_case = [".LOCK", "IMPORTED.CSV"]
+            .iter()
+            .any(|name| out.join(name).exists());
         attempts.add(download, submissions, ignores_case)?;
     }
     let entrants = entrants::gather(&attempts, &roster, &earlier, names_in(request)?);
@@ -108,7 +124,13 @@ pub fn import(request: &Request) -> Result<Imported> {
     for entrant in entrants {
         process::check_interrupt()?;
         let mut outcome = class.settle(entrant)?;
-        outcome.problems.extend(outcome.attempts.iter().find_map(|it| held_back.get(it)).cloned());
+        outcome.problems.extend(
+            outcome
+                .attempts
+                .iter()
+                .find_map(|it| held_back.get(it))
+                .cloned(),
+        );
         imported.entrants.push(outcome);
     }
     imported::write(out, imported.entrants.iter().map(|outcome| &outcome.member))?;
@@ -121,26 +143,46 @@ fn read_roster(request: &Request) -> Result<(Vec<roster::Person>, Columns)> {
     let kept = fs::read_to_string(request.out.join(imported::COLUMNS)).unwrap_or_default();
     let kept: Columns = serde_json::from_str(&kept).unwrap_or_default();
     let kept_roster = request.out.join(imported::ROSTER);
-    match request.roster.or(kept_roster.exists().then_some(&kept_roster)) {
+    match request
+        .roster
+        .or(kept_roster.exists().then_some(&kept_roster))
+    {
         Some(path) => roster::read(path, &request.columns, &kept),
         None if request.columns == Columns::default() => Ok((Vec::new(), kept)),
         None => bail!("a column is named, but there is no roster: give --roster"),
     }
 }
 
-fn sort(request: &Request, download: Option<&mut Download>, roster: &Roster, known: &Attempts, imported: &mut Imported) -> Result<Vec<Submission>> {
+fn sort(
+    request: &Request,
+    download: Option<&mut Download>,
+    roster: &Roster,
+    known: &Attempts,
+    imported: &mut Imported,
+) -> Result<Vec<Submission>> {
     let (Some(download), Some(path)) = (download, request.download) else {
         return Ok(Vec::new());
     };
-    let prefixes = known.all.iter().map(|attempt| &*attempt.prefix).filter(|it| !it.is_empty());
-    let (sorted, shown) = (systems::sort(download, roster, &prefixes.collect())?, path.display());
+    let prefixes = known
+        .all
+        .iter()
+        .map(|attempt| &*attempt.prefix)
+        .filter(|it| !it.is_empty());
+    let (sorted, shown) = (
+        systems::sort(download, roster, &prefixes.collect())?,
+        path.display(),
+    );
     ensure!(
         !sorted.submissions.is_empty(),
         "{shown} holds no submissions: give the bulk download of Canvas, Moodle, Blackboard, \
          Gradescope or GitHub Classroom, or a folder that holds a folder for each student"
     );
     ensure!(
-        request.due.is_none() || sorted.submissions.iter().any(|sent| !sent.attempt.time.is_empty()),
+        request.due.is_none()
+            || sorted
+                .submissions
+                .iter()
+                .any(|sent| !sent.attempt.time.is_empty()),
         "--due needs the time of each submission, and {shown} has none: leave it out"
     );
     (imported.system, imported.strays) = (Some(sorted.system), sorted.strays);
@@ -149,10 +191,19 @@ fn sort(request: &Request, download: Option<&mut Download>, roster: &Roster, kno
 
 /// Takes out each folder, such as `hw1-ada`, that may be from an earlier sender, such as `ada`, or
 /// from someone new. Gives what to say of it, by the number of that sender's attempt.
-fn hold_back_lookalikes(submissions: &mut Vec<Submission>, known: &Attempts, roster: &Roster) -> HashMap<usize, String> {
+fn hold_back_lookalikes(
+    submissions: &mut Vec<Submission>,
+    known: &Attempts,
+    roster: &Roster,
+) -> HashMap<usize, String> {
     let account = |sent: &Submission| sent.attempt.senders[0].account.to_lowercase();
     let present: HashSet<String> = submissions.iter().map(account).collect();
-    let tails = |name: &str| Vec::from_iter(name.match_indices(['-', '_']).map(|(at, _)| name[at + 1..].to_owned()));
+    let tails = |name: &str| {
+        Vec::from_iter(
+            name.match_indices(['-', '_'])
+                .map(|(at, _)| name[at + 1..].to_owned()),
+        )
+    };
     let (mut accounts, mut endings) = (HashMap::new(), HashMap::new());
     for (number, attempt) in (1..).zip(&known.all) {
         for sender in &attempt.senders {
@@ -177,14 +228,21 @@ fn hold_back_lookalikes(submissions: &mut Vec<Submission>, known: &Attempts, ros
     held_back
 }
 
-fn choose(choices: &[(String, usize)], entrants: &[Entrant], attempts: &mut Attempts) -> Result<()> {
+fn choose(
+    choices: &[(String, usize)],
+    entrants: &[Entrant],
+    attempts: &mut Attempts,
+) -> Result<()> {
     for (label, number) in choices {
         let Some(entrant) = entrants.iter().find(|it| it.member.label == *label) else {
             let labels = Vec::from_iter(entrants.iter().map(|it| it.member.label.as_str()));
             return Err(text::unknown("--attempt label", label, &labels));
         };
         let theirs = &entrant.attempts;
-        ensure!(theirs.contains(number), "{label} has no attempt {number}: their attempts are {theirs:?}");
+        ensure!(
+            theirs.contains(number),
+            "{label} has no attempt {number}: their attempts are {theirs:?}"
+        );
         let count = attempts.all.len();
         for other in theirs {
             attempts.all[other - 1].chosen_among = if other == number { count } else { 0 };
@@ -194,10 +252,19 @@ fn choose(choices: &[(String, usize)], entrants: &[Entrant], attempts: &mut Atte
 }
 
 /// Keeps the flags for the next import, and supplies the kept starters if none were given.
-fn remember(request: &Request, columns: &Columns, starters: &mut Vec<Starter>, scratch: &Path) -> Result<()> {
+fn remember(
+    request: &Request,
+    columns: &Columns,
+    starters: &mut Vec<Starter>,
+    scratch: &Path,
+) -> Result<()> {
     let out = request.out;
     let kept = (1..).map(|number| imported::starter(out, number));
-    for path in kept.clone().skip(starters.len()).take_while(|path| path.is_dir()) {
+    for path in kept
+        .clone()
+        .skip(starters.len())
+        .take_while(|path| path.is_dir())
+    {
         match request.starters.is_empty() {
             true => starters.push(Starter::read(&path)?),
             false => fs::remove_dir_all(path)?,
@@ -207,22 +274,39 @@ fn remember(request: &Request, columns: &Columns, starters: &mut Vec<Starter>, s
         files::replace_folder(&path, &starter.files, scratch)?;
     }
     if let Some(path) = request.roster {
-        records::save_atomically(&out.join(imported::ROSTER), &text::read(path, text::MAX_INPUT_BYTES)?)?;
+        records::save_atomically(
+            &out.join(imported::ROSTER),
+            &text::read(path, text::MAX_INPUT_BYTES)?,
+        )?;
     }
     if let Some(due) = request.due {
         records::save_atomically(&out.join(imported::DUE), due)?;
     }
-    records::save_atomically(&out.join(imported::COLUMNS), &serde_json::to_string(columns)?)
+    records::save_atomically(
+        &out.join(imported::COLUMNS),
+        &serde_json::to_string(columns)?,
+    )
 }
 
 /// Takes away the folders of labels that are gone, as when students have become a team.
 fn retire(out: &Path, earlier: &[Member], entrants: &[Entrant], attempts: &Attempts) -> Result<()> {
-    let labels: HashSet<&String> = entrants.iter().map(|entrant| &entrant.member.label).collect();
-    for gone in earlier.iter().filter(|member| !labels.contains(&member.label)) {
+    let labels: HashSet<&String> = entrants
+        .iter()
+        .map(|entrant| &entrant.member.label)
+        .collect();
+    for gone in earlier
+        .iter()
+        .filter(|member| !labels.contains(&member.label))
+    {
         let home = out.join(&gone.label);
         if home.exists() && fs::remove_dir(&home).is_err() {
             // It may hold the instructor's mending.
-            process::rename(&home, attempts.folder.join(format!("{}-{}", gone.label, gone.attempt)))?;
+            process::rename(
+                &home,
+                attempts
+                    .folder
+                    .join(format!("{}-{}", gone.label, gone.attempt)),
+            )?;
         }
     }
     Ok(())
@@ -249,7 +333,10 @@ fn names_in(request: &Request) -> Result<HashSet<String>> {
     let existing = absolute
         .ancestors()
         .find_map(|path| process::canonicalize(path).ok());
-    for input in request.download.into_iter().chain(request.starters.iter().map(PathBuf::as_path))
+    for input in request
+        .download
+        .into_iter()
+        .chain(request.starters.iter().map(PathBuf::as_path))
     {
         if let (Some(out), Ok(real)) = (&existing, process::canonicalize(input))
             && out.starts_with(real)
@@ -274,4 +361,3 @@ fn names_in(request: &Request) -> Result<HashSet<String>> {
     );
     Ok(names)
 }
-

@@ -91,25 +91,39 @@ impl Class<'_> {
                 let older = self.work(number)?;
                 if older.has_entry_point {
                     let why = work.problems.join("; ");
-                    let doubt = format!("{} plays, as the later {} cannot ({why}): {settle}", name(number), name(latest));
+                    let doubt = format!(
+                        "{} plays, as the later {} cannot ({why}): {settle}",
+                        name(number),
+                        name(latest)
+                    );
                     return Ok((number, older, Some(doubt)));
                 }
             }
         }
-        let digests = [self.attempts.get(latest).digest.clone(), files::digest(&work.files)];
+        let digests = [
+            self.attempts.get(latest).digest.clone(),
+            files::digest(&work.files),
+        ];
         let is_rival = |&&other: &&usize| {
             let [new, old] = [latest.max(other), latest.min(other)].map(|it| self.attempts.get(it));
             new.compare(old).is_none() && !digests.contains(&self.attempts.get(other).digest)
         };
         let doubt = ranked.get(1).filter(is_rival).map(|&other| {
-            format!("{} plays, but {} may be the later: {settle}", name(latest), name(other))
+            format!(
+                "{} plays, but {} may be the later: {settle}",
+                name(latest),
+                name(other)
+            )
         });
         Ok((latest, work, doubt))
     }
 
     /// A folder whose work is the same is left alone, with any build or mending.
     pub fn settle(&self, mut entrant: Entrant) -> Result<Outcome> {
-        let (before, home) = (entrant.member.clone(), self.folder.join(&entrant.member.label));
+        let (before, home) = (
+            entrant.member.clone(),
+            self.folder.join(&entrant.member.label),
+        );
         let ranked = self.attempts.ranked(&entrant.attempts);
         let (number, mut work, doubt) = match ranked.is_empty() {
             true => (0, Work::default(), None),
@@ -142,16 +156,25 @@ impl Class<'_> {
         }
 
         let was_migrated = before.attempt > 0 && self.attempts.get(before.attempt).system.is_none();
-        let is_same_attempt = number == before.attempt || was_migrated && change == Change::Unchanged;
-        let has_folder = |it: &&_| [System::Moodle, System::Gradescope, System::Folders].contains(it);
+        let is_same_attempt =
+            number == before.attempt || was_migrated && change == Change::Unchanged;
+        let has_folder =
+            |it: &&_| [System::Moodle, System::Gradescope, System::Folders].contains(it);
         for person in &mut entrant.people {
             let mut rows = before.student.people().iter();
             // The instructor may have corrected the mark, so it stands until there is new work.
-            let kept = rows.find(|it| it.id == person.id).filter(|_| is_same_attempt);
+            let kept = rows
+                .find(|it| it.id == person.id)
+                .filter(|_| is_same_attempt);
             let is_retimed = |time: &str| self.is_due_new && !time.is_empty();
             person.late = attempt.is_some_and(|attempt| match kept {
                 Some(kept) if !is_retimed(&attempt.time) => kept.late,
-                _ => attempt.is_late || self.due.is_some_and(|due| time::is_after(&attempt.time, due)),
+                _ => {
+                    attempt.is_late
+                        || self
+                            .due
+                            .is_some_and(|due| time::is_after(&attempt.time, due))
+                }
             });
             let source = attempt.filter(|it| it.system.as_ref().filter(has_folder).is_some());
             person.download_folder = source.map_or(String::new(), |it| it.source.clone());
@@ -161,15 +184,21 @@ impl Class<'_> {
         let is_mended = |path: &String| {
             fs::read(home.join(path)).ok().as_deref() != work.files.get(path).map(|it| &*it.bytes)
         };
-        let named = work.files.keys().filter(|path| work.problems.iter().any(|it| it.contains(*path)));
+        let named = work
+            .files
+            .keys()
+            .filter(|path| work.problems.iter().any(|it| it.contains(*path)));
         if !work.problems.is_empty() && named.chain([&MANIFEST.into()]).any(is_mended) {
             work.problems.clear();
         }
         if attempt.is_some() && work.problems.is_empty() {
             // The game is not known here, and a course's Java bot plays just one.
-            let errors = GAME_NAMES.iter().map(|game| recipes::for_path(&home, &[], game).err());
+            let errors = GAME_NAMES
+                .iter()
+                .map(|game| recipes::for_path(&home, &[], game).err());
             let errors: Option<Vec<_>> = errors.collect();
-            work.problems.extend(errors.map(|all| format!("{:#}", all[0]).replace('\n', " ")));
+            work.problems
+                .extend(errors.map(|all| format!("{:#}", all[0]).replace('\n', " ")));
         }
         let doubts = doubt.into_iter().chain(entrant.doubts.remove(&number));
         Ok(Outcome {

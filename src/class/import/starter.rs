@@ -43,8 +43,12 @@ impl Starter {
 
     /// Whether this file was handed out as it is, in any folder.
     pub fn gave(&self, path: &str, file: &File) -> bool {
-        let plain = |file: &File| Vec::from_iter(file.bytes.iter().copied().filter(|&it| it != b'\r'));
-        let mut namesakes = self.files.iter().filter(|it| file_name(it.0) == file_name(path));
+        let plain =
+            |file: &File| Vec::from_iter(file.bytes.iter().copied().filter(|&it| it != b'\r'));
+        let mut namesakes = self
+            .files
+            .iter()
+            .filter(|it| file_name(it.0) == file_name(path));
         namesakes.any(|(_, given)| plain(given) == plain(file))
     }
 
@@ -55,9 +59,19 @@ impl Starter {
 
     /// Whether a file makes the call that ends the main file, such as `play(`.
     pub fn is_started_by(&self, file: &File) -> bool {
-        let given = self.main.as_ref().map(|main| self.files[main].text()).unwrap_or_default();
-        let last = given.lines().rfind(|line| line.contains(char::is_alphabetic));
+        let given = self
+            .main
+            .as_ref()
+            .map(|main| self.files[main].text())
+            .unwrap_or_default();
+        let last = given
+            .lines()
+            .rfind(|line| line.contains(char::is_alphabetic));
         let call = last.and_then(|line| Some(line[..=line.rfind('(')?].trim()));
-        call.is_some_and(|call| file.text().lines().any(|line| line.trim().starts_with(call)))
+        call.is_some_and(|call| {
+            file.text()
+                .lines()
+                .any(|line| line.trim().starts_with(call))
+        })
     }
 }

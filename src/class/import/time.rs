@@ -21,18 +21,27 @@ pub fn parse(text: &str, zone: &TimeZone) -> Option<Zoned> {
     let found = TIME.captures(text.trim())?;
     let part = |index, absent| found.get(index).map_or(absent, |it| it.as_str());
     let date = [1, 2, 3].map(|index| part(index, "")).join("-");
-    let time = format!("{date}T{}:{}:{}", part(4, "23"), part(5, "59"), part(6, "59"));
+    let time = format!(
+        "{date}T{}:{}:{}",
+        part(4, "23"),
+        part(5, "59"),
+        part(6, "59")
+    );
     let zone = match (found.get(7), found.get(8)) {
         (Some(_), _) => TimeZone::UTC,
         (_, Some(hours)) => {
             let [hours, minutes] = [hours.as_str(), part(9, "0")];
-            let seconds = hours[1..].parse::<i32>().ok()? * 3600 + minutes.parse::<i32>().ok()? * 60;
+            let seconds =
+                hours[1..].parse::<i32>().ok()? * 3600 + minutes.parse::<i32>().ok()? * 60;
             let sign = if hours.starts_with('-') { -1 } else { 1 };
             TimeZone::fixed(Offset::from_seconds(sign * seconds).ok()?)
         }
         _ => zone.clone(),
     };
-    time.parse::<jiff::civil::DateTime>().ok()?.to_zoned(zone).ok()
+    time.parse::<jiff::civil::DateTime>()
+        .ok()?
+        .to_zoned(zone)
+        .ok()
 }
 
 /// Reads `--due`, and spells it with its offset, so that it means the same on any machine.

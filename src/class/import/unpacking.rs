@@ -15,11 +15,21 @@ const MAX_PARTS: usize = 50;
 type Part = (String, Files);
 
 /// The student's tree. If parts of the upload differ on a source file, there is a tree for each.
-pub fn versions(uploads: &[(String, File)], is_canvas: bool, intake: &mut Intake) -> Result<Vec<Part>> {
+pub fn versions(
+    uploads: &[(String, File)],
+    is_canvas: bool,
+    intake: &mut Intake,
+) -> Result<Vec<Part>> {
     let mut loose = vec![Files::new()];
     for (name, file) in uploads {
-        let is_used = || uploads.iter().any(|(other, it)| is_code(other) && it.contains(name));
-        let restored = Some(name).filter(|_| is_canvas).and_then(|it| without_copy_number(it));
+        let is_used = || {
+            uploads
+                .iter()
+                .any(|(other, it)| is_code(other) && it.contains(name))
+        };
+        let restored = Some(name)
+            .filter(|_| is_canvas)
+            .and_then(|it| without_copy_number(it));
         let path = restored.filter(|_| !is_used()).unwrap_or(name.clone());
         if !is_code(&path) && !is_archive(&path) {
             // Data may be numbered on purpose, so it keeps both names.
@@ -34,29 +44,48 @@ pub fn versions(uploads: &[(String, File)], is_canvas: bool, intake: &mut Intake
     for files in loose {
         parts.extend(open_archives("", unwrap(files), intake, 0)?);
     }
-    ensure!(parts.len() <= MAX_PARTS, "the submission is over the limit of {MAX_PARTS} archives");
+    ensure!(
+        parts.len() <= MAX_PARTS,
+        "the submission is over the limit of {MAX_PARTS} archives"
+    );
     let differ = |one: &Part, other: &Part| {
         let mut code = one.1.iter().filter(|(path, _)| is_code(path));
         code.any(|(path, file)| other.1.get(path).is_some_and(|it| it.bytes != file.bytes))
     };
     let tree = |winner: &Part| {
-        let kept = parts.iter().filter(|it| it.0.is_empty() || !differ(it, winner));
+        let kept = parts
+            .iter()
+            .filter(|it| it.0.is_empty() || !differ(it, winner));
         let files = kept.chain([winner]).flat_map(|(_, files)| files.clone());
         (winner.0.clone(), unwrap(files.collect()))
     };
-    let rivals = parts.iter().filter(|one| parts.iter().any(|other| differ(one, other)));
+    let rivals = parts
+        .iter()
+        .filter(|one| parts.iter().any(|other| differ(one, other)));
     let versions = Vec::from_iter(rivals.map(tree));
-    Ok(if versions.is_empty() { vec![tree(&Part::default())] } else { versions })
+    Ok(if versions.is_empty() {
+        vec![tree(&Part::default())]
+    } else {
+        versions
+    })
 }
 
 /// A part for each archive at the top of `files`, and then one for the rest.
-fn open_archives(source: &str, mut files: Files, intake: &mut Intake, nesting: usize) -> Result<Vec<Part>> {
+fn open_archives(
+    source: &str,
+    mut files: Files,
+    intake: &mut Intake,
+    nesting: usize,
+) -> Result<Vec<Part>> {
     let has_code = files.keys().any(|path| is_code(path));
     let is_wanted = |path: &&String| is_archive(path) && (!has_code || !path.contains('/'));
     let mut parts = Vec::new();
     for name in Vec::from_iter(files.keys().filter(is_wanted).cloned()) {
         let mut open = || {
-            ensure!(nesting < MAX_NESTING, "archives are nested over the limit of {MAX_NESTING} deep");
+            ensure!(
+                nesting < MAX_NESTING,
+                "archives are nested over the limit of {MAX_NESTING} deep"
+            );
             let inner = archive::read(&files[&name].bytes, intake)?;
             // Beside code, a folder in the archive may be a package that the code imports.
             let is_resent = |path: &String| files.contains_key(files::file_name(path));
@@ -65,7 +94,13 @@ fn open_archives(source: &str, mut files: Files, intake: &mut Intake, nesting: u
             open_archives(&name, inner, intake, nesting + 1)
         };
         match open().with_context(|| format!("cannot open {name}")) {
-            Ok(inner) if !has_code || inner.iter().flat_map(|it| it.1.keys()).any(|it| is_code(it)) => {
+            Ok(inner)
+                if !has_code
+                    || inner
+                        .iter()
+                        .flat_map(|it| it.1.keys())
+                        .any(|it| is_code(it)) =>
+            {
                 files.remove(&name);
                 parts.extend(inner);
             }
@@ -92,7 +127,11 @@ fn unwrap(mut files: Files) -> Files {
 }
 
 fn wrapper(files: &Files) -> Option<String> {
-    let work = Vec::from_iter(files.keys().filter(|it| !it.starts_with('.') && !is_document(it)));
+    let work = Vec::from_iter(
+        files
+            .keys()
+            .filter(|it| !it.starts_with('.') && !is_document(it)),
+    );
     let (folder, _) = work.first()?.split_once('/')?;
     let prefix = format!("{folder}/");
     // Code names the folder of a Python or Java package, and may name `src`.
@@ -105,6 +144,8 @@ fn wrapper(files: &Files) -> Option<String> {
     let is_wrapper = work.iter().all(|path| path.starts_with(&prefix))
         && folder != "src"
         && !work.iter().any(is_in_package)
-        && !files.keys().any(|path| !path.starts_with(&prefix) && hides_document(path));
+        && !files
+            .keys()
+            .any(|path| !path.starts_with(&prefix) && hides_document(path));
     is_wrapper.then_some(prefix)
 }

@@ -62,13 +62,19 @@ pub fn for_main(folder: &Path, main: &Path, directory: &Path) -> Result<Recipe> 
     let mut recipe = Recipe::in_folder(folder)?;
     if let Some(mut words) = interpreter(main) {
         let up = PathBuf::from_iter(directory.iter().map(|_| ".."));
-        let script = main.strip_prefix(directory).map_or(up.join(main), Path::to_owned);
+        let script = main
+            .strip_prefix(directory)
+            .map_or(up.join(main), Path::to_owned);
         words.push(format!("./{}", script.display()));
         recipe.run.program = words.remove(0).into();
         recipe.run.args = words.into_iter().map(Into::into).collect();
         return Ok(recipe);
     }
-    ensure!(needs_compiler(main), "there is no default command for {}: give `run`", main.display());
+    ensure!(
+        needs_compiler(main),
+        "there is no default command for {}: give `run`",
+        main.display()
+    );
     // Java allows a `main` in each class. Elsewhere another one is a test or an old version.
     let is_part = |name: &PathBuf| {
         name != main
@@ -78,12 +84,18 @@ pub fn for_main(folder: &Path, main: &Path, directory: &Path) -> Result<Recipe> 
     let others = sources_in(folder).filter(is_part);
     let folder = recipe.run.folder.take().unwrap_or_default();
     let (mut build, run) = commands(&folder, [main.into()].into_iter().chain(others).collect())?;
-    if let Build::Compiler(command) = &mut build && ["c", "cc", "cpp", "cxx"].contains(&&*files::extension(main)) {
+    if let Build::Compiler(command) = &mut build
+        && ["c", "cc", "cpp", "cxx"].contains(&&*files::extension(main))
+    {
         // A project's own build would name its folders of headers. They come after the system's.
         let listing = Listing::of(&folder);
-        let headers = listing.files().filter(|(name, _)| ["h", "hpp"].contains(&&*files::extension(name)));
+        let headers = listing
+            .files()
+            .filter(|(name, _)| ["h", "hpp"].contains(&&*files::extension(name)));
         for above in BTreeSet::from_iter(headers.flat_map(|(name, _)| name.ancestors().skip(1))) {
-            command.args.extend(["-idirafter".into(), Path::new(".").join(above).into()]);
+            command
+                .args
+                .extend(["-idirafter".into(), Path::new(".").join(above).into()]);
         }
     }
     (recipe.build, recipe.run) = (Some(build), run.in_folder(&folder));
@@ -94,17 +106,28 @@ pub fn for_main(folder: &Path, main: &Path, directory: &Path) -> Result<Recipe> 
 pub fn is_test(name: &Path) -> bool {
     let stem = name.file_stem().unwrap_or_default().to_string_lossy();
     let mut folders = name.parent().into_iter().flatten();
-    folders.any(|it| ["test", "tests", "__tests__"].iter().any(|usual| it.eq_ignore_ascii_case(usual)))
-        || stem.starts_with("test_")
-        || ["_test", ".test", "Test", "Tests"].iter().any(|end| stem.ends_with(end))
+    folders.any(|it| {
+        ["test", "tests", "__tests__"]
+            .iter()
+            .any(|usual| it.eq_ignore_ascii_case(usual))
+    }) || stem.starts_with("test_")
+        || ["_test", ".test", "Test", "Tests"]
+            .iter()
+            .any(|end| stem.ends_with(end))
 }
 
 /// The files to compile, less tests, which need libraries of their own.
 fn sources_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let is_hidden = |name: &Path| name.iter().any(|it| it.as_encoded_bytes().starts_with(b"."));
+    let is_hidden = |name: &Path| {
+        name.iter()
+            .any(|it| it.as_encoded_bytes().starts_with(b"."))
+    };
     let names = Vec::from_iter(Listing::of(folder).files().map(|(name, _)| name.to_owned()));
     names.into_iter().filter(move |name| {
-        needs_compiler(name) && !is_hidden(name) && !is_test(name) && !name.ends_with("module-info.java")
+        needs_compiler(name)
+            && !is_hidden(name)
+            && !is_test(name)
+            && !name.ends_with("module-info.java")
     })
 }
 
@@ -127,7 +150,8 @@ pub fn for_source_file(file: &Path) -> Result<Recipe> {
 }
 
 pub fn for_source_folder(folder: &Path) -> Result<Recipe> {
-    let (mains, mut others): (Vec<_>, Vec<_>) = sources_in(folder).partition(|it| file_has_main(&folder.join(it)));
+    let (mains, mut others): (Vec<_>, Vec<_>) =
+        sources_in(folder).partition(|it| file_has_main(&folder.join(it)));
     let main = match (
         &mains[..],
         mains.iter().find(|it| files::is_entry_point(it)),

@@ -156,13 +156,26 @@ pub fn read(path: &Path) -> Result<Recipe> {
     let folder = Path::new(".").join(path).with_file_name("");
     let inside = |value: &Spanned<String>| {
         let name = Path::new(value.get_ref());
-        let is_inside = process::canonicalize(folder.join(name)).and_then(|it| Ok(it.starts_with(process::canonicalize(&folder)?)));
-        match is_inside.unwrap_or(false) && name.is_relative() && !name.iter().any(|part| part == "..") {
+        let is_inside = process::canonicalize(folder.join(name))
+            .and_then(|it| Ok(it.starts_with(process::canonicalize(&folder)?)));
+        match is_inside.unwrap_or(false)
+            && name.is_relative()
+            && !name.iter().any(|part| part == "..")
+        {
             true => Ok(PathBuf::from_iter(name.iter().filter(|part| *part != "."))),
-            false => Err(anyhow!("{}: the bot's folder has no {}", file.place(value), name.display())),
+            false => Err(anyhow!(
+                "{}: the bot's folder has no {}",
+                file.place(value),
+                name.display()
+            )),
         }
     };
-    let directory = manifest.directory.as_ref().map(inside).transpose()?.unwrap_or_default();
+    let directory = manifest
+        .directory
+        .as_ref()
+        .map(inside)
+        .transpose()?
+        .unwrap_or_default();
     let mut recipe = match (&manifest.run, &manifest.main, &manifest.build) {
         (Some(run), None, build) => file.recipe(build.as_ref(), run, &manifest.env)?,
         (None, Some(main), None) => {
@@ -172,14 +185,20 @@ pub fn read(path: &Path) -> Result<Recipe> {
             recipe
         }
         (None, None, _) => bail!("{}, line 1: missing field `run`, or `main`", path.display()),
-        (_, Some(main), _) => bail!("{}: `main` takes the place of `build` and `run`", file.place(main)),
+        (_, Some(main), _) => bail!(
+            "{}: `main` takes the place of `build` and `run`",
+            file.place(main)
+        ),
     };
     let build = match &mut recipe.build {
         Some(Build::Manifest(build)) => Some(build),
         _ => None,
     };
     for launch in build.into_iter().chain([&mut recipe.run]) {
-        launch.folder.iter_mut().for_each(|folder| folder.extend(&directory));
+        launch
+            .folder
+            .iter_mut()
+            .for_each(|folder| folder.extend(&directory));
     }
     for output in &manifest.outputs {
         let plain = output.get_ref().replace('\\', "/");

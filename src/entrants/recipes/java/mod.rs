@@ -38,12 +38,18 @@ pub fn command(folder: &Path, main: &Path) -> Result<Launch> {
     let mut class = source::package(&text);
     class.push(source::main_class(&text, main));
     // Maven and Gradle keep resources beside the sources' root, and editors keep them in it.
-    let root = main.ancestors().nth(class.len()).filter(|root| root.starts_with(folder));
+    let root = main
+        .ancestors()
+        .nth(class.len())
+        .filter(|root| root.starts_with(folder));
     let resources = root.map(|root| match root.ends_with("main/java") {
         true => root.with_file_name("resources"),
         false => root.to_owned(),
     });
-    course::jvm(resources.filter(|it| it.is_dir() && it != folder), &[&class.join(".")])
+    course::jvm(
+        resources.filter(|it| it.is_dir() && it != folder),
+        &[&class.join(".")],
+    )
 }
 
 /// Copies a plain program's sources into `output` as UTF-8, and gives the command that compiles them.

@@ -1,0 +1,357 @@
+//! What `import` calls `ok` plays, however the student's editor or language laid it out.
+
+use std::collections::BTreeMap;
+
+use crate::downloads::{tar_gz, zip};
+use crate::support::Workdir;
+
+type Tree<'a> = &'a [(&'a str, &'a str)];
+
+/// Waits on every turn. `{}` is a line that must work first.
+const PYTHON: &str = r#"import json, sys
+{}
+for line in sys.stdin:
+    kind = json.loads(line)["type"]
+    if kind != "end":
+        print(json.dumps({"type": "ready"} if kind == "start" else {"action": "wait"}), flush=True)
+"#;
+const CPP: &str = r#"#include <stdio.h>
+{}
+int main() {
+    static char line[100000];
+    for (int turn = 0; fgets(line, sizeof line, stdin); turn++) {
+        puts(turn ? WAIT : "{\"type\":\"ready\"}");
+        fflush(stdout);
+    }
+}
+"#;
+const HEADER: &str = r#"#define WAIT "{\"action\":\"wait\"}""#;
+const JAVA: &str = r#"package edu.hw;
+public class App {
+    public static void main(String[] args) throws Exception {
+        App.class.getResourceAsStream("/w.txt").close();
+        java.util.Scanner in = new java.util.Scanner(System.in);
+        for (int turn = 0; in.hasNextLine(); turn++) {
+            in.nextLine();
+            System.out.println(turn > 0 ? "{\"action\":\"wait\"}" : "{\"type\":\"ready\"}");
+        }
+    }
+}
+"#;
+const NODE: &str = r#"let turn = 0;
+require("readline").createInterface({ input: process.stdin }).on("line", () =>
+  console.log(JSON.stringify(turn++ ? { action: "wait" } : { type: "ready" })));
+"#;
+const RUST: &str = r##"fn main() {
+    for (turn, _) in std::io::stdin().lines().enumerate() {
+        println!("{}", if turn > 0 { r#"{"action":"wait"}"# } else { r#"{"type":"ready"}"# });
+    }
+}
+"##;
+
+fn python(first: &str) -> String {
+    PYTHON.replace("{}", first)
+}
+
+/// Imports a zip from each student, and gives each one's status and line.
+fn import(dir: &Workdir, students: &[(&str, Tree)], flags: &str) -> BTreeMap<String, String> {
+    for (name, tree) in students {
+        dir.write(&format!("download/{name}.zip"), zip(tree));
+    }
+    let ran = dir.run(&format!("import download --out class --json {flags}"));
+    let json = ran.exits(0).json();
+    let text = |value: &serde_json::Value| value.as_str().unwrap().to_owned();
+    let rows = json["students"].as_array().unwrap().iter();
+    rows.map(|row| {
+        (
+            text(&row["label"]),
+            text(&row["status"]) + " " + &text(&row["found"]),
+        )
+    })
+    .collect()
+}
+
+fn all_play(dir: &Workdir, students: &[(&str, Tree)], flags: &str) {
+    let lines = import(dir, students, flags);
+    assert!(
+        lines.values().all(|line| line.starts_with("ok ")),
+        "{lines:#?}"
+    );
+    let ran = dir.run(
+        "tournament pipedream --bots-from class --seeds 1 --logs none --sandbox=false --out run",
+    );
+    let (ran, rows) = (ran.exits(0), dir.rows("run/results.csv"));
+    assert_eq!(rows.len(), lines.len());
+    assert!(
+        rows.iter().all(|row| row["status"] == "ok"),
+        "{}",
+        ran.stderr
+    );
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn python_projects_play_beside_a_starter() {
+    let dir = Workdir::new();
+    dir.run("new starter --game pipedream --lang python")
+        .exits(0);
+    let kit = dir.read("starter/bot.py") + "# mine\n";
+    let with_helper = format!("import helper\n{kit}");
+    let given = ["bot.py", "bot.toml", "launch.py", "protocol.py"]
+        .map(|it| dir.read(&format!("starter/{it}")));
+    let uuid = "0b0e6f5c-3c1d-4b7a-9a55-1f2e3d4c5b6a";
+    let (bot, helper) = (format!("bot-{uuid}.py"), format!("helper-{uuid}.py"));
+    dir.write(&format!("canvas/ada_1_11_{bot}"), &with_helper);
+    dir.write(&format!("canvas/ada_1_12_{helper}"), "");
+    dir.run("import canvas --out class --starter starter")
+        .exits(0);
+    let environment = Vec::from_iter((0..10_500).map(|it| format!("hw/env/lib/{it}.py")));
+    let mut large = Vec::from_iter(environment.iter().map(|it| (&**it, "")));
+    large.extend([("hw/env/pyvenv.cfg", ""), ("hw/bot.py", &kit)]);
+    all_play(
+        &dir,
+        &[
+            ("raw", &[("bot.py", &python(""))]),
+            (
+                "raw-in-kit",
+                &[
+                    ("bot.py", &python("")),
+                    ("bot.toml", &given[1]),
+                    ("launch.py", &given[2]),
+                    ("protocol.py", &given[3]),
+                ],
+            ),
+            (
+                "up",
+                &[
+                    ("hw/src/bot.py", &python("open('../data/w.json')")),
+                    ("hw/data/w.json", ""),
+                ],
+            ),
+            (
+                "kit-up",
+                &[
+                    ("src/bot.py", &format!("open('../data/w.json')\n{kit}")),
+                    ("data/w.json", ""),
+                ],
+            ),
+            (
+                "kit-root",
+                &[
+                    ("src/bot.py", &format!("open('data/w.json')\n{kit}")),
+                    ("data/w.json", ""),
+                ],
+            ),
+            (
+                "root",
+                &[
+                    (
+                        "src/main.py",
+                        &python("from lib import a; open('data/w.json')"),
+                    ),
+                    ("lib/a.py", ""),
+                    ("data/w.json", ""),
+                ],
+            ),
+            (
+                "package",
+                &[
+                    ("mine/__init__.py", ""),
+                    ("mine/__main__.py", &python("from . import a")),
+                    ("mine/a.py", ""),
+                    ("__MACOSX/mine/._a.py", ""),
+                ],
+            ),
+            (
+                "split",
+                &[
+                    ("main.py", "import bot\nbot.run()"),
+                    (
+                        "bot.py",
+                        &format!("def run():\n  {}", python("").replace('\n', "\n  ")),
+                    ),
+                ],
+            ),
+            (
+                "renamed",
+                &[
+                    ("bot.py", &given[0]),
+                    ("agent.py", &kit),
+                    ("test_agent.py", "import agent"),
+                ],
+            ),
+            (
+                "manifest",
+                &[
+                    ("code/bot.toml", "run = 'python3 x.py'"),
+                    ("code/x.py", &python("")),
+                    ("plots/main.py", ""),
+                ],
+            ),
+            ("large", &large),
+        ],
+        "",
+    );
+}
+
+#[test_with::executable("c++")]
+#[test]
+fn cpp_projects_play() {
+    let dir = Workdir::new();
+    let including = |path: &str| CPP.replace("{}", &format!("#include \"{path}\""));
+    all_play(
+        &dir,
+        &[
+            (
+                "up",
+                &[
+                    ("src/main.cpp", &including("../include/a.h")),
+                    ("include/a.h", HEADER),
+                ],
+            ),
+            (
+                "cmake",
+                &[
+                    ("hw/CMakeLists.txt", ""),
+                    ("hw/src/solver.cpp", &including("hw/a.h")),
+                    ("hw/include/hw/a.h", HEADER),
+                    ("hw/tests/unit.cpp", "#include <gtest.h>"),
+                    ("hw/build/CMakeFiles/id.cpp", "int main() {}"),
+                ],
+            ),
+        ],
+        "",
+    );
+}
+
+#[test_with::executable(javac, java)]
+#[test]
+fn java_projects_play() {
+    all_play(
+        &Workdir::new(),
+        &[
+            (
+                "maven",
+                &[
+                    ("hw/pom.xml", ""),
+                    ("hw/src/main/java/edu/hw/App.java", JAVA),
+                    ("hw/src/main/resources/w.txt", ""),
+                    (
+                        "hw/src/test/java/edu/hw/AppTest.java",
+                        "import org.junit.Test;",
+                    ),
+                    ("hw/gradle/wrapper/gradle-wrapper.jar", ""),
+                ],
+            ),
+            (
+                "eclipse",
+                &[
+                    ("hw/.classpath", ""),
+                    ("hw/src/module-info.java", "module hw {}"),
+                    ("hw/src/edu/hw/App.java", JAVA),
+                    ("hw/src/w.txt", ""),
+                    ("hw/bin/edu/hw/App.class", ""),
+                ],
+            ),
+        ],
+        "",
+    );
+}
+
+#[test_with::executable(node, cargo)]
+#[test]
+fn npm_and_cargo_projects_play() {
+    let dir = Workdir::new();
+    let file = tar::EntryType::Regular;
+    let cargo = "[package]\nname = 'my-bot'\nversion = '0.1.0'\nedition = '2021'\n[workspace]";
+    let tree = [
+        ("x/Cargo.toml", file, cargo),
+        ("x/src/main.rs", file, RUST),
+        ("x/target/a/main.rs", file, RUST),
+        ("x/target/CACHEDIR.TAG", file, ""),
+    ];
+    dir.write("download/cargo.zip", zip(&[("a/b/x.tgz", tar_gz(&tree))]));
+    let package = r#"{"scripts": {"start": "node lib/go.js"}}"#;
+    all_play(
+        &dir,
+        &[(
+            "npm",
+            &[
+                ("package.json", package),
+                ("lib/go.js", NODE),
+                ("bot.js", ""),
+                ("node_modules/a/main.js", ""),
+            ],
+        )],
+        "",
+    );
+}
+
+#[test]
+fn work_that_may_not_run_as_meant_is_a_problem_until_it_is_settled() {
+    let dir = Workdir::new();
+    for language in ["python", "cpp"] {
+        dir.run(&format!(
+            "new {language} --game pipedream --lang {language}"
+        ))
+        .exits(0);
+    }
+    let (bot, cpp) = (python(""), dir.read("cpp/bot.cpp") + "// mine");
+    let mut named_in_gbk = zip(&[("bot.py", &*bot), ("XXXX.py", "")]);
+    while let Some(at) = named_in_gbk.windows(4).position(|it| it == b"XXXX") {
+        named_in_gbk[at..at + 4].copy_from_slice(b"\xb2\xdf\xc2\xd4");
+    }
+    dir.write("download/gbk.zip", named_in_gbk);
+    dir.write(
+        "download/latin/bot.py",
+        [b"# caf\xe9\n", bot.as_bytes()].concat(),
+    );
+    let package = r#"{"dependencies": {"lodash": "4"}}"#;
+    let students: [(&str, Tree); 5] = [
+        ("cpp", &[("bot.cpp", &cpp)]),
+        ("dealer", &[("deal.py", "print('+')")]),
+        (
+            "gson",
+            &[(
+                "App.java",
+                &JAVA.replace("package edu.hw;", "import com.google.gson.Gson;"),
+            )],
+        ),
+        (
+            "npm",
+            &[
+                ("bot.js", &format!("require('lodash');{NODE}")),
+                ("package.json", package),
+            ],
+        ),
+        (
+            "twice",
+            &[("v1/bot.py", &bot), ("v2/bot.py", &python("# two"))],
+        ),
+    ];
+    let lines = import(&dir, &students, "--starter python");
+    let causes = [
+        "give a --starter",
+        "plainly the bot",
+        "is not UTF-8, so",
+        "`com.google`",
+        "line 1: this is not UTF-8",
+        "`lodash`",
+        "any of v1/bot.py, v2/bot.py",
+    ];
+    for (line, cause) in lines.values().zip(causes) {
+        assert!(
+            line.starts_with("problem ") && line.contains(cause),
+            "{line}"
+        );
+    }
+
+    dir.write("class/twice/bot.toml", "main = 'v2/bot.py'");
+    import(&dir, &[], "--starter python --starter cpp");
+    let lines = import(&dir, &[], "");
+    assert!(
+        lines["cpp"].starts_with("ok ") && lines["twice"].starts_with("ok "),
+        "{lines:#?}"
+    );
+    assert!(dir.path("class/cpp/game.hpp").exists());
+}

@@ -1,0 +1,263 @@
+//! `import` over a term: attempts, deadlines, teams and rosters.
+
+use std::io::{Cursor, Write};
+
+use crate::downloads::zip;
+use crate::support::{Ran, Workdir, repo};
+
+/// A bot that `import` takes for one, and that a test can tell from others.
+fn bot(mark: &str) -> String {
+    format!("'ready' # {mark}")
+}
+
+/// For each student: the status, the label, the id, and the mark of the bot in their folder.
+fn describe(dir: &Workdir, ran: Ran) -> Vec<String> {
+    let json = ran.exits(0).json();
+    let describe = |row: &serde_json::Value| {
+        let [status, label, id] = ["status", "label", "id"].map(|key| row[key].as_str().unwrap());
+        let code = std::fs::read_to_string(dir.path(&format!("class/{label}/bot.py")));
+        let mark = code.unwrap_or_default().replace(&bot(""), " ");
+        let late = if row["late"] == true { " late" } else { "" };
+        format!("{status} {label} {id}{mark}{late}")
+    };
+    json["students"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(describe)
+        .collect()
+}
+
+fn import(dir: &Workdir, args: &str) -> Vec<String> {
+    describe(dir, dir.run(&format!("import --out class --json {args}")))
+}
+
+#[test]
+fn every_attempt_is_kept_and_staff_choose_which_counts() {
+    let dir = Workdir::new();
+    dir.write("first/ada_1_10_bot.py", bot("first"));
+    dir.write("first/bo_2_20_hw1_v1.zip", zip(&[("bot.py", bot("v1"))]));
+    dir.write("first/bo_2_21_hw1_v2.zip", zip(&[("hw/bot.py", bot("v2"))]));
+    assert_eq!(
+        import(&dir, "first"),
+        ["ok ada-1 1 first", "problem bo-2 2 v2"]
+    );
+    dir.write("late/ada_LATE_1_30_report.pdf", "words");
+    dir.run("import late --out class")
+        .says("only report.pdf")
+        .says("attempt 2 (hw1_v1.zip)");
+    assert_eq!(dir.read("class/.attempts/4/report.pdf"), "words");
+    assert_eq!(
+        import(&dir, "--attempt bo-2=2"),
+        ["problem ada-1 1 first", "ok bo-2 2 v1"]
+    );
+    dir.run("import --out class --attempt ada-1=2")
+        .exits(2)
+        .says("[1, 4]");
+    import(&dir, "--attempt ada-1=1");
+    assert_eq!(import(&dir, "first"), ["ok ada-1 1 first", "ok bo-2 2 v1"]);
+    dir.write("next/bo_LATE_2_40_bot.py", bot("next"));
+    assert_eq!(import(&dir, "next")[1], "ok bo-2 2 next late");
+}
+
+#[test]
+fn an_older_moodle_download_does_not_replace_a_newer() {
+    let dir = Workdir::new();
+    for (name, day) in [("old", 1), ("new", 2), ("twin", 2)] {
+        let mut writer = zip::ZipWriter::new(Cursor::new(Vec::new()));
+        let date = zip::DateTime::from_date_and_time(2027, 3, day, 0, 0, 0).unwrap();
+        let options = zip::write::SimpleFileOptions::default().last_modified_time(date);
+        writer
+            .start_file("Ada B_7_assignsubmission_file/bot.py", options)
+            .unwrap();
+        writer.write_all(bot(name).as_bytes()).unwrap();
+        dir.write(
+            &format!("{name}.zip"),
+            writer.finish().unwrap().into_inner(),
+        );
+    }
+    import(&dir, "new.zip");
+    assert_eq!(import(&dir, "old.zip"), ["ok ada-b-7 7 new"]);
+    assert_eq!(import(&dir, "twin.zip"), ["problem ada-b-7 7 twin"]);
+    assert_eq!(
+        dir.rows("class/imported.csv")[0]["download_folder"],
+        "Ada B_7_assignsubmission_file"
+    );
+}
+
+#[test]
+fn gradescope_counts_the_active_attempt_against_a_local_deadline() {
+    let dir = Workdir::new();
+    let times = ["2027-03-02 05:26:00.5 Z", "2027-03-02 09:00:00 Z"];
+    for (export, active) in [("before", 1), ("after", 0)] {
+        dir.write(&format!("{export}/submission_{active}/bot.py"), bot(export));
+        let (time, other) = (times[active], times[1 - active]);
+        let metadata = format!(
+            "submission_{active}:\n  :submitters:\n  - {{':name': Li, ':sid': 2}}\n  - {{':name': Ada, ':sid': 1}}\n  \
+             :created_at: {time}\n  :history:\n  - :created_at: {other}\n"
+        );
+        dir.write(&format!("{export}/submission_metadata.yml"), metadata);
+    }
+    let mut local = dir.command("import before --out class --json --due '2027-03-01 23:59'");
+    let first = describe(&dir, Ran::from(local.env("TZ", "PST8")));
+    assert_eq!(
+        first,
+        ["ok ada-li 1 before late", "ok ada-li 2 before late"]
+    );
+    for export in ["after", "before"] {
+        assert_eq!(
+            import(&dir, export),
+            ["ok ada-li 1 after", "ok ada-li 2 after"]
+        );
+    }
+    assert_eq!(
+        import(&dir, "--due '2027-03-01 21:25 -08:00'")[0],
+        "ok ada-li 1 after late"
+    );
+}
+
+#[test]
+fn a_team_is_one_entrant_whoever_uploads() {
+    let dir = Workdir::new();
+    dir.write(
+        "roster.csv",
+        "id,name,group\n11,Ada Byron,Red\n12,Bo Chen,Blue_2\n13,Cy Diaz,Red\n14,Di Eze,Blue_2\n",
+    );
+    dir.write("moodle/Red_12_assignsubmission_file/bot.py", bot("red"));
+    assert_eq!(
+        import(&dir, "moodle --roster roster.csv"),
+        [
+            "missing blue-2 12",
+            "missing blue-2 14",
+            "ok red 11 red",
+            "ok red 13 red"
+        ]
+    );
+    dir.write("first/blue_2_12_50_bot.py", bot("one"));
+    dir.write("second/blue_2_14_51_bot.py", bot("two"));
+    import(&dir, "first");
+    assert_eq!(
+        import(&dir, "second")[..2],
+        ["ok blue-2 12 two", "ok blue-2 14 two"]
+    );
+    let rows = dir.rows("class/imported.csv");
+    assert!(rows[0]["alias"] == rows[1]["alias"] && rows[1]["alias"] != rows[2]["alias"]);
+}
+
+#[test]
+fn a_team_is_a_problem_until_the_roster_names_it() {
+    let dir = Workdir::new();
+    dir.write(
+        "roster.csv",
+        "id,name,squad\n1,Ada Byron,Red\n2,Bo Chen,Red\n",
+    );
+    dir.write("canvas/red_1_50_bot.py", bot("red"));
+    assert_eq!(
+        import(&dir, "canvas --roster roster.csv"),
+        ["problem ada-byron-1 1 red", "missing bo-chen-2 2"]
+    );
+    assert_eq!(
+        import(&dir, "--team-column Squad"),
+        ["ok red 1 red", "ok red 2 red"]
+    );
+    assert!(!dir.path("class/ada-byron-1").exists());
+}
+
+#[test]
+fn a_worksheet_in_any_language_is_a_roster() {
+    for (header, flags) in [
+        ("ID", ""),
+        (
+            "Kennung",
+            "--id-column kennung --name-column 'Vollständiger Name'",
+        ),
+    ] {
+        let dir = Workdir::new();
+        dir.write("roster.csv", format!("{header};Vollständiger Name\nTeilnehmer/in4711;Jürgen Weiß\nTeilnehmer/in12;Eva Roth\n"));
+        dir.write(
+            "download/Jürgen Weiß_4711_assignsubmission_file/bot.py",
+            bot("j"),
+        );
+        dir.write("download/Rot_12_assignsubmission_file/bot.py", bot("team"));
+        import(&dir, &format!("download --roster roster.csv {flags}"));
+        let students = import(&dir, "download");
+        let has = |line: &str| students.iter().any(|it| it.ends_with(line));
+        assert!(
+            has("ok jurgen-weiss-teilnehmer-in4711 Teilnehmer/in4711 j"),
+            "{students:?}"
+        );
+        assert!(
+            has(" Teilnehmer/in12") && has("problem rot-12 12 team"),
+            "{students:?}"
+        );
+    }
+}
+
+#[test]
+fn nobody_is_merged_or_doubled() {
+    let dir = Workdir::new();
+    dir.write("hw1-submissions/hw1-ada/bot.py", bot("first"));
+    import(&dir, "hw1-submissions");
+    dir.write("late/hw1-ada/bot.py", bot("second"));
+    assert_eq!(import(&dir, "late"), ["ok ada ada second"]);
+    dir.write("odd/redo-ada/bot.py", bot("third"));
+    assert_eq!(import(&dir, "odd"), ["problem ada ada second"]);
+
+    for name in ["hw_1_2_ada.py", "hw_1_2_li.py"] {
+        dir.write(&format!("plain/{name}"), bot(name));
+    }
+    dir.run("import plain --out other").says("2 students");
+    for name in ["a_1_10_bot.py", "a_1_11_more.py", "solution/bot.py"] {
+        dir.write(&format!("mixed/{name}"), bot(name));
+    }
+    dir.run("import mixed --out third")
+        .exits(2)
+        .says("except for solution/");
+}
+
+#[test]
+fn an_import_excludes_others_and_one_that_was_cut_short_is_finished_first() {
+    let dir = Workdir::new();
+    dir.write("download/ada_1_10_bot.py", bot("a"));
+    import(&dir, "download");
+    let lock = std::fs::File::open(dir.path("class/.lock")).unwrap();
+    lock.lock().unwrap();
+    dir.run("import download --out class")
+        .exits(2)
+        .says("another tilejudge process");
+    lock.unlock().unwrap();
+
+    // As a kill leaves it, between taking away the old folder and putting the new one there.
+    dir.write("class/.unfinished", "");
+    std::fs::remove_dir_all(dir.path("class/ada-1")).unwrap();
+    dir.run("check pipedream --bots-from class --sandbox=false")
+        .exits(2)
+        .says("cut short");
+    assert_eq!(import(&dir, ""), ["ok ada-1 1 a"]);
+    assert!(!dir.path("class/.unfinished").exists());
+}
+
+#[test]
+fn a_released_class_takes_a_new_import() {
+    let dir = Workdir::new();
+    dir.copy_in(&repo("tests/formats/v1/folders"));
+    let before = dir.rows("class/imported.csv");
+    dir.write("late/adabyron_LATE_1001_9_bot.py", bot("new"));
+    assert_eq!(
+        import(&dir, "late"),
+        ["ok adabyron-1001 1001 new late", "ok bochen-1002 1002 late"]
+    );
+    let after = dir.rows("class/imported.csv");
+    assert_eq!(
+        (&after[0]["alias"], &after[1]["digest"]),
+        (&before[0]["alias"], &before[1]["digest"])
+    );
+    import(&dir, "--attempt adabyron-1001=1");
+    assert_eq!(
+        dir.rows("class/imported.csv")[0]["digest"],
+        before[0]["digest"]
+    );
+    dir.run("tournament --resume --out exam")
+        .exits(0)
+        .says("0 games to play");
+}
