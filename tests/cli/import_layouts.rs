@@ -13,14 +13,14 @@ const PYTHON: &str = r#"import json, sys
 for line in sys.stdin:
     kind = json.loads(line)["type"]
     if kind != "end":
-        print(json.dumps({"type": "ready"} if kind == "start" else {"action": "wait"}), flush=True)
+        print(json.dumps({"action":"ready"} if kind == "start" else {"action": "wait"}), flush=True)
 "#;
 const CPP: &str = r#"#include <stdio.h>
 {}
 int main() {
     static char line[100000];
     for (int turn = 0; fgets(line, sizeof line, stdin); turn++) {
-        puts(turn ? WAIT : "{\"type\":\"ready\"}");
+        puts(turn ? WAIT : "{\"action\":\"ready\"}");
         fflush(stdout);
     }
 }
@@ -33,18 +33,18 @@ public class App {
         java.util.Scanner in = new java.util.Scanner(System.in);
         for (int turn = 0; in.hasNextLine(); turn++) {
             in.nextLine();
-            System.out.println(turn > 0 ? "{\"action\":\"wait\"}" : "{\"type\":\"ready\"}");
+            System.out.println(turn > 0 ? "{\"action\":\"wait\"}" : "{\"action\":\"ready\"}");
         }
     }
 }
 "#;
 const NODE: &str = r#"let turn = 0;
 require("readline").createInterface({ input: process.stdin }).on("line", () =>
-  console.log(JSON.stringify(turn++ ? { action: "wait" } : { type: "ready" })));
+  console.log(JSON.stringify(turn++ ? { action: "wait" } : { action: "ready" })));
 "#;
 const RUST: &str = r##"fn main() {
     for (turn, _) in std::io::stdin().lines().enumerate() {
-        println!("{}", if turn > 0 { r#"{"action":"wait"}"# } else { r#"{"type":"ready"}"# });
+        println!("{}", if turn > 0 { r#"{"action":"wait"}"# } else { r#"{"action":"ready"}"# });
     }
 }
 "##;

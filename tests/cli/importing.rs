@@ -102,7 +102,7 @@ fn every_other_system_is_read_from_a_zip_or_a_folder() {
             ],
             "",
             &[
-                "12 José Núñez: bot.py onlinetext.html",
+                "12 José Núñez: bot.toml onlinetext.html src/bot.py",
                 "13 Participant: __init__.py",
                 "14 Li Wei: my_bot.py",
             ],
@@ -280,17 +280,14 @@ fn the_starter_completes_a_submission_and_never_plays_in_its_place() {
         students(&dir),
         [
             "a a: bot.toml src/bot.py src/game.py",
-            "b b: bot.toml src/bot.py src/game.py",
+            "b b: mine.py src/game.py",
             "c c: bot.toml src/bot.py src/game.py src/plan.py",
             "d d: bot.cpp",
             "e e: ",
-            "f f: src/game.py src/x.py src/y.py",
+            "f f: src/game.py x.py y.py",
         ]
     );
-    assert_eq!(
-        dir.read("class/a/src/bot.py") + &dir.read("class/b/src/bot.py"),
-        "ownown"
-    );
+    assert_eq!(dir.read("class/a/src/bot.py"), "own");
 }
 
 #[test]
@@ -333,7 +330,18 @@ fn the_students_own_bot_plays_whatever_lies_beside_it() {
     let ran = dir.run("import download --out class --starter starter --json");
     let students = &ran.exits(0).json()["students"];
     for (index, label) in ["a", "b", "c", "d"].iter().enumerate() {
-        assert_eq!(dir.read(&format!("class/{label}/bot.py")), own, "{label}");
+        let manifest: toml::Table = dir
+            .read(&format!("class/{label}/bot.toml"))
+            .parse()
+            .unwrap();
+        let folder = manifest
+            .get("directory")
+            .map_or("", |it| it.as_str().unwrap());
+        assert_eq!(
+            dir.read(&format!("class/{label}/{folder}bot.py")),
+            own,
+            "{label}"
+        );
         assert_eq!(students[index]["status"], "ok");
     }
     for (index, status, said) in [

@@ -228,6 +228,9 @@ fn form_teams(students: Vec<Entrant>, attempts: &Attempts, earlier: &[Member]) -
         team.attempts.sort_unstable();
         team.attempts.dedup();
     }
+    teams
+        .values_mut()
+        .for_each(|team| team.people.sort_by_key(|it| it.id.clone()));
     entrants.extend(teams.into_values());
     entrants
 }

@@ -7,7 +7,7 @@ use toml::{Table, Value};
 use super::entry_point::{self, OwnSource, folders_above};
 use super::files::{self, File, Files, file_name, folder_of, is_code, is_document, split_name};
 use super::starter::Starter;
-use crate::entrants::files::{is_notebook, refuse_notebook};
+use crate::entrants::files::{is_entry_point, is_notebook, refuse_notebook};
 use crate::entrants::{self, MANIFEST};
 use crate::text;
 
@@ -87,7 +87,17 @@ impl Work {
         let ((&[entry], _) | (_, &[entry])) = (&found[..], &at_top[..]) else {
             if !found.is_empty() || !self.use_starters_bot(tree, &own, starters) {
                 // The starter must not play in place of the student's work.
-                self.files.retain(|path, _| !is_given(path));
+                for starter in starters.iter().filter(|it| {
+                    own.files.keys().any(|path| it.suits(path)) || own.files.is_empty()
+                }) {
+                    let runs = |path: &str| {
+                        [MANIFEST, file_name(starter.main.as_deref().unwrap_or(""))]
+                            .contains(&file_name(path))
+                    };
+                    self.files
+                        .retain(|path, file| !runs(path) || !starter.gave(path, file));
+                    self.add_starter(starter, "", |path| !runs(path) && !own.files.is_empty());
+                }
                 let notebook = paths().find_map(|path| refuse_notebook(path.as_ref()).err());
                 let other = format!("no file is plainly the bot: {NAME_THE_BOT}");
                 self.problems.extend(
@@ -127,7 +137,10 @@ impl Work {
             let is_module =
                 |path: &&str| given(path) || modules.iter().any(|it| it == split_name(path).0);
             tree.keys().any(|path| starter.suits(path))
-                && own.files.keys().all(is_module)
+                && own
+                    .files
+                    .keys()
+                    .all(|path| is_module(path) || path.ends_with(".h"))
                 && tree
                     .iter()
                     .all(|(path, file)| !is_notebook(path.as_ref()) || starter.gave(path, file))
@@ -280,7 +293,7 @@ impl Work {
         }
     }
 
-    /// Says how to run the entry point, unless it is the plain `bot` or `main` of a folder with no manifest.
+    /// Says how to run the entry point, unless that is plain without a manifest.
     fn write_manifest(&mut self, entry: &str, own: &OwnSource, tree: &Files) {
         let mut manifest = Table::new();
         let mut set = |key: &str, value: Value| drop(manifest.insert(key.into(), value));
@@ -349,10 +362,7 @@ impl Work {
                 "env",
                 Table::from_iter([("PYTHONPATH".into(), (*path.to_string_lossy()).into())]).into(),
             );
-        } else if self.files.contains_key(MANIFEST)
-            || entry.contains('/')
-            || self.files.keys().filter(|it| is_code(it)).count() > 1
-        {
+        } else if !self.plays_by_default(entry) {
             set("main", entry.into());
         } else {
             return;
@@ -363,6 +373,21 @@ impl Work {
         self.notes.push(format!("{entry} plays"));
         self.files
             .insert(MANIFEST.into(), File::from(manifest.to_string()));
+    }
+
+    /// Whether this is the file that plays in a folder with no manifest.
+    fn plays_by_default(&self, entry: &str) -> bool {
+        let code = Vec::from_iter(
+            self.files
+                .keys()
+                .filter(|it| is_code(it) && !it.contains('/')),
+        );
+        let named = Vec::from_iter(
+            code.iter()
+                .copied()
+                .filter(|it| is_entry_point(it.as_ref())),
+        );
+        code == [entry] || named == [entry]
     }
 
     /// Looks for modules that the bot needs and that are known not to be there.
