@@ -1,6 +1,7 @@
 //! The real binary against real child processes. One test binary, so that it links once.
 
 mod allocation;
+mod annotations;
 #[cfg(target_os = "linux")]
 mod as_root;
 mod check;
