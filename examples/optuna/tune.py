@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from statistics import fmean, stdev
 
 import optuna
 
@@ -41,10 +42,10 @@ def mean_score(trial: optuna.Trial, seeds: int) -> float:
         # Every trial plays the same deals, so that luck does not tell them apart.
         deals = range(batch * seeds // BATCHES, (batch + 1) * seeds // BATCHES)
         scores += list(tilejudge.tournament(GAME, bot, seeds=deals, logs="none")["score"])
-        trial.report(sum(scores) / len(scores), batch)
+        trial.report(fmean(scores), batch)
         if trial.should_prune():
             raise optuna.TrialPruned
-    return sum(scores) / len(scores)
+    return fmean(scores)
 
 
 def tune(trials: int, seeds: int) -> None:
@@ -63,7 +64,8 @@ def tune(trials: int, seeds: int) -> None:
     fresh = range(seeds, 2 * seeds)
     for name, bot in bots.items():
         scores = tilejudge.tournament(GAME, bot, seeds=fresh, logs="none")["score"]
-        print(f"{name:8} {scores.mean():.1f} on fresh seeds, standard error {scores.sem():.1f}")
+        mean, error = fmean(scores), stdev(scores) / seeds**0.5
+        print(f"{name:8} {mean:.1f} on fresh seeds, standard error {error:.1f}")
 
 
 def main() -> None:

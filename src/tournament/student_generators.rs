@@ -10,7 +10,7 @@ use tempfile::TempDir;
 use super::{Notice, Request};
 use crate::deals::{self, Program};
 use crate::entrants::copies::{Copier, Hashes, Listing, Snapshot};
-use crate::entrants::{BuildFailure, Builder, Recipe, files};
+use crate::entrants::{BuildFailure, Builder, Recipe, files, recipes};
 use crate::process::{self, Supervisor, command_line};
 use crate::records::{self, GENERATOR_PREFIX, GeneratorRecord, RunFile, cells};
 use crate::{text, workers};
@@ -300,11 +300,11 @@ enum Kind {
 
 /// Tells what a student's generator is. A program that is a folder is built and run in a copy.
 fn check_out(path: &Path, game: &str, copier: &Copier) -> Result<Kind> {
-    let file = Recipe::generator_file(path)?;
+    let file = recipes::generator_file(path)?;
     if file.is_file() && deals::is_file(&file.to_string_lossy()) && !file.ends_with("bot.toml") {
         return Ok(Kind::File(file));
     }
-    let recipe = Recipe::for_generator(path, game)?;
+    let recipe = recipes::for_generator(path, game)?;
     let Some(root) = &recipe.root else {
         return Ok(Kind::Program(recipe.into()));
     };
@@ -316,6 +316,6 @@ fn check_out(path: &Path, game: &str, copier: &Copier) -> Result<Kind> {
         is_current: true,
         ..Snapshot::default()
     })?;
-    let recipe = Recipe::for_generator(&workspace.folder(), game)?;
+    let recipe = recipes::for_generator(&workspace.folder(), game)?;
     Ok(Kind::Program(recipe.in_workspace(workspace).into()))
 }

@@ -50,6 +50,7 @@ mod sandbox;
 #[cfg(target_os = "linux")]
 mod sandbox_limits;
 mod standings;
+mod student_generators;
 mod support;
 #[cfg(target_os = "linux")]
 mod surroundings;

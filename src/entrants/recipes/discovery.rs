@@ -57,42 +57,38 @@ pub fn for_course_class(class: java::CourseClass) -> Result<Recipe> {
     })
 }
 
-impl Recipe {
-    /// The file in a student's folder that is named `generator`, or its only file, or else the folder.
-    pub fn generator_file(path: &Path) -> Result<PathBuf> {
-        let mut paths = if path.is_dir() {
-            files::contents(path)?
-        } else {
-            Vec::new()
-        };
-        if paths.len() > 1 {
-            paths.retain(|it| {
-                it.file_stem()
-                    .is_some_and(|stem| stem.eq_ignore_ascii_case("generator"))
-            });
-        }
-        let file = match &paths[..] {
-            [only] => only.clone(),
-            _ => path.into(),
-        };
-        if path.is_symlink() || file.is_symlink() {
-            bail!(
-                "it is a link, which could lead to someone else's work: put the work itself there"
-            );
-        }
-        Ok(file)
+/// The file in a student's folder that is named `generator`, or its only file, or else the folder.
+pub fn generator_file(path: &Path) -> Result<PathBuf> {
+    let mut paths = if path.is_dir() {
+        files::contents(path)?
+    } else {
+        Vec::new()
+    };
+    if paths.len() > 1 {
+        paths.retain(|it| {
+            it.file_stem()
+                .is_some_and(|stem| stem.eq_ignore_ascii_case("generator"))
+        });
     }
+    let file = match &paths[..] {
+        [only] => only.clone(),
+        _ => path.into(),
+    };
+    if path.is_symlink() || file.is_symlink() {
+        bail!("it is a link, which could lead to someone else's work: put the work itself there");
+    }
+    Ok(file)
+}
 
-    /// The recipe for a student's generator: a course's `Sequencer`, or a program as a bot would be.
-    pub fn for_generator(path: &Path, game: &str) -> Result<Self> {
-        if let Some(class) = java::CourseClass::find_generator(path, game)? {
-            return for_course_class(class);
-        }
-        let file = Self::generator_file(path)?;
-        match path.is_dir() && interpreter(&file).is_some() {
-            true => default_manifest::for_script_folder(path, &file),
-            false => for_path(&file, &[], game),
-        }
+/// The recipe for a student's generator: a course's `Sequencer`, or a program as a bot would be.
+pub fn for_generator(path: &Path, game: &str) -> Result<Recipe> {
+    if let Some(class) = java::CourseClass::find_generator(path, game)? {
+        return for_course_class(class);
+    }
+    let file = generator_file(path)?;
+    match path.is_dir() && interpreter(&file).is_some() {
+        true => default_manifest::for_script_folder(path, &file),
+        false => for_path(&file, &[], game),
     }
 }
 

@@ -8,5 +8,5 @@ pub mod manifest;
 mod recipe;
 
 pub use command::{for_command, for_words};
-pub use discovery::{for_course_class, for_path};
+pub use discovery::{for_course_class, for_generator, for_path, generator_file};
 pub use recipe::{Build, Recipe, replace_paths};
