@@ -86,11 +86,13 @@ impl GameFacts {
         cells
     }
 
-    /// Parts that add up to what the game counts for.
+    /// Parts that add up to what the game counts for. A game that is a program has none.
     pub fn counted_parts(&self, result: &GameResult, rule: FaultScore) -> ScoreParts {
         let mut parts = self.score_parts.clone();
         let lost = rule.score(result) - result.score;
-        parts.extend((lost != 0).then_some(("faulted games that score 0", lost)));
+        parts.extend(
+            (lost != 0 && !parts.is_empty()).then_some(("faulted games that score 0", lost)),
+        );
         parts
     }
 }

@@ -43,7 +43,7 @@ impl ScoreGap {
             from,
             difference: mean(total),
         };
-        (!deals.is_empty()).then(|| Self {
+        (deals.first().is_some_and(|[parts, _]| !parts.is_empty())).then(|| Self {
             bot: bot.into(),
             rival: rival.into(),
             difference: mean(totals.iter().map(|total| total.1).sum()),

@@ -1,0 +1,222 @@
+//! Games whose programs go wrong, and what a bot may not get from one.
+
+use serde_json::Value;
+
+use crate::own_games::bot;
+use crate::support::Workdir;
+
+/// Writes a game of three turns, in which a move scores its `add`. `twist` runs before each answer.
+fn game(dir: &Workdir, twist: &str) {
+    dir.write(
+        "game/game.toml",
+        "name = 'sums'\nrun = 'python3 game.py'\nscore_range = [-50, 50]\nanswer_time = '5s'",
+    );
+    let body = format!(
+        r#"import json, random
+games = 0
+for line in sys.stdin:
+    message = json.loads(line)
+    move = message.get("move")
+    if move is None:
+        seed, turn, score, games = int(message["seed"]), 0, 0, games + 1
+    else:
+        turn, score = turn + 1, score + move.get("add", 0)
+    answer = {{"score": score, "view": {{"left": 3 - turn}}, "over": "done" if turn == 3 else None}}
+    {twist}
+    say(json.dumps(answer))"#
+    );
+    dir.python("game/game.py", &body);
+}
+
+fn with_bot(twist: &str) -> Workdir {
+    let dir = Workdir::new();
+    game(&dir, twist);
+    bot(&dir, "one.py", "{'add': 1, 'note': 'hello'}");
+    dir
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn a_game_that_crashes_hangs_or_answers_nonsense_is_nobodys_loss() {
+    for (twist, words) in [
+        ("1 / 0", "| ZeroDivisionError"),
+        ("sleep(60)", "no answer within 5s"),
+        ("say('debugging')", "it is not JSON"),
+        ("answer['score'] = 1.5", "expected a whole number"),
+        ("answer['score'] = 51", "outside its `score_range`"),
+        ("answer['view'] = {'turn': 1}", "`turn` of `view` clashes"),
+        ("answer['board'] = ['.' * 201]", "200 rows and columns"),
+    ] {
+        let dir = with_bot(&format!("if (seed, turn) == (2, 2): {twist}"));
+        dir.run("tournament game --bot one.py --seeds 1-3 --jobs 1 --out run")
+            .exits(2)
+            .says(r#"seed 2, turn 2, the move {"add":1}"#)
+            .says(words)
+            .says("1 game left unscored");
+        let rows = dir.rows("run/results.csv");
+        let games = rows.iter().map(|row| [&row["seed"], &row["score"]]);
+        assert_eq!(Vec::from_iter(games), [["1", "3"], ["3", "3"]], "{twist}");
+    }
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn a_game_that_never_ends_is_stopped() {
+    let dir = with_bot("answer.update(score=0, over=None)");
+    dir.run("play game --bot one.py")
+        .exits(2)
+        .says("over within 50000 turns");
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn one_students_malformed_move_holds_up_no_other_grade_and_a_mended_game_resumes() {
+    let dir = with_bot("");
+    bot(&dir, "class/ada/bot.py", "{'add': 2}");
+    bot(&dir, "class/bob/bot.py", "{'add': 'two'}");
+    dir.write(
+        "rubric.toml",
+        "[[part]]\nname = 'Play'\npoints = 10\nzero_at = 0\nfull_at = 12",
+    );
+    let class = "game --bots-from class --sandbox=false";
+    dir.run(&format!("check {class}"))
+        .exits(2)
+        .says("bob was not checked")
+        .says("scored 6");
+    let play = format!("tournament {class} --seeds 1-2 --rubric rubric.toml --out run");
+    dir.run(&play).exits(2).says("TypeError");
+    let grade = |bot: &str| {
+        let rows = dir.rows("run/standings.csv");
+        rows.iter()
+            .find(|row| row["bot"] == bot)
+            .map(|row| row["grade"].clone())
+    };
+    assert_eq!(grade("ada").as_deref(), Some("5"));
+    assert!(grade("bob").is_none_or(|grade| grade.is_empty()));
+    dir.run("report run --per-bot feedback").exits(0);
+    assert!(dir.path("feedback/ada/index.html").exists());
+
+    let (careless, resume) = (dir.read("game/game.py"), "tournament --resume --out run");
+    dir.write(
+        "game/game.py",
+        careless.replace(r#"move.get("add", 0)"#, "1"),
+    );
+    dir.run(resume)
+        .exits(2)
+        .says("do not all replay")
+        .says("`score` is 2, but the game gives 1");
+    assert_eq!(dir.read("run/game/game.py"), careless);
+    let mended = careless.replace(r#"move.get("add", 0)"#, r#"2 * (move.get("add") == 2)"#);
+    dir.write("game/game.py", &mended);
+    dir.run(resume).exits(0);
+    assert_eq!(grade("bob").as_deref(), Some("0"));
+    assert_eq!(dir.read("run/game/game.py"), mended);
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn a_run_plays_its_own_copy_of_the_game() {
+    let dir = with_bot("");
+    dir.run("tournament game --bot one.py --seeds 1 --out run")
+        .exits(0);
+    game(&dir, "answer['score'] *= 2");
+    let resume = "tournament game --bot one.py --resume --out run --seeds";
+    dir.run(&format!("{resume} 2"))
+        .exits(0)
+        .says("game.py has changed");
+    std::fs::remove_dir_all(dir.path("game")).unwrap();
+    dir.run(&format!("{resume} 3")).exits(0);
+    let rows = dir.rows("run/results.csv");
+    assert_eq!(
+        Vec::from_iter(rows.iter().map(|row| &row["score"])),
+        ["3"; 3]
+    );
+
+    game(&dir, "");
+    dir.run("tournament game --bot one.py --out .")
+        .exits(2)
+        .says("already holds game");
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn a_job_keeps_the_games_process_and_a_game_may_also_exit() {
+    for (twist, counts) in [
+        ("", ["1", "2", "3"]),
+        (
+            "; turn < 3 or (say(json.dumps(answer)), sys.exit())",
+            ["1"; 3],
+        ),
+    ] {
+        let dir = with_bot(&format!(
+            "answer['facts'] = {{'games': games, 'score': '=1'}}{twist}"
+        ));
+        dir.run("tournament game --bot one.py --seeds 1-3 --jobs 1 --out run")
+            .exits(0);
+        let facts = dir.rows("run/facts.csv");
+        assert_eq!(
+            Vec::from_iter(facts.iter().map(|row| &row["games"])),
+            counts
+        );
+        assert_eq!([&facts[0]["score"], &facts[0]["game score"]], ["3", "'=1"]);
+    }
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn the_games_time_is_not_the_bots() {
+    let dir = with_bot("sleep(1.1) if turn else None");
+    dir.run("play game --bot one.py --game-time 2s").exits(0);
+}
+
+#[cfg(target_os = "linux")]
+#[test_with::executable(python3, bwrap)]
+#[test]
+fn a_sandboxed_bot_reads_neither_the_game_nor_its_copy() {
+    let dir = with_bot("");
+    let [original, copy] = ["game/game.py", "run/game/game.py"].map(|name| dir.path(name));
+    let paths = format!("[{original:?}, {copy:?}, 'game/game.py', '../game/game.py']");
+    bot(
+        &dir,
+        "bot.py",
+        &format!("{{'add': 1 + sum(map(os.path.exists, {paths}))}}"),
+    );
+    dir.write("bot.toml", "run = 'python3 bot.py'");
+    dir.run("tournament game --bot . --sandbox --seeds 1 --out run")
+        .exits(0);
+    assert_eq!(dir.rows("run/results.csv")[0]["score"], "3");
+    let played = dir
+        .run("play game --bot . --sandbox --json")
+        .exits(0)
+        .json();
+    assert!(
+        played["score"].as_i64() <= Some(6),
+        "only the earlier run is in its folder: {played}"
+    );
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn check_finds_what_authors_get_wrong() {
+    for (twist, expected) in [
+        ("", None),
+        ("answer['view']['die'] = random.random()", Some("same seed")),
+        ("answer['view']['games'] = games", Some("another game")),
+        ("move is None or move['add']", Some("malformed move")),
+        ("answer['score'] *= 20", Some("answers")),
+        ("answer['view']['score'] = 1", Some("answers")),
+        ("answer['score'] = 10 - score", Some("quitting")),
+    ] {
+        let ran = with_bot(twist).run("check game --bot one.py --json");
+        let report = ran.exits(expected.is_some().into()).json();
+        let steps = report["game_steps"].as_array().unwrap().iter();
+        let failed = steps.filter(|step| step["verdict"] == "failed");
+        let failed = Vec::from_iter(failed.map(|step| step["step"].clone()));
+        assert_eq!(failed, Vec::from_iter(expected.map(Value::from)), "{twist}");
+    }
+    let dir = with_bot("move is None or move['add']");
+    dir.run("check game")
+        .exits(1)
+        .says("the move {}")
+        .says("KeyError");
+}
