@@ -24,7 +24,7 @@ fn a_submission_is_entered_whatever_else_it_holds_and_a_run_is_not() {
     }
     dir.run("play pipedream --bot greedy --out class/old")
         .exits(0);
-    dir.run("tournament pipedream --bots-from class --seeds 1 --out run")
+    dir.run("tournament pipedream --sandbox=false --bots-from class --seeds 1 --out run")
         .exits(0)
         .says("old, which is a run")
         .says(".cy, which is hidden");

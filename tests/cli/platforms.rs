@@ -43,7 +43,8 @@ fn native_paths_are_recorded_with_slashes_and_the_fault_can_be_pasted() {
     let mut stderr = String::new();
     // A command explains only one crash of each bot, so each generator gets a command of its own.
     for generator in ["exec:deals/deal.py", "./deals/tiles.txt"] {
-        let mut command = dir.command("tournament pipedream --seeds 1 --out run --resume");
+        let mut command =
+            dir.command("tournament pipedream --seeds 1 --sandbox=false --out run --resume");
         for (flag, value) in [
             ("--bot", format!("a={whole}")),
             ("--bot", format!("b=python3 \"{whole}\" $1,2")),

@@ -246,7 +246,7 @@ impl Child {
             result => result?,
         };
         let [stdout, stderr, has_ended, _] = sources.map(|source| !source.revents().is_empty());
-        if has_ended {
+        if has_ended && self.ended.is_none() {
             self.ended = Some(self.connection.receive().inspect_err(|_| {
                 // Without its supervisor, this is as much of the child as can be found.
                 let group = self.pid.take();
