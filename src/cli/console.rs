@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::Arc;
@@ -41,6 +41,12 @@ where
 /// Prints text whose only control characters are our own colours.
 pub fn out(text: &str) -> Result<()> {
     write_styled(io::stdout(), text).context("cannot write to stdout")
+}
+
+/// Whether a person reads stdout: it is a terminal, or `CLICOLOR_FORCE` says to treat it as one.
+pub fn is_terminal() -> bool {
+    let stdout = io::stdout();
+    stdout.is_terminal() || anstream::AutoStream::choice(&stdout) != anstream::ColorChoice::Never
 }
 
 /// Prints data for a pipe. A reader that has had enough, such as `head`, is no error.

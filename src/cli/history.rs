@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::{Verdict, console, options};
 use crate::entrants::versions::{self, NewVersion, Version};
 use crate::entrants::{Catalogue, Entry};
-use crate::records::save_output;
+use crate::records::{RunFile, save_output};
 use crate::reports::history::History;
 use crate::tournament::KeptGames;
 use crate::{referee, text};
@@ -48,6 +48,7 @@ impl TagFlags {
     pub fn keep(
         &self,
         bots: &mut [Entry],
+        earlier: Option<&RunFile>,
         catalogue: &Catalogue<'_>,
     ) -> Result<Option<NewVersion>> {
         let Some(tag) = &self.tag else {
@@ -73,7 +74,7 @@ impl TagFlags {
             [] if is_entered => Version::open(catalogue.game, tag)?
                 .describe(comment)
                 .map(|()| None),
-            [bot] => bot.tag(tag, comment, catalogue).map(Some),
+            [bot] => bot.tag(tag, comment, earlier, catalogue).map(Some),
             _ => bail!(
                 "--tag keeps one bot, not {count}: give one --bot of your own, besides built-in bots and any that are written @NAME"
             ),

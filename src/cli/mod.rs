@@ -86,8 +86,21 @@ enum Command {
     Completions(catalogue::CompletionsArgs),
 }
 
+/// The flags that most people need. In a command with many flags, `-h` shows only these.
+const COMMON_FLAGS: &str = "bot bots-from generator seed seeds out json resume tag by max-games \
+    human watch show-stderr rubric per-bot fill column worst input count summary";
+
 fn command() -> clap::Command {
-    Cli::command().subcommand(bot::command())
+    let is_rare = |long: &str| COMMON_FLAGS.split(' ').all(|common| common != long);
+    let shorten = |command: clap::Command| {
+        let has_many = command.get_arguments().count() > 12;
+        command.mut_args(|arg| {
+            let is_hidden = has_many && arg.get_long().is_some_and(is_rare);
+            arg.hide_short_help(is_hidden)
+        })
+    };
+    let command = Cli::command().mut_subcommands(shorten);
+    command.subcommand(bot::command())
 }
 
 /// Runs the `tilejudge` command.

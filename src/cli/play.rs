@@ -296,7 +296,7 @@ fn print(args: &Args, finished: &Finished, played: &Played, position: &dyn Posit
             log => format!("  log:    {}\n", folder.join(log).display()),
         };
         summary += &format!("  report: {}\n", folder.join("report.html").display());
-        let board = if played.fault.is_none() || result.score != 0 {
+        let board = if console::is_terminal() && (played.fault.is_none() || result.score != 0) {
             position.draw() + "\n"
         } else {
             String::new()

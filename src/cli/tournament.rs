@@ -252,7 +252,8 @@ fn enter_bots(args: &Args, drop: &[String], request: &mut Request) -> Result<()>
 fn play(args: &Args, mut request: Request) -> Result<Verdict> {
     let game = request.game.clone();
     let catalogue = bot::catalogue(&*game, &request.run.settings);
-    let version = args.tag.keep(&mut request.bots, &catalogue)?;
+    let earlier = request.earlier.as_ref().map(|earlier| &earlier.run);
+    let version = args.tag.keep(&mut request.bots, earlier, &catalogue)?;
     let seeds = request.seeds.as_slice().len();
     let mut run = Run::open(request, &mut Supervisor::start(None)?, console::notify)?;
     version.into_iter().for_each(NewVersion::confirm);

@@ -14,7 +14,7 @@ use super::toolchains::installations::{self, EXTRA_PATHS, PATH_VARIABLES};
 use super::toolchains::{programs, python};
 use super::versions::{self, NewVersion};
 use crate::process::{self, command_line};
-use crate::records::{BUILT_IN_PREFIX, BotRecord, Fingerprint, PERSON, Settings};
+use crate::records::{BUILT_IN_PREFIX, BotRecord, Fingerprint, PERSON, RunFile, Settings};
 use crate::text;
 
 /// A bot that is not yet built.
@@ -135,10 +135,23 @@ impl Entry {
     }
 
     /// Keeps the bot as a version, and enters that version in its place.
-    pub fn tag(&mut self, tag: &str, comment: &str, catalogue: &Catalogue) -> Result<NewVersion> {
+    /// The tag becomes its label, unless it was given one or has games under its own in `earlier`.
+    pub fn tag(
+        &mut self,
+        tag: &str,
+        comment: &str,
+        earlier: Option<&RunFile>,
+        catalogue: &Catalogue,
+    ) -> Result<NewVersion> {
         let recipe = self.recipe.as_ref().map_err(Clone::clone)?;
         let version = NewVersion::keep(tag, comment, (&self.record.command, recipe), catalogue)?;
         let kept = Self::parse(&format!("{}{tag}", versions::MARK), catalogue)?;
+        let label = &mut self.record.label;
+        if *label == spec::tidy_label(&recipe.name)
+            && earlier.and_then(|run| run.bot(label)).is_none()
+        {
+            *label = tag.into();
+        }
         (self.record.command, self.recipe) = (kept.record.command, kept.recipe);
         Ok(version)
     }

@@ -121,3 +121,28 @@ fn a_pipe_dream_variant_changes_the_times_and_the_points() {
         (7 + 5 * 2, 5 * 10 + 100 - 1)
     );
 }
+
+#[test]
+fn destroying_all_the_time_stays_within_the_range_of_scores() {
+    use facts::Facts;
+    use pipedream::{Move, PipeDream, Tile};
+    for rules in ["standard", "standard:flow_period=9,destroy_cost=7"] {
+        let mut state =
+            State::<PipeDream>::from_deal(rules, std::iter::repeat(Tile::Cross)).unwrap();
+        let [lowest, highest] = state.game().score_range().unwrap();
+        let pipe = (0..3).map(|y| Move::Place { x: 3, y });
+        let waste = [Move::Place { x: 0, y: 0 }, Move::Destroy { x: 0, y: 0 }];
+        for chosen in pipe.chain(waste.into_iter().cycle()) {
+            if state.play(&chosen).is_err() {
+                break;
+            }
+            assert!((lowest..=highest).contains(&state.game().score()));
+        }
+        assert!(state.is_over() && state.game().score() < -10);
+    }
+    let city = |rules| pentocity::Pentocity::new(rules).unwrap().score_range();
+    assert_eq!(
+        ["standard", "columbia-2016"].map(city),
+        [Some([0, 4500]), Some([0, 12500])]
+    );
+}

@@ -229,6 +229,25 @@ fn the_page_opens_with_the_verdict_and_links_both_games_of_the_worst_deals() {
     assert_eq!(dir.read("run/report.html"), page);
 }
 
+#[test_with::executable(python3)]
+#[test]
+fn the_mean_of_a_game_with_no_score_range_is_refused() {
+    let dir = Workdir::new();
+    dir.run("new-game game").exits(0);
+    let manifest = dir.read("game/game.toml");
+    dir.write("game/game.toml", manifest.replace("\nscore_range", "\n# "));
+    let bots = "./game --bot a=game/starters/python --bot b=game/starters/python";
+    for flag in ["--by mean", "--margin 5"] {
+        let ran = dir.run(&format!("compare {bots} {flag}")).exits(2);
+        assert_eq!(ran.says("score_range").stderr.lines().count(), 1);
+    }
+    let found = compare(&dir, &format!("{bots} --max-games 2"));
+    assert_eq!(
+        [&found["ties"], &found["interval"]],
+        [&json!(2), &json!(null)]
+    );
+}
+
 #[test]
 fn a_margin_stops_equal_bots() {
     let found = compare(

@@ -35,23 +35,47 @@ fn play_picks_and_prints_a_seed_that_repeats_the_game() {
 }
 
 #[test]
-fn the_board_is_coloured_only_for_a_terminal_that_wants_it() {
+fn the_board_is_printed_only_for_a_terminal() {
     let dir = Workdir::new();
     let line = "play pipedream --bot greedy --seed 3";
-    let is_coloured = |ran: Ran| ran.exits(0).says("▲").stdout.contains('\x1b');
-    assert!(!is_coloured(dir.run(line)));
-    assert!(is_coloured(
-        dir.command(line)
-            .env("CLICOLOR_FORCE", "1")
-            .env_remove("NO_COLOR")
-            .into()
-    ));
-    assert!(!is_coloured(
-        dir.command(line)
-            .env("CLICOLOR_FORCE", "1")
-            .env("NO_COLOR", "1")
-            .into()
-    ));
+    let piped = dir.run(line).exits(0).stdout;
+    assert!(piped.starts_with("greedy scored") && !piped.contains('\x1b'));
+    let mut forced = dir.command(line);
+    let forced = Ran::from(forced.env("CLICOLOR_FORCE", "1").env_remove("NO_COLOR"));
+    assert!(forced.says("▲").stdout.contains('\x1b'));
+}
+
+#[cfg(target_os = "linux")]
+#[test_with::executable(script)]
+#[test]
+fn a_terminal_that_wants_no_colour_gets_a_plain_board() {
+    let line = "NO_COLOR=1 script -qec 'tilejudge play pipedream --bot greedy' /dev/null";
+    let ran = Workdir::new().shell(line).exits(0).says("▲");
+    assert!(!ran.stdout.contains('\x1b'));
+}
+
+#[test]
+fn short_help_has_the_common_flags_and_long_help_has_all() {
+    let dir = Workdir::new();
+    for command in [
+        "play",
+        "tournament",
+        "compare",
+        "check",
+        "replay",
+        "generate",
+    ] {
+        let short = dir
+            .run(&format!("{command} -h"))
+            .exits(0)
+            .says("--json")
+            .says("--help");
+        assert!(
+            !short.stdout.contains("--processes") && short.stdout.lines().count() < 40,
+            "{short:?}"
+        );
+        dir.run(&format!("{command} --help")).says("--processes");
+    }
 }
 
 #[test]

@@ -243,15 +243,39 @@ fn a_game_that_never_began_is_played_again() {
 fn a_bot_is_tagged_beside_built_in_ones() {
     let dir = Workdir::new();
     write_bot(&dir, "mine", 1);
-    tag(&dir, "--bot mine --bot greedy --seeds 1 --tag v1 --out run");
-    dir.run("tournament --out run --redo mine --tag v1 --comment later")
+    tag(
+        &dir,
+        "--bot own=mine --bot greedy --seeds 1 --tag v1 --out run",
+    );
+    dir.run("tournament --out run --redo own --tag v1 --comment later")
         .exits(0)
-        .says("`mine` is the kept version @v1");
+        .says("`own` is the kept version @v1");
     let version = &history(&dir)["versions"][0];
     assert_eq!(version["mean"], -3.0);
     assert_eq!(version["comment"], "later");
     let worst = dir.run("report run --worst 1 --bot @v1 --json").json();
-    assert_eq!(column(&worst["worst_deals"], "bot"), ["mine"]);
+    assert_eq!(column(&worst["worst_deals"], "bot"), ["own"]);
+}
+
+#[test]
+fn a_tagged_run_names_the_bot_by_its_tag() {
+    let dir = Workdir::new();
+    for resume in ["", "--resume"] {
+        let line = format!("tournament pipedream --bot random --seeds 1 --tag v1 {resume}");
+        let table = dir.run(&line).exits(0).stdout;
+        assert!(
+            table.contains(" v1 ") && !table.contains("random"),
+            "{table}"
+        );
+    }
+    // A run that has the version under another label goes on with that label.
+    tag(&dir, "--bot random=@v1 --seeds 1 --out old");
+    tag(&dir, "--bot random --tag v1 --seeds 2 --out old --resume");
+    let rows = dir.rows("old/results.csv");
+    assert_eq!(
+        Vec::from_iter(rows.iter().map(|row| &row["bot"])),
+        ["random"; 2]
+    );
 }
 
 #[test_with::executable(javac)]
