@@ -17,12 +17,14 @@ use crate::{bots, process};
 pub const DEALS_COMPARED: usize = 5;
 /// Two entrants that place fewer pieces than this may agree by chance.
 const FEWEST_MOVES: usize = 5;
+/// A list of copies names this many, so that a class that all sent the starter stays readable.
+const MOST_NAMED: usize = 10;
 
 /// What each entrant's moves are the same as.
 #[derive(Default)]
 pub struct Copies {
-    /// By label: built-in bots and the starter first, then other entrants.
-    pub same_as: BTreeMap<String, Vec<String>>,
+    /// By label: built-in bots and the starter first, then other entrants, and how many more there are.
+    pub same_as: BTreeMap<String, (Vec<String>, usize)>,
     /// The entrants that played, but have no log to compare.
     pub unchecked: usize,
 }
@@ -111,15 +113,18 @@ pub fn find(game: &dyn GameKind, folder: &Path, run: &RunFile, results: &[GameRe
         let mut same_as = Vec::from_iter(entrant.same_built_in(game, folder, &mut references));
         same_as.extend(agree(&entrant.games, &starter).then(|| "starter".into()));
         let team = teams.get(label);
-        let rivals = entrants.iter().filter(|&(&other, rival)| {
+        let mut rivals = entrants.iter().filter(|&(&other, rival)| {
             entrant.moves.min(rival.moves) >= FEWEST_MOVES
                 && agree(&entrant.games, &rival.games)
                 && other != label
                 && (team.is_none() || team != teams.get(other))
         });
-        same_as.extend(rivals.map(|(&other, _)| other.into()));
+        let named = rivals.by_ref().take(MOST_NAMED - same_as.len());
+        same_as.extend(named.map(|(&other, _)| other.into()));
         if !same_as.is_empty() {
-            copies.same_as.insert(label.into(), same_as);
+            copies
+                .same_as
+                .insert(label.into(), (same_as, rivals.count()));
         }
     }
     copies

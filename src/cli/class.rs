@@ -122,6 +122,11 @@ impl FeedbackFlags {
                 "the two rounds share no deal, so only ranks are compared: to compare scores, give both the same --seeds",
             );
         }
+        for difference in changes.iter().flat_map(|it| &it.differences) {
+            console::warn(format_args!(
+                "the earlier round had {difference}, which may account for some changes"
+            ));
+        }
         if self.has_pages() {
             let baselines = run.baselines();
             let labels = run.bots.iter().map(|bot| bot.label.clone());

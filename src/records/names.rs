@@ -16,7 +16,11 @@ impl RunFile {
     pub fn has_twin(&self, label: &str) -> bool {
         let lower = || label.chars().flat_map(char::to_lowercase);
         let mut others = (self.bots.iter().map(|bot| &bot.label)).filter(|other| *other != label);
-        others.any(|other| other.chars().flat_map(char::to_lowercase).eq(lower()))
+        others.any(|other| match other.is_ascii() && label.is_ascii() {
+            // This is asked for every game, about every bot of a class.
+            true => other.eq_ignore_ascii_case(label),
+            false => other.chars().flat_map(char::to_lowercase).eq(lower()),
+        })
     }
 
     /// Where a game's log goes, from the run's folder.

@@ -12,6 +12,7 @@ mod downloads;
 mod examples;
 mod facts;
 mod faults;
+mod feedback;
 mod game_programs;
 mod generators;
 mod gradescope;
@@ -47,6 +48,7 @@ mod replaying;
 mod report_html;
 mod resuming;
 mod reuse;
+mod rounds;
 #[cfg(target_os = "linux")]
 mod sandbox;
 #[cfg(target_os = "linux")]
@@ -57,6 +59,7 @@ mod support;
 #[cfg(target_os = "linux")]
 mod surroundings;
 mod tutorial;
+mod uploading;
 mod variants;
 mod versions;
 mod view;

@@ -97,6 +97,7 @@ fn moodle_takes_back_its_worksheet_and_its_folders() {
     );
     dir.write("download/Bo Chen_13_assignsubmission_file/bot.toml", RANDOM);
     dir.write("rubric.toml", rubric("-1000", "-999"));
+    dir.write("download/Red_14_assignsubmission_file/bot.toml", RANDOM);
     dir.run("import download --out class").exits(0);
     dir.run("tournament pipedream --sandbox=false --bots-from class --seeds 1 --rubric rubric.toml --out run")
         .exits(0);
@@ -104,7 +105,8 @@ fn moodle_takes_back_its_worksheet_and_its_folders() {
     let english = "Identifier,\"Full name\",Grade,\"Maximum Grade\",\"Feedback comments\"\n\
         \"Participant 12\",\"Ada Byron\",<A>,10.00,old\n\"Participant 13\",\"Bo Chen\",<B>,10.00,<C>\n";
     let german = "ID;Name;Grade;Bestwertung;Kommentar\n\
-        Teilnehmer/in12;Ada Byron;<A>;10,00;old\nTeilnehmer/in13;Bo Chen;<B>;10,00;<C>\n";
+        Teilnehmer/in12;Ada Byron;<A>;10,00;old\nTeilnehmer/in13;Bo Chen;<B>;10,00;<C>\n\
+        Teilnehmer/in14;Not in team Red;;10,00;\n";
     for (sheet, flags, grade) in [
         (english, "", "2.5"),
         (german, " --comment-column Kommentar", "2,5"),

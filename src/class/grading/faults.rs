@@ -20,42 +20,38 @@ pub struct FaultKind<'a> {
     pub explanation: String,
 }
 
-/// A bot can write its deal to stderr, so `shows_stderr` is false where the deals are secret.
+/// A bot's own words can hold its deal, so `hides_deals` explains only faults that came before any.
 pub fn kinds_of_fault<'a>(
     folder: &Path,
     games: &[&'a GameResult],
     paths: &PathHider,
-    shows_stderr: bool,
+    hides_deals: bool,
 ) -> Vec<FaultKind<'a>> {
     let mut kinds = BTreeMap::new();
     for &game in games.iter().filter(|game| game.status.is_fault()) {
-        let kind = kinds
-            .entry((game.status, &game.reason))
-            .or_insert_with(|| FaultKind {
+        let (status, reason) = (game.status, &game.reason);
+        let kind = kinds.entry((status, reason)).or_insert_with(|| {
+            let is_shown = !hides_deals || status == Status::LaunchFailed;
+            let explanation = is_shown
+                .then(|| explain(folder, game, paths).ok())
+                .flatten();
+            FaultKind {
                 count: 0,
                 first: game,
-                explanation: explain(folder, game, paths, shows_stderr).unwrap_or_else(|_| {
-                    format!(
-                        "Your bot's game ended with {} ({}).\n",
-                        game.status, game.reason
-                    )
+                explanation: explanation.unwrap_or_else(|| {
+                    format!("Your bot's game ended with {status} ({reason}).\n")
                 }),
-            });
+            }
+        });
         kind.count += 1;
     }
     kinds.into_values().collect()
 }
 
-fn explain(
-    folder: &Path,
-    game: &GameResult,
-    paths: &PathHider,
-    shows_stderr: bool,
-) -> Result<String> {
+fn explain(folder: &Path, game: &GameResult, paths: &PathHider) -> Result<String> {
     let (_, outcome) = referee::replay_result(folder, game, &mut [])?;
-    let output = fs::read(folder.join(records::stderr_path(&game.log))).ok();
-    let output = output.filter(|_| shows_stderr || game.status == Status::LaunchFailed);
-    let output = paths.hide(&output.unwrap_or_default());
-    let text = faults::describe("Your bot", &FaultReport::new(&outcome, output.as_bytes()));
-    Ok(paths.hide(anstream::adapter::strip_str(&text).to_string().as_bytes()))
+    let output = fs::read(folder.join(records::stderr_path(&game.log))).unwrap_or_default();
+    let report = FaultReport::new(&outcome, paths.hide(&output).as_bytes());
+    let text = anstream::adapter::strip_str(&faults::describe("Your bot", &report)).to_string();
+    Ok(paths.hide(text.as_bytes()))
 }

@@ -112,6 +112,15 @@ impl Page<'_> {
         (self.run.class.rubric.as_ref()).zip(grades.min_by_key(|grade| grade.is_override))
     }
 
+    /// Whether this grade is the whole team's, and not one member's override.
+    fn is_shared(&self, grade: &Grade) -> bool {
+        !grade.is_override
+            || self
+                .rows
+                .iter()
+                .all(|row| row.grade.as_ref() == Some(grade))
+    }
+
     /// Whether staff have treated a team's members differently.
     fn members_differ(&self) -> bool {
         let first = self.rows[0];
@@ -182,7 +191,7 @@ pub fn write(out: &Path, class: &Gradebook, options: &Options) -> Result<Vec<Str
         );
         // The order of students' generators would otherwise be that of their authors' names.
         own.sort_by_key(|game| (run.public_name(&game.generator), game.seed));
-        let faults = kinds_of_fault(folder, &own, &paths, !options.hides_deals);
+        let faults = kinds_of_fault(folder, &own, &paths, options.hides_deals);
         if !home.join(PAGE).exists() {
             save(&home.join(PAGE), format!("{MARK}{UNFINISHED}"))?;
         }

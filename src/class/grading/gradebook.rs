@@ -16,9 +16,6 @@ use crate::reports::{self, Summary, standings_csv};
 use crate::statistics::Standing;
 use crate::text::{self, excerpt};
 
-/// A list of copies names this many, so that a class that all sent the starter stays readable.
-const MOST_COPIES_NAMED: usize = 10;
-
 /// A run's standings with its class. As a template, it is the class's section of `report.html`.
 #[derive(Template)]
 #[template(path = "class/section.html")]
@@ -45,6 +42,8 @@ pub struct Row {
     pub grade: Option<Grade>,
     pub comment: String,
     pub same_moves_as: Vec<String>,
+    /// How many that list leaves out.
+    pub more_same_moves: usize,
     pub missing_games: usize,
     /// Its place in the standings, if it has a game.
     #[serde(skip)]
@@ -102,6 +101,7 @@ impl<'a> Gradebook<'a> {
             let grader = grader
                 .as_ref()
                 .filter(|_| missing_games == 0 && !is_baseline);
+            let (same_moves_as, more_same_moves) = copies.same_as.remove(label).unwrap_or_default();
             let row = Row {
                 bot: label.into(),
                 student: None,
@@ -114,7 +114,8 @@ impl<'a> Gradebook<'a> {
                 is_baseline,
                 grade: grader.map(|grader| grader.grade(games, late)),
                 comment: String::new(),
-                same_moves_as: copies.same_as.remove(label).unwrap_or_default(),
+                same_moves_as,
+                more_same_moves,
                 missing_games,
                 place: places.get(label).copied(),
                 member: String::new(),
@@ -248,7 +249,10 @@ impl<'a> Gradebook<'a> {
 impl Row {
     /// What its moves are the same as, in one cell.
     pub fn copies(&self) -> String {
-        text::some_of(&self.same_moves_as, MOST_COPIES_NAMED, "; ")
+        match (self.same_moves_as.join("; "), self.more_same_moves) {
+            (named, 0) => named,
+            (named, more) => format!("{named} and {more} more"),
+        }
     }
 
     /// The student's name and id, or else the label.

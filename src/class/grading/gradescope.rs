@@ -54,7 +54,7 @@ pub fn results(class: &Gradebook) -> Result<Value> {
         folder,
         &class.games[label],
         &PathHider::new(folder, bot),
-        true,
+        false,
     )
     .iter())
     .map(|kind| {

@@ -17,6 +17,8 @@ pub struct Changes {
     by_bot: HashMap<String, [Standing; 2]>,
     /// How many deals both rounds played. With none, means are not compared, and ranks are by shared generators.
     pub shared_deals: usize,
+    /// What the earlier round had that this one has not, such as another time limit.
+    pub differences: Vec<String>,
 }
 
 impl Changes {
@@ -33,6 +35,12 @@ impl Changes {
             is.0,
             is.1
         );
+        let [was, is] = [&old, &*run].map(|run| run.game_folder.as_ref().map(|it| &it.files));
+        let differences = old.settings.differences(&run.settings).into_iter();
+        let differences = differences.map(|(setting, ..)| old.settings.describe(setting));
+        let differences = differences
+            .chain((was != is).then(|| "another version of the game".into()))
+            .collect();
         let labels = same_entrants(&old, run);
         let aliases = labels
             .iter()
@@ -84,6 +92,7 @@ impl Changes {
         Ok(Self {
             by_bot: pairs.collect(),
             shared_deals: shared.len(),
+            differences,
         })
     }
 

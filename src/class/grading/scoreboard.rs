@@ -6,7 +6,7 @@ use askama::Template;
 
 use super::rounds::Changes;
 use super::{figure, paths};
-use crate::records::{FaultScore, RunFile};
+use crate::records::{FaultScore, RankBy, RunFile};
 use crate::reports::Summary;
 use crate::reports::plot::Axis;
 use crate::reports::text::measure;
@@ -42,9 +42,13 @@ pub fn page(summary: &Summary, changes: Option<&Changes>) -> String {
             None => (&*row.bot, row, place),
         });
     let mut rows = Vec::from_iter(rows);
+    let merit = |row: &Standing| match (row.rank, run.rank_by) {
+        // A baseline meets one rival more than a student does, which is worth a tie on each deal.
+        (None, RankBy::Points) => row.points - row.games as f64 / 2.0,
+        (_, by) => row.merit(by),
+    };
     // The standings break a tie by label, which would give away the order of the names.
-    let by = standings.options.rank_by;
-    rows.sort_by(|a, b| b.1.merit(by).total_cmp(&a.1.merit(by)).then(a.0.cmp(b.0)));
+    rows.sort_by(|a, b| merit(b.1).total_cmp(&merit(a.1)).then(a.0.cmp(b.0)));
     let mut generators = Vec::from_iter(&standings.by_generator);
     generators.sort_by_key(|table| run.public_name(&table.generator));
     let played = standings

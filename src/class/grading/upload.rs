@@ -233,12 +233,19 @@ fn match_lines(
         owners.remove("");
         owners
     };
-    let names = index(&|student| vec![name_key(&student.name)]);
+    let mut names = HashMap::<String, Vec<usize>>::new();
+    for (at, row) in students.iter().enumerate() {
+        let name = row.student.as_ref().map(|it| name_key(&it.name));
+        names.entry(name.unwrap_or_default()).or_default().push(at);
+    }
+    names.remove("");
     let named = Vec::from_iter(lines.iter().map(|line| {
         Vec::from_iter(
             line.cells
                 .iter()
-                .filter_map(|cell| *names.get(&name_key(cell))?),
+                .filter_map(|cell| names.get(&name_key(cell)))
+                .flatten()
+                .copied(),
         )
     }));
     let is_from_moodle = |student: &&Student| {
@@ -263,8 +270,15 @@ fn match_lines(
         let owners = Vec::from_iter(lines.iter().zip(&named).map(|(line, named)| {
             let cell = line.cell(column).to_lowercase();
             let key = cell.trim_start_matches(|letter: char| *has_word && !letter.is_ascii_digit());
-            // A line with another student's name is not theirs, whatever its number.
-            (*keys.get(key)?).filter(|owner| named.is_empty() || named.contains(owner))
+            let owner = (*keys.get(key)?)?;
+            let word = name_key(&cell[..cell.len() - key.len()]);
+            let is_owner = match (has_word, &students[owner].student) {
+                // Moodle numbers its teams too, so the name must agree. Under blind marking the word is the name.
+                (true, Some(student)) => name_key(&student.name) == word,
+                // A line with another student's name is not theirs, whatever its id.
+                _ => named.is_empty(),
+            };
+            (is_owner || named.contains(&owner)).then_some(owner)
         }));
         let placed = HashSet::<_>::from_iter(owners.iter().flatten()).len();
         // A column of marks may equal a few small ids by chance.
@@ -292,9 +306,11 @@ fn match_lines(
     Ok((*column, owners.clone()))
 }
 
-/// The same for `Ada Byron` and `Byron, Ada`.
+/// The same for `Ada OBrien`, as Moodle's download has it, and `O'Brien, Ada`.
 fn name_key(name: &str) -> String {
-    let name = name.to_lowercase();
+    let name = name
+        .to_lowercase()
+        .replace(|it: char| !it.is_alphanumeric() && !" ,".contains(it), "");
     let mut words = Vec::from_iter(name.split([' ', ',']).filter(|word| !word.is_empty()));
     words.sort_unstable();
     words.join(" ")
