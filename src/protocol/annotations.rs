@@ -24,7 +24,7 @@ const MAX_LABEL_CHARS: usize = 100;
 /// A spreadsheet's cell holds 32,767 characters.
 const MAX_MARK_BYTES_OF_A_MOVE: usize = 32_000;
 /// For metrics and for marks, each. It keeps a log well under the size that can be read back.
-const MAX_BYTES_OF_A_GAME: usize = 16 << 20;
+const MAX_BYTES_OF_A_GAME: usize = 8 << 20;
 
 /// The fields that the schema of every game's answer gains.
 #[derive(JsonSchema)]
@@ -216,4 +216,34 @@ fn entries(json: &[u8], bracket: u8) -> Option<Vec<Range<usize>>> {
         }
     }
     None
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn marks_past_a_games_limit_are_dropped_and_its_metrics_are_kept() {
+        let line = br#"{"metrics":{"a":1},"marks":[{"cells":[[1,2]]}]}"#;
+        let mut game = Annotations::default();
+        game.bytes_used[1] = MAX_BYTES_OF_A_GAME - 20;
+        for marks in [r#"[{"cells":[[1,2]]}]"#, ""] {
+            assert_eq!(*game.take_from(line), *br#"{"metrics":0,"marks":0}"#);
+            assert_eq!([&*game.metrics, &game.marks], [r#"{"a":1}"#, marks]);
+        }
+        assert_eq!(game.dropped.unwrap(), "a game's `marks` are over 8 MiB");
+    }
+
+    proptest::proptest! {
+        #[test]
+        fn whatever_is_kept_reads_back_whole(
+            line in r#"\{("metrics":|"marks":|"cells":|"a":1|\[1,2\]|[\[\]{},:"\\ 1é]){0,30}"#
+        ) {
+            let (mut game, mut dropped) = (Annotations::default(), None);
+            game.take_from(line.as_bytes());
+            read_metrics(game.metrics.as_bytes(), &mut dropped);
+            read_marks(game.marks.as_bytes(), &mut dropped);
+            assert_eq!(dropped, None);
+        }
+    }
 }
