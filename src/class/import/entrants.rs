@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::attempts::{Attempts, Sender};
-use super::matching::{Match, Roster, letters, words};
+use super::matching::{Match, Roster, letters, spellings, words};
 use super::systems::System;
 use crate::class::imported::Member;
 use crate::records::{self, Student, draw_alias};
@@ -152,19 +152,19 @@ fn students(attempts: &Attempts, roster: &Roster) -> Vec<Entrant> {
                 {
                     accounts.entry(key).or_insert(place);
                 }
-                let first = *first_of_name.entry(letters(name)).or_insert((
-                    place,
-                    attempt.import,
-                    attempt.system,
-                ));
-                let has_new_ids = is_moodle || first.2 != attempt.system && first.2.is_some();
-                if first.0 != place
-                    && first.1 != attempt.import
-                    && has_new_ids
-                    && words(name).len() > 1
+                // A system may give one student, or one team, another id in a later download.
+                let namesakes = spellings(name)
+                    .into_iter()
+                    .filter_map(|it| first_of_name.get(&it));
+                let is_anonymous = ["anon", "Participant"].contains(&&**name);
+                if !is_anonymous && { namesakes }
+                    .any(|&(other, import)| other != place && import != attempt.import)
                 {
-                    doubt.get_or_insert("an earlier import has this name under another id: give a --roster, which tells if they are one student".into());
+                    doubt.get_or_insert("another import has this name under another id: give a --roster, which tells if they are one student or one team".into());
                 }
+                first_of_name
+                    .entry(letters(name))
+                    .or_insert((place, attempt.import));
                 place
             }
         };
@@ -204,7 +204,7 @@ fn form_teams(students: Vec<Entrant>, attempts: &Attempts, earlier: &[Member]) -
             .ranked(&student.attempts)
             .first()
             .map(|&it| attempts.get(it));
-        let mut key = letters(&person.team);
+        let mut key = person.team.to_lowercase();
         if let Some(team) = split.get(&person.id).filter(|_| key.is_empty()) {
             person.team.clone_from(team);
         } else if let Some(group) = latest.filter(|it| it.senders.len() > 1 && key.is_empty()) {
@@ -260,7 +260,8 @@ fn give_labels(entrants: &mut [Entrant], earlier: &[Member], mut taken: HashSet<
         .zip(earlier)
         .map(|(at, it)| (id_or_team(own_title(it)), at))
         .collect();
-    let rules: [&dyn Fn(&Entrant) -> Vec<usize>; 3] = [
+    type Rule<'a> = &'a dyn Fn(&Entrant) -> Vec<usize>;
+    let rules: [Rule; 3] = [
         &|it| Vec::from_iter(by_title.get(&title(&it.people[0])).copied()),
         &|it| {
             let same_kind = |at: &usize| earlier[*at].student.people().len() == it.people.len();

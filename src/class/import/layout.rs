@@ -2,19 +2,15 @@
 
 use std::collections::HashSet;
 
-use toml::{Table, Value};
-
-use super::entry_point::{self, OwnSource, folders_above};
-use super::files::{self, File, Files, file_name, folder_of, is_code, is_document, split_name};
+use super::entry_point::{self, OwnSource};
+use super::files::{self, File, Files, file_name, folder_of, is_code, split_name};
 use super::starter::Starter;
-use crate::entrants::files::{is_entry_point, is_notebook, refuse_notebook};
+use crate::entrants::files::{is_notebook, refuse_notebook};
 use crate::entrants::{self, MANIFEST};
 use crate::text;
 
 /// A line names this many files.
 const MOST_NAMED: usize = 4;
-/// The modules of every kit that `tilejudge new` writes.
-const KIT_MODULES: [&str; 3] = ["game", "rules", "protocol"];
 const NAME_THE_BOT: &str = "put a bot.toml in their folder, with a line such as main = \"bot.py\"";
 
 /// What goes in a student's folder.
@@ -44,6 +40,7 @@ pub fn arrange(mut tree: Files, starters: &[Starter]) -> Work {
         (work.files, work.notes) = (tree.clone(), vec![sent]);
         work.find_bot(&tree, starters);
         work.check_files();
+        work.problems.truncate(MOST_NAMED);
     } else if names.is_empty() {
         work.problems.push("the submission is empty".into());
     } else {
@@ -55,6 +52,34 @@ pub fn arrange(mut tree: Files, starters: &[Starter]) -> Work {
             .push(notebook.map_or(other, |error| error.to_string()));
     }
     work
+}
+
+/// Whether the starter's commands, run in `base`, would miss some of the student's work.
+fn has_own_build(
+    starter: &Starter,
+    own: &OwnSource,
+    entry: &str,
+    base: &str,
+    tree: &Files,
+) -> bool {
+    let main = starter.main.as_deref().unwrap_or(entry);
+    let is_missed = |path: &&str| {
+        let (stem, extension) = split_name(path);
+        let is_imported = own.imports.contains(stem);
+        let is_extra_unit = ["c", "cc", "cpp"].contains(&&*extension)
+            && !(own.can_run(path)
+                || starter.files.contains_key(*path)
+                || is_imported && own.imports.contains(&extension));
+        *path == format!("{base}{main}") || is_extra_unit || is_imported && !path.starts_with(base)
+    };
+    let is_own_crate = |(path, file): (&String, &File)| {
+        file_name(path) == "Cargo.toml" && !starter.gave(path, file)
+    };
+    own.files.keys().filter(|path| **path != entry).any(is_missed)
+        // Java ties a file's name and folder to its class.
+        || entry.ends_with(".java") && entry != main
+        || tree.iter().any(is_own_crate)
+        || own.working_folder(entry, tree).len() < base.len()
 }
 
 impl Work {
@@ -167,54 +192,15 @@ impl Work {
     /// Runs the entry point as the starter runs its main file, unless it is a program of its own.
     fn join_starter(&mut self, starter: &Starter, entry: &str, own: &OwnSource, tree: &Files) {
         let main = starter.main.as_deref().unwrap_or(entry);
-        let given = starter.files.get(main).cloned().unwrap_or_default();
-        let uses_starter = |imports: &HashSet<String>| {
-            let mut modules = starter
-                .files
-                .keys()
-                .filter(|path| is_code(path) && *path != main);
-            modules.any(|path| imports.contains(split_name(path).0))
-        };
         let base = folder_of(entry)
             .strip_suffix(folder_of(main))
             .unwrap_or(folder_of(entry));
-        let place = format!("{base}{main}");
-        // The starter's launcher would take the stdout of a bot that speaks the protocol itself.
-        let has_launcher = starter
-            .files
-            .get(MANIFEST)
-            .is_some_and(|it| !it.contains(main));
-        let is_apart =
-            own.speaks && !entry_point::speaks(&given) && !starter.is_started_by(&tree[entry])
-                || uses_starter(&entry_point::imports(&given)) && !uses_starter(&own.imports);
-        let needs_own_build = |path: &&str| {
-            let (stem, extension) = split_name(path);
-            *path == place
-                || ["c", "cc", "cpp"].contains(&&*extension)
-                    && !own.can_run(path)
-                    && !starter.files.contains_key(*path)
-                    && (!own.imports.contains(stem) || !own.imports.contains(&extension))
-        };
-        let is_own_project = own
-            .files
-            .keys()
-            .filter(|path| **path != entry)
-            .any(needs_own_build)
-            || entry.ends_with(".java")
-                && (file_name(entry) != file_name(main) || !base.is_empty())
-            || (tree.iter())
-                .any(|(path, it)| file_name(path) == "Cargo.toml" && !starter.gave(path, it))
-            || own.working_folder(entry, tree).len() < base.len()
-            || base.len() > 0
-                && own
-                    .files
-                    .keys()
-                    .any(|it| !it.starts_with(base) && own.imports.contains(split_name(it).0));
-        let stands_alone = own.can_run(entry)
+        if own.can_run(entry)
             && starter.main.is_some()
-            && (has_launcher && is_apart || is_own_project);
-        if stands_alone {
-            let is_needed = |path: &str| match uses_starter(&own.imports) {
+            && (starter.would_take_stdout(own, entry)
+                || has_own_build(starter, own, entry, base, tree))
+        {
+            let is_needed = |path: &str| match starter.is_imported(&own.imports) {
                 true => ![main, MANIFEST].contains(&path),
                 false => !is_code(path) && !["package.json", "Cargo.toml"].contains(&path),
             };
@@ -226,7 +212,7 @@ impl Work {
                 (file_name(entry) != file_name(main)).then(|| format!("{entry} plays as {main}")),
             );
             self.move_sources(base, main);
-            self.files.insert(place, file);
+            self.files.insert(format!("{base}{main}"), file);
         }
         self.add_starter(starter, base, |_| true);
         match self.files.contains_key(&format!("{base}{MANIFEST}")) || base.is_empty() {
@@ -263,213 +249,5 @@ impl Work {
         let added = self.files.len() - count;
         self.notes
             .extend((added > 0).then(|| format!("{added} from the starter")));
-    }
-
-    /// Makes the manifest in the folder `base` serve for the whole tree.
-    fn lift_manifest(&mut self, base: &str) {
-        let Some(file) = self
-            .files
-            .get(&format!("{base}{MANIFEST}"))
-            .filter(|_| !base.is_empty())
-        else {
-            return;
-        };
-        match file.text().parse::<Table>() {
-            Ok(mut manifest) => {
-                for key in ["directory", "main"] {
-                    let old = manifest
-                        .get(key)
-                        .and_then(Value::as_str)
-                        .or((key != "main").then_some(""));
-                    manifest.extend(old.map(|old| (key.to_owned(), format!("{base}{old}").into())));
-                }
-                self.notes.push(format!("runs in {base}"));
-                self.files
-                    .insert(MANIFEST.into(), File::from(manifest.to_string()));
-            }
-            Err(error) => self
-                .problems
-                .push(format!("{base}{MANIFEST}: {}", error.message())),
-        }
-    }
-
-    /// Says how to run the entry point, unless that is plain without a manifest.
-    fn write_manifest(&mut self, entry: &str, own: &OwnSource, tree: &Files) {
-        let mut manifest = Table::new();
-        let mut set = |key: &str, value: Value| drop(manifest.insert(key.into(), value));
-        let mut directory = own.working_folder(entry, tree);
-        let project = |name: &str| {
-            folders_above(entry).find_map(|it| Some((it, self.files.get(&format!("{it}{name}"))?)))
-        };
-        let extension = split_name(entry).1;
-        if let Some((root, cargo)) = project("Cargo.toml").filter(|_| extension == "rs") {
-            let cargo = Value::Table(cargo.text().parse().unwrap_or_default());
-            let target = cargo
-                .get("bin")
-                .and_then(|all| all.get(0))
-                .or(cargo.get("package"));
-            let name = target
-                .and_then(|it| it.get("name")?.as_str())
-                .unwrap_or("bot");
-            let name = if entry.contains("src/bin/") {
-                split_name(entry).0
-            } else {
-                name
-            };
-            set(
-                "build",
-                "cargo build --release --quiet --target-dir target".into(),
-            );
-            set("run", vec![format!("./target/release/{name}")].into());
-            directory = root;
-        } else if let Some((root, _)) = project("go.mod").filter(|_| extension == "go") {
-            let package = format!("./{}", &folder_of(entry)[root.len()..]);
-            set(
-                "build",
-                vec!["go", "build", "-buildvcs=false", "-o", "bot.exe", &package].into(),
-            );
-            set("run", "./bot.exe".into());
-            directory = root;
-        } else if extension == "py" && entry.contains('/') {
-            let is_module = file_name(entry) == "__main__.py"
-                || tree[entry]
-                    .text()
-                    .lines()
-                    .any(|it| it.starts_with("from ."));
-            let is_package = |folder: &&str| tree.contains_key(&format!("{folder}__init__.py"));
-            let outside = folders_above(entry)
-                .skip(1)
-                .find(|it| !is_package(it))
-                .unwrap_or("");
-            match is_module {
-                true => set(
-                    "run",
-                    vec![
-                        "python3",
-                        "-m",
-                        &entry[outside.len()..entry.len() - 3].replace('/', "."),
-                    ]
-                    .into(),
-                ),
-                false => set("main", entry.into()),
-            }
-            // An editor puts the project's folder on the path, and modules are imported from there.
-            let up = "../".repeat(directory.matches('/').count());
-            let roots = folders_above(entry).filter(|it| it.len() <= outside.len());
-            let path = std::env::join_paths(roots.map(|folder| format!("./{up}{folder}")))
-                .unwrap_or_default();
-            set(
-                "env",
-                Table::from_iter([("PYTHONPATH".into(), (*path.to_string_lossy()).into())]).into(),
-            );
-        } else if !self.plays_by_default(entry) {
-            set("main", entry.into());
-        } else {
-            return;
-        }
-        if !directory.is_empty() {
-            set("directory", directory.into());
-        }
-        self.notes.push(format!("{entry} plays"));
-        self.files
-            .insert(MANIFEST.into(), File::from(manifest.to_string()));
-    }
-
-    /// Whether this is the file that plays in a folder with no manifest.
-    fn plays_by_default(&self, entry: &str) -> bool {
-        let code = Vec::from_iter(
-            self.files
-                .keys()
-                .filter(|it| is_code(it) && !it.contains('/')),
-        );
-        let named = Vec::from_iter(
-            code.iter()
-                .copied()
-                .filter(|it| is_entry_point(it.as_ref())),
-        );
-        code == [entry] || named == [entry]
-    }
-
-    /// Looks for modules that the bot needs and that are known not to be there.
-    fn check_imports(&mut self, entry: &str, own: &OwnSource) {
-        let present =
-            HashSet::<&str>::from_iter(self.files.keys().flat_map(|path| path.split(['/', '.'])));
-        let lacks = |name: &&str| own.imports.contains(*name) && !present.contains(name);
-        if let Some(name) = KIT_MODULES
-            .into_iter()
-            .find(lacks)
-            .filter(|_| !own.imports.contains("tilejudge"))
-        {
-            self.problems.push(format!(
-                "{entry} needs `{name}`, which was not sent: give a --starter in its language"
-            ));
-        }
-        let packages = self
-            .files
-            .iter()
-            .filter(|(path, _)| file_name(path) == "package.json");
-        let packages =
-            packages.flat_map(|(_, file)| serde_json::from_str::<serde_json::Value>(&file.text()));
-        let names = packages
-            .flat_map(|package| package["dependencies"].as_object().cloned())
-            .flatten();
-        let mut libraries = Vec::from_iter(names.map(|it| it.0).filter(|it| lacks(&file_name(it))));
-        for (_, file) in own
-            .files
-            .iter()
-            .filter(|(path, _)| path.ends_with(".java") && entry.ends_with(".java"))
-        {
-            let text = file.text();
-            let imported = text.lines().filter_map(|line| line.strip_prefix("import "));
-            let packages = imported
-                .map(|it| Vec::from_iter(it.trim_start_matches("static ").split('.').take(2)));
-            let is_known = |name: &Vec<&str>| {
-                let declares = |file: &&File| file.contains(&format!("package {}", name[0]));
-                ["java", "javax", "jdk", "sun"].contains(&name[0])
-                    || name
-                        .iter()
-                        .all(|word| present.contains(word) || *word == "*;")
-                    || !["com", "org"].contains(&name[0]) && own.files.values().any(declares)
-            };
-            libraries.extend(
-                packages
-                    .filter(|name| !is_known(name))
-                    .map(|name| name.join(".")),
-            );
-        }
-        if let Some(name) = libraries.first() {
-            self.problems.push(format!("it needs the library `{name}`: install it in their folder, and say how to run the bot in a bot.toml there"));
-        }
-    }
-
-    fn check_files(&mut self) {
-        let runs_javac = self
-            .files
-            .get(MANIFEST)
-            .is_some_and(|it| it.contains("-encoding UTF-8"));
-        for (path, file) in &self.files {
-            let extension = split_name(path).1;
-            let is_misread = match &*extension {
-                "java" => {
-                    runs_javac
-                        && (str::from_utf8(&file.bytes).is_err()
-                            || file.bytes.starts_with(text::BOM.as_bytes()))
-                }
-                "py" | "rs" | "go" if !file.contains("coding") => {
-                    str::from_utf8(&file.bytes).is_err()
-                }
-                _ => extension != "jar" && is_code(path) && file.bytes.contains(&0),
-            };
-            if is_misread {
-                let error = text::from_bytes(&file.bytes, path.as_ref()).err();
-                let other =
-                    format!("{path} has a byte order mark or is UTF-16: save it as plain UTF-8");
-                self.problems
-                    .push(error.map_or(other, |error| error.to_string()));
-            } else if path.contains(char::REPLACEMENT_CHARACTER) && !is_document(path) {
-                self.problems.push(format!("the name {path} is not UTF-8, so its encoding is unknown: rename the file in their folder, or have it zipped again with UTF-8 names"));
-            }
-        }
-        self.problems.truncate(MOST_NAMED);
     }
 }

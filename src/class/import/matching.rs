@@ -39,7 +39,7 @@ pub fn letters(name: &str) -> String {
 }
 
 /// A name in each order that a system may write it.
-fn spellings(name: &str) -> Vec<String> {
+pub fn spellings(name: &str) -> Vec<String> {
     let words = words(name);
     let turned = |turn| [&words[turn..], &words[..turn]].concat().concat();
     (0..words.len()).map(turned).collect()
@@ -135,8 +135,14 @@ impl<'a> Roster<'a> {
                 || person.cells.iter().any(is_in_row)
         };
         // A team's number in Moodle may equal a participant's, so its name comes before any id.
-        if let ([row, ..], []) = (self.teams.rows(&name), by_name) {
-            return Match::Team(*row);
+        if let (rows @ [row, ..], []) = (self.teams.rows(&name), by_name) {
+            let team = |row: &usize| self.people[*row].team.to_lowercase();
+            let is_one_team = rows.iter().all(|other| team(other) == team(row));
+            return if is_one_team {
+                Match::Team(*row)
+            } else {
+                Match::Ambiguous
+            };
         } else if let [row] = self.download_ids.rows(&account) {
             return Match::Certain(*row);
         } else if let Some(&row) = by_id.iter().find(agrees) {

@@ -11,8 +11,10 @@ mod entrants;
 mod entry_point;
 mod files;
 mod layout;
+mod manifests;
 mod matching;
 mod outcome;
+mod problems;
 mod starter;
 mod systems;
 mod time;
@@ -135,7 +137,12 @@ pub fn import(request: &Request) -> Result<Imported> {
     }
     imported::write(out, imported.entrants.iter().map(|outcome| &outcome.member))?;
     fs::remove_file(out.join(imported::UNFINISHED))?;
-    Ok(Imported { due, ..imported })
+    let has_times = attempts
+        .all
+        .iter()
+        .any(|it| it.import == attempts.imports && !it.time.is_empty());
+    imported.due = due.filter(|_| has_times).and_then(|due| time::spelt(&due));
+    Ok(imported)
 }
 
 /// The roster that is given or was kept, and the names of its columns.

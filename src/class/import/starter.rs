@@ -1,10 +1,12 @@
 //! The files that students were given.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
 use super::download::Download;
+use super::entry_point::{OwnSource, imports, speaks};
 use super::files::{File, Files, file_name, is_code, is_source, split_name};
 use crate::entrants::MANIFEST;
 
@@ -55,6 +57,26 @@ impl Starter {
     /// Whether it is for the language of this source file. One with no source suits any.
     pub fn suits(&self, path: &str) -> bool {
         (self.main.as_ref()).is_none_or(|main| split_name(main).1 == split_name(path).1)
+    }
+
+    /// Whether any of these imported names is that of one of its modules.
+    pub fn is_imported(&self, imports: &HashSet<String>) -> bool {
+        let is_module = |path: &&String| is_code(path) && Some(*path) != self.main.as_ref();
+        self.files
+            .keys()
+            .filter(is_module)
+            .any(|path| imports.contains(split_name(path).0))
+    }
+
+    /// Whether it has a launcher, which takes stdout for itself, and the student's bot does without its protocol code.
+    pub fn would_take_stdout(&self, own: &OwnSource, entry: &str) -> bool {
+        let (Some(main), Some(manifest)) = (&self.main, self.files.get(MANIFEST)) else {
+            return false;
+        };
+        let given = &self.files[main];
+        let speaks_itself = own.speaks && !speaks(given) && !self.is_started_by(own.files[entry]);
+        let imports_nothing = self.is_imported(&imports(given)) && !self.is_imported(&own.imports);
+        !manifest.contains(main) && (speaks_itself || imports_nothing)
     }
 
     /// Whether a file makes the call that ends the main file, such as `play(`.

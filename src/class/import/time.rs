@@ -9,6 +9,8 @@ use regex_lite::Regex;
 
 use super::systems::pattern;
 
+const SPELLING: &str = "%Y-%m-%d %H:%M:%S %:z";
+
 static TIME: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?x) ^ (\d{4}) -? (\d\d) -? (\d\d) (?: [\ T-]? (\d\d) [:-]? (\d\d) (?: [:-]? (\d\d) (?:\.\d+)? )? )?
@@ -49,7 +51,12 @@ pub fn due(text: &str) -> Result<String> {
     let time = parse(text, &TimeZone::system()).context(
         "write it as 2027-03-01 or '2027-03-01 23:59' in local time, or as '2027-03-01 23:59 -08:00'",
     )?;
-    Ok(time.strftime("%Y-%m-%d %H:%M:%S %:z").to_string())
+    Ok(time.strftime(SPELLING).to_string())
+}
+
+/// A saved deadline, for people to read.
+pub fn spelt(due: &str) -> Option<String> {
+    Some(parse(due, &TimeZone::UTC)?.strftime(SPELLING).to_string())
 }
 
 /// A time with no offset, as Blackboard gives, is in the deadline's zone.

@@ -116,17 +116,34 @@ pub fn is_test(name: &Path) -> bool {
             .any(|end| stem.ends_with(end))
 }
 
-/// The files to compile, less tests, which need libraries of their own.
+/// The files to compile, less tests that need a library.
 fn sources_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    const LIBRARIES: [&str; 9] = [
+        "junit",
+        "testng",
+        "gtest",
+        "gmock",
+        "catch2/",
+        "catch.h",
+        "doctest",
+        "boost/test",
+        "\"testing\"",
+    ];
+    let home = folder.to_owned();
+    let needs_library = move |name: &Path| {
+        let text = std::fs::read_to_string(home.join(name)).unwrap_or_default();
+        LIBRARIES.iter().any(|library| text.contains(library))
+    };
     let is_hidden = |name: &Path| {
         name.iter()
             .any(|it| it.as_encoded_bytes().starts_with(b"."))
     };
     let names = Vec::from_iter(Listing::of(folder).files().map(|(name, _)| name.to_owned()));
     names.into_iter().filter(move |name| {
+        let is_library_test = || is_test(name) && needs_library(name);
         needs_compiler(name)
             && !is_hidden(name)
-            && !is_test(name)
+            && !is_library_test()
             && !name.ends_with("module-info.java")
     })
 }

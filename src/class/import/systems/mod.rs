@@ -1,19 +1,21 @@
 //! How each course system names what students send: whose an entry is, and what they called it.
 
+mod canvas;
+mod gradescope;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
-use anyhow::{Context, Result, bail};
-use jiff::tz::TimeZone;
+use anyhow::{Result, bail};
 use regex_lite::Regex;
-use yaml_rust2::{Yaml, YamlLoader};
+
+pub use canvas::without_copy_number;
 
 use super::archive::is_archive;
 use super::attempts::{Attempt, Sender};
 use super::download::Download;
 use super::files::{Intake, is_junk, is_source, normalize, split_name};
 use super::matching::Roster;
-use super::time;
 use crate::entrants::{self, MANIFEST};
 use crate::records::cells;
 use crate::text;
@@ -28,11 +30,6 @@ pub fn pattern(text: &str) -> Regex {
 static CANVAS: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"^(?:(?:LATE_)?anon_[[:alnum:]]+|[^/]*_[1-9]\d*)_(?:[1-9]\d*_[^/]+|(?:text|link)\.html)$",
-    )
-});
-static COPY_NUMBER: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"^(.+)-(?:[1-9]\d?|[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12})(\.[^-]*)?$",
     )
 });
 static MOODLE: LazyLock<Regex> = LazyLock::new(|| {
@@ -108,7 +105,7 @@ impl System {
         };
         // Canvas gives each file its own number, so `hw_1_2_ada.py` and `hw_1_2_li.py` are not its.
         let number = |name| {
-            canvas_readings(name)
+            canvas::readings(name)
                 .first()
                 .map(|it| (it.account, it.file))
         };
@@ -153,10 +150,10 @@ fn refuse_mixture(listing: &Listing) -> Result<()> {
 pub fn sort(download: &mut Download, roster: &Roster, prefixes: &BTreeSet<&str>) -> Result<Sorted> {
     let (system, root, listing) = find_submissions(download);
     let entries = match system {
-        System::Canvas => canvas(&listing, roster),
+        System::Canvas => canvas::entries(&listing, roster),
         System::Moodle => listing.iter().filter_map(moodle).collect(),
         System::Blackboard => blackboard(download, &listing, prefixes),
-        System::Gradescope => gradescope(download, &listing)?,
+        System::Gradescope => gradescope::entries(download, &listing)?,
         System::Folders if is_one_bot(&listing) => {
             bail!("{root} holds one bot, not a class: give the download that has everyone's")
         }
@@ -279,102 +276,6 @@ fn group<'a>(found: &regex_lite::Captures<'a>, name: &str) -> Option<&'a str> {
     found.name(name).map(|group| group.as_str())
 }
 
-/// One way to split `NAME[_LATE]_USERID_FILEID_FILENAME`.
-struct Reading<'a> {
-    name: String,
-    account: &'a str,
-    is_late: bool,
-    file: i64,
-    path: String,
-}
-
-/// There are several if a group's name ends with a number, or a file's name starts with one.
-fn canvas_readings(entry: &str) -> Vec<Reading<'_>> {
-    let parts = Vec::from_iter(entry.split('_'));
-    let number = |text: &str| {
-        text.parse::<i64>()
-            .ok()
-            .filter(|_| !text.starts_with(['0', '+', '-']))
-    };
-    let reading = |at: usize| {
-        let mut name = parts[..at].to_vec();
-        let is_late = at > 1
-            && name
-                .extract_if(.., |it| ["LATE", "late"].contains(it))
-                .count()
-                > 0;
-        number(parts[at]).or((name == ["anon"]).then_some(0))?;
-        let (file, path) = match &parts[at + 1..] {
-            [entry @ ("text.html" | "link.html")] => (0, (*entry).to_owned()),
-            [file, path @ ..] if !path.is_empty() => (number(file)?, path.join("_")),
-            _ => return None,
-        };
-        Some(Reading {
-            name: name.join("_"),
-            account: parts[at],
-            is_late,
-            file,
-            path,
-        })
-    };
-    let mut readings = Vec::from_iter((1..parts.len()).filter_map(reading));
-    // The id comes straight after the mark of lateness.
-    if readings.first().is_some_and(|it| it.is_late) {
-        readings.truncate(1);
-    }
-    readings
-}
-
-fn canvas(listing: &Listing, roster: &Roster) -> Vec<Submission> {
-    let files = listing.iter().filter(|(_, path)| !path.contains('/'));
-    let all = Vec::from_iter(files.map(|(index, path)| (*index, path, canvas_readings(path))));
-    let plain = all.iter().filter(|entry| entry.2.len() == 1);
-    let senders = BTreeSet::from_iter(plain.map(|entry| (&entry.2[0].name, entry.2[0].account)));
-    let entry = |(index, source, readings): &(usize, &String, Vec<Reading>)| {
-        let tests: [&dyn Fn(&&Reading) -> bool; 4] = [
-            &|_| true,
-            &|it| roster.has_name(&it.name),
-            &|it| roster.has_id(it.account),
-            &|it| senders.contains(&(&it.name, it.account)),
-        ];
-        let mut passes = tests
-            .iter()
-            .map(|test| Vec::from_iter(readings.iter().filter(test)));
-        let known = passes
-            .find(|passed| passed.len() == 1)
-            .map(|passed| passed[0]);
-        // The last reading never takes two groups for one.
-        let reading = known.or(readings.last())?;
-        let attempt = Attempt {
-            source: (*source).clone(),
-            sequence: reading.file,
-            is_late: reading.is_late,
-            is_ambiguous: known.is_none(),
-            ..Attempt::default()
-        };
-        Some(Submission::entry(
-            reading.account,
-            &reading.name,
-            *index,
-            &reading.path,
-            attempt,
-        ))
-    };
-    let mut entries = Vec::from_iter(all.iter().filter_map(entry));
-    entries.sort_by_key(|entry| entry.attempt.sequence);
-    entries
-}
-
-/// Canvas names a second `bot.py` `bot-1.py`, and a ninth `bot-UUID.py`.
-pub fn without_copy_number(name: &str) -> Option<String> {
-    let found = COPY_NUMBER.captures(name)?;
-    Some(format!(
-        "{}{}",
-        &found[1],
-        found.get(2).map_or("", |it| it.as_str())
-    ))
-}
-
 fn moodle((index, path): &(usize, String)) -> Option<Submission> {
     let found = MOODLE.captures(path)?;
     let account = group(&found, "id").unwrap_or(&found["name"]);
@@ -464,75 +365,6 @@ fn blackboard(
         Submission::entry(account, name, *index, &path, attempt)
     };
     entries.iter().map(entry).collect()
-}
-
-fn gradescope(download: &mut Download, listing: &Listing) -> Result<Vec<Submission>> {
-    let (metadata, date) = match listing.iter().find(|(_, path)| path == GRADESCOPE_METADATA) {
-        Some((index, _)) => {
-            let documents = YamlLoader::load_from_str(&read_text(download, *index)?);
-            let damaged = format!("{GRADESCOPE_METADATA} is damaged: export it again");
-            (documents.context(damaged)?, download.date(*index))
-        }
-        None => bail!(
-            "this looks like a Gradescope export, but it has no {GRADESCOPE_METADATA} to say whose each folder is: add that, or name each folder after its student"
-        ),
-    };
-    let text = |value: &Yaml| match value {
-        Yaml::String(text) | Yaml::Real(text) => text.trim().to_owned(),
-        Yaml::Integer(number) => number.to_string(),
-        _ => String::new(),
-    };
-    let sent_at = |details: &Yaml| {
-        Some(time::parse(&text(&details[":created_at"]), &TimeZone::UTC)?.timestamp())
-    };
-    let (mut entries, nobody) = (Vec::new(), vec![Yaml::Null]);
-    for (index, path) in listing {
-        let Some(found) = GRADESCOPE.captures(path) else {
-            continue;
-        };
-        let details = &metadata.first().unwrap_or(&Yaml::Null)[&found["folder"]];
-        let submitters = details[":submitters"]
-            .as_vec()
-            .filter(|all| !all.is_empty());
-        let senders = submitters.unwrap_or(&nobody).iter().map(|submitter| {
-            let [id, email, name] = [":sid", ":email", ":name"].map(|key| text(&submitter[key]));
-            let known = [&*id, &email].into_iter().find(|key| !key.is_empty());
-            sender(known.unwrap_or(&found["folder"]), &name, &email)
-        });
-        // The folder holds the active attempt, which is as recent as the last one that it outlived.
-        let history = details[":history"].as_vec().into_iter().flatten();
-        let (time, last) = (
-            sent_at(details),
-            history.chain([details]).filter_map(sent_at).max(),
-        );
-        let attempt = Attempt {
-            senders: senders.collect(),
-            source: found["folder"].into(),
-            sequence: last.map_or(found["id"].parse().unwrap_or(0), |it| it.as_second()),
-            date,
-            is_restored: time < last,
-            time: time.map(|it| it.to_string()).unwrap_or_default(),
-            ..Attempt::default()
-        };
-        entries.push(Submission {
-            attempt,
-            uploads: vec![(*index, found["path"].into())],
-        });
-    }
-    // An id that several people have, such as `N/A`, is none.
-    let mut emails = BTreeMap::<String, BTreeSet<String>>::new();
-    for sender in entries.iter().flat_map(|entry| &entry.attempt.senders) {
-        (emails.entry(sender.account.clone()).or_default()).insert(sender.other_id.to_lowercase());
-    }
-    for sender in entries
-        .iter_mut()
-        .flat_map(|entry| &mut entry.attempt.senders)
-    {
-        if emails[&sender.account].len() > 1 && !sender.other_id.is_empty() {
-            sender.account.clone_from(&sender.other_id);
-        }
-    }
-    Ok(entries)
 }
 
 /// GitHub Classroom names a repository `ASSIGNMENT-USER`, in `ASSIGNMENT-submissions`.
