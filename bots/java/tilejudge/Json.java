@@ -48,11 +48,12 @@ public final class Json {
         }
         if (value instanceof Number) {
             // JSON has no NaN and no infinity.
-            return Double.isFinite(((Number) value).doubleValue()) ? new Json(value, null, null) : NULL;
+            boolean isFinite = Double.isFinite(((Number) value).doubleValue());
+            return isFinite ? new Json(value, null, null) : NULL;
         }
         if (value instanceof Map) {
             Map<String, Json> members = new LinkedHashMap<>();
-            ((Map<?, ?>) value).forEach((name, member) -> members.put(String.valueOf(name), of(member)));
+            ((Map<?, ?>) value).forEach((key, item) -> members.put(String.valueOf(key), of(item)));
             return new Json(null, null, members);
         }
         List<Json> items = new ArrayList<>();
@@ -165,14 +166,14 @@ public final class Json {
         if (items == null && members == null) {
             return scalar instanceof String ? quote(asString()) : String.valueOf(scalar);
         }
-        StringJoiner all = isObject() ? new StringJoiner(",", "{", "}") : new StringJoiner(",", "[", "]");
+        StringJoiner all = new StringJoiner(",");
         for (Map.Entry<String, Json> member : members().entrySet()) {
             all.add(quote(member.getKey()) + ":" + member.getValue());
         }
         for (Json item : items()) {
             all.add(item.toString());
         }
-        return all.toString();
+        return isObject() ? "{" + all + "}" : "[" + all + "]";
     }
 
     private static final class Parser {

@@ -75,7 +75,8 @@ public:
 
     // Adds cells to draw, each {row, column}.
     template <typename Cell = std::pair<int, int>>
-    Annotated& mark(const std::vector<Cell>& cells, std::string color = "", std::string label = "") {
+    Annotated& mark(const std::vector<Cell>& cells, const std::string& color = "",
+                    const std::string& label = "") {
         std::vector<Json> pairs;
         for (auto [row, col] : cells) pairs.push_back(Json::list({row, col}));
         marks.push_back(Json::object({{"cells", pairs}}));

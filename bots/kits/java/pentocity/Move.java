@@ -1,6 +1,7 @@
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.stream.Stream;
 import tilejudge.Thoughts;
 
 /** A placement or a rejection. Add to its lists to lay more road, water or park. */
@@ -30,7 +31,7 @@ final class Move extends Thoughts {
 
     /** Adds cells to draw on the replay's board. The color and the label may be null. */
     void mark(Collection<Cell> marked, String color, String label) {
-        int[][] pairs = marked.stream().map(cell -> new int[] {cell.row, cell.col}).toArray(int[][]::new);
-        mark(pairs, color, label);
+        Stream<int[]> pairs = marked.stream().map(cell -> new int[] {cell.row, cell.col});
+        mark(pairs.toArray(int[][]::new), color, label);
     }
 }

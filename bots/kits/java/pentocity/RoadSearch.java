@@ -42,7 +42,7 @@ final class RoadSearch {
         }
     }
 
-    /** The shortest road that ends one of the steps from `origin`, or null. The first wins a tie. */
+    /** The shortest road that ends one of the steps from `origin`, or null. The first wins ties. */
     List<Cell> shortest(Cell origin, Cell[] steps) {
         Cell best = null;
         int least = NO_ROAD;

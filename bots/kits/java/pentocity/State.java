@@ -264,7 +264,7 @@ final class State {
         return roads.shortest(new Cell(0, 0), Cell.border(building).toArray(new Cell[0]));
     }
 
-    /** A shortest road runs under its building only if it begins there. Then it is searched again. */
+    /** A shortest road runs under its building only if it begins there. It is then redone. */
     private List<Cell> clearOf(List<Cell> building, List<Cell> road) {
         boolean crosses = road != null && building.contains(road.get(0));
         return crosses ? shortestTo(building, findRoads(building)) : road;

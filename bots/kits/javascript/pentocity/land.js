@@ -152,7 +152,10 @@ export class Roads {
     }
     if (end === 0) return null;
     const road = Array(this.#lengths[end]);
-    for (let n = road.length - 1; n >= 0; n--, end = this.#previous[end]) road[n] = this.#cells[end];
+    for (let n = road.length - 1; n >= 0; n--) {
+      road[n] = this.#cells[end];
+      end = this.#previous[end];
+    }
     return road;
   }
 }
