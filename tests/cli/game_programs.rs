@@ -42,7 +42,7 @@ fn a_game_that_crashes_hangs_or_answers_nonsense_is_nobodys_loss() {
         ("1 / 0", "| ZeroDivisionError"),
         ("sleep(60)", "no answer within 5s"),
         ("say('debugging')", "it is not JSON"),
-        ("answer['score'] = 1.5", "expected a whole number"),
+        ("answer['score'] = 1.5", "1.5 is not a whole number"),
         ("answer['score'] = 51", "outside its `score_range`"),
         ("answer['view'] = {'turn': 1}", "`turn` of `view` clashes"),
         ("answer['board'] = ['.' * 201]", "200 rows and columns"),
@@ -65,7 +65,7 @@ fn a_game_that_never_ends_is_stopped() {
     let dir = with_bot("answer.update(score=0, over=None)");
     dir.run("play game --bot one.py")
         .exits(2)
-        .says("over within 50000 turns");
+        .says("over within 20000 turns");
 }
 
 #[test_with::executable(python3)]

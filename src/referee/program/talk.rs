@@ -11,7 +11,7 @@ use crate::entrants::Built;
 use crate::process::{ExchangeError, MAX_LINE_BYTES, Process, SpawnOptions, Supervisor};
 use crate::text::{self, MIB};
 
-const MAX_TURNS: usize = 50_000;
+const MAX_TURNS: usize = 20_000;
 /// With this much in a game's moves and answers, its log is still within what a reader takes.
 const MAX_GAME_BYTES: u64 = 24 * MIB;
 
