@@ -12,7 +12,10 @@ fn play(dir: &Workdir, fields: &[&str]) -> Vec<Row> {
     dir.write("answers", String::from_iter(lines));
     dir.python(
         "bot.py",
-        "say(READY, *open('answers').read().splitlines(), *[WAIT] * 9)",
+        r#"answers = iter([READY, *open('answers').read().splitlines()])
+for line in sys.stdin:
+    if '"start"' in line or '"turn"' in line:
+        say(next(answers, WAIT))"#,
     );
     dir.run("play pipedream --bot bot.py --seed 1 --out run")
         .exits(0);
