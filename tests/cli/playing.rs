@@ -70,10 +70,8 @@ fn short_help_has_the_common_flags_and_long_help_has_all() {
             .exits(0)
             .says("--json")
             .says("--help");
-        assert!(
-            !short.stdout.contains("--processes") && short.stdout.lines().count() < 40,
-            "{short:?}"
-        );
+        let flags = short.stdout.lines().filter(|it| it.starts_with("      --"));
+        assert!(flags.count() <= 10 && !short.stdout.contains("--processes"));
         dir.run(&format!("{command} --help")).says("--processes");
     }
 }
