@@ -28,7 +28,7 @@ pub fn readings(entry: &str) -> Vec<Reading<'_>> {
     let number = |text: &str| {
         text.parse::<i64>()
             .ok()
-            .filter(|_| !text.starts_with(['0', '+', '-']))
+            .filter(|_| !text.starts_with(['+', '-']))
     };
     let reading = |at: usize| {
         let mut name = parts[..at].to_vec();
@@ -40,7 +40,10 @@ pub fn readings(entry: &str) -> Vec<Reading<'_>> {
         number(parts[at]).or((name == ["anon"]).then_some(0))?;
         let (file, path) = match &parts[at + 1..] {
             [entry @ ("text.html" | "link.html")] => (0, (*entry).to_owned()),
-            [file, path @ ..] if !path.is_empty() => (number(file)?, path.join("_")),
+            [file, path @ ..] if !path.is_empty() => (
+                number(file).filter(|_| !file.starts_with('0'))?,
+                path.join("_"),
+            ),
             _ => return None,
         };
         Some(Reading {
@@ -52,6 +55,10 @@ pub fn readings(entry: &str) -> Vec<Reading<'_>> {
         })
     };
     let mut readings = Vec::from_iter((1..parts.len()).filter_map(reading));
+    // Canvas pads no id with zeros, so a padded number counts only where nothing else could be the id.
+    if readings.iter().any(|it| !it.account.starts_with('0')) {
+        readings.retain(|it| !it.account.starts_with('0'));
+    }
     // The id comes straight after the mark of lateness.
     if readings.first().is_some_and(|it| it.is_late) {
         readings.truncate(1);
