@@ -44,6 +44,14 @@ fn is_open(tile: u8, side: usize) -> u8 {
     u8::from((tile == Tile::Cross as u8) | a | b | c)
 }
 
+/// The length is hidden, because the compiler would unroll 49 cells in place of making vector code.
+#[inline]
+fn fill<From: Copy, To>(plane: &mut [To], cells: &[From], value: impl Fn(From) -> To) {
+    for (out, &cell) in plane.iter_mut().zip(&cells[..std::hint::black_box(CELLS)]) {
+        *out = value(cell);
+    }
+}
+
 /// A plane that starts with `count` ones.
 #[inline]
 fn tally(count: u32) -> &'static [u8] {
@@ -76,16 +84,15 @@ impl Encoding for PipeDream {
         let planes = &mut observation.as_chunks_mut::<CELLS>().0[..PLANES];
         let (board, flooded) = (view.board.as_flattened(), view.flooded.as_flattened());
         let mask = &mut mask[..=WAIT];
-        for cell in 0..CELLS {
-            mask[cell] = board[cell].is_none();
-        }
+        fill(&mut mask[..CELLS], board, |tile| tile.is_none());
+        fill(&mut planes[FLOODED], flooded, |passes| {
+            u8::from(passes >= 1)
+        });
+        fill(&mut planes[FLOODED + 1], flooded, |passes| {
+            u8::from(passes >= 2)
+        });
         for cell in 0..CELLS {
             mask[CELLS + cell] = board[cell].is_some() & (flooded[cell] == 0);
-        }
-        for (passes, plane) in (1..).zip(&mut planes[FLOODED..][..2]) {
-            for (is_set, &count) in plane.iter_mut().zip(flooded) {
-                *is_set = u8::from(count >= passes);
-            }
         }
         (mask[SOURCE_CELL], mask[CELLS + SOURCE_CELL], mask[WAIT]) = (false, false, true);
         planes[SOURCE_PLANE][SOURCE_CELL] = 1;
