@@ -50,6 +50,34 @@ def test_flags_take_any_iterable_and_override_a_settings_file():
     assert '"reuse": true' not in Path(table.attrs["folder"], "run.json").read_text()
 
 
+@pytest.mark.parametrize("kind", [str, Path])
+def test_a_games_folder_plays_under_the_referee_but_not_in_process(cli, kind):
+    cli("new-game", "my game")
+    game, starter = kind("my game"), kind("./my game/starters/python")
+    bots = {"a": f"'{starter}'", "b": starter}
+    table = tilejudge.tournament(game, bots, seeds=[1, 2])
+    assert list(table["status"]) == ["ok"] * 4
+    assert tilejudge.compare(game, bots, seeds=[1, 2])["verdict"] == "no_clear_difference"
+    with pytest.raises(ValueError, match="is a game's folder.*tilejudge.tournament$"):
+        tilejudge.Game(game)
+    with pytest.raises(ValueError, match="tilejudge.tournament$"):
+        tilejudge.Game.from_log(Path(table.attrs["folder"], table["log"][0]))
+
+
+def test_a_comparison_asks_who_wins_and_shows_its_record(capsys):
+    result = tilejudge.compare("pipedream", ["greedy", "random"])
+    assert (result["by"], result["verdict"]) == ("wins", "a_better")
+    assert "after 4 deals" in capsys.readouterr().err
+
+
+def test_a_class_keeps_the_referees_defaults_but_for_a_flag_that_is_off():
+    Path("class/ada").mkdir(parents=True)
+    Path("class/ada/bot.toml").write_text("run = 'tilejudge bot greedy'")
+    table = tilejudge.tournament("pipedream", bots_from=Path("class"), sandbox=False)
+    assert set(table["status"]) == {"ok"} and table["seed"].min() > 1000
+    assert '"clock": "cpu"' in Path(table.attrs["folder"], "run.json").read_text()
+
+
 def test_a_refused_tournament_raises_the_referees_message():
     with pytest.raises(RuntimeError, match="did you mean `greedy`"):
         tilejudge.tournament("pipedream", "gredy")

@@ -9,6 +9,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -47,27 +48,32 @@ def arguments(flags: Mapping[str, object]) -> Iterator[str]:
 
 
 def run(command: str, subject: str, **flags: object) -> dict[str, Any]:
-    """Runs a command with --json, and returns what it printed."""
+    """Runs a command with --json, and returns what it printed. Its progress goes to stderr."""
     # A bot that is a script runs with this Python, even if its environment is not activated.
     path = os.pathsep.join([os.path.dirname(sys.executable), *os.get_exec_path()])
-    with subprocess.Popen(
-        [binary(), command, "--json", *arguments(flags), "--", subject],
-        env={**os.environ, "PATH": path},
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        encoding="utf-8",
-    ) as process:
-        try:
-            output, messages = process.communicate()
-        except BaseException:
-            # A notebook interrupts only its kernel.
-            process.terminate()
-            process.communicate()
-            raise
+    messages = []
+    with tempfile.TemporaryFile() as stdout:
+        with subprocess.Popen(
+            [binary(), command, "--json", *arguments(flags), "--", subject],
+            env={**os.environ, "PATH": path},
+            stdin=subprocess.DEVNULL,
+            stdout=stdout,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+        ) as process:
+            try:
+                for line in process.stderr or ():
+                    messages.append(line)
+                    sys.stderr.write(line)
+            except BaseException:
+                # A notebook interrupts only its kernel.
+                process.terminate()
+                process.communicate()
+                raise
+        stdout.seek(0)
+        output = stdout.read()
     if process.returncode not in (0, 1) or not output:
-        raise RuntimeError(f"tilejudge {command} failed:\n{messages.strip()}")
-    sys.stderr.write(messages)
+        raise RuntimeError(f"tilejudge {command} failed:\n{''.join(messages).strip()}")
     document: dict[str, Any] = json.loads(output)
     return document
 
