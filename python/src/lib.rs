@@ -36,7 +36,9 @@ fn unknown_game(name: &str) -> PyErr {
             true => format!(
                 "`{name}` is a game's folder, and only {known} play in process: use tilejudge.tournament"
             ),
-            false => format!("unknown game `{name}`: choose from {known}; other games play only in tilejudge.tournament"),
+            false => format!(
+                "unknown game `{name}`: choose from {known}; other games play only in tilejudge.tournament"
+            ),
         },
     )
 }
