@@ -265,14 +265,14 @@ fn a_released_class_takes_a_new_import() {
 #[test]
 fn a_name_that_returns_under_another_id_is_a_problem() {
     let dir = Workdir::new();
-    dir.write("first/byronada_1_10_bot.py", bot("first"));
+    dir.write("first/byronada_01_10_bot.py", bot("first"));
     dir.write("late/Ada Byron/bot.py", bot("late"));
     import(&dir, "first");
     assert_eq!(import(&dir, "late")[0], "problem ada-byron Ada Byron late");
     dir.write("roster.csv", "id,name\n1,Ada Byron\n");
     let students = import(&dir, "--roster roster.csv");
     assert!(
-        students.len() == 1 && students[0].ends_with("byronada-1 1 late"),
+        students.len() == 1 && students[0].ends_with("byronada-01 1 late"),
         "{students:?}"
     );
 }

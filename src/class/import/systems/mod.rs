@@ -29,7 +29,7 @@ pub fn pattern(text: &str) -> Regex {
 
 static CANVAS: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"^(?:(?:LATE_)?anon_[[:alnum:]]+|[^/]*_[1-9]\d*)_(?:[1-9]\d*_[^/]+|(?:text|link)\.html)$",
+        r"^(?:(?:LATE_)?anon_[[:alnum:]]+|[^/]*_\d+)_(?:(?:0|[1-9]\d*)_[^/]+|(?:text|link)\.html)$",
     )
 });
 static MOODLE: LazyLock<Regex> = LazyLock::new(|| {
