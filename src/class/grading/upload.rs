@@ -270,7 +270,8 @@ fn match_lines(
         let owners = Vec::from_iter(lines.iter().zip(&named).map(|(line, named)| {
             let cell = line.cell(column).to_lowercase();
             let key = cell.trim_start_matches(|letter: char| *has_word && !letter.is_ascii_digit());
-            let owner = (*keys.get(key)?)?;
+            // A data frame saves the whole numbers of a column with gaps as `12.0`.
+            let owner = (*keys.get(key).or(keys.get(key.trim_end_matches(".0")))?)?;
             let word = name_key(&cell[..cell.len() - key.len()]);
             let is_owner = match (has_word, &students[owner].student) {
                 // Moodle numbers its teams too, so the name must agree. Under blind marking the word is the name.
