@@ -36,7 +36,7 @@ pub fn submissions(
                 .map(|it| (it.label.clone(), it.alias.clone())),
         );
         for member in members {
-            // Names, teams and late marks go with the work, so the run keeps its own while that is the same.
+            // The run keeps its own names, teams and late marks until the student's work changes.
             let played = class
                 .imports
                 .insert(member.label.clone(), member.version().into());
@@ -121,23 +121,12 @@ pub fn check_each_once(
         .filter(|bot| !present.contains(&bot.label) && !run.class.dropped.contains(&bot.label))
         .collect();
     let mut holders = HashMap::new();
-    for label in bots
-        .iter()
-        .map(|bot| &bot.record)
-        .chain(absent.iter().copied())
-        .map(|bot| &bot.label)
-    {
-        for student in run
-            .class
-            .students
-            .get(label)
-            .into_iter()
-            .flat_map(Student::people)
-        {
-            if let Some(first) = holders
-                .insert(&student.id, label)
-                .filter(|first| *first != label)
-            {
+    let records = bots.iter().map(|bot| &bot.record);
+    for BotRecord { label, .. } in records.clone().chain(absent.iter().copied()) {
+        let entrant = run.class.students.get(label);
+        for student in entrant.into_iter().flat_map(Student::people) {
+            let first = holders.insert(&student.id, label);
+            if let Some(first) = first.filter(|first| *first != label) {
                 bail!(
                     "`{first}` and `{label}` are both the student with the id {}: \
                      import every download into one folder, or --drop one of them",
@@ -148,12 +137,8 @@ pub fn check_each_once(
     }
 
     let was_looked_for = |bot: &&BotRecord| {
-        let folder = Path::new(&bot.command).parent();
-        bot.submission
-            && run
-                .bots_from
-                .iter()
-                .any(|class| folder == Some(Path::new(class)))
+        let holds = |class: &String| Path::new(&bot.command).parent() == Some(Path::new(class));
+        bot.submission && run.bots_from.iter().any(holds)
     };
     let gone: Vec<_> = (absent.into_iter().filter(was_looked_for))
         .map(|bot| command_line::quote(&bot.label))
@@ -170,12 +155,8 @@ pub fn check_each_once(
     // A newcomer with an id is known to be someone else.
     let is_unknown =
         |label: &&String| !known.contains(label) && !run.class.students.contains_key(*label);
-    if let Some(new) = bots
-        .iter()
-        .filter(|bot| bot.record.submission)
-        .map(|bot| &bot.record.label)
-        .find(is_unknown)
-    {
+    let submissions = records.filter(|bot| bot.submission);
+    if let Some(new) = submissions.map(|bot| &bot.label).find(is_unknown) {
         bail!(
             "{problem}, and `{new}` is new, so one student may be ranked twice: put them back, or, {remedy}"
         );

@@ -6,6 +6,7 @@ pub mod enrolment;
 pub mod grading;
 pub mod import;
 mod imported;
+mod names;
 mod roster;
 pub mod starter_games;
 mod submissions;

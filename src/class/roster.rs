@@ -5,14 +5,14 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow, ensure};
 
-use unicode_normalization::UnicodeNormalization;
-
+use super::names::letters;
 use crate::records::{Table, cells};
 use crate::text;
 
 // The names of columns, with only their letters. Earlier names are preferred.
 const IDS: &[&str] = &[
     "id",
+    "canvasuserid",
     "studentid",
     "sid",
     "studentnumber",
@@ -60,20 +60,14 @@ pub struct Columns {
     pub team: Option<String>,
 }
 
-fn letters(name: &str) -> String {
-    name.to_lowercase()
-        .nfc()
-        .filter(|letter| letter.is_alphanumeric())
-        .collect()
-}
-
 /// The places of the header's columns that have one of these names, most preferred first.
 fn places(header: &[String], names: &[&str]) -> Vec<usize> {
     let place = |name: &&str| header.iter().position(|known| letters(known) == *name);
     names.iter().filter_map(place).collect()
 }
 
-/// Reads a roster, and gives the named columns that it has. Those that are `kept` need not be there.
+/// Reads a roster, and returns the named columns that it has.
+/// A column in `given` must be there. One in `kept`, from an earlier import, need not be.
 pub fn read(path: &Path, given: &Columns, kept: &Columns) -> Result<(Vec<Person>, Columns)> {
     let text = text::read(path, text::MAX_INPUT_BYTES)?;
     let find = |header: &[String], name: &Option<String>| {
@@ -91,16 +85,11 @@ pub fn read(path: &Path, given: &Columns, kept: &Columns) -> Result<(Vec<Person>
         )
     })?;
     let header = table.header();
+    let headings = Vec::from_iter(header.iter().map(String::as_str));
     let named = |given: &Option<String>, kept: &Option<String>| match given {
-        Some(name) if find(header, given).is_none() => Err(table.error(text::unknown(
-            "column",
-            name,
-            &Vec::from_iter(header.iter().map(String::as_str)),
-        ))),
-        _ => Ok(given
-            .clone()
-            .or(kept.clone())
-            .filter(|_| given.is_some() || find(header, kept).is_some())),
+        Some(_) if find(header, given).is_some() => Ok(given.clone()),
+        Some(name) => Err(table.error(text::unknown("column", name, &headings))),
+        None => Ok(find(header, kept).and(kept.clone())),
     };
     let columns = Columns {
         id: named(&given.id, &kept.id)?,
@@ -126,11 +115,10 @@ pub fn read(path: &Path, given: &Columns, kept: &Columns) -> Result<(Vec<Person>
                 200,
             )
         };
-        let mut name = names.first().map(cell).unwrap_or_default();
+        let first = |places: &[usize]| places.first().map(cell).unwrap_or_default();
+        let mut name = first(&names);
         if name.is_empty() {
-            let halves =
-                [&firsts, &lasts].map(|places| places.first().map(cell).unwrap_or_default());
-            name = halves.join(" ").trim().into();
+            name = [first(&firsts), first(&lasts)].join(" ").trim().into();
         }
         let keys: Vec<String> = ids.iter().map(|place| plain_id(cell(place))).collect();
         let has_no_id = !keys.iter().any(|key| key.contains(char::is_alphanumeric));
@@ -149,7 +137,6 @@ pub fn read(path: &Path, given: &Columns, kept: &Columns) -> Result<(Vec<Person>
                 "a spreadsheet has rounded the id `{rounded}`: export the roster again"
             )));
         }
-        let first = |places: &[usize]| places.first().map(cell).unwrap_or_default();
         people.push(Person {
             id: String::new(),
             // Moodle puts everyone who has no group in one.

@@ -143,6 +143,9 @@ fn line(entrant: &Outcome, width: usize) -> String {
             .then(|| format!("attempt {} of [{attempts}]", entrant.member.attempt)),
     ];
     let names = names.filter(|name| !name.is_empty() && name != label);
+    let names = [Vec::from_iter(names).join(" & ")]
+        .into_iter()
+        .filter(|names| !names.is_empty());
     let marks = Vec::from_iter(names.chain(marks.into_iter().flatten())).join(", ");
     let marks = if marks.is_empty() {
         marks

@@ -105,6 +105,9 @@ fn python_projects_play_beside_a_starter() {
     dir.write(&format!("canvas/ada_1_12_{helper}"), "");
     dir.run("import canvas --out class --starter starter")
         .exits(0);
+    dir.write("more/bo_2_13_bot.py", format!("open('data/w.json')\n{kit}"));
+    dir.write("more/bo_2_14_data.zip", zip(&[("data/w.json", "")]));
+    dir.run("import more --out class").exits(0);
     let environment = Vec::from_iter((0..10_500).map(|it| format!("hw/env/lib/{it}.py")));
     let mut large = Vec::from_iter(environment.iter().map(|it| (&**it, "")));
     large.extend([("hw/env/pyvenv.cfg", ""), ("hw/bot.py", &kit)]);
@@ -192,6 +195,59 @@ fn python_projects_play_beside_a_starter() {
         ],
         "",
     );
+}
+
+#[test]
+fn a_students_own_runs_and_versions_are_not_taken_for_bots() {
+    let dir = Workdir::new();
+    let (old, new) = (python("# old"), python("# new"));
+    let tree: Tree = &[
+        ("hw/bot.py", &new),
+        ("hw/results/a/run.json", "{}"),
+        ("hw/results/a/results.csv", ""),
+        ("hw/results/a/bots/hw/bot.py", &old),
+        ("hw/results/a/bots/hw/bot.toml", "main = 'bot.py'"),
+        ("hw/results/versions/pipedream/v1/files/bot.py", &old),
+    ];
+    let lines = import(&dir, &[("ada", tree)], "");
+    assert!(lines["ada"].starts_with("ok "), "{lines:?}");
+    assert_eq!(dir.read("class/ada/bot.py"), new);
+    assert!(!dir.path("class/ada/bot.toml").exists());
+}
+
+#[test]
+fn a_path_that_misses_a_file_that_was_sent_is_a_problem() {
+    let dir = Workdir::new();
+    let cases = [
+        ("absolute", "'/Users/ada/hw/w.json'", "problem "),
+        ("case", "'W.json'", "problem "),
+        ("flattened", "'data/w.json'", "problem "),
+        ("joined", "HERE + '/w.json'", "ok "),
+        ("plain", "'./w.json'", "ok "),
+    ];
+    for (name, path, _) in cases {
+        let bot = python(&format!("open({path})"));
+        dir.write(&format!("download/{name}/bot.py"), bot);
+        dir.write(&format!("download/{name}/w.json"), "{}");
+    }
+    let lines = import(&dir, &[], "");
+    for (name, _, status) in cases {
+        assert!(lines[name].starts_with(status), "{lines:#?}");
+    }
+    std::fs::create_dir(dir.path("class/flattened/data")).unwrap();
+    let moved = dir.path("class/flattened/data/w.json");
+    std::fs::rename(dir.path("class/flattened/w.json"), moved).unwrap();
+    assert!(import(&dir, &[], "")["flattened"].starts_with("ok "));
+}
+
+#[test]
+fn any_extension_of_cpp_joins_the_starter() {
+    let dir = Workdir::new();
+    dir.run("new cpp --game pipedream --lang cpp").exits(0);
+    let bot = dir.read("cpp/bot.cpp") + "// mine";
+    let lines = import(&dir, &[("ada", &[("bot.cc", &bot)])], "--starter cpp");
+    assert!(lines["ada"].starts_with("ok "), "{lines:?}");
+    assert_eq!(dir.read("class/ada/bot.cpp"), bot);
 }
 
 #[test_with::executable("c++")]

@@ -164,6 +164,21 @@ fn a_team_is_a_problem_until_the_roster_names_it() {
 }
 
 #[test]
+fn canvas_s_export_of_groups_is_a_roster() {
+    let dir = Workdir::new();
+    let header = "name,canvas_user_id,user_id,login_id,group_name";
+    dir.write(
+        "groups.csv",
+        format!("{header}\n\"Byron, Ada\",1,,ab,Red\n\"Chen, Bo\",2,,bc,Red\n"),
+    );
+    dir.write("canvas/red_1_50_bot.py", bot("red"));
+    dir.run("import canvas --out class --roster groups.csv")
+        .exits(0)
+        .says("(Byron, Ada & Chen, Bo)");
+    assert_eq!(import(&dir, ""), ["ok red 1 red", "ok red 2 red"]);
+}
+
+#[test]
 fn a_worksheet_in_any_language_is_a_roster() {
     for (header, flags) in [
         ("ID", ""),

@@ -131,22 +131,21 @@ fn same_entrants<'a>(old: &'a RunFile, run: &RunFile) -> HashMap<&'a str, String
         ids.sort();
         Some(ids)
     };
-    let [then, now] = [old, run].map(|run| {
-        let named = |label| run.class.students.get(label).map(|it| it.name.clone());
-        Vec::from_iter(
-            (run.bots.iter())
-                .map(|bot| (ids(run, &bot.label), (bot.label.clone(), named(&bot.label)))),
-        )
-    });
-    let by_ids: HashMap<_, _> = (now
+    let name = |run: &RunFile, label: &str| Some(run.class.students.get(label)?.name.clone());
+    let labels: HashSet<&str> = run.bots.iter().map(|bot| &*bot.label).collect();
+    let with_ids = run
+        .bots
         .iter()
-        .filter_map(|(ids, name)| Some((ids.as_ref()?, name))))
-    .collect();
-    let by_name: HashSet<_> = now.iter().map(|(_, name)| name).collect();
+        .filter_map(|bot| Some((ids(run, &bot.label)?, &*bot.label)));
+    let by_ids: HashMap<_, _> = with_ids.collect();
     let mut taken = HashSet::new();
-    let pairs = old.bots.iter().zip(&then).filter_map(|(bot, (ids, name))| {
-        let (label, _) = *(ids.as_ref().and_then(|ids| by_ids.get(ids))).or(by_name.get(name))?;
-        taken.insert(label).then(|| (&*bot.label, label.clone()))
+    let pairs = old.bots.iter().map(|bot| &*bot.label).filter_map(|then| {
+        let same_ids = ids(old, then).and_then(|ids| by_ids.get(&ids));
+        let same_label = labels
+            .get(then)
+            .filter(|_| name(old, then) == name(run, then));
+        let now = *same_ids.or(same_label)?;
+        taken.insert(now).then(|| (then, now.to_owned()))
     });
     pairs.collect()
 }

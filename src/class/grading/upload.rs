@@ -11,6 +11,7 @@ use regex_lite::Regex;
 use sha2::{Digest, Sha256};
 
 use super::{Gradebook, Row};
+use crate::class::names::{letters, spellings};
 use crate::records::cells::{guard, unguard};
 use crate::records::{self, RunFolder, Student, Table};
 use crate::text;
@@ -235,15 +236,15 @@ fn match_lines(
     };
     let mut names = HashMap::<String, Vec<usize>>::new();
     for (at, row) in students.iter().enumerate() {
-        let name = row.student.as_ref().map(|it| name_key(&it.name));
-        names.entry(name.unwrap_or_default()).or_default().push(at);
+        for spelling in row.student.iter().flat_map(|it| spellings(&it.name)) {
+            names.entry(spelling).or_default().push(at);
+        }
     }
-    names.remove("");
     let named = Vec::from_iter(lines.iter().map(|line| {
         Vec::from_iter(
             line.cells
                 .iter()
-                .filter_map(|cell| names.get(&name_key(cell)))
+                .filter_map(|cell| names.get(&letters(cell)))
                 .flatten()
                 .copied(),
         )
@@ -272,10 +273,10 @@ fn match_lines(
             let key = cell.trim_start_matches(|letter: char| *has_word && !letter.is_ascii_digit());
             // A data frame saves the whole numbers of a column with gaps as `12.0`.
             let owner = (*keys.get(key).or(keys.get(key.trim_end_matches(".0")))?)?;
-            let word = name_key(&cell[..cell.len() - key.len()]);
+            let word = letters(&cell[..cell.len() - key.len()]);
             let is_owner = match (has_word, &students[owner].student) {
                 // Moodle numbers its teams too, so the name must agree. Under blind marking the word is the name.
-                (true, Some(student)) => name_key(&student.name) == word,
+                (true, Some(student)) => letters(&student.name) == word,
                 // A line with another student's name is not theirs, whatever its id.
                 _ => named.is_empty(),
             };
@@ -305,16 +306,6 @@ fn match_lines(
         );
     }
     Ok((*column, owners.clone()))
-}
-
-/// The same for `Ada OBrien`, as Moodle's download has it, and `O'Brien, Ada`.
-fn name_key(name: &str) -> String {
-    let name = name
-        .to_lowercase()
-        .replace(|it: char| !it.is_alphanumeric() && !" ,".contains(it), "");
-    let mut words = Vec::from_iter(name.split([' ', ',']).filter(|word| !word.is_empty()));
-    words.sort_unstable();
-    words.join(" ")
 }
 
 /// A comma if the export's own decimals all have one.

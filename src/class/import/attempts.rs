@@ -69,7 +69,7 @@ impl Attempt {
         (self.system, self.senders.clone(), content, time)
     }
 
-    /// How it is ordered against an attempt that was first imported before it, if that is certain.
+    /// `Greater` if this attempt was sent after `other`, which has a lower number. `None` if that is not certain.
     pub fn compare(&self, other: &Self) -> Option<Ordering> {
         let is_comparable = other.system.is_none_or(|it| Some(it) == self.system);
         let has_sequence = is_comparable && self.sequence > 0 && other.sequence > 0;
@@ -166,7 +166,7 @@ impl Attempts {
             .iter_mut()
             .filter(stale)
             .for_each(|it| it.senders.clear());
-        let known: HashMap<_, _> = self.all.iter().map(Attempt::identity).zip(0..).collect();
+        let known: HashMap<_, usize> = self.all.iter().map(Attempt::identity).zip(0..).collect();
         for mut sent in submissions {
             process::check_interrupt()?;
             sent.attempt.import = self.imports;
@@ -198,14 +198,11 @@ impl Attempts {
                     notes: intake.notes.clone(),
                     ..sent.attempt.clone()
                 };
-                match known
-                    .get(&attempt.identity())
-                    .map(|&index: &usize| &mut self.all[index])
-                {
-                    Some(old) => {
-                        (old.date, old.import) = (old.date.max(attempt.date), attempt.import)
-                    }
-                    None => self.push(attempt, &files)?,
+                if let Some(&index) = known.get(&attempt.identity()) {
+                    let old = &mut self.all[index];
+                    (old.date, old.import) = (old.date.max(attempt.date), attempt.import);
+                } else {
+                    self.push(attempt, &files)?;
                 }
             }
         }

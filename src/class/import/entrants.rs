@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::attempts::{Attempts, Sender};
-use super::matching::{Match, Roster, letters, spellings, words};
+use super::matching::{Match, Roster};
 use super::systems::System;
 use crate::class::imported::Member;
+use crate::class::names::{letters, spellings, words};
 use crate::records::{self, Student, draw_alias};
 
 /// For each half of a label: the name and the id.
@@ -168,15 +169,10 @@ fn students(attempts: &Attempts, roster: &Roster) -> Vec<Entrant> {
                 place
             }
         };
-        let Entrant {
-            people,
-            attempts,
-            doubts,
-            ..
-        } = &mut students[place];
-        attempts.push(number);
-        doubts.extend(doubt.map(|doubt| (number, doubt)));
-        let person = &mut people[0];
+        let student = &mut students[place];
+        student.attempts.push(number);
+        student.doubts.extend(doubt.map(|doubt| (number, doubt)));
+        let person = &mut student.people[0];
         if !matches!(found, Match::Team(_)) {
             if person.name.is_empty() {
                 person.name.clone_from(name);
@@ -219,9 +215,9 @@ fn form_teams(students: Vec<Entrant>, attempts: &Attempts, earlier: &[Member]) -
             continue;
         }
         let team = teams.entry(key).or_default();
-        team.people
-            .first()
-            .inspect(|first| person.team.clone_from(&first.team));
+        if let Some(first) = team.people.first() {
+            person.team.clone_from(&first.team);
+        }
         team.people.extend(student.people);
         team.doubts.extend(student.doubts);
         team.attempts.extend(student.attempts);
@@ -249,17 +245,12 @@ fn give_labels(entrants: &mut [Entrant], earlier: &[Member], mut taken: HashSet<
     let with_work = || (0..).zip(earlier).filter(|(_, member)| member.attempt > 0);
     let by_title: HashMap<_, usize> = with_work().map(|(at, it)| (own_title(it), at)).collect();
     let by_attempt: HashMap<_, usize> = with_work().map(|(at, it)| (it.attempt, at)).collect();
-    let id_or_team = |[name, id]: [String; 2]| {
-        if id.is_empty() {
-            (true, name)
-        } else {
-            (false, id)
-        }
+    let id_or_team = |[name, id]: [String; 2]| match id.is_empty() {
+        true => (true, name),
+        false => (false, id),
     };
-    let by_id: HashMap<_, usize> = (0..)
-        .zip(earlier)
-        .map(|(at, it)| (id_or_team(own_title(it)), at))
-        .collect();
+    let keys = earlier.iter().map(|it| id_or_team(own_title(it)));
+    let by_id: HashMap<_, usize> = keys.zip(0..).collect();
     type Rule<'a> = &'a dyn Fn(&Entrant) -> Vec<usize>;
     let rules: [Rule; 3] = [
         &|it| Vec::from_iter(by_title.get(&title(&it.people[0])).copied()),
@@ -290,7 +281,7 @@ fn give_labels(entrants: &mut [Entrant], earlier: &[Member], mut taken: HashSet<
     }
 }
 
-/// It suits any shell and file system.
+/// A label that is not yet taken, and is safe in any shell and file system.
 fn new_label(title: [String; 2], taken: &mut HashSet<String>) -> String {
     let mut halves = Vec::from(title.map(|text| {
         let mut slug = words(&text).join("-");

@@ -81,6 +81,14 @@ pub fn split_name(path: &str) -> (&str, String) {
     (stem, extension.to_lowercase())
 }
 
+/// A source file's extension, with `cpp` for every spelling of C++'s.
+pub fn language(path: &str) -> String {
+    match &*split_name(path).1 {
+        "cc" | "cxx" => "cpp".into(),
+        extension => extension.into(),
+    }
+}
+
 /// Whether the file is a program's source.
 pub fn is_source(path: &str) -> bool {
     split_name(path).1 != "toml" && entrants::files::is_source(path.as_ref())
@@ -204,12 +212,13 @@ pub struct Intake {
 }
 
 impl Intake {
-    /// Finds the environments and build caches in a listing, so that they are passed over unread.
+    /// Finds a listing's environments, build caches, runs and kept versions, so that they are not read.
     pub fn survey<'a>(&mut self, paths: impl Iterator<Item = &'a String>) {
         const ENVIRONMENT: &str =
             "bin Scripts lib Lib Library lib64 include Include share pyvenv.cfg";
         self.generated.clear();
-        for path in paths {
+        let paths = HashSet::<&String>::from_iter(paths);
+        for path in &paths {
             let conda = path.split_once("conda-meta/").map(|(folder, _)| folder);
             if let Some(folder) = path.strip_suffix("pyvenv.cfg").or(conda) {
                 // The student's own files may lie beside these.
@@ -217,6 +226,14 @@ impl Intake {
                     .extend(ENVIRONMENT.split(' ').map(|name| format!("{folder}{name}")));
             } else if let Some(folder) = path.strip_suffix("/CACHEDIR.TAG") {
                 self.generated.insert(folder.into());
+            } else if let Some(run) = path.strip_suffix("run.json")
+                && paths.contains(&format!("{run}results.csv"))
+            {
+                // A run holds old copies of the student's bot, and may hold thousands of logs.
+                self.generated
+                    .extend(["bots", "games"].map(|name| format!("{run}{name}")));
+            } else if let Some((above, _)) = path.split_once("results/versions/") {
+                self.generated.insert(format!("{above}results/versions"));
             }
         }
     }

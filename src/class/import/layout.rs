@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::entry_point::{self, OwnSource};
-use super::files::{self, File, Files, file_name, folder_of, is_code, split_name};
+use super::files::{self, File, Files, file_name, folder_of, is_code, language, split_name};
 use super::starter::Starter;
 use crate::entrants::files::{is_notebook, refuse_notebook};
 use crate::entrants::{self, MANIFEST};
@@ -25,11 +25,8 @@ pub struct Work {
 }
 
 pub fn arrange(mut tree: Files, starters: &[Starter]) -> Work {
-    for path in Vec::from_iter(
-        tree.keys()
-            .filter(|it| entrants::is_manifest(file_name(it)))
-            .cloned(),
-    ) {
+    let is_manifest = |path: &&String| entrants::is_manifest(file_name(path));
+    for path in Vec::from_iter(tree.keys().filter(is_manifest).cloned()) {
         files::rename(&mut tree, &path, format!("{}{MANIFEST}", folder_of(&path)));
     }
     let mut names = Vec::from_iter(tree.keys().cloned());
@@ -44,14 +41,17 @@ pub fn arrange(mut tree: Files, starters: &[Starter]) -> Work {
     } else if names.is_empty() {
         work.problems.push("the submission is empty".into());
     } else {
-        let notebook = names
-            .iter()
-            .find_map(|path| refuse_notebook(path.as_ref()).err());
         let other = format!("no program was sent, only {sent}");
-        work.problems
-            .push(notebook.map_or(other, |error| error.to_string()));
+        work.problems.push(notebook_problem(&tree).unwrap_or(other));
     }
     work
+}
+
+fn notebook_problem(tree: &Files) -> Option<String> {
+    let error = tree
+        .keys()
+        .find_map(|it| refuse_notebook(it.as_ref()).err());
+    error.map(|error| error.to_string())
 }
 
 /// Whether the starter's commands, run in `base`, would miss some of the student's work.
@@ -66,7 +66,7 @@ fn has_own_build(
     let is_missed = |path: &&str| {
         let (stem, extension) = split_name(path);
         let is_imported = own.imports.contains(stem);
-        let is_extra_unit = ["c", "cc", "cpp"].contains(&&*extension)
+        let is_extra_unit = ["c", "cpp"].contains(&&*language(path))
             && !(own.can_run(path)
                 || starter.files.contains_key(*path)
                 || is_imported && own.imports.contains(&extension));
@@ -110,36 +110,21 @@ impl Work {
         }
         let at_top = Vec::from_iter(found.iter().copied().filter(|path| !path.contains('/')));
         let ((&[entry], _) | (_, &[entry])) = (&found[..], &at_top[..]) else {
-            if !found.is_empty() || !self.use_starters_bot(tree, &own, starters) {
-                // The starter must not play in place of the student's work.
-                for starter in starters.iter().filter(|it| {
-                    own.files.keys().any(|path| it.suits(path)) || own.files.is_empty()
-                }) {
-                    let runs = |path: &str| {
-                        [MANIFEST, file_name(starter.main.as_deref().unwrap_or(""))]
-                            .contains(&file_name(path))
-                    };
-                    self.files
-                        .retain(|path, file| !runs(path) || !starter.gave(path, file));
-                    self.add_starter(starter, "", |path| !runs(path) && !own.files.is_empty());
+            if found.is_empty() {
+                if self.use_starters_bot(tree, &own, starters) {
+                    return;
                 }
-                let notebook = paths().find_map(|path| refuse_notebook(path.as_ref()).err());
                 let other = format!("no file is plainly the bot: {NAME_THE_BOT}");
-                self.problems.extend(
-                    found
-                        .is_empty()
-                        .then(|| notebook.map_or(other, |it| it.to_string())),
-                );
+                self.problems.push(notebook_problem(tree).unwrap_or(other));
             }
-            return;
+            return self.remove_starters_bot(&own, starters);
         };
         self.has_entry_point = true;
         if file_name(entry) == MANIFEST {
             let suits = |it: &&Starter| own.files.keys().any(|path| it.suits(path));
-            starters
-                .iter()
-                .find(suits)
-                .inspect(|it| self.add_starter(it, folder_of(entry), |_| true));
+            if let Some(starter) = starters.iter().find(suits) {
+                self.add_starter(starter, folder_of(entry), |_| true);
+            }
             return self.lift_manifest(folder_of(entry));
         }
         match starters.iter().find(|starter| starter.suits(entry)) {
@@ -147,33 +132,45 @@ impl Work {
             None => self.write_manifest(entry, &own, tree),
         }
         self.check_imports(entry, &own);
+        self.check_paths(entry, &own, tree);
+    }
+
+    /// Keeps the starter from playing in place of the student's work. Only its modules stay.
+    fn remove_starters_bot(&mut self, own: &OwnSource, starters: &[Starter]) {
+        let has_source = !own.files.is_empty();
+        let suits = |it: &&Starter| !has_source || own.files.keys().any(|path| it.suits(path));
+        for starter in starters.iter().filter(suits) {
+            let main = file_name(starter.main.as_deref().unwrap_or(""));
+            let runs = |path: &str| [MANIFEST, main].contains(&file_name(path));
+            self.files
+                .retain(|path, file| !runs(path) || !starter.gave(path, file));
+            self.add_starter(starter, "", |path| has_source && !runs(path));
+        }
     }
 
     /// Plays the starter's main file, if the student wrote nothing but the starter's modules.
     fn use_starters_bot(&mut self, tree: &Files, own: &OwnSource, starters: &[Starter]) -> bool {
         let fits = |starter: &&Starter| {
-            let modules = Vec::from_iter(starter.files.values().flat_map(entry_point::imports));
-            let given = |path: &str| {
-                starter
-                    .files
-                    .keys()
-                    .any(|it| file_name(it) == file_name(path))
+            let mut modules =
+                HashSet::<String>::from_iter(starter.files.values().flat_map(entry_point::imports));
+            modules.extend(starter.files.keys().map(|it| file_name(it).into()));
+            let is_module = |path: &&str| {
+                modules.contains(file_name(path))
+                    || modules.contains(split_name(path).0)
+                    || path.ends_with(".h")
             };
-            let is_module =
-                |path: &&str| given(path) || modules.iter().any(|it| it == split_name(path).0);
+            let is_own_notebook = |(path, file): (&String, &File)| {
+                is_notebook(path.as_ref()) && !starter.gave(path, file)
+            };
             tree.keys().any(|path| starter.suits(path))
-                && own
-                    .files
-                    .keys()
-                    .all(|path| is_module(path) || path.ends_with(".h"))
-                && tree
-                    .iter()
-                    .all(|(path, file)| !is_notebook(path.as_ref()) || starter.gave(path, file))
+                && own.files.keys().all(is_module)
+                && !tree.iter().any(is_own_notebook)
         };
-        let Some((starter, main)) = starters
-            .iter()
-            .find(fits)
-            .and_then(|it| Some((it, it.main.as_ref()?)))
+        let Some(
+            starter @ Starter {
+                main: Some(main), ..
+            },
+        ) = starters.iter().find(fits)
         else {
             return false;
         };
@@ -225,19 +222,16 @@ impl Work {
     fn move_sources(&mut self, base: &str, main: &str) {
         let is_loose =
             |path: &&String| folder_of(path) == base && split_name(path).1 == split_name(main).1;
-        if !self
-            .files
-            .keys()
-            .any(|path| path.starts_with(&format!("{base}{}", folder_of(main))))
-        {
+        let folder = format!("{base}{}", folder_of(main));
+        if !self.files.keys().any(|path| path.starts_with(&folder)) {
             for path in Vec::from_iter(self.files.keys().filter(is_loose).cloned()) {
-                let place = format!("{base}{}{}", folder_of(main), file_name(&path));
+                let place = format!("{folder}{}", file_name(&path));
                 files::rename(&mut self.files, &path, place);
             }
         }
     }
 
-    /// Adds in the folder `base` those of the starter's files that it lacks.
+    /// Adds the starter's files that are needed and missing, under the folder `base`.
     fn add_starter(&mut self, starter: &Starter, base: &str, is_needed: impl Fn(&str) -> bool) {
         // On some disks `README.md` would overwrite a student's `readme.md`.
         let sent: HashSet<String> = self.files.keys().map(|path| path.to_lowercase()).collect();

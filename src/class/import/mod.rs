@@ -32,8 +32,8 @@ use entrants::Entrant;
 use matching::Roster;
 pub use outcome::{Change, Outcome};
 use starter::Starter;
-use systems::Submission;
 pub use systems::System;
+use systems::{Sorted, Submission};
 pub use time::due;
 
 use super::imported::{self, Member};
@@ -76,35 +76,25 @@ pub fn import(request: &Request) -> Result<Imported> {
     names_in(request)?;
     let mut starters =
         (request.starters.iter().map(|it| Starter::read(it))).collect::<Result<Vec<_>>>()?;
-    let mut imported = Imported::default();
-    if !out.exists() {
-        // A trial, so that a refusal leaves no folder behind.
-        sort(
-            request,
-            download.as_mut(),
-            &Roster::new(&read_roster(request)?.0),
-            &Attempts::default(),
-            &mut imported,
-        )?;
-    }
-    let _lock = RunFolder::lock(out)?;
+    // A new folder is locked later, so that a refusal does not leave it behind.
+    let lock = out.exists().then(|| RunFolder::lock(out)).transpose()?;
     let (people, columns) = read_roster(request)?;
     let roster = Roster::new(&people);
     let mut earlier = imported::read(out)?;
     let mut attempts = Attempts::open(out, &mut earlier)?;
-    let mut submissions = sort(
-        request,
-        download.as_mut(),
-        &roster,
-        &attempts,
-        &mut imported,
-    )?;
-    let held_back = hold_back_lookalikes(&mut submissions, &attempts, &roster);
-    if let Some(download) = &mut download {
+    let sorted = download
+        .as_mut()
+        .map(|it| sort(request, it, &roster, &attempts));
+    let sorted = sorted.transpose()?;
+    let _lock = lock.map_or_else(|| lock_new(out), Ok)?;
+    let (mut imported, mut held_back) = (Imported::default(), HashMap::new());
+    if let (Some(download), Some(mut sorted)) = (&mut download, sorted) {
+        (imported.system, imported.strays) = (Some(sorted.system), sorted.strays);
+        held_back = hold_back_lookalikes(&mut sorted.submissions, &attempts, &roster);
         let ignores_case = [".LOCK", "IMPORTED.CSV"]
             .iter()
             .any(|name| out.join(name).exists());
-        attempts.add(download, submissions, ignores_case)?;
+        attempts.add(download, sorted.submissions, ignores_case)?;
     }
     let entrants = entrants::gather(&attempts, &roster, &earlier, names_in(request)?);
     choose(request.choices, &entrants, &mut attempts)?;
@@ -126,13 +116,8 @@ pub fn import(request: &Request) -> Result<Imported> {
     for entrant in entrants {
         process::check_interrupt()?;
         let mut outcome = class.settle(entrant)?;
-        outcome.problems.extend(
-            outcome
-                .attempts
-                .iter()
-                .find_map(|it| held_back.get(it))
-                .cloned(),
-        );
+        let lookalike = outcome.attempts.iter().find_map(|it| held_back.get(it));
+        outcome.problems.extend(lookalike.cloned());
         imported.entrants.push(outcome);
     }
     imported::write(out, imported.entrants.iter().map(|outcome| &outcome.member))?;
@@ -160,44 +145,42 @@ fn read_roster(request: &Request) -> Result<(Vec<roster::Person>, Columns)> {
     }
 }
 
+fn lock_new(out: &Path) -> Result<RunFolder> {
+    let lock = RunFolder::lock(out)?;
+    ensure!(
+        !out.join(imported::FILE).exists(),
+        "another import has just written {}: run this one again",
+        out.display()
+    );
+    Ok(lock)
+}
+
+/// Sorts the download into attempts, and refuses one that has none, or no times for `--due`.
 fn sort(
     request: &Request,
-    download: Option<&mut Download>,
+    download: &mut Download,
     roster: &Roster,
     known: &Attempts,
-    imported: &mut Imported,
-) -> Result<Vec<Submission>> {
-    let (Some(download), Some(path)) = (download, request.download) else {
-        return Ok(Vec::new());
-    };
-    let prefixes = known
-        .all
-        .iter()
-        .map(|attempt| &*attempt.prefix)
-        .filter(|it| !it.is_empty());
-    let (sorted, shown) = (
-        systems::sort(download, roster, &prefixes.collect())?,
-        path.display(),
-    );
+) -> Result<Sorted> {
+    let prefixes = known.all.iter().map(|attempt| &*attempt.prefix);
+    let prefixes = prefixes.filter(|it| !it.is_empty()).collect();
+    let sorted = systems::sort(download, roster, &prefixes)?;
+    let shown = request.download.unwrap_or(request.out).display();
     ensure!(
         !sorted.submissions.is_empty(),
         "{shown} holds no submissions: give the bulk download of Canvas, Moodle, Blackboard, \
          Gradescope or GitHub Classroom, or a folder that holds a folder for each student"
     );
+    let has_time = |sent: &Submission| !sent.attempt.time.is_empty();
     ensure!(
-        request.due.is_none()
-            || sorted
-                .submissions
-                .iter()
-                .any(|sent| !sent.attempt.time.is_empty()),
+        request.due.is_none() || sorted.submissions.iter().any(has_time),
         "--due needs the time of each submission, and {shown} has none: leave it out"
     );
-    (imported.system, imported.strays) = (Some(sorted.system), sorted.strays);
-    Ok(sorted.submissions)
+    Ok(sorted)
 }
 
-/// Takes out each folder, such as `hw1-ada`, that may be from an earlier sender, such as `ada`, or
-/// from someone new. Gives what to say of it, by the number of that sender's attempt.
+/// Leaves out a new folder, such as `redo-ada`, that may belong to an earlier sender, such as `ada`.
+/// Returns the problem to report for each, keyed by the number of the earlier sender's attempt.
 fn hold_back_lookalikes(
     submissions: &mut Vec<Submission>,
     known: &Attempts,
@@ -297,23 +280,13 @@ fn remember(
 
 /// Takes away the folders of labels that are gone, as when students have become a team.
 fn retire(out: &Path, earlier: &[Member], entrants: &[Entrant], attempts: &Attempts) -> Result<()> {
-    let labels: HashSet<&String> = entrants
-        .iter()
-        .map(|entrant| &entrant.member.label)
-        .collect();
-    for gone in earlier
-        .iter()
-        .filter(|member| !labels.contains(&member.label))
-    {
+    let labels: HashSet<&String> = entrants.iter().map(|it| &it.member.label).collect();
+    for gone in earlier.iter().filter(|it| !labels.contains(&it.label)) {
         let home = out.join(&gone.label);
         if home.exists() && fs::remove_dir(&home).is_err() {
-            // It may hold the instructor's mending.
-            process::rename(
-                &home,
-                attempts
-                    .folder
-                    .join(format!("{}-{}", gone.label, gone.attempt)),
-            )?;
+            // The instructor may have edited these files, so they are kept.
+            let name = format!("{}-{}", gone.label, gone.attempt);
+            process::rename(&home, attempts.folder.join(name))?;
         }
     }
     Ok(())
@@ -333,7 +306,7 @@ pub fn system_of(folder: &Path) -> Option<System> {
     Some(System::of(names.iter().map(String::as_str))).filter(|&system| system != System::Folders)
 }
 
-/// The names in the class's folder, in lower case, if it is one that may be written.
+/// The names in `--out`, in lower case. Refuses a folder that is inside an input, or is not a class's.
 fn names_in(request: &Request) -> Result<HashSet<String>> {
     let shown = request.out.display();
     let absolute = std::path::absolute(request.out)?;

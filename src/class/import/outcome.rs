@@ -118,12 +118,10 @@ impl Class<'_> {
         Ok((latest, work, doubt))
     }
 
-    /// A folder whose work is the same is left alone, with any build or mending.
+    /// Writes an entrant's folder. If their work is the same, it keeps any build and any edits by staff.
     pub fn settle(&self, mut entrant: Entrant) -> Result<Outcome> {
-        let (before, home) = (
-            entrant.member.clone(),
-            self.folder.join(&entrant.member.label),
-        );
+        let before = entrant.member.clone();
+        let home = self.folder.join(&before.label);
         let ranked = self.attempts.ranked(&entrant.attempts);
         let (number, mut work, doubt) = match ranked.is_empty() {
             true => (0, Work::default(), None),
@@ -158,29 +156,23 @@ impl Class<'_> {
         let was_migrated = before.attempt > 0 && self.attempts.get(before.attempt).system.is_none();
         let is_same_attempt =
             number == before.attempt || was_migrated && change == Change::Unchanged;
-        let has_folder =
-            |it: &&_| [System::Moodle, System::Gradescope, System::Folders].contains(it);
+        let is_retimed = self.is_due_new && attempt.is_some_and(|it| !it.time.is_empty());
+        let is_past_due = |time: &str| self.due.is_some_and(|due| time::is_after(time, due));
+        let is_late = attempt.is_some_and(|it| it.is_late || is_past_due(&it.time));
+        let folder = attempt.and_then(|it| match it.system? {
+            System::Moodle | System::Gradescope | System::Folders => Some(it.source.clone()),
+            System::Canvas | System::Blackboard => None,
+        });
         for person in &mut entrant.people {
-            let mut rows = before.student.people().iter();
             // The instructor may have corrected the mark, so it stands until there is new work.
-            let kept = rows
-                .find(|it| it.id == person.id)
-                .filter(|_| is_same_attempt);
-            let is_retimed = |time: &str| self.is_due_new && !time.is_empty();
-            person.late = attempt.is_some_and(|attempt| match kept {
-                Some(kept) if !is_retimed(&attempt.time) => kept.late,
-                _ => {
-                    attempt.is_late
-                        || self
-                            .due
-                            .is_some_and(|due| time::is_after(&attempt.time, due))
-                }
-            });
-            let source = attempt.filter(|it| it.system.as_ref().filter(has_folder).is_some());
-            person.download_folder = source.map_or(String::new(), |it| it.source.clone());
+            let kept = before.student.people().iter().find(|it| it.id == person.id);
+            let kept = kept.filter(|_| attempt.is_some() && is_same_attempt && !is_retimed);
+            person.late = kept.map_or(is_late, |kept| kept.late);
+            person.download_folder = folder.clone().unwrap_or_default();
         }
         member.student = Student::of(entrant.people);
 
+        // Staff have settled the problems if they edited a file that one names, or the manifest.
         let is_mended = |path: &String| {
             fs::read(home.join(path)).ok().as_deref() != work.files.get(path).map(|it| &*it.bytes)
         };
@@ -192,7 +184,7 @@ impl Class<'_> {
             work.problems.clear();
         }
         if attempt.is_some() && work.problems.is_empty() {
-            // The game is not known here, and a course's Java bot plays just one.
+            // The game is not known here, so the folder is a problem only if it can play none.
             let errors = GAME_NAMES
                 .iter()
                 .map(|game| recipes::for_path(&home, &[], game).err());

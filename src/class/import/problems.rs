@@ -1,15 +1,23 @@
 //! Finds, without running it, what would stop a student's bot.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
 
 use super::entry_point::OwnSource;
-use super::files::{File, file_name, is_code, is_document, split_name};
+use super::files::{File, Files, file_name, is_code, is_document, split_name};
 use super::layout::Work;
+use super::systems::pattern;
 use crate::entrants::MANIFEST;
 use crate::text;
 
 /// The modules of every kit that `tilejudge new` writes.
 const KIT_MODULES: [&str; 3] = ["game", "rules", "protocol"];
+
+static QUOTED_PATH: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"["']((?:[A-Z]:)?[\w./-]+\.\w+)["']"#));
 
 impl Work {
     /// Looks for modules that the bot needs and that are known not to be there.
@@ -26,21 +34,15 @@ impl Work {
                 "{entry} needs `{name}`, which was not sent: give a --starter in its language"
             ));
         }
-        let packages = self
-            .files
-            .iter()
-            .filter(|(path, _)| file_name(path) == "package.json");
-        let packages =
-            packages.flat_map(|(_, file)| serde_json::from_str::<serde_json::Value>(&file.text()));
+        let is_package = |(path, _): &(&String, &File)| file_name(path) == "package.json";
+        let packages = (self.files.iter().filter(is_package))
+            .flat_map(|(_, file)| serde_json::from_str::<serde_json::Value>(&file.text()));
         let names = packages
             .flat_map(|package| package["dependencies"].as_object().cloned())
             .flatten();
         let mut libraries = Vec::from_iter(names.map(|it| it.0).filter(|it| lacks(&file_name(it))));
-        for (_, file) in own
-            .files
-            .iter()
-            .filter(|(path, _)| path.ends_with(".java") && entry.ends_with(".java"))
-        {
+        let is_java = |path: &str| path.ends_with(".java") && entry.ends_with(".java");
+        for (_, file) in own.files.iter().filter(|(path, _)| is_java(path)) {
             let text = file.text();
             let imported = text.lines().filter_map(|line| line.strip_prefix("import "));
             let packages = imported
@@ -61,6 +63,36 @@ impl Work {
         }
         if let Some(name) = libraries.first() {
             self.problems.push(format!("it needs the library `{name}`: install it in their folder, and say how to run the bot in a bot.toml there"));
+        }
+    }
+
+    /// Looks for a quoted path that misses the file it names: an upload of single files loses
+    /// their folders, and the student's own disk may ignore letter case.
+    pub(super) fn check_paths(&mut self, entry: &str, own: &OwnSource, tree: &Files) {
+        let mut sent = HashMap::<String, Vec<&String>>::new();
+        for path in tree.keys().filter(|path| file_name(path).contains('.')) {
+            sent.entry(file_name(path).to_lowercase())
+                .or_default()
+                .push(path);
+        }
+        let is_used = |path: &str| path == entry || own.imports.contains(split_name(path).0);
+        for (source, file) in own.files.iter().filter(|(path, _)| is_used(path)) {
+            for found in QUOTED_PATH.captures_iter(&file.text()) {
+                let quoted = &found[1];
+                let Some(namesakes) = sent.get(&file_name(quoted).to_lowercase()) else {
+                    continue;
+                };
+                // The code may join this path to a folder, so only its end must agree.
+                let end = quoted.rsplit("./").next().unwrap_or(quoted);
+                let is_there =
+                    |path: &&String| Path::new(path).ends_with(end.trim_start_matches('/'));
+                if !namesakes.iter().any(is_there) {
+                    return self.problems.push(format!(
+                        "{source} names `{quoted}`, but that file is {}: move it in their folder, or correct the path",
+                        namesakes[0]
+                    ));
+                }
+            }
         }
     }
 

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::download::Download;
 use super::entry_point::{OwnSource, imports, speaks};
-use super::files::{File, Files, file_name, is_code, is_source, split_name};
+use super::files::{File, Files, file_name, is_code, is_source, language, split_name};
 use crate::entrants::MANIFEST;
 
 pub struct Starter {
@@ -56,7 +56,7 @@ impl Starter {
 
     /// Whether it is for the language of this source file. One with no source suits any.
     pub fn suits(&self, path: &str) -> bool {
-        (self.main.as_ref()).is_none_or(|main| split_name(main).1 == split_name(path).1)
+        (self.main.as_ref()).is_none_or(|main| language(main) == language(path))
     }
 
     /// Whether any of these imported names is that of one of its modules.
@@ -68,7 +68,7 @@ impl Starter {
             .any(|path| imports.contains(split_name(path).0))
     }
 
-    /// Whether it has a launcher, which takes stdout for itself, and the student's bot does without its protocol code.
+    /// Whether the starter's launcher, which redirects stdout, would silence a bot that speaks the protocol itself.
     pub fn would_take_stdout(&self, own: &OwnSource, entry: &str) -> bool {
         let (Some(main), Some(manifest)) = (&self.main, self.files.get(MANIFEST)) else {
             return false;

@@ -22,15 +22,9 @@ pub fn versions(
 ) -> Result<Vec<Part>> {
     let mut loose = vec![Files::new()];
     for (name, file) in uploads {
-        let is_used = || {
-            uploads
-                .iter()
-                .any(|(other, it)| is_code(other) && it.contains(name))
-        };
-        let restored = Some(name)
-            .filter(|_| is_canvas)
-            .and_then(|it| without_copy_number(it));
-        let path = restored.filter(|_| !is_used()).unwrap_or(name.clone());
+        let is_used = || is_named_in_code(name, uploads.iter().map(|(path, file)| (path, file)));
+        let restored = without_copy_number(name).filter(|_| is_canvas && !is_used());
+        let path = restored.unwrap_or(name.clone());
         if !is_code(&path) && !is_archive(&path) {
             // Data may be numbered on purpose, so it keeps both names.
             loose[0].insert(name.clone(), file.clone());
@@ -70,6 +64,13 @@ pub fn versions(
     })
 }
 
+fn is_named_in_code<'a>(
+    name: &str,
+    files: impl IntoIterator<Item = (&'a String, &'a File)>,
+) -> bool {
+    (files.into_iter()).any(|(path, file)| is_code(path) && file.contains(name))
+}
+
 /// A part for each archive at the top of `files`, and then one for the rest.
 fn open_archives(
     source: &str,
@@ -94,20 +95,20 @@ fn open_archives(
             open_archives(&name, inner, intake, nesting + 1)
         };
         match open().with_context(|| format!("cannot open {name}")) {
-            Ok(inner)
-                if !has_code
-                    || inner
-                        .iter()
-                        .flat_map(|it| it.1.keys())
-                        .any(|it| is_code(it)) =>
-            {
-                files.remove(&name);
+            Ok(inner) => {
+                let paths = || inner.iter().flat_map(|it| it.1.keys());
+                if !has_code || paths().any(|path| is_code(path)) {
+                    files.remove(&name);
+                } else if !paths().any(|path| is_named_in_code(files::file_name(path), &files)) {
+                    // The code reads this archive as it is, as it does a model's weights.
+                    continue;
+                }
                 parts.extend(inner);
             }
             Err(error) if !has_code => return Err(error),
             Err(error) if !name.ends_with(".gz") => intake.notes.push(format!("{error:#}")),
-            // An archive beside code that holds no code is data, such as a model's weights.
-            _ => {}
+            // A `.gz` beside code is usually one compressed data file.
+            Err(_) => {}
         }
     }
     parts.push((source.into(), files));

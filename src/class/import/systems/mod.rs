@@ -27,11 +27,6 @@ pub fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the pattern is sound")
 }
 
-static CANVAS: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"^(?:(?:LATE_)?anon_[[:alnum:]]+|[^/]*_\d+)_(?:(?:0|[1-9]\d*)_[^/]+|(?:text|link)\.html)$",
-    )
-});
 static MOODLE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"^(?<folder>(?<name>[^/]*?)(?:_(?<id>\d+))?_assignsubmission_[a-z]+(?:_?/|_))(?<path>.*)$",
@@ -77,6 +72,14 @@ fn top(path: &str) -> &str {
 }
 
 impl System {
+    /// A Blackboard name can pass for a Canvas one, so Canvas comes last.
+    const NAMED: [Self; 4] = [
+        Self::Gradescope,
+        Self::Moodle,
+        Self::Blackboard,
+        Self::Canvas,
+    ];
+
     pub fn title(self) -> &'static str {
         match self {
             Self::Canvas => "a Canvas download",
@@ -87,21 +90,22 @@ impl System {
         }
     }
 
-    /// A Blackboard name can pass for a Canvas one, so Canvas comes last.
-    fn patterns() -> [(Self, &'static Regex); 4] {
-        [
-            (Self::Gradescope, &GRADESCOPE),
-            (Self::Moodle, &MOODLE),
-            (Self::Blackboard, &BLACKBOARD),
-            (Self::Canvas, &CANVAS),
-        ]
+    /// Whether a name at the top of a download is in this system's layout.
+    fn fits(self, name: &str) -> bool {
+        match self {
+            Self::Canvas => !name.contains('/') && !canvas::readings(name).is_empty(),
+            Self::Moodle => MOODLE.is_match(name),
+            Self::Blackboard => BLACKBOARD.is_match(name),
+            Self::Gradescope => GRADESCOPE.is_match(name),
+            Self::Folders => true,
+        }
     }
 
     /// The system whose layout all the work fits. A folder's name ends with `/`.
     pub fn of<'a>(names: impl Iterator<Item = &'a str> + Clone) -> Self {
-        let fits = |pattern: &Regex| {
-            names.clone().any(|name| pattern.is_match(name))
-                && (names.clone()).all(|name| !is_someones(name) || pattern.is_match(name))
+        let fits = |system: &Self| {
+            names.clone().any(|name| system.fits(name))
+                && (names.clone()).all(|name| !is_someones(name) || system.fits(name))
         };
         // Canvas gives each file its own number, so `hw_1_2_ada.py` and `hw_1_2_li.py` are not its.
         let number = |name| {
@@ -112,30 +116,20 @@ impl System {
         let numbers = BTreeSet::from_iter(names.clone().map(number).filter(Option::is_some));
         let is_one_number =
             numbers.len() == 1 && names.clone().filter(|it| is_someones(it)).count() > 1;
-        match Self::patterns()
-            .into_iter()
-            .find(|(_, pattern)| fits(pattern))
-        {
-            Some((Self::Canvas, _)) if is_one_number => Self::Folders,
-            found => found.map_or(Self::Folders, |(system, _)| system),
+        match Self::NAMED.into_iter().find(fits) {
+            Some(Self::Canvas) if is_one_number => Self::Folders,
+            found => found.unwrap_or(Self::Folders),
         }
     }
 }
 
 /// Refuses a download that is mostly in a system's layout, as either reading would misplace someone.
 fn refuse_mixture(listing: &Listing) -> Result<()> {
-    let tops = BTreeSet::from_iter(
-        listing
-            .iter()
-            .map(|(_, path)| top(path))
-            .filter(|it| is_someones(it)),
-    );
-    for (system, pattern) in System::patterns() {
-        let misfits = Vec::from_iter(
-            tops.iter()
-                .filter(|it| !pattern.is_match(it))
-                .map(|&it| it.to_owned()),
-        );
+    let tops = listing.iter().map(|(_, path)| top(path));
+    let tops = BTreeSet::from_iter(tops.filter(|it| is_someones(it)));
+    for system in System::NAMED {
+        let misfits = tops.iter().filter(|it| !system.fits(it));
+        let misfits = Vec::from_iter(misfits.map(|it| it.to_string()));
         if !misfits.is_empty() && 2 * misfits.len() < tops.len() {
             let (title, misfits) = (system.title(), text::some_of(&misfits, 5, ", "));
             bail!(
@@ -272,13 +266,9 @@ fn sender(account: &str, name: &str, other_id: &str) -> Sender {
     }
 }
 
-fn group<'a>(found: &regex_lite::Captures<'a>, name: &str) -> Option<&'a str> {
-    found.name(name).map(|group| group.as_str())
-}
-
 fn moodle((index, path): &(usize, String)) -> Option<Submission> {
     let found = MOODLE.captures(path)?;
-    let account = group(&found, "id").unwrap_or(&found["name"]);
+    let account = found.name("id").or(found.name("name"))?.as_str();
     let folder = &found["folder"];
     let attempt = Attempt {
         source: folder[..folder.len() - 1].into(),
@@ -347,13 +337,9 @@ fn blackboard(
         let (who, time) = (&found["who"], &found["time"]);
         let user = &who[prefix.len()..];
         let (account, name) = people.get(who).map_or((user, user), |it| (&it.0, &it.1));
-        let original = originals.get(&(who, (*whole).clone())).map(String::as_str);
-        let path = normalize(
-            original
-                .or(group(found, "path"))
-                .unwrap_or_default()
-                .as_bytes(),
-        );
+        let listed = found.name("path").map_or("", |it| it.as_str());
+        let original = originals.get(&(who, (*whole).clone()));
+        let path = normalize(original.map_or(listed, String::as_str).as_bytes());
         let attempt = Attempt {
             prefix: prefix.into(),
             sequence: format!("{:0<14}", time.replace('-', ""))
