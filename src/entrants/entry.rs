@@ -90,7 +90,14 @@ impl Entry {
     /// Enters a folder or a program whose faults, even a failure to build, are its own loss.
     pub fn submission(path: &Path, label: String, catalogue: &Catalogue) -> Self {
         let recipe = recipes::for_path(path, &[], catalogue.game);
-        let recipe = recipe.map_err(|error| BuildFailure::unusable(&error));
+        let mut recipe = recipe.map_err(|error| BuildFailure::unusable(&error));
+        // Whether the run keeps a student's work is not the student's choice, so `in_place` is ignored.
+        if let Ok(recipe) = &mut recipe
+            && recipe.is_in_place()
+            && catalogue.settings.is_isolated()
+        {
+            recipe.root = process::canonicalize(path).ok();
+        }
         Self::new(label, &path.to_string_lossy(), true, recipe)
     }
 
@@ -167,6 +174,25 @@ impl Entry {
             .iter()
             .map(|copy| copy.original.clone().into());
         recipe.own_paths().into_iter().chain(original).collect()
+    }
+
+    /// Its own files and folders. Those of a kept version are given where they were kept from.
+    pub fn original_paths(&self) -> Vec<PathBuf> {
+        let workspace = self
+            .recipe
+            .as_ref()
+            .ok()
+            .and_then(|it| it.workspace.as_ref());
+        let original = |path: &Path| {
+            let workspace = workspace?;
+            Some(
+                workspace
+                    .base
+                    .join(path.strip_prefix(workspace.folder()).ok()?),
+            )
+        };
+        let paths = self.private_paths().into_iter();
+        paths.map(|path| original(&path).unwrap_or(path)).collect()
     }
 
     /// The folder that a run copies. A submission that cannot run has one too, unless it is a link.

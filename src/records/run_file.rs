@@ -61,6 +61,9 @@ pub struct GameRecord {
     pub original: String,
     /// The SHA-256 of each file in the run's copy that decides the game.
     pub files: BTreeMap<String, String>,
+    /// The bots, classes and seed files that were entered from inside the game's folder.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub left_out: BTreeSet<String>,
     /// Whether the program has left games unscored.
     pub has_failed: bool,
 }
@@ -269,11 +272,15 @@ impl RunFile {
         (self.game_folder.as_ref()).map_or(&self.game, |game| &game.original)
     }
 
-    /// Whether the runs are of one game, and of one version of it.
-    pub fn has_same_game(&self, other: &Self) -> bool {
-        let [ours, theirs] =
-            [self, other].map(|run| (&run.game, run.game_folder.as_ref().map(|game| &game.files)));
-        ours == theirs
+    /// A file that shows two runs' game programs to be different versions.
+    pub fn game_conflict<'a>(&'a self, other: &'a Self) -> Option<&'a String> {
+        let (ours, theirs) = (self.game_folder.as_ref()?, other.game_folder.as_ref()?);
+        let is_left_out = |name: &String| {
+            let mut left_out = ours.left_out.union(&theirs.left_out);
+            left_out.any(|path| Path::new(name).starts_with(path))
+        };
+        let mut names = ours.files.keys().chain(theirs.files.keys());
+        names.find(|name| ours.files.get(*name) != theirs.files.get(*name) && !is_left_out(name))
     }
 
     /// A generator's name in what students see.

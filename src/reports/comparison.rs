@@ -26,6 +26,8 @@ enum Stop {
     MaxGames,
     NoMoreDeals,
     Interrupted,
+    /// The next deal to test is unscored, as the game's program failed on it.
+    GameFailed,
 }
 
 /// Every figure is over the deals that the verdict rests on.
@@ -132,6 +134,7 @@ impl<'a> ComparisonReport<'a> {
             more_deals: comparison.deals_to_settle(by),
         };
         let (verdict, [wins, ties, losses]) = (comparison.verdict(plan.goal.by), comparison.record);
+        let has_failed = run.game_folder.as_ref().is_some_and(|game| game.has_failed);
         Ok(Self {
             game: &run.game,
             rules: &run.settings.rules,
@@ -142,6 +145,7 @@ impl<'a> ComparisonReport<'a> {
             stopped: match schedule.is_limited {
                 _ if verdict.is_clear() => Stop::Clear,
                 _ if comparison.is_within_margin() => Stop::WithinMargin,
+                _ if deals.len() < plan.deals && has_failed => Stop::GameFailed,
                 _ if deals.len() < plan.deals => Stop::Interrupted,
                 true => Stop::MaxGames,
                 false => Stop::NoMoreDeals,
@@ -217,6 +221,7 @@ impl<'a> ComparisonReport<'a> {
             Stop::MaxGames => " (--max-games allows no more)",
             Stop::NoMoreDeals => " (the seeds and generators give no more)",
             Stop::Interrupted => " (interrupted)",
+            Stop::GameFailed => " (the game failed on the next deal)",
         };
         format!(
             "Verdict: {finding}, after {}{why}",
@@ -268,7 +273,9 @@ impl<'a> ComparisonReport<'a> {
         let command = resume_command(Command::Compare, self.summary.folder);
         let has_mean = self.comparison.test(Measure::Mean).is_some();
         match (self.stopped, answer.more_deals) {
-            (Stop::WithinMargin | Stop::Interrupted, _) | (_, Some(0)) => Vec::new(),
+            (Stop::WithinMargin | Stop::Interrupted | Stop::GameFailed, _) | (_, Some(0)) => {
+                Vec::new()
+            }
             // The estimate is rough, so the limit leaves room. The run stops when it is settled.
             (_, Some(more)) => vec![
                 format!(

@@ -1,21 +1,17 @@
 //! A run's copy of each bot's folder, in `RUN/bots`, and the files that its games wrote, in `RUN/written`.
 
 use std::collections::{HashMap, HashSet};
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use tempfile::TempDir;
 
 use super::EarlierRun;
+use super::draft::{BOTS, Draft, WRITTEN};
 use super::pins::Pins;
 use crate::entrants::copies::{self, Copier, Listing, Snapshot};
 use crate::entrants::{BuildFailure, BuildOptions, Entrant, Entry, recipes, versions};
 use crate::process::{self, command_line};
 use crate::records::{BotRecord, CopyRecord, RunFile};
-
-const BOTS: &str = "bots";
-const WRITTEN: &str = "written";
 
 /// Where a run's copy of a bot is, if the run has one that it can play.
 pub fn copy_of(run_folder: &Path, bot: &BotRecord) -> Option<PathBuf> {
@@ -23,40 +19,35 @@ pub fn copy_of(run_folder: &Path, bot: &BotRecord) -> Option<PathBuf> {
     (folder.is_dir() && versions::split_tag(&bot.command).is_none()).then_some(folder)
 }
 
-/// Takes the copies of a run that is being opened. They wait in a draft folder until nothing can refuse the run.
+/// Takes the copies of a run that is being opened.
 pub struct Copies<'a> {
     run: &'a RunFile,
-    out: &'a Path,
+    draft: &'a mut Draft,
     earlier: Option<&'a EarlierRun>,
     copier: Copier,
     may_build: bool,
     /// The folder names in use, in lower case.
     names: HashSet<String>,
-    pub draft: Draft,
     /// The label of each bot that plays the run's earlier copy, with how its original now differs.
     pub outdated: HashMap<String, Vec<String>>,
 }
-
-#[derive(Default)]
-pub struct Draft(Option<TempDir>);
 
 impl<'a> Copies<'a> {
     /// No isolated bot gets a copy of anything that is `hidden`.
     pub fn new(
         run: &'a RunFile,
-        out: &'a Path,
+        draft: &'a mut Draft,
         earlier: Option<&'a EarlierRun>,
         hidden: &[PathBuf],
         build: BuildOptions,
     ) -> Result<Self> {
         Ok(Self {
             run,
-            out,
             earlier,
-            copier: Copier::new(&run.settings, hidden, Some(out))?,
+            copier: Copier::new(&run.settings, hidden, Some(&draft.out))?,
+            draft,
             may_build: !build.is_skipped,
             names: HashSet::new(),
-            draft: Draft::default(),
             outdated: HashMap::new(),
         })
     }
@@ -64,7 +55,7 @@ impl<'a> Copies<'a> {
     /// Makes a bot that is a folder play the run's copy, which is taken now unless the run has it.
     pub fn enter(&mut self, bot: &mut Entry) -> Result<Pins> {
         let known = self.earlier.and_then(|it| it.continued(&bot.record));
-        let kept = known.and_then(|known| Some((known, copy_of(self.out, known)?)));
+        let kept = known.and_then(|known| Some((known, copy_of(&self.draft.out, known)?)));
         let snapshot = match kept {
             Some((known, stored)) => Ok(self.reopen(bot, known, stored)),
             None => self.take(bot, known),
@@ -135,7 +126,7 @@ impl<'a> Copies<'a> {
                 .join(original.strip_prefix(version.folder())?);
         }
         let folder = self.free_name(&bot.record.label);
-        let stored = self.draft.folder(self.out)?.join(&folder);
+        let stored = self.draft.place(BOTS)?.join(&folder);
         let listing = self.copier.list(&original, bot.record.submission);
         self.copier.store(&listing, &stored)?;
         if let Some(recipe) = recipe.filter(|it| it.build.is_none() || !self.may_build) {
@@ -159,7 +150,7 @@ impl<'a> Copies<'a> {
         let old = earlier
             .find(|bot| bot.label == label)
             .and_then(|bot| bot.copy.as_ref());
-        if let Some(old) = old.filter(|old| old.path(self.out, BOTS).is_some()) {
+        if let Some(old) = old.filter(|old| old.path(&self.draft.out, BOTS).is_some()) {
             return old.folder.clone();
         }
         let plain = self.run.folder_name(label);
@@ -171,7 +162,7 @@ impl<'a> Copies<'a> {
             }
         });
         let is_free = |name: &String| {
-            !self.out.join(BOTS).join(name).exists() && self.names.insert(name.to_lowercase())
+            !self.draft.out.join(BOTS).join(name).exists() && self.names.insert(name.to_lowercase())
         };
         names.find(is_free).unwrap_or_default()
     }
@@ -184,38 +175,6 @@ fn original_name(path: &Path) -> String {
         .strip_prefix(here)
         .map(|it| copies::under(".".as_ref(), it));
     command_line::portable_path(&relative.unwrap_or(path.into()))
-}
-
-impl Draft {
-    /// It is made in the nearest folder to the run's that exists, so that it can be renamed.
-    fn folder(&mut self, out: &Path) -> Result<&Path> {
-        if self.0.is_none() {
-            let out = std::path::absolute(out)?;
-            let near = out.ancestors().find(|it| it.is_dir()).unwrap_or(&out);
-            let draft = TempDir::with_prefix_in(".tilejudge-", near);
-            self.0 = Some(draft.with_context(|| format!("cannot write to {}", near.display()))?);
-        }
-        self.path().context("there is no draft")
-    }
-
-    pub fn path(&self) -> Option<&Path> {
-        self.0.as_ref().map(TempDir::path)
-    }
-
-    /// Moves the new copies into the run's folder. Each replaces its bot's old copy, and what that wrote.
-    pub fn install(self, run_folder: &Path) -> Result<()> {
-        for entry in self.0.iter().flat_map(fs::read_dir).flatten() {
-            let (entry, bots) = (entry?, run_folder.join(BOTS));
-            let target = bots.join(entry.file_name());
-            for old in [&target, &run_folder.join(WRITTEN).join(entry.file_name())] {
-                let _ = fs::remove_dir_all(old);
-            }
-            fs::create_dir_all(&bots)
-                .and_then(|()| process::rename(entry.path(), &target))
-                .with_context(|| format!("cannot write {}", target.display()))?;
-        }
-        Ok(())
-    }
 }
 
 /// Each workspace, with the folder for the files that its games write.

@@ -1,5 +1,7 @@
 //! Opens what `--generator` names.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use anyhow::{Context, Result, bail};
 
 use super::Notice;
@@ -8,8 +10,43 @@ use crate::deals::{self, Program};
 use crate::entrants::recipes::{self, java};
 use crate::entrants::{BuildOptions, Builder};
 use crate::process::{Supervisor, command_line};
-use crate::records::Settings;
+use crate::records::{GeneratorRecord, RunFile, Settings};
 use crate::referee::{DealSource, GameKind, Position};
+
+/// Opens the generators of `--generator` and the students' own, and records them in `run`, sorted by name.
+pub(super) fn open_all(
+    game: &dyn GameKind,
+    specs: &BTreeSet<&str>,
+    students: &[GeneratorRecord],
+    run: &mut RunFile,
+    build: BuildOptions,
+    notify: fn(Notice),
+) -> Result<Vec<(Box<dyn DealSource>, Pins)>> {
+    let given = specs.iter().map(|spec| (spec.to_string(), None));
+    let mut opened = BTreeMap::new();
+    for (spec, student) in given.chain(students.iter().map(|it| (it.spec(), Some(it)))) {
+        let (source, mut pins) = open_source(game, &spec, &run.settings, build, notify)?;
+        let (name, (label, command)) = (source.name().to_owned(), deals::split_label(&spec));
+        pins.fingerprint = student.map_or(pins.fingerprint, |it| it.fingerprint.clone());
+        let record = student.cloned().unwrap_or_else(|| GeneratorRecord {
+            name: name.clone(),
+            command: label.map(|_| command.into()),
+            seeded: source.is_seeded(),
+            ..GeneratorRecord::default()
+        });
+        if opened
+            .insert(name.clone(), (record, (source, pins)))
+            .is_some()
+        {
+            bail!(
+                "two generators have the label `{name}`: give one another with --generator LABEL=G"
+            );
+        }
+    }
+    let sources;
+    (run.generators, sources) = opened.into_values().unzip();
+    Ok(sources)
+}
 
 /// Opens what `--generator` names, and gives the files that it is made of.
 pub fn open_source(

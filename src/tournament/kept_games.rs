@@ -26,7 +26,7 @@ pub struct KeptGames {
 
 /// Whether two runs' games on `generator` can be compared: the deals, rules and limits are the same.
 pub fn are_comparable(one: &RunFile, other: &RunFile, generator: &str) -> bool {
-    let is_same_game = one.has_same_game(other);
+    let is_same_game = one.game == other.game && one.game_conflict(other).is_none();
     let [one, other] = [one, other].map(|run| {
         // Reuse changes only how long a run takes.
         let settings = Settings {

@@ -22,8 +22,8 @@ fn differences(first: &RunFile, other: &RunFile) -> Vec<String> {
     let mut found = Vec::new();
     if first.game != other.game {
         found.push(format!("the game is {}, not {}", other.game, first.game));
-    } else if !first.has_same_game(other) {
-        found.push("the game's files differ".into());
+    } else if let Some(file) = first.game_conflict(other) {
+        found.push(format!("the game's files differ in {file}"));
     }
     for (setting, ours, theirs) in first.settings.differences(&other.settings) {
         found.push(format!("{setting} is {theirs}, not {ours}"));
@@ -32,7 +32,10 @@ fn differences(first: &RunFile, other: &RunFile) -> Vec<String> {
         let Some(known) = first.bot(&bot.label) else {
             continue;
         };
-        if !known.has_same_command(bot) {
+        // A copied bot is known by its files and arguments, wherever its original lay.
+        let copies = known.copy.as_ref().zip(bot.copy.as_ref());
+        let is_same_copy = copies.is_some_and(|(ours, theirs)| ours.args == theirs.args);
+        if !is_same_copy && !known.has_same_command(bot) {
             found.push(format!(
                 "the bot `{}` is `{}`, not `{}`",
                 bot.label, bot.command, known.command
@@ -129,7 +132,7 @@ pub fn merge(
     game_copy::check_free(&run, out)?;
     let folder = out.map_or_else(|| RunFolder::create_unique(&run.game), RunFolder::create)?;
     if run.game_folder.is_some() {
-        game_copy::copy(&paths[0], folder.path())?;
+        game_copy::merge(&paths[0], folder.path())?;
     }
     for part in paths {
         student_generators::merge(part, folder.path(), &mut run)?;

@@ -5,6 +5,7 @@ mod audit;
 mod bot_copies;
 mod building;
 mod comparing;
+mod draft;
 mod finding;
 mod game_copy;
 mod generators;
@@ -193,7 +194,7 @@ impl Run {
         if run.command != Command::Play {
             results.sort_unstable_by(|left, right| left.key().cmp(&right.key()));
             writer.rewrite(&results)?;
-            pins.modified_since_opening().into_iter().for_each(warn);
+            pins.modified_beside(pins.opened).into_iter().for_each(warn);
             if let Err(error) = bot_copies::save_written(folder.path(), &run, &entrants) {
                 warn(format!("{error:#}"));
             }

@@ -1,5 +1,6 @@
 //! Gets a run ready. All that can be refused is refused before its folder is touched.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
@@ -8,16 +9,15 @@ use anyhow::{Result, bail};
 
 use super::bot_copies::{self, Copies};
 use super::building::{build_all, check_toolchains};
-use super::game_copy::{self, GameCopy};
-use super::generators::open_source;
+use super::draft::Draft;
 use super::pins::{Pins, RunPins};
 use super::plan::MAX_GAMES;
 use super::student_generators::{self, Deals};
-use super::{EarlierRun, GameRunner, Run};
+use super::{EarlierRun, GameRunner, Run, game_copy, generators};
 use crate::deals::{self, Seeds};
 use crate::entrants::{self, BuildOptions, Builder, Entry};
 use crate::process::Supervisor;
-use crate::records::{Command, GENERATOR_PREFIX, GeneratorRecord, RunFile, RunFolder};
+use crate::records::{Command, GENERATOR_PREFIX, RunFile, RunFolder};
 use crate::referee::GameKind;
 
 /// How many seeds a tournament plays of a game that has no suite.
@@ -88,7 +88,11 @@ pub enum Notice {
 
 impl Run {
     /// `supervisor` runs whatever needs no worker of its own.
-    pub fn open(request: Request, supervisor: &mut Supervisor, notify: fn(Notice)) -> Result<Self> {
+    pub fn open(
+        mut request: Request,
+        supervisor: &mut Supervisor,
+        notify: fn(Notice),
+    ) -> Result<Self> {
         if let (Some(out), None) = (&request.out, &request.earlier) {
             if EarlierRun::can_resume(out, request.run.command) {
                 bail!(
@@ -101,114 +105,77 @@ impl Run {
 
         entrants::check_labels(&request.bots)?;
         let dealt = Deals::make(&request, supervisor, notify)?;
+        let usual = || ["results", request.game.name()].iter().collect();
+        let mut draft = Draft {
+            out: request.out.clone().unwrap_or_else(usual),
+            folder: None,
+        };
+        if let Some(program) = request.game.program() {
+            request.run.game_folder = Some(game_copy::take(program, &request, &mut draft)?);
+            request.secrets.extend(program.private_paths());
+        }
         let Request {
             game,
             mut run,
             mut bots,
-            mut generators,
+            generators: specs,
             seeds,
             out,
             build,
-            secrets,
+            secrets: mut hidden,
             earlier,
         } = request;
+        game_copy::check_free(&run, out.as_deref().filter(|_| earlier.is_none()))?;
         bots.sort_by(|left, right| left.record.label.cmp(&right.record.label));
         // Results are read back without the spaces round a cell.
-        (generators.iter_mut()).for_each(|name| *name = name.trim().to_owned());
-        generators.sort();
-        generators.dedup();
-        generators.retain(|spec| {
+        let mut specs = BTreeSet::from_iter(specs.iter().map(|spec| spec.trim()));
+        specs.retain(|spec| {
             let (label, name) = deals::split_label(spec);
-            !run.class
-                .dropped
-                .contains(&format!("{GENERATOR_PREFIX}{}", label.unwrap_or(name)))
+            let label = format!("{GENERATOR_PREFIX}{}", label.unwrap_or(name));
+            !run.class.dropped.contains(&label)
         });
-        let students = Vec::from_iter(dealt.iter().flat_map(|it| &it.generators));
-        generators.extend(students.iter().map(|it| it.spec()));
-        if generators.is_empty() {
-            bail!("there is no generator left to play: mend one, or add --generator");
-        }
+        let students = dealt.as_ref().map_or(&[][..], |it| &it.generators);
+        let generator_count = specs.len() + students.len();
         let games = bots
             .len()
-            .saturating_mul(generators.len() * seeds.as_slice().len());
-        if games > MAX_GAMES {
+            .saturating_mul(generator_count * seeds.as_slice().len());
+        if generator_count == 0 {
+            bail!("there is no generator left to play: mend one, or add --generator");
+        } else if games > MAX_GAMES {
             bail!("that is {games} games, and a run may have {MAX_GAMES}: give fewer seeds");
         }
         let warn = |text| notify(Notice::Warning(text));
         let mut builder = Builder::new(&run.settings, build, supervisor, warn)?;
-        let mut hidden = secrets;
-        let mut game_copy = GameCopy::default();
-        if let Some(program) = game.program() {
-            let mut others = Vec::from_iter(bots.iter().flat_map(Entry::private_paths));
-            others.extend_from_slice(&hidden);
-            game_copy = GameCopy::take(program, &mut run, earlier.as_ref(), &others, build)?;
-            game_copy::check_free(&run, out.as_deref().filter(|_| earlier.is_none()))?;
-            hidden.extend(program.private_paths().into_iter().chain(game_copy.path()));
-        }
-        let open = |spec: &String| {
-            let (source, mut pins) = open_source(&*game, spec, &run.settings, build, notify)?;
-            let (label, command) = deals::split_label(spec);
-            let student = students
-                .iter()
-                .find(|it| it.command.as_deref() == Some(command));
-            pins.fingerprint = student.map_or(pins.fingerprint, |it| it.fingerprint.clone());
-            let record = student
-                .copied()
-                .cloned()
-                .unwrap_or_else(|| GeneratorRecord {
-                    name: source.name().into(),
-                    command: label.map(|_| command.into()),
-                    seeded: source.is_seeded(),
-                    ..GeneratorRecord::default()
-                });
-            Ok((record, (source, pins)))
-        };
-        let mut opened = generators.iter().map(open).collect::<Result<Vec<_>>>()?;
-        opened.sort_by(|left, right| left.0.name.cmp(&right.0.name));
-        if let Some(pair) = opened
-            .windows(2)
-            .find(|pair| pair[0].0.name == pair[1].0.name)
-        {
-            bail!(
-                "two generators have the label `{}`: give one another with --generator LABEL=G",
-                pair[0].0.name
-            );
-        }
-        let (records, opened): (Vec<_>, Vec<_>) = opened.into_iter().unzip();
-        let (sources, generator_pins): (Vec<_>, Vec<_>) = opened.into_iter().unzip();
+        let (sources, generator_pins): (Vec<_>, Vec<_>) =
+            generators::open_all(&*game, &specs, students, &mut run, build, notify)?
+                .into_iter()
+                .unzip();
         hidden.extend(out.clone());
         hidden.extend(generator_pins.iter().flat_map(|pins| pins.paths.clone()));
         hidden.extend(dealt.iter().map(|it| it.folder.path().to_owned()));
-        run.generators = records;
-        let is_program = |spec: &String| {
+        let is_program = |spec: &&str| {
             let name = deals::split_label(spec).1;
-            let is_dealt = students
-                .iter()
-                .any(|it| it.command.as_deref() == Some(name));
-            !(game.generators().contains(&name) || deals::is_file(name) || is_dealt)
+            !(game.generators().contains(&name) || deals::is_file(name))
         };
         if run.settings.run_as.is_some()
             && !run.settings.sandbox
             && run.jobs > 1
-            && generators.iter().any(is_program)
+            && specs.iter().any(is_program)
         {
             run.jobs = 1;
-            notify(Notice::Warning("playing one game at a time, as a running bot could read the seed on a generator's command line".into()));
+            warn("playing one game at a time, as a running bot could read the seed on a generator's command line".into());
         }
         run.seeds = seeds.to_string();
         run.bots = Vec::from_iter(bots.iter().map(|bot| bot.record.clone()));
 
         // One game cannot be resumed or merged, so its bot plays where it lies.
         let is_one_game = run.command == Command::Play;
-        let place = out
-            .clone()
-            .unwrap_or(["results", game.name()].iter().collect());
         let rivals = bots
             .iter()
             .flat_map(Entry::private_paths)
             .filter(|path| path.is_dir());
         let uncopied = Vec::from_iter(rivals.chain(hidden.iter().cloned()));
-        let mut copies = Copies::new(&run, &place, earlier.as_ref(), &uncopied, build)?;
+        let mut copies = Copies::new(&run, &mut draft, earlier.as_ref(), &uncopied, build)?;
         let mut pins = RunPins {
             bots: Vec::new(),
             generators: generator_pins,
@@ -220,26 +187,19 @@ impl Run {
                 false => copies.enter(bot)?,
             });
         }
-        let Copies {
-            draft, outdated, ..
-        } = copies;
+        let outdated = copies.outdated;
         run.bots = Vec::from_iter(bots.iter().map(|bot| bot.record.clone()));
         if let Some(earlier) = &earlier {
             let warning = earlier.reconcile(&mut run, &mut pins, outdated)?;
             warning
                 .into_iter()
-                .chain(pins.modified_since_pinning())
+                .chain(pins.modified_beside(SystemTime::UNIX_EPOCH))
                 .for_each(warn);
         }
         pins.record(&mut run);
 
-        hidden.extend(
-            draft
-                .path()
-                .map(PathBuf::from)
-                .into_iter()
-                .chain(["results".into()]),
-        );
+        hidden.extend(draft.folder.iter().map(|it| it.path().to_owned()));
+        hidden.push("results".into());
         (builder.environment).hide(bots.iter().flat_map(Entry::private_paths), &hidden)?;
         let entrants = build_all(bots, run.jobs, &builder, supervisor, notify)?;
         check_toolchains(&entrants)?;
@@ -256,7 +216,6 @@ impl Run {
                 (folder, Vec::new(), writer)
             }
         };
-        game_copy.install(folder.path())?;
         draft.install(folder.path())?;
         if let Some(dealt) = &dealt {
             dealt.install(folder.path(), &mut run)?;

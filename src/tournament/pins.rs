@@ -158,15 +158,46 @@ impl RunPins {
         self.generators[fixture.generator].check("generator", generator)
     }
 
-    pub fn modified_since_pinning(&self) -> Vec<String> {
-        modified_beside(
-            self.bots.iter().chain(&self.generators),
-            SystemTime::UNIX_EPOCH,
-        )
-    }
-
-    pub fn modified_since_opening(&self) -> Vec<String> {
-        modified_beside(self.bots.iter().chain(&self.generators), self.opened)
+    /// Warns of the unpinned files beside scripts that were modified after they were pinned, and after `after`.
+    pub fn modified_beside(&self, after: SystemTime) -> Vec<String> {
+        let (mut folders, mut pinned) = (BTreeMap::new(), HashSet::new());
+        for pins in self.bots.iter().chain(&self.generators) {
+            pinned.extend(
+                pins.files
+                    .values()
+                    .flat_map(|it| process::canonicalize(&it.0)),
+            );
+            let since = pins
+                .fingerprint
+                .since
+                .iter()
+                .flat_map(|it| humantime::parse_rfc3339(it));
+            if let Some(folder) = &pins.folder {
+                let since = since.fold(after, SystemTime::max);
+                let earliest = folders.entry(folder).or_insert(since);
+                *earliest = since.min(*earliest);
+            }
+        }
+        let warning = |(folder, since): (&PathBuf, SystemTime)| {
+            let mut searched = 0;
+            let listing = Listing::with(folder, false, |path| {
+                searched += 1;
+                searched < MAX_SEARCHED || !path.is_dir()
+            });
+            let modified = listing.files().filter(|(name, path)| {
+                let is_modified = copies::stamp(path).is_some_and(|(_, time)| time > since);
+                is_modified && !pinned.contains(*path) && !files::is_log(name)
+            });
+            let names = Vec::from_iter(modified.map(|(name, _)| command_line::portable_path(name)));
+            (!names.is_empty()).then(|| {
+            format!(
+                "modified in {} since the run began: {}. If a script there reads one, its results mix two versions",
+                folder.display(),
+                text::some_of(&names, 20, ", ")
+            )
+        })
+        };
+        folders.into_iter().filter_map(warning).collect()
     }
 }
 
@@ -185,46 +216,4 @@ pub fn conflict<'a>(one: &'a Fingerprint, other: &'a Fingerprint) -> Option<&'a 
         ours.files.iter().find(differs).map(|(name, _)| name)
     };
     differing(one, other).or_else(|| differing(other, one))
-}
-
-/// Warns of the unpinned files beside scripts that were modified after they were pinned, and after `after`.
-fn modified_beside<'a>(all: impl Iterator<Item = &'a Pins>, after: SystemTime) -> Vec<String> {
-    let (mut folders, mut pinned) = (BTreeMap::new(), HashSet::new());
-    for pins in all {
-        pinned.extend(
-            pins.files
-                .values()
-                .flat_map(|it| process::canonicalize(&it.0)),
-        );
-        let since = pins
-            .fingerprint
-            .since
-            .iter()
-            .flat_map(|it| humantime::parse_rfc3339(it));
-        if let Some(folder) = &pins.folder {
-            let since = since.fold(after, SystemTime::max);
-            let earliest = folders.entry(folder).or_insert(since);
-            *earliest = since.min(*earliest);
-        }
-    }
-    let warning = |(folder, since): (&PathBuf, SystemTime)| {
-        let mut searched = 0;
-        let listing = Listing::with(folder, false, |path| {
-            searched += 1;
-            searched < MAX_SEARCHED || !path.is_dir()
-        });
-        let modified = listing.files().filter(|(name, path)| {
-            let is_modified = copies::stamp(path).is_some_and(|(_, time)| time > since);
-            is_modified && !pinned.contains(*path) && !files::is_log(name)
-        });
-        let names = Vec::from_iter(modified.map(|(name, _)| command_line::portable_path(name)));
-        (!names.is_empty()).then(|| {
-            format!(
-                "modified in {} since the run began: {}. If a script there reads one, its results mix two versions",
-                folder.display(),
-                text::some_of(&names, 20, ", ")
-            )
-        })
-    };
-    folders.into_iter().filter_map(warning).collect()
 }

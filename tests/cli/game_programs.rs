@@ -220,3 +220,118 @@ fn check_finds_what_authors_get_wrong() {
         .says("the move {}")
         .says("KeyError");
 }
+
+#[test_with::executable(python3)]
+#[test]
+fn a_game_that_is_mended_by_a_new_file_resumes() {
+    let dir = with_bot("if seed == 2: open('levels.txt')");
+    bot(&dir, "two.py", "{'add': 2}");
+    let compare = "compare game --bot one.py --bot two.py --seeds 1-3 --out run";
+    dir.run(compare)
+        .exits(2)
+        .says("after 1 deal (the game failed on the next deal)");
+    std::fs::rename(dir.path("game"), dir.path("moved")).unwrap();
+    dir.write("moved/levels.txt", "1");
+    dir.run("compare --resume --out run")
+        .exits(2)
+        .says("game is gone: to play a mended game, give its folder");
+    let resumed = dir.run("compare moved --resume --out run --json").exits(0);
+    assert_eq!(resumed.json()["wins"], 3);
+    assert_eq!(dir.read("run/game/levels.txt"), "1");
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn bots_and_classes_in_the_games_folder_do_not_make_it_another_game() {
+    let dir = with_bot("");
+    for add in [1, 2] {
+        bot(&dir, "game/bot.py", &format!("{{'add': {add}}}"));
+        dir.write("game/class/imported.csv", add.to_string());
+        dir.run(&format!(
+            "tournament game --bot game/bot.py --seeds 1 --tag v{add}"
+        ))
+        .exits(0);
+    }
+    let history = dir.run("history game --json").exits(0).json();
+    assert_eq!(history["tables"].as_array().unwrap().len(), 1);
+
+    bot(&dir, "game/other.py", "{'add': 3}");
+    for name in ["bot", "other"] {
+        dir.run(&format!(
+            "tournament game --bot game/{name}.py --seeds 1 --out {name}"
+        ))
+        .exits(0);
+    }
+    dir.run("report bot other --out both").exits(0);
+    assert_eq!(dir.rows("both/results.csv").len(), 2);
+    assert!(!dir.path("both/game/class").exists());
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn runs_merge_if_a_copied_bot_has_the_same_files_wherever_it_lay() {
+    let dir = with_bot("");
+    for (seed, add) in [(1, 1), (2, 1), (3, 2)] {
+        bot(
+            &dir,
+            &format!("home{seed}/mine/bot.py"),
+            &format!("{{'add': {add}}}"),
+        );
+        dir.run(&format!(
+            "tournament game --bot home{seed}/mine --seeds {seed} --out run{seed}"
+        ))
+        .exits(0);
+    }
+    dir.run("report run1 run2 --out same").exits(0);
+    dir.run("report run1 run3 --out mixed")
+        .exits(2)
+        .says("`mine` differs in bot.py");
+}
+
+#[cfg(unix)]
+#[test_with::executable(python3)]
+#[test]
+fn a_game_that_was_built_by_hand_in_a_build_cache_is_copied() {
+    let dir = with_bot("");
+    dir.write("game/game.toml", "name = 'sums'\nrun = 'target/game'");
+    dir.write("game/target/CACHEDIR.TAG", "");
+    dir.script("game/target/game", "exec python3 game.py");
+    dir.run("tournament game --bot one.py --seeds 1 --out run")
+        .exits(0);
+    std::fs::remove_dir_all(dir.path("game")).unwrap();
+    dir.run("tournament --resume --seeds 2 --out run").exits(0);
+    assert_eq!(dir.rows("run/results.csv")[1]["score"], "3");
+}
+
+#[cfg(target_os = "linux")]
+#[test_with::executable(python3, bwrap)]
+#[test]
+fn a_sandboxed_bot_may_not_share_the_games_folder() {
+    let dir = with_bot("");
+    bot(&dir, "game/bot.py", "{'add': 1}");
+    for command in ["play", "tournament"] {
+        dir.run(&format!("{command} game --bot game --sandbox"))
+            .exits(2)
+            .says("also the game's");
+    }
+    dir.run("play game --bot game/bot.py --sandbox").exits(0);
+}
+
+#[cfg(target_os = "linux")]
+#[test_with::executable(python3, bwrap)]
+#[test]
+fn a_submission_is_copied_even_if_it_asks_to_play_in_place() {
+    let dir = with_bot("");
+    dir.write(
+        "class/ada/bot.toml",
+        "run = 'python3 bot.py'\nin_place = true",
+    );
+    bot(&dir, "class/ada/bot.py", "{'add': 1}");
+    dir.run("tournament game --bots-from class --seeds 1 --out run")
+        .exits(0);
+    bot(&dir, "class/ada/bot.py", "{'add': 2}");
+    dir.run("tournament --resume --seeds 2 --out run")
+        .exits(0)
+        .says("bot.py has changed");
+    assert_eq!(dir.rows("run/results.csv")[1]["score"], "3");
+}

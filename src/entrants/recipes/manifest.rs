@@ -190,15 +190,8 @@ pub fn read(path: &Path) -> Result<Recipe> {
             file.place(main)
         ),
     };
-    let build = match &mut recipe.build {
-        Some(Build::Manifest(build)) => Some(build),
-        _ => None,
-    };
-    for launch in build.into_iter().chain([&mut recipe.run]) {
-        launch
-            .folder
-            .iter_mut()
-            .for_each(|folder| folder.extend(&directory));
+    for folder in recipe.commands().flat_map(|launch| &mut launch.folder) {
+        folder.extend(&directory);
     }
     for output in &manifest.outputs {
         let plain = output.get_ref().replace('\\', "/");

@@ -76,13 +76,25 @@ impl Recipe {
         self
     }
 
-    /// Turns the absolute paths of the original's files, in its commands, to those in `workspace`.
-    pub fn in_workspace(mut self, workspace: Workspace) -> Self {
+    /// The command that plays it, and its manifest's build command.
+    pub fn commands(&mut self) -> impl Iterator<Item = &mut Launch> {
         let build = match &mut self.build {
             Some(Build::Manifest(build)) => Some(build),
             _ => None,
         };
-        for launch in build.into_iter().chain([&mut self.run]) {
+        build.into_iter().chain([&mut self.run])
+    }
+
+    /// Whether its manifest says `in_place`.
+    pub fn is_in_place(&self) -> bool {
+        self.folder.is_some()
+            && self.root.is_none()
+            && !matches!(self.build, Some(Build::Course(_)))
+    }
+
+    /// Turns the absolute paths of the original's files, in its commands, to those in `workspace`.
+    pub fn in_workspace(mut self, workspace: Workspace) -> Self {
+        for launch in self.commands() {
             let values = launch.env.iter_mut().map(|(_, value)| value);
             let program = launch.program.as_mut_os_string();
             for word in values.chain(&mut launch.args).chain([program]) {
