@@ -242,13 +242,18 @@ impl Observer for Follower<'_> {
 struct Digester {
     boards: Sha256,
     view: Vec<u8>,
+    /// A program's view need not show what a move did, so its score and its board are hashed too.
+    is_program: bool,
     moves: usize,
 }
 
 impl Digester {
     /// None if there is no sound log. `replay` is the command that says why.
     fn read(game: &dyn GameKind, folder: &Path, result: &GameResult) -> Option<Self> {
-        let mut digester = Self::default();
+        let mut digester = Self {
+            is_program: game.program().is_some(),
+            ..Self::default()
+        };
         let (header, _) = referee::replay_result(folder, result, &mut [&mut digester]).ok()?;
         (header.game == game.name()).then_some(digester)
     }
@@ -270,5 +275,9 @@ impl Observer for Digester {
         self.view.push(u8::from(is_legal));
         position.write_view(&mut self.view);
         self.boards.update(&self.view);
+        if self.is_program {
+            self.boards.update(record.score.to_le_bytes());
+            self.boards.update(position.draw());
+        }
     }
 }

@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 
 use anyhow::{Context, Result};
 use glob::Pattern;
+use tempfile::TempDir;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::records::RunFolder;
@@ -30,6 +31,12 @@ static CLUTTER: LazyLock<Vec<Pattern>> = LazyLock::new(|| {
 /// These are copied, as a bot may read one, but a change to one does not make another bot.
 static LOGS: LazyLock<Vec<Pattern>> =
     LazyLock::new(|| patterns("*.log *.tmp nohup.out slurm-*.out"));
+
+/// A folder that no copy of a bot includes, even if the temporary folder lies in the bot's.
+pub fn temporary_folder() -> Result<TempDir> {
+    TempDir::with_prefix(".tilejudge-")
+        .context("the temporary folder cannot be written: set TMPDIR to one that can")
+}
 
 fn patterns(list: &str) -> Vec<Pattern> {
     list.split(' ').flat_map(Pattern::new).collect()

@@ -330,6 +330,12 @@ impl RunFile {
         self.generators.iter().find(|each| each.name == name)
     }
 
+    pub fn drops_generator(&self, name: &str) -> bool {
+        self.class
+            .dropped
+            .contains(&format!("{GENERATOR_PREFIX}{name}"))
+    }
+
     /// Whether the generator deals differently from seed to seed.
     pub fn is_seeded(&self, generator: &str) -> bool {
         self.generator(generator).is_none_or(|record| record.seeded)

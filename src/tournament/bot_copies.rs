@@ -146,21 +146,13 @@ impl<'a> Copies<'a> {
 
     /// The name of the bot's earlier copy, or else one that nothing in `RUN/bots` has.
     fn free_name(&mut self, label: &str) -> String {
-        let mut earlier = self.earlier.iter().flat_map(|earlier| &earlier.run.bots);
-        let old = earlier
-            .find(|bot| bot.label == label)
-            .and_then(|bot| bot.copy.as_ref());
+        let old = self.earlier.and_then(|it| it.run.bot(label)?.copy.as_ref());
         if let Some(old) = old.filter(|old| old.path(&self.draft.out, BOTS).is_some()) {
             return old.folder.clone();
         }
         let plain = self.run.folder_name(label);
-        let mut names = (1..).map(|n| {
-            if n == 1 {
-                plain.clone()
-            } else {
-                format!("{plain}~{n}")
-            }
-        });
+        let numbered = (2..).map(|n| format!("{plain}~{n}"));
+        let mut names = [plain.clone()].into_iter().chain(numbered);
         let is_free = |name: &String| {
             !self.draft.out.join(BOTS).join(name).exists() && self.names.insert(name.to_lowercase())
         };

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 
 use super::Notice;
-use crate::entrants::{self, BuildOptions, Builder, Built, Entrant, Entry};
+use crate::entrants::{self, BuildOptions, Builder, Built, Entrant, Entry, files};
 use crate::process::{self, OutOfMemory, Sandbox, Supervisor};
 use crate::records::Settings;
 use crate::referee::{GameKind, ProgramGame};
@@ -65,16 +65,12 @@ pub fn build_all(
 pub fn check_toolchains(entrants: &[Entrant]) -> Result<()> {
     if entrants.iter().any(|entrant| entrant.built.is_err()) {
         // Compilers need it, and so does the copying of some bots.
-        tempfile::tempdir()
-            .context("the temporary folder cannot be written: set TMPDIR to one that can")?;
+        files::temporary_folder()?;
     }
     let mut problems: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
     for entrant in entrants {
-        if let Some(failure) = entrant
-            .built
-            .as_ref()
-            .err()
-            .filter(|it| it.is_machine_fault)
+        if let Err(failure) = &entrant.built
+            && failure.is_machine_fault
         {
             problems
                 .entry(&failure.message)

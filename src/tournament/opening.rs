@@ -17,7 +17,7 @@ use super::{EarlierRun, GameRunner, Run, game_copy, generators};
 use crate::deals::{self, Seeds};
 use crate::entrants::{self, BuildOptions, Builder, Entry};
 use crate::process::Supervisor;
-use crate::records::{Command, GENERATOR_PREFIX, RunFile, RunFolder};
+use crate::records::{Command, RunFile, RunFolder};
 use crate::referee::GameKind;
 
 /// How many seeds a tournament plays of a game that has no suite.
@@ -131,8 +131,7 @@ impl Run {
         let mut specs = BTreeSet::from_iter(specs.iter().map(|spec| spec.trim()));
         specs.retain(|spec| {
             let (label, name) = deals::split_label(spec);
-            let label = format!("{GENERATOR_PREFIX}{}", label.unwrap_or(name));
-            !run.class.dropped.contains(&label)
+            !run.drops_generator(label.unwrap_or(name))
         });
         let students = dealt.as_ref().map_or(&[][..], |it| &it.generators);
         let generator_count = specs.len() + students.len();

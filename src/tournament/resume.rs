@@ -13,7 +13,8 @@ use crate::deals::Seeds;
 use crate::entrants::{Catalogue, Entry};
 use crate::process::command_line;
 use crate::records::{
-    self, BotRecord, Command, GENERATOR_PREFIX, GameResult, ResultsWriter, RunFile, RunFolder,
+    self, BotRecord, ClassRecord, Command, GENERATOR_PREFIX, GameResult, ResultsWriter, RunFile,
+    RunFolder,
 };
 use crate::text;
 
@@ -34,6 +35,19 @@ fn resuming_command(run: &RunFile) -> Option<Command> {
         Command::Compare => Some(Command::Compare),
         Command::Play => None,
     }
+}
+
+/// If a student has submitted again, gives `now` back the attempt and the late mark that the run's
+/// results go with, and says so.
+fn keep_submission(old: &ClassRecord, now: &mut ClassRecord, label: &str) -> bool {
+    let Some(played) = old.imports.get(label) else {
+        return false;
+    };
+    let is_new = now.imports.insert(label.into(), played.clone()).as_ref() != Some(played);
+    if let Some(student) = old.students.get(label).filter(|_| is_new) {
+        now.students.insert(label.into(), student.clone());
+    }
+    is_new
 }
 
 impl EarlierRun {
@@ -75,14 +89,12 @@ impl EarlierRun {
 
     /// A label of `--drop` or `--redo`, with the prefix if only a generator has it.
     pub fn qualify(&self, label: &str) -> String {
-        let (run, prefixed) = (&self.run, format!("{GENERATOR_PREFIX}{label}"));
-        let is_bot =
-            run.bots.iter().any(|bot| bot.label == label) || run.class.dropped.contains(label);
-        let is_generator = run.generator(label).is_some() || run.class.dropped.contains(&prefixed);
-        if is_generator && !is_bot {
-            prefixed
-        } else {
-            label.into()
+        let run = &self.run;
+        let is_bot = run.bot(label).is_some() || run.class.dropped.contains(label);
+        let is_generator = run.generator(label).is_some() || run.drops_generator(label);
+        match is_generator && !is_bot {
+            true => format!("{GENERATOR_PREFIX}{label}"),
+            false => label.into(),
         }
     }
 
@@ -105,11 +117,7 @@ impl EarlierRun {
 
     /// The earlier record of a bot that plays on, and is not redone.
     pub(super) fn continued(&self, bot: &BotRecord) -> Option<&BotRecord> {
-        let known = self
-            .run
-            .bots
-            .iter()
-            .find(|known| known.label == bot.label)?;
+        let known = self.run.bot(&bot.label)?;
         (known.has_same_command(bot) && !self.redo.contains(&bot.label)).then_some(known)
     }
 
@@ -155,11 +163,7 @@ impl EarlierRun {
                 "a shard's bots, generators and seeds cannot change, as its share would".into(),
             );
         }
-        let saved = self
-            .path()
-            .join("run.json")
-            .metadata()
-            .and_then(|it| it.modified());
+        let saved = fs::metadata(self.path().join("run.json")).and_then(|it| it.modified());
         let saved = saved.unwrap_or(SystemTime::now());
         for (generator, pins) in run.generators.iter().zip(&mut pins.generators) {
             if let Some(known) = old
@@ -179,55 +183,32 @@ impl EarlierRun {
         let has_played: HashSet<&str> = self.results.iter().map(|result| &*result.bot).collect();
         for (bot, pins) in run.bots.iter().zip(&mut pins.bots) {
             let label = &bot.label;
-            let known = old.bots.iter().find(|known| known.label == *label);
-            let Some(known) = known.filter(|_| !self.redo.contains(label)) else {
+            let Some(known) = old.bot(label).filter(|_| !self.redo.contains(label)) else {
                 continue;
             };
-            let mut differences = Vec::new();
             // With no result to stand beside, any version will do.
-            if has_played.contains(&**label) {
-                differences.extend(
-                    pins.resume(&known.fingerprint, saved)
-                        .iter()
-                        .map(ToString::to_string),
-                );
-                if !known.has_same_command(bot) {
-                    differences = vec![format!(
-                        "it was `{}`, and is now `{}`",
-                        known.command, bot.command
-                    )];
-                }
+            let has_results = has_played.contains(&**label);
+            let mut differences = Vec::new();
+            if has_results && !known.has_same_command(bot) {
+                let (was, now) = (&known.command, &bot.command);
+                differences.push(format!("it was `{was}`, and is now `{now}`"));
+            } else if has_results {
+                let files = pins.resume(&known.fingerprint, saved);
+                differences.extend(files.iter().map(ToString::to_string));
             }
-            let original = outdated.remove(label).filter(|_| differences.is_empty());
-            let list = if original.is_some() {
-                &mut stale
-            } else {
-                &mut changes
-            };
-            let plays_old_work = original.is_some() || has_played.contains(&**label);
-            let mut differences = original.clone().unwrap_or(differences);
-            if let Some(played) = old.class.imports.get(label).filter(|_| plays_old_work)
-                && run
-                    .class
-                    .imports
-                    .insert(label.clone(), played.clone())
-                    .as_ref()
-                    != Some(played)
-            {
-                // The copy's results go with the late mark that it had.
-                let student = old.class.students.get_key_value(label);
-                run.class
-                    .students
-                    .extend(student.map(|(label, it)| (label.clone(), it.clone())));
-                differences.extend(
-                    differences
-                        .is_empty()
-                        .then(|| "it was submitted again".into()),
-                );
+            // If the run's copy is sound, a change to the original is only worth a warning.
+            let of_original = outdated.remove(label).filter(|_| differences.is_empty());
+            let plays_copy = of_original.is_some();
+            let list = if plays_copy { &mut stale } else { &mut changes };
+            differences.extend(of_original.into_iter().flatten());
+            let is_submitted_again =
+                (plays_copy || has_results) && keep_submission(&old.class, &mut run.class, label);
+            if is_submitted_again && differences.is_empty() {
+                differences.push("it was submitted again".into());
             }
             if !differences.is_empty() {
                 resubmitted.extend(bot.submission.then(|| label.clone()));
-                is_only_submissions &= bot.submission || original.is_some();
+                is_only_submissions &= bot.submission || plays_copy;
                 let advice = match run.command {
                     Command::Tournament => format!(
                         " (to play it anew, add --redo {})",
@@ -243,7 +224,7 @@ impl EarlierRun {
         }
         let is_entered = |label: &str| {
             let generator = label.strip_prefix(GENERATOR_PREFIX).unwrap_or(label);
-            run.bots.iter().any(|bot| bot.label == label) || run.generator(generator).is_some()
+            run.bot(label).is_some() || run.generator(generator).is_some()
         };
         if let Some(label) = self.redo.iter().find(|label| !is_entered(label)) {
             let labels: Vec<&str> = run.bots.iter().map(|bot| bot.label.as_str()).collect();

@@ -78,14 +78,16 @@ impl Deals {
         }
         request.game.longest_deal(&run.settings.rules)?;
         let warn = |text| notify(Notice::Warning(text));
-        let old = earlier.iter().flat_map(|earlier| &earlier.run.generators);
-        let mut known =
-            BTreeMap::from_iter(old.filter(|it| it.alias.is_some()).map(|it| (&it.name, it)));
-        known.retain(|label, _| {
-            earlier
+        let mut known = BTreeMap::new();
+        if let Some(earlier) = earlier {
+            let students = earlier
+                .run
+                .generators
                 .iter()
-                .all(|earlier| !earlier.redoes_generator(label))
-        });
+                .filter(|it| it.alias.is_some());
+            let continued = students.filter(|it| !earlier.redoes_generator(&it.name));
+            known.extend(continued.map(|it| (&it.name, it)));
+        }
         // The run has its own deals from a folder that is gone.
         let mut folders = run.generators_from.clone();
         folders.retain(|folder| known.is_empty() || Path::new(folder).exists());
@@ -93,14 +95,10 @@ impl Deals {
         for label in known.keys() {
             paths.entry(label.to_string()).or_default();
         }
-        paths.retain(|label, _| {
-            !run.class
-                .dropped
-                .contains(&format!("{GENERATOR_PREFIX}{label}"))
-        });
+        paths.retain(|label, _| !run.drops_generator(label));
 
         let mut deals = Self {
-            folder: TempDir::with_prefix("tilejudge-").context("cannot make a temporary folder")?,
+            folder: files::temporary_folder()?,
             generators: Vec::new(),
         };
         let mut tasks = Vec::new();
@@ -115,10 +113,10 @@ impl Deals {
             };
             record.command = Some(folder.to_string_lossy().into());
             let label = &record.name;
-            let kept = earlier
-                .as_ref()
-                .map(|earlier| kept_folder(earlier.path(), label));
-            if let Some(kept) = kept.filter(|kept| known.is_some() && kept.is_dir()) {
+            if let Some(earlier) = earlier.as_ref().filter(|_| known.is_some())
+                && let kept = kept_folder(earlier.path(), label)
+                && kept.is_dir()
+            {
                 process::copy_tree(&kept, &folder, |_| true)?;
             }
             let mut seeds = request.seeds.as_slice().to_vec();
@@ -166,13 +164,9 @@ impl Deals {
 
     /// Gives the run its deals.
     pub fn install(&self, run_folder: &Path, run: &mut RunFile) -> Result<()> {
-        for record in &self.generators {
-            keep(
-                Path::new(record.command.as_deref().unwrap_or_default()),
-                run_folder,
-                run,
-                &record.name,
-            )?;
+        for GeneratorRecord { name, .. } in &self.generators {
+            let dealt = self.folder.path().join(records::generator_folder(name));
+            keep(&dealt, run_folder, run, name)?;
         }
         Ok(())
     }
@@ -190,13 +184,9 @@ fn keep(from: &Path, run_folder: &Path, run: &mut RunFile, label: &str) -> Resul
         record.command = Some(command_line::portable_path(&folder));
     }
     for file in files::contents(from)? {
-        let (name, list) = (
-            file.file_name().unwrap_or_default(),
-            std::fs::read_to_string(&file)?,
-        );
+        let kept = folder.join(file.file_name().unwrap_or_default());
         // A list that a kill cut short would start again too early.
-        std::fs::create_dir_all(&folder)?;
-        records::save_atomically(&folder.join(name), &list)?;
+        records::save_atomically(&kept, &std::fs::read_to_string(&file)?)?;
     }
     Ok(())
 }
@@ -281,13 +271,8 @@ fn deal_all(
         let cause = lines
             .find(|line| line.to_lowercase().contains("error"))
             .unwrap_or_default();
-        Ok((
-            task,
-            Err(text::excerpt(
-                format!("{first} {}", cause.trim()).trim_end().as_bytes(),
-                500,
-            )),
-        ))
+        let line = format!("{first} {}", cause.trim());
+        Ok((task, Err(text::excerpt(line.trim_end().as_bytes(), 500))))
     };
     workers::map(run.jobs, tasks, |_| Supervisor::start(None), attempt)
 }

@@ -335,3 +335,24 @@ fn a_submission_is_copied_even_if_it_asks_to_play_in_place() {
         .says("bot.py has changed");
     assert_eq!(dir.rows("run/results.csv")[1]["score"], "3");
 }
+
+#[test_with::executable(python3)]
+#[test]
+fn bots_that_see_the_same_views_but_score_differently_are_no_copies() {
+    let dir = with_bot("");
+    for (name, add) in [("ada", 1), ("bob", 2), ("cy", 2)] {
+        bot(
+            &dir,
+            &format!("class/{name}/bot.py"),
+            &format!("{{'add': {add}}}"),
+        );
+    }
+    dir.run("tournament game --bots-from class --sandbox=false --seeds 1-2 --out run")
+        .exits(0);
+    let rows = dir.rows("run/standings.csv");
+    let same = rows.iter().map(|row| [&row["bot"], &row["same_moves_as"]]);
+    assert_eq!(
+        Vec::from_iter(same),
+        [["bob", "cy"], ["cy", "bob"], ["ada", ""]]
+    );
+}

@@ -11,6 +11,7 @@ use tempfile::TempDir;
 use super::environment::{BotEnvironment, Prepared};
 use super::failure::BuildFailure;
 use crate::entrants::copies::Workspace;
+use crate::entrants::files;
 use crate::entrants::recipes::{Build, Recipe, java};
 use crate::entrants::toolchains::{installations, programs};
 use crate::process::{self, Access, Completed, Launch, Sandbox, SpawnError, Supervisor};
@@ -293,8 +294,7 @@ fn output_folder(recipe: &Recipe) -> Result<(Option<PathBuf>, Option<TempDir>)> 
         std::fs::create_dir_all(&folder)?;
         return Ok((Some(folder), None));
     }
-    let folder = TempDir::with_prefix("tilejudge-")
-        .context("the temporary folder cannot be written: set TMPDIR to one that can")?;
+    let folder = files::temporary_folder()?;
     Ok((Some(folder.path().into()), Some(folder)))
 }
 

@@ -9,10 +9,8 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
+use crate::entrants::files;
 use crate::process::{self, User};
-
-/// No copy of a bot includes a folder whose name starts with this.
-const TEMPORARY_PREFIX: &str = ".tilejudge-";
 
 pub struct Mirror {
     pub root: PathBuf,
@@ -44,8 +42,7 @@ impl Mirror {
     }
 
     pub fn temporary(user: Option<User>) -> Result<Self> {
-        let folder = TempDir::with_prefix(TEMPORARY_PREFIX)
-            .context("the temporary folder cannot be written: set TMPDIR to one that can")?;
+        let folder = files::temporary_folder()?;
         Ok(Self {
             root: process::canonicalize(folder.path())?,
             user,

@@ -15,22 +15,28 @@ pub use files::{COURSE_KIT, Language};
 /// A game with no kit of its own gets the generic one.
 pub fn write(folder: &Path, game: &str, title: &str, language: Language) -> Result<()> {
     let mut files = contents(game, title, language);
-    if folder.exists() && !folder.is_dir() {
-        bail!("{} is a file: name a new folder", folder.display());
-    }
-    let is_taken = |name: &&str| folder.join(name).symlink_metadata().is_ok();
     // A new repository often has these, and the bot plays without the kit's.
-    files.retain(|name, _| !["README.md", ".gitignore"].contains(name) || !is_taken(name));
-    let taken: Vec<&str> = files.keys().copied().filter(is_taken).collect();
-    if !taken.is_empty() {
-        bail!(
-            "{} already has {}, so nothing was written: name a new folder",
-            folder.display(),
-            taken.join(", ")
-        );
-    }
+    files.retain(|name, _| !["README.md", ".gitignore"].contains(name) || !is_taken(folder, name));
+    check_free(folder, files.keys().map(Path::new))?;
     for (name, text) in files {
         save(&folder.join(name), &text)?;
+    }
+    Ok(())
+}
+
+fn is_taken(folder: &Path, name: impl AsRef<Path>) -> bool {
+    folder.join(name).symlink_metadata().is_ok()
+}
+
+/// Refuses a folder that has any of these files already.
+pub fn check_free<'a>(folder: &Path, names: impl Iterator<Item = &'a Path>) -> Result<()> {
+    let shown = folder.display();
+    let taken = names.filter(|name| is_taken(folder, name));
+    let taken = Vec::from_iter(taken.map(Path::to_string_lossy)).join(", ");
+    if folder.is_file() {
+        bail!("{shown} is a file: name a new folder");
+    } else if !taken.is_empty() {
+        bail!("{shown} already has {taken}, so nothing was written: name a new folder");
     }
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 
 use super::manifest::is_plain_name;
 use super::{MANIFEST, STARTERS};
@@ -35,7 +35,7 @@ pub fn write_game(folder: &Path) -> Result<()> {
         is_plain_name(&name) && !GAME_NAMES.contains(&&*name.to_lowercase()),
         "the folder's name is the game's: choose one of up to 40 letters, digits, `-` and `_` that no built-in game has"
     );
-    check_free(folder, FILES.iter().map(|file| Path::new(file.0)))?;
+    kits::check_free(folder, FILES.iter().map(|file| Path::new(file.0)))?;
     kits::write(
         &folder.join(STARTERS).join("python"),
         &name,
@@ -60,20 +60,9 @@ pub fn write_starter(folder: &Path, game: &dyn GameKind, language: Language) -> 
         return kits::write(folder, game.name(), game.title(), language).map(|()| true);
     };
     let listing = Listing::with(&own, true, |_| true);
-    check_free(folder, listing.files().map(|(name, _)| name))?;
+    kits::check_free(folder, listing.files().map(|(name, _)| name))?;
     for (name, file) in listing.files() {
         process::copy_file(file, &folder.join(name))?;
     }
     Ok(false)
-}
-
-fn check_free<'a>(folder: &Path, mut names: impl Iterator<Item = &'a Path>) -> Result<()> {
-    match names.find(|name| folder.join(name).symlink_metadata().is_ok()) {
-        Some(name) => bail!(
-            "{} already has {}, so nothing was written: name a new folder",
-            folder.display(),
-            name.display()
-        ),
-        None => Ok(()),
-    }
 }
