@@ -37,7 +37,8 @@ impl Game {
     ) -> PyResult<Self> {
         let seed = Seed::or_random(seed)?;
         // As text, so that a game's folder is refused by name, even as a `Path`.
-        with_game!(&name.str()?.to_cow()?.into_owned(), G => {
+        let name = name.str()?;
+        with_game!(&name.to_cow()?, G => {
             let origin = Origin::<G>::new(rules, Arc::new(Deals::new(generator.clone())), seed)?;
             Episode::new(origin).map(Self::from)
         })
