@@ -2,6 +2,7 @@
 
 use std::fs;
 
+#[cfg(unix)]
 use crate::manual::blocks;
 use crate::support::{Row, Workdir, repo};
 
