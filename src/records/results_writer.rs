@@ -125,6 +125,10 @@ impl ResultsWriter {
         if path.metadata().is_ok_and(|file| file.len() == self.length) {
             return Ok(None);
         }
+        // An editor that saves in place empties the file first. To replace it then would lose the save.
+        if path.metadata().is_ok_and(|file| file.len() == 0) {
+            std::thread::sleep(Duration::from_secs(1));
+        }
         if self.read_added_columns(&path).is_err() {
             // What was saved is unreadable, so it is kept beside the results.
             let mut copies =
