@@ -7,17 +7,20 @@ use jiff::tz::TimeZone;
 use yaml_rust2::{Yaml, YamlLoader};
 
 use super::{
-    Attempt, Download, GRADESCOPE, GRADESCOPE_METADATA, Listing, Submission, read_text, sender,
+    Attempt, Download, GRADESCOPE, GRADESCOPE_METADATA, Listing, Submission, read_text, sender, top,
 };
 use crate::class::import::time;
 
 pub fn entries(download: &mut Download, listing: &Listing) -> Result<Vec<Submission>> {
+    let folders = BTreeSet::from_iter(listing.iter().map(|(_, path)| top(path)));
     let (metadata, date) = match listing.iter().find(|(_, path)| path == GRADESCOPE_METADATA) {
         Some((index, _)) => {
             let documents = YamlLoader::load_from_str(&read_text(download, *index)?);
             let damaged = format!("{GRADESCOPE_METADATA} is damaged: export it again");
             (documents.context(damaged)?, download.date(*index))
         }
+        // An autograder imports one folder, which cannot be taken for anyone else's.
+        None if folders.len() == 1 => Default::default(),
         None => bail!(
             "this looks like a Gradescope export, but it has no {GRADESCOPE_METADATA} to say whose each folder is: add that, or name each folder after its student"
         ),
