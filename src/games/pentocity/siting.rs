@@ -111,6 +111,7 @@ impl Land {
     }
 
     /// The empty cells that no new road can reach.
+    #[cfg(feature = "cli")]
     pub(super) fn unreachable(&self) -> Rows {
         let reached = self.reachable();
         std::array::from_fn(|row| !(self.taken()[row] | reached[row]) & FULL_ROW)
