@@ -116,8 +116,12 @@ impl BotEnvironment {
             self.hidden.extend(Some(path).filter(|path| path.is_dir()));
         }
         // A copy leaves out the runs in `results` anyway, and the rest may be the bot's own.
-        self.hidden
-            .extend(secrets.iter().filter(|it| *it != RESULTS).cloned());
+        self.hidden.extend(
+            secrets
+                .iter()
+                .filter(|it| *it != Path::new(RESULTS))
+                .cloned(),
+        );
         secrets.iter().try_for_each(|path| sandbox.hide(path))
     }
 
