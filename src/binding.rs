@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, ensure};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -12,8 +12,10 @@ pub use crate::records::LogHeader;
 
 use crate::games::{FullGame, State};
 use crate::protocol::{self, Limits, OnIllegal, Prompt};
-use crate::records::{self, Ending, GameResult, LogReader, LogWriter, Settings, TurnRecord};
-use crate::referee::{self, BuiltInPosition, Observer, Player, Position, Reply, Stop};
+use crate::records::{
+    self, Ending, GAVE_UP, GameResult, LogReader, LogWriter, Settings, TurnRecord,
+};
+use crate::referee::{self, BuiltInPosition, Observer, Position, Script};
 use crate::reports::svg;
 
 /// The `turn` message for a state that has all its items.
@@ -67,26 +69,16 @@ pub fn log<G: FullGame>(
     items: &[G::Item],
     answers: &[Value],
 ) -> Result<Vec<u8>> {
-    let position = BuiltInPosition::<G>::new(&header.settings.rules, items.into())?;
+    let mut position = Box::new(BuiltInPosition::<G>::new(&header.settings.rules)?);
+    position.items = items.into();
     let mut log = LogWriter::new(header, position.log_columns());
-    let script = &mut Script(answers.iter());
-    referee::play(header, Box::new(position), script, &mut [&mut log])?;
+    let lines = Vec::from_iter(answers.iter().map(|answer| answer.to_string().into()));
+    let outcome = referee::play(header, position, &mut Script(&lines), &mut [&mut log])?;
+    ensure!(
+        outcome.ending.reason != GAVE_UP,
+        "the game is not over: play it to the end first"
+    );
     Ok(log.into_bytes())
-}
-
-struct Script<'a>(std::slice::Iter<'a, Value>);
-
-impl Player for Script<'_> {
-    fn choose(
-        &mut self,
-        position: &mut dyn Position,
-        _: &Prompt<'_>,
-        reply: &mut Reply,
-    ) -> Result<(), Stop> {
-        let answer = (self.0.next()).context("the game is not over: play it to the end first")?;
-        let read = reply.read(position, answer.to_string().as_bytes());
-        Ok(read.map_err(|bad| anyhow!(bad.problem))?)
-    }
 }
 
 /// The rows of a run's `results.csv`, with its text as it was before it was made safe for spreadsheets.
@@ -100,15 +92,12 @@ pub fn results(folder: &Path) -> Result<Vec<u8>> {
     }
     let (run, results) = records::read_run(folder)?;
     let (game, rules) = (&run.game, &run.settings.rules);
-    let rows: Vec<Row<'_>> = results
-        .iter()
-        .map(|result| Row {
-            game,
-            rules,
-            result,
-        })
-        .collect();
-    Ok(serde_json::to_vec(&rows)?)
+    let rows = results.iter().map(|result| Row {
+        game,
+        rules,
+        result,
+    });
+    Ok(serde_json::to_vec(&Vec::from_iter(rows))?)
 }
 
 /// A verified log, as what it takes to play its game again.

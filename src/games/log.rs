@@ -17,6 +17,12 @@ pub trait Log: Game {
 /// Takes a signed number from the front of `bytes`.
 #[inline(always)]
 pub fn take_number(bytes: &mut &[u8]) -> Option<i64> {
+    // Nearly every number is a coordinate of one or two digits, and replay reads millions.
+    let leading = bytes.iter().take(3);
+    if let length @ 1..=2 = leading.take_while(|byte| byte.is_ascii_digit()).count() {
+        let digits = bytes.split_off(..length)?.iter();
+        return Some(digits.fold(0, |number, digit| 10 * number + i64::from(digit - b'0')));
+    }
     let (number, length) = atoi::FromRadix10SignedChecked::from_radix_10_signed_checked(bytes);
     let has_digit = bytes.split_off(..length)?.last()?.is_ascii_digit();
     number.filter(|_| has_digit)

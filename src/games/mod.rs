@@ -22,7 +22,7 @@ pub mod generator;
 pub(crate) mod log;
 pub mod pentocity;
 pub mod pipedream;
-mod rule_set;
+pub(crate) mod rule_set;
 #[cfg(feature = "cli")]
 pub(crate) mod scene;
 mod state;

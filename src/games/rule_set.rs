@@ -1,5 +1,6 @@
 //! A rule set's name, with the parameters of a variant: `standard:side=30,rejections=5`.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde_json::{Map, Value};
@@ -81,7 +82,7 @@ impl RuleSet {
     /// Reads `BASE` or `BASE:KEY=VALUE,KEY=VALUE`, in any letter case and order.
     pub fn parse<G: Game>(text: &str) -> Result<Self, BadRules> {
         let text = text.to_lowercase();
-        let (base, changes) = text.split_once(':').unwrap_or((&text, ""));
+        let (base, changes) = split_rules(&text)?;
         if base.contains('=') {
             let example = format!("{}:{base}", G::RULE_SETS[0].0);
             return Err(BadRules(format!(
@@ -92,31 +93,16 @@ impl RuleSet {
         let base = names[position::<G>("rule set", base, &names)?];
 
         let keys: Vec<&str> = G::PARAMETERS.iter().map(|each| each.key).collect();
-        let mut given = vec![None; keys.len()];
-        for change in changes
-            .split(',')
-            .filter(|change| !change.trim().is_empty())
-        {
-            let (key, text) = change.split_once('=').unwrap_or((change, ""));
-            let index = position::<G>("parameter", key, &keys)?;
-            let (parameter, key, text) = (&G::PARAMETERS[index], keys[index], text.trim());
-            let value = parameter.parse(text).ok_or_else(|| {
-                BadRules(format!(
-                    "`{key}={text}` is not allowed: `{key}` is {}",
-                    parameter.choices()
-                ))
-            })?;
-            if given[index].replace(value).is_some() {
-                return Err(BadRules(format!("`{key}` is set twice: keep one")));
-            }
+        let mut values = Vec::from_iter(G::PARAMETERS.iter().map(|each| (each, each.default)));
+        for (key, text) in changes {
+            let (parameter, value) = &mut values[position::<G>("parameter", key, &keys)?];
+            let choices = parameter.choices();
+            let refused = BadRules(format!(
+                "`{key}={text}` is not allowed: `{key}` is {choices}"
+            ));
+            *value = parameter.parse(text).ok_or(refused)?;
         }
-        let values = G::PARAMETERS.iter().zip(given);
-        let values =
-            values.map(|(parameter, value)| (parameter, value.unwrap_or(parameter.default)));
-        Ok(Self {
-            base,
-            values: values.collect(),
-        })
+        Ok(Self { base, values })
     }
 
     /// The name before the colon.
@@ -144,8 +130,20 @@ impl RuleSet {
     }
 }
 
+/// Splits `BASE:KEY=VALUE,KEY=VALUE` into its base and each key's value.
+pub(crate) fn split_rules(text: &str) -> Result<(&str, BTreeMap<&str, &str>), BadRules> {
+    let (base, list) = text.split_once(':').unwrap_or((text, ""));
+    let mut changes = BTreeMap::new();
+    for change in list.split(',').filter(|change| !change.trim().is_empty()) {
+        let (key, value) = change.split_once('=').unwrap_or((change, ""));
+        if changes.insert(key.trim(), value.trim()).is_some() {
+            return Err(BadRules(format!("`{}` is set twice: keep one", key.trim())));
+        }
+    }
+    Ok((base.trim(), changes))
+}
+
 fn position<G: Game>(what: &str, name: &str, known: &[&str]) -> Result<usize, BadRules> {
-    let name = name.trim();
     let what = format!("{} {what}", G::NAME);
     let found = known.iter().position(|each| *each == name);
     found.ok_or_else(|| BadRules(spelling::unknown(&what, name, known)))

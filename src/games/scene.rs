@@ -1,7 +1,8 @@
 //! How a game is pictured. The viewer and the SVG writer know no game: a game's
-//! [`Artist`] tells them which [`Sprite`]s to draw, and where.
+//! [`Drawing`] tells them which [`Sprite`]s to draw, and where.
 
 use std::fmt::Write;
+use std::ops::Range;
 
 use serde::ser::{Serialize, Serializer};
 
@@ -12,37 +13,44 @@ pub const CELL: i32 = 100;
 
 /// How a game is drawn.
 pub trait Drawing: Game {
-    /// Draws the game for the viewer.
-    type Artist: Artist<Self>;
+    /// What the frames so far have shown, so that the next holds only what is new.
+    type Shown: Clone + Send;
 
     /// The board as text with ANSI colours.
     fn draw(&self) -> String;
-
-    /// The part of the board where an illegal move was tried.
+    /// The same for the part of the board where an illegal move was tried.
     fn draw_illegal(&self, _chosen: &Self::Move, _refusal: &Refusal) -> String {
         self.draw()
     }
+
+    fn art(&self) -> Art;
+    /// The sprite that shows a dealt item.
+    fn sprite_of(item: Self::Item) -> u16;
+    /// Draws the board as it stands.
+    fn draw_opening(&self, frame: &mut Frame) -> Self::Shown;
+    /// Draws what the last turn changed. It offered `item`, and `made` is `None` for a refused move.
+    fn draw_move(
+        &self,
+        shown: &mut Self::Shown,
+        item: Self::Item,
+        made: Option<&Self::Move>,
+        frame: &mut Frame,
+    );
+    fn draw_attempt(&self, item: Self::Item, chosen: &Self::Move, refusal: &Refusal) -> Attempt;
 }
 
-/// Turns one game into pictures, turn by turn.
-pub trait Artist<G: Game>: Clone + Send {
-    /// An artist for the rules of `game`.
-    fn new(game: &G) -> Self;
-    fn look(&self) -> Look;
+/// What the pictures of a game are made of.
+#[derive(serde::Serialize)]
+pub struct Art {
+    pub title: String,
+    pub look: Look,
     /// Everything that can stand on the board. A [`Piece`] names one by its index.
-    fn sprites(&self) -> Vec<Sprite>;
+    pub sprites: Vec<Sprite>,
     /// SVG markup for the empty board.
-    fn backdrop(&self) -> String;
+    pub backdrop: String,
     /// The aim, the scoring and the end of the game, in a few lines.
-    fn lessons(&self) -> Vec<Lesson>;
-    /// The sprite that shows a dealt item.
-    fn sprite_of(item: G::Item) -> u16;
-    /// Draws the board as it stands, before any call of [`turn`](Self::turn).
-    fn opening(&mut self, game: &G, frame: &mut Frame);
-    /// Draws what a judged move changed. `item` was the first on offer, and `game` has moved on.
-    fn turn(&mut self, game: &G, item: G::Item, chosen: &G::Move, refused: bool, frame: &mut Frame);
-    /// The pieces of a refused move, where they were tried.
-    fn attempt(game: &G, item: G::Item, chosen: &G::Move) -> Vec<Piece>;
+    #[serde(skip)]
+    pub lessons: Vec<Lesson>,
 }
 
 /// What stays the same in every picture of a game.
@@ -209,34 +217,42 @@ pub struct Attempt {
 }
 
 impl Attempt {
-    pub fn new<G: Drawing>(game: &G, item: G::Item, chosen: &G::Move, refusal: &Refusal) -> Self {
-        let Look { rows, cols, .. } = G::Artist::new(game).look();
+    /// A refused move's pieces, where they were tried on a square board.
+    pub fn new(refusal: &Refusal, tried: Vec<Piece>, side: usize) -> Self {
         let attempt = Self {
             rule: refusal.rule.into(),
             message: refusal.message.clone(),
             illegal: refusal.illegal,
-            tried: G::Artist::attempt(game, item, chosen),
+            tried,
             at_fault: refusal.cells.clone(),
         };
-        attempt.near_board([rows.into(), cols.into()])
+        attempt.near_board([side as i64; 2])
     }
 
     /// Cells off the board are drawn just outside it, and no cell twice.
     pub fn near_board(mut self, [rows, cols]: [i64; 2]) -> Self {
         let near = |[row, col]: [i64; 2]| [row.clamp(-1, rows), col.clamp(-1, cols)];
-        let Self {
-            tried, at_fault, ..
-        } = &mut self;
-        for piece in &mut *tried {
+        for piece in &mut self.tried {
             [piece.row, piece.col] = near([piece.row, piece.col]);
         }
-        tried.sort_by_key(|piece| (piece.row, piece.col));
-        tried.dedup_by_key(|piece| (piece.row, piece.col));
-        at_fault.iter_mut().for_each(|cell| *cell = near(*cell));
-        at_fault.sort_unstable();
-        at_fault.dedup();
+        self.tried.sort_by_key(|piece| (piece.row, piece.col));
+        self.tried.dedup_by_key(|piece| (piece.row, piece.col));
+        self.at_fault = self.at_fault.into_iter().map(near).collect();
+        self.at_fault.sort_unstable();
+        self.at_fault.dedup();
         self
     }
+}
+
+/// Part of a board as text, with its rows and columns numbered. Each cell is three characters wide.
+pub fn grid_text(rows: Range<i64>, cols: Range<i64>, cell: impl Fn(i64, i64) -> String) -> String {
+    let mut text = String::from("     ");
+    text.extend(cols.clone().map(|col| format!("{col:>3}")));
+    for row in rows {
+        text += &format!("\n{row:>4}  ");
+        text.extend(cols.clone().map(|col| cell(row, col)));
+    }
+    text + "\n"
 }
 
 /// Markup for a board's cells and grid lines, with every `step`th row and column

@@ -13,13 +13,20 @@ use crate::wording::excerpt;
 const MAX_DEPTH: usize = 128;
 
 /// What a move may have in every game.
-const SHARED_FIELDS: [&str; 3] = ["note", "metrics", "marks"];
+pub const SHARED_FIELDS: [&str; 3] = ["note", "metrics", "marks"];
 
 /// A line that is not an answer.
 #[derive(Debug, PartialEq, Eq)]
 pub struct BadAnswer {
     pub reason: &'static str,
     pub problem: String,
+}
+
+impl BadAnswer {
+    pub fn new(reason: &'static str, problem: impl Into<String>) -> Self {
+        let problem = problem.into();
+        Self { reason, problem }
+    }
 }
 
 /// A bot's answer to `start`.
@@ -53,57 +60,45 @@ pub fn read_ready(line: &[u8]) -> Result<bool, BadAnswer> {
 /// The move and the note.
 #[inline]
 pub fn read_answer<G: Wire>(line: &[u8]) -> Result<(G::Move, Option<String>), BadAnswer> {
-    read_object(line)
-        .and_then(|answer| G::read_answer(answer).map_err(|problem| bad("bad_answer", problem)))
-        .map_err(|mut bad| {
-            bad.problem
-                .extend(misspelt_fields(G::MOVE_FIELDS, line).map(|hint| format!("; {hint}")));
-            bad
-        })
-}
-
-fn bad(reason: &'static str, problem: impl Into<String>) -> BadAnswer {
-    BadAnswer {
-        reason,
-        problem: problem.into(),
-    }
+    let split = |answer| G::read_answer(answer).map_err(|lack| BadAnswer::new("bad_answer", lack));
+    read_object(line).and_then(split).map_err(|mut bad| {
+        if let Some(hint) = misspelt_fields(G::MOVE_FIELDS, line) {
+            bad.problem += &format!("; {hint}");
+        }
+        bad
+    })
 }
 
 /// Reads a line that must be one JSON object.
 #[inline]
 pub fn read_object<'a, T: Deserialize<'a>>(line: &'a [u8]) -> Result<T, BadAnswer> {
-    let line = str::from_utf8(line).map_err(|_| bad("bad_utf8", "it is not UTF-8"))?;
+    let bad = |reason, problem: &str| Err(BadAnswer::new(reason, problem));
+    let Ok(line) = str::from_utf8(line) else {
+        return bad("bad_utf8", "it is not UTF-8");
+    };
     if line.len() > MAX_DEPTH && punctuation(line.as_bytes()).any(|mark| mark.2 > MAX_DEPTH) {
-        return Err(bad(
-            "too_deep",
-            format!("it nests deeper than {MAX_DEPTH} levels"),
-        ));
+        let problem = format!("it nests deeper than {MAX_DEPTH} levels");
+        return bad("too_deep", &problem);
     }
+    let is_json = || serde_json::from_str::<IgnoredAny>(line).is_ok();
     // Serde would also fill a struct from an array.
-    let parsed = line
-        .trim_ascii_start()
-        .starts_with('{')
-        .then(|| serde_json::from_str(line));
-    let error = match parsed {
-        Some(Ok(answer)) => return Ok(answer),
-        Some(Err(error)) => error,
-        None if serde_json::from_str::<IgnoredAny>(line).is_ok() => {
-            return Err(bad("bad_answer", "it is not a JSON object"));
-        }
-        None => {
-            return Err(bad(
+    if !line.trim_ascii_start().starts_with('{') {
+        return match is_json() {
+            true => bad("bad_answer", "it is not a JSON object"),
+            false => bad(
                 "not_json",
                 "it is not JSON (print debugging text to stderr)",
-            ));
+            ),
+        };
+    }
+    serde_json::from_str(line).or_else(|error| {
+        let detail = error.to_string().replace(" line 1 column ", " column ");
+        let detail = excerpt(detail.as_bytes(), 200);
+        if is_json() {
+            return bad("bad_answer", &detail);
         }
-    };
-    let detail = error
-        .to_string()
-        .replace(" at line 1 column ", " at column ");
-    let detail = excerpt(detail.as_bytes(), 200);
-    Err(match serde_json::from_str::<IgnoredAny>(line) {
-        Ok(_) => bad("bad_answer", detail),
-        Err(_) => bad("not_json", format!("it is not one line of JSON ({detail})")),
+        let problem = format!("it is not one line of JSON ({detail})");
+        bad("not_json", &problem)
     })
 }
 
@@ -135,29 +130,27 @@ pub(super) fn punctuation(json: &[u8]) -> impl Iterator<Item = (usize, u8, usize
 }
 
 /// Points out the fields of an answer that were ignored but look like ones that it lacks.
-pub fn misspelt_fields(move_fields: &[&str], line: &[u8]) -> Option<String> {
-    let fields: BTreeMap<String, IgnoredAny> = serde_json::from_slice(line).ok()?;
+pub fn misspelt_fields(move_fields: &[&'static str], line: &[u8]) -> Option<String> {
     // Any field may be part of a move whose fields are not known.
-    move_fields.first()?;
-    let known = || move_fields.iter().copied().chain(SHARED_FIELDS);
-    let hints: Vec<String> = fields
-        .keys()
-        .filter(|field| known().all(|known| known != *field))
-        .filter_map(|field| {
-            // `parks` is as close to `marks` as to `park`, and a field of the move matters more.
-            let meant = [move_fields, &SHARED_FIELDS]
-                .into_iter()
-                .find_map(|names| {
-                    let lacked = names.iter().filter(|name| !fields.contains_key(**name));
-                    crate::spelling::closest(field, lacked.copied())
-                })?;
-            let field = excerpt(field.as_bytes(), 20);
-            Some(format!(
-                "the field `{field}` was ignored: did you mean `{meant}`?"
-            ))
-        })
-        .take(4)
-        .collect();
+    if move_fields.is_empty() {
+        return None;
+    }
+    let fields: BTreeMap<String, IgnoredAny> = serde_json::from_slice(line).ok()?;
+    let closest_lacked = |field: &str, names: &[&'static str]| {
+        let lacked = names.iter().filter(|name| !fields.contains_key(**name));
+        crate::spelling::closest(field, lacked.copied())
+    };
+    let mut hints = Vec::new();
+    for field in fields.keys().map(String::as_str) {
+        if hints.len() == 4 || move_fields.contains(&field) || SHARED_FIELDS.contains(&field) {
+            continue;
+        }
+        // `parks` is as close to `marks` as to `park`, and a field of the move matters more.
+        let meant = closest_lacked(field, move_fields).or(closest_lacked(field, &SHARED_FIELDS));
+        let field = excerpt(field.as_bytes(), 20);
+        let hint = |meant| format!("the field `{field}` was ignored: did you mean `{meant}`?");
+        hints.extend(meant.map(hint));
+    }
     (!hints.is_empty()).then(|| hints.join(" "))
 }
 

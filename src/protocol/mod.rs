@@ -15,7 +15,7 @@ mod schemas;
 #[cfg(feature = "cli")]
 pub use {
     annotations::{Annotations, is_color, read_marks, read_metrics},
-    answers::{BadAnswer, misspelt_fields, read_answer, read_object, read_ready},
+    answers::{BadAnswer, SHARED_FIELDS, misspelt_fields, read_answer, read_object, read_ready},
     lines::{Prompt, bot_seed, write_end, write_start, write_turn},
     schemas::schemas,
 };

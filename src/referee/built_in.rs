@@ -3,12 +3,12 @@
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use serde_json::{Map, Value};
 
-use super::game::{Art, DealSource, Differs, GameKind, InProcessBot, Position, Preview};
+use super::game::{DealSource, Differs, GameKind, InProcessBot, Position, Preview, Row};
 use crate::deals::{self, Deal, Program, Source};
-use crate::games::scene::{Artist, Attempt, Frame};
+use crate::games::scene::{Art, Attempt, Frame};
 use crate::games::{
     FullGame, GAME_NAMES, PlayError, Refusal, RuleSet, State, Suite, Token, each_game,
 };
@@ -47,9 +47,7 @@ impl<G: FullGame> GameKind for BuiltInGame<G> {
     }
 
     fn longest_deal(&self, rules: &str) -> Result<usize> {
-        Ok(BuiltInPosition::<G>::new(rules, Vec::new())?
-            .state
-            .longest_deal())
+        Ok(G::new(rules)?.longest_deal())
     }
 
     fn suites(&self) -> &'static [Suite] {
@@ -69,13 +67,13 @@ impl<G: FullGame> GameKind for BuiltInGame<G> {
     }
 
     fn blank(&self, rules: &str) -> Result<Box<dyn Position>> {
-        Ok(Box::new(BuiltInPosition::<G>::new(rules, Vec::new())?))
+        Ok(Box::new(BuiltInPosition::<G>::new(rules)?))
     }
 
     fn begin_logged(&self, log: &LogReader) -> Result<Box<dyn Position>> {
         let header = log.header();
-        let mut position = BuiltInPosition::<G>::new(&header.settings.rules, Vec::new())
-            .map_err(|error| log.error(error))?;
+        let rules = &header.settings.rules;
+        let mut position = BuiltInPosition::<G>::new(rules).map_err(|error| log.error(error))?;
         let generator = deals::built_in::<G>(header.dealer()).map_err(|error| log.error(error))?;
         position.dealer = generator.map(|generator| {
             let mut dealer = (generator.start)(header.seed);
@@ -104,7 +102,7 @@ impl<G: FullGame> DealSource for Source<G> {
     }
 
     fn begin(&self, rules: &str, seed: u64) -> Result<Box<dyn Position>> {
-        let mut position = BuiltInPosition::<G>::new(rules, Vec::new())?;
+        let mut position = BuiltInPosition::<G>::new(rules)?;
         position.dealer = Some(self.deal(seed, position.state.longest_deal())?);
         Ok(Box::new(position))
     }
@@ -121,9 +119,9 @@ impl<G: FullGame> DealSource for Source<G> {
 
 pub struct BuiltInPosition<G: FullGame> {
     rules: String,
-    pub state: State<G>,
+    state: State<G>,
     /// The deal, as far as it is known.
-    items: Vec<G::Item>,
+    pub items: Vec<G::Item>,
     /// How many of `items` the game has taken.
     drawn: usize,
     /// Where more items come from. A log of a user's generator has none.
@@ -131,9 +129,10 @@ pub struct BuiltInPosition<G: FullGame> {
     /// The number of the last turn that was dealt, and the items that it showed.
     turn: u32,
     shown: Vec<G::Item>,
-    pub chosen: G::Move,
+    chosen: G::Move,
     refusal: Option<Refusal>,
-    artist: Option<G::Artist>,
+    /// What a series of pictures has shown, once one has been started.
+    pictured: Option<G::Shown>,
     tally: G::Tally,
     /// Where the log that is replayed has each of [`Position::log_columns`].
     columns: Vec<Column>,
@@ -141,11 +140,8 @@ pub struct BuiltInPosition<G: FullGame> {
 }
 
 impl<G: FullGame> BuiltInPosition<G> {
-    pub fn new(rules: &str, items: Vec<G::Item>) -> Result<Self> {
-        Ok(Self {
-            items,
-            ..Self::of(State::new(rules)?, rules)
-        })
+    pub fn new(rules: &str) -> Result<Self> {
+        Ok(Self::of(State::new(rules)?, rules))
     }
 
     pub fn of(state: State<G>, rules: &str) -> Self {
@@ -159,7 +155,7 @@ impl<G: FullGame> BuiltInPosition<G> {
             shown: Vec::new(),
             chosen: G::Move::default(),
             refusal: None,
-            artist: None,
+            pictured: None,
             tally: G::Tally::default(),
             columns: Vec::new(),
             cell: Vec::new(),
@@ -172,6 +168,26 @@ impl<G: FullGame> BuiltInPosition<G> {
         let parse = |token| G::Item::parse(token).map_err(|problem| log.error(problem));
         tokens.map(parse).collect()
     }
+
+    /// Holds the row's `dealt` to what this turn shows, however the row spells it.
+    #[cold]
+    fn check_dealt(&self, log: &LogReader) -> Result<()> {
+        let (logged, header) = (self.logged_items(log)?, log.header());
+        if logged == self.shown {
+            return Ok(());
+        }
+        let source = match self.dealer {
+            Some(_) => format!("{} with seed {} deals", header.generator, header.seed),
+            None => "the rows above leave".into(),
+        };
+        let (logged, dealt) = (tokens(&logged).join(" "), tokens(&self.shown).join(" "));
+        let problem = format!("`dealt` is `{logged}`, but {source} `{dealt}`");
+        bail!(Differs(problem))
+    }
+}
+
+fn tokens(items: &[impl Token]) -> Vec<String> {
+    items.iter().map(|item| item.token().into()).collect()
 }
 
 /// Several items go in brackets, which keep `+` and `-` from starting a formula.
@@ -209,8 +225,8 @@ impl<G: FullGame> Position for BuiltInPosition<G> {
         while self.state.items_wanted() > 0 {
             if self.drawn == self.items.len() {
                 let ran_out = || Differs("the game goes on, but the row deals too little".into());
-                self.items
-                    .push(self.dealer.as_mut().ok_or_else(ran_out)?()?);
+                let dealer = self.dealer.as_mut().ok_or_else(ran_out)?;
+                self.items.push(dealer()?);
             }
             self.state.deal(self.items[self.drawn]);
             self.drawn += 1;
@@ -274,54 +290,35 @@ impl<G: FullGame> Position for BuiltInPosition<G> {
     }
 
     fn deal_so_far(&self) -> Vec<String> {
-        self.items.iter().map(|item| item.token().into()).collect()
+        tokens(&self.items)
     }
 
     fn log_columns(&self) -> Vec<&'static str> {
         [&["dealt"], G::MOVE_FIELDS].concat()
     }
 
-    fn write_turn_cell(&self, column: usize, out: &mut Vec<u8>) {
-        match column.checked_sub(1) {
-            None => write_items(&self.shown, out),
-            Some(field) => G::write_move_field(&self.chosen, field, out),
+    fn write_cell(&self, row: Row, column: usize, out: &mut Vec<u8>) {
+        match (row, column) {
+            (Row::Move | Row::Unanswered, 0) => write_items(&self.shown, out),
+            (Row::Move, _) => G::write_move_field(&self.chosen, column - 1, out),
+            (Row::Unanswered | Row::End, _) => {}
         }
     }
 
-    fn write_end_cell(&self, column: usize, is_unanswered: bool, out: &mut Vec<u8>) {
-        if column == 0 && is_unanswered {
-            write_items(&self.shown, out);
-        }
-    }
-
-    fn follow_log(&mut self, log: &LogReader) -> Result<()> {
+    fn read_row(&mut self, log: &LogReader) -> Result<()> {
         if self.dealer.is_none() {
-            let new = self.logged_items(log)?.into_iter();
-            self.items.extend(new.skip(self.state.dealt().len()));
+            let logged = self.logged_items(log)?.into_iter();
+            self.items.extend(logged.skip(self.state.dealt().len()));
         }
-        Ok(())
-    }
-
-    fn differs_from_log(&mut self, log: &LogReader) -> Result<Option<String>> {
+        self.deal()?;
         self.cell.clear();
         write_items(&self.shown, &mut self.cell);
-        if self.cell == log.cell(self.columns[0]).as_bytes() {
-            return Ok(None);
+        if self.cell != log.cell(self.columns[0]).as_bytes() {
+            self.check_dealt(log)?;
         }
-        let (logged, header) = (self.logged_items(log)?, log.header());
-        let source = match self.dealer {
-            Some(_) => format!("{} with seed {} deals", header.generator, header.seed),
-            None => "the rows above leave".into(),
-        };
-        let [in_log, dealt] = [&logged, &self.shown]
-            .map(|items| Vec::from_iter(items.iter().map(|item| item.token())).join(" "));
-        Ok(
-            (logged != self.shown)
-                .then(|| format!("`dealt` is `{in_log}`, but {source} `{dealt}`")),
-        )
-    }
-
-    fn read_logged_move(&mut self, log: &LogReader) -> Result<()> {
+        if log.row().is_end {
+            return Ok(());
+        }
         G::read_move_fields(
             #[inline(always)]
             |field| log.cell(self.columns[1 + field]).as_bytes(),
@@ -344,42 +341,34 @@ impl<G: FullGame> Position for BuiltInPosition<G> {
     }
 
     fn art(&self) -> Art {
-        let artist = G::Artist::new(self.state.game());
-        Art {
-            title: G::TITLE.into(),
-            look: artist.look(),
-            sprites: artist.sprites(),
-            backdrop: artist.backdrop(),
-            lessons: artist.lessons(),
-        }
+        self.state.game().art()
     }
 
     fn draw_opening(&mut self) -> Frame {
-        let (game, mut frame) = (self.state.game(), Frame::default());
-        (self.artist.insert(G::Artist::new(game))).opening(game, &mut frame);
+        let mut frame = Frame::default();
+        self.pictured = Some(self.state.game().draw_opening(&mut frame));
         frame
     }
 
     fn draw_move(&mut self, frame: &mut Frame) -> Option<Attempt> {
-        let (game, item, chosen) = (self.state.game(), self.shown[0], &self.chosen);
+        let (game, item) = (self.state.game(), self.shown[0]);
+        let made = self.refusal.is_none().then_some(&self.chosen);
         frame.clear();
-        if let Some(artist) = &mut self.artist {
-            artist.turn(game, item, chosen, self.refusal.is_some(), frame);
-        }
-        Some(Attempt::new(game, item, chosen, self.refusal.as_ref()?))
+        game.draw_move(self.pictured.as_mut()?, item, made, frame);
+        Some(game.draw_attempt(item, &self.chosen, self.refusal.as_ref()?))
     }
 
     fn offer(&self) -> Vec<u16> {
-        Vec::from_iter(self.shown.iter().map(|&item| G::Artist::sprite_of(item)))
+        self.shown.iter().copied().map(G::sprite_of).collect()
     }
 
     fn preview(&self) -> Preview {
         let (game, item, chosen) = (self.state.game(), self.shown[0], &self.chosen);
         let (mut after, mut preview) = (game.clone(), Preview::default());
         if let Err(refusal) = after.play(chosen) {
-            preview.refused = Some(Attempt::new(game, item, chosen, &refusal));
-        } else if let Some(mut artist) = self.artist.clone() {
-            artist.turn(&after, item, chosen, false, &mut preview.frame);
+            preview.refused = Some(game.draw_attempt(item, chosen, &refusal));
+        } else if let Some(mut pictured) = self.pictured.clone() {
+            after.draw_move(&mut pictured, item, Some(chosen), &mut preview.frame);
             preview.points = after.score() - game.score();
         }
         preview

@@ -1,7 +1,5 @@
 //! A game as a value. Nothing that uses these traits knows a game's Rust types.
 
-use std::any::Any;
-
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::{Map, Value};
@@ -9,7 +7,7 @@ use serde_json::{Map, Value};
 use super::ProgramGame;
 use crate::deals::Program;
 use crate::games::Suite;
-use crate::games::scene::{Attempt, Frame, Lesson, Look, Sprite};
+use crate::games::scene::{Art, Attempt, Frame};
 use crate::protocol::{BadAnswer, OnIllegal, Start};
 use crate::records::{LogReader, Refused};
 
@@ -31,10 +29,8 @@ pub trait GameKind: Send + Sync {
     fn score_range(&self, rules: &str) -> Option<[i32; 2]>;
     /// The most items that one game can use, if it is dealt from a sequence.
     fn longest_deal(&self, _rules: &str) -> Result<usize> {
-        anyhow::bail!(
-            "{} deals for itself, so it takes no other generators",
-            self.title()
-        )
+        let game = self.title();
+        anyhow::bail!("{game} deals for itself, so it takes no other generators")
     }
     fn suites(&self) -> &'static [Suite];
     /// Opens a named generator, a list or a mix, or else takes `program` under that name.
@@ -71,12 +67,22 @@ pub trait DealSource: Send + Sync {
 #[error("{0}")]
 pub struct Differs(pub String);
 
+/// What a row of a log is about.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Row {
+    /// The move that was just played.
+    Move,
+    /// The end of a game in which the bot failed to answer a turn.
+    Unanswered,
+    End,
+}
+
 /// One game as it stands, with the move that was last chosen in it.
 ///
-/// A turn is [`deal`](Self::deal), then [`read_answer`](Self::read_answer) or
-/// [`read_logged_move`](Self::read_logged_move), then [`play`](Self::play).
+/// A turn is [`deal`](Self::deal) and [`read_answer`](Self::read_answer), or else
+/// [`read_row`](Self::read_row); and then [`play`](Self::play).
 /// The methods that have a body are those that only a built-in game needs.
-pub trait Position: Any + Send {
+pub trait Position: Send {
     /// The `parameters` of the `start` message.
     fn parameters(&self) -> Option<Map<String, Value>>;
     fn score(&self) -> i32;
@@ -112,20 +118,10 @@ pub trait Position: Any + Send {
 
     /// The game's own columns of a log. One of them is `action`.
     fn log_columns(&self) -> Vec<&'static str>;
-    /// Appends a cell of the row of the move that was just played.
-    fn write_turn_cell(&self, column: usize, out: &mut Vec<u8>);
-    /// Appends a cell of the `end` row. `is_unanswered` if the bot failed to answer a turn.
-    fn write_end_cell(&self, column: usize, is_unanswered: bool, out: &mut Vec<u8>);
-    /// Takes what only the log knows from its row, when the log has just moved to that row.
-    fn follow_log(&mut self, _log: &LogReader) -> Result<()> {
-        Ok(())
-    }
-    /// How the log's row differs from what this turn shows, if it does.
-    fn differs_from_log(&mut self, _log: &LogReader) -> Result<Option<String>> {
-        Ok(None)
-    }
-    /// Chooses the move in the log's row.
-    fn read_logged_move(&mut self, log: &LogReader) -> Result<()>;
+    /// Appends a cell of a log's row.
+    fn write_cell(&self, row: Row, column: usize, out: &mut Vec<u8>);
+    /// Gets the next turn ready as the log's row shows it, and chooses the row's move if it has one.
+    fn read_row(&mut self, log: &LogReader) -> Result<()>;
     /// False if a replay takes the deal from the log, and so cannot check it against the seed.
     fn is_dealt_from_seed(&self) -> bool;
 
@@ -155,18 +151,6 @@ pub trait Position: Any + Send {
     fn score_parts(&self) -> Vec<(&'static str, i32)> {
         Vec::new()
     }
-}
-
-/// What the pictures of a game are made of.
-#[derive(Serialize)]
-pub struct Art {
-    pub title: String,
-    pub look: Look,
-    pub sprites: Vec<Sprite>,
-    /// SVG markup for the empty board.
-    pub backdrop: String,
-    #[serde(skip)]
-    pub lessons: Vec<Lesson>,
 }
 
 /// What the chosen move would do, before it is played.

@@ -13,38 +13,35 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail};
 
 pub use built_in::{BuiltInPosition, built_in};
 pub use child::{ChildPlayer, GRACE, IdleBot, Supervision};
-pub use game::{Art, DealSource, Differs, GameKind, InProcessBot, Position};
+use game::Row;
+pub use game::{DealSource, Differs, GameKind, InProcessBot, Position};
 use limit::Limit;
 pub use observers::{InputLines, MoveList};
 pub use program::{GameFailure, MANIFEST, ProgramGame, STARTERS, templates};
 pub use replay::{Mismatch, replay, replay_on, replay_result, replay_result_on};
 
+pub use crate::games::scene::Art;
 use crate::protocol::{
     self, Annotations, BadAnswer, End, MoveError, OnIllegal, Prompt, Start, bot_seed,
 };
-use crate::records::{Ending, LogHeader, Refused, RunFile, Status, TurnRecord, cells};
+use crate::records::{Ending, GAVE_UP, LogHeader, Refused, RunFile, Status, TurnRecord, cells};
 
 const MAX_NOTE_CHARS: usize = 1000;
 
 /// The game that a command's `GAME` names: a built-in game, or a folder with a `game.toml`.
 pub fn open(name: &str) -> Result<Arc<dyn GameKind>> {
-    let path = Path::new(name);
-    let folder = path
-        .parent()
-        .filter(|_| path.ends_with(MANIFEST))
-        .unwrap_or(path);
+    let folder = Path::new(name);
     match (built_in(name), folder.join(MANIFEST).is_file()) {
         (Ok(game), false) => Ok(game),
-        (Err(_), true) if folder == Path::new("") => Ok(Arc::new(ProgramGame::open(".".as_ref())?)),
         (Err(_), true) => Ok(Arc::new(ProgramGame::open(folder)?)),
         (Ok(_), true) => bail!(
             "`{name}` is both a built-in game and a folder: write ./{name}, or rename the folder"
         ),
-        (Err(_), false) if path.is_dir() => {
+        (Err(_), false) if folder.is_dir() => {
             bail!("{name} has no {MANIFEST}: add one, or start from `tilejudge new-game`")
         }
         (Err(unknown), false) => bail!("{unknown}; or give a folder with a {MANIFEST}"),
@@ -109,6 +106,11 @@ pub trait Player {
         Ok(())
     }
 
+    /// Gets this turn ready. Only a log has a say in that.
+    fn deal(&mut self, position: &mut dyn Position, _turn: u32) -> Result<()> {
+        position.deal()
+    }
+
     /// Leaves its move chosen in `position`.
     fn choose(
         &mut self,
@@ -121,12 +123,28 @@ pub trait Player {
     fn explain(&mut self, _position: &dyn Position, _refusal: &mut Refused) {}
 
     /// Hears the verdict on its move.
-    fn hear(&mut self, _position: &mut dyn Position, _record: &TurnRecord<'_>) -> Result<()> {
+    fn hear(&mut self, _record: &TurnRecord<'_>) -> Result<()> {
         Ok(())
     }
 
     fn end(&mut self, _position: &mut dyn Position, _ending: &Ending) -> Result<()> {
         Ok(())
+    }
+}
+
+/// Gives these answers in turn, and then stops the game.
+pub struct Script<'a>(pub &'a [Vec<u8>]);
+
+impl Player for Script<'_> {
+    fn choose(
+        &mut self,
+        position: &mut dyn Position,
+        _prompt: &Prompt<'_>,
+        reply: &mut Reply,
+    ) -> Result<(), Stop> {
+        let answer = self.0.split_off_first().ok_or(Stop::Quit(GAVE_UP))?;
+        let read = reply.read(position, answer);
+        Ok(read.map_err(|bad| anyhow!(bad.problem))?)
     }
 }
 
@@ -228,8 +246,8 @@ fn play_turns(
             ending.reason = reason.into();
             return Ok(());
         }
-        position.deal()?;
         ending.turns_sent += 1;
+        player.deal(position, ending.turns_sent)?;
         let prompt = Prompt {
             turn: ending.turns_sent,
             score: position.score(),
@@ -258,7 +276,7 @@ fn play_turns(
             metrics: &reply.annotations.metrics,
             marks: &reply.annotations.marks,
         };
-        player.hear(position, &record)?;
+        player.hear(&record)?;
         for observer in &mut *observers {
             observer.judged(position, &record);
         }

@@ -1,19 +1,22 @@
 //! The observers that the referee itself needs.
 
-use super::{Observer, Position, end_message, write_turn};
+use super::{Observer, Position, Row, end_message, write_turn};
 use crate::protocol::{self, Prompt, Start};
 use crate::records::{Ending, LogWriter, TurnRecord};
 
 impl Observer for LogWriter {
     fn judged(&mut self, position: &mut dyn Position, record: &TurnRecord<'_>) {
-        self.turn(record, |column, out| position.write_turn_cell(column, out));
+        self.turn(record, |column, out| {
+            position.write_cell(Row::Move, column, out)
+        });
     }
 
     fn ended(&mut self, position: &dyn Position, ending: &Ending) {
-        let is_unanswered = ending.turns_sent > ending.turns;
-        self.end(ending, |column, out| {
-            position.write_end_cell(column, is_unanswered, out)
-        });
+        let row = match ending.turns_sent > ending.turns {
+            true => Row::Unanswered,
+            false => Row::End,
+        };
+        self.end(ending, |column, out| position.write_cell(row, column, out));
     }
 }
 

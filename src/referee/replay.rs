@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Error, Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::{
     Differs, Fault, GameKind, Limit, Observer, Outcome, Player, Position, ProgramGame, Reply, Stop,
@@ -39,20 +39,20 @@ pub fn replay_on(
     };
     let game = game.unwrap_or(&*logged);
     if game.name() != header.game {
-        return Err(log.error(format_args!(
-            "it is a game of {}, not of {}",
-            header.game,
-            game.name()
-        )));
+        let (logged, given) = (&header.game, game.name());
+        bail!(log.error(format_args!("it is a game of {logged}, not of {given}")));
     }
-    let outcome = game.begin_logged(log).and_then(|mut position| {
-        position.follow_log(log)?;
-        play(&header, position, &mut LogPlayer(log), observers)
-    });
-    outcome.map_err(|error| match error.is::<Differs>() {
-        true => mismatch(log, error),
-        false => error,
-    })
+    let position = game.begin_logged(log);
+    match position.and_then(|position| play(&header, position, &mut LogPlayer(log), observers)) {
+        Err(problem) if problem.is::<Differs>() => {
+            let located = match log.row() {
+                row if row.is_end => log.error(format_args!("the end row: {problem}")),
+                row => log.error(format_args!("turn {}: {problem}", row.turn)),
+            };
+            bail!(Mismatch(located.to_string()))
+        }
+        outcome => outcome,
+    }
 }
 
 /// Judges the log that a row of `folder`'s results names, and holds the row to that log.
@@ -103,58 +103,36 @@ pub fn replay_result_on(
     Ok((header.clone(), outcome))
 }
 
-#[cold]
-fn mismatch(log: &LogReader, problem: impl Display) -> Error {
-    let row = log.row();
-    let place = if row.is_end {
-        "the end row".into()
-    } else {
-        format!("turn {}", row.turn)
-    };
-    Mismatch(log.error(format_args!("{place}: {problem}")).to_string()).into()
-}
-
 #[inline]
-fn agree<T: PartialEq + Display>(
-    log: &LogReader,
-    column: &str,
-    logged: T,
-    judged: T,
-) -> Result<()> {
-    if logged == judged {
-        return Ok(());
+fn agree<T: PartialEq + Display>(column: &str, logged: T, judged: T) -> Result<()> {
+    if logged != judged {
+        let problem = format!("`{column}` is {logged}, but the rules give {judged}");
+        bail!(Differs(problem));
     }
-    Err(mismatch(
-        log,
-        format_args!("`{column}` is {logged}, but the rules give {judged}"),
-    ))
+    Ok(())
 }
 
+const NOT_OVER: &str = "the log ends here, but the game is not over";
+
+/// It fails with [`Differs`] while the log stands on the row at fault.
 struct LogPlayer<'a>(&'a mut LogReader);
 
 /// Why an `end` row stops a game that could still go on.
-fn logged_fault(log: &LogReader) -> Stop {
-    match log.status() {
-        Err(error) => error.into(),
-        Ok(Status::Ok) if log.reason() == GAVE_UP && log.header().bot == PERSON => {
-            Stop::Quit(GAVE_UP)
+fn logged_stop(log: &LogReader) -> Result<Stop> {
+    let (status, reason) = (log.status()?, log.reason());
+    match status {
+        Status::Ok if reason == GAVE_UP && log.header().bot == PERSON => Ok(Stop::Quit(GAVE_UP)),
+        Status::Ok | Status::IllegalMove => bail!(Differs(NOT_OVER.into())),
+        _ if !could_happen(status, log) => {
+            let problem = format!("{status} ({reason}) cannot happen here, under these limits");
+            bail!(Differs(problem))
         }
-        Ok(Status::Ok | Status::IllegalMove) => {
-            mismatch(log, "the log ends here, but the game is not over").into()
-        }
-        Ok(status) if !could_happen(status, log) => {
-            let problem = format!(
-                "{status} ({}) cannot happen here, under these limits",
-                log.reason()
-            );
-            mismatch(log, problem).into()
-        }
-        Ok(status) => Stop::Fault(Fault {
+        _ => Ok(Stop::Fault(Fault {
             status,
-            reason: log.reason().into(),
+            reason: reason.into(),
             message: log.message().into(),
             time: log.row().time,
-        }),
+        })),
     }
 }
 
@@ -173,38 +151,33 @@ fn could_happen(status: Status, log: &LogReader) -> bool {
 
 impl Player for LogPlayer<'_> {
     fn start(&mut self, _start: &Start) -> Result<(), Stop> {
-        let log = &*self.0;
-        if log.row().is_end && log.row().turn == 0 {
-            Err(logged_fault(log))
-        } else {
-            Ok(())
+        if self.0.row().is_end && self.0.row().turn == 0 {
+            return Err(logged_stop(self.0)?);
         }
+        Ok(())
     }
 
-    #[inline]
+    fn deal(&mut self, position: &mut dyn Position, turn: u32) -> Result<()> {
+        let row = self.0.row();
+        ensure!(!row.is_end || row.turn == turn, Differs(NOT_OVER.into()));
+        agree("turn", row.turn, turn)?;
+        position.read_row(self.0)
+    }
+
     fn choose(
         &mut self,
-        position: &mut dyn Position,
+        _position: &mut dyn Position,
         prompt: &Prompt<'_>,
         reply: &mut Reply,
     ) -> Result<(), Stop> {
-        let log = &mut *self.0;
-        let row = log.row();
-        if row.is_end && row.turn != prompt.turn {
-            return Err(mismatch(log, "the log ends here, but the game is not over").into());
-        }
-        agree(log, "turn", row.turn, prompt.turn)?;
-        if let Some(problem) = position.differs_from_log(log)? {
-            return Err(mismatch(log, problem).into());
-        }
+        let (log, row) = (&*self.0, self.0.row());
         if row.is_end {
-            return Err(logged_fault(log));
+            return Err(logged_stop(log)?);
         }
         let (_, allowed) = Limit::of_turn(&log.header().settings, prompt);
         if allowed.is_some_and(|allowed| row.time > allowed) {
-            return Err(mismatch(log, "`time_us` is over the limit, but the move counts").into());
+            return Err(Differs("`time_us` is over the limit, but the move counts".into()).into());
         }
-        position.read_logged_move(log)?;
         let [note, metrics, marks] = log.remarks();
         note.as_ref().clone_into(&mut reply.note);
         metrics.as_ref().clone_into(&mut reply.annotations.metrics);
@@ -215,53 +188,44 @@ impl Player for LogPlayer<'_> {
 
     /// The bot was sent the logged words, whatever this release would say.
     fn explain(&mut self, _position: &dyn Position, refusal: &mut Refused) {
-        let log = &*self.0;
-        if log.reason() == refusal.rule {
-            refusal.message = log.message().into();
+        if self.0.reason() == refusal.rule {
+            refusal.message = self.0.message().into();
         }
     }
 
-    #[inline]
-    fn hear(&mut self, position: &mut dyn Position, record: &TurnRecord<'_>) -> Result<()> {
+    fn hear(&mut self, record: &TurnRecord<'_>) -> Result<()> {
         let log = &mut *self.0;
         let logged = log.refused_under()?;
         if logged.as_deref() != record.refusal.map(|refusal| &*refusal.rule) {
             let logged = logged.map_or("legal".into(), |rule| format!("refused ({rule})"));
-            let judged = record.refusal.map_or("it is legal".into(), |refusal| {
-                format!("{} ({})", refusal.message, refusal.rule)
-            });
-            return Err(mismatch(
-                log,
-                format_args!("the move is logged as {logged}, but {judged}"),
-            ));
+            let judged = match record.refusal {
+                Some(Refused { message, rule, .. }) => format!("{message} ({rule})"),
+                None => "it is legal".into(),
+            };
+            let problem = format!("the move is logged as {logged}, but {judged}");
+            bail!(Differs(problem));
         }
-        agree(log, "points", log.row().points, record.points)?;
-        agree(log, "score", log.row().score, record.score)?;
+        agree("points", log.row().points, record.points)?;
+        agree("score", log.row().score, record.score)?;
         match log.advance()? {
-            Some(column) => Err(mismatch(
-                log,
-                format_args!("`{column}` differs from the first row"),
-            )),
-            None => position.follow_log(log),
+            Some(column) => bail!(Differs(format!("`{column}` differs from the first row"))),
+            None => Ok(()),
         }
     }
 
     fn end(&mut self, _position: &mut dyn Position, ending: &Ending) -> Result<()> {
-        let log = &mut *self.0;
-        let row = log.row();
+        let (row, reason) = (self.0.row(), &*ending.reason);
         if !row.is_end {
-            return Err(mismatch(
-                log,
-                format_args!("the game was already over ({})", ending.reason),
-            ));
+            bail!(Differs(format!("the game was already over ({reason})")));
         }
-        agree(log, "turn", row.turn, ending.turns_sent)?;
-        agree(log, "points", row.points, 0)?;
-        agree(log, "score", row.score, ending.score)?;
-        agree(log, "status", log.status()?, ending.status)?;
-        agree(log, "reason", &*log.reason(), &ending.reason)?;
-        if !log.is_exhausted()? {
-            return Err(Mismatch(log.error("there is a row after the end row").to_string()).into());
+        agree("turn", row.turn, ending.turns_sent)?;
+        agree("points", row.points, 0)?;
+        agree("score", row.score, ending.score)?;
+        agree("status", self.0.status()?, ending.status)?;
+        agree("reason", &*self.0.reason(), reason)?;
+        if !self.0.is_exhausted()? {
+            let problem = self.0.error("there is a row after the end row");
+            bail!(Mismatch(problem.to_string()));
         }
         Ok(())
     }

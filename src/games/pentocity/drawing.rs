@@ -1,28 +1,11 @@
 //! The land as coloured text.
 
 use std::fmt::Write;
-use std::ops::RangeInclusive;
 
 use anstyle::{Ansi256Color, AnsiColor, Style};
 
-use super::{Cell, Land, Move, Pentocity, Placement, Shape, Terrain};
-use crate::games::Refusal;
-use crate::games::scene::Drawing;
-
-impl Drawing for Pentocity {
-    type Artist = super::scene::Artist;
-
-    fn draw(&self) -> String {
-        whole_land(&self.land)
-    }
-
-    fn draw_illegal(&self, chosen: &Move, refusal: &Refusal) -> String {
-        match chosen {
-            Move::Place(placement) => attempt(&self.land, self.request, placement, &refusal.cells),
-            Move::Reject => self.draw(),
-        }
-    }
-}
+use super::{Cell, Land, Placement, Shape, Terrain};
+use crate::games::scene::grid_text;
 
 fn style(terrain: Option<Terrain>) -> Style {
     let Some(terrain) = terrain else {
@@ -38,7 +21,7 @@ fn style(terrain: Option<Terrain>) -> Style {
     Ansi256Color(ink).on(Ansi256Color(paper))
 }
 
-fn whole_land(land: &Land) -> String {
+pub(super) fn whole_land(land: &Land) -> String {
     let mut text = String::from("   ");
     for col in (0..land.side()).step_by(5) {
         let _ = write!(text, "{col:<10}");
@@ -67,32 +50,31 @@ fn whole_land(land: &Land) -> String {
 
 /// The land round the first cell at fault, with the move's cells in brackets.
 /// A cell that was already taken shows what it holds.
-fn attempt(land: &Land, request: Shape, placement: &Placement, at_fault: &[[i64; 2]]) -> String {
-    let Some(&[centre_row, centre_col]) = at_fault.first() else {
+pub(super) fn attempt(
+    land: &Land,
+    request: Shape,
+    placement: &Placement,
+    at_fault: &[[i64; 2]],
+) -> String {
+    let Some(first) = at_fault.first() else {
         return String::new();
     };
-    let around = |centre: i64| -> RangeInclusive<i64> {
-        let centre = centre.clamp(0, land.side() as i64 - 1);
-        (centre - 4).max(0)..=(centre + 6).min(land.side() as i64 - 1)
-    };
-    let tried = |cell: Cell| Some(placement.laid(request).find(|laid| laid.0 == cell)?.1);
-    let mut text = String::from("     ");
-    for col in around(centre_col) {
-        let _ = write!(text, "{col:>3}");
-    }
-    for row in around(centre_row) {
-        let _ = write!(text, "\n{row:>4}  ");
-        for cell in around(centre_col).map(|col| Cell::new(row, col)) {
-            let (held, tried) = (land.get(cell), tried(cell));
-            let symbol = held.or(tried).map_or('.', Terrain::symbol);
-            let style = match tried {
-                Some(_) if at_fault.contains(&cell.into()) => AnsiColor::Red.on_default().bold(),
-                Some(_) => Style::new().bold(),
-                None => style(held),
-            };
-            let (open, close) = tried.map_or((' ', ' '), |_| ('[', ']'));
-            let _ = write!(text, "{style}{open}{symbol}{close}{style:#}");
-        }
-    }
-    text + "\n"
+    let side = land.side() as i64;
+    let [rows, cols] = first.map(|index| {
+        let centre = index.clamp(0, side - 1);
+        (centre - 4).max(0)..(centre + 7).min(side)
+    });
+    grid_text(rows, cols, |row, col| {
+        let cell = Cell::new(row, col);
+        let held = land.get(cell);
+        let Some((_, tried)) = placement.laid(request).find(|(laid, _)| *laid == cell) else {
+            let (style, symbol) = (style(held), held.map_or('.', Terrain::symbol));
+            return format!("{style} {symbol} {style:#}");
+        };
+        let style = match at_fault.contains(&[row, col]) {
+            true => AnsiColor::Red.on_default().bold(),
+            false => Style::new().bold(),
+        };
+        format!("{style}[{}]{style:#}", held.unwrap_or(tried).symbol())
+    })
 }

@@ -14,7 +14,7 @@ use crate::records::cells::one_line;
 
 /// The difference of two scores then fits in a score.
 const MAX_SCORE: i64 = 1_000_000_000;
-const MAX_BOARD_SIDE: usize = 200;
+const MAX_SIDE: usize = 200;
 const MAX_FACTS: usize = 50;
 const MAX_NAME_CHARS: usize = 60;
 const MAX_TEXT_CHARS: usize = 1000;
@@ -86,12 +86,9 @@ impl Answer {
             None => return Err("it has neither `view` nor `over`".into()),
         };
         let rows = line.board.as_deref().unwrap_or_default();
-        let is_wide =
-            |row: &String| row.len() > MAX_BOARD_SIDE && row.chars().count() > MAX_BOARD_SIDE;
-        if rows.len() > MAX_BOARD_SIDE || rows.iter().any(is_wide) {
-            return Err(format!(
-                "a board may have {MAX_BOARD_SIDE} rows and columns"
-            ));
+        let is_wide = |row: &String| row.len() > MAX_SIDE && row.chars().count() > MAX_SIDE;
+        if rows.len() > MAX_SIDE || rows.iter().any(is_wide) {
+            return Err(format!("a board may have {MAX_SIDE} rows and columns"));
         }
         let facts = line.facts.unwrap_or_default();
         if facts.len() > MAX_FACTS {
@@ -106,38 +103,29 @@ impl Answer {
         }))
     }
 
-    /// The first field in which two answers differ, with its value in each.
+    /// What must be the same when a game is played again.
     /// Messages and facts are left out, as an author may reword them without changing the game.
-    pub fn difference(&self, other: &Self) -> Option<(&'static str, Value, Value)> {
-        let mut pairs = self.fields().into_iter().zip(other.fields());
-        let ((name, ours), (_, theirs)) = pairs.find(|(ours, theirs)| ours != theirs)?;
-        Some((name, ours, theirs))
-    }
-
-    fn fields(&self) -> Vec<(&'static str, Value)> {
-        match self {
-            Self::Illegal(illegal) => vec![("illegal", illegal.rule.as_str().into())],
-            Self::State(state) => vec![
-                ("illegal", Value::Null),
-                ("score", state.score.into()),
-                ("over", state.over.clone().into()),
-                (
-                    "view",
-                    serde_json::from_str(&state.view).unwrap_or((*state.view).into()),
-                ),
-                ("board", state.board.clone().into()),
-            ],
-        }
+    pub fn fields(&self) -> Vec<(&'static str, Value)> {
+        let state = match self {
+            Self::Illegal(illegal) => return vec![("illegal", illegal.rule.as_str().into())],
+            Self::State(state) => state,
+        };
+        let view = serde_json::from_str(&state.view).unwrap_or((*state.view).into());
+        vec![
+            ("illegal", Value::Null),
+            ("score", state.score.into()),
+            ("over", state.over.clone().into()),
+            ("view", view),
+            ("board", state.board.clone().into()),
+        ]
     }
 }
 
 fn checked_view(view: Box<RawValue>) -> Result<Box<str>, String> {
     let fields: BTreeMap<Cow<'_, str>, IgnoredAny> =
         serde_json::from_str(view.get()).map_err(|_| "`view` must be a JSON object")?;
-    match PROTOCOL_FIELDS
-        .iter()
-        .find(|name| fields.contains_key(**name))
-    {
+    let mut own = PROTOCOL_FIELDS.into_iter();
+    match own.find(|name| fields.contains_key(*name)) {
         Some(name) => Err(format!(
             "the field `{name}` of `view` clashes with the protocol's own: rename it"
         )),

@@ -12,6 +12,7 @@ use toml::Spanned;
 use crate::entrants::Recipe;
 use crate::entrants::recipes::manifest::{CommandLine, Env, ManifestFile};
 use crate::games::GAME_NAMES;
+use crate::games::rule_set::split_rules;
 use crate::text;
 
 pub const MANIFEST: &str = "game.toml";
@@ -78,12 +79,12 @@ impl Manifest {
             !GAME_NAMES.contains(&&*name.to_lowercase()),
             "`{name}` is a built-in game: choose another `name`"
         );
-        let names = [name].into_iter().chain(&self.generators);
-        if let Some(bad) = names
-            .chain(self.parameters.keys())
-            .find(|it| !is_plain_name(it))
-        {
-            bail!("`{bad}` cannot be a name: use up to 40 letters, digits, `-` and `_`");
+        let keys = self.parameters.keys();
+        for name in keys.chain(&self.generators).chain([name]) {
+            ensure!(
+                is_plain_name(name),
+                "`{name}` cannot be a name: use up to 40 letters, digits, `-` and `_`"
+            );
         }
         ensure!(
             self.score_range.is_none_or(|[least, most]| least < most),
@@ -102,51 +103,35 @@ impl Manifest {
     /// How to build and run the program in `folder`, which may be a copy of the game's own.
     pub fn recipe(&self, folder: &Path) -> Result<Recipe> {
         let (path, text) = (&folder.join(MANIFEST), &self.text);
-        let run = self.run.as_ref().with_context(|| {
-            format!(
-                "{} needs a line such as run = \"python3 game.py\"",
-                path.display()
-            )
-        })?;
+        let Some(run) = &self.run else {
+            let path = path.display();
+            bail!("{path} needs a line such as run = \"python3 game.py\"");
+        };
         ManifestFile { path, text }.recipe(self.build.as_ref(), run, &self.env)
     }
 
     /// Every parameter's value under `standard` or `standard:KEY=VALUE,KEY=VALUE`.
     pub fn parameters(&self, rules: &str) -> Result<Map<String, Value>> {
-        let (base, changes) = rules.split_once(':').unwrap_or((rules, ""));
+        let (name, (base, changes)) = (&self.name, split_rules(rules)?);
         ensure!(
-            base.trim().eq_ignore_ascii_case(STANDARD),
-            "{} has no rule set `{base}`: write {STANDARD}, or {STANDARD}:KEY=VALUE for a variant",
-            self.name
+            base.eq_ignore_ascii_case(STANDARD),
+            "{name} has no rule set `{base}`: write {STANDARD}, or {STANDARD}:KEY=VALUE for a variant"
         );
-        let mut given = Map::new();
-        for change in changes.split(',').filter(|it| !it.trim().is_empty()) {
-            let (key, text) = change.split_once('=').unwrap_or((change, ""));
-            let (key, text) = (key.trim(), text.trim());
+        let mut values = self.parameters.clone();
+        for (key, text) in changes {
+            ensure!(!values.is_empty(), "{name} has no parameters to change");
             let Some(default) = self.parameters.get(key) else {
-                ensure!(
-                    !self.parameters.is_empty(),
-                    "{} has no parameters to change",
-                    self.name
-                );
-                let known = Vec::from_iter(self.parameters.keys().map(String::as_str));
-                return Err(text::unknown(
-                    &format!("{} parameter", self.name),
-                    key,
-                    &known,
-                ));
+                let known = Vec::from_iter(values.keys().map(String::as_str));
+                return Err(text::unknown(&format!("{name} parameter"), key, &known));
             };
-            let value = like(default, text).with_context(|| {
-                format!(
+            let Some(value) = like(default, text) else {
+                bail!(
                     "`{key}={text}` is not allowed: `{key}` takes a value of the kind of {default}"
-                )
-            })?;
-            ensure!(
-                given.insert(key.into(), value).is_none(),
-                "`{key}` is set twice: keep one"
-            );
+                );
+            };
+            values[key] = value;
         }
-        Ok(self.parameters.clone().into_iter().chain(given).collect())
+        Ok(values)
     }
 
     /// The rules in their one spelling, which has only the values that differ from the defaults.
@@ -155,10 +140,8 @@ impl Manifest {
         for (key, value) in self.parameters(rules)? {
             if value != self.parameters[&key] {
                 spelt.push(if spelt == STANDARD { ':' } else { ',' });
-                spelt += &format!(
-                    "{key}={}",
-                    value.as_str().map_or(value.to_string(), Into::into)
-                );
+                let value = value.as_str().map_or(value.to_string(), Into::into);
+                spelt += &format!("{key}={value}");
             }
         }
         Ok(spelt)

@@ -86,21 +86,20 @@ impl ProgramGame {
 
     /// What no isolated bot may read: the game's folder, and the copy that is played.
     pub fn private_paths(&self) -> Vec<PathBuf> {
-        let copy = self
-            .executable
-            .get()
-            .and_then(|it| it.built.workspace.as_ref());
-        let copy = copy
-            .into_iter()
-            .flat_map(|it| [it.top().into(), it.base.clone()]);
-        copy.chain([self.folder.clone()]).collect()
+        let mut paths = vec![self.folder.clone()];
+        if let Some(executable) = self.executable.get()
+            && let Some(copy) = &executable.built.workspace
+        {
+            paths.extend([copy.top().into(), copy.base.clone()]);
+        }
+        paths
     }
 
     /// Ends the processes that wait for a game, so that the next game gets a new process.
     pub fn end_processes(&self) {
-        self.executable
-            .get()
-            .inspect(|it| it.idle.lock().unwrap().clear());
+        if let Some(executable) = self.executable.get() {
+            executable.idle.lock().unwrap().clear();
+        }
     }
 
     pub fn check_generator(&self, generator: &str) -> Result<()> {
@@ -112,18 +111,15 @@ impl ProgramGame {
         Ok(())
     }
 
-    fn begin(&self, generator: &str, rules: &str, seed: u64) -> Result<ProgramPosition> {
+    pub fn begin(&self, generator: &str, rules: &str, seed: u64) -> Result<Box<ProgramPosition>> {
         self.check_generator(generator)?;
         let executable = self.executable.get().context("the game is not built")?;
         let setup = Setup {
             parameters: self.manifest.parameters(rules)?,
             legend: self.manifest.legend.clone(),
         };
-        ProgramPosition::begin(
-            self.name(),
-            setup,
-            Talk::new(executable.clone(), generator, seed),
-        )
+        let talk = Talk::new(executable.clone(), generator, seed);
+        ProgramPosition::begin(self.name(), setup, talk).map(Box::new)
     }
 }
 
@@ -145,11 +141,7 @@ impl GameKind for ProgramGame {
     }
 
     fn generators(&self) -> Vec<&str> {
-        self.manifest
-            .generators
-            .iter()
-            .map(String::as_str)
-            .collect()
+        Vec::from_iter(self.manifest.generators.iter().map(String::as_str))
     }
 
     fn score_range(&self, _rules: &str) -> Option<[i32; 2]> {
@@ -178,9 +170,12 @@ impl GameKind for ProgramGame {
 
     fn begin_logged(&self, log: &LogReader) -> Result<Box<dyn Position>> {
         let header = log.header();
-        let begin = |_| self.begin(header.dealer(), &header.settings.rules, header.seed);
-        let live = self.executable.get().map(begin).transpose()?;
-        Ok(Box::new(ProgramPosition::begin_logged(log, live)?))
+        let mut position = match self.is_built() {
+            true => self.begin(header.dealer(), &header.settings.rules, header.seed)?,
+            false => Box::new(ProgramPosition::blank(self.name())),
+        };
+        position.follow(log)?;
+        Ok(position)
     }
 
     fn bot(&self, _: &str, _: &Start, _: Option<u32>) -> Result<InProcessBot> {
@@ -204,13 +199,11 @@ impl DealSource for NamedGenerator {
     }
 
     fn begin(&self, rules: &str, seed: u64) -> Result<Box<dyn Position>> {
-        Ok(Box::new(self.game.begin(&self.name, rules, seed)?))
+        Ok(self.game.begin(&self.name, rules, seed)?)
     }
 
     fn tokens(&self, _seed: u64, _count: usize) -> Result<Vec<[&'static str; 2]>> {
-        bail!(
-            "{} deals for itself, so its deals cannot be listed",
-            self.game.name()
-        )
+        let game = self.game.name();
+        bail!("{game} deals for itself, so its deals cannot be listed")
     }
 }

@@ -1,14 +1,12 @@
 //! Draws a board of characters from the game's legend.
 
-use std::fmt::Write;
-
 use askama::filters::{Html, escape};
 
 use super::manifest::Legend;
-use crate::games::scene::{self, Frame, Look, Piece, Sprite};
+use crate::games::scene::{self, Art, Frame, Look, Piece, Sprite};
 use crate::protocol::is_color;
 use crate::records::cells::one_line;
-use crate::referee::Art;
+use crate::text::is_unsafe;
 
 /// For the characters that the legend gives no colour.
 const PALETTE: [&str; 11] = [
@@ -54,15 +52,15 @@ impl Painter {
     }
 
     fn sprite(&mut self, symbol: char) -> u16 {
-        let known = self.symbols.iter().position(|&each| each == symbol);
-        if known.is_none() && self.symbols.len() <= MOST_SPRITES {
-            self.symbols.push(if self.symbols.len() < MOST_SPRITES {
-                symbol
-            } else {
-                '?'
-            });
+        let is_full = self.symbols.len() >= MOST_SPRITES;
+        match self.symbols.iter().position(|&known| known == symbol) {
+            Some(index) => index as u16,
+            None if is_full && symbol != '?' => self.sprite('?'),
+            None => {
+                self.symbols.push(symbol);
+                self.symbols.len() as u16 - 1
+            }
         }
-        known.unwrap_or(self.symbols.len() - 1) as u16
     }
 
     pub fn art(&self, title: &str, legend: &Legend) -> Art {
@@ -71,6 +69,7 @@ impl Painter {
         // The numbers round the board keep their size on the screen.
         let font = 8 + 3 * side;
         let paper = || scene::grid_markup([rows, cols], 1 + side as usize / 21, font);
+        let sprites = self.symbols.iter().map(|&symbol| sprite(symbol, legend));
         Art {
             title: title.into(),
             look: Look {
@@ -82,11 +81,7 @@ impl Painter {
                 style: include_str!("../../../web/games/program.css"),
                 ..Look::default()
             },
-            sprites: self
-                .symbols
-                .iter()
-                .map(|&symbol| sprite(symbol, legend))
-                .collect(),
+            sprites: sprites.collect(),
             backdrop: match has_board {
                 true => format!("<g font-size='{font}'>{}</g>", paper()),
                 false => String::new(),
@@ -97,46 +92,46 @@ impl Painter {
 }
 
 fn sprite(symbol: char, legend: &Legend) -> Sprite {
-    let entry = legend.get(&symbol).cloned().unwrap_or_default();
-    let (color, label) = match is_color(&entry.color) {
-        true => (&*entry.color, entry.label),
-        false if entry.label.is_empty() => {
-            (PALETTE[symbol as usize % PALETTE.len()], symbol.into())
+    let mut entry = legend.get(&symbol).cloned().unwrap_or_default();
+    if entry.name.is_empty() {
+        entry.name = symbol.into();
+    }
+    if !is_color(&entry.color) {
+        entry.color = PALETTE[symbol as usize % PALETTE.len()].into();
+        if entry.label.is_empty() {
+            entry.label = symbol.into();
         }
-        false => (PALETTE[symbol as usize % PALETTE.len()], entry.label),
-    };
-    let label = one_line(&label, 6).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
+    }
+    let label = one_line(&entry.label, 6).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
     let size = 56.min(140 / label.chars().count().max(1));
     let Ok(label) = escape(label, Html);
-    let name = if entry.name.is_empty() {
-        symbol.into()
-    } else {
-        entry.name
-    };
+    let color = entry.color;
     let markup = format!(
         "<rect x='4' y='4' width='92' height='92' rx='10' fill='{color}'/>\
          <text class='label' x='50' y='50' dy='.35em' font-size='{size}'>{label}</text>"
     );
-    Sprite::single(&one_line(&name, 60), None, markup)
+    Sprite::single(&one_line(&entry.name, 60), None, markup)
 }
 
 /// The board as text, with the `marked` cells in brackets.
 pub fn text(board: &[String], marked: &[[i64; 2]]) -> String {
-    let mut text = String::new();
-    for (row, symbols) in (0..).zip(board) {
-        let _ = write!(text, "{row:>4} ");
-        for (col, symbol) in (0..).zip(symbols.chars()) {
-            let symbol = if crate::text::is_unsafe(symbol) {
-                '\u{fffd}'
-            } else {
-                symbol
-            };
-            let _ = match marked.contains(&[row, col]) {
-                true => write!(text, "[{symbol}]"),
-                false => write!(text, " {symbol} "),
-            };
+    let board = Vec::from_iter(board.iter().map(|row| Vec::from_iter(row.chars())));
+    let Some(cols) = board.iter().map(Vec::len).max() else {
+        return String::new();
+    };
+    scene::grid_text(0..board.len() as i64, 0..cols as i64, |row, col| {
+        let symbol = board[row as usize]
+            .get(col as usize)
+            .copied()
+            .unwrap_or(' ');
+        let symbol = if is_unsafe(symbol) {
+            '\u{fffd}'
+        } else {
+            symbol
+        };
+        match marked.contains(&[row, col]) {
+            true => format!("[{symbol}]"),
+            false => format!(" {symbol} "),
         }
-        text = text.trim_end().to_owned() + "\n";
-    }
-    text
+    })
 }

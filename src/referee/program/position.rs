@@ -12,15 +12,15 @@ use super::answer::{Answer, Illegal, State};
 use super::manifest::Legend;
 use super::picture::{self, Painter};
 use super::talk::Talk;
-use crate::games::scene::{Attempt, Frame};
+use crate::games::scene::{Art, Attempt, Frame};
 use crate::games::wire::Note;
-use crate::protocol::{self, BadAnswer, OnIllegal};
+use crate::protocol::{self, BadAnswer, OnIllegal, SHARED_FIELDS};
 use crate::records::{Column, LogReader, Refused};
-use crate::referee::game::{Art, Differs, Position};
+use crate::referee::game::{Differs, Position, Row};
 use crate::text;
 
 /// `setup` and `opening`, the answer to `start`, are filled in the first row alone.
-pub const LOG_COLUMNS: [&str; 5] = ["action", "move", "answer", "opening", "setup"];
+const LOG_COLUMNS: [&str; 5] = ["action", "move", "answer", "opening", "setup"];
 const MAX_MOVE_BYTES: usize = 64 << 10;
 /// A page shows this much of a view or a move.
 const SHOWN_CHARS: usize = 4000;
@@ -43,9 +43,8 @@ pub struct ProgramPosition {
     state: State,
     illegal: Option<Illegal>,
     turns: u32,
-    /// The JSON of the chosen move, of the answer to it, and of the answer to `start`.
+    /// The JSON of the chosen move, and of the program's answer to `start`.
     chosen: Vec<u8>,
-    answer: Vec<u8>,
     opening: Vec<u8>,
     /// The log's answer to the chosen move.
     logged: Option<Answer>,
@@ -62,10 +61,9 @@ impl ProgramPosition {
     }
 
     pub fn begin(name: &str, setup: Setup, talk: Talk) -> Result<Self> {
-        let deal = format!("{} {}", talk.generator, talk.seed);
         let mut position = Self {
             setup,
-            deal,
+            deal: format!("{} {}", talk.generator, talk.seed),
             talk: Some(talk),
             ..Self::blank(name)
         };
@@ -73,43 +71,32 @@ impl ProgramPosition {
         Ok(position)
     }
 
-    /// The first position of a log. `live` is that of the same deal, if the program is at hand.
-    pub fn begin_logged(log: &LogReader, live: Option<Self>) -> Result<Self> {
-        let (header, columns) = (log.header(), log.columns(&LOG_COLUMNS)?);
-        let setup: Setup = serde_json::from_str(log.cell(columns[4]))
+    /// Takes the start of the game from a log, or holds the program's start to the log's.
+    pub fn follow(&mut self, log: &LogReader) -> Result<()> {
+        self.columns = log.columns(&LOG_COLUMNS)?;
+        let setup: Setup = serde_json::from_str(log.cell(self.columns[4]))
             .map_err(|error| log.error(format_args!("`setup` is damaged: {error}")))?;
-        let opening = logged_answer(log, columns[3])?;
-        let Some(live) = live else {
-            let mut position = Self {
-                setup,
-                columns,
-                deal: format!("{} {}", header.generator, header.seed),
-                ..Self::blank(&header.game)
-            };
-            position.take(opening);
-            return Ok(position);
-        };
-        if let Some((key, logged)) = (setup.parameters.iter())
-            .find(|(key, value)| live.setup.parameters.get(*key) != Some(value))
-        {
-            bail!(Differs(format!(
-                "the parameter `{key}` is {logged}, but not in the game"
-            )));
+        let opening = logged_answer(log, self.columns[3])?;
+        if self.talk.is_none() {
+            self.setup = setup;
+            self.deal = format!("{} {}", log.header().generator, log.header().seed);
+            self.take(opening);
+            return Ok(());
         }
-        agree(
-            &opening,
-            &Answer::read(&live.opening).map_err(anyhow::Error::msg)?,
-            "`start`",
-        )?;
-        Ok(Self { columns, ..live })
+        for (key, logged) in &setup.parameters {
+            if self.setup.parameters.get(key) != Some(logged) {
+                let problem = format!("the parameter `{key}` is {logged}, but not in the game");
+                bail!(Differs(problem));
+            }
+        }
+        let live = Answer::read(&self.opening).map_err(anyhow::Error::msg)?;
+        agree(&opening, &live, "`start`")
     }
 
     fn start(&mut self) -> Result<()> {
-        let talk = self
-            .talk
-            .as_mut()
-            .context("playing it needs the game: add --game DIR")?;
-        let opening = talk.start(&self.setup.parameters, &mut self.opening)?;
+        let talk = self.talk.as_mut().context("add --game DIR to play it")?;
+        let opening = talk.start(&self.setup.parameters)?;
+        self.opening.clone_from(&talk.answer);
         (self.state, self.illegal, self.turns) = (State::default(), None, 0);
         self.take(opening);
         Ok(())
@@ -133,11 +120,11 @@ impl ProgramPosition {
     fn paint(&mut self, frame: &mut Frame, is_new: bool) {
         let board = self.state.board.as_deref().unwrap_or_default();
         let has_grown = self.painter.draw(board, &self.setup.legend, frame);
-        let [view, chosen] =
-            [self.state.view.as_bytes(), &self.chosen].map(|json| text::excerpt(json, SHOWN_CHARS));
-        frame.program = Some(
-            json!({"view": view, "move": chosen, "art": (is_new || has_grown).then(|| self.art())}),
-        );
+        frame.program = Some(json!({
+            "view": text::excerpt(self.state.view.as_bytes(), SHOWN_CHARS),
+            "move": text::excerpt(&self.chosen, SHOWN_CHARS),
+            "art": (is_new || has_grown).then(|| self.art()),
+        }));
     }
 }
 
@@ -147,13 +134,16 @@ fn logged_answer(log: &LogReader, column: Column) -> Result<Answer> {
 }
 
 fn agree(logged: &Answer, live: &Answer, asked: &str) -> Result<()> {
-    let Some((field, logged, live)) = logged.difference(live) else {
-        return Ok(());
-    };
-    let [logged, live] = [logged, live].map(|it| text::excerpt(it.to_string().as_bytes(), 200));
-    bail!(Differs(format!(
-        "after {asked}, `{field}` is {logged}, but the game gives {live}"
-    )))
+    for ((field, logged), (_, live)) in logged.fields().into_iter().zip(live.fields()) {
+        if logged != live {
+            let logged = text::excerpt(logged.to_string().as_bytes(), 200);
+            let live = text::excerpt(live.to_string().as_bytes(), 200);
+            let problem =
+                format!("after {asked}, `{field}` is {logged}, but the game gives {live}");
+            bail!(Differs(problem));
+        }
+    }
+    Ok(())
 }
 
 impl Position for ProgramPosition {
@@ -170,49 +160,37 @@ impl Position for ProgramPosition {
     }
 
     fn write_view(&self, out: &mut Vec<u8>) {
-        let view = self.state.view.as_bytes();
-        out.extend_from_slice(
-            view.get(1..view.len().saturating_sub(1))
-                .unwrap_or_default()
-                .trim_ascii(),
-        );
+        if let [b'{', fields @ .., b'}'] = self.state.view.as_bytes() {
+            out.extend_from_slice(fields.trim_ascii());
+        }
     }
 
     fn read_answer(&mut self, line: &[u8]) -> Result<Option<String>, BadAnswer> {
         let mut fields: BTreeMap<Cow<'_, str>, &RawValue> = protocol::read_object(line)?;
-        let note = fields
-            .get("note")
-            .map(|note| serde_json::from_str::<Option<Note>>(note.get()));
-        let bad = |reason, problem: &str| BadAnswer {
-            reason,
-            problem: problem.into(),
-        };
-        let note = note
-            .transpose()
-            .map_err(|_| bad("bad_answer", "`note` must be a string"))?;
-        fields.retain(|name, _| !["note", "metrics", "marks"].contains(&&**name));
+        let note = fields.get("note").map_or("null", |note| note.get());
+        let note: Option<Note> = serde_json::from_str(note)
+            .map_err(|_| BadAnswer::new("bad_answer", "`note` must be a string"))?;
+        fields.retain(|name, _| !SHARED_FIELDS.contains(&&**name));
         self.chosen.clear();
-        serde_json::to_writer(&mut self.chosen, &fields)
-            .expect("JSON that was read can be written");
+        serde_json::to_writer(&mut self.chosen, &fields).expect("JSON can be written again");
         if self.chosen.len() > MAX_MOVE_BYTES {
-            return Err(bad(
-                "line_too_long",
-                &format!("a move is over {} KiB", MAX_MOVE_BYTES >> 10),
-            ));
+            let problem = format!("a move is over {} KiB", MAX_MOVE_BYTES >> 10);
+            return Err(BadAnswer::new("line_too_long", problem));
         }
-        Ok(note.flatten().map(|note| note.0))
+        Ok(note.map(|note| note.0))
     }
 
     fn play(&mut self, _on_illegal: OnIllegal) -> Result<Option<Refused>> {
-        let live = self
-            .talk
-            .as_mut()
-            .map(|talk| talk.play(&self.chosen, &mut self.answer));
-        let (live, logged) = (live.transpose()?, self.logged.take());
-        if let (Some(logged), Some(live)) = (&logged, &live) {
-            agree(logged, live, "the move")?;
-        }
-        self.take(live.or(logged).context("no move was chosen")?);
+        let answer = match (&mut self.talk, self.logged.take()) {
+            (None, logged) => logged.context("no move was chosen")?,
+            (Some(talk), None) => talk.play(&self.chosen)?,
+            (Some(talk), Some(logged)) => {
+                let live = talk.play(&self.chosen)?;
+                agree(&logged, &live, "the move")?;
+                live
+            }
+        };
+        self.take(answer);
         self.turns += 1;
         Ok(self.illegal.as_ref().map(|illegal| Refused {
             rule: illegal.rule.clone(),
@@ -243,31 +221,30 @@ impl Position for ProgramPosition {
         LOG_COLUMNS.into()
     }
 
-    fn write_turn_cell(&self, column: usize, out: &mut Vec<u8>) {
-        match LOG_COLUMNS[column] {
-            "action" => out.extend_from_slice(b"move"),
-            "move" => out.extend_from_slice(&self.chosen),
-            "answer" => out.extend_from_slice(&self.answer),
-            _ if self.turns > 1 => {}
-            "opening" => out.extend_from_slice(&self.opening),
-            _ => serde_json::to_writer(out, &self.setup).expect("a setup is plain data"),
+    fn write_cell(&self, row: Row, column: usize, out: &mut Vec<u8>) {
+        let is_first = self.turns == u32::from(row == Row::Move);
+        match (LOG_COLUMNS[column], row, &self.talk) {
+            ("action", Row::Move, _) => out.extend_from_slice(b"move"),
+            ("move", Row::Move, _) => out.extend_from_slice(&self.chosen),
+            ("answer", Row::Move, Some(talk)) => out.extend_from_slice(&talk.answer),
+            ("opening", ..) if is_first => out.extend_from_slice(&self.opening),
+            ("setup", ..) if is_first => {
+                serde_json::to_writer(out, &self.setup).expect("a setup is plain data");
+            }
+            _ => {}
         }
     }
 
-    fn write_end_cell(&self, column: usize, _is_unanswered: bool, out: &mut Vec<u8>) {
-        if self.turns == 0 && ["opening", "setup"].contains(&LOG_COLUMNS[column]) {
-            self.write_turn_cell(column, out);
+    fn read_row(&mut self, log: &LogReader) -> Result<()> {
+        if log.row().is_end {
+            return Ok(());
         }
-    }
-
-    fn read_logged_move(&mut self, log: &LogReader) -> Result<()> {
         let chosen = log.cell(self.columns[1]).as_bytes();
         protocol::read_object::<serde::de::IgnoredAny>(chosen)
             .map_err(|bad| log.error(format_args!("`move` is damaged: {}", bad.problem)))?;
         // A new line in the cell would end the message early.
-        self.chosen.clear();
-        self.chosen
-            .extend(chosen.iter().filter(|&&byte| byte != b'\n'));
+        chosen.clone_into(&mut self.chosen);
+        self.chosen.retain(|&byte| byte != b'\n');
         self.logged = Some(logged_answer(log, self.columns[2])?);
         Ok(())
     }
@@ -281,16 +258,9 @@ impl Position for ProgramPosition {
     }
 
     fn draw_illegal(&self) -> String {
-        let cells = self
-            .illegal
-            .as_ref()
-            .map(Illegal::cells)
-            .unwrap_or_default();
+        let cells = self.illegal.as_ref().map_or(Vec::new(), Illegal::cells);
         let chosen = text::excerpt(&self.chosen, 300);
-        format!(
-            "  move:   {chosen}\n{}",
-            picture::text(self.board(), &cells)
-        )
+        format!("  move:   {chosen}\n") + &picture::text(self.board(), &cells)
     }
 
     fn art(&self) -> Art {

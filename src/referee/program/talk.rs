@@ -1,10 +1,12 @@
 //! A game's running program: one process for each job, kept from game to game.
 
+use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 use std::thread::{self, ThreadId};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use serde_json::{Map, Value};
 
 use super::answer::Answer;
 use crate::entrants::Built;
@@ -32,7 +34,7 @@ pub struct Executable {
     pub answer_time: Duration,
     pub score_range: Option<[i32; 2]>,
     /// The process that waits for each thread's next game.
-    pub idle: Mutex<Vec<(ThreadId, Running)>>,
+    pub idle: Mutex<HashMap<ThreadId, Running>>,
 }
 
 pub struct Running {
@@ -49,16 +51,14 @@ pub struct Talk {
     turn: usize,
     bytes: u64,
     message: Vec<u8>,
+    /// The program's last line.
+    pub answer: Vec<u8>,
 }
 
 impl Talk {
     pub fn new(executable: Arc<Executable>, generator: &str, seed: u64) -> Self {
-        let mut idle = executable.idle.lock().unwrap();
-        let own = idle
-            .iter()
-            .position(|(owner, _)| *owner == thread::current().id());
-        let running = own.map(|index| idle.swap_remove(index).1);
-        drop(idle);
+        let thread = thread::current().id();
+        let running = executable.idle.lock().unwrap().remove(&thread);
         Self {
             executable,
             running,
@@ -67,15 +67,11 @@ impl Talk {
             turn: 0,
             bytes: 0,
             message: Vec::new(),
+            answer: Vec::new(),
         }
     }
 
-    /// Begins a game. The answer's line is put in `line`.
-    pub fn start(
-        &mut self,
-        parameters: &impl serde::Serialize,
-        line: &mut Vec<u8>,
-    ) -> Result<Answer> {
+    pub fn start(&mut self, parameters: &Map<String, Value>) -> Result<Answer> {
         // A process that has exited, or has printed a spare line, would spoil this game.
         self.running.take_if(|running| {
             let silence = running.process.exchange(b"", Some(Duration::ZERO));
@@ -89,7 +85,7 @@ impl Talk {
         );
         (self.turn, self.bytes, self.message) = (0, 0, (start + "\n").into());
         if self.running.is_some() {
-            match self.exchange(b"", line) {
+            match self.exchange(b"") {
                 // It may have been about to exit.
                 Err(error) if error.is::<GameFailure>() => {}
                 answer => return answer,
@@ -103,32 +99,32 @@ impl Talk {
                 .with_context(|| format!("cannot run the game's {}", launch.program.display()))?,
             _supervisor: supervisor,
         });
-        self.exchange(b"", line)
+        self.exchange(b"")
     }
 
-    /// Sends a move, which is a JSON object. The answer's line is put in `line`.
-    pub fn play(&mut self, chosen: &[u8], line: &mut Vec<u8>) -> Result<Answer> {
+    /// Sends a move, which is a JSON object.
+    pub fn play(&mut self, chosen: &[u8]) -> Result<Answer> {
         self.turn += 1;
         self.message.clear();
         for part in [br#"{"type":"move","move":"#, chosen, b"}\n"] {
             self.message.extend_from_slice(part);
         }
-        self.exchange(chosen, line)
+        self.exchange(chosen)
     }
 
-    fn exchange(&mut self, chosen: &[u8], line: &mut Vec<u8>) -> Result<Answer> {
+    fn exchange(&mut self, chosen: &[u8]) -> Result<Answer> {
         let time = self.executable.answer_time;
         let running = self.running.as_mut().context("the game has failed")?;
         let problem = match running.process.exchange(&self.message, Some(time)) {
-            Ok(answer) => {
-                answer.trim_ascii().clone_into(line);
-                self.bytes += (chosen.len() + line.len()) as u64;
-                match Answer::read(line).and_then(|answer| self.within_limits(answer)) {
+            Ok(line) => {
+                line.trim_ascii().clone_into(&mut self.answer);
+                self.bytes += (chosen.len() + self.answer.len()) as u64;
+                let problem = match Answer::read(&self.answer).and_then(|read| self.check(read)) {
                     Ok(answer) => return Ok(answer),
-                    Err(problem) => {
-                        format!("it answered `{}`: {problem}", text::excerpt(line, 200))
-                    }
-                }
+                    Err(problem) => problem,
+                };
+                let line = text::excerpt(&self.answer, 200);
+                format!("it answered `{line}`: {problem}")
             }
             Err(ExchangeError::Referee(error)) => return Err(error),
             Err(ExchangeError::Exited(exit)) => format!("it {exit} before it answered"),
@@ -145,7 +141,8 @@ impl Talk {
         Err(self.failure(chosen, problem)?.into())
     }
 
-    fn within_limits(&self, answer: Answer) -> Result<Answer, String> {
+    /// Holds an answer to the limits of a game.
+    fn check(&self, answer: Answer) -> Result<Answer, String> {
         let state = match &answer {
             Answer::Illegal(_) if self.turn == 0 => return Err("`start` cannot be illegal".into()),
             Answer::Illegal(_) => return Ok(answer),
@@ -174,15 +171,12 @@ impl Talk {
         if let Some(workspace) = &self.executable.built.workspace {
             stderr = workspace.with_original_paths(&stderr);
         }
-        let deal = format!("{}, seed {}", self.generator, self.seed);
+        let asked = match (self.turn, text::excerpt(chosen, 300)) {
+            (0, _) => "at the start".into(),
+            (turn, chosen) => format!("turn {turn}, the move {chosen}"),
+        };
         Ok(GameFailure {
-            asked: match self.turn {
-                0 => format!("{deal}, at the start"),
-                turn => format!(
-                    "{deal}, turn {turn}, the move {}",
-                    text::excerpt(chosen, 300)
-                ),
-            },
+            asked: format!("{}, seed {}, {asked}", self.generator, self.seed),
             problem,
             stderr: text::last_lines(&stderr, 12),
         })
@@ -191,10 +185,9 @@ impl Talk {
 
 impl Drop for Talk {
     fn drop(&mut self) {
-        let running = self
-            .running
-            .take()
-            .map(|running| (thread::current().id(), running));
-        self.executable.idle.lock().unwrap().extend(running);
+        if let Some(running) = self.running.take() {
+            let mut idle = self.executable.idle.lock().unwrap();
+            idle.insert(thread::current().id(), running);
+        }
     }
 }

@@ -2,8 +2,9 @@
 
 mod lessons;
 
-use super::{Cell, Kind, Land, Move, Pentocity, Placement, Rows, SIDE, Shape, Terrain, Variant};
-use crate::games::scene::{self, CELL, Frame, Lesson, Look, Piece, Sprite};
+use super::{Cell, Kind, Land, Move, Pentocity, Placement, Rows, SIDE, Shape, Terrain, drawing};
+use crate::games::scene::{self, Art, Attempt, CELL, Drawing, Frame, Look, Piece, Sprite};
+use crate::games::{Catalogue, Refusal};
 
 // The sprites are the buildings, by `Shape::index`, and then these single cells.
 const RESIDENCE: u16 = Shape::COUNT as u16;
@@ -14,19 +15,45 @@ const POND: u16 = RESIDENCE + 4;
 const PARK: u16 = RESIDENCE + 5;
 const FIELD: u16 = RESIDENCE + 6;
 
+/// The name, the tally and the markup of each of those cells.
+const SINGLES: [(&str, u8, &str); 7] = [
+    (
+        "Residence",
+        0,
+        "<path class='residence' d='M11 11H89V89H11z'/>",
+    ),
+    ("Factory", 0, "<path class='factory' d='M11 11H89V89H11z'/>"),
+    ("Road", 1, "<path class='road' d='M0 0H100V100H0z'/>"),
+    (
+        "Water",
+        2,
+        "<circle class='puddle' cx='50' cy='50' r='29'/>",
+    ),
+    (
+        "Pond",
+        2,
+        "<path class='pond' d='M0 0H100V100H0z'/><path class='wave' d='M20 50q15-22 30 0t30 0'/>",
+    ),
+    ("Park", 3, "<path class='sapling' d='M50 20L81 78H19z'/>"),
+    (
+        "Field",
+        3,
+        "<path class='field' d='M0 0H100V100H0z'/><path class='tree' d='M50 24L74 72H26z'/>",
+    ),
+];
+
 /// The gap between a building's outline and the edge of its cells.
 const INSET: i64 = 11;
 
 #[derive(Clone)]
-pub struct Artist {
-    variant: Variant,
+pub struct Shown {
     /// Water and park in groups that are still too small for a bonus.
     ungrouped: Vec<(Cell, Terrain)>,
     score: i32,
     unreachable: Rows,
 }
 
-impl Artist {
+impl Shown {
     /// Draws new cells one by one, and redraws the water and park that they made large enough.
     fn draw_cells(
         &mut self,
@@ -57,21 +84,26 @@ fn cell_sprite(land: &Land, cell: Cell, terrain: Terrain) -> u16 {
     }
 }
 
-impl scene::Artist<Pentocity> for Artist {
-    fn new(game: &Pentocity) -> Self {
-        Self {
-            variant: game.variant,
-            ungrouped: Vec::new(),
-            score: game.score,
-            unreachable: [0; SIDE],
+impl Drawing for Pentocity {
+    type Shown = Shown;
+
+    fn draw(&self) -> String {
+        drawing::whole_land(&self.land)
+    }
+
+    fn draw_illegal(&self, chosen: &Move, refusal: &Refusal) -> String {
+        match chosen {
+            Move::Place(tried) => drawing::attempt(&self.land, self.request, tried, &refusal.cells),
+            Move::Reject => self.draw(),
         }
     }
 
-    fn look(&self) -> Look {
-        Look {
-            rows: self.variant.side as i32,
-            cols: self.variant.side as i32,
-            margin: 150 + 2 * self.variant.side as i32,
+    fn art(&self) -> Art {
+        let side = self.variant.side as i32;
+        let look = Look {
+            rows: side,
+            cols: side,
+            margin: 150 + 2 * side,
             coordinates: "[{row},{col}]",
             offer: "Request",
             gauge: "Rejections",
@@ -92,103 +124,74 @@ impl scene::Artist<Pentocity> for Artist {
             pace: 10,
             style: include_str!("../../../../web/games/pentocity/scene.css"),
             controls: include_str!("../../../../web/games/pentocity/controls.js"),
+        };
+        let singles = SINGLES.map(|(name, tally, svg)| Sprite::single(name, Some(tally), svg));
+        Art {
+            title: Self::TITLE.into(),
+            look,
+            sprites: Shape::all().map(building).chain(singles).collect(),
+            backdrop: backdrop(side, self.variant.ring_road),
+            lessons: lessons::all(&self.variant),
         }
-    }
-
-    fn sprites(&self) -> Vec<Sprite> {
-        let singles = [
-            (
-                "Residence",
-                0,
-                "<path class='residence' d='M11 11H89V89H11z'/>",
-            ),
-            ("Factory", 0, "<path class='factory' d='M11 11H89V89H11z'/>"),
-            ("Road", 1, "<path class='road' d='M0 0H100V100H0z'/>"),
-            (
-                "Water",
-                2,
-                "<circle class='puddle' cx='50' cy='50' r='29'/>",
-            ),
-            (
-                "Pond",
-                2,
-                "<path class='pond' d='M0 0H100V100H0z'/><path class='wave' d='M20 50q15-22 30 0t30 0'/>",
-            ),
-            ("Park", 3, "<path class='sapling' d='M50 20L81 78H19z'/>"),
-            (
-                "Field",
-                3,
-                "<path class='field' d='M0 0H100V100H0z'/><path class='tree' d='M50 24L74 72H26z'/>",
-            ),
-        ];
-        let singles = singles.map(|(name, tally, svg)| Sprite::single(name, Some(tally), svg));
-        Shape::all().map(building).chain(singles).collect()
-    }
-
-    fn backdrop(&self) -> String {
-        let side = self.variant.side as i32;
-        // A small board is drawn larger, so its numbers take fewer units.
-        let grid = scene::grid_markup([side; 2], 5, 125 + side);
-        let grid = format!("<g font-size='{}'>{grid}</g>", 34 + side);
-        if !self.variant.ring_road {
-            return grid;
-        }
-        let size = side * CELL + 180;
-        format!("<rect class='ring' x='-90' y='-90' width='{size}' height='{size}' rx='60'/>{grid}")
-    }
-
-    fn lessons(&self) -> Vec<Lesson> {
-        lessons::all(&self.variant)
     }
 
     fn sprite_of(item: Shape) -> u16 {
         item.index() as u16
     }
 
-    fn opening(&mut self, game: &Pentocity, frame: &mut Frame) {
+    fn draw_opening(&self, frame: &mut Frame) -> Shown {
+        let mut shown = Shown {
+            ungrouped: Vec::new(),
+            score: self.score,
+            unreachable: [0; SIDE],
+        };
         // A board does not say where one building ends, so each cell is drawn alone.
-        self.draw_cells(&game.land, game.land.filled(), frame);
-        frame.gauge = Some([game.rejections, self.variant.rejections]);
+        shown.draw_cells(&self.land, self.land.filled(), frame);
+        frame.gauge = Some([self.rejections, self.variant.rejections]);
+        shown
     }
 
-    fn turn(
-        &mut self,
-        game: &Pentocity,
-        item: Shape,
-        chosen: &Move,
-        refused: bool,
-        frame: &mut Frame,
-    ) {
-        let (Move::Place(placement), false) = (chosen, refused) else {
-            frame.verb = if refused { "Tried" } else { "Rejected" };
-            frame.gauge = Some([game.rejections, self.variant.rejections]);
+    fn draw_move(&self, shown: &mut Shown, item: Shape, made: Option<&Move>, frame: &mut Frame) {
+        let Some(Move::Place(placement)) = made else {
+            frame.verb = if made.is_none() { "Tried" } else { "Rejected" };
+            frame.gauge = Some([self.rejections, self.variant.rejections]);
             return;
         };
         frame.verb = "Placed";
-        let points = game.score - std::mem::replace(&mut self.score, game.score);
-        frame.laid.push(built(game, item, placement, points));
+        let points = self.score - std::mem::replace(&mut shown.score, self.score);
+        frame.laid.push(built(self, item, placement, points));
         let extras = placement.laid(item).skip(placement.cells.len());
-        self.draw_cells(&game.land, extras, frame);
-        let before = std::mem::replace(&mut self.unreachable, game.land.unreachable());
-        let cut_off = std::array::from_fn(|row| self.unreachable[row] & !before[row]);
-        frame
-            .cut_off
-            .extend(Cell::each_in(&cut_off).map(<[i64; 2]>::from));
+        shown.draw_cells(&self.land, extras, frame);
+        let before = std::mem::replace(&mut shown.unreachable, self.land.unreachable());
+        let cut_off = std::array::from_fn(|row| shown.unreachable[row] & !before[row]);
+        frame.cut_off = Cell::each_in(&cut_off).map(Into::into).collect();
     }
 
-    fn attempt(game: &Pentocity, item: Shape, chosen: &Move) -> Vec<Piece> {
-        let Move::Place(placement) = chosen else {
-            return Vec::new();
+    fn draw_attempt(&self, item: Shape, chosen: &Move, refusal: &Refusal) -> Attempt {
+        let laid = match chosen {
+            Move::Place(placement) => placement.laid(item).collect(),
+            Move::Reject => Vec::new(),
         };
-        let mut land = game.land.clone();
-        for (cell, terrain) in placement.laid(item) {
+        let mut land = self.land.clone();
+        for &(cell, terrain) in &laid {
             if matches!(terrain, Terrain::Water | Terrain::Park) {
                 land.lay(cell, terrain);
             }
         }
         let piece = |(cell, terrain)| at(cell_sprite(&land, cell, terrain), cell);
-        placement.laid(item).map(piece).collect()
+        Attempt::new(refusal, laid.into_iter().map(piece).collect(), land.side())
     }
+}
+
+fn backdrop(side: i32, has_ring_road: bool) -> String {
+    // A small board is drawn larger, so its numbers take fewer units.
+    let grid = scene::grid_markup([side; 2], 5, 125 + side);
+    let grid = format!("<g font-size='{}'>{grid}</g>", 34 + side);
+    if !has_ring_road {
+        return grid;
+    }
+    let size = side * CELL + 180;
+    format!("<rect class='ring' x='-90' y='-90' width='{size}' height='{size}' rx='60'/>{grid}")
 }
 
 fn at(sprite: u16, cell: Cell) -> Piece {
@@ -278,7 +281,6 @@ fn trace_outline(cells: &[Cell], path: &mut String) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::games::scene::Artist as _;
     use crate::games::{Game, Token};
 
     fn cells(list: &[(i64, i64)]) -> Vec<Cell> {
@@ -300,7 +302,7 @@ mod tests {
     #[test]
     fn the_fourth_cell_turns_water_into_a_pond_that_pays() {
         let mut game = Pentocity::new("standard").unwrap();
-        let mut artist = Artist::new(&game);
+        let mut shown = game.draw_opening(&mut Frame::default());
         let upright = Shape::parse("I").unwrap();
         let mut play = |col, water: &[(i64, i64)], park: &[(i64, i64)]| {
             let chosen = Move::Place(Placement {
@@ -311,7 +313,7 @@ mod tests {
             game.deal(upright);
             game.play(&chosen).unwrap();
             let mut frame = Frame::default();
-            artist.turn(&game, upright, &chosen, false, &mut frame);
+            game.draw_move(&mut shown, upright, Some(&chosen), &mut frame);
             frame
         };
         let sprites = |pieces: &[Piece]| pieces.iter().map(|p| p.sprite).collect::<Vec<_>>();

@@ -2,8 +2,9 @@
 
 mod lessons;
 
-use super::{Grid, Move, PipeDream, SIDE, SOURCE, Side, Tile, Variant, on_grid};
-use crate::games::scene::{self, Frame, Lesson, Look, Piece, Sprite};
+use super::{Grid, Move, PipeDream, SIDE, SOURCE, Side, Tile, Variant, drawing, on_grid};
+use crate::games::scene::{self, Art, Attempt, Drawing, Frame, Look, Piece, Sprite};
+use crate::games::{Catalogue, Refusal};
 
 const SIDES: [Side; 4] = [Side::Up, Side::Right, Side::Down, Side::Left];
 
@@ -45,77 +46,64 @@ fn floodings() -> impl Iterator<Item = Flooding> {
 }
 
 #[derive(Clone)]
-pub struct Artist {
-    variant: Variant,
+pub struct Shown {
     /// The cell that the ooze has reached, as `(x, y)`, and the side that it will leave by.
-    head: ((i32, i32), Side),
+    head: (i32, i32),
+    exit: Side,
     board: Grid<Option<Tile>>,
     /// How many passes of the ooze have been drawn.
     flooded: Grid<u8>,
 }
 
-impl Artist {
+impl Shown {
     /// Draws the ooze as far as it has come, and when it moves next.
     fn flow(&mut self, game: &PipeDream, frame: &mut Frame) {
-        let view = &game.view;
+        let (view, variant) = (&game.view, &game.variant);
         self.board = view.board;
-        while let (head, from) = (
-            self.head.1.of(self.head.0.0, self.head.0.1),
-            self.head.1.opposite(),
-        ) && let Some((col, row)) = on_grid(head.0, head.1)
+        let mut next = self.exit.of(self.head.0, self.head.1);
+        while let Some((col, row)) = on_grid(next.0, next.1)
             && self.flooded[row][col] < view.flooded[row][col].min(2)
             && let Some(tile) = view.board[row][col]
-            && let Some(exit) = tile.exit(from)
+            && let Some(exit) = tile.exit(self.exit.opposite())
         {
             self.flooded[row][col] += 1;
             let passes = self.flooded[row][col];
-            let twice = passes == 2;
-            let crossing = u8::from(twice) * self.variant.crossing_bonus as u8;
+            let (from, twice) = (self.exit.opposite(), passes == 2);
+            let crossing = u8::from(twice) * variant.crossing_bonus as u8;
             frame.changed.push(Piece {
-                earned: [passes * self.variant.entry_points as u8, crossing, 0],
-                ..at(Flooding { tile, from, twice }.sprite(), head)
+                earned: [passes * variant.entry_points as u8, crossing, 0],
+                ..at(Flooding { tile, from, twice }.sprite(), next)
             });
-            self.head = (head, exit);
+            (self.head, self.exit) = (next, exit);
+            next = exit.of(next.0, next.1);
         }
         if game.end_reason.is_some() {
-            frame
-                .overlay
-                .push(at(SPILL + self.head.1 as u16, self.head.0));
-            frame.gauge = Some([0, self.variant.flow_period]);
-        } else {
-            self.count_down(view.ooze.actions_left, frame);
+            frame.overlay.push(at(SPILL + self.exit as u16, self.head));
+            frame.gauge = Some([0, variant.flow_period]);
+            return;
         }
-    }
-
-    fn count_down(&self, actions_left: u32, frame: &mut Frame) {
-        let ((x, y), exit) = self.head;
-        let next = exit.of(x, y);
         if on_grid(next.0, next.1).is_some() {
             frame.overlay.push(at(NEXT_CELL, next));
         }
-        let period = if (x, y) == SOURCE {
-            self.variant.first_flow
-        } else {
-            self.variant.flow_period
+        let period = match self.head {
+            SOURCE => variant.first_flow,
+            _ => variant.flow_period,
         };
-        let count = actions_left.clamp(1, period) as u16;
-        frame.overlay.push(at(COUNTDOWN + count - 1, (x, y)));
-        frame.gauge = Some([actions_left, period]);
+        let count = view.ooze.actions_left.clamp(1, period) as u16;
+        frame.overlay.push(at(COUNTDOWN + count - 1, self.head));
+        frame.gauge = Some([view.ooze.actions_left, period]);
     }
 }
 
-impl scene::Artist<PipeDream> for Artist {
-    fn new(game: &PipeDream) -> Self {
-        Self {
-            variant: game.variant,
-            head: (SOURCE, Side::Up),
-            board: Grid::default(),
-            flooded: Grid::default(),
-        }
+impl Drawing for PipeDream {
+    type Shown = Shown;
+
+    fn draw(&self) -> String {
+        drawing::whole_grid(self)
     }
 
-    fn look(&self) -> Look {
-        Look {
+    fn art(&self) -> Art {
+        let look = Look {
             rows: SIDE as i32,
             cols: SIDE as i32,
             margin: 44,
@@ -143,93 +131,91 @@ impl scene::Artist<PipeDream> for Artist {
             pace: 4,
             style: include_str!("../../../../web/games/pipedream/scene.css"),
             controls: include_str!("../../../../web/games/pipedream/controls.js"),
+        };
+        let rim = "<rect class='rim' x='-5' y='-5' width='710' height='710' rx='9'/>";
+        Art {
+            title: Self::TITLE.into(),
+            look,
+            sprites: sprites(&self.variant),
+            backdrop: rim.to_owned() + &scene::grid_markup([SIDE as i32; 2], 1, 24),
+            lessons: lessons::all(&self.variant),
         }
-    }
-
-    fn sprites(&self) -> Vec<Sprite> {
-        let mut sprites = Vec::from(Tile::ALL.map(|tile| tile_sprite(tile, None)));
-        let tank = [
-            PLATE,
-            &pipe("M50 50V0", Some("")),
-            "<circle class='tank' cx='50' cy='54' r='31'/><circle class='pool' cx='50' cy='54' r='23'/>",
-        ];
-        sprites.push(Sprite::single("Source", None, tank.concat()));
-        let next = "<rect class='next' x='5' y='5' width='90' height='90' rx='9'/>";
-        sprites.push(Sprite::single("Next cell", None, next));
-        let rubble = "<path class='rubble' d='M50 20l7 17 17-9-8 18 16 8-18 4 6 19-17-11-9 16-3-19-20 4 14-14-13-13 19 1z'/>";
-        sprites.push(Sprite::single("Rubble", None, rubble));
-        sprites.extend([0, 90, 180, 270].map(|angle| {
-            let svg = format!("<g class='spill' transform='rotate({angle} 50 50)'>{PUDDLE}</g>");
-            Sprite::single("Spill", None, svg)
-        }));
-        sprites.extend(floodings().map(|flooding| tile_sprite(flooding.tile, Some(flooding))));
-        let longest = self.variant.first_flow.max(self.variant.flow_period);
-        sprites.extend((1..=longest).map(|count| {
-            let svg = format!(
-                "<circle class='dial' cx='50' cy='52' r='16'/><text class='count' x='50' y='60'>{count}</text>"
-            );
-            Sprite::single("Countdown", None, svg)
-        }));
-        sprites
-    }
-
-    fn backdrop(&self) -> String {
-        let frame = "<rect class='rim' x='-5' y='-5' width='710' height='710' rx='9'/>";
-        frame.to_owned() + &scene::grid_markup([SIDE as i32; 2], 1, 24)
-    }
-
-    fn lessons(&self) -> Vec<Lesson> {
-        lessons::all(&self.variant)
     }
 
     fn sprite_of(item: Tile) -> u16 {
         item as u16
     }
 
-    fn opening(&mut self, game: &PipeDream, frame: &mut Frame) {
+    fn draw_opening(&self, frame: &mut Frame) -> Shown {
         frame.changed.push(at(SOURCE_TANK, SOURCE));
-        for (y, row) in (0..).zip(game.view.board) {
-            let tiles = (0..)
-                .zip(row)
-                .filter_map(|(x, tile)| Some(at(tile? as u16, (x, y))));
-            frame.changed.extend(tiles);
+        for (y, row) in (0..).zip(self.view.board) {
+            for (x, cell) in (0..).zip(row) {
+                let piece = cell.map(|tile| at(tile as u16, (x, y)));
+                frame.changed.extend(piece);
+            }
         }
-        self.flow(game, frame);
+        let mut shown = Shown {
+            head: SOURCE,
+            exit: Side::Up,
+            board: Grid::default(),
+            flooded: Grid::default(),
+        };
+        shown.flow(self, frame);
+        shown
     }
 
-    fn turn(
-        &mut self,
-        game: &PipeDream,
-        item: Tile,
-        chosen: &Move,
-        refused: bool,
-        frame: &mut Frame,
-    ) {
-        frame.verb = match *chosen {
-            Move::Wait => "Waited",
-            _ if refused => "Lost the turn",
-            Move::Place { x, y } => {
+    fn draw_move(&self, shown: &mut Shown, item: Tile, made: Option<&Move>, frame: &mut Frame) {
+        frame.verb = match made {
+            None => "Lost the turn",
+            Some(Move::Wait) => "Waited",
+            Some(&Move::Place { x, y }) => {
                 frame.laid.push(at(item as u16, (x, y)));
                 "Placed"
             }
-            Move::Destroy { x, y } => {
-                let tile = self.board[y as usize][x as usize];
-                frame
-                    .removed
-                    .extend(tile.map(|tile| at(tile as u16, (x, y))));
+            Some(&Move::Destroy { x, y }) => {
+                let piece = shown.board[y as usize][x as usize].map(|tile| at(tile as u16, (x, y)));
+                frame.removed.extend(piece);
                 frame.overlay.push(at(RUBBLE, (x, y)));
                 "Destroyed"
             }
         };
-        self.flow(game, frame);
+        shown.flow(self, frame);
     }
 
-    fn attempt(_game: &PipeDream, item: Tile, chosen: &Move) -> Vec<Piece> {
-        match *chosen {
+    fn draw_attempt(&self, item: Tile, chosen: &Move, refusal: &Refusal) -> Attempt {
+        let tried = match *chosen {
             Move::Place { x, y } => vec![at(item as u16, (x, y))],
             Move::Destroy { .. } | Move::Wait => Vec::new(),
-        }
+        };
+        Attempt::new(refusal, tried, SIDE)
     }
+}
+
+fn sprites(variant: &Variant) -> Vec<Sprite> {
+    let mut sprites = Vec::from(Tile::ALL.map(|tile| tile_sprite(tile, None)));
+    let tank = [
+        PLATE,
+        &pipe("M50 50V0", Some("")),
+        "<circle class='tank' cx='50' cy='54' r='31'/><circle class='pool' cx='50' cy='54' r='23'/>",
+    ];
+    sprites.push(Sprite::single("Source", None, tank.concat()));
+    let next = "<rect class='next' x='5' y='5' width='90' height='90' rx='9'/>";
+    sprites.push(Sprite::single("Next cell", None, next));
+    let rubble = "<path class='rubble' d='M50 20l7 17 17-9-8 18 16 8-18 4 6 19-17-11-9 16-3-19-20 4 14-14-13-13 19 1z'/>";
+    sprites.push(Sprite::single("Rubble", None, rubble));
+    sprites.extend([0, 90, 180, 270].map(|angle| {
+        let svg = format!("<g class='spill' transform='rotate({angle} 50 50)'>{PUDDLE}</g>");
+        Sprite::single("Spill", None, svg)
+    }));
+    sprites.extend(floodings().map(|flooding| tile_sprite(flooding.tile, Some(flooding))));
+    let longest = variant.first_flow.max(variant.flow_period);
+    sprites.extend((1..=longest).map(|count| {
+        let svg = format!(
+            "<circle class='dial' cx='50' cy='52' r='16'/><text class='count' x='50' y='60'>{count}</text>"
+        );
+        Sprite::single("Countdown", None, svg)
+    }));
+    sprites
 }
 
 const PLATE: &str = "<rect class='plate' x='2' y='2' width='96' height='96' rx='7'/>";
@@ -286,20 +272,16 @@ fn tile_sprite(tile: Tile, flooding: Option<Flooding>) -> Sprite {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::games::scene::Artist as _;
-    use crate::games::{Game, Token};
+    use crate::games::Game;
 
     #[test]
     fn flooded_tiles_are_credited_with_the_whole_score() {
         let mut game = PipeDream::new("standard").unwrap();
-        let mut artist = Artist::new(&game);
-        let mut tiles = "+czq"
-            .chars()
-            .map(|tile| Tile::parse(&tile.to_string()).unwrap());
-        let mut moves = [(3, 2), (3, 1), (4, 1), (4, 2)]
-            .into_iter()
-            .map(|(x, y)| Move::Place { x, y });
         let (mut flooded, mut frame) = (Vec::new(), Frame::default());
+        let mut shown = game.draw_opening(&mut frame);
+        let mut tiles = "+czq".chars().filter_map(Tile::from_symbol);
+        let places = [(3, 2), (3, 1), (4, 1), (4, 2)];
+        let mut moves = places.into_iter().map(|(x, y)| Move::Place { x, y });
         while game.end_reason().is_none() {
             for _ in 0..game.items_wanted() {
                 game.deal(tiles.next().unwrap_or(Tile::Cross));
@@ -307,13 +289,10 @@ mod tests {
             let (item, chosen) = (game.dealt()[0], moves.next().unwrap_or_default());
             game.play(&chosen).unwrap();
             frame.clear();
-            artist.turn(&game, item, &chosen, false, &mut frame);
-            flooded.extend(
-                frame
-                    .changed
-                    .iter()
-                    .map(|piece| (piece.col, piece.row, piece.earned)),
-            );
+            game.draw_move(&mut shown, item, Some(&chosen), &mut frame);
+            for piece in &frame.changed {
+                flooded.push((piece.col, piece.row, piece.earned));
+            }
         }
         let once = [2, 0, 0];
         let expected = [
