@@ -1,16 +1,15 @@
 //! A running child: lines in and out against a deadline, on the calling thread alone.
 
-use std::io::{self, ErrorKind, Write};
-use std::ops::Range;
+use std::io;
+use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
-use super::capture::{Capture, Echo};
 use super::lines::{Lines, MAX_LINE_BYTES};
-use super::os::{self, Ended, Interest, Pipes};
+use super::output::{Echo, Ended, Output};
 use super::stopwatch::{Charge, POLL_PERIOD, Spent, Stopwatch};
-use super::{Exit, Interrupted, check_interrupt};
+use super::{Exit, Interrupted, check_interrupt, os};
 
 /// How long a child that closed its stdout gets to show an exit status.
 const EXIT_WAIT: Duration = Duration::from_millis(500);
@@ -18,8 +17,8 @@ const EXIT_WAIT: Duration = Duration::from_millis(500);
 const SHUTDOWN_WAIT: Duration = Duration::from_millis(200);
 /// How long the referee waits for a child that it has killed.
 const KILL_WAIT: Duration = Duration::from_secs(30);
-/// This many reads empty the largest pipe, of 1 MiB. The bound is for a child that keeps writing.
-const READS_TO_DRAIN: usize = 64;
+/// How much of a faulty line is reported.
+const SHOWN_BYTES: usize = 1024;
 
 /// How a child is supervised.
 #[derive(Clone, Copy, Default)]
@@ -84,13 +83,10 @@ pub struct Completed {
 /// A child of a [`Supervisor`](super::Supervisor). Dropping it kills it.
 pub struct Process {
     child: os::Child,
-    pipes: Pipes,
+    output: Output,
     options: SpawnOptions,
     stopwatch: Stopwatch,
-    lines: Lines,
-    capture: Capture,
     next_memory_check: Instant,
-    output_closed_at: Option<Instant>,
     is_killed: bool,
     /// The CPU time that `end_game` has already reported.
     reported_cpu: Duration,
@@ -99,25 +95,18 @@ pub struct Process {
 }
 
 impl Process {
-    pub(super) fn new(
-        child: os::Child,
-        pipes: Pipes,
-        options: SpawnOptions,
-        cores: u32,
-        memory_kills: u64,
-    ) -> Self {
+    pub(super) fn new(child: os::Child, options: SpawnOptions, cores: u32, kills: u64) -> Self {
+        let mut output = Output::default();
+        output.stderr.echo = options.echo;
         Self {
-            stopwatch: Stopwatch::new(options.charge, child.tree.clone(), cores),
-            memory_kills,
+            stopwatch: Stopwatch::new(options.charge, &child.tree, cores),
             child,
-            pipes,
+            output,
             options,
-            lines: Lines::default(),
-            capture: Capture::default(),
             next_memory_check: Instant::now(),
-            output_closed_at: None,
             is_killed: false,
             reported_cpu: Duration::ZERO,
+            memory_kills: kills,
         }
     }
 
@@ -128,21 +117,95 @@ impl Process {
         limit: Option<Duration>,
     ) -> Result<&[u8], ExchangeError> {
         self.stopwatch.restart(limit);
-        let line = self
-            .await_line(message)
-            .map_err(|error| self.blame(error))?;
-        let line = self.lines.get(line);
-        if line.len() > MAX_LINE_BYTES {
-            return Err(ExchangeError::LineTooLong(line[..1024].to_vec()));
+        if let Err(error) = self.await_line(message) {
+            return Err(self.blame(error));
         }
-        if self.stopwatch.is_answer_late() {
-            return Err(ExchangeError::Late(Overrun {
+        let line = self.output.stdout.take();
+        if line.len() > MAX_LINE_BYTES {
+            Err(ExchangeError::LineTooLong(start_of(line)))
+        } else if self.stopwatch.is_answer_late() {
+            Err(ExchangeError::Late(Overrun {
                 unfinished_line: Vec::new(),
                 has_unread_input: false,
                 is_busy: true,
-            }));
+            }))
+        } else {
+            Ok(line)
         }
-        Ok(line)
+    }
+
+    fn await_line(&mut self, mut unsent: &[u8]) -> Result<(), ExchangeError> {
+        let mut is_late = false;
+        self.child.write(&mut unsent);
+        loop {
+            check_interrupt()?;
+            let mut timeout = Duration::ZERO;
+            if !unsent.is_empty() || !self.output.stdout.has_line() {
+                timeout = match self.output.stdout_closed_at {
+                    None => self.stopwatch.timeout(),
+                    Some(_) => POLL_PERIOD,
+                };
+                self.wait(!unsent.is_empty(), timeout)?;
+                self.child.write(&mut unsent);
+            }
+            let has_answer = unsent.is_empty() && self.output.stdout.has_line();
+            if self.stopwatch.lap(timeout, has_answer)? >= self.next_memory_check {
+                self.check_memory()?;
+            }
+            if has_answer {
+                return Ok(());
+            }
+            self.check_may_answer(unsent.is_empty(), is_late)?;
+            // The pipe is read once more after the deadline, in case the referee was slow.
+            is_late = self.stopwatch.has_run_out(&self.child.tree)?;
+        }
+    }
+
+    /// Sleeps until something happens. Says whether there was anything to read.
+    #[inline]
+    fn wait(&mut self, wants_room: bool, timeout: Duration) -> io::Result<bool> {
+        if self.output.ended.is_some() {
+            return Ok(false);
+        } else if self.output.stdout.is_full() {
+            // No more is read from a child that writes this far ahead, until it reads its input.
+            sleep(timeout.min(Duration::from_millis(1)));
+            return Ok(false);
+        }
+        let has_read = self.child.wait(&mut self.output, wants_room, timeout)?;
+        if let Some(ended) = self.output.ended {
+            self.close_input();
+            if ended.exit.is_success() {
+                // Its last line needs no line end.
+                self.output.stdout.push(b"\n");
+            }
+        }
+        Ok(has_read)
+    }
+
+    /// Fails if it is no use to wait for an answer any longer.
+    fn check_may_answer(&self, is_sent: bool, is_late: bool) -> Result<(), ExchangeError> {
+        let stdout = &self.output.stdout;
+        if is_sent && stdout.is_full() {
+            return Err(ExchangeError::LineTooLong(start_of(stdout.peek())));
+        } else if let Some(Ended { exit, .. }) = self.output.ended {
+            if os::is_from_shutdown(exit) {
+                sleep(SHUTDOWN_WAIT);
+                check_interrupt()?;
+            }
+            return Err(ExchangeError::Exited(exit));
+        }
+        match self.output.stdout_closed_at {
+            Some(closed) if closed.elapsed() > EXIT_WAIT => Err(ExchangeError::ClosedOutput),
+            None if is_late => {
+                let unfinished_line = if is_sent { stdout.peek() } else { &[] };
+                Err(ExchangeError::Late(Overrun {
+                    unfinished_line: start_of(unfinished_line.trim_ascii()),
+                    has_unread_input: !is_sent || self.child.has_unread_input(),
+                    is_busy: self.child.tree.is_busy()?,
+                }))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// A crash or a hang is the machine's doing if the kernel has killed something for lack of memory
@@ -167,103 +230,7 @@ impl Process {
     }
 
     pub fn close_input(&mut self) {
-        self.pipes.stdin = None;
-    }
-
-    fn await_line(&mut self, mut unsent: &[u8]) -> Result<Range<usize>, ExchangeError> {
-        let (mut last_timeout, mut is_late) = (None, false);
-        loop {
-            check_interrupt()?;
-            self.send(&mut unsent);
-            // An answer that was written before an exit still counts.
-            let is_last = self.pipes.stdout.is_none()
-                && self.child.ended.is_some_and(|end| end.exit.is_success());
-            let is_sent = unsent.is_empty();
-            let line = is_sent.then(|| self.lines.take(is_last)).flatten();
-            if (line.is_some() || last_timeout.is_some())
-                && self
-                    .stopwatch
-                    .lap(last_timeout.unwrap_or_default(), line.is_some())?
-                    >= self.next_memory_check
-            {
-                self.check_memory()?;
-            }
-            if let Some(line) = line {
-                return Ok(line);
-            }
-            if self.lines.is_full() && is_sent {
-                let start = self.lines.pending()[..1024].to_vec();
-                return Err(ExchangeError::LineTooLong(start));
-            }
-            let mut timeout = self.stopwatch.timeout();
-            if self.pipes.stdout.is_none() {
-                self.check_running()?;
-                timeout = POLL_PERIOD;
-            }
-            if is_late && (self.pipes.stdout.is_some() || self.options.merges_output) {
-                return Err(ExchangeError::Late(self.overrun(is_sent)?));
-            }
-            // The pipe is read once more after the deadline, in case the referee was slow.
-            is_late = last_timeout.replace(timeout).is_some() && self.stopwatch.has_run_out()?;
-            self.poll(!is_sent, timeout)?;
-        }
-    }
-
-    /// Writes as much as the pipe takes. What a child can no longer read is dropped.
-    #[inline]
-    fn send(&mut self, unsent: &mut &[u8]) {
-        while !unsent.is_empty() {
-            match self.pipes.stdin.as_mut().map(|stdin| stdin.write(unsent)) {
-                Some(Ok(count)) => *unsent = &unsent[count..],
-                Some(Err(error)) if is_transient(&error) => return,
-                _ => (*unsent, self.pipes.stdin) = (&[], None),
-            }
-        }
-    }
-
-    /// Sleeps until something happens, and reads once from each pipe that is ready.
-    /// Says whether stderr was ready.
-    #[inline]
-    fn poll(&mut self, room_in_stdin: bool, timeout: Duration) -> io::Result<bool> {
-        let (stdout, had_ended) = (!self.lines.is_full(), self.child.ended.is_some());
-        let interest = Interest {
-            stdout,
-            room_in_stdin,
-        };
-        let ready = self.child.wait(&mut self.pipes, interest, timeout)?;
-        if let (true, Some(stdout)) = (ready.stdout, &mut self.pipes.stdout) {
-            if is_closed(self.lines.fill(stdout))? {
-                (self.pipes.stdout, self.output_closed_at) = (None, Some(Instant::now()));
-            }
-        } else if had_ended && interest.stdout {
-            self.pipes.stdout = None;
-        }
-        if let (true, Some(stderr)) = (ready.stderr, &mut self.pipes.stderr) {
-            if is_closed(self.capture.fill(stderr, self.options.echo))? {
-                self.pipes.stderr = None;
-            }
-        } else if had_ended {
-            self.pipes.stderr = None;
-        }
-        if self.child.ended.is_some() {
-            self.close_input();
-        }
-        Ok(ready.stderr)
-    }
-
-    /// For a child with no stdout: fails if it has exited, or has closed its stdout for good.
-    fn check_running(&self) -> Result<(), ExchangeError> {
-        match (self.child.ended, self.output_closed_at) {
-            (Some(Ended { exit, .. }), _) => {
-                if os::is_from_shutdown(exit) {
-                    std::thread::sleep(SHUTDOWN_WAIT);
-                    check_interrupt()?;
-                }
-                Err(ExchangeError::Exited(exit))
-            }
-            (_, Some(closed)) if closed.elapsed() > EXIT_WAIT => Err(ExchangeError::ClosedOutput),
-            _ => Ok(()),
-        }
+        self.child.stdin = None;
     }
 
     /// Fails if the child holds more than its limit. Exchanges call this on a timer.
@@ -273,7 +240,7 @@ impl Process {
             && resident()? > limit
         {
             // Between a fork and its exec, the same pages show twice.
-            std::thread::sleep(Duration::from_millis(5));
+            sleep(Duration::from_millis(5));
             let bytes = resident()?;
             if bytes > limit {
                 return Err(ExchangeError::OverMemory(bytes));
@@ -283,51 +250,37 @@ impl Process {
         Ok(())
     }
 
-    fn overrun(&self, is_sent: bool) -> io::Result<Overrun> {
-        let partial = if is_sent { self.lines.pending() } else { &[] };
-        let stdin = self.pipes.stdin.as_ref();
-        Ok(Overrun {
-            unfinished_line: partial[..partial.len().min(1024)].trim_ascii().to_vec(),
-            has_unread_input: !is_sent || stdin.is_some_and(os::has_unread_bytes),
-            is_busy: self.child.tree.is_busy()?,
-        })
-    }
-
     /// Writes `message`, and leaves the child running for another game. Gives the CPU time that
     /// it has used, and the stderr that it has written, since the last call.
     pub fn end_game(&mut self, mut message: &[u8]) -> Result<(Duration, Vec<u8>)> {
-        self.drain_stderr()?;
-        self.stopwatch.meter.scan()?;
-        let cpu = self.stopwatch.meter.total();
-        let cpu = cpu.saturating_sub(self.reported_cpu);
+        for _ in 0..os::READS_TO_DRAIN {
+            if !self.wait(false, Duration::ZERO)? {
+                break;
+            }
+        }
+        self.stopwatch.cpu.scan()?;
+        let cpu = self.stopwatch.cpu.total().saturating_sub(self.reported_cpu);
         self.reported_cpu += cpu;
         self.memory_kills = os::memory_kills();
-        self.send(&mut message);
-        Ok((cpu, self.capture.take()))
+        self.child.write(&mut message);
+        Ok((cpu, self.output.stderr.take()))
     }
 
     /// Writes `message`, closes the child's stdin, gives it `grace` to exit, and kills what is left.
     pub fn finish(mut self, mut message: &[u8], grace: Duration) -> Result<Completed> {
-        self.send(&mut message);
+        if cfg!(target_os = "macos") {
+            // There, the time of a process is lost if its parent exits first.
+            let _ = self.stopwatch.cpu.scan();
+        }
+        self.child.write(&mut message);
         let Ended { exit, cpu } = self.stop(grace)?;
-        self.pipes.stdout = None;
-        self.drain_stderr()?;
         // The system's own total lacks the processes that nobody waited for.
-        let cpu = cpu.max(self.stopwatch.meter.total());
+        let cpu = cpu.max(self.stopwatch.cpu.total());
         Ok(Completed {
             exit,
             cpu: cpu.saturating_sub(self.reported_cpu),
-            stderr: self.capture.take(),
+            stderr: self.output.stderr.take(),
         })
-    }
-
-    fn drain_stderr(&mut self) -> io::Result<()> {
-        for _ in 0..READS_TO_DRAIN {
-            if self.pipes.stderr.is_none() || !self.poll(false, Duration::ZERO)? {
-                break;
-            }
-        }
-        Ok(())
     }
 
     /// Sends SIGTERM when nine tenths of `grace` have passed, and SIGKILL at its end.
@@ -336,6 +289,8 @@ impl Process {
         if let Some(ended) = self.await_end(grace.mul_f64(0.9))? {
             return Ok(ended);
         }
+        // The time of a process that nobody waits for is lost when it is killed.
+        let _ = self.stopwatch.cpu.scan();
         self.child.terminate();
         if let Some(ended) = self.await_end(grace.mul_f64(0.1))? {
             return Ok(ended);
@@ -348,14 +303,14 @@ impl Process {
 
     fn await_end(&mut self, limit: Duration) -> io::Result<Option<Ended>> {
         let started = Instant::now();
-        while self.child.ended.is_none()
+        while self.output.ended.is_none()
             && let Some(left) = limit.checked_sub(started.elapsed())
         {
-            // Its output is read and dropped, so that a full pipe cannot hold up its exit.
-            self.lines.clear();
-            self.poll(false, left)?;
+            // Its stdout is read and dropped, so that a full pipe cannot hold up its exit.
+            self.output.stdout = Lines::default();
+            self.wait(false, left)?;
         }
-        Ok(self.child.ended)
+        Ok(self.output.ended)
     }
 }
 
@@ -367,14 +322,6 @@ impl Drop for Process {
     }
 }
 
-fn is_transient(error: &io::Error) -> bool {
-    matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted)
-}
-
-/// Whether a read found the end of its pipe.
-fn is_closed(read: io::Result<usize>) -> io::Result<bool> {
-    match read {
-        Err(error) if is_transient(&error) => Ok(false),
-        read => Ok(read? == 0),
-    }
+fn start_of(line: &[u8]) -> Vec<u8> {
+    line[..line.len().min(SHOWN_BYTES)].to_vec()
 }

@@ -1,83 +1,66 @@
-//! Splits a child's output into lines, in bounded memory.
+//! Splits a child's output into lines.
 
-use std::io::{self, Read};
-use std::ops::Range;
+use std::collections::VecDeque;
+use std::io::BufRead;
 
 /// The longest line that a child may write, without its line end.
 pub const MAX_LINE_BYTES: usize = 1 << 20;
 
-const CHUNK: usize = 16 << 10;
 const BOM: &[u8] = "\u{feff}".as_bytes();
 
 #[derive(Default)]
 pub struct Lines {
-    bytes: Vec<u8>,
-    /// The bytes that were read and not yet taken.
-    unread: Range<usize>,
-    /// How far they are known to hold no line end, so that a dripped line is searched once.
-    searched: usize,
+    /// The next line, or as much of it as has come.
+    line: Vec<u8>,
+    /// What has come after `line`.
+    rest: VecDeque<u8>,
+    taken: Vec<u8>,
 }
 
 impl Lines {
-    pub fn pending(&self) -> &[u8] {
-        &self.bytes[self.unread.clone()]
+    pub fn push(&mut self, bytes: &[u8]) {
+        self.rest.extend(bytes);
     }
 
     /// Whether more is waiting than one line may hold, with a CR.
     pub fn is_full(&self) -> bool {
-        self.unread.len() > MAX_LINE_BYTES + 1
+        self.line.len() + self.rest.len() > MAX_LINE_BYTES + 1
     }
 
-    /// Reads once, and gives the number of bytes.
-    pub fn fill(&mut self, mut source: impl Read) -> io::Result<usize> {
-        if self.unread.start > 0 {
-            self.bytes.copy_within(self.unread.clone(), 0);
-            self.unread = 0..self.unread.len();
-        }
-        let end = self.unread.end;
-        if self.bytes.len() < end + CHUNK {
-            self.bytes.resize(end + CHUNK, 0);
-        }
-        let count = source.read(&mut self.bytes[end..])?;
-        self.unread.end += count;
-        Ok(count)
-    }
-
-    /// Takes the next line that is not blank. With `is_last`, one without a line end counts too.
-    pub fn take(&mut self, is_last: bool) -> Option<Range<usize>> {
-        while !self.unread.is_empty() {
-            let (start, pending) = (self.unread.start, self.pending());
-            let length = match memchr::memchr(b'\n', &pending[self.searched..]) {
-                Some(at) => self.searched + at,
-                None if is_last => pending.len(),
-                None => {
-                    self.searched = pending.len();
-                    return None;
-                }
-            };
-            self.searched = 0;
-            self.unread.start = (start + length + 1).min(self.unread.end);
-            if !self
-                .get(start..start + length)
-                .trim_ascii_start()
-                .is_empty()
-            {
-                return Some(start..start + length);
+    /// Whether the whole of a line has come. Blank lines are dropped.
+    pub fn has_line(&mut self) -> bool {
+        loop {
+            if !self.line.ends_with(b"\n") {
+                // Reading from memory cannot fail.
+                let _ = self.rest.read_until(b'\n', &mut self.line);
             }
+            if !self.line.ends_with(b"\n") {
+                return false;
+            } else if !self.peek().trim_ascii_start().is_empty() {
+                return true;
+            }
+            self.line.clear();
         }
-        None
     }
 
-    /// A line that was just taken, without a BOM or a CR.
-    pub fn get(&self, line: Range<usize>) -> &[u8] {
-        let line = &self.bytes[line];
-        let line = line.strip_prefix(BOM).unwrap_or(line);
-        line.strip_suffix(b"\r").unwrap_or(line)
+    /// The line that [`has_line`](Self::has_line) found, or the start of an unfinished one.
+    pub fn peek(&self) -> &[u8] {
+        trimmed(&self.line)
     }
 
-    pub fn clear(&mut self) {
-        (self.unread, self.searched) = (0..0, 0);
+    /// Gives the line that [`has_line`](Self::has_line) found, and moves on.
+    pub fn take(&mut self) -> &[u8] {
+        std::mem::swap(&mut self.line, &mut self.taken);
+        self.line.clear();
+        trimmed(&self.taken)
     }
+}
+
+/// A line without a BOM or a line end.
+fn trimmed(line: &[u8]) -> &[u8] {
+    let line = line.strip_prefix(BOM).unwrap_or(line);
+    let line = line.strip_suffix(b"\n").unwrap_or(line);
+    line.strip_suffix(b"\r").unwrap_or(line)
 }
 
 #[cfg(test)]
@@ -86,13 +69,13 @@ mod tests {
 
     #[test]
     fn lines_are_the_same_however_the_bytes_arrive() {
-        let stream = "\u{feff}one\r\n\n \r\ntwo\nthree".as_bytes();
+        let stream = "\u{feff}one\r\n\n \r\ntwo\nthree\nunfinished".as_bytes();
         for size in 1..=stream.len() {
             let (mut lines, mut taken) = (Lines::default(), Vec::new());
-            for chunk in stream.chunks(size).chain([&[][..]]) {
-                lines.fill(chunk).unwrap();
-                while let Some(line) = lines.take(chunk.is_empty()) {
-                    taken.push(lines.get(line).to_vec());
+            for chunk in stream.chunks(size) {
+                lines.push(chunk);
+                while lines.has_line() {
+                    taken.push(lines.take().to_vec());
                 }
             }
             assert_eq!(taken, [&b"one"[..], b"two", b"three"]);

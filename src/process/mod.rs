@@ -5,23 +5,22 @@
 //! itself is killed. Deadlines, clocks, line reading and the steps of stopping a child are the
 //! same on every system. The system calls, and all of the referee's `unsafe`, are in [`os`].
 
-mod capture;
 mod child;
 pub mod command_line;
 mod copy;
-mod core_waits;
-mod cpu_meter;
+mod cpu_clock;
 mod interrupt;
 mod launch;
 mod lines;
 mod os;
+mod output;
 mod rename;
 mod sandbox;
 mod shortage;
 mod stopwatch;
 mod supervisor;
+mod wall_clock;
 
-pub use capture::Echo;
 pub use child::{Completed, ExchangeError, OutOfMemory, Overrun, Process, SpawnOptions};
 pub use copy::{copy_entry, copy_file, copy_tree, link};
 /// Unlike the standard one, it gives no `\\?\` path on Windows, which many programs cannot use.
@@ -33,6 +32,7 @@ pub use os::{
     CAN_PIN, UTF8_LOCALE, advice, is_executable, is_unsupported, make_executable, max_jobs,
     process_room, program_file, run_as_supervisor,
 };
+pub use output::Echo;
 pub use rename::rename;
 pub use sandbox::{Access, Sandbox, SandboxOptions, SandboxPaths};
 pub use shortage::{check_disk, check_shortage, check_writable, is_shortage, mentions_shortage};

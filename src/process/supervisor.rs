@@ -75,14 +75,7 @@ impl Supervisor {
                 std::thread::sleep(wait);
                 continue;
             }
-            let (child, pipes) = result?;
-            return Ok(Process::new(
-                child,
-                pipes,
-                options,
-                self.cores,
-                memory_kills,
-            ));
+            return Ok(Process::new(result?, options, self.cores, memory_kills));
         }
     }
 

@@ -3,8 +3,7 @@
 //! | Item | Job |
 //! |---|---|
 //! | `Spawner` | starts a `Child`, and sees that nothing of it outlives the referee |
-//! | `Child` | waits for its pipes or its end, asks it to exit, and kills it |
-//! | `Input`, `Output` | pipes whose reads and writes never block |
+//! | `Child` | writes to a child without blocking, waits for its output or its end, and kills it |
 //! | `Tree` | measures a child and all that it has started |
 //! | functions | signals, cores, limits, and what files say about themselves |
 
@@ -25,8 +24,6 @@ pub use not_linux::*;
 use std::collections::HashMap;
 use std::time::Duration;
 
-use super::Exit;
-
 /// Whether a job can be kept on one core.
 pub const CAN_PIN: bool = cfg!(not(target_os = "macos"));
 /// Whether bubblewrap exists for this system.
@@ -40,33 +37,10 @@ pub const UTF8_LOCALE: &str = if cfg!(target_os = "macos") {
 /// Whether users type commands into PowerShell, and a backslash in a path is a separator.
 pub const IS_WINDOWS: bool = cfg!(windows);
 
-/// The referee's ends of a child's standard streams. Each is `None` once it is closed.
-pub struct Pipes {
-    pub stdin: Option<Input>,
-    pub stdout: Option<Output>,
-    pub stderr: Option<Output>,
-}
-
-/// What to wait for, besides stderr and the child's end.
-#[derive(Clone, Copy)]
-pub struct Interest {
-    pub stdout: bool,
-    pub room_in_stdin: bool,
-}
-
-/// The pipes that have bytes to read, or have closed.
-#[derive(Default)]
-pub struct Ready {
-    pub stdout: bool,
-    pub stderr: bool,
-}
-
-/// A child and all that it started are gone.
-#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
-pub struct Ended {
-    pub exit: Exit,
-    pub cpu: Duration,
-}
+/// The most that one read takes from a child's pipe.
+const READ_BYTES: usize = 16 << 10;
+/// This many reads empty the largest pipe, of 1 MiB. The bound is for a child that keeps writing.
+pub const READS_TO_DRAIN: usize = 64;
 
 /// How one thread has fared with the scheduler.
 #[derive(Clone, Copy, Default)]

@@ -7,6 +7,7 @@ mod limits;
 mod messages;
 #[cfg(any(test, target_os = "macos"))]
 mod orphans;
+mod spawner;
 mod supervisor;
 mod tree;
 
@@ -22,9 +23,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 
-pub use child::{Child, Input, Output, Spawner, has_unread_bytes};
+pub use child::Child;
 pub use executable::why_not_runnable;
 pub use limits::{max_jobs, settle_limits};
+pub use spawner::Spawner;
 pub use std::os::unix::fs::{symlink, symlink as link_folder};
 pub use supervisor::run_as_supervisor;
 pub use system::{coarse_cpu_error, pin_thread};

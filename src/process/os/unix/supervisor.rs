@@ -13,9 +13,9 @@ use rustix::process::{self, Pid, Signal, WaitOptions, kill_process, kill_process
 use super::game_files::GameFiles;
 use super::messages::{self, Instruction, Started};
 use super::system::{self, CapMonitor};
-use super::tree::{Tree, members};
+use super::tree::members;
 use super::{STOP_SIGNALS, command};
-use crate::process::os::Ended;
+use crate::process::output::Ended;
 use crate::process::{Exit, Launch};
 
 /// The argument that makes the referee's binary a supervisor, with its socket as stdin.
@@ -52,7 +52,7 @@ fn serve() -> io::Result<()> {
         let filled = files.iter().try_for_each(GameFiles::fill);
         match filled.and_then(|()| Supervised::spawn(&launch, stdio)) {
             Ok(mut child) => {
-                let started = Started::Ok((child.pid.as_raw_pid(), child.tree.cpu_before));
+                let started = Started::Ok((child.pid.as_raw_pid(), child.cpu_before));
                 let watched = messages::send(socket, &started, &[])
                     .and_then(|()| child.watch(socket, &signals));
                 child.kill_everything();
@@ -101,13 +101,12 @@ fn detach() -> io::Result<UnixStream> {
 
 struct Supervised {
     pid: Pid,
-    tree: Tree,
+    /// The CPU time of earlier children.
+    cpu_before: Duration,
     /// Set when the child has been reaped, or has passed a cap.
     exit: Option<Exit>,
     is_reaped: bool,
     monitor: Option<CapMonitor>,
-    /// Read before a signal, as the time of a process that nobody waits for is lost with it.
-    cpu_seen: Duration,
 }
 
 impl Supervised {
@@ -121,13 +120,9 @@ impl Supervised {
         Ok(Self {
             monitor: monitor.transpose()?,
             pid: Pid::from_child(&command.spawn()?),
-            tree: Tree {
-                supervisor: process::getpid(),
-                cpu_before: reaped_cpu(),
-            },
+            cpu_before: reaped_cpu(),
             exit: None,
             is_reaped: false,
-            cpu_seen: Duration::ZERO,
         })
     }
 
@@ -144,7 +139,6 @@ impl Supervised {
                 let (Instruction::Terminate, _) = messages::receive(socket)? else {
                     break;
                 };
-                self.read_cpu();
                 let _ = kill_process_group(self.pid, Signal::TERM);
             } else if has_signal {
                 let _ = signals.read(&mut [0; 256])?;
@@ -163,14 +157,8 @@ impl Supervised {
     fn ended(&self) -> Ended {
         Ended {
             exit: self.exit.unwrap_or(Exit::Status(-1)),
-            cpu: self.cpu_seen.max(reaped_cpu() - self.tree.cpu_before),
+            cpu: reaped_cpu() - self.cpu_before,
         }
-    }
-
-    fn read_cpu(&mut self) {
-        let usage = self.tree.usage().unwrap_or_default();
-        let cpu = usage.coarse_cpu + usage.living_cpu.values().sum::<Duration>();
-        self.cpu_seen = self.cpu_seen.max(cpu);
     }
 
     /// Says whether a child or an orphan had exited. It fails if there are none.
@@ -192,7 +180,6 @@ impl Supervised {
     fn kill_everything(&mut self) {
         if cfg!(target_os = "macos") {
             // There, a process is out of reach once its parent has died, so the tree goes first.
-            self.read_cpu();
             kill_all(&members(process::getpid()).unwrap_or_default());
         }
         if process::getpid().is_init() {

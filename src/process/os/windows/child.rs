@@ -4,6 +4,7 @@ use std::io;
 use std::os::windows::process::CommandExt;
 use std::sync::LazyLock;
 use std::sync::mpsc::{self, Receiver};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use windows_sys::Win32::Foundation as error_code;
@@ -12,9 +13,9 @@ use windows_sys::Win32::System::Diagnostics::Debug::{
 };
 use windows_sys::Win32::System::Threading::{CREATE_NEW_PROCESS_GROUP, CREATE_SUSPENDED};
 
-use super::pipes::Waker;
-use super::{Input, Output, Tree, job, threads};
-use crate::process::os::{Ended, Interest, Pipes, Ready};
+use super::pipes::{self, Event, Input};
+use super::{Tree, job, threads};
+use crate::process::output::{Ended, Output};
 use crate::process::{Exit, Launch, SpawnError};
 
 /// How long a pipe's thread gets to pass on the last bytes, once the child has ended.
@@ -42,24 +43,15 @@ impl Spawner {
     }
 
     /// With `merges_output`, the child's stdout goes to its stderr.
-    pub fn spawn(
-        &mut self,
-        launch: &Launch,
-        merges_output: bool,
-    ) -> Result<(Child, Pipes), SpawnError> {
-        let (waker, wakeups) = Waker::new();
-        let (their_stdin, stdin) = io::pipe()?;
-        let (stdout, mut their_stdout) = io::pipe()?;
-        let (stderr, their_stderr) = io::pipe()?;
-        if merges_output {
-            their_stdout = their_stderr.try_clone()?;
-        }
-        let pipes = Pipes {
-            stdin: Some(Input::new(stdin, &waker)?),
-            stdout: (!merges_output)
-                .then(|| Output::new(stdout, &waker))
-                .transpose()?,
-            stderr: Some(Output::new(stderr, &waker)?),
+    pub fn spawn(&mut self, launch: &Launch, merges_output: bool) -> Result<Child, SpawnError> {
+        let (sender, events) = mpsc::sync_channel(4);
+        // Nothing is sent on this channel. It closes when both outputs have been read to their ends.
+        let (reading, all_read) = mpsc::channel();
+        let (stdin, their_stdin) = Input::open(sender.clone())?;
+        let their_stderr = pipes::open_output(Event::Stderr, sender.clone(), reading.clone())?;
+        let their_stdout = match merges_output {
+            true => their_stderr.try_clone()?,
+            false => pipes::open_output(Event::Stdout, sender.clone(), reading)?,
         };
         let tree = Tree::new()?;
         // Suspended, it can start nothing outside the job. In its own group, it gets no Ctrl-C.
@@ -77,62 +69,60 @@ impl Spawner {
             let _ = process.kill();
             return Err(error.into());
         }
-        let (report, end) = mpsc::channel();
         let child = Child {
             tree: tree.clone(),
-            wakeups,
-            end,
-            ended: None,
+            stdin: Some(stdin),
+            events,
         };
-        waker.spawn(move |_| {
-            let _ = report.send(process.wait().and_then(|status| {
+        thread::Builder::new().spawn(move || {
+            let ended = process.wait().and_then(|status| {
                 tree.kill_and_wait()?;
                 let exit = Exit::Status(status.code().unwrap_or(-1));
                 let cpu = tree.total_cpu();
                 Ok(Ended { exit, cpu })
-            }));
+            });
+            let _ = all_read.recv_timeout(LAST_BYTES_WAIT);
+            let _ = sender.send(Event::Ended(ended));
         })?;
-        Ok((child, pipes))
+        Ok(child)
     }
 }
 
 pub struct Child {
     pub tree: Tree,
-    wakeups: Receiver<()>,
-    end: Receiver<io::Result<Ended>>,
-    pub ended: Option<Ended>,
+    pub stdin: Option<Input>,
+    events: Receiver<Event>,
 }
 
 impl Child {
-    /// Sleeps for `timeout` at most, until a pipe is ready or the child has ended.
-    /// After its end, a pipe that is not ready never will be.
+    /// Writes as much as the pipe takes. What a child can no longer read is dropped.
+    pub fn write(&mut self, unsent: &mut &[u8]) {
+        if !unsent.is_empty() && self.stdin.as_ref().is_none_or(|stdin| stdin.offer(unsent)) {
+            *unsent = &[];
+        }
+    }
+
+    pub fn has_unread_input(&self) -> bool {
+        self.stdin.as_ref().is_some_and(Input::has_unread_bytes)
+    }
+
+    /// Sleeps for `timeout` at most, until the child has written, made room in its stdin, or ended.
+    /// Says whether there was anything to read.
     pub fn wait(
         &mut self,
-        pipes: &mut Pipes,
-        interest: Interest,
+        output: &mut Output,
+        _wants_room: bool,
         timeout: Duration,
-    ) -> io::Result<Ready> {
-        let deadline = Instant::now() + self.ended.map_or(timeout, |_| LAST_BYTES_WAIT);
-        loop {
-            let stdout = pipes.stdout.as_mut().filter(|_| interest.stdout);
-            let [stdout, stderr] =
-                [stdout, pipes.stderr.as_mut()].map(|pipe| pipe.map(Output::is_ready));
-            let has_news = if self.ended.is_some() {
-                stdout != Some(false) && stderr != Some(false)
-            } else {
-                self.ended = self.end.try_recv().ok().transpose()?;
-                let has_room =
-                    interest.room_in_stdin && pipes.stdin.as_ref().is_some_and(Input::has_room);
-                self.ended.is_some() || has_room || stdout == Some(true) || stderr == Some(true)
-            };
-            let left = deadline.saturating_duration_since(Instant::now());
-            if has_news || self.wakeups.recv_timeout(left).is_err() {
-                return Ok(Ready {
-                    stdout: stdout == Some(true),
-                    stderr: stderr == Some(true),
-                });
-            }
+    ) -> io::Result<bool> {
+        match self.events.recv_timeout(timeout) {
+            Ok(Event::Stdout(Some(bytes))) => output.stdout.push(&bytes),
+            Ok(Event::Stdout(None)) => output.stdout_closed_at = Some(Instant::now()),
+            Ok(Event::Stderr(Some(bytes))) => output.stderr.push(&bytes),
+            Ok(Event::Stderr(None) | Event::Room) => {}
+            Ok(Event::Ended(ended)) => output.ended = Some(ended?),
+            Err(_) => return Ok(false),
         }
+        Ok(true)
     }
 
     /// Windows has no SIGTERM: the end of its stdin is all that asks a child to exit.

@@ -13,7 +13,6 @@ use windows_sys::Win32::Foundation as status;
 
 pub use child::{Child, Spawner};
 pub use job::{Tree, coarse_cpu_error};
-pub use pipes::{Input, Output, has_unread_bytes};
 pub use threads::pin_thread;
 
 use crate::process::Exit;

@@ -1,43 +1,29 @@
-//! Pipes that never block. A thread does each one's blocking calls, and wakes the referee after each.
+//! A child's pipes. A thread does each one's blocking calls, and tells the referee of each.
 //! The threads end with the child, as its end closes the other side of every pipe.
 
-use std::collections::VecDeque;
 use std::fs::File;
-use std::io::{self, ErrorKind, PipeReader, PipeWriter, Read, Write};
+use std::io::{self, PipeReader, PipeWriter, Write};
 use std::os::windows::io::{AsRawHandle, OwnedHandle};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc::{self, Receiver, Sender, SyncSender, TryRecvError};
+use std::sync::mpsc::{self, Sender, SyncSender};
 use std::thread;
 
 use windows_sys::Win32::Storage::FileSystem::ReadFile;
 
+use crate::process::os::READ_BYTES;
+use crate::process::output::Ended;
+
 /// As much as a Unix pipe holds, so that a bot may fall as far behind on either system.
 const CAPACITY: usize = 64 << 10;
 
-/// Wakes the thread that waits for a child. Calls that it has not yet seen count as one.
-#[derive(Clone)]
-pub struct Waker(SyncSender<()>);
-
-impl Waker {
-    pub fn new() -> (Self, Receiver<()>) {
-        let (sender, wakeups) = mpsc::sync_channel(1);
-        (Self(sender), wakeups)
-    }
-
-    pub fn wake(&self) {
-        let _ = self.0.try_send(());
-    }
-
-    /// Does `work` on a new thread, and wakes the waiting thread once `work` is dropped.
-    pub fn spawn(&self, work: impl FnOnce(&Self) + Send + 'static) -> io::Result<()> {
-        let waker = self.clone();
-        let thread = thread::Builder::new().spawn(move || {
-            work(&waker);
-            waker.wake();
-        });
-        thread.map(drop)
-    }
+/// What a child has done. An output's last event has no bytes.
+pub enum Event {
+    Stdout(Option<Vec<u8>>),
+    Stderr(Option<Vec<u8>>),
+    /// It has read from a stdin that was full.
+    Room,
+    Ended(io::Result<Ended>),
 }
 
 /// A child's stdin. Dropping it closes the pipe, after what was written.
@@ -47,108 +33,70 @@ pub struct Input {
 }
 
 impl Input {
-    pub(super) fn new(pipe: PipeWriter, waker: &Waker) -> io::Result<Self> {
+    /// Gives the child's end too.
+    pub fn open(events: SyncSender<Event>) -> io::Result<(Self, PipeReader)> {
+        let (theirs, ours) = io::pipe()?;
+        let mut pipe = File::from(OwnedHandle::from(ours));
         let (messages, queue) = mpsc::channel::<Vec<u8>>();
-        let unread_bytes = Arc::new(AtomicUsize::new(0));
-        let (unread, mut pipe) = (unread_bytes.clone(), File::from(OwnedHandle::from(pipe)));
-        waker.spawn(move |waker| {
+        let unread = Arc::new(AtomicUsize::new(0));
+        let input = Self {
+            messages,
+            unread_bytes: unread.clone(),
+        };
+        thread::Builder::new().spawn(move || {
             for message in queue {
                 // On a pipe, a sync returns when the other side has read everything.
                 // If either call fails, the child has closed its stdin, and the bytes are dropped.
                 let _ = pipe.write_all(&message).and_then(|()| pipe.sync_all());
                 if unread.fetch_sub(message.len(), Ordering::SeqCst) >= CAPACITY {
-                    waker.wake();
+                    // If the channel is full, the referee wakes anyway.
+                    let _ = events.try_send(Event::Room);
                 }
             }
         })?;
-        Ok(Self {
-            messages,
-            unread_bytes,
-        })
+        Ok((input, theirs))
     }
 
-    pub(super) fn has_room(&self) -> bool {
-        self.unread_bytes.load(Ordering::SeqCst) < CAPACITY
-    }
-}
-
-pub fn has_unread_bytes(stdin: &Input) -> bool {
-    stdin.unread_bytes.load(Ordering::SeqCst) > 0
-}
-
-impl Write for Input {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if !self.has_room() {
-            return Err(ErrorKind::WouldBlock.into());
+    /// Takes a whole message, unless the child is too far behind.
+    pub fn offer(&self, message: &[u8]) -> bool {
+        let has_room = self.unread_bytes.load(Ordering::SeqCst) < CAPACITY;
+        if has_room {
+            self.unread_bytes.fetch_add(message.len(), Ordering::SeqCst);
+            let _ = self.messages.send(message.to_vec());
         }
-        self.unread_bytes.fetch_add(bytes.len(), Ordering::SeqCst);
-        self.messages
-            .send(bytes.to_vec())
-            .map_err(|_| ErrorKind::BrokenPipe)?;
-        Ok(bytes.len())
+        has_room
     }
 
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
+    pub fn has_unread_bytes(&self) -> bool {
+        self.unread_bytes.load(Ordering::SeqCst) > 0
     }
 }
 
-/// A child's stdout or stderr.
-pub struct Output {
-    chunks: Receiver<Vec<u8>>,
-    received: VecDeque<u8>,
-}
-
-impl Output {
-    pub(super) fn new(pipe: PipeReader, waker: &Waker) -> io::Result<Self> {
-        let (sender, chunks) = mpsc::sync_channel(4);
-        waker.spawn(move |waker| {
-            let mut buffer = [0; CAPACITY / 4];
-            while let Some(count) = read(&pipe, &mut buffer) {
-                if count > 0 && sender.send(buffer[..count].to_vec()).is_err() {
-                    break;
-                }
-                waker.wake();
+/// Gives the child's end of a pipe whose bytes become events. `reading` is dropped after the last.
+pub fn open_output(
+    event: fn(Option<Vec<u8>>) -> Event,
+    events: SyncSender<Event>,
+    reading: Sender<()>,
+) -> io::Result<PipeWriter> {
+    let (ours, theirs) = io::pipe()?;
+    thread::Builder::new().spawn(move || {
+        let mut buffer = [0; READ_BYTES];
+        while let Some(count) = read(&ours, &mut buffer) {
+            if events.send(event(Some(buffer[..count].to_vec()))).is_err() {
+                return;
             }
-        })?;
-        Ok(Self {
-            chunks,
-            received: VecDeque::new(),
-        })
-    }
-
-    /// Whether it has bytes to read, or has closed.
-    pub(super) fn is_ready(&mut self) -> bool {
-        !self.received.is_empty()
-            || self
-                .chunks
-                .try_recv()
-                .map(|chunk| self.received = chunk.into())
-                != Err(TryRecvError::Empty)
-    }
+        }
+        let _ = events.send(event(None));
+        drop(reading);
+    })?;
+    Ok(theirs)
 }
 
 /// Gives `None` at the end. `Read` cannot tell that from a child's write of no bytes.
 fn read(pipe: &PipeReader, buffer: &mut [u8]) -> Option<usize> {
-    let (start, size, mut count) = (buffer.as_mut_ptr(), buffer.len() as u32, 0);
+    let (pipe, start, size) = (pipe.as_raw_handle(), buffer.as_mut_ptr(), buffer.len());
+    let (mut count, overlapped) = (0, std::ptr::null_mut());
     // SAFETY: no more than `size` bytes are written, and the pipe is not overlapped.
-    let is_read = unsafe {
-        ReadFile(
-            pipe.as_raw_handle(),
-            start,
-            size,
-            &raw mut count,
-            std::ptr::null_mut(),
-        )
-    };
-    (is_read != 0).then_some(count as usize)
-}
-
-impl Read for Output {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if !self.is_ready() {
-            return Err(ErrorKind::WouldBlock.into());
-        }
-        self.received.read(buffer)
-    }
+    let status = unsafe { ReadFile(pipe, start, size as u32, &raw mut count, overlapped) };
+    (status != 0).then_some(count as usize)
 }
