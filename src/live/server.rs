@@ -1,9 +1,9 @@
 //! The web server of `play`. It answers only this machine, and only whoever has the token.
 
 use std::fmt::Display;
-use std::net::{Ipv4Addr, TcpListener};
-use std::sync::{Arc, mpsc};
-use std::thread::{self, JoinHandle};
+use std::net::Ipv4Addr;
+use std::sync::{Arc, Mutex, mpsc};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
@@ -17,8 +17,9 @@ use axum::routing::{get, post};
 use rand::TryRng;
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
+use tokio::net::TcpListener;
 use tokio::sync::{oneshot, watch};
-use tokio::time::{sleep, timeout};
+use tokio::time::timeout;
 
 /// A request for news is answered after this long even if there is none, so an open page keeps asking.
 const LONGEST_POLL: Duration = Duration::from_secs(2);
@@ -83,56 +84,50 @@ struct Shared {
     feed: watch::Sender<Feed>,
     commands: mpsc::Sender<Command>,
     /// When the last page counts as closed, unless it asks for news before then.
-    open_until: watch::Sender<Option<Instant>>,
+    open_until: Mutex<Instant>,
 }
 
 impl Shared {
-    fn has_page_open(&self) -> bool {
-        Some(Instant::now()) < *self.open_until.borrow()
-    }
-
     fn stay_open(&self, time: Duration) {
-        self.open_until.send_replace(Some(Instant::now() + time));
+        *self.open_until.lock().unwrap() = Instant::now() + time;
     }
 }
 
-/// Serves on its own thread until it is dropped.
+/// Serves on its own thread until the program exits. Dropping it tells the pages that it is stopping.
 pub struct Server {
     shared: Arc<Shared>,
     commands: mpsc::Receiver<Command>,
-    thread: Option<JoinHandle<()>>,
 }
 
 impl Server {
     pub fn start() -> Result<Self> {
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()
+            .context("cannot start the server")?;
+        let listener = runtime
+            .block_on(TcpListener::bind((Ipv4Addr::LOCALHOST, 0)))
             .context("cannot listen on 127.0.0.1 for the browser")?;
-        listener.set_nonblocking(true)?;
         let mut secret = [0; 16];
         rand::rngs::SysRng.try_fill_bytes(&mut secret)?;
         let (sender, commands) = mpsc::channel();
         let shared = Arc::new(Shared {
             port: listener.local_addr()?.port(),
-            token: format!("{:032x}", u128::from_le_bytes(secret)),
+            token: hex::encode(secret),
             feed: watch::Sender::default(),
             commands: sender,
-            open_until: watch::Sender::default(),
+            open_until: Instant::now().into(),
         });
-        let runtime = tokio::runtime::Builder::new_current_thread()
-            .enable_all()
-            .build()
-            .context("cannot start the server")?;
-        let listener = {
-            let _inside = runtime.enter();
-            tokio::net::TcpListener::from_std(listener)?
-        };
-        let serving = serve(listener, shared.clone());
-        let thread = thread::Builder::new().spawn(move || runtime.block_on(serving))?;
-        Ok(Self {
-            shared,
-            commands,
-            thread: Some(thread),
-        })
+        let routes = Router::new()
+            .route("/", get(page))
+            .route("/events", get(events))
+            .route("/{action}", post(command))
+            .layer(DefaultBodyLimit::max(MAX_MOVE_BYTES))
+            .layer(middleware::from_fn_with_state(shared.clone(), guard))
+            .with_state(shared.clone());
+        let serving = axum::serve(listener, routes).into_future();
+        thread::Builder::new().spawn(move || runtime.block_on(serving))?;
+        Ok(Self { shared, commands })
     }
 
     pub fn address(&self) -> String {
@@ -141,7 +136,7 @@ impl Server {
     }
 
     pub fn has_page_open(&self) -> bool {
-        self.shared.has_page_open()
+        Instant::now() < *self.shared.open_until.lock().unwrap()
     }
 
     /// Serves a new game, whose first events are `opening`. Pages of the last one load again.
@@ -168,22 +163,9 @@ impl Server {
 impl Drop for Server {
     fn drop(&mut self) {
         self.shared.feed.send_modify(|feed| feed.is_closing = true);
-        let _ = self.thread.take().map(JoinHandle::join);
-    }
-}
-
-async fn serve(listener: tokio::net::TcpListener, shared: Arc<Shared>) {
-    let routes = Router::new()
-        .route("/", get(page))
-        .route("/events", get(events))
-        .route("/{action}", post(command))
-        .layer(DefaultBodyLimit::max(MAX_MOVE_BYTES))
-        .layer(middleware::from_fn_with_state(shared.clone(), guard))
-        .with_state(shared.clone());
-    tokio::spawn(axum::serve(listener, routes).into_future());
-    let _ = (shared.feed.subscribe().wait_for(|feed| feed.is_closing)).await;
-    if shared.has_page_open() {
-        sleep(LAST_ANSWERS).await;
+        if self.has_page_open() {
+            thread::sleep(LAST_ANSWERS);
+        }
     }
 }
 

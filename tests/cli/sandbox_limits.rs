@@ -242,3 +242,32 @@ fn apparmor_and_docker_are_named_with_their_fixes() {
             .says(fix);
     }
 }
+
+#[test_with::executable(python3, bwrap)]
+#[test]
+fn each_game_may_rewrite_a_small_cache_and_use_semaphores() {
+    let dir = Workdir::new();
+    dir.write("bot/.cache/book", "1");
+    for name in 0..101 {
+        dir.write(&format!("bot/node_modules/{name}"), "1");
+    }
+    waiter(
+        &dir,
+        "import ctypes, tempfile
+assert os.listdir('.cache') == ['book'] and open('.cache/book').read() == '1'
+assert os.path.islink('node_modules') and open('node_modules/7').read() == '1'
+os.rename('.cache/book', '.cache/old')
+os.replace(tempfile.mkstemp()[1], '.cache/book')
+CREATE_NEW = 0o3600
+assert ctypes.CDLL(None).semget(42, 1, CREATE_NEW) >= 0",
+    );
+    for manifest in ["", "in_place = true"] {
+        dir.write(
+            "bot/bot.toml",
+            format!("run = 'python3 bot.py'\n{manifest}"),
+        );
+        let ran = dir.run("tournament pipedream --bot bot --seeds 1-2 --jobs 1 --sandbox --json");
+        assert_eq!(ran.json()["standings"][0]["faults"], 0, "{}", ran.stderr);
+    }
+    assert_eq!(dir.read("bot/.cache/book"), "1");
+}

@@ -11,12 +11,15 @@ use crate::text::MIB;
 /// Where a game's sandbox has the bot's folder as it was built.
 pub const ORIGINAL_FOLDER: &str = "/.bot";
 
+/// A cache with more files and folders than this takes too long to copy for each game.
+const MOST_COPIED_OF_CACHE: usize = 100;
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct GameLayout {
     /// The bot's folder, which each game gets a copy of.
     pub folder: Option<OsString>,
-    /// Folders in the bot's that are linked and not copied, by their paths from it.
-    pub linked: Vec<OsString>,
+    /// Installed packages and caches, by their paths from the bot's folder. A large one is linked.
+    pub caches: Vec<OsString>,
     /// Whether [`ORIGINAL_FOLDER`] is an overlay. Large files are then linked too.
     pub has_overlay: bool,
     /// The roots of the file systems that are cleared after a game.
@@ -25,30 +28,57 @@ pub struct GameLayout {
     pub writable: Vec<OsString>,
 }
 
+/// How a game gets one of the files or folders of its bot.
+pub enum Entry {
+    Copied(DirEntry),
+    Linked(DirEntry),
+}
+
 impl GameLayout {
-    /// All that a copy of the bot's folder holds, each with whether it is a link to the original.
-    pub fn entries(&self, original: &Path) -> Vec<(DirEntry, bool)> {
-        let (mut walk, mut found) = (WalkDir::new(original).min_depth(1).into_iter(), Vec::new());
+    /// All that a copy of the bot's folder holds. A folder comes before what is in it.
+    pub fn entries(&self, original: &Path) -> Vec<Entry> {
+        let linked_if_large = |entry| match size(&entry) > MIB {
+            true => Entry::Linked(entry),
+            false => Entry::Copied(entry),
+        };
+        let mut found = Vec::new();
+        let mut walk = WalkDir::new(original).min_depth(1).into_iter();
         while let Some(entry) = walk.next() {
             let Ok(entry) = entry else { continue };
-            let is_listed = |name| original.join(name) == entry.path();
-            let is_linked = match entry.file_type().is_dir() {
-                true => self.linked.iter().any(is_listed),
-                false => self.has_overlay && size(&entry) > MIB,
-            };
-            if is_linked && entry.file_type().is_dir() {
+            let is_cache = (self.caches.iter()).any(|name| original.join(name) == entry.path());
+            let is_folder = entry.file_type().is_dir();
+            if is_cache && is_folder {
                 walk.skip_current_dir();
             }
-            found.push((entry, is_linked));
+            if is_cache && let Some(contents) = small_folder(entry.path()) {
+                found.extend(contents.into_iter().map(linked_if_large));
+            } else if is_cache && is_folder {
+                found.push(Entry::Linked(entry));
+            } else if self.has_overlay && !is_folder {
+                found.push(linked_if_large(entry));
+            } else {
+                found.push(Entry::Copied(entry));
+            }
         }
         found
     }
 
     /// The most memory that the copy takes. Each entry may waste a page, of 64 KiB at most.
     pub fn bytes(&self, original: &Path) -> u64 {
-        let copied = self.entries(original).into_iter().filter(|entry| !entry.1);
-        copied.map(|(entry, _)| size(&entry) + (64 << 10)).sum()
+        let bytes = |entry: &Entry| match entry {
+            Entry::Copied(entry) => size(entry) + (64 << 10),
+            Entry::Linked(_) => 0,
+        };
+        self.entries(original).iter().map(bytes).sum()
     }
+}
+
+/// A folder and all that is in it, if that is little enough to copy.
+fn small_folder(path: &Path) -> Option<Vec<DirEntry>> {
+    // In a run's copy of a bot a cache is a link, which the closing separator follows.
+    let walk = WalkDir::new(path.join("")).into_iter();
+    let entries: Result<Vec<_>, _> = walk.take(MOST_COPIED_OF_CACHE + 1).collect();
+    entries.ok().filter(|all| all.len() <= MOST_COPIED_OF_CACHE)
 }
 
 fn size(entry: &DirEntry) -> u64 {

@@ -4,6 +4,7 @@ mod bubblewrap;
 mod layout;
 mod mounts;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -11,6 +12,8 @@ use anyhow::{Context, Result, anyhow, bail};
 
 use super::{Caps, Launch, Supervisor, User, os};
 use crate::text;
+#[cfg(unix)]
+pub use layout::Entry;
 pub use layout::{GameLayout, ORIGINAL_FOLDER};
 use mounts::{Mount, Mounts};
 
@@ -42,7 +45,7 @@ pub struct SandboxPaths {
     /// Its own folder.
     pub folder: Option<PathBuf>,
     pub read_only: Vec<PathBuf>,
-    /// Folders in its own that are too large to copy for each game, by their paths from it.
+    /// Folders in its own that may be too large to copy for each game, by their paths from it.
     pub linked: Vec<PathBuf>,
     /// A folder in a build's own for its temporary files, which it can then rename into place.
     pub temporary: Option<PathBuf>,
@@ -59,8 +62,15 @@ pub enum Access {
 
 impl SandboxPaths {
     fn layout(&self, has_overlay: bool) -> GameLayout {
+        let mut caches = Vec::from_iter(self.linked.iter().map(OsString::from));
+        // A run's copy of a bot has links to the original's caches, which are shown read-only.
+        for link in self.read_only.iter().filter(|path| path.is_symlink()) {
+            if let Some(Ok(name)) = self.folder.as_ref().map(|own| link.strip_prefix(own)) {
+                caches.push(name.into());
+            }
+        }
         GameLayout {
-            linked: self.linked.iter().map(Into::into).collect(),
+            caches,
             has_overlay,
             ..GameLayout::default()
         }

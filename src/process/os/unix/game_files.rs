@@ -10,10 +10,10 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
 use rustix::fs::{llistxattr, statvfs};
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::process::copy_entry;
-use crate::process::sandbox::{GameLayout, ORIGINAL_FOLDER};
+use crate::process::sandbox::{Entry, GameLayout, ORIGINAL_FOLDER};
 
 /// An entry's inode, its mode, and the size of its list of extended attributes.
 type Identity = (u64, u32, usize);
@@ -59,17 +59,14 @@ impl GameFiles {
         let Some(folder) = &self.layout.folder else {
             return Ok(());
         };
-        for (entry, is_linked) in self.layout.entries(ORIGINAL_FOLDER.as_ref()) {
+        let place = |entry: &DirEntry| {
             let name = entry.path().strip_prefix(ORIGINAL_FOLDER);
-            let place = Path::new(folder).join(name.map_err(io::Error::other)?);
-            if is_linked {
-                symlink(entry.path(), place)?;
-            } else if let Err(error) = copy_entry(&entry, &place) {
-                match error.downcast::<io::Error>() {
-                    // A hidden file is covered by a device that cannot be opened.
-                    Ok(error) if error.kind() == ErrorKind::PermissionDenied => {}
-                    other => return Err(other.unwrap_or_else(io::Error::other)),
-                }
+            Path::new(folder).join(name.expect("the walk starts there"))
+        };
+        for entry in self.layout.entries(ORIGINAL_FOLDER.as_ref()) {
+            match entry {
+                Entry::Linked(entry) => symlink(entry.path(), place(&entry))?,
+                Entry::Copied(entry) => copy_unless_hidden(&entry, &place(&entry))?,
             }
         }
         Ok(())
@@ -91,7 +88,22 @@ impl GameFiles {
                 }
             }
         }
-        Ok(free_overlay_inodes(&self.layout) == self.free_overlay_inodes)
+        // Its first line is a heading.
+        let semaphores = fs::read_to_string("/proc/sysvipc/sem")?;
+        let has_written_through_link =
+            free_overlay_inodes(&self.layout) != self.free_overlay_inodes;
+        Ok(semaphores.lines().count() == 1 && !has_written_through_link)
+    }
+}
+
+/// A hidden file is covered by a device that cannot be opened.
+fn copy_unless_hidden(entry: &DirEntry, place: &Path) -> io::Result<()> {
+    let Err(error) = copy_entry(entry, place) else {
+        return Ok(());
+    };
+    match error.downcast().unwrap_or_else(io::Error::other) {
+        error if error.kind() == ErrorKind::PermissionDenied => Ok(()),
+        error => Err(error),
     }
 }
 

@@ -26,8 +26,8 @@ const FORBIDDEN: &[c_long] = &[
     libc::SYS_init_module, libc::SYS_finit_module, libc::SYS_delete_module, libc::SYS_kexec_load,
     libc::SYS_reboot, libc::SYS_swapon, libc::SYS_swapoff, libc::SYS_syslog, libc::SYS_acct,
     libc::SYS_quotactl,
-    // Storage that no limit would count, and that would outlast a game.
-    libc::SYS_shmget, libc::SYS_msgget, libc::SYS_semget, libc::SYS_mq_open,
+    // Storage that no limit would count, or that would outlast a game unseen.
+    libc::SYS_shmget, libc::SYS_msgget, libc::SYS_mq_open,
 ];
 
 /// On x86-64, the x32 interface has every call again, with this bit set in its number.
