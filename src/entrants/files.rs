@@ -11,6 +11,7 @@ use tempfile::TempDir;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::records::RunFolder;
+use crate::text;
 
 /// In a default manifest's commands, this stands for the folder that the compiler writes.
 pub const OUTPUT_FOLDER: &str = "{output}";
@@ -92,8 +93,24 @@ pub fn extension(path: &Path) -> String {
     extension.to_string_lossy().to_lowercase()
 }
 
+/// A file's name, without its folder or its extension.
+pub fn stem(path: &Path) -> String {
+    let stem = path.file_stem().unwrap_or_default();
+    stem.to_string_lossy().into()
+}
+
 pub fn is_source(path: &Path) -> bool {
     SOURCE_EXTENSIONS.contains(&&*extension(path))
+}
+
+pub fn is_header(path: &Path) -> bool {
+    matches!(&*extension(path), "h" | "hpp")
+}
+
+/// A byte that is not UTF-8 becomes U+FFFD, so that an old comment does not stop a build.
+pub fn read_source(file: &Path) -> Result<String> {
+    let bytes = text::read_bytes(file, text::MAX_INPUT_BYTES)?;
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
 /// Whether a file is of a kind that compilers write.
@@ -120,8 +137,7 @@ pub fn matches(patterns: &[Pattern], path: &Path) -> bool {
 
 /// Whether the file has a name that a program's first file usually has.
 pub fn is_entry_point(path: &Path) -> bool {
-    let stem = path.file_stem().unwrap_or_default();
-    stem.eq_ignore_ascii_case("bot") || stem.eq_ignore_ascii_case("main")
+    matches!(&*stem(path).to_lowercase(), "bot" | "main")
 }
 
 pub fn is_notebook(path: &Path) -> bool {

@@ -84,11 +84,8 @@ pub fn tidy_label(name: &str) -> String {
 }
 
 fn first_word(command: &str) -> &str {
-    command
-        .split_whitespace()
-        .next()
-        .unwrap_or_default()
-        .trim_matches(['"', '\''])
+    let word = command.split_whitespace().next().unwrap_or_default();
+    word.trim_matches(['"', '\''])
 }
 
 /// The built-in bot whose bare name starts the command.
@@ -107,33 +104,29 @@ pub fn unambiguous(command: &str, catalogue: &Catalogue) -> (String, Option<Stri
     let path = Path::new(name);
     let is_own = path.join(MANIFEST).exists()
         || path.exists() && recipes::for_path(path, &[], catalogue.game).is_ok();
-    match bare {
-        None if !is_own => {
-            let own = glob::glob(&format!("{name}.*"))
-                .into_iter()
-                .flatten()
-                .flatten();
-            let mut own = own.filter(|file| files::is_source(file));
-            let own = path
-                .exists()
-                .then(|| path.to_owned())
-                .or_else(|| own.next());
-            let notice = own.map(|own| {
-                format!(
-                    "`{name}` is the built-in bot; for your own, write ./{}",
-                    own.display()
-                )
-            });
-            (command.into(), notice)
+    match (bare, is_own) {
+        (Some(bare), false) => (bare.into(), None),
+        (Some(_), true) => (command.into(), None),
+        (None, false) => {
+            let files = glob::glob(&format!("{name}.*")).into_iter().flatten();
+            let script = files.flatten().find(|file| files::is_source(file));
+            let own = if path.exists() {
+                Some(path)
+            } else {
+                script.as_deref()
+            };
+            let advice = format!("`{name}` is the built-in bot; for your own, write");
+            (
+                command.into(),
+                own.map(|own| format!("{advice} ./{}", own.display())),
+            )
         }
-        Some(bare) if !is_own => (bare.into(), None),
-        Some(_) => (command.into(), None),
-        None => (
-            format!("./{}", command.trim_start()),
-            Some(format!(
+        (None, true) => {
+            let notice = format!(
                 "`{name}` is your own ./{name}; for the built-in bot, write {BUILT_IN_PREFIX}{name}"
-            )),
-        ),
+            );
+            (format!("./{}", command.trim_start()), Some(notice))
+        }
     }
 }
 
@@ -164,7 +157,7 @@ pub fn resolve(command: &str, catalogue: &Catalogue) -> Result<Recipe> {
     let path = Path::new(program);
     let is_bare = !program.contains(is_separator);
     if is_bare && find_program(program).is_some() {
-        return recipes::for_command(program, args);
+        return recipes::for_command(Launch::new(program, args));
     } else if process::program_file(path).exists() {
         return recipes::for_path(path, args, catalogue.game);
     } else if !is_bare || path.extension().is_some() {

@@ -5,16 +5,18 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, RwLock};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Error, Result, bail};
 use tempfile::TempDir;
 
 use super::environment::{BotEnvironment, Prepared};
 use super::failure::BuildFailure;
+use super::other_user::copy_for_user;
 use crate::entrants::copies::Workspace;
 use crate::entrants::files;
 use crate::entrants::recipes::{Build, Recipe, java};
-use crate::entrants::toolchains::{installations, programs};
-use crate::process::{self, Access, Completed, Launch, Sandbox, SpawnError, Supervisor};
+use crate::entrants::toolchains::installations::{self, EXTRA_PATHS};
+use crate::entrants::toolchains::programs;
+use crate::process::{self, Access, Launch, Sandbox, SpawnError, Supervisor, User};
 use crate::records::Settings;
 use crate::text;
 
@@ -110,36 +112,21 @@ impl Builder {
     }
 
     fn build_or_fail(&self, mut recipe: Recipe, supervisor: &mut Supervisor) -> Result<Built> {
+        let environment = &self.environment;
         java::fit(&mut recipe.run, &self.settings);
         let (output, temporary) = output_folder(&recipe)?;
-        let mut commands = Vec::new();
+        if let Some(user) = self.user() {
+            recipe = copy_for_user(recipe, user, environment).map_err(into_failure)?;
+        }
         if self.options.will_build(&recipe) {
-            commands = self
-                .build_commands(&recipe, output.as_deref())
-                .map_err(into_failure)?;
+            self.run_builds(&recipe, output.as_deref(), supervisor)?;
         }
-        let mut recipe = (self.environment)
-            .copy_for_user(recipe, &mut commands, output.as_deref())
-            .map_err(into_failure)?;
-        let mut outcome = Ok(());
-        for command in &commands {
-            outcome = self.run_build(command, &recipe, output.as_deref(), supervisor);
-            // Not every tool says that the disk was the cause, and the build may have just filled it.
-            let folder = output.as_deref().unwrap_or(recipe.working_folder());
-            process::check_disk(folder, LEAST_FREE_BYTES)?;
-            match &outcome {
-                Err(error) if error.is::<BuildFailure>() => process::check_writable(folder)?,
-                _ => break,
-            }
+        if let Some(workspace) = &mut recipe.workspace {
+            workspace.record_build();
         }
-        outcome?;
-        recipe
-            .workspace
-            .iter_mut()
-            .for_each(Workspace::record_build);
-        let run = self.environment.for_game(&recipe, output.as_deref());
+        let run = environment.for_game(&recipe, output.as_deref());
         let run = run.map_err(into_failure)?;
-        let access = match &self.environment.sandbox {
+        let access = match &environment.sandbox {
             // The sandbox works for others, so this bot's folder is the likely cause of a failure.
             Some(sandbox) => sandbox
                 .game_access(supervisor, &run.paths)
@@ -151,54 +138,61 @@ impl Builder {
             run,
             access,
             workspace: recipe.workspace,
-            _folders: (temporary, self.environment.variables.python_hook.clone()),
+            _folders: (temporary, environment.variables.python_hook.clone()),
         })
     }
 
-    /// The commands to try in turn, until one succeeds.
-    fn build_commands(&self, recipe: &Recipe, output: Option<&Path>) -> Result<Vec<Launch>> {
-        if let Some(output) = output {
-            // Classes of an earlier build must not outlast their sources.
-            let _ = ["sources", "classes"].map(|old| std::fs::remove_dir_all(output.join(old)));
-        }
-        Ok(match (&recipe.build, output) {
-            (Some(Build::Manifest(command) | Build::Compiler(command)), _) => vec![command.clone()],
-            (Some(Build::Java(folder, sources)), Some(output)) => {
-                vec![java::stage_plain(folder, sources, output)?]
-            }
-            (Some(Build::Course(class)), Some(output)) => {
-                java::stage(class, output, self.settings.is_isolated())?
-            }
-            _ => Vec::new(),
-        })
+    fn user(&self) -> Option<User> {
+        self.environment.sandbox.as_ref()?.user()
     }
 
-    fn run_build(
+    /// Tries the build's commands in turn, until one succeeds.
+    fn run_builds(
         &self,
-        command: &Launch,
         recipe: &Recipe,
         output: Option<&Path>,
         supervisor: &mut Supervisor,
     ) -> Result<()> {
-        let unusable =
-            |error: anyhow::Error| BuildFailure::unusable(&error.context("its build cannot start"));
-        let mut build = self
-            .environment
-            .for_build(command, recipe, output)
-            .map_err(unusable)?;
+        let folder = output.unwrap_or(recipe.working_folder());
+        let commands = recipe.stage_build(folder, self.settings.is_isolated());
+        let commands = commands.map_err(into_failure)?;
+        if let (Some(user), Some(output)) = (self.user(), output) {
+            user.chown_all(output)?;
+        }
+        let mut outcome = Ok(());
+        for command in commands {
+            let build = self.environment.for_build(&command, recipe, output);
+            outcome = self.run_build(build.map_err(cannot_start)?, &command.program, supervisor);
+            // Not every tool says that the disk was the cause, and the build may have just filled it.
+            process::check_disk(folder, LEAST_FREE_BYTES)?;
+            match &outcome {
+                Err(error) if error.is::<BuildFailure>() => process::check_writable(folder)?,
+                _ => break,
+            }
+        }
+        if let (Err(error), Some(workspace)) = (&mut outcome, &recipe.workspace)
+            && let Some(failure) = error.downcast_mut::<BuildFailure>()
+        {
+            failure.output = workspace.with_original_paths(&failure.output);
+        }
+        outcome
+    }
+
+    fn run_build(
+        &self,
+        mut build: Prepared,
+        name: &Path,
+        supervisor: &mut Supervisor,
+    ) -> Result<()> {
         self.try_toolchain(&build, Access::Write, supervisor)?;
         let own = (build.paths.folder.as_ref()).filter(|_| self.settings.sandbox);
         let temporary = own.and_then(|own| TempDir::with_prefix_in(".tilejudge-", own).ok());
-        build.paths.temporary = temporary.as_ref().map(|it| it.path().into());
+        build.paths.temporary = temporary.as_ref().map(|folder| folder.path().into());
         let launch = build.confine(self.environment.sandbox.as_ref(), Access::Write)?;
         let limit = self.options.time_limit;
-        let mut attempt = || -> Result<(Completed, bool)> {
-            supervisor
-                .run(&launch, limit)
-                .map_err(|error| match error.downcast_ref() {
-                    Some(SpawnError::Program(_)) => unusable(error).into(),
-                    _ => error,
-                })
+        let mut attempt = || match supervisor.run(&launch, limit) {
+            Err(error) if is_unrunnable(&error) => Err(cannot_start(error)),
+            outcome => outcome,
         };
         let shared = self.machine.read().unwrap();
         let (mut finished, mut is_late) = attempt()?;
@@ -215,31 +209,19 @@ impl Builder {
                     .with_context(|| format!("cannot build in {}", build.folder().display()))?;
             }
         }
-        let program = command.program.display();
-        let message = match limit {
+        let (name, exit) = (name.display(), self.settings.describe_exit(finished.exit));
+        let message = match limit.map(humantime::format_duration) {
             Some(limit) if is_late => {
-                let limit = humantime::format_duration(limit);
-                format!("its build timed out: `{program}` ran past --build-time {limit}")
+                format!("its build timed out: `{name}` ran past --build-time {limit}")
             }
             _ if finished.exit.is_success() => return Ok(()),
-            _ => format!(
-                "its build failed: `{program}` {}",
-                self.settings.describe_exit(finished.exit)
-            ),
+            _ => format!("its build failed: `{name}` {exit}"),
         };
-        Err(match programs::missing_from(&finished.stderr) {
-            Some(tool) => BuildFailure::of_toolchain(format!(
-                "its build needs `{tool}`, which is not installed"
-            )),
-            None => BuildFailure::of_build(
-                message,
-                match &recipe.workspace {
-                    Some(workspace) => workspace.with_original_paths(&finished.stderr),
-                    None => finished.stderr,
-                },
-            ),
+        if let Some(tool) = programs::missing_from(&finished.stderr) {
+            let message = format!("its build needs `{tool}`, which is not installed");
+            bail!(BuildFailure::of_toolchain(message));
         }
-        .into())
+        bail!(BuildFailure::of_build(message, finished.stderr))
     }
 
     /// Starts a command's compiler or interpreter with no work, the first time that it is met.
@@ -249,41 +231,52 @@ impl Builder {
         access: Access,
         supervisor: &mut Supervisor,
     ) -> Result<()> {
-        let Some(trial) = self.environment.trial_of(command) else {
+        let program = &command.launch.program;
+        let (Some(args), false) = (programs::trial_arguments(program), command.is_own_program)
+        else {
             return Ok(());
         };
-        let program = &trial.launch.program;
-        let key = (
-            program.clone(),
-            installations::version_files(command.folder()),
-        );
-        let tried = || self.tried.lock().unwrap();
-        if tried().contains(&key) {
+        let versions = installations::version_files(command.folder());
+        let key = (program.clone(), versions);
+        if self.tried.lock().unwrap().contains(&key) {
             return Ok(());
         }
-        let sandbox = self.environment.sandbox.as_ref();
-        let problem = match supervisor.run(&trial.confine(sandbox, access)?, Some(TRIAL_TIME)) {
+        // It has nothing of the bot's to fail on, not even its manifest's variables.
+        let bare = Launch::new(program, args).in_folder(command.folder());
+        let mut trial = command.clone();
+        trial.launch = self
+            .environment
+            .variables
+            .apply(bare, command.launch.clears_env);
+        let trial = trial.confine(self.environment.sandbox.as_ref(), access)?;
+        let problem = match supervisor.run(&trial, Some(TRIAL_TIME)) {
             Ok((finished, _)) if finished.exit.is_success() => {
-                tried().insert(key);
+                self.tried.lock().unwrap().insert(key);
                 return Ok(());
             }
             Ok((finished, _)) => {
                 let said = text::last_lines(&finished.stderr, 4).join(" ");
                 format!("it {}: {said}", self.settings.describe_exit(finished.exit))
             }
-            Err(error) if matches!(error.downcast_ref(), Some(SpawnError::Program(_))) => {
-                error.to_string()
-            }
+            Err(error) if is_unrunnable(&error) => error.to_string(),
             Err(error) => return Err(error),
         };
         let mut place = String::new();
         if self.settings.sandbox {
-            let extra = installations::EXTRA_PATHS;
-            place = format!(" in the sandbox (list any folder that it lacks in {extra})");
+            place = format!(" in the sandbox (list any folder that it lacks in {EXTRA_PATHS})");
         }
         let message = format!("{} does not start{place}: {problem}", program.display());
-        Err(BuildFailure::of_toolchain(message).into())
+        bail!(BuildFailure::of_toolchain(message))
     }
+}
+
+/// Whether a command did not start for its program's own fault.
+fn is_unrunnable(error: &Error) -> bool {
+    matches!(error.downcast_ref(), Some(SpawnError::Program(_)))
+}
+
+fn cannot_start(error: Error) -> Error {
+    into_failure(error.context("its build cannot start"))
 }
 
 /// The folder for a compiler's output, unless the bot's manifest decides that.
@@ -299,7 +292,7 @@ fn output_folder(recipe: &Recipe) -> Result<(Option<PathBuf>, Option<TempDir>)> 
 }
 
 /// Makes an error a failure of one bot, unless an interrupt was behind it.
-fn into_failure(error: anyhow::Error) -> anyhow::Error {
+fn into_failure(error: Error) -> Error {
     match process::check_interrupt() {
         Err(interrupted) => interrupted.into(),
         Ok(()) => BuildFailure::unusable(&error).into(),

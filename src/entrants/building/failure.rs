@@ -44,18 +44,12 @@ impl BuildFailure {
 
     /// The error for a bot that is not a submission, whose failure stops the command.
     pub fn into_error(self, name: &str) -> Error {
-        let output = if self.reason == "build_failed" {
-            &self.output[..]
-        } else {
-            &[]
-        };
-        let shown = text::ends(output, 40)
-            .into_iter()
-            .map(|line| format!("\n  | {line}"));
-        anyhow!(
-            "cannot run `{name}`: {}{}",
-            self.message,
-            shown.collect::<String>()
-        )
+        let mut message = format!("cannot run `{name}`: {}", self.message);
+        if self.reason == "build_failed" {
+            for line in text::ends(&self.output, 40) {
+                message += &format!("\n  | {line}");
+            }
+        }
+        anyhow!(message)
     }
 }

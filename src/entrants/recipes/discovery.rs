@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use super::default_manifest::{self, interpreter, needs_compiler};
+use super::java::CourseClass;
 use super::manifest::{self, MANIFEST};
 use super::recipe::{Build, Recipe};
 use super::{command, java};
@@ -13,22 +14,22 @@ use crate::process;
 
 /// The recipe for a folder, a script or a program. Only a course's Java class depends on `game`.
 pub fn for_path(path: &Path, args: &[String], game: &str) -> Result<Recipe> {
-    let recipe = if let Some(file) = manifest::find(path) {
+    let shown = path.display();
+    let mut recipe = if let Some(file) = manifest::find(path) {
         manifest::read(&file)?
     } else if path.ends_with(MANIFEST) && path.is_file() {
         manifest::read(path)?
-    } else if let Some(program) = java::CourseClass::find_bot(path, game)? {
-        if !args.is_empty() {
-            bail!(
-                "{} is a Java class, which takes no arguments",
-                path.display()
-            );
-        }
-        for_course_class(program)?
-    } else if let Some(inner) = wrapped_bot(path, game)? {
-        for_path(&inner, &[], game)?
+    } else if let Some(class) = CourseClass::find_bot(path, game)? {
+        ensure!(
+            args.is_empty(),
+            "{shown} is a Java class, which takes no arguments"
+        );
+        for_course_class(class)?
     } else if path.is_dir() {
-        for_plain_folder(path)?
+        match wrapped_bot(path, game)? {
+            Some(inner) => for_path(&inner, &[], game)?,
+            None => default_manifest::for_main(path, &main_file(path)?, Path::new(""))?,
+        }
     } else if needs_compiler(path) {
         default_manifest::for_source_file(path)?
     } else {
@@ -36,19 +37,19 @@ pub fn for_path(path: &Path, args: &[String], game: &str) -> Result<Recipe> {
         return command::for_file(path, args);
     };
     // A run copies the folder that was entered, which may hold the bot's own.
-    let entered = process::canonicalize(path).ok().filter(|_| path.is_dir());
-    let is_elsewhere = |root: &PathBuf| process::canonicalize(root).ok() != entered;
-    let root = match recipe.root.clone() {
-        Some(root) if entered.is_some() && is_elsewhere(&root) => entered,
-        root => root,
-    };
-    Ok(Recipe { root, ..recipe }.with_args(args))
+    if let Some(root) = &mut recipe.root
+        && path.is_dir()
+        && !same_file::is_same_file(&root, path)?
+    {
+        *root = process::canonicalize(path)?;
+    }
+    Ok(recipe.with_args(args))
 }
 
-pub fn for_course_class(class: java::CourseClass) -> Result<Recipe> {
+pub fn for_course_class(class: CourseClass) -> Result<Recipe> {
     Ok(Recipe {
         name: class.name(),
-        run: class.command()?,
+        run: java::course_command(&class)?,
         folder: class.has_own_folder().then(|| class.folder.clone()),
         root: (!class.is_loose).then(|| class.folder.clone()),
         code: Vec::from_iter(class.is_loose.then(|| class.folder.join(class.file_name()))),
@@ -59,21 +60,16 @@ pub fn for_course_class(class: java::CourseClass) -> Result<Recipe> {
 
 /// The file in a student's folder that is named `generator`, or its only file, or else the folder.
 pub fn generator_file(path: &Path) -> Result<PathBuf> {
-    let mut paths = if path.is_dir() {
-        files::contents(path)?
-    } else {
-        Vec::new()
-    };
-    if paths.len() > 1 {
-        paths.retain(|it| {
-            it.file_stem()
-                .is_some_and(|stem| stem.eq_ignore_ascii_case("generator"))
-        });
+    let mut file = path.to_owned();
+    if path.is_dir() {
+        let mut paths = files::contents(path)?;
+        if paths.len() > 1 {
+            paths.retain(|path| files::stem(path).eq_ignore_ascii_case("generator"));
+        }
+        if paths.len() == 1 {
+            file = paths.remove(0);
+        }
     }
-    let file = match &paths[..] {
-        [only] => only.clone(),
-        _ => path.into(),
-    };
     if path.is_symlink() || file.is_symlink() {
         bail!("it is a link, which could lead to someone else's work: put the work itself there");
     }
@@ -82,62 +78,58 @@ pub fn generator_file(path: &Path) -> Result<PathBuf> {
 
 /// The recipe for a student's generator: a course's `Sequencer`, or a program as a bot would be.
 pub fn for_generator(path: &Path, game: &str) -> Result<Recipe> {
-    if let Some(class) = java::CourseClass::find_generator(path, game)? {
+    if let Some(class) = CourseClass::find_generator(path, game)? {
         return for_course_class(class);
     }
     let file = generator_file(path)?;
     match path.is_dir() && interpreter(&file).is_some() {
-        true => default_manifest::for_script_folder(path, &file),
+        true => default_manifest::for_main(path, file.strip_prefix(path)?, Path::new("")),
         false => for_path(&file, &[], game),
     }
 }
 
 /// The bot's folder inside a folder that has no source of its own. Unpacking an archive adds such a level.
 fn wrapped_bot(folder: &Path, game: &str) -> Result<Option<PathBuf>> {
-    let paths = match folder.is_dir() {
-        true => files::contents(folder)?,
-        false => return Ok(None),
-    };
-    if paths.iter().any(|path| files::is_source(path)) {
+    let mut inner = files::contents(folder)?;
+    if inner.iter().any(|path| files::is_source(path)) {
         return Ok(None);
     }
-    let mut inner = Vec::from_iter(paths.into_iter().filter(|path| path.is_dir()));
+    inner.retain(|path| path.is_dir());
     if inner.len() > 1 {
         // The others may hold tests or a report.
         let is_main = |file: &PathBuf| files::is_entry_point(file) && files::is_source(file);
-        inner.retain(|it| files::contents(it).is_ok_and(|all| all.iter().any(is_main)));
+        inner.retain(|path| files::contents(path).is_ok_and(|all| all.iter().any(is_main)));
     }
     // A link could lead to someone else's work.
     if inner.len() == 1 && !inner[0].is_symlink() {
         return Ok(inner.pop());
     }
     // A bot's folder looks like a run or an environment once one has been made in it.
-    let entries =
-        files::listing(folder)?.filter(|it| it.file_type().is_dir() && !files::is_hidden(it));
-    let mut paths = entries.map(|entry| entry.into_path());
-    Ok(paths.find(|path| files::left_out(path).is_some() && for_path(path, &[], game).is_ok()))
+    let mut folders = files::listing(folder)?
+        .filter(|entry| entry.file_type().is_dir() && !files::is_hidden(entry))
+        .map(|entry| entry.into_path());
+    Ok(folders.find(|path| files::left_out(path).is_some() && for_path(path, &[], game).is_ok()))
 }
 
-/// A folder without a manifest is a bot if it has one script, or one named `bot` or `main`, or source to compile.
-fn for_plain_folder(folder: &Path) -> Result<Recipe> {
+/// Without a manifest, a folder plays its one script, or that named `bot` or `main`, or else its compiled source.
+fn main_file(folder: &Path) -> Result<PathBuf> {
     let paths = files::contents(folder)?;
     let mut scripts = Vec::from_iter(paths.iter().filter(|path| interpreter(path).is_some()));
     let sources = Vec::from_iter(paths.iter().filter(|path| needs_compiler(path)));
     if scripts.len() > 1 || sources.iter().any(|path| files::is_entry_point(path)) {
         scripts.retain(|path| files::is_entry_point(path));
     }
-    match scripts[..] {
-        [script] => default_manifest::for_script_folder(folder, script),
-        [] if !sources.is_empty() => default_manifest::for_source_folder(folder),
-        _ => {
-            paths
-                .iter()
-                .try_for_each(|path| files::refuse_notebook(path))?;
-            bail!(
-                "{} has no {MANIFEST}: add one with a line such as run = \"python3 bot.py\", \
-                 or start from `tilejudge new`",
-                folder.display()
-            )
-        }
+    if let [script] = scripts[..] {
+        return Ok(script.strip_prefix(folder)?.into());
+    } else if scripts.is_empty() && !sources.is_empty() {
+        return default_manifest::find_main(folder);
     }
+    for path in &paths {
+        files::refuse_notebook(path)?;
+    }
+    bail!(
+        "{} has no {MANIFEST}: add one with a line such as run = \"python3 bot.py\", \
+         or start from `tilejudge new`",
+        folder.display()
+    )
 }

@@ -5,10 +5,11 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
+use glob::Pattern;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::default_manifest;
+use super::default_manifest::for_main;
 use super::recipe::{Build, Recipe};
 use crate::entrants::toolchains::locate::in_real_case;
 use crate::process::{self, Launch, command_line};
@@ -30,19 +31,16 @@ pub fn find(folder: &Path) -> Option<PathBuf> {
     paths.find(|path| path.is_file())
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 struct Manifest {
-    name: Option<String>,
+    name: String,
     build: Option<Spanned<CommandLine>>,
     run: Option<Spanned<CommandLine>>,
     main: Option<Spanned<String>>,
     directory: Option<Spanned<String>>,
-    #[serde(default)]
     env: Env,
-    #[serde(default)]
     outputs: Vec<Spanned<String>>,
-    #[serde(default)]
     in_place: bool,
 }
 
@@ -63,11 +61,8 @@ pub enum CommandLine {
 fn has_mangled_path(source: &str, words: &[String]) -> bool {
     // Code may well want \n or \t, and a string in single quotes has no escapes.
     let is_code = words.iter().any(|word| word == "-c" || word == "-e");
-    let quoted = source
-        .split('\'')
-        .next()
-        .unwrap_or_default()
-        .replace(r"\\", "");
+    let quoted = source.split('\'').next().unwrap_or_default();
+    let quoted = quoted.replace(r"\\", "");
     let is_mangled = |after: &str| {
         let rest = after.strip_prefix(['b', 'e', 'f', 'n', 'r', 't']);
         rest.is_some_and(|rest| rest.starts_with(char::is_alphabetic))
@@ -89,13 +84,19 @@ impl ManifestFile<'_> {
         run: &Spanned<CommandLine>,
         env: &Env,
     ) -> Result<Recipe> {
-        let mut recipe = Recipe::in_folder(Path::new(".").join(self.path).with_file_name(""))?;
+        let mut recipe = Recipe::in_folder(self.folder())?;
         recipe.run.env = self.variables(env)?;
-        let build = build.map(|line| self.command(line, &recipe.run));
-        recipe.build = build.transpose()?.flatten().map(Build::Manifest);
-        recipe.run = (self.command(run, &recipe.run)?)
-            .ok_or_else(|| anyhow!("{}: the command is empty", self.place(run)))?;
+        if let Some(build) = build {
+            recipe.build = self.command(build, &recipe.run)?.map(Build::Manifest);
+        }
+        let command = self.command(run, &recipe.run)?;
+        recipe.run =
+            command.with_context(|| format!("{}: the command is empty", self.place(run)))?;
         Ok(recipe)
+    }
+
+    fn folder(&self) -> PathBuf {
+        Path::new(".").join(self.path).with_file_name("")
     }
 
     fn place<T>(&self, value: &Spanned<T>) -> String {
@@ -130,22 +131,40 @@ impl ManifestFile<'_> {
     }
 
     fn variables(&self, env: &Env) -> Result<Vec<(OsString, OsString)>> {
-        let read = |(name, value): (&String, &Spanned<toml::Value>)| {
-            let text = match value.get_ref() {
-                toml::Value::String(text) => Some(text.as_str()),
-                toml::Value::Array(_) | toml::Value::Table(_) => None,
-                _ => self.text.get(value.span()),
-            };
-            let is_name = !name.is_empty() && !name.contains(['=', '\0']);
-            match text.filter(|text| is_name && !text.contains('\0')) {
-                Some(text) => Ok((name.into(), text.into())),
-                None => bail!(
-                    "{}: write each variable as NAME = \"value\"",
-                    self.place(value)
-                ),
+        let mut variables = Vec::new();
+        for (name, value) in env {
+            let text = value.get_ref().as_str().unwrap_or(&self.text[value.span()]);
+            let is_single = !value.get_ref().is_array() && !value.get_ref().is_table();
+            if !is_single || name.is_empty() || name.contains(['=', '\0']) || text.contains('\0') {
+                let place = self.place(value);
+                bail!("{place}: write each variable as NAME = \"value\"");
             }
-        };
-        env.iter().map(read).collect()
+            variables.push((name.into(), text.into()));
+        }
+        Ok(variables)
+    }
+
+    /// A path that the manifest names, which must lead to something in its own folder.
+    fn own_path(&self, value: &Spanned<String>) -> Result<PathBuf> {
+        let (name, folder) = (
+            Path::new(value.get_ref()),
+            process::canonicalize(self.folder())?,
+        );
+        let real = process::canonicalize(folder.join(name)).unwrap_or_default();
+        if !real.starts_with(folder) || name.has_root() || name.iter().any(|part| part == "..") {
+            bail!(
+                "{}: the bot's folder has no {}",
+                self.place(value),
+                name.display()
+            );
+        }
+        Ok(name.iter().filter(|part| *part != ".").collect())
+    }
+
+    fn pattern(&self, value: &Spanned<String>) -> Result<Pattern> {
+        let (place, plain) = (self.place(value), value.get_ref().replace('\\', "/"));
+        Pattern::new(plain.trim_start_matches("./").trim_matches('/'))
+            .map_err(|error| anyhow!("{place}: `{plain}` is not a pattern: {}", error.msg))
     }
 }
 
@@ -153,33 +172,14 @@ impl ManifestFile<'_> {
 pub fn read(path: &Path) -> Result<Recipe> {
     let (manifest, text): (Manifest, _) = text::read_toml(path)?;
     let file = ManifestFile { path, text: &text };
-    let folder = Path::new(".").join(path).with_file_name("");
-    let inside = |value: &Spanned<String>| {
-        let name = Path::new(value.get_ref());
-        let is_inside = process::canonicalize(folder.join(name))
-            .and_then(|it| Ok(it.starts_with(process::canonicalize(&folder)?)));
-        match is_inside.unwrap_or(false)
-            && name.is_relative()
-            && !name.iter().any(|part| part == "..")
-        {
-            true => Ok(PathBuf::from_iter(name.iter().filter(|part| *part != "."))),
-            false => Err(anyhow!(
-                "{}: the bot's folder has no {}",
-                file.place(value),
-                name.display()
-            )),
-        }
+    let directory = match &manifest.directory {
+        Some(directory) => file.own_path(directory)?,
+        None => PathBuf::new(),
     };
-    let directory = manifest
-        .directory
-        .as_ref()
-        .map(inside)
-        .transpose()?
-        .unwrap_or_default();
     let mut recipe = match (&manifest.run, &manifest.main, &manifest.build) {
         (Some(run), None, build) => file.recipe(build.as_ref(), run, &manifest.env)?,
         (None, Some(main), None) => {
-            let recipe = default_manifest::for_main(&folder, &inside(main)?, &directory);
+            let recipe = for_main(&file.folder(), &file.own_path(main)?, &directory);
             let mut recipe = recipe.with_context(|| file.place(main))?;
             recipe.run.env = file.variables(&manifest.env)?;
             recipe
@@ -194,18 +194,10 @@ pub fn read(path: &Path) -> Result<Recipe> {
         folder.extend(&directory);
     }
     for output in &manifest.outputs {
-        let plain = output.get_ref().replace('\\', "/");
-        let pattern = glob::Pattern::new(plain.trim_start_matches("./").trim_matches('/'));
-        recipe.outputs.push(pattern.map_err(|error| {
-            anyhow!(
-                "{}: `{plain}` is not a pattern: {}",
-                file.place(output),
-                error.msg
-            )
-        })?);
+        recipe.outputs.push(file.pattern(output)?);
     }
-    if let Some(name) = manifest.name.filter(|name| !name.trim().is_empty()) {
-        recipe.name = name.trim().into();
+    if !manifest.name.trim().is_empty() {
+        recipe.name = manifest.name.trim().into();
     }
     if manifest.in_place {
         recipe.root = None;

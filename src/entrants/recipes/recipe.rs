@@ -5,7 +5,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use super::java::{self, CourseClass};
 use crate::entrants::copies::{self, Hashes, Workspace};
@@ -56,12 +56,9 @@ impl Recipe {
     pub fn in_folder(folder: impl AsRef<Path>) -> Result<Self> {
         let folder = process::canonicalize(&folder)
             .with_context(|| format!("cannot find {}", folder.as_ref().display()))?;
+        let name = folder.file_name().unwrap_or_default();
         Ok(Self {
-            name: folder
-                .file_name()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into(),
+            name: name.to_string_lossy().into(),
             run: Launch::default().in_folder(&folder),
             folder: Some(folder.clone()),
             root: Some(folder),
@@ -83,6 +80,16 @@ impl Recipe {
             _ => None,
         };
         build.into_iter().chain([&mut self.run])
+    }
+
+    /// Puts in `output` what its build needs there, and gives the commands to try in turn.
+    pub fn stage_build(&self, output: &Path, is_isolated: bool) -> Result<Vec<Launch>> {
+        Ok(match &self.build {
+            Some(Build::Manifest(command) | Build::Compiler(command)) => vec![command.clone()],
+            Some(Build::Java(folder, sources)) => vec![java::stage_plain(folder, sources, output)?],
+            Some(Build::Course(class)) => java::stage_course(class, output, is_isolated)?,
+            None => Vec::new(),
+        })
     }
 
     /// Whether its manifest says `in_place`.
@@ -132,48 +139,34 @@ impl Recipe {
     /// The files that its command and its variables name, by those names, and the files that a
     /// course's Java class is built from.
     pub fn named_files(&self, settings: &Settings) -> BTreeMap<String, PathBuf> {
+        // A built-in bot reads no file.
+        if self.own_paths().is_empty() {
+            return BTreeMap::new();
+        }
         let home = self.working_folder();
-        let words = self
-            .run
-            .args
-            .iter()
-            .chain(self.run.env.iter().map(|it| &it.1));
-        let words = words.filter_map(|word| word.to_str());
-        let values = words.chain(settings.env.iter().map(String::as_str));
-        let mut paths = Vec::from_iter(
-            values.map(|word| PathBuf::from(word.split_once('=').map_or(word, |pair| pair.1))),
-        );
+        let values = self.run.env.iter().map(|(_, value)| value);
+        let words = values
+            .chain(&self.run.args)
+            .filter_map(|word| word.to_str());
+        let mut paths = self.code.clone();
+        for word in words.chain(settings.env.iter().map(String::as_str)) {
+            paths.push(word.split_once('=').map_or(word, |(_, value)| value).into());
+        }
         if self.folder.is_some() && self.run.program.components().count() > 1 {
             paths.push(process::program_file(&home.join(&self.run.program)));
         }
-        for code in &self.code {
-            let below = WalkDir::new(home.join(code))
-                .min_depth(1)
-                .into_iter()
-                .flatten();
-            let classes = below.filter(|it| files::extension(it.path()) == "class");
-            paths.extend(classes.map(|it| it.into_path()).chain([code.clone()]));
-        }
+        let below = self
+            .code
+            .iter()
+            .flat_map(|code| WalkDir::new(home.join(code)).min_depth(1));
+        let below = below.flatten().map(DirEntry::into_path);
+        paths.extend(below.filter(|path| files::extension(path) == "class"));
         if let Some(Build::Course(class)) = &self.build {
             paths.extend(java::copied_files(class, settings.is_isolated()));
         }
-        // A built-in bot reads no file.
-        paths.retain(|path| home.join(path).is_file() && !self.own_paths().is_empty());
-        let name = |path: &Path| {
-            let steps = home.ancestors().enumerate().take(3);
-            let mut relative = steps.filter_map(|(up, above)| {
-                let rest = path
-                    .strip_prefix(above)
-                    .ok()
-                    .filter(|_| above.parent().is_some())?;
-                Some(Path::new(&"../".repeat(up)).join(rest))
-            });
-            command_line::portable_path(&relative.next().unwrap_or(path.into()))
-        };
-        paths
-            .iter()
-            .map(|path| (name(path), home.join(path)))
-            .collect()
+        paths.retain(|path| home.join(path).is_file());
+        let named = |path: &PathBuf| (name_from(home, path), home.join(path));
+        paths.iter().map(named).collect()
     }
 
     /// The named files that it reads where they lie, and so that a run must pin.
@@ -207,6 +200,17 @@ impl Recipe {
     pub fn hashes(&self, listing: &copies::Listing) -> Hashes {
         listing.hashes(|name, path| self.is_input(name, path))
     }
+}
+
+/// A path as a run records it: from `home`, if it lies below that or at most two folders up.
+fn name_from(home: &Path, path: &Path) -> String {
+    let folders = home.ancestors().filter(|folder| folder.parent().is_some());
+    for (up, folder) in ["", "../", "../../"].into_iter().zip(folders) {
+        if let Ok(rest) = path.strip_prefix(folder) {
+            return up.to_owned() + &command_line::portable_path(rest);
+        }
+    }
+    command_line::portable_path(path)
 }
 
 /// Replaces the paths in a word: all of it, or the value of `--flag=value`, or parts of a class path.

@@ -3,7 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use super::programs::TOOLS;
+use super::programs::tool_names;
 use crate::entrants::copies::original_of;
 
 const SYSTEM: &[&str] = &[
@@ -91,7 +91,7 @@ pub fn home() -> Option<PathBuf> {
         .filter(|home| home.is_absolute() && !is_root(home) && !is_system(home) && home.is_dir())
 }
 
-fn real(path: &Path) -> PathBuf {
+pub fn real(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.into())
 }
 
@@ -102,43 +102,32 @@ pub fn is_system(path: &Path) -> bool {
 
 /// Whether a folder holds the user's own work or credentials, and so is never shown whole.
 /// Real paths are compared, since a link on either side would otherwise hide the match.
-pub fn is_personal(folder: &Path) -> bool {
+fn is_personal(folder: &Path) -> bool {
     let home = env::home_dir().unwrap_or_default();
-    let mut personal = [".", ".cargo", ".config", ".local", ".local/share", ".ssh"]
-        .map(|part| home.join(part))
-        .to_vec();
+    let parts = [".", ".cargo", ".config", ".local", ".local/share", ".ssh"];
+    let mut personal = Vec::from(parts.map(|part| home.join(part)));
     personal.extend([".".into(), env::temp_dir()]);
     personal.extend(env::var_os("CARGO_HOME").map(PathBuf::from));
     // Under sudo, or with HOME changed, the PATH can lead into a home folder that is not HOME.
-    let is_of_a_home = [".cargo", ".local"]
-        .iter()
-        .any(|name| folder.ends_with(name))
-        || [".ssh", ".local", ".profile", ".bashrc", ".zshrc"]
-            .iter()
-            .any(|mark| folder.join(mark).exists());
+    let marks = [".ssh", ".local", ".profile", ".bashrc", ".zshrc"];
+    let is_of_a_home = folder.ends_with(".cargo")
+        || folder.ends_with(".local")
+        || marks.iter().any(|mark| folder.join(mark).exists());
     let folder = real(folder);
     is_of_a_home
         || folder.parent() == Some(Path::new("/home"))
         || personal.iter().any(|path| real(path).starts_with(&folder))
 }
 
-fn is_on_path(program: &Path) -> bool {
-    let folders = env::var_os("PATH").unwrap_or_default();
-    env::split_paths(&folders).any(|folder| program.parent() == Some(&folder))
-}
-
 pub fn extra_paths() -> Vec<PathBuf> {
-    env::var_os(EXTRA_PATHS)
-        .iter()
-        .flat_map(env::split_paths)
-        .collect()
+    let list = env::var_os(EXTRA_PATHS);
+    list.iter().flat_map(env::split_paths).collect()
 }
 
 /// What every sandbox shows, read-only. `libraries` are the folders that variables name.
 pub fn visible_paths(libraries: Vec<PathBuf>) -> Vec<PathBuf> {
     let mut paths = libraries;
-    let names = TOOLS.iter().flat_map(|(names, _)| names.iter());
-    let tools = names.flat_map(which::which_all).flatten();
+    let tools = tool_names().flat_map(which::which_all).flatten();
     paths.extend(tools.flat_map(|tool| installation(&tool)));
     if let Some(home) = home() {
         let cargo = env::var_os("CARGO_HOME").map_or(home.join(".cargo"), PathBuf::from);
@@ -180,17 +169,15 @@ pub fn installation(program: &Path) -> Vec<PathBuf> {
 /// What to show of a program that a manifest names: its installation if it is on the user's PATH,
 /// or its file if it is the referee or lies in a `bin` folder. Any other may be someone's solution.
 pub fn needed_to_run(program: &Path) -> Vec<PathBuf> {
+    let path = env::var_os("PATH").unwrap_or_default();
+    if env::split_paths(&path).any(|folder| program.parent() == Some(&folder)) {
+        return installation(program);
+    }
     let file = real(program);
     let is_referee = env::current_exe().is_ok_and(|referee| referee == file);
-    if is_on_path(program) {
-        installation(program)
-    } else if is_referee
-        || is_system(&file)
-        || file.parent().is_some_and(|folder| folder.ends_with("bin"))
-    {
-        vec![program.to_owned()]
-    } else {
-        Vec::new()
+    match is_referee || is_system(&file) || file.with_file_name("").ends_with("bin") {
+        true => vec![program.to_owned()],
+        false => Vec::new(),
     }
 }
 
@@ -200,17 +187,18 @@ pub fn runtime_parts(root: &Path) -> [PathBuf; 4] {
 }
 
 /// The folders above `bin`, for a program and for each link that it leads through.
-pub fn roots(program: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+pub fn roots(program: &Path) -> Vec<PathBuf> {
     let next = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
+    let mut roots = Vec::new();
     // Linux follows no more links than this.
-    let chain = std::iter::successors(Some(program.to_owned()), next).take(40);
-    chain.filter_map(|file| {
-        let folder = file
-            .parent()
-            .filter(|folder| folder.ends_with("bin") || folder.ends_with("shims"))?;
-        Some(folder.parent()?.to_owned())
-            .filter(|root| !is_system(folder) && root.parent().is_some())
-    })
+    for file in std::iter::successors(Some(program.to_owned()), next).take(40) {
+        let folder = file.with_file_name("");
+        if (folder.ends_with("bin") || folder.ends_with("shims")) && !is_system(&folder) {
+            roots.extend(folder.parent().map(Path::to_owned));
+        }
+    }
+    roots.retain(|root| root.parent().is_some());
+    roots
 }
 
 /// The files in or above a working folder that choose a toolchain's version.
@@ -224,15 +212,11 @@ pub fn version_files(folder: &Path) -> Vec<PathBuf> {
 /// A bot's own link could lead anywhere, so none is taken.
 pub fn nearest(folder: &Path, names: &[&str]) -> Vec<PathBuf> {
     let folder = real(folder);
-    let find = |name| {
-        folder
-            .ancestors()
-            .map(|above| above.join(name))
-            .find(|path| path.exists())
-    };
-    names
-        .iter()
-        .filter_map(find)
-        .filter(|path| !original_of(path).is_symlink())
-        .collect()
+    let mut found = Vec::new();
+    for name in names {
+        let mut paths = folder.ancestors().map(|above| above.join(name));
+        found.extend(paths.find(|path| path.exists()));
+    }
+    found.retain(|path| !original_of(path).is_symlink());
+    found
 }

@@ -5,12 +5,14 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use anyhow::Result;
 use tempfile::TempDir;
 
 use super::installations::{self, PATH_VARIABLES};
 use super::programs::variable;
 use super::python;
 use crate::process::{self, Launch, User};
+use crate::records::{Settings, save};
 
 /// With [`PATH_VARIABLES`], these pass into a sandbox. None is a place where secrets are kept.
 #[rustfmt::skip]
@@ -63,102 +65,83 @@ fn is_systems(name: &str) -> bool {
 /// The variables that all of a run's commands share.
 pub struct Variables {
     is_isolated: bool,
-    /// What a command gets of the user's own variables, if it does not get them all.
-    inherited: Vec<Variable>,
-    /// A folder with `sitecustomize.py`, which must last as long as commands are started.
-    pub python_hook: Option<Arc<TempDir>>,
-    /// A bot's manifest may override these.
+    /// What a command gets even if it inherits nothing. A bot's manifest may override these.
     defaults: Vec<Variable>,
     /// The user's, which override a manifest's.
     given: Vec<Variable>,
+    /// A folder with `sitecustomize.py`, which must last as long as commands are started.
+    pub python_hook: Option<Arc<TempDir>>,
 }
 
 impl Variables {
-    /// Each of `given` is `NAME=VALUE`, or a `NAME` to pass on. An isolated command inherits
-    /// only what toolchains need.
-    pub fn new(
-        given: &[String],
-        is_isolated: bool,
-        user: Option<User>,
-        mut warn: impl FnMut(String),
-    ) -> Self {
-        let (mut defaults, mut inherited) = (Vec::new(), Vec::new());
+    pub fn new(settings: &Settings, user: Option<User>, warn: impl Fn(String)) -> Result<Self> {
+        let is_isolated = settings.is_isolated();
+        let mut defaults = Vec::new();
+        let mut set = |name: &str, value: OsString| defaults.push((name.into(), value));
+        // Another user gets another home folder, where rustup would find no toolchain.
+        if let (Some(_), Some(home)) = (user, installations::home()) {
+            set("RUSTUP_HOME", home.join(".rustup").into());
+        }
         for (name, value) in env::vars_os() {
-            let text = name.to_string_lossy();
-            if text.starts_with("LC_") || CLEARED.contains(&&*text) {
+            let name = &*name.to_string_lossy();
+            if name.starts_with("LC_") || CLEARED.contains(&name) {
                 // An empty value counts as none.
-                defaults.push((name, OsString::new()));
-            } else if text == "CARGO_TARGET_DIR" {
+                set(name, OsString::new());
+            } else if name == "CARGO_TARGET_DIR" {
                 // A bot expects its program where Cargo usually puts it.
-                defaults.push((name, "target".into()));
-            } else if is_passed(&text) || !is_isolated && is_systems(&text) {
-                inherited.push((name, value));
+                set(name, "target".into());
+            } else if let ("PATH", Some(user)) = (name, user) {
+                let reachable = env::split_paths(&value).filter(|folder| user.can_reach(folder));
+                set(name, env::join_paths(reachable)?);
+            } else if is_passed(name) || !is_isolated && is_systems(name) {
+                set(name, value);
             }
         }
         // How a bot reads text and prints numbers must not depend on the grader's locale.
-        let fixed = [("LANG", process::UTF8_LOCALE), ("PYTHONUTF8", "1")];
-        defaults.extend(fixed.map(|(name, value)| (name.into(), value.into())));
-        if let (Some(user), Some(path)) = (user, env::var_os("PATH")) {
-            let reachable = env::split_paths(&path).filter(|folder| user.can_reach(folder));
-            defaults.extend(env::join_paths(reachable).map(|path| ("PATH".into(), path)));
-            // That user gets another home folder, where rustup would find no toolchain.
-            let rustup = installations::home()
-                .map(|home| ("RUSTUP_HOME".into(), home.join(".rustup").into()));
-            inherited.splice(..0, rustup);
-        }
-        let python_hook = python::packages_beside_referee().and_then(|packages| {
-            let folder = TempDir::with_prefix("tilejudge-").ok()?;
-            std::fs::write(
-                folder.path().join("sitecustomize.py"),
+        set("LANG", process::UTF8_LOCALE.into());
+        set("PYTHONUTF8", "1".into());
+        let mut python_hook = None;
+        if let Some(packages) = python::packages_beside_referee()
+            && let Ok(folder) = TempDir::with_prefix("tilejudge-")
+        {
+            save(
+                &folder.path().join("sitecustomize.py"),
                 include_str!("sitecustomize.py"),
-            )
-            .ok()?;
-            defaults.push((SITE_PACKAGES.into(), packages.into()));
-            Some(Arc::new(folder))
-        });
-        let read = |text: &String| match text.split_once('=') {
-            Some((name, value)) => Some((name.into(), value.into())),
-            None => {
-                let value = env::var_os(text);
-                if value.is_none() {
-                    warn(format!(
-                        "the variable {text} is not set, so it cannot be passed on"
-                    ));
-                }
-                Some((text.into(), value?))
+            )?;
+            set(SITE_PACKAGES, packages.into());
+            python_hook = Some(Arc::new(folder));
+        }
+        let mut given = Vec::new();
+        for text in &settings.env {
+            if let Some((name, value)) = text.split_once('=') {
+                given.push((name.into(), value.into()));
+            } else if let Some(value) = env::var_os(text) {
+                given.push((text.into(), value));
+            } else {
+                warn(format!(
+                    "the variable {text} is not set, so it cannot be passed on"
+                ));
             }
-        };
-        let given = given.iter().filter_map(read).collect();
-        Self {
+        }
+        Ok(Self {
             is_isolated,
-            inherited,
-            python_hook,
             defaults,
             given,
-        }
+            python_hook,
+        })
     }
 
     /// Puts the command's own variables between the defaults and the user's.
-    /// A kept version, like an isolated bot, inherits only those that toolchains need.
+    /// A kept version, like an isolated bot, inherits no others.
     pub fn apply(&self, mut launch: Launch, is_version: bool) -> Launch {
         launch.clears_env = self.is_isolated || is_version;
-        launch.env = [
-            &self.inherited[..],
-            &self.defaults,
-            &launch.env,
-            &self.given,
-        ]
-        .concat();
+        launch.env = [&self.defaults[..], &launch.env, &self.given].concat();
         if let Some(hook) = &self.python_hook {
-            let own = variable(&launch, "PYTHONPATH").filter(|list| !list.is_empty());
-            let folders = own
-                .into_iter()
-                .flat_map(env::split_paths)
-                .chain([hook.path().into()]);
-            let list = env::join_paths(folders);
-            launch
-                .env
-                .extend(list.map(|list| ("PYTHONPATH".into(), list)));
+            let mut folders = search_path(&launch, "PYTHONPATH");
+            folders.push(hook.path().into());
+            if let Ok(list) = env::join_paths(folders) {
+                launch.env.push(("PYTHONPATH".into(), list));
+            }
         }
         launch
     }
@@ -166,18 +149,27 @@ impl Variables {
     /// The folders that toolchains are told to search, each with its variable.
     pub fn search_paths(&self) -> Vec<(&'static str, PathBuf)> {
         let shared = self.apply(Launch::default(), false);
-        let paths = |name: &'static str| {
-            env::split_paths(variable(&shared, name).unwrap_or_default())
-                .map(move |path| (name, path))
-        };
-        let mut all: Vec<_> = PATH_VARIABLES.iter().copied().flat_map(paths).collect();
-        // A class path may end in `/*`.
-        all.iter_mut()
-            .filter(|(_, path)| path.ends_with("*"))
-            .for_each(|(_, path)| _ = path.pop());
-        all.extend(paths("PYTHONUSERBASE").map(|(name, base)| (name, base.join("lib"))));
-        all.extend(paths(SITE_PACKAGES));
+        let mut all = Vec::new();
+        for &name in PATH_VARIABLES
+            .iter()
+            .chain(&["PYTHONUSERBASE", SITE_PACKAGES])
+        {
+            for mut path in search_path(&shared, name) {
+                if name == "PYTHONUSERBASE" {
+                    path.push("lib");
+                // A class path may end in `/*`.
+                } else if path.ends_with("*") {
+                    path.pop();
+                }
+                all.push((name, path));
+            }
+        }
         all.retain(|(_, path)| path.exists() || path.starts_with(".."));
         all
     }
+}
+
+fn search_path(launch: &Launch, name: &str) -> Vec<PathBuf> {
+    let list = variable(launch, name).filter(|list| !list.is_empty());
+    list.into_iter().flat_map(env::split_paths).collect()
 }

@@ -6,33 +6,14 @@ use anyhow::{Result, bail};
 use walkdir::{DirEntry, WalkDir};
 
 use super::source;
-use crate::entrants::files::OUTPUT_FOLDER;
-use crate::process::{self, Launch};
-
-/// Options for every JVM that tilejudge starts by itself.
-const JVM_OPTIONS: &[&str] = &[
-    // Flood fills recurse deeply. Stack that is not used costs nothing.
-    "-Xss64m",
-    // One collector thread, as games run side by side and CPU time may be charged.
-    "-XX:+UseSerialGC",
-    "-XX:-UsePerfData",
-];
-
-/// A JVM for the compiled classes. `resources` is last on the class path, so its old classes never win.
-pub fn jvm(resources: Option<PathBuf>, args: &[&str]) -> Result<Launch> {
-    let classes = [Path::new(OUTPUT_FOLDER).join("classes")];
-    let class_path = std::env::join_paths(classes.into_iter().chain(resources))?;
-    let mut launch = Launch::new("java", JVM_OPTIONS);
-    launch.args.extend(["-classpath".into(), class_path]);
-    launch.args.extend(args.iter().map(Into::into));
-    Ok(launch)
-}
+use crate::entrants::files;
+use crate::process;
 
 /// One of the courses' interfaces.
 pub struct Interface {
     game: &'static str,
     /// The class that its author writes.
-    class: &'static str,
+    pub class: &'static str,
     /// Text that every such source has.
     mark: &'static str,
     /// The package that holds the course's bots.
@@ -97,7 +78,8 @@ pub struct CourseClass {
     pub interface: &'static Interface,
     /// The absolute path of the folder that holds its source. It runs there.
     pub folder: PathBuf,
-    package: Vec<String>,
+    /// As a path, such as `pentos/g5`.
+    pub package: PathBuf,
     /// It was named by its file, so the folder may hold anything else too.
     pub is_loose: bool,
 }
@@ -107,8 +89,10 @@ impl CourseClass {
     pub fn find_bot(path: &Path, game: &str) -> Result<Option<Self>> {
         let mut interfaces = [&PENTOS_PLAYER, &PIPE_DREAM_PLAYER];
         interfaces.sort_by_key(|interface| interface.game != game);
-        let found = interfaces.map(|interface| Self::find(path, interface, game));
-        found.into_iter().find_map(Result::transpose).transpose()
+        match Self::find(path, interfaces[0], game)? {
+            Some(class) => Ok(Some(class)),
+            None => Self::find(path, interfaces[1], game),
+        }
     }
 
     /// The generator at `path`, which is named as a bot is.
@@ -120,10 +104,10 @@ impl CourseClass {
         let Some(file) = interface.find_source(path)? else {
             return Ok(None);
         };
-        let text = source::read(&file)?;
-        let package = source::package(&text);
+        let text = files::read_source(&file)?;
+        let package = PathBuf::from_iter(source::package(&text));
         // Any Java program may have a class of that name.
-        if package == ["pentos", "sim"] || !text.contains(interface.mark) {
+        if package == Path::new("pentos/sim") || !text.contains(interface.mark) {
             return Ok(None);
         } else if interface.game != game {
             bail!("{} is for {}, not {game}", file.display(), interface.game);
@@ -132,7 +116,7 @@ impl CourseClass {
         folder.pop();
         // A link to a team's folder is kept as it is, for the sake of the tree above it.
         let has_detour = folder.components().any(|part| part == Component::ParentDir);
-        if has_detour || !folder.ends_with(PathBuf::from_iter(&package)) {
+        if has_detour || !folder.ends_with(&package) {
             folder = process::canonicalize(folder)?;
         }
         Ok(Some(Self {
@@ -145,21 +129,14 @@ impl CourseClass {
 
     /// The name of its team, or failing that of its class.
     pub fn name(&self) -> String {
-        let folder = self.folder.file_name().filter(|name| *name != "pipedream");
-        folder.map_or(self.interface.class.into(), |name| {
-            name.to_string_lossy().into()
-        })
-    }
-
-    pub fn command(&self) -> Result<Launch> {
-        let up = PathBuf::from_iter(self.package.iter().map(|_| ".."));
-        let tree = self.is_in_its_package().then(|| Path::new(".").join(up));
-        let class = [&self.package[..], &[self.interface.class.into()]].concat();
-        Ok(jvm(tree, &[self.interface.host, &class.join(".")])?.in_folder(&self.folder))
+        match self.folder.file_name() {
+            Some(team) if team != "pipedream" => team.to_string_lossy().into(),
+            _ => self.interface.class.into(),
+        }
     }
 
     pub fn is_team(&self) -> bool {
-        self.package_path().starts_with("pentos")
+        self.package.starts_with("pentos")
     }
 
     /// Whether its folder holds nothing but this bot.
@@ -170,20 +147,16 @@ impl CourseClass {
     /// Whether a JVM finds its resources where they lie.
     pub fn is_in_its_package(&self) -> bool {
         let real = self.folder.canonicalize();
-        self.root().is_some() && real.is_ok_and(|real| real.ends_with(self.package_path()))
+        self.root().is_some() && real.is_ok_and(|real| real.ends_with(&self.package))
     }
 
     pub fn file_name(&self) -> String {
         format!("{}.java", self.interface.class)
     }
 
-    pub fn package_path(&self) -> PathBuf {
-        self.package.iter().collect()
-    }
-
     /// The top of the source tree, if the program's folders are named after its package.
     pub fn root(&self) -> Option<&Path> {
-        let root = self.folder.ancestors().nth(self.package.len());
-        root.filter(|_| self.folder.ends_with(self.package_path()))
+        let root = self.folder.ancestors().nth(self.package.iter().count());
+        root.filter(|_| self.folder.ends_with(&self.package))
     }
 }

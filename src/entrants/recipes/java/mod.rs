@@ -9,12 +9,22 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 pub use course::CourseClass;
-pub use staging::{copied_files, stage};
+pub use staging::{copied_files, stage_course, stage_plain};
 
+use crate::entrants::files::{self, OUTPUT_FOLDER};
 use crate::entrants::toolchains::programs;
-use crate::process::Launch;
-use crate::records::{Setting, Settings, save};
+use crate::process::{Launch, command_line};
+use crate::records::{Setting, Settings};
 use crate::text::MIB;
+
+/// Options for every JVM that tilejudge starts by itself.
+const JVM_OPTIONS: &[&str] = &[
+    // Flood fills recurse deeply. Stack that is not used costs nothing.
+    "-Xss64m",
+    // One collector thread, as games run side by side and CPU time may be charged.
+    "-XX:+UseSerialGC",
+    "-XX:-UsePerfData",
+];
 
 /// Keep a JVM's own messages, such as a warning about `JAVA_TOOL_OPTIONS`, off stdout.
 const QUIET_STDOUT: [&str; 4] = [
@@ -31,41 +41,37 @@ const NO_OTHER_COLLECTOR: [&str; 2] = ["-XX:-UseG1GC", "-XX:-UseParallelGC"];
 /// What a JVM holds beside its heap: classes, compiled code and the compiler's work.
 const JVM_OVERHEAD: u64 = 72 * MIB;
 
-/// The command that runs a plain Java program, given the file with its `main`.
-pub fn command(folder: &Path, main: &Path) -> Result<Launch> {
-    let main = &folder.join(main);
-    let text = source::read(main)?;
-    let mut class = source::package(&text);
-    class.push(source::main_class(&text, main));
-    // Maven and Gradle keep resources beside the sources' root, and editors keep them in it.
-    let root = main
-        .ancestors()
-        .nth(class.len())
-        .filter(|root| root.starts_with(folder));
-    let resources = root.map(|root| match root.ends_with("main/java") {
-        true => root.with_file_name("resources"),
-        false => root.to_owned(),
-    });
-    course::jvm(
-        resources.filter(|it| it.is_dir() && it != folder),
-        &[&class.join(".")],
-    )
+/// A JVM for the compiled classes. `resources` is last on the class path, so its old classes never win.
+fn jvm(resources: Option<PathBuf>, args: &[&str]) -> Result<Launch> {
+    let classes = [Path::new(OUTPUT_FOLDER).join("classes")];
+    let class_path = std::env::join_paths(classes.into_iter().chain(resources))?;
+    let mut launch = Launch::new("java", JVM_OPTIONS);
+    launch.args.extend(["-classpath".into(), class_path]);
+    launch.args.extend(args.iter().map(Into::into));
+    Ok(launch)
 }
 
-/// Copies a plain program's sources into `output` as UTF-8, and gives the command that compiles them.
-/// The first source has `main`. A course system may have renamed it, so it is named after its class.
-pub fn stage_plain(folder: &Path, sources: &[PathBuf], output: &Path) -> Result<Launch> {
-    let mut names = Vec::new();
-    for name in sources {
-        let (text, mut name) = (source::read(&folder.join(name))?, name.clone());
-        if names.is_empty() {
-            name.set_file_name(source::main_class(&text, &name) + ".java");
-        }
-        save(&output.join("sources").join(&name), &text)?;
-        names.push(name);
-    }
-    std::fs::create_dir_all(output.join("classes"))?;
-    Ok(staging::javac(output, &names))
+/// The command that runs a plain Java program, given the file with its `main`.
+pub fn plain_command(folder: &Path, main: &Path) -> Result<Launch> {
+    let text = files::read_source(&folder.join(main))?;
+    let mut class = source::package(&text);
+    class.push(source::main_class(&text).map_or(files::stem(main), Into::into));
+    // Maven and Gradle keep resources beside the sources' root, and editors keep them in it.
+    let resources = match main.ancestors().nth(class.len()) {
+        Some(root) if root.ends_with("main/java") => Some(root.with_file_name("resources")),
+        Some(root) if root != Path::new("") => Some(root.to_owned()),
+        _ => None,
+    };
+    let resources = resources.map(|name| folder.join(name));
+    jvm(resources.filter(|path| path.is_dir()), &[&class.join(".")])
+}
+
+pub fn course_command(class: &CourseClass) -> Result<Launch> {
+    let up = PathBuf::from_iter(class.package.iter().map(|_| ".."));
+    let tree = class.is_in_its_package().then(|| Path::new(".").join(up));
+    let name = class.package.join(class.interface.class);
+    let name = command_line::portable_path(&name).replace('/', ".");
+    Ok(jvm(tree, &[class.interface.host, &name])?.in_folder(&class.folder))
 }
 
 /// If `run` starts a JVM, adds the options that any Java bot needs, and sizes the heap to fit

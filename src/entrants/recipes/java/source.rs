@@ -1,21 +1,11 @@
 //! As much reading of Java source as staging needs.
 
 use std::ops::Range;
-use std::path::Path;
-
-use crate::text;
-
-/// A byte that is not UTF-8 becomes U+FFFD, so that an old comment does not stop a build.
-pub fn read(file: &Path) -> anyhow::Result<String> {
-    let bytes = text::read_bytes(file, text::MAX_INPUT_BYTES)?;
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
-}
 
 /// The parts of the declared package's name; none for the default package.
 pub fn package(source: &str) -> Vec<String> {
     let name = package_span(source).map_or("", |span| &source[span]);
-    let words = name.split(|letter| !is_name_letter(letter));
-    let words = words.filter(|word| !word.is_empty());
+    let words = name.split(is_outside_name).filter(|word| !word.is_empty());
     words.map(str::to_owned).collect()
 }
 
@@ -26,39 +16,33 @@ pub fn with_imports(source: &str, classes: &[&str]) -> String {
     format!("{head}{}{tail}", imports.collect::<String>())
 }
 
-/// Every name such as `a.b.C`, in parts. Each package that the source uses starts one of them.
-pub fn dotted_names(source: &str) -> impl Iterator<Item = impl Iterator<Item = &str>> {
-    source
-        .split(|letter| !is_name_letter(letter) && letter != '.')
-        .filter(|name| name.contains('.'))
-        .map(|name| name.split('.').take_while(|part| !part.is_empty()))
+/// Every name such as `a.b.C`. Each package that the source uses starts one of them.
+pub fn dotted_names(source: &str) -> impl Iterator<Item = &str> {
+    let words = source.split(|letter| is_outside_name(letter) && letter != '.');
+    words.filter(|word| word.contains('.'))
 }
 
 /// The public class, or else the last class that starts above `main`. Neither is indented.
-/// Failing both, the name of the file.
-pub fn main_class(source: &str, file: &Path) -> String {
-    let classes = |text| {
-        let lines = str::lines(text).filter(|line| line.starts_with(char::is_alphabetic));
-        lines.filter_map(|line| {
-            let (before, after) = line.split_once("class ")?;
-            let name = after
-                .trim_start()
-                .split(|letter| !is_name_letter(letter))
-                .next()?;
-            Some((before.contains("public"), name))
-        })
-    };
-    let public = classes(source).find(|&(is_public, _)| is_public);
-    let above_main = || classes(source.split("void main").next()?).next_back();
-    let stem = file.file_stem().unwrap_or_default().to_string_lossy();
-    public
-        .or_else(above_main)
-        .map_or(&*stem, |class| class.1)
-        .into()
+pub fn main_class(source: &str) -> Option<&str> {
+    let (mut last, mut is_past_main) = (None, false);
+    for line in source.lines() {
+        if line.starts_with(char::is_alphabetic)
+            && let Some((before, after)) = line.split_once("class ")
+        {
+            let name = after.trim_start().split(is_outside_name).next();
+            if before.contains("public") {
+                return name;
+            } else if !is_past_main {
+                last = name;
+            }
+        }
+        is_past_main |= line.contains("void main");
+    }
+    last
 }
 
-fn is_name_letter(letter: char) -> bool {
-    letter.is_alphanumeric() || matches!(letter, '_' | '$')
+fn is_outside_name(letter: char) -> bool {
+    !letter.is_alphanumeric() && !matches!(letter, '_' | '$')
 }
 
 /// Where the name is, between `package` and `;`.
