@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use axum::Router;
 use axum::body::Bytes;
 use axum::extract::{DefaultBodyLimit, Path, Query, Request, State};
-use axum::http::{HeaderValue, StatusCode, header};
+use axum::http::{StatusCode, header};
 use axum::middleware::{self, Next};
 use axum::response::{Html, IntoResponse, Response};
 use axum::routing::{get, post};
@@ -180,24 +180,20 @@ async fn guard(State(shared): State<Arc<Shared>>, request: Request, next: Next) 
     // Digests, so that the time taken says nothing of the token.
     let is_token = |pass: Query<Pass>| Sha256::digest(&pass.token) == Sha256::digest(&shared.token);
     let refuse = |reason| (StatusCode::FORBIDDEN, reason).into_response();
-    let mut response = if !is_ours("127.0.0.1") && !is_ours("localhost") {
+    let response = if !is_ours("127.0.0.1") && !is_ours("localhost") {
         refuse("Wrong host: open the address that tilejudge printed.\n")
     } else if !Query::try_from_uri(request.uri()).is_ok_and(is_token) {
         refuse("Wrong token: open the whole address that tilejudge printed.\n")
     } else {
         next.run(request).await
     };
-    for (name, value) in [
+    let headers = [
         (header::CACHE_CONTROL, "no-store"),
         (header::REFERRER_POLICY, "no-referrer"),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
         (header::X_FRAME_OPTIONS, "DENY"),
-    ] {
-        response
-            .headers_mut()
-            .insert(name, HeaderValue::from_static(value));
-    }
-    response
+    ];
+    (headers, response).into_response()
 }
 
 async fn page(State(shared): State<Arc<Shared>>) -> Result<Html<String>, StatusCode> {

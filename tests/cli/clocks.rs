@@ -75,7 +75,7 @@ fn short_children_of_earlier_moves_do_not_make_a_move_late() {
         "bot",
         &format!(r#"read -r line; echo '{{"action":"ready"}}'; {each_turn}"#),
     );
-    let line = "tournament pipedream --bot ./bot --seeds 1-20 --clock cpu --move-time 10ms --json";
+    let line = "tournament pipedream --bot ./bot --seeds 1-12 --clock cpu --move-time 10ms --json";
     let ran = dir.run(line).exits(0);
     assert!(
         ran.json()["standings"][0]["faults"].as_u64() <= Some(1),

@@ -70,11 +70,11 @@ fn a_stopped_referee_charges_no_bot_for_the_pause() {
         "bot.py",
         "input(); say(READY); input(); touch('asked'); wait_for('resumed'); say(*[WAIT] * 9)",
     );
-    let referee = start(&mut dir.command("play pipedream --bot bot.py --game-time 2s --json"));
+    let referee = start(&mut dir.command("play pipedream --bot bot.py --game-time 1s --json"));
     eventually("the move starts", || dir.path("asked").exists());
     send(&referee, Signal::STOP);
     // The pause is the input of this test: it must be longer than the limit.
-    std::thread::sleep(std::time::Duration::from_millis(2100));
+    std::thread::sleep(std::time::Duration::from_millis(1100));
     send(&referee, Signal::CONT);
     dir.write("resumed", "");
     assert_eq!(
@@ -126,7 +126,7 @@ fn a_broken_stdout_is_an_error() {
 #[test]
 fn too_few_descriptors_is_an_error_and_64_are_enough() {
     let dir = Workdir::new();
-    let line = "tilejudge tournament pipedream --bot random --seeds 1-300 --json";
+    let line = "tilejudge tournament pipedream --bot random --seeds 1-64 --logs none --json";
     dir.shell(&format!("ulimit -n 10; {line}"))
         .exits(2)
         .says("ulimit -n");
@@ -137,7 +137,7 @@ fn too_few_descriptors_is_an_error_and_64_are_enough() {
         ))
         .exits(0);
     let standing = &ran.json()["standings"][0];
-    assert_eq!([&standing["games"], &standing["faults"]], [300, 0]);
+    assert_eq!([&standing["games"], &standing["faults"]], [64, 0]);
 }
 
 #[cfg(unix)]

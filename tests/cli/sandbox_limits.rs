@@ -193,10 +193,12 @@ fn each_game_may_rearrange_its_folder_and_finds_it_as_built() {
     );
     dir.write("bot/data/weights", "1");
     dir.write("bot/model", vec![1; 3 << 20]);
+    dir.script("bot/program", &"#".repeat(2 << 20));
     let sound = "import shutil, tempfile
 places = ['.', '/tmp', '/dev/shm', os.environ['HOME']]
 assert not any(os.path.exists(place + '/kept') for place in places)
 assert open('data/weights').read() == '1' and open('model', 'rb').read(1) == bytes([1])
+assert not os.path.islink('program')
 assert os.stat('.').st_mode & 0o7 and not os.path.exists('data.old')
 for place in places: os.makedirs(place + '/kept/more')
 os.rename('data', 'data.old')

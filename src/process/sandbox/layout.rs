@@ -6,6 +6,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use walkdir::{DirEntry, WalkDir};
 
+use crate::process::os;
 use crate::text::MIB;
 
 /// Where a game's sandbox has the bot's folder as it was built.
@@ -37,10 +38,6 @@ pub enum Entry {
 impl GameLayout {
     /// All that a copy of the bot's folder holds. A folder comes before what is in it.
     pub fn entries(&self, original: &Path) -> Vec<Entry> {
-        let linked_if_large = |entry| match size(&entry) > MIB {
-            true => Entry::Linked(entry),
-            false => Entry::Copied(entry),
-        };
         let mut found = Vec::new();
         let mut walk = WalkDir::new(original).min_depth(1).into_iter();
         while let Some(entry) = walk.next() {
@@ -54,7 +51,7 @@ impl GameLayout {
                 found.extend(contents.into_iter().map(linked_if_large));
             } else if is_cache && is_folder {
                 found.push(Entry::Linked(entry));
-            } else if self.has_overlay && !is_folder {
+            } else if self.has_overlay {
                 found.push(linked_if_large(entry));
             } else {
                 found.push(Entry::Copied(entry));
@@ -70,6 +67,16 @@ impl GameLayout {
             Entry::Linked(_) => 0,
         };
         self.entries(original).iter().map(bytes).sum()
+    }
+}
+
+fn linked_if_large(entry: DirEntry) -> Entry {
+    // A program that is started through a link finds itself outside the game's folder.
+    let is_program = entry.metadata().is_ok_and(|file| os::is_executable(&file));
+    let most = if is_program { 16 * MIB } else { MIB };
+    match entry.file_type().is_file() && size(&entry) > most {
+        true => Entry::Linked(entry),
+        false => Entry::Copied(entry),
     }
 }
 
