@@ -16,7 +16,7 @@ use crate::entrants::files;
 use crate::entrants::recipes::{Build, Recipe, java};
 use crate::entrants::toolchains::installations::{self, EXTRA_PATHS};
 use crate::entrants::toolchains::programs;
-use crate::process::{self, Access, Launch, Sandbox, SpawnError, Supervisor, User};
+use crate::process::{self, Launch, Sandbox, SpawnError, Supervisor, User};
 use crate::records::Settings;
 use crate::text;
 
@@ -47,7 +47,6 @@ impl BuildOptions {
 /// A program that is ready to start.
 pub struct Built {
     run: Prepared,
-    access: Access,
     /// The copy that it plays in, if it does not play where it lies.
     pub workspace: Option<Workspace>,
     _folders: (Option<TempDir>, Option<Arc<TempDir>>),
@@ -56,7 +55,7 @@ pub struct Built {
 impl Built {
     /// The command for one game.
     pub fn launch(&self, sandbox: Option<&Sandbox>) -> Result<Launch> {
-        self.run.confine(sandbox, self.access)
+        self.run.confine(sandbox)
     }
 
     /// Fails if a game's stderr shows that the machine had run out of something.
@@ -125,18 +124,15 @@ impl Builder {
             workspace.record_build();
         }
         let run = environment.for_game(&recipe, output.as_deref());
-        let run = run.map_err(into_failure)?;
-        let access = match &environment.sandbox {
+        let mut run = run.map_err(into_failure)?;
+        if let Some(sandbox) = &environment.sandbox {
             // The sandbox works for others, so this bot's folder is the likely cause of a failure.
-            Some(sandbox) => sandbox
-                .game_access(supervisor, &run.paths)
-                .map_err(into_failure)?,
-            None => Access::Write,
-        };
-        self.try_toolchain(&run, access, supervisor)?;
+            let planned = sandbox.plan_games(supervisor, &mut run.paths);
+            planned.map_err(into_failure)?;
+        }
+        self.try_toolchain(&run, supervisor)?;
         Ok(Built {
             run,
-            access,
             workspace: recipe.workspace,
             _folders: (temporary, environment.variables.python_hook.clone()),
         })
@@ -184,11 +180,11 @@ impl Builder {
         name: &Path,
         supervisor: &mut Supervisor,
     ) -> Result<()> {
-        self.try_toolchain(&build, Access::Write, supervisor)?;
+        self.try_toolchain(&build, supervisor)?;
         let own = (build.paths.folder.as_ref()).filter(|_| self.settings.sandbox);
         let temporary = own.and_then(|own| TempDir::with_prefix_in(".tilejudge-", own).ok());
         build.paths.temporary = temporary.as_ref().map(|folder| folder.path().into());
-        let launch = build.confine(self.environment.sandbox.as_ref(), Access::Write)?;
+        let launch = build.confine(self.environment.sandbox.as_ref())?;
         let limit = self.options.time_limit;
         let mut attempt = || match supervisor.run(&launch, limit) {
             Err(error) if is_unrunnable(&error) => Err(cannot_start(error)),
@@ -225,12 +221,7 @@ impl Builder {
     }
 
     /// Starts a command's compiler or interpreter with no work, the first time that it is met.
-    fn try_toolchain(
-        &self,
-        command: &Prepared,
-        access: Access,
-        supervisor: &mut Supervisor,
-    ) -> Result<()> {
+    fn try_toolchain(&self, command: &Prepared, supervisor: &mut Supervisor) -> Result<()> {
         let program = &command.launch.program;
         let (Some(args), false) = (programs::trial_arguments(program), command.is_own_program)
         else {
@@ -248,7 +239,7 @@ impl Builder {
             .environment
             .variables
             .apply(bare, command.launch.clears_env);
-        let trial = trial.confine(self.environment.sandbox.as_ref(), access)?;
+        let trial = trial.confine(self.environment.sandbox.as_ref())?;
         let problem = match supervisor.run(&trial, Some(TRIAL_TIME)) {
             Ok((finished, _)) if finished.exit.is_success() => {
                 self.tried.lock().unwrap().insert(key);

@@ -12,9 +12,7 @@ use crate::entrants::files::OUTPUT_FOLDER;
 use crate::entrants::recipes::{Build, Recipe};
 use crate::entrants::toolchains::variables::Variables;
 use crate::entrants::toolchains::{installations, locate, programs, python};
-use crate::process::{
-    self, Access, Caps, Launch, Sandbox, SandboxOptions, SandboxPaths, Supervisor, User,
-};
+use crate::process::{self, Caps, Launch, Sandbox, SandboxOptions, SandboxPaths, Supervisor, User};
 use crate::records::Settings;
 
 pub struct BotEnvironment {
@@ -41,9 +39,9 @@ impl Prepared {
         self.launch.folder.as_deref().unwrap_or(Path::new("."))
     }
 
-    pub fn confine(&self, sandbox: Option<&Sandbox>, access: Access) -> Result<Launch> {
+    pub fn confine(&self, sandbox: Option<&Sandbox>) -> Result<Launch> {
         match sandbox {
-            Some(sandbox) => sandbox.confine(&self.launch, &self.paths, access),
+            Some(sandbox) => sandbox.confine(&self.launch, &self.paths),
             None => Ok(self.launch.clone()),
         }
     }

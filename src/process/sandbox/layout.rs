@@ -1,11 +1,13 @@
 //! What a supervisor inside a sandbox must know to set up a game's files.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::fs::Metadata;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use walkdir::{DirEntry, WalkDir};
 
+use super::SandboxPaths;
 use crate::process::os;
 use crate::text::MIB;
 
@@ -23,6 +25,8 @@ pub struct GameLayout {
     pub caches: Vec<OsString>,
     /// Whether [`ORIGINAL_FOLDER`] is an overlay. Large files are then linked too.
     pub has_overlay: bool,
+    /// The most memory that the copy takes.
+    pub bytes: u64,
     /// The roots of the file systems that are cleared after a game.
     pub file_systems: Vec<OsString>,
     /// The folders on them that a game is meant to write.
@@ -36,6 +40,27 @@ pub enum Entry {
 }
 
 impl GameLayout {
+    /// Measures a bot's folder. The places in the sandbox are filled in when its mounts are known.
+    pub(super) fn plan(paths: &SandboxPaths, has_overlay: bool) -> Self {
+        let folder = paths.folder.clone().unwrap_or_default();
+        // A run's copy of a bot has links to the original's caches, which are shown read-only.
+        let links = paths.read_only.iter().filter(|path| path.is_symlink());
+        let links = links.flat_map(|link| link.strip_prefix(&folder));
+        let caches = paths.linked.iter().map(PathBuf::as_path).chain(links);
+        let mut layout = Self {
+            caches: caches.map(OsString::from).collect(),
+            has_overlay,
+            ..Self::default()
+        };
+        for entry in layout.entries(&folder) {
+            if let Entry::Copied(entry) = entry {
+                // Each may waste a page, of 64 KiB at most.
+                layout.bytes += entry.metadata().map_or(0, |file| file.len()) + (64 << 10);
+            }
+        }
+        layout
+    }
+
     /// All that a copy of the bot's folder holds. A folder comes before what is in it.
     pub fn entries(&self, original: &Path) -> Vec<Entry> {
         let mut found = Vec::new();
@@ -59,22 +84,15 @@ impl GameLayout {
         }
         found
     }
-
-    /// The most memory that the copy takes. Each entry may waste a page, of 64 KiB at most.
-    pub fn bytes(&self, original: &Path) -> u64 {
-        let bytes = |entry: &Entry| match entry {
-            Entry::Copied(entry) => size(entry) + (64 << 10),
-            Entry::Linked(_) => 0,
-        };
-        self.entries(original).iter().map(bytes).sum()
-    }
 }
 
 fn linked_if_large(entry: DirEntry) -> Entry {
     // A program that is started through a link finds itself outside the game's folder.
-    let is_program = entry.metadata().is_ok_and(|file| os::is_executable(&file));
-    let most = if is_program { 16 * MIB } else { MIB };
-    match entry.file_type().is_file() && size(&entry) > most {
+    let is_large = |file: Metadata| match os::is_executable(&file) {
+        true => file.is_file() && file.len() > 16 * MIB,
+        false => file.len() > MIB,
+    };
+    match entry.path().symlink_metadata().is_ok_and(is_large) {
         true => Entry::Linked(entry),
         false => Entry::Copied(entry),
     }
@@ -86,8 +104,4 @@ fn small_folder(path: &Path) -> Option<Vec<DirEntry>> {
     let walk = WalkDir::new(path.join("")).into_iter();
     let entries: Result<Vec<_>, _> = walk.take(MOST_COPIED_OF_CACHE + 1).collect();
     entries.ok().filter(|all| all.len() <= MOST_COPIED_OF_CACHE)
-}
-
-fn size(entry: &DirEntry) -> u64 {
-    entry.metadata().map_or(0, |file| file.len())
 }

@@ -4,11 +4,10 @@ mod bubblewrap;
 mod layout;
 mod mounts;
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 
 use super::{Caps, Launch, Supervisor, User, os};
 use crate::text;
@@ -49,81 +48,36 @@ pub struct SandboxPaths {
     pub linked: Vec<PathBuf>,
     /// A folder in a build's own for its temporary files, which it can then rename into place.
     pub temporary: Option<PathBuf>,
-}
-
-/// How a command sees its own folder.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Access {
-    /// Its writes are real, as a build's must be.
-    Write,
-    /// Each game gets a copy in memory, of at most this many bytes.
-    Copy { has_overlay: bool, bytes: u64 },
-}
-
-impl SandboxPaths {
-    fn layout(&self, has_overlay: bool) -> GameLayout {
-        let mut caches = Vec::from_iter(self.linked.iter().map(OsString::from));
-        // A run's copy of a bot has links to the original's caches, which are shown read-only.
-        for link in self.read_only.iter().filter(|path| path.is_symlink()) {
-            if let Some(Ok(name)) = self.folder.as_ref().map(|own| link.strip_prefix(own)) {
-                caches.push(name.into());
-            }
-        }
-        GameLayout {
-            caches,
-            has_overlay,
-            ..GameLayout::default()
-        }
-    }
+    /// Set by [`Sandbox::plan_games`]. Without it, writes to `folder` are real, as a build's must be.
+    pub game: Option<GameLayout>,
 }
 
 impl Sandbox {
     pub fn new(options: SandboxOptions, supervisor: &mut Supervisor) -> Result<Self> {
-        let SandboxOptions {
-            toolchains,
-            home,
-            user,
-            caps,
-        } = options;
         let mut sandbox = Self {
-            bubblewrap: toolchains
-                .as_ref()
-                .map(|_| bubblewrap::find())
-                .transpose()?,
+            bubblewrap: None,
             has_size_limit: true,
-            user,
-            caps,
+            user: options.user,
+            caps: options.caps,
             mounts: Mounts::default(),
         };
-        if user.is_some() {
+        if let Some(toolchains) = options.toolchains {
+            sandbox.bubblewrap = Some(bubblewrap::find()?);
+            sandbox.mounts = Mounts::shared(&toolchains, options.home);
+        }
+        if sandbox.user.is_some() {
             os::hide_arguments().context("cannot hide the command line from other users")?;
         }
-        for path in toolchains.iter().flatten() {
-            sandbox.mounts.add(path, Mount::Toolchain);
+        let no_paths = SandboxPaths::default();
+        if sandbox.try_out(supervisor, &no_paths).is_ok() {
+            return Ok(sandbox);
         }
-        sandbox.mounts.put("/dev/shm".as_ref(), Mount::Scratch);
-        for scratch in home.into_iter().chain(["/tmp".into()]) {
-            if sandbox.mounts.add(&scratch, Mount::Scratch).is_none() {
-                sandbox.mounts.put(&scratch, Mount::Scratch);
-            }
+        sandbox.has_size_limit = false;
+        match sandbox.try_out(supervisor, &no_paths) {
+            Ok(()) => Ok(sandbox),
+            Err(error) if sandbox.bubblewrap.is_some() => Err(bubblewrap::explain(&error)),
+            Err(error) => Err(error.context("cannot run a program as another user")),
         }
-        let mut trial =
-            |sandbox: &Self| sandbox.try_out(supervisor, &SandboxPaths::default(), Access::Write);
-        if trial(&sandbox).is_err() {
-            sandbox.has_size_limit = false;
-            trial(&sandbox).map_err(|error| match sandbox.bubblewrap {
-                Some(_) => {
-                    let said = error.root_cause().to_string();
-                    anyhow!(
-                        "bubblewrap does not work here: {said}{}{}",
-                        bubblewrap::advice(&said),
-                        bubblewrap::WITHOUT_SANDBOX
-                    )
-                }
-                None => error.context("cannot run a program as another user"),
-            })?;
-        }
-        Ok(sandbox)
     }
 
     /// The user that commands run as, if it is not the referee's.
@@ -169,30 +123,23 @@ impl Sandbox {
             .is_ok_and(|real| self.mounts.at(&real) == Some(&Mount::Secret))
     }
 
-    /// Finds a way to give each game a throw-away view of a bot's folder. Only bubblewrap has one.
-    pub fn game_access(&self, supervisor: &mut Supervisor, paths: &SandboxPaths) -> Result<Access> {
-        let Some(folder) = paths.folder.as_ref().filter(|_| self.bubblewrap.is_some()) else {
-            return Ok(Access::Copy {
-                has_overlay: false,
-                bytes: 0,
-            });
-        };
-        let mut attempt = |has_overlay| {
-            let bytes = paths.layout(has_overlay).bytes(folder);
-            let access = Access::Copy { has_overlay, bytes };
-            self.try_out(supervisor, paths, access).map(|()| access)
-        };
-        attempt(true).or_else(|_| attempt(false))
+    /// Finds a way to give each game a throw-away copy of a bot's folder. Only bubblewrap has one.
+    pub fn plan_games(&self, supervisor: &mut Supervisor, paths: &mut SandboxPaths) -> Result<()> {
+        if self.bubblewrap.is_none() || paths.folder.is_none() {
+            paths.game = Some(GameLayout::default());
+            return Ok(());
+        }
+        paths.game = Some(GameLayout::plan(paths, true));
+        if self.try_out(supervisor, paths).is_ok() {
+            return Ok(());
+        }
+        paths.game = Some(GameLayout::plan(paths, false));
+        self.try_out(supervisor, paths)
     }
 
-    fn try_out(
-        &self,
-        supervisor: &mut Supervisor,
-        paths: &SandboxPaths,
-        access: Access,
-    ) -> Result<()> {
+    fn try_out(&self, supervisor: &mut Supervisor, paths: &SandboxPaths) -> Result<()> {
         let trial = Launch::new("/bin/sh", ["-c", ":"]).in_folder(Path::new("/"));
-        let confined = self.confine(&trial, paths, access)?;
+        let confined = self.confine(&trial, paths)?;
         let (finished, _) = supervisor.run(&confined, Some(Duration::from_secs(30)))?;
         if !finished.exit.is_success() {
             let said = text::last_lines(&finished.stderr, 3).join(" ");
@@ -201,55 +148,48 @@ impl Sandbox {
         Ok(())
     }
 
-    pub fn confine(&self, launch: &Launch, paths: &SandboxPaths, access: Access) -> Result<Launch> {
+    pub fn confine(&self, launch: &Launch, paths: &SandboxPaths) -> Result<Launch> {
         let (mut launch, mut caps) = (launch.clone(), self.caps.clone());
-        let find = |folder: &PathBuf| {
-            (folder.canonicalize()).with_context(|| format!("cannot find {}", folder.display()))
-        };
-        caps.folder = paths.folder.as_ref().map(find).transpose()?.map(Into::into);
-        if let Some(bubblewrap) = &self.bubblewrap {
-            let mut mounts = self.mounts.clone();
-            for path in &paths.read_only {
-                mounts.add(path, Mount::ReadOnly);
-            }
-            let (own, copied_bytes) = match access {
-                Access::Write => (Mount::Build, 0),
-                Access::Copy { has_overlay, bytes } => (Mount::Game { has_overlay }, bytes),
-            };
-            paths.folder.as_ref().map(|folder| mounts.add(folder, own));
-            if let Some(temporary) = &paths.temporary {
-                // The link keeps the path short enough for a socket's name.
-                mounts.put(TEMPORARY.as_ref(), Mount::Link(temporary.canonicalize()?));
-                launch.env.insert(0, ("TMPDIR".into(), TEMPORARY.into()));
-                self.user.map_or(Ok(()), |user| user.chown_all(temporary))?;
-            }
-            let working_folder = launch.folder.take().unwrap_or(".".into());
-            let working_folder = mounts
-                .add(&working_folder, Mount::Folder)
-                .context("cannot find the working folder")?;
-            let size = self
-                .has_size_limit
-                .then(|| caps.hard_bytes() + copied_bytes);
-            let arguments = mounts.arguments(&working_folder, size);
-            launch.folder = Some(working_folder);
-            caps.file_systems.clone_from(&arguments.file_systems);
-            if let Access::Copy { has_overlay, .. } = access {
-                caps.file_systems
-                    .extend(has_overlay.then(|| ORIGINAL_FOLDER.into()));
-                launch.layout = Some(GameLayout {
-                    folder: caps.folder.take(),
-                    file_systems: arguments.file_systems,
-                    writable: arguments.writable,
-                    ..paths.layout(has_overlay)
-                });
-            }
-            let mut command = bubblewrap::command(bubblewrap, arguments.args)?;
-            command.user = self.user;
-            launch.sandbox = Some(Box::new(command));
-        } else {
-            launch.user = self.user;
+        if let Some(folder) = &paths.folder {
+            let real = folder.canonicalize();
+            let real = real.with_context(|| format!("cannot find {}", folder.display()))?;
+            caps.folder = Some(real.into());
         }
-        launch.caps = Some(caps);
-        Ok(launch)
+        let Some(bubblewrap) = &self.bubblewrap else {
+            (launch.user, launch.caps) = (self.user, Some(caps));
+            return Ok(launch);
+        };
+        let mut mounts = self.mounts.with_own(paths);
+        if let Some(temporary) = &paths.temporary {
+            // The link keeps the path short enough for a socket's name.
+            mounts.put(TEMPORARY.as_ref(), Mount::Link(temporary.canonicalize()?));
+            launch.env.insert(0, ("TMPDIR".into(), TEMPORARY.into()));
+            self.user.map_or(Ok(()), |user| user.chown_all(temporary))?;
+        }
+        let working_folder = mounts
+            .add(&launch.folder.unwrap_or(".".into()), Mount::Folder)
+            .context("cannot find the working folder")?;
+        let size = caps.hard_bytes() + paths.game.as_ref().map_or(0, |game| game.bytes);
+        let arguments = mounts.arguments(&working_folder, self.has_size_limit.then_some(size));
+        caps.file_systems.clone_from(&arguments.file_systems);
+        if let Some(game) = &paths.game {
+            if game.has_overlay {
+                caps.file_systems.push(ORIGINAL_FOLDER.into());
+            }
+            launch.layout = Some(GameLayout {
+                // A game's folder is on one of the file systems, so the cap needs no walk of it.
+                folder: caps.folder.take(),
+                file_systems: arguments.file_systems,
+                writable: arguments.writable,
+                ..game.clone()
+            });
+        }
+        let command = bubblewrap::command(bubblewrap, arguments.args, self.user)?;
+        Ok(Launch {
+            folder: Some(working_folder),
+            caps: Some(caps),
+            sandbox: Some(command.into()),
+            ..launch
+        })
     }
 }

@@ -8,7 +8,7 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use super::ORIGINAL_FOLDER;
+use super::{GameLayout, ORIGINAL_FOLDER, SandboxPaths};
 
 /// What is at a place. Where two are asked for at one place, the later in this list wins.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -63,6 +63,37 @@ impl Arguments {
 }
 
 impl Mounts {
+    /// What every command sees.
+    pub fn shared(toolchains: &[PathBuf], home: Option<PathBuf>) -> Self {
+        let mut mounts = Self::default();
+        for path in toolchains {
+            mounts.add(path, Mount::Toolchain);
+        }
+        mounts.put("/dev/shm".as_ref(), Mount::Scratch);
+        for scratch in home.into_iter().chain(["/tmp".into()]) {
+            if mounts.add(&scratch, Mount::Scratch).is_none() {
+                mounts.put(&scratch, Mount::Scratch);
+            }
+        }
+        mounts
+    }
+
+    /// These mounts, and those of one command.
+    pub fn with_own(&self, paths: &SandboxPaths) -> Self {
+        let mut mounts = self.clone();
+        for path in &paths.read_only {
+            mounts.add(path, Mount::ReadOnly);
+        }
+        let own = match paths.game {
+            Some(GameLayout { has_overlay, .. }) => Mount::Game { has_overlay },
+            None => Mount::Build,
+        };
+        if let Some(folder) = &paths.folder {
+            mounts.add(folder, own);
+        }
+        mounts
+    }
+
     /// Adds a mount, and gives its real path. A path that does not exist is left out.
     pub fn add(&mut self, path: &Path, mount: Mount) -> Option<PathBuf> {
         // This also rules out a loop of links.
@@ -177,9 +208,9 @@ impl Mounts {
             all.push("--dir", &[working_folder]);
         }
         // Last, as mounts inside them need folders to be made.
-        covers
-            .iter()
-            .for_each(|place| all.push("--remount-ro", &[place]));
+        for place in covers {
+            all.push("--remount-ro", &[&place]);
+        }
         all
     }
 }
