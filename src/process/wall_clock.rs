@@ -1,4 +1,7 @@
 //! Times an answer by the wall clock, less the time that the child waits for a core.
+//!
+//! A reading of the waits takes longer than a quick move. So a quick answer is charged whole, and
+//! only a slower one, in which a wait may lie, gets a reading.
 
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
@@ -52,19 +55,13 @@ impl WallClock {
     #[inline]
     pub fn restart(&mut self, limit: Duration) {
         self.limit = limit;
-        // One reading covers many quick answers. The waits that the last of them could not use
-        // are taken off the next ones, so that a game's total is right.
-        let excused = self.passed() - self.charged();
-        let unused = self.times.waited.saturating_sub(excused);
-        self.last_lap = Instant::now();
-        if self.last_lap - self.read_at > 2 * self.reading_period() {
+        let mut now = Instant::now();
+        if !self.is_quick(now - self.last_lap) || now - self.read_at >= self.reading_period() {
+            // Waits from before this answer was asked for must not excuse it.
             self.read_waits(false);
-            self.last_lap = Instant::now();
+            now = Instant::now();
         }
-        self.times = Times {
-            waited: unused.min(2 * self.reading_period()),
-            ..Times::default()
-        };
+        (self.last_lap, self.times) = (now, Times::default());
     }
 
     #[inline]
@@ -94,13 +91,21 @@ impl WallClock {
             passed = passed.min(own_waits().saturating_sub(self.own_waits));
         }
         self.times.passed += passed;
-        if self.left().is_zero() || now - self.read_at >= self.reading_period() {
+        let is_due = match has_answer {
+            true => !self.is_quick(self.times.passed),
+            false => self.left().is_zero() || now - self.read_at >= self.reading_period(),
+        };
+        if is_due {
             self.read_waits(has_answer);
         }
         now
     }
 
-    /// A reading of the waits takes longer than a quick move, so most moves make none.
+    /// Whether the turns of a whole game could each lose this long, and still not near the limit.
+    fn is_quick(&self, time: Duration) -> bool {
+        time < (self.limit / 4096).clamp(SHORTEST_SLEEP, POLL_PERIOD)
+    }
+
     fn reading_period(&self) -> Duration {
         (self.limit / 16).clamp(SHORTEST_SLEEP, POLL_PERIOD)
     }
@@ -125,10 +130,18 @@ impl WallClock {
                 Some(total) => total.saturating_sub(before.waited.unwrap_or_default()),
                 None => waiting,
             };
-            waiting = match now.is_runnable {
-                true => (waiting + passed).saturating_sub(ran + waited),
-                false => Duration::ZERO,
-            };
+            waiting = (waiting + passed).saturating_sub(ran + waited);
+            if !now.is_runnable {
+                waiting = Duration::ZERO;
+            } else if has_answer {
+                // Every wait that delayed the answer has ended, so only an estimate is yet to add.
+                if now.waited.is_none() {
+                    times.waited += waiting;
+                }
+                waiting = Duration::ZERO;
+            } else if !ran.is_zero() {
+                waiting = waiting.min(passed.saturating_sub(ran));
+            }
             times.waited += waited;
             longest_run = longest_run.max(ran);
             all_runs += ran;
@@ -137,7 +150,9 @@ impl WallClock {
         // The threads that are left have exited, and their counts went with them.
         times.waited += known.values().map(|(_, waiting)| waiting).sum();
         times.waiting = self.threads.values().map(|(_, waiting)| waiting).sum();
-        times.work += longest_run.max(all_runs / self.cores);
+        let work = longest_run.max(all_runs / self.cores);
+        let before_this_answer = passed.saturating_sub(times.passed);
+        times.work += work.saturating_sub(before_this_answer);
     }
 }
 

@@ -143,6 +143,10 @@ fn a_slow_or_sleeping_bot_still_times_out_on_a_busy_core() {
         let result = on_a_busy_core(rivals, first, "pass", "--move-time 100ms");
         assert_eq!(result["reason"], "move_time", "{first}: {result}");
     }
+    for rivals in [0, 2] {
+        let result = on_a_busy_core(rivals, "", "sleep(0.02)", "--game-time 100ms");
+        assert_eq!(result["reason"], "game_time", "{result}");
+    }
 }
 
 #[cfg(not(target_os = "macos"))]
