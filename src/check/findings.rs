@@ -1,64 +1,22 @@
 //! What a check found, a step at a time.
 
-use std::collections::BTreeMap;
 use std::fmt;
 
 use anstyle::{AnsiColor, Style};
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
-/// The steps, in the order in which they are shown.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Step {
-    Start,
-    Flush,
-    LegalMove,
-    FieldNames,
-    Annotations,
-    UnknownField,
-    UnknownMessage,
-    End,
-    SecondRun,
-    Reuse,
-    Answers,
-    SameSeed,
-    AfterAnotherGame,
-    MalformedMove,
-    Quitting,
-    Legend,
-}
+use crate::text;
 
-impl Step {
-    pub const OF_A_GAME: &[(Self, &str)] = &[
-        (Self::Answers, "answers"),
-        (Self::SameSeed, "same seed"),
-        (Self::AfterAnotherGame, "another game"),
-        (Self::MalformedMove, "malformed move"),
-        (Self::Quitting, "quitting"),
-        (Self::Legend, "legend"),
-    ];
-    const OF_A_BOT: &[(Self, &str)] = &[
-        (Self::Start, "start"),
-        (Self::Flush, "flush"),
-        (Self::LegalMove, "legal move"),
-        (Self::FieldNames, "field names"),
-        (Self::Annotations, "metrics, marks"),
-        (Self::UnknownField, "unknown field"),
-        (Self::UnknownMessage, "unknown message"),
-        (Self::End, "end"),
-        (Self::SecondRun, "second run"),
-        (Self::Reuse, "reuse"),
-    ];
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+/// From the least to the most worth showing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
-    Ok,
-    Warning,
-    Failed,
     /// An earlier failure made the step pointless.
     #[default]
     Skipped,
+    Ok,
+    Warning,
+    Failed,
 }
 
 /// In colour, and always of one width.
@@ -76,6 +34,8 @@ impl fmt::Display for Verdict {
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Finding {
+    /// It is set by [`Findings::note`].
+    pub step: &'static str,
     pub verdict: Verdict,
     /// What happened.
     pub detail: String,
@@ -86,102 +46,95 @@ pub struct Finding {
 }
 
 impl Finding {
-    pub fn ok(detail: impl Into<String>) -> Self {
+    pub fn new(verdict: Verdict, detail: impl Into<String>, fix: Option<&str>) -> Self {
         Self {
-            verdict: Verdict::Ok,
+            verdict,
             detail: detail.into(),
+            fix: fix.map(Into::into),
             ..Self::default()
         }
     }
 
-    pub fn skipped(detail: impl Into<String>) -> Self {
-        Self {
-            verdict: Verdict::Skipped,
-            ..Self::ok(detail)
-        }
+    pub fn ok(detail: impl Into<String>) -> Self {
+        Self::new(Verdict::Ok, detail, None)
     }
 
-    pub fn failed(detail: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self {
-            verdict: Verdict::Failed,
-            fix: Some(fix.into()),
-            ..Self::ok(detail)
-        }
+    pub fn warning(detail: impl Into<String>, fix: &str) -> Self {
+        Self::new(Verdict::Warning, detail, Some(fix))
     }
 
-    pub fn warning(detail: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self {
-            verdict: Verdict::Warning,
-            ..Self::failed(detail, fix)
-        }
+    pub fn failed(detail: impl Into<String>, fix: &str) -> Self {
+        Self::new(Verdict::Failed, detail, Some(fix))
+    }
+
+    pub fn showing(self, evidence: Vec<String>) -> Self {
+        Self { evidence, ..self }
     }
 }
 
-/// What was found, and the steps to show with their names.
-pub struct Findings(BTreeMap<Step, Finding>, &'static [(Step, &'static str)]);
-
-impl Default for Findings {
-    fn default() -> Self {
-        Self::of(Step::OF_A_BOT)
-    }
+/// All that was found in one bot or game.
+#[derive(Clone, Serialize)]
+pub struct Findings {
+    #[serde(rename = "bot")]
+    pub name: String,
+    /// Whether no step failed.
+    pub ok: bool,
+    pub steps: Vec<Finding>,
 }
 
 impl Findings {
-    pub fn of(steps: &'static [(Step, &str)]) -> Self {
-        Self(BTreeMap::new(), steps)
+    /// These steps, each skipped until something is noted for it.
+    pub fn new(name: &str, steps: &[&'static str]) -> Self {
+        let skipped = |&step| Finding {
+            step,
+            ..Finding::default()
+        };
+        Self {
+            name: name.into(),
+            ok: true,
+            steps: steps.iter().map(skipped).collect(),
+        }
     }
 
-    pub fn set(&mut self, step: Step, finding: Finding) {
-        self.0.insert(step, finding);
+    /// A step keeps the first of its worst findings.
+    pub fn note(&mut self, step: &'static str, finding: Finding) {
+        self.ok &= finding.verdict != Verdict::Failed;
+        let kept = self.steps.iter_mut().find(|kept| kept.step == step);
+        let kept = kept.expect("the step is one of this check's");
+        if kept.verdict == Verdict::Skipped || finding.verdict > kept.verdict {
+            *kept = Finding { step, ..finding };
+        }
     }
 
-    pub fn count(&self, verdict: Verdict) -> usize {
-        let steps = self.steps();
-        steps.filter(|step| step.finding.verdict == verdict).count()
-    }
-
-    /// The first failure, or else the first warning, or else how the game went.
-    pub fn headline(&self) -> Finding {
-        let first = |verdict| self.0.values().find(|finding| finding.verdict == verdict);
-        let worst = first(Verdict::Failed).or(first(Verdict::Warning));
-        (worst.or(self.0.get(&Step::LegalMove)).cloned()).unwrap_or_default()
-    }
-
-    fn steps(&self) -> impl Iterator<Item = Named> {
-        self.1.iter().map(|&(step, name)| Named {
-            step: name,
-            finding: self.0.get(&step).cloned().unwrap_or_default(),
-        })
-    }
-}
-
-#[derive(Serialize)]
-struct Named {
-    step: &'static str,
-    #[serde(flatten)]
-    finding: Finding,
-}
-
-impl Serialize for Findings {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.steps())
+    pub fn with(&self, verdict: Verdict) -> impl Iterator<Item = &Finding> {
+        let steps = self.steps.iter();
+        steps.filter(move |finding| finding.verdict == verdict)
     }
 }
 
-/// A line a step, in colour, with its evidence and its fix below it.
+/// A line a step, in colour, with its evidence and its fix below it; and then a summary.
 impl fmt::Display for Findings {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         const INDENT: &str = "         ";
-        for Named { step, finding } in self.steps() {
-            let line = format!("{}  {step:<15}  {}", finding.verdict, finding.detail);
+        for found in &self.steps {
+            let line = format!("{}  {:<15}  {}", found.verdict, found.step, found.detail);
             writeln!(f, "{}", line.trim_end())?;
-            for line in &finding.evidence {
+            for line in &found.evidence {
                 writeln!(f, "{INDENT}| {line}")?;
             }
-            if let Some(fix) = &finding.fix {
+            if let Some(fix) = &found.fix {
                 writeln!(f, "{INDENT}fix: {fix}")?;
             }
         }
-        Ok(())
+        let failures = self.with(Verdict::Failed).count();
+        let summary = match self.with(Verdict::Warning).count() {
+            _ if failures > 0 => format!("failed {}", text::count(failures, "step")),
+            0 => "speaks the protocol".into(),
+            count => format!(
+                "speaks the protocol, with {}",
+                text::count(count, "warning")
+            ),
+        };
+        writeln!(f, "\n{} {summary}", self.name)
     }
 }

@@ -4,131 +4,111 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::findings::{Finding, Step};
-use crate::process::ExchangeError;
+use super::findings::{Finding, Findings, Verdict};
+use crate::entrants::Built;
+use crate::games::GAME_NAMES;
+use crate::process::{ExchangeError, Sandbox, Supervisor};
 use crate::protocol::{self, Prompt, Start};
-use crate::records::{Ending, Refused, Status};
-use crate::referee::{ChildPlayer, Fault, GRACE, Player, Position, Reply, Stop};
+use crate::records::{Ending, LogHeader, Refused, Status};
+use crate::referee::{ChildPlayer, GRACE, Player, Position, Reply, Stop, Supervision};
 use crate::text;
 
 /// How long to listen for a line that should not come.
 const SILENCE: Duration = Duration::from_millis(200);
-const STDERR_LINES: usize = 12;
 
 const UNKNOWN_FIELD: &str = r#","added_later":{"list":[1,2.5,null,true],"text":"any"}}"#;
-const UNKNOWN_MESSAGE: &str = "{\"type\":\"added_later\"}\n";
+const UNKNOWN_MESSAGE: &[u8] = b"{\"type\":\"added_later\"}\n";
 
 const FLUSH: &str = "end each answer with a new line and flush stdout: \
-    print(..., flush=True) in Python, std::endl in C++, fflush(stdout) in C";
+    print(..., flush=True) in Python, std::endl in C++, fflush(stdout) in C; \
+    and read a line at a time, not all of stdin";
+const ONE_LINE: &str =
+    "answers are taken in order, so print exactly one line for each `start` and `turn`";
 
-/// How a run departs from a plain game.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Extension {
-    None,
-    /// Every object of every message has one more field.
-    UnknownFields,
-    /// Only the message itself has, as an object in a user's game may be a table by name.
-    UnknownOuterField,
-    /// A message of a new type comes before the first turn.
-    UnknownMessage,
-}
-
-/// When a game is ended early.
+/// How a game is played, and when it is ended early.
 #[derive(Clone, Copy)]
-pub enum Length {
-    Turns(u32),
-    /// Once the bot has thought for this long.
-    Time(Duration),
-    /// The same, but at once if the bot declines reuse.
-    ReusableFor(Duration),
+pub enum Trial<'a> {
+    /// Until the bot has thought for this long, or at once if it declines an offer of reuse.
+    Plain(Duration),
+    /// A few turns, with one more field in each object of every message.
+    UnknownFields,
+    /// A few turns, after a message of a new type.
+    UnknownMessage,
+    /// As many turns as an earlier game, which had these moves.
+    Repeat(&'a [Vec<u8>]),
+    /// Until the bot departs from a log's moves, or goes past them.
+    Follow(&'a [Vec<u8>]),
 }
 
-/// What one run showed.
-#[derive(Default)]
-pub struct Observations {
-    pub start_time: Option<Duration>,
-    /// What stopped the run, and the step that it belongs to.
-    pub failure: Option<(Step, Finding)>,
-    /// The first hint about a misspelt field, and its turn.
-    pub misspelling: Option<(u32, String)>,
-    /// The first metric or mark that was dropped, and its turn.
-    pub dropped: Option<(u32, String)>,
-    /// The first move that was refused without being a fault.
-    pub refusal: Option<(u32, String)>,
-    /// A line that was waiting after the last answer.
-    pub spare_line: Option<String>,
-    /// What was wrong with how it exited after `end`.
-    pub bad_exit: Option<String>,
-    /// The last lines of its stderr.
-    pub stderr: Vec<String>,
+/// A bot that is ready to be started.
+pub struct Subject<'a> {
+    pub supervisor: &'a mut Supervisor,
+    pub built: &'a Built,
+    pub sandbox: Option<&'a Sandbox>,
+}
+
+impl Subject<'_> {
+    pub fn spawn<'h>(&mut self, header: &'h LogHeader) -> Result<ChildPlayer<'h>> {
+        let (launch, usual) = (self.built.launch(self.sandbox)?, Supervision::default());
+        ChildPlayer::spawn(self.supervisor, Ok(&launch), &header.settings, usual)
+    }
 }
 
 pub struct Probe<'a> {
     pub child: ChildPlayer<'a>,
-    extension: Extension,
-    length: Length,
-    /// The turn that was last sent; 0 for the start.
-    turn: u32,
-    pub seen: Observations,
+    trial: Trial<'a>,
+    has_declined_reuse: bool,
+    /// For the steps that one game settles.
+    pub findings: Findings,
+    pub moves: Vec<Vec<u8>>,
+    /// The first turn whose move is not the earlier game's, and both moves.
+    pub difference: Option<(u32, [String; 2])>,
 }
 
-fn add_unknown_fields(line: &mut Vec<u8>) {
-    // No string of a built-in game has a brace in it.
+/// No string of a built-in game has a brace in it.
+fn add_field_to_every_object(line: &mut Vec<u8>) {
     let parts: Vec<&[u8]> = line.split(|&byte| byte == b'}').collect();
     *line = parts.join(UNKNOWN_FIELD.as_bytes());
 }
 
-fn add_unknown_outer_field(line: &mut Vec<u8>) {
+/// An inner object in a user's game may be a table by name.
+fn add_field_to_the_message(line: &mut Vec<u8>) {
     line.splice(line.len() - 2..line.len() - 1, UNKNOWN_FIELD.bytes());
 }
 
 impl<'a> Probe<'a> {
-    pub fn new(mut child: ChildPlayer<'a>, extension: Extension, length: Length) -> Self {
-        match extension {
-            Extension::UnknownFields => child.alter = add_unknown_fields,
-            Extension::UnknownOuterField => child.alter = add_unknown_outer_field,
-            _ => {}
-        }
+    pub fn new(child: ChildPlayer<'a>, trial: Trial<'a>) -> Self {
         Self {
             child,
-            extension,
-            length,
-            turn: 0,
-            seen: Observations::default(),
+            trial,
+            has_declined_reuse: false,
+            findings: Findings::new("", super::STEPS),
+            moves: Vec::new(),
+            difference: None,
         }
     }
 
     /// The line, if one comes within `wait` of sending `message`.
     fn listen(&mut self, message: &[u8], wait: Duration) -> Result<Option<String>> {
-        match self
-            .child
-            .process()
-            .map(|bot| bot.exchange(message, Some(wait)))
-        {
+        let bot = self.child.process();
+        match bot.map(|bot| bot.exchange(message, Some(wait))) {
             Some(Ok(line)) => Ok(Some(text::excerpt(line, 80))),
             Some(Err(ExchangeError::Referee(error))) => Err(error),
             _ => Ok(None),
         }
     }
 
-    /// Notes a fault as the failure of a step, and passes it on.
-    fn note_fault(&mut self, answered: Result<(), Stop>) -> Result<(), Stop> {
-        if let Err(Stop::Fault(fault)) = &answered {
-            self.seen.failure = Some(self.diagnose(fault)?);
-        }
-        answered
-    }
-
-    fn diagnose(&mut self, fault: &Fault) -> Result<(Step, Finding)> {
-        let (step, asked) = match self.turn {
-            0 => (Step::Start, "`start`".into()),
-            turn => (Step::LegalMove, format!("turn {turn}")),
+    /// Explains why the bot gave no answer, and names the step that this fails.
+    fn diagnose(&mut self, ending: &Ending) -> Result<(&'static str, Finding)> {
+        let (step, asked) = match ending.turns_sent {
+            0 => ("start", "`start`".into()),
+            turn => ("legal move", format!("turn {turn}")),
         };
         if let Some(detail) = self.held_back_answer(&asked)? {
-            let fix = format!("{FLUSH}; and read a line at a time, not all of stdin");
-            return Ok((Step::Flush, Finding::failed(detail, fix)));
+            self.findings.note("start", Finding::ok("it runs"));
+            return Ok(("flush", Finding::failed(detail, FLUSH)));
         }
-        let fix = match (fault.status, &*fault.reason) {
+        let fix = match (ending.status, &*ending.reason) {
             (Status::Timeout, _) => "answer `start` and every `turn` on stdout, within the limit",
             (Status::MemoryLimit, _) => "use less memory, or raise --memory",
             (Status::ProtocolError, "bad_answer") => {
@@ -139,42 +119,89 @@ impl<'a> Probe<'a> {
             }
             _ => "mend any crash, and read and answer lines in a loop until `end`",
         };
-        Ok((
-            step,
-            Finding::failed(format!("{asked}: {}", fault.message), fix),
-        ))
+        let detail = format!("{asked}: {}", ending.message);
+        Ok((step, Finding::failed(detail, fix)))
     }
 
     /// After a timeout, tells an answer that is stuck in a buffer from an answer that was never made.
     fn held_back_answer(&mut self, asked: &str) -> Result<Option<String>> {
-        let Some(overrun) = self.child.overrun.take() else {
+        let (Some(overrun), Some(bot)) = (self.child.overrun.take(), self.child.process()) else {
             return Ok(None);
         };
         if !overrun.unfinished_line.is_empty() {
             let partial = text::excerpt(&overrun.unfinished_line, 80);
-            return Ok(Some(format!(
-                "it answered {asked} with no new line: {partial}"
-            )));
+            let detail = format!("it answered {asked} with no new line: {partial}");
+            return Ok(Some(detail));
         } else if overrun.is_busy || overrun.has_unread_input {
             return Ok(None);
         }
         // Buffers are flushed at exit, which the end of the input usually brings about.
-        self.child
-            .process()
-            .into_iter()
-            .for_each(|bot| bot.close_input());
+        bot.close_input();
         let detail = format!("its answer to {asked} came only when its input was closed");
         Ok(self.listen(b"", GRACE)?.map(|_| detail))
+    }
+
+    /// For a bot that has answered every turn.
+    fn judge_moves(&mut self, position: &dyn Position, ending: &Ending) -> Result<Finding> {
+        let (turns, score) = (text::count(ending.turns as usize, "turn"), ending.score);
+        // A spare line means that any illegal move was meant for another turn.
+        if let Some(line) = self.listen(b"", Duration::from_millis(20))? {
+            let detail = format!("after {turns}, a line was left over: {line}");
+            return Ok(Finding::failed(detail, ONE_LINE));
+        } else if ending.status != Status::IllegalMove {
+            return Ok(Finding::ok(format!("it played {turns} and scored {score}")));
+        }
+        let (message, rule) = (&ending.message, &ending.reason);
+        let fix = match message.contains("did you mean") {
+            true => "rename the field".into(),
+            false => format!("make each move keep the rule `{rule}`"),
+        };
+        let detail = format!("turn {}: {message} ({rule})", ending.turns);
+        let picture = anstream::adapter::strip_str(&position.draw_illegal()).to_string();
+        Ok(Finding::failed(detail, &fix).showing(picture.lines().map(Into::into).collect()))
+    }
+
+    fn judge_exit(&self) -> Finding {
+        let detail = match self.child.exit {
+            // It is sent SIGTERM when nine tenths of the grace have passed.
+            Some((_, wait)) if wait >= GRACE.mul_f64(0.9) => {
+                "it was still running a second after `end`, and was stopped".into()
+            }
+            Some((exit, _)) if !exit.is_success() => format!("after `end` it {exit}"),
+            _ => return Finding::ok("it exits after `end`"),
+        };
+        let fix = "on `end`, or when stdin closes, answer nothing and exit with status 0";
+        Finding::failed(detail, fix).showing(self.stderr())
+    }
+
+    fn stderr(&self) -> Vec<String> {
+        text::last_lines(&self.child.stderr, 12)
     }
 }
 
 impl Player for Probe<'_> {
     fn start(&mut self, start: &Start) -> Result<(), Stop> {
-        let answered = self.child.start(start);
-        self.note_fault(answered)?;
-        self.seen.start_time = self.child.process().map(|bot| bot.spent().charged);
-        if self.extension == Extension::UnknownMessage {
-            self.seen.spare_line = self.listen(UNKNOWN_MESSAGE.as_bytes(), SILENCE)?;
+        if let Trial::UnknownFields = self.trial {
+            self.child.alter = match GAME_NAMES.contains(&&*start.game) {
+                true => add_field_to_every_object,
+                false => add_field_to_the_message,
+            };
+        }
+        self.child.start(start)?;
+        self.has_declined_reuse = start.reuse && !self.child.accepts_reuse;
+        let time = self.child.process().map(|bot| bot.spent().charged);
+        let ready = format!(
+            "it was ready in {} ms",
+            time.unwrap_or_default().as_millis()
+        );
+        self.findings.note("start", Finding::ok(ready));
+        self.findings
+            .note("flush", Finding::ok("its answers arrive"));
+        if let Trial::UnknownMessage = self.trial
+            && let Some(line) = self.listen(UNKNOWN_MESSAGE, SILENCE)?
+        {
+            let spare = Finding::failed(format!("it answered `{line}`"), ONE_LINE);
+            self.findings.note("legal move", spare);
         }
         Ok(())
     }
@@ -185,49 +212,70 @@ impl Player for Probe<'_> {
         prompt: &Prompt<'_>,
         reply: &mut Reply,
     ) -> Result<(), Stop> {
-        let has_seen_enough = match self.length {
-            Length::Turns(turns) => self.turn >= turns,
-            Length::Time(time) => self.child.wall_time >= time,
-            Length::ReusableFor(time) => self.child.wall_time >= time || !self.child.accepts_reuse,
+        let (turn, played) = (prompt.turn, self.moves.len());
+        let has_seen_enough = match self.trial {
+            Trial::Plain(time) => self.child.wall_time >= time || self.has_declined_reuse,
+            Trial::UnknownFields | Trial::UnknownMessage => played >= 3,
+            Trial::Repeat(moves) => played >= moves.len(),
+            Trial::Follow(moves) => played > moves.len() || self.difference.is_some(),
         };
         if has_seen_enough {
             return Err(Stop::Quit("check_over"));
         }
-        self.turn = prompt.turn;
         let answered = self.child.choose(position, prompt, reply);
+        if let Some(hint) = protocol::misspelt_fields(position.move_fields(), &self.child.answer) {
+            let misspelt = Finding::warning(format!("turn {turn}: {hint}"), "rename the field");
+            self.findings.note("field names", misspelt);
+        }
         if let Some(entry) = reply.annotations.dropped.take() {
-            self.seen.dropped.get_or_insert((self.turn, entry));
+            let fix =
+                "the move still counts. protocol.md gives the form and limits of metrics and marks";
+            let dropped = Finding::warning(format!("turn {turn}: dropped {entry}"), fix);
+            self.findings.note("metrics, marks", dropped);
         }
-        if self.seen.misspelling.is_none() {
-            let hint = protocol::misspelt_fields(position.move_fields(), &self.child.answer);
-            self.seen.misspelling = hint.map(|hint| (self.turn, hint));
+        answered?;
+        let findings = &mut self.findings;
+        findings.note("field names", Finding::ok("none looks misspelt"));
+        findings.note("metrics, marks", Finding::ok("none is malformed"));
+        self.moves.push(position.chosen());
+        if let Trial::Repeat(moves) | Trial::Follow(moves) = self.trial
+            && let Some(earlier) = moves.get(played)
+            && !position.is_same_move(earlier)
+        {
+            let both = [earlier, &self.moves[played]].map(|json| text::excerpt(json, 400));
+            self.difference.get_or_insert((turn, both));
         }
-        self.note_fault(answered)
+        Ok(())
     }
 
     fn explain(&mut self, position: &dyn Position, refusal: &mut Refused) {
         self.child.explain(position, refusal);
-        if !refusal.illegal && self.seen.refusal.is_none() {
-            self.seen.refusal = Some((self.turn, refusal.message.clone()));
+        if !refusal.illegal {
+            let detail = format!("turn {}: {}", self.moves.len(), refusal.message);
+            let fix =
+                "this is no fault, but it wastes time. The next turn's `error` says what was wrong";
+            self.findings
+                .note("legal move", Finding::warning(detail, fix));
         }
     }
 
     fn end(&mut self, position: &mut dyn Position, ending: &Ending) -> Result<()> {
-        if self.seen.failure.is_none() && self.seen.spare_line.is_none() {
-            self.seen.spare_line = self.listen(b"", Duration::from_millis(20))?;
-        }
-        self.child.end(position, ending)?;
-        self.seen.stderr = text::last_lines(&self.child.stderr, STDERR_LINES);
-        if let Some((_, finding)) = &mut self.seen.failure {
-            finding.evidence.clone_from(&self.seen.stderr);
-        }
-        self.seen.bad_exit = self.child.exit.and_then(|(exit, wait)| {
-            // It is sent SIGTERM when nine tenths of the grace have passed.
-            if wait >= GRACE.mul_f64(0.9) {
-                return Some("it was still running a second after `end`, and was stopped".into());
+        let (step, mut finding) = match (self.trial, ending.status) {
+            // A run has many logs to follow, and no findings are shown for them.
+            (Trial::Follow(_), _) => return self.child.end(position, ending),
+            (_, Status::Ok | Status::IllegalMove) => {
+                ("legal move", self.judge_moves(position, ending)?)
             }
-            (!exit.is_success()).then(|| format!("after `end` it {exit}"))
-        });
+            _ => self.diagnose(ending)?,
+        };
+        self.child.end(position, ending)?;
+        if finding.verdict == Verdict::Failed && finding.evidence.is_empty() {
+            finding.evidence = self.stderr();
+        }
+        self.findings.note(step, finding);
+        if !ending.status.is_fault() {
+            self.findings.note("end", self.judge_exit());
+        }
         Ok(())
     }
 }

@@ -1,7 +1,6 @@
 //! `tilejudge check`: does this bot speak the protocol?
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Result, bail};
 use clap::ValueHint;
@@ -9,15 +8,16 @@ use serde_json::json;
 
 use super::options::{self, GameFlags};
 use super::{Verdict, bot, console};
-use crate::check::{self, Check, Finding, Findings, GameCheck, Step};
-use crate::class::check::StudentCheck;
+use crate::check::{self, Check, Finding, Findings, Subject};
+use crate::class::check::line_for_each;
 use crate::class::enrolment;
 use crate::deals::Seeds;
 use crate::entrants::{Entrant, Entry, files};
-use crate::process::{self, Supervisor, command_line};
+use crate::process::command_line::quote;
+use crate::process::{self, Supervisor};
 use crate::protocol::OnIllegal;
-use crate::records::{ClassRecord, LogHeader};
-use crate::referee::{self, GameFailure, STARTERS};
+use crate::records::{ClassRecord, LogHeader, Settings};
+use crate::referee::{self, GameFailure, GameKind, STARTERS};
 use crate::reports::commands::setting_flags;
 use crate::{text, tournament, workers};
 
@@ -64,27 +64,8 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         seed => seed.unwrap_or(1),
     };
     settings.limits.on_illegal = OnIllegal::End;
-    let catalogue = bot::catalogue(game, &settings);
-    let entries = match (&args.bot, game.program()) {
-        (Some(spec), _) => vec![Entry::parse(spec, &catalogue)?],
-        (None, None) if !is_class => bail!("name what to check: add --bot BOT, or --bots-from DIR"),
-        // The game's starter takes it past its start.
-        (None, Some(program)) if !is_class => {
-            let starters = files::contents(&program.folder.join(STARTERS)).unwrap_or_default();
-            let starter = starters.iter().rfind(|path| path.is_dir());
-            let enter = |path: &PathBuf| Entry::submission(path, "starter".into(), &catalogue);
-            Vec::from_iter(starter.map(enter))
-        }
-        (None, _) => {
-            let class = &mut ClassRecord::default();
-            enrolment::submissions(&args.bots_from, &catalogue, class, console::warn)?
-        }
-    };
-    let specs = Vec::from_iter(
-        entries
-            .iter()
-            .map(|entry| args.bot.as_ref().unwrap_or(&entry.record.command).clone()),
-    );
+    let entries = entries(args, game, &settings)?;
+    let specs = Vec::from_iter(entries.iter().map(|entry| entry.record.command.clone()));
     let generator = args.generator.as_deref().unwrap_or(game.generators()[0]);
     let (supervisor, build) = (&mut Supervisor::start(None)?, args.flags.build());
     let (source, _) = tournament::open_source(game, generator, &settings, build, console::notify)?;
@@ -97,124 +78,118 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         bot: bot.into(),
         settings: settings.clone(),
     };
-    let of_game = game.program().filter(|_| !is_class).map(|program| {
-        let generators = args
+    let sandbox = sandbox.as_ref();
+
+    let mut of_game = None;
+    if let Some(program) = game.program().filter(|_| !is_class) {
+        let names = args
             .generator
             .as_deref()
             .map_or(game.generators(), |name| vec![name]);
-        let built = entrants
-            .first()
-            .and_then(|entrant| entrant.built.as_ref().ok());
-        let check = GameCheck {
-            game: program,
-            deals: generators.iter().map(|name| header(name, "")).collect(),
-            bot: built.map(|built| (built, sandbox.as_ref())),
-        };
-        check
-            .findings()
-            .map(|findings| StudentCheck::new(game.name(), findings))
-    });
-    let of_game = of_game.transpose()?;
-    let has_game_failed = AtomicBool::new(false);
+        let deals = names.into_iter().map(|name| header(name, "")).collect();
+        let built = entrants.first().and_then(|bot| bot.built.as_ref().ok());
+        let bot = built.map(|built| Subject {
+            supervisor,
+            built,
+            sandbox,
+        });
+        of_game = Some(check::check_game(program, deals, bot)?);
+    }
+    // A failure of the game is kept as a value, so that the other bots are still checked.
     let check = |supervisor: &mut Supervisor, (entrant, spec): (&Entrant, String)| {
         let built = match &entrant.built {
             Ok(built) => built,
-            Err(failure) => return Ok(StudentCheck::unbuilt(&entrant.label, failure)),
+            Err(failure) => return Ok(Ok(check::unbuilt(&entrant.label, failure))),
         };
         let header = header(source.name(), &entrant.label);
         let check = Check {
-            supervisor,
-            built,
-            sandbox: sandbox.as_ref(),
+            bot: Subject {
+                supervisor,
+                built,
+                sandbox,
+            },
             source: &*source,
-            header: &header,
-            again: &play_command(args, &spec, &header),
+            again: play_command(args, &spec, &header),
+            header,
         };
-        let findings = check.findings().or_else(|error| {
-            let failure: GameFailure = error.downcast()?;
-            has_game_failed.store(true, Ordering::Relaxed);
-            console::warn(format_args!(
-                "{} was not checked, as {failure}",
-                entrant.label
-            ));
-            let mut findings = Findings::default();
-            findings.set(Step::LegalMove, Finding::skipped("the game failed"));
-            anyhow::Ok(findings)
-        });
-        Ok(StudentCheck::new(&entrant.label, findings?))
+        match check.findings() {
+            Ok(findings) => Ok(Ok(findings)),
+            Err(error) => error.downcast::<GameFailure>().map(Err),
+        }
     };
     let entered = entrants.iter().filter(|_| is_class || args.bot.is_some());
     let tasks = entered.zip(specs).collect();
-    let checks = workers::map(process::cores(), tasks, |_| Supervisor::start(None), check)?;
-
-    let failures = checks.iter().filter(|check| !check.ok).count();
-    let ok = failures == 0 && of_game.as_ref().is_none_or(|check| check.ok);
-    let mut body = json!({"game": game.name(), "ok": ok});
-    let text = if is_class {
-        body["bots"] = json!(checks);
-        line_for_each(&checks, failures)
-    } else {
-        if let Some(bot) = checks.first() {
-            (body["bot"], body["steps"]) = (json!(bot.bot), json!(bot.steps));
-        }
-        if let Some(game) = &of_game {
-            body["game_steps"] = json!(game.steps);
-        }
-        Vec::from_iter(of_game.iter().chain(&checks).map(all_steps)).join("\n")
-    };
-    match args.json {
-        true => console::json(None, body)?,
-        false => console::out(&text)?,
+    let checked = workers::map(process::cores(), tasks, |_| Supervisor::start(None), check)?;
+    let has_game_failed = checked.iter().any(Result::is_err);
+    let mut checks = Vec::new();
+    for (entrant, checked) in entrants.iter().zip(checked) {
+        checks.push(checked.unwrap_or_else(|failure| unchecked(&entrant.label, &failure)));
     }
-    Ok(match has_game_failed.into_inner() && (is_class || ok) {
+
+    let ok = of_game.iter().chain(&checks).all(|check| check.ok);
+    let mut body = json!({"game": game.name(), "ok": ok});
+    if is_class {
+        body["bots"] = json!(checks);
+    } else if let Some(bot) = checks.first() {
+        (body["bot"], body["steps"]) = (json!(bot.name), json!(bot.steps));
+    }
+    if let Some(game) = &of_game {
+        body["game_steps"] = json!(game.steps);
+    }
+    if args.json {
+        console::json(None, body)?;
+    } else if is_class {
+        console::out(&line_for_each(&checks))?;
+    } else {
+        let texts = of_game.iter().chain(&checks).map(Findings::to_string);
+        console::out(&Vec::from_iter(texts).join("\n"))?;
+    }
+    Ok(match has_game_failed && (is_class || ok) {
         true => Verdict::BadInput,
         false => Verdict::bad_if(!ok),
     })
 }
 
-fn all_steps(StudentCheck { bot, steps, .. }: &StudentCheck) -> String {
-    let summary = match [check::Verdict::Failed, check::Verdict::Warning]
-        .map(|verdict| steps.count(verdict))
-    {
-        [0, 0] => "speaks the protocol".into(),
-        [0, warnings] => format!(
-            "speaks the protocol, with {}",
-            text::count(warnings, "warning")
-        ),
-        [failures, _] => format!("failed {}", text::count(failures, "step")),
-    };
-    format!("{steps}\n{bot} {summary}\n")
+/// The bots to check, or else a game's starter, which only takes the game past its start.
+fn entries(args: &Args, game: &dyn GameKind, settings: &Settings) -> Result<Vec<Entry>> {
+    let catalogue = bot::catalogue(game, settings);
+    if let Some(spec) = &args.bot {
+        Ok(vec![Entry::parse(spec, &catalogue)?])
+    } else if !args.bots_from.is_empty() {
+        let class = &mut ClassRecord::default();
+        enrolment::submissions(&args.bots_from, &catalogue, class, console::warn)
+    } else if let Some(program) = game.program() {
+        let starters = files::contents(&program.folder.join(STARTERS)).unwrap_or_default();
+        let starter = starters.iter().rfind(|path| path.is_dir());
+        let enter = |path: &PathBuf| Entry::submission(path, "starter".into(), &catalogue);
+        Ok(Vec::from_iter(starter.map(enter)))
+    } else {
+        bail!("name what to check: add --bot BOT, or --bots-from DIR")
+    }
 }
 
-fn line_for_each(checks: &[StudentCheck], failures: usize) -> String {
-    let width = checks
-        .iter()
-        .map(|check| check.bot.chars().count())
-        .fold(0, usize::max);
-    format!(
-        "{}\n{failures} of {} failed. For all the steps of one, check it alone with --bot.\n",
-        String::from_iter(checks.iter().map(|check| format!("{check:width$}\n"))),
-        text::count(checks.len(), "submission"),
-    )
+fn unchecked(bot: &str, failure: &GameFailure) -> Findings {
+    console::warn(format_args!("{bot} was not checked, as {failure}"));
+    let mut findings = Findings::new(bot, check::STEPS);
+    let skipped = Finding::new(check::Verdict::Skipped, "the game failed", None);
+    findings.note("legal move", skipped);
+    findings
 }
 
 /// The command that plays the check's deal.
 fn play_command(args: &Args, spec: &str, header: &LogHeader) -> String {
-    let seed = header.seed.to_string();
-    let mut words = vec![
-        "tilejudge",
-        "play",
-        &args.game,
-        "--bot",
-        spec,
-        "--seed",
-        &seed,
-    ];
-    words.extend(args.generator.iter().flat_map(|name| ["--generator", name]));
-    let mut words = Vec::from_iter(
-        words
-            .into_iter()
-            .map(|word| command_line::quote(word).into()),
+    let (game, bot) = (
+        quote(&args.game),
+        quote(args.bot.as_deref().unwrap_or(spec)),
+    );
+    let mut words = vec![format!(
+        "tilejudge play {game} --bot {bot} --seed {}",
+        header.seed
+    )];
+    words.extend(
+        args.generator
+            .iter()
+            .map(|name| format!("--generator {}", quote(name))),
     );
     words.extend(setting_flags(&header.settings));
     text::printable(&words.join(" ")).into()

@@ -16,7 +16,6 @@ mod options;
 mod play;
 mod replay;
 mod report;
-mod rerun;
 mod series;
 mod spelling;
 mod tournament;

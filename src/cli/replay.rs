@@ -1,15 +1,19 @@
 //! `tilejudge replay`: judges logs again.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use serde::Serialize;
 
 use super::options::{self, GameFlags};
-use super::{Verdict, console, rerun};
-use crate::records::{self, Ending, GameResult, LogHeader, LogReader, RunFile, Settings};
+use super::{Verdict, bot, console};
+use crate::check::Subject;
+use crate::check::logs::{self, SavedLog, Verified};
+use crate::entrants::Entry;
+use crate::process::{self, Supervisor};
+use crate::records::{self, LogReader, Settings};
 use crate::referee::{self, GameKind, InputLines, Mismatch};
-use crate::{process, text, tournament, workers};
+use crate::{text, tournament, workers};
 
 /// Logs go to workers this many at a time, as one takes only microseconds.
 const BATCH: usize = 64;
@@ -48,12 +52,6 @@ pub struct Args {
     flags: GameFlags,
 }
 
-/// A log, and the row of results.csv that it must agree with.
-struct LogToVerify<'a> {
-    path: PathBuf,
-    row: Option<(&'a Path, &'a RunFile, &'a GameResult)>,
-}
-
 /// What was found in some logs.
 #[derive(Default, Serialize)]
 struct Tally {
@@ -70,32 +68,6 @@ struct Tally {
     last: String,
 }
 
-impl Tally {
-    /// Counts a log, given what to say of it and whether its seed was checked.
-    fn count(&mut self, finding: Result<(String, bool)>) {
-        match finding {
-            Ok((summary, is_seed_checked)) => {
-                self.verified += 1;
-                self.seed_not_checked += usize::from(!is_seed_checked);
-                self.last = summary;
-            }
-            Err(error) if error.is::<Mismatch>() => self.mismatches.push(error.to_string()),
-            Err(error) => self.damaged.push(format!("{error:#}")),
-        }
-    }
-
-    fn add(mut self, other: Self) -> Self {
-        self.verified += other.verified;
-        self.seed_not_checked += other.seed_not_checked;
-        self.mismatches.extend(other.mismatches);
-        self.damaged.extend(other.damaged);
-        Self {
-            last: other.last,
-            ..self
-        }
-    }
-}
-
 pub(super) fn run(args: &Args) -> Result<Verdict> {
     if args.bot.is_none() && args.flags.overlay(Settings::default())? != Settings::default() {
         bail!("a log is judged under its own rules and limits: those flags need --bot");
@@ -105,192 +77,156 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     if let Some(program) = game.and_then(GameKind::program) {
         program.build(args.flags.build())?;
     }
-    let is_run = |path: &Path| path.is_dir();
     if args.input {
-        let ([path], false) = (&args.paths[..], is_run(&args.paths[0])) else {
-            bail!("--input takes one log, such as one of the files under a run's games/");
-        };
-        return print_input(path);
+        return print_input(&args.paths);
     }
-    let runs = args
-        .paths
-        .iter()
-        .map(|path| is_run(path).then(|| records::read_run(path)).transpose());
-    let runs: Vec<_> = runs.collect::<Result<_>>()?;
-    let (mut logs, mut without_log, mut altered) = (Vec::new(), 0, Vec::new());
+    let mut runs = Vec::new();
+    for path in &args.paths {
+        runs.push(path.is_dir().then(|| records::read_run(path)).transpose()?);
+    }
+    let (mut logs, mut tally) = (Vec::new(), Tally::default());
     for (path, run) in args.paths.iter().zip(&runs) {
         let Some((run, results)) = run else {
-            logs.push(LogToVerify {
-                path: path.clone(),
-                row: None,
-            });
+            let path = path.clone();
+            logs.push(SavedLog { path, row: None });
             continue;
         };
         if let Some(games) = run.games.filter(|&games| games != results.len()) {
-            altered.push(format!(
+            tally.mismatches.push(format!(
                 "{} is cut or edited: it has {}, but had {games} when the run stopped",
                 path.join("results.csv").display(),
                 text::count(results.len(), "game"),
             ));
         }
-        tournament::missing_games(run, results)?
-            .iter()
-            .for_each(console::warn);
+        let missing = tournament::missing_games(run, results)?;
+        missing.iter().for_each(console::warn);
         for result in results {
             match &*result.log {
-                "" => without_log += 1,
-                log => logs.push(LogToVerify {
+                "" => tally.without_log += 1,
+                log => logs.push(SavedLog {
                     path: path.join(log),
                     row: Some((path, run, result)),
                 }),
             }
         }
     }
-    let mut tally = match &args.bot {
-        Some(bot) => {
-            let (mut bot, mut tally) = (rerun::RerunBot::new(bot, &args.flags)?, Tally::default());
-            for item in &logs {
-                match bot.play(game, &item.path) {
-                    Err(error) if !error.is::<Mismatch>() => return Err(error),
-                    finding => tally.count(finding),
-                }
-            }
-            tally
-        }
-        None => {
-            let verify_batch = |(): &mut (), batch: &[LogToVerify<'_>]| {
-                let mut tally = Tally::default();
-                batch
-                    .iter()
-                    .for_each(|item| tally.count(verify(game, item)));
-                Ok(tally)
-            };
-            let (jobs, batches) = (
-                args.jobs.unwrap_or_else(process::cores),
-                logs.chunks(BATCH).collect(),
-            );
-            let tallies = workers::map(jobs, batches, |_| Ok(()), verify_batch)?;
-            tallies.into_iter().fold(Tally::default(), Tally::add)
-        }
+    let findings = match &args.bot {
+        Some(bot) => rerun_all(bot, &args.flags, game, &logs)?,
+        None => verify_all(args.jobs.unwrap_or_else(process::cores), game, &logs)?,
     };
-    tally.without_log = without_log;
-    tally.mismatches.splice(..0, altered);
+    for finding in findings {
+        match finding {
+            Ok(verified) => {
+                tally.verified += 1;
+                tally.seed_not_checked += usize::from(!verified.is_seed_checked);
+                tally.last = verified.summary;
+            }
+            Err(error) if error.is::<Mismatch>() => tally.mismatches.push(error.to_string()),
+            Err(error) => tally.damaged.push(format!("{error:#}")),
+        }
+    }
     print(args, &tally)
 }
 
-fn print_input(path: &Path) -> Result<Verdict> {
-    let mut log = LogReader::open(path)?;
+fn print_input(paths: &[PathBuf]) -> Result<Verdict> {
+    if paths.len() > 1 || paths[0].is_dir() {
+        bail!("--input takes one log, such as one of the files under a run's games/");
+    }
     let mut lines = InputLines::default();
-    match referee::replay(&mut log, &mut [&mut lines]) {
+    match referee::replay(&mut LogReader::open(&paths[0])?, &mut [&mut lines]) {
+        Ok(_) => console::data(|out| out.write_all(&lines.0)).map(|()| Verdict::Good),
         Err(error) if error.is::<Mismatch>() => {
             console::error(&error);
             Ok(Verdict::Bad)
         }
-        replayed => {
-            replayed?;
-            console::data(|out| out.write_all(&lines.0)).map(|()| Verdict::Good)
+        Err(error) => Err(error),
+    }
+}
+
+fn verify_all(
+    jobs: usize,
+    game: Option<&dyn GameKind>,
+    logs: &[SavedLog<'_>],
+) -> Result<Vec<Result<Verified>>> {
+    let verify = |(): &mut (), batch: &[SavedLog<'_>]| {
+        Ok(Vec::from_iter(batch.iter().map(|log| log.verify(game))))
+    };
+    let batches = workers::map(jobs, logs.chunks(BATCH).collect(), |_| Ok(()), verify)?;
+    Ok(batches.into_iter().flatten().collect())
+}
+
+/// Plays each log's deal with the bot, which is built for the first log.
+fn rerun_all(
+    spec: &str,
+    flags: &GameFlags,
+    given: Option<&dyn GameKind>,
+    logs: &[SavedLog<'_>],
+) -> Result<Vec<Result<Verified>>> {
+    let (supervisor, mut bot) = (&mut Supervisor::start(None)?, None);
+    let mut findings = Vec::new();
+    for saved in logs {
+        let log = LogReader::open(&saved.path)?;
+        let name = &log.header().game;
+        let built_in = referee::built_in(name).ok();
+        let game = (given.or(built_in.as_deref()))
+            .with_context(|| format!("playing {name} needs its program: add --game DIR"))?;
+        let settings = flags.settings(game, log.header().settings.clone())?;
+        let (built, sandbox) = match &bot {
+            Some(bot) => bot,
+            None => {
+                let entry = Entry::parse(spec, &bot::catalogue(game, &settings))?;
+                let (build, notify) = (flags.build(), console::notify);
+                bot.insert(tournament::build_one(
+                    game, entry, &settings, build, supervisor, notify,
+                )?)
+            }
+        };
+        let sandbox = sandbox.as_ref();
+        let bot = Subject {
+            supervisor,
+            built,
+            sandbox,
+        };
+        match logs::rerun(game, log, settings, bot) {
+            Err(error) if !error.is::<Mismatch>() => return Err(error),
+            finding => findings.push(finding),
         }
     }
-}
-
-fn verify(game: Option<&dyn GameKind>, item: &LogToVerify<'_>) -> Result<(String, bool)> {
-    if let Some((folder, run, row)) = item.row {
-        let (header, outcome) = referee::replay_result_on(game, folder, row, &mut [])?;
-        agree_with_run(&item.path, &header, run)?;
-        return Ok((String::new(), outcome.position.is_dealt_from_seed()));
-    }
-    let mut log = LogReader::open(&item.path)?;
-    let outcome = referee::replay_on(game, &mut log, &mut [])?;
-    let LogHeader {
-        bot,
-        generator,
-        seed,
-        ..
-    } = log.header();
-    let Ending {
-        score,
-        status,
-        reason,
-        turns,
-        ..
-    } = &outcome.ending;
-    let turns = text::count(*turns as usize, "turn");
-    let summary =
-        format!("{bot} scored {score} in {turns} on {generator}, seed {seed}: {status} ({reason})");
-    Ok((summary, outcome.position.is_dealt_from_seed()))
-}
-
-fn agree_with_run(path: &Path, header: &LogHeader, run: &RunFile) -> Result<()> {
-    let (shown, game) = (path.display(), &header.game);
-    ensure!(
-        *game == run.game,
-        Mismatch(format!(
-            "{shown}: `game` is {game}, but {} in run.json",
-            run.game
-        ))
-    );
-    let logged = Settings {
-        rules: header.settings.rules.clone(),
-        limits: header.settings.limits,
-        start_ms: header.settings.start_ms,
-        memory_bytes: header.settings.memory_bytes,
-        // A log records no others.
-        ..run.settings.clone()
-    };
-    match (logged != run.settings).then(|| logged.differences(&run.settings).remove(0)) {
-        Some((setting, in_log, in_run)) => Err(Mismatch(format!(
-            "{}: {setting} is {in_log}, but {in_run} in run.json",
-            path.display()
-        ))
-        .into()),
-        None => Ok(()),
-    }
+    Ok(findings)
 }
 
 fn print(args: &Args, tally: &Tally) -> Result<Verdict> {
-    let problems = || tally.damaged.iter().chain(&tally.mismatches);
-    for problem in problems().take(PROBLEMS_SHOWN) {
+    let problems = Vec::from_iter(tally.damaged.iter().chain(&tally.mismatches));
+    for problem in problems.iter().take(PROBLEMS_SHOWN) {
         console::bad_verdict(&format!("{}\n", text::printable(problem)));
     }
-    let (bad, logs) = (problems().count(), |number| text::count(number, "log"));
-    let is_one_log = tally.verified + bad == 1;
+    let (bad, all) = (problems.len(), problems.len() + tally.verified);
     if args.json {
-        let run = args
-            .paths
-            .first()
-            .filter(|path| args.paths.len() == 1 && path.is_dir());
-        console::json(run.map(PathBuf::as_path), tally)?;
-    } else if bad == 0 || !is_one_log {
-        let mut lines = vec![match bad {
-            0 if is_one_log && !tally.last.is_empty() => format!("ok: {}", tally.last),
-            0 if args.bot.is_some() => format!(
-                "ok: the bot played the same moves as in {}",
-                logs(tally.verified)
-            ),
-            0 => format!(
-                "ok: {} replayed, and every row agrees",
-                logs(tally.verified)
-            ),
-            _ => format!("{bad} of {} failed", logs(tally.verified + bad)),
-        }];
-        lines.extend((tally.seed_not_checked > 0).then(|| {
-            let logs = logs(tally.seed_not_checked);
-            format!(
+        let is_one_run = args.paths.len() == 1 && args.paths[0].is_dir();
+        console::json(is_one_run.then_some(&args.paths[0]), tally)?;
+    } else if bad == 0 || all > 1 {
+        let logs = text::count(all, "log");
+        let mut summary = match bad {
+            0 if all == 1 && !tally.last.is_empty() => format!("ok: {}\n", tally.last),
+            0 if args.bot.is_some() => format!("ok: the bot played the same moves as in {logs}\n"),
+            0 => format!("ok: {logs} replayed, and every row agrees\n"),
+            _ => format!("{bad} of {logs} failed\n"),
+        };
+        if tally.seed_not_checked > 0 {
+            let logs = text::count(tally.seed_not_checked, "log");
+            summary += &format!(
                 "The seed was not checked in {logs}, whose deal came from a user's file or program. \
-                 If the game itself is a program, add --game DIR."
-            )
-        }));
-        lines.extend((tally.without_log > 0).then(|| {
-            format!(
-                "There is no log, and so no check, for {}.",
-                text::count(tally.without_log, "game")
-            )
-        }));
-        console::out(&(text::printable(&lines.join("\n")).into_owned() + "\n"))?;
+                 If the game itself is a program, add --game DIR.\n"
+            );
+        }
+        if tally.without_log > 0 {
+            let games = text::count(tally.without_log, "game");
+            summary += &format!("There is no log, and so no check, for {games}.\n");
+        }
+        console::out(&text::printable(&summary))?;
     }
-    Ok(if tally.damaged.is_empty() {
-        Verdict::bad_if(bad > 0)
-    } else {
-        Verdict::BadInput
+    Ok(match tally.damaged.is_empty() {
+        true => Verdict::bad_if(bad > 0),
+        false => Verdict::BadInput,
     })
 }

@@ -29,6 +29,7 @@ use crate::protocol::{
     self, Annotations, BadAnswer, End, MoveError, OnIllegal, Prompt, Start, bot_seed,
 };
 use crate::records::{Ending, GAVE_UP, LogHeader, Refused, RunFile, Status, TurnRecord, cells};
+use crate::text;
 
 const MAX_NOTE_CHARS: usize = 1000;
 
@@ -168,6 +169,14 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    /// The result in a line.
+    pub fn summary(&self, header: &LogHeader) -> String {
+        let (bot, generator, seed) = (&header.bot, &header.generator, header.seed);
+        let (score, status, reason) = (self.ending.score, self.ending.status, &self.ending.reason);
+        let turns = text::count(self.ending.turns as usize, "turn");
+        format!("{bot} scored {score} in {turns} on {generator}, seed {seed}: {status} ({reason})")
+    }
+
     /// Where the move that ended the game was tried, if it was illegal; otherwise empty.
     pub fn draw_illegal(&self) -> String {
         match self.ending.status {

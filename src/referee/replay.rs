@@ -151,7 +151,8 @@ fn could_happen(status: Status, log: &LogReader) -> bool {
 
 impl Player for LogPlayer<'_> {
     fn start(&mut self, _start: &Start) -> Result<(), Stop> {
-        if self.0.row().is_end && self.0.row().turn == 0 {
+        // A game that is a program may be over from the start, with no fault.
+        if self.0.row().is_end && self.0.row().turn == 0 && self.0.status()?.is_fault() {
             return Err(logged_stop(self.0)?);
         }
         Ok(())
