@@ -54,10 +54,10 @@ mod statistics;
 mod tournament;
 
 #[cfg(feature = "cli")]
-mod check;
+mod reports;
 
 #[cfg(feature = "cli")]
-mod reports;
+mod check;
 
 #[cfg(feature = "cli")]
 mod live;

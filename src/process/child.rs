@@ -224,6 +224,13 @@ impl Process {
         ExchangeError::Referee(OutOfMemory.into())
     }
 
+    /// Whether it has written anything that no exchange has taken. This does not wait.
+    pub fn has_output(&mut self) -> io::Result<bool> {
+        self.wait(false, Duration::ZERO)?;
+        let stdout = &mut self.output.stdout;
+        Ok(stdout.has_line() || !stdout.peek().trim_ascii().is_empty())
+    }
+
     /// The time that the last exchange took.
     pub fn spent(&self) -> Spent {
         self.stopwatch.spent()

@@ -61,6 +61,31 @@ fn a_game_that_crashes_hangs_or_answers_nonsense_is_nobodys_loss() {
 
 #[test_with::executable(python3)]
 #[test]
+fn a_game_that_answers_twice_is_nobodys_loss() {
+    let twice = "say('\\n'.join([json.dumps(answer)] * 2)); continue";
+    let dir = with_bot(&format!("if (seed, turn) in [(1, 3), (3, 1)]: {twice}"));
+    dir.run("tournament game --bot one.py --seeds 1-3 --jobs 1 --out run")
+        .exits(2)
+        .says("seed 3, turn 2")
+        .says("answer each line once");
+    let rows = dir.rows("run/results.csv");
+    let games = rows.iter().map(|row| [&row["seed"], &row["turns"]]);
+    assert_eq!(Vec::from_iter(games), [["1", "3"], ["2", "3"]]);
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn a_game_may_be_over_from_the_start() {
+    let dir = with_bot("answer['over'] = 'no_move'");
+    dir.run("tournament game --bot one.py --seeds 1-2 --jobs 1 --out run")
+        .exits(0);
+    dir.run("replay run --game game").exits(0);
+    dir.run("view run/games/one/uniform-1.csv --out page.html")
+        .exits(0);
+}
+
+#[test_with::executable(python3)]
+#[test]
 fn a_game_that_never_ends_is_stopped() {
     let dir = with_bot("answer.update(score=0, over=None)");
     dir.run("play game --bot one.py")
@@ -201,7 +226,7 @@ fn check_finds_what_authors_get_wrong() {
     for (twist, expected) in [
         ("", None),
         ("answer['view']['die'] = random.random()", Some("same seed")),
-        ("answer['view']['games'] = games", Some("another game")),
+        ("answer['facts'] = {'games': games}", Some("another game")),
         ("move is None or move['add']", Some("malformed move")),
         ("answer['score'] *= 20", Some("answers")),
         ("answer['view']['score'] = 1", Some("answers")),

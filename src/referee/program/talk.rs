@@ -72,11 +72,6 @@ impl Talk {
     }
 
     pub fn start(&mut self, parameters: &Map<String, Value>) -> Result<Answer> {
-        // A process that has exited, or has printed a spare line, would spoil this game.
-        self.running.take_if(|running| {
-            let silence = running.process.exchange(b"", Some(Duration::ZERO));
-            !matches!(silence, Err(ExchangeError::Late(overrun)) if overrun.unfinished_line.is_empty())
-        });
         let start = format!(
             r#"{{"type":"start","protocol":1,"seed":"{}","generator":"{}","parameters":{}}}"#,
             self.seed,
@@ -84,9 +79,10 @@ impl Talk {
             serde_json::to_string(parameters)?
         );
         (self.turn, self.bytes, self.message) = (0, 0, (start + "\n").into());
-        if self.running.is_some() {
+        if self.running.is_some() && !self.has_spare_line()? {
+            // The process may have been about to exit, or to answer its last game's last move again.
             match self.exchange(b"") {
-                // It may have been about to exit.
+                Ok(Answer::State(state)) if state.over.is_some() => {}
                 Err(error) if error.is::<GameFailure>() => {}
                 answer => return answer,
             }
@@ -105,11 +101,21 @@ impl Talk {
     /// Sends a move, which is a JSON object.
     pub fn play(&mut self, chosen: &[u8]) -> Result<Answer> {
         self.turn += 1;
+        // A spare line would be taken for this move's answer, and the bot blamed for what follows.
+        if self.has_spare_line()? {
+            let problem = "it wrote a line before it was sent this move: answer each line once";
+            return Err(self.failure(chosen, problem.into())?.into());
+        }
         self.message.clear();
         for part in [br#"{"type":"move","move":"#, chosen, b"}\n"] {
             self.message.extend_from_slice(part);
         }
         self.exchange(chosen)
+    }
+
+    fn has_spare_line(&mut self) -> Result<bool> {
+        let running = self.running.as_mut().context("the game has failed")?;
+        Ok(running.process.has_output()?)
     }
 
     fn exchange(&mut self, chosen: &[u8]) -> Result<Answer> {
