@@ -30,18 +30,15 @@ pub fn submissions(
         }
         let members = imported::read(folder)?;
         entries.extend(submissions::enter(folder, catalogue, &members, warn)?);
-        class.adopt_aliases(
-            members
-                .iter()
-                .map(|it| (it.label.clone(), it.alias.clone())),
-        );
+        let aliases = members
+            .iter()
+            .map(|it| (it.label.clone(), it.alias.clone()));
+        class.adopt_aliases(aliases);
         for member in members {
             // The run keeps its own names, teams and late marks until the student's work changes.
-            let played = class
-                .imports
-                .insert(member.label.clone(), member.version().into());
-            if played.as_deref() != Some(member.version()) {
-                class.students.insert(member.label, member.student);
+            let (label, version) = (member.label.clone(), member.version().to_owned());
+            if class.imports.insert(label.clone(), version.clone()) != Some(version) {
+                class.students.insert(label, Student::of(member.people));
             }
         }
     }
@@ -51,7 +48,7 @@ pub fn submissions(
 /// Warns of work that has been imported since the run. With `update`, takes the names, teams and
 /// late marks in `imported.csv` for all other work.
 pub fn refresh(run: &mut RunFile, update: bool, warn: fn(String)) -> Result<()> {
-    let mut changed = Vec::new();
+    let (class, mut changed) = (&mut run.class, Vec::new());
     for folder in &run.bots_from {
         let members = match imported::read(folder.as_ref()) {
             Ok(none) if update && none.is_empty() => {
@@ -61,18 +58,22 @@ pub fn refresh(run: &mut RunFile, update: bool, warn: fn(String)) -> Result<()> 
             members => members.unwrap_or_default(),
         };
         for member in members {
-            let played = run.class.imports.get(&member.label);
-            let is_same = played.is_some_and(|version| version == member.version());
-            if is_same && update {
-                run.class.students.insert(member.label, member.student);
-            } else if !is_same && !run.class.dropped.contains(&member.label) {
-                changed.push(member.label);
+            let label = &member.label;
+            if class.imports.get(label).map(String::as_str) != Some(member.version()) {
+                changed.extend((!class.dropped.contains(label)).then_some(member.label));
+            } else if update && let Some(student) = class.students.get_mut(label) {
+                // The same files, sent again for a later round, have a late mark of their own.
+                let played = student.people()[0].attempt;
+                if played.is_none_or(|attempt| attempt == member.attempt) {
+                    *student = Student::of(member.people);
+                }
             }
         }
     }
     if !changed.is_empty() {
         warn(format!(
-            "this run leaves out the work that has since been imported for {}: if that is for this round, play it with `tournament --resume`",
+            "this run leaves out the work that has since been imported for {}: if that is for this round, \
+             `tournament --resume` plays newcomers, and prints the --redo for the rest",
             text::some_of(&changed, 10, ", ")
         ));
     }

@@ -17,15 +17,12 @@ pub const UNFINISHED: &str = ".unfinished";
 // Where flags are kept for the next import.
 pub const STARTER: &str = ".starter";
 pub const ROSTER: &str = ".roster.csv";
-pub const COLUMNS: &str = ".columns.json";
 pub const DUE: &str = ".due";
 
-/// The copy of the first, second or a later `--starter`.
-pub fn starter(class: &Path, number: usize) -> PathBuf {
-    match number {
-        1 => class.join(STARTER),
-        _ => class.join(format!("{STARTER}-{number}")),
-    }
+/// Where the copy of each `--starter` goes, without end.
+pub fn starters(class: &Path) -> impl Iterator<Item = PathBuf> {
+    let later = (2..).map(|number| class.join(format!("{STARTER}-{number}")));
+    [class.join(STARTER)].into_iter().chain(later)
 }
 
 const HEADER: &str =
@@ -37,7 +34,8 @@ const ID_SEPARATOR: &str = " | ";
 pub struct Member {
     /// The name of their folder.
     pub label: String,
-    pub student: Student,
+    /// One student, or the members of a team.
+    pub people: Vec<Student>,
     pub alias: String,
     /// What they sent, or what is wrong.
     pub found: String,
@@ -70,7 +68,7 @@ pub fn read(folder: &Path) -> Result<Vec<Member>> {
     }
     let text = text::read(&path, text::MAX_INPUT_BYTES)?;
     let mut table = Table::new(&path, text, &["label", "id"], "an imported class")?;
-    let mut entrants = BTreeMap::<String, (Member, Vec<Student>)>::new();
+    let mut entrants = BTreeMap::<String, Member>::new();
     while table.advance()? {
         let cell = |name| anyhow::Ok(table.text(table.column(name)?).into_owned());
         let label = cell("label")?;
@@ -95,43 +93,36 @@ pub fn read(folder: &Path) -> Result<Vec<Member>> {
                 .map(Into::into)
                 .collect(),
             download_folder: cell("download_folder").unwrap_or_default(),
+            attempt: cell("attempt")?.parse().ok(),
             members: Vec::new(),
         };
         let (attempt, account) = (cell("attempt")?, cell("download_id")?);
-        let member = Member {
-            label: label.clone(),
-            student: Student::default(),
+        let member = entrants.entry(label.clone()).or_insert(Member {
+            label,
+            people: Vec::new(),
             alias: cell("alias")?,
             found: cell("found")?,
-            attempt: attempt.parse().unwrap_or(0),
+            attempt: student.attempt.unwrap_or(0),
             old_sequence: (attempt.strip_prefix('#').and_then(|it| it.parse().ok()))
                 .filter(|_| !account.is_empty()),
             account,
             digest: cell("digest")?,
-        };
-        let (_, people) = entrants.entry(label).or_insert((member, Vec::new()));
-        if people
-            .first()
-            .is_some_and(|first| first.team.is_empty() || first.team != student.team)
-        {
-            return Err(
-                table.error("this label is there twice, and not for one team: remove a row")
-            );
+        });
+        let is_teammate = |other: &Student| !other.team.is_empty() && other.team == student.team;
+        if !member.people.iter().all(is_teammate) {
+            let problem = "this label is there twice, and not for one team: remove a row";
+            return Err(table.error(problem));
         }
-        people.push(student);
+        member.people.push(student);
     }
-    let entrant = |(member, people)| Member {
-        student: Student::of(people),
-        ..member
-    };
-    Ok(entrants.into_values().map(entrant).collect())
+    Ok(entrants.into_values().collect())
 }
 
 pub fn write<'a>(folder: &Path, members: impl Iterator<Item = &'a Member>) -> Result<()> {
     let mut rows = csv::Writer::from_writer(Vec::from(text::BOM));
     rows.write_record(HEADER.split(','))?;
     for member in members {
-        for student in member.student.people() {
+        for student in &member.people {
             let (late, attempt) = (student.late.to_string(), member.attempt.to_string());
             let cells = [
                 &member.label,

@@ -1,13 +1,13 @@
 //! `tilejudge import`: a course system's download becomes a folder for each student.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::ValueHint;
 use serde_json::json;
 
 use super::{Verdict, console};
-use crate::class::import::{self, Change, Columns, Outcome, Request};
+use crate::class::import::{self, Change, Columns, Imported, Outcome, Request};
 use crate::process::command_line;
 use crate::text::{self, count};
 
@@ -46,7 +46,7 @@ pub struct Args {
     /// Mark work that Blackboard or Gradescope dates after this: '2027-03-01 23:59' in local time,
     /// or '2027-03-01 23:59 -08:00'
     #[arg(long, value_name = "TIME", value_parser = import::due)]
-    due: Option<String>,
+    due: Option<jiff::Zoned>,
     /// Make attempt N count for this student or team, until they send a later one; may be repeated
     #[arg(long, value_name = "LABEL=N", value_parser = choice)]
     attempt: Vec<(String, usize)>,
@@ -73,7 +73,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
             name: args.name_column.clone(),
             team: args.team_column.clone(),
         },
-        due: args.due.as_deref(),
+        due: args.due.as_ref(),
         choices: &args.attempt,
     })?;
     for stray in &imported.strays {
@@ -81,98 +81,73 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
             "passed over {stray}, which has no student's name on it"
         ));
     }
-    let entrants = &imported.entrants;
-    let students = entrants.iter().flat_map(|it| {
-        it.member
-            .student
-            .people()
-            .iter()
-            .map(move |student| (it, student))
-    });
     if args.json {
-        let rows = students.map(|(entrant, student)| {
-            json!({
-                "label": entrant.member.label, "id": student.id, "name": student.name,
-                "team": student.team, "late": student.late, "change": entrant.change,
-                "status": entrant.status(), "found": found(entrant),
-                "attempt": entrant.member.attempt, "attempts": entrant.attempts,
-            })
-        });
-        console::json(None, json!({"students": Vec::from_iter(rows)}))?;
-        return Ok(Verdict::Good);
+        let rows = Vec::from_iter(imported.entrants.iter().flat_map(json_rows));
+        console::json(None, json!({"students": rows}))?;
+    } else {
+        console::out(&text::printable(&summary(&imported, &args.out)))?;
     }
+    Ok(Verdict::Good)
+}
+
+fn json_rows(entrant: &Outcome) -> impl Iterator<Item = serde_json::Value> {
+    entrant.member.people.iter().map(|student| {
+        json!({
+            "label": entrant.member.label, "id": student.id, "name": student.name,
+            "team": student.team, "late": student.late, "change": entrant.change,
+            "status": entrant.status(), "found": entrant.found(),
+            "attempt": entrant.member.attempt, "attempts": entrant.attempts,
+        })
+    })
+}
+
+fn summary(imported: &Imported, out: &Path) -> String {
+    let entrants = imported.entrants.iter();
     let width = entrants
-        .iter()
+        .clone()
         .map(|it| it.member.label.len())
         .fold(0, usize::max);
-    let mut text = String::from_iter(entrants.iter().map(|entrant| line(entrant, width)));
-    let with = |status| {
-        students
-            .clone()
-            .filter(|(it, _)| it.status() == status)
-            .count()
-    };
-    let out = command_line::quote(&command_line::portable_path(&args.out)).into_owned();
-    text += &format!(
-        "\n{} in {out}{}: {} ok, {} with a problem, {} missing\n{}\
-         Next: tilejudge check GAME --bots-from {out}\n",
-        count(students.clone().count(), "student"),
-        imported
-            .system
-            .map_or(String::new(), |it| format!(", from {}", it.title())),
-        with("ok"),
-        with("problem"),
-        with("missing"),
-        imported
-            .due
-            .as_ref()
-            .map_or(String::new(), |due| format!("Work is late after {due}.\n")),
-    );
-    console::out(&text::printable(&text)).map(|()| Verdict::Good)
+    let mut text = String::from_iter(entrants.clone().map(|entrant| line(entrant, width)));
+    let [ok, problem, missing] = ["ok", "problem", "missing"].map(|status| {
+        let with_status = entrants.clone().filter(|it| it.status() == status);
+        with_status.map(|it| it.member.people.len()).sum::<usize>()
+    });
+    let out = command_line::quote(&command_line::portable_path(out)).into_owned();
+    text += &format!("\n{} in {out}", count(ok + problem + missing, "student"));
+    if let Some(system) = imported.system {
+        text += &format!(", from {}", system.title());
+    }
+    text += &format!(": {ok} ok, {problem} with a problem, {missing} missing\n");
+    if let Some(due) = &imported.due {
+        text += &format!("Work is late after {due}. For a new round, give its own --due.\n");
+    }
+    text + &format!("Next: tilejudge check GAME --bots-from {out}\n")
 }
 
 fn line(entrant: &Outcome, width: usize) -> String {
-    let (label, student) = (&entrant.member.label, &entrant.member.student);
-    let names = student.people().iter().map(|person| person.name.clone());
-    let attempts = Vec::from_iter(entrant.attempts.iter().map(usize::to_string)).join(", ");
+    let (member, label) = (&entrant.member, &entrant.member.label);
+    let names = member.people.iter().map(|student| student.name.as_str());
+    let names = Vec::from_iter(names.filter(|name| !name.is_empty() && name != label));
+    let attempts = format!("attempt {} of {:?}", member.attempt, entrant.attempts);
     let marks = [
-        student.late.then(|| "late".into()),
-        (entrant.change == Change::Changed).then(|| "changed".into()),
-        (entrant.change == Change::Kept).then(|| "kept from an earlier import".into()),
-        (entrant.attempts.len() > 1)
-            .then(|| format!("attempt {} of [{attempts}]", entrant.member.attempt)),
+        (!names.is_empty(), &*names.join(" & ")),
+        (member.people.iter().any(|student| student.late), "late"),
+        (entrant.change == Change::Changed, "changed"),
+        (
+            entrant.change == Change::Kept,
+            "kept from an earlier import",
+        ),
+        (entrant.attempts.len() > 1, &attempts),
     ];
-    let names = names.filter(|name| !name.is_empty() && name != label);
-    let names = [Vec::from_iter(names).join(" & ")]
-        .into_iter()
-        .filter(|names| !names.is_empty());
-    let marks = Vec::from_iter(names.chain(marks.into_iter().flatten())).join(", ");
-    let marks = if marks.is_empty() {
+    let marks = Vec::from_iter(
         marks
-    } else {
-        format!("({marks}) ")
-    };
-    format!(
-        "{:<7}  {label:<width$}  {marks}{}\n",
-        entrant.status(),
-        found(entrant)
-    )
-}
-
-/// What was sent, and then what is wrong.
-fn found(
-    Outcome {
-        member, problems, ..
-    }: &Outcome,
-) -> String {
-    let problems = problems
-        .iter()
-        .filter(|problem| !member.found.contains(*problem));
-    Vec::from_iter(
-        [&member.found]
-            .into_iter()
-            .chain(problems)
-            .map(String::as_str),
-    )
-    .join("; ")
+            .iter()
+            .filter(|(applies, _)| *applies)
+            .map(|(_, mark)| *mark),
+    );
+    let mut line = format!("{:<7}  {label:<width$}  ", entrant.status());
+    if !marks.is_empty() {
+        line += &format!("({}) ", marks.join(", "));
+    }
+    line + &entrant.found() + "\n"
 }

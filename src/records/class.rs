@@ -42,6 +42,9 @@ pub struct Student {
     /// The name that the download gave to their folder, if it gave them one.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub download_folder: String,
+    /// The number of the attempt that the late mark is for, if that is known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub attempt: Option<usize>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub members: Vec<Student>,
 }

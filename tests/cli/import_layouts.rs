@@ -390,7 +390,7 @@ fn work_that_may_not_run_as_meant_is_a_problem_until_it_is_settled() {
         "give a --starter",
         "plainly the bot",
         "is not UTF-8, so",
-        "`com.google`",
+        "`com.google.gson.Gson`",
         "line 1: this is not UTF-8",
         "`lodash`",
         "any of v1/bot.py, v2/bot.py",
@@ -410,4 +410,85 @@ fn work_that_may_not_run_as_meant_is_a_problem_until_it_is_settled() {
         "{lines:#?}"
     );
     assert!(dir.path("class/cpp/game.hpp").exists());
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn the_file_that_starts_a_bot_plays_and_not_a_sample_or_the_starter() {
+    let dir = Workdir::new();
+    dir.write("starter/bot.toml", "run = 'python3 run.py'");
+    dir.write("starter/run.py", python("import bot, rules; bot.choose()"));
+    let given = "def choose():\n    raise SystemExit";
+    dir.write("starter/bot.py", given);
+    dir.write("starter/rules.py", "");
+    let own_rules = python("from rules.score import X");
+    all_play(
+        &dir,
+        &[
+            (
+                "sample",
+                &[("player.py", &python("")), ("main.py", "print('Hi')")],
+            ),
+            (
+                "package",
+                &[("bot.py", &own_rules), ("rules/score.py", "X = 1")],
+            ),
+            ("renamed", &[("agent.py", "def choose():\n    pass")]),
+            ("marked", &[("bot.py", &format!("\u{feff}{}", python("")))]),
+            (
+                "trained",
+                &[
+                    ("bot.py", &python("")),
+                    ("train.py", "import not_installed"),
+                ],
+            ),
+        ],
+        "--starter starter",
+    );
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn work_that_lacks_something_is_a_problem() {
+    let dir = Workdir::new();
+    dir.run("new starter --game pipedream --lang python")
+        .exits(0);
+    let (bot, game) = (python(""), dir.read("starter/game.py"));
+    let cargo = "[package]\nname = 'a'\n[dependencies]\nrand = '0.8'";
+    let (helped, windows) = (python("import helper"), python(r"open('data\\w.json')"));
+    let students: [(&str, Tree); 9] = [
+        ("a", &[("bot.py", &helped)]),
+        ("b", &[("bot.py", &helped), ("Helper.py", "")]),
+        ("c", &[("Cargo.toml", cargo), ("main.rs", RUST)]),
+        ("d", &[("bot.py", &bot), ("bot_final.py", &bot)]),
+        (
+            "e",
+            &[("agent.py", &bot), ("bot.toml", "run = 'python3 bot.py'")],
+        ),
+        ("f", &[("game.py", &game)]),
+        ("g", &[("bot.py", "def main():\n    print('ready')")]),
+        ("h", &[("bot.py", &windows), ("data/w.json", "")]),
+        ("i", &[("bot.py", &python("!pip install numpy"))]),
+    ];
+    let causes = [
+        "needs `helper`",
+        "needs `helper`",
+        "needs `rand`",
+        "any of bot.py, bot_final.py",
+        "runs the starter's bot, not agent.py",
+        "plainly the bot",
+        "nothing calls",
+        "that file is data/w.json",
+        "a notebook's commands",
+    ];
+    let lines = import(&dir, &students, "--starter starter");
+    for (line, cause) in lines.values().zip(causes) {
+        assert!(
+            line.starts_with("problem ") && line.contains(cause),
+            "{line}"
+        );
+    }
+    assert!(dir.path("class/c/src/main.rs").exists());
+    dir.write("class/a/helper.py", "");
+    assert!(import(&dir, &[], "")["a"].starts_with("ok "));
 }

@@ -291,3 +291,65 @@ fn a_name_that_returns_under_another_id_is_a_problem() {
         "{students:?}"
     );
 }
+
+#[test]
+fn an_attempt_does_not_become_the_later_by_being_seen_again() {
+    let dir = Workdir::new();
+    let first = [
+        ("ada_1_10_bot.py", bot("first")),
+        ("ada_1_11_bot-1.py", bot("again")),
+    ];
+    dir.write("canvas.zip", zip(&first));
+    dir.write("roster.csv", "id,name\n1,Ada\n");
+    assert_eq!(
+        import(&dir, "canvas.zip --roster roster.csv"),
+        ["ok ada-1 1 again"]
+    );
+    // One student's folders are not a class.
+    dir.write("mail/Ada/bot.py", bot("mail"));
+    assert_eq!(import(&dir, "mail"), ["ok ada-1 1 mail"]);
+    assert_eq!(import(&dir, "canvas.zip"), ["ok ada-1 1 mail"]);
+    dir.write("more/Ada/code/agent.py", bot("more"));
+    dir.write("more/Ada/data/w.json", "");
+    assert_eq!(import(&dir, "more"), ["ok ada-1 1"]);
+}
+
+#[test]
+fn numbers_of_another_moodle_assignment_do_not_tell_namesakes_apart() {
+    let dir = Workdir::new();
+    let rows = "Participant 1,Ada B,n/a\nParticipant 2,Li Wei,n/a\nParticipant 3,Li Wei,-";
+    dir.write("roster.csv", format!("Identifier,Full name,Group\n{rows}"));
+    for (round, ada) in [("first", 1), ("second", 4)] {
+        dir.write(
+            &format!("{round}/Ada B_{ada}_assignsubmission_file/bot.py"),
+            bot(round),
+        );
+        dir.write(
+            &format!("{round}/Li Wei_3_assignsubmission_file/bot.py"),
+            bot(round),
+        );
+    }
+    let first = import(&dir, "first --roster roster.csv");
+    assert_eq!(first[2], "ok li-wei-participant-3 Participant 3 first");
+    let second = import(&dir, "second");
+    assert!(second.contains(&first[2]), "{second:?}");
+    assert!(
+        second.contains(&"problem li-wei-3 3 second".into()),
+        "{second:?}"
+    );
+}
+
+#[test]
+fn a_later_round_s_copy_of_the_same_work_leaves_a_run_s_late_mark() {
+    let dir = Workdir::new();
+    dir.write("first/ada_LATE_1_10_bot.toml", crate::downloads::RANDOM);
+    dir.write("second/ada_1_20_bot.toml", crate::downloads::RANDOM);
+    import(&dir, "first");
+    dir.run(
+        "tournament pipedream --sandbox=false --bots-from class --seeds 1 --logs none --out run",
+    )
+    .exits(0);
+    assert_eq!(import(&dir, "second"), ["ok ada-1 1"]);
+    dir.run("report run --update-students").exits(0);
+    assert_eq!(dir.rows("run/standings.csv")[0]["late"], "true");
+}

@@ -280,11 +280,11 @@ fn the_starter_completes_a_submission_and_never_plays_in_its_place() {
         students(&dir),
         [
             "a a: bot.toml src/bot.py src/game.py",
-            "b b: mine.py src/game.py",
+            "b b: src/game.py src/mine.py",
             "c c: bot.toml src/bot.py src/game.py src/plan.py",
             "d d: bot.cpp",
             "e e: ",
-            "f f: src/game.py x.py y.py",
+            "f f: src/game.py src/x.py src/y.py",
         ]
     );
     assert_eq!(dir.read("class/a/src/bot.py"), "own");

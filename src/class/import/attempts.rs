@@ -3,29 +3,45 @@
 //! Attempt N's files are in `.attempts/N`. Each import works out the class's folders anew from these.
 
 use std::cmp::Ordering;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
+use std::hash::Hash;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::download::{self, Download};
-use super::files::{self, Files, Intake};
+use super::archive::{self, Archive};
+use super::files::{self, Files};
+use super::intake::Intake;
 use super::systems::{Submission, System};
-use super::unpacking;
+use super::time;
+use super::unpacking::{self, Part};
 use crate::class::imported::{ATTEMPTS, Member};
-use crate::{process, records, text};
+use crate::class::roster::Columns;
+use crate::records::{self, cells};
+use crate::{process, text};
 
 const INDEX: &str = "index.json";
+const MAX_NAME_CHARS: usize = 200;
 
 /// Someone who sent work, or a team, as the download knows them.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Sender {
     /// Their id in the download.
     pub account: String,
     pub name: String,
     /// A second id, such as their email.
     pub other_id: String,
+}
+
+impl Sender {
+    pub fn new(account: &str, name: &str, other_id: &str) -> Self {
+        Self {
+            account: cells::one_line(account, MAX_NAME_CHARS),
+            name: cells::one_line(name, MAX_NAME_CHARS),
+            other_id: cells::one_line(other_id, MAX_NAME_CHARS),
+        }
+    }
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -51,8 +67,9 @@ pub struct Attempt {
     pub is_late: bool,
     /// Whether its name in the download can be read as more than one sender's.
     pub is_ambiguous: bool,
-    /// The number of the last import that had it.
-    pub import: usize,
+    /// The numbers of the first and the last import that had it.
+    pub first_import: usize,
+    pub last_import: usize,
     /// If staff chose it, how many attempts the class had then.
     pub chosen_among: usize,
     pub digest: String,
@@ -63,7 +80,7 @@ pub struct Attempt {
 
 impl Attempt {
     /// The same for one attempt in two downloads.
-    fn identity(&self) -> impl Eq + std::hash::Hash + use<> {
+    fn identity(&self) -> impl Eq + Hash + use<> {
         let content = (self.digest.clone(), self.error.clone());
         let time = (self.sequence, self.is_late, self.is_restored);
         (self.system, self.senders.clone(), content, time)
@@ -71,28 +88,35 @@ impl Attempt {
 
     /// `Greater` if this attempt was sent after `other`, which has a lower number. `None` if that is not certain.
     pub fn compare(&self, other: &Self) -> Option<Ordering> {
-        let is_comparable = other.system.is_none_or(|it| Some(it) == self.system);
+        let is_comparable = other.system.is_none() || other.system == self.system;
         let has_sequence = is_comparable && self.sequence > 0 && other.sequence > 0;
         let by_date = (self.date, self.is_restored).cmp(&(other.date, other.is_restored));
         match self.sequence.cmp(&other.sequence) {
             order if has_sequence && order.is_ne() => Some(order),
             _ if has_sequence && other.system.is_none() => Some(Ordering::Greater),
-            _ if self.import == other.import => None,
+            // Canvas's `bot-1.py` is later than its `bot.py`, but `v2.zip` may be before `v1.zip`.
+            _ if self.first_import == other.first_import => (has_sequence
+                && self.system == Some(System::Canvas)
+                && self.version == other.version)
+                .then_some(Ordering::Greater),
             // Only a system's own dates are trusted to undo the order of the imports.
             _ if self.system == other.system && self.system != Some(System::Folders) => {
                 Some(by_date).filter(|order| order.is_ne())
             }
-            _ => Some(by_date).filter(|order| *order == self.import.cmp(&other.import)),
+            _ => Some(by_date).filter(|order| order.is_gt()),
         }
     }
 }
 
 /// A class's attempts. An attempt's number is its place in `all`, from 1.
 #[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Attempts {
     #[serde(skip)]
     pub folder: PathBuf,
     pub imports: usize,
+    /// The roster's columns that earlier imports named.
+    pub columns: Columns,
     pub all: Vec<Attempt>,
 }
 
@@ -107,30 +131,29 @@ impl Attempts {
             false => Self::default(),
         };
         attempts.folder = folder;
-        let unlisted = members.iter_mut().filter(|member| member.attempt == 0);
-        for member in unlisted.filter(|member| member.old_sequence.is_some()) {
-            let home = class.join(&member.label);
+        for member in members {
+            let Some(sequence) = member.old_sequence else {
+                continue;
+            };
+            let (home, student) = (class.join(&member.label), &member.people[0]);
             let attempt = Attempt {
-                senders: vec![Sender {
-                    account: member.account.clone(),
-                    name: member.student.name.clone(),
-                    other_id: member.student.id.clone(),
-                }],
+                senders: vec![Sender::new(&member.account, &student.name, &student.id)],
                 source: member.label.clone(),
-                sequence: member.old_sequence.unwrap_or(0),
-                date: home.metadata().map_or(0, |it| download::date(&it)),
-                is_late: member.student.late,
+                sequence,
+                date: time::modified(&home).unwrap_or_default().as_millisecond(),
+                is_late: student.late,
                 digest: member.digest.clone(),
                 notes: vec![member.found.clone()],
                 ..Attempt::default()
             };
-            attempts.push(
-                attempt,
-                &Download::read_all(&home, |_| true).unwrap_or_default(),
-            )?;
+            attempts.push(attempt, &archive::read_all(&home).unwrap_or_default())?;
             member.attempt = attempts.all.len();
         }
         Ok(attempts)
+    }
+
+    pub fn save(&self) -> Result<()> {
+        records::save_atomically(&self.folder.join(INDEX), &serde_json::to_string(self)?)
     }
 
     pub fn get(&self, number: usize) -> &Attempt {
@@ -138,97 +161,92 @@ impl Attempts {
     }
 
     pub fn files(&self, number: usize) -> Result<Files> {
-        Download::read_all(&self.folder.join(number.to_string()), |_| true)
+        archive::read_all(&self.folder.join(number.to_string()))
     }
 
     fn push(&mut self, attempt: Attempt, files: &Files) -> Result<()> {
         self.all.push(attempt);
-        files::replace_folder(
-            &self.folder.join(self.all.len().to_string()),
-            files,
-            &self.folder,
-        )
+        let home = self.folder.join(self.all.len().to_string());
+        files::replace_folder(&home, files, &self.folder)
     }
 
     /// Stores the attempts of a download that are new.
-    pub fn add(
-        &mut self,
-        download: &mut Download,
-        submissions: Vec<Submission>,
-        ignores_case: bool,
-    ) -> Result<()> {
+    pub fn add(&mut self, download: &mut Archive, submissions: Vec<Submission>) -> Result<()> {
         self.imports += 1;
         // A name that was ambiguous has been read again, perhaps with a roster.
-        let names =
-            HashSet::<&str>::from_iter(download.paths.iter().map(|it| files::file_name(it)));
-        let stale = |it: &&mut Attempt| it.is_ambiguous && names.contains(&*it.source);
-        self.all
-            .iter_mut()
-            .filter(stale)
-            .for_each(|it| it.senders.clear());
-        let known: HashMap<_, usize> = self.all.iter().map(Attempt::identity).zip(0..).collect();
-        for mut sent in submissions {
+        let names = download.names_in("");
+        for old in &mut self.all {
+            if old.is_ambiguous && names.contains(&old.source) {
+                old.senders.clear();
+            }
+        }
+        let is_found = |name| self.folder.with_file_name(name).exists();
+        let ignores_case = is_found(".LOCK") || is_found("IMPORTED.CSV");
+        let mut known: HashMap<_, usize> =
+            self.all.iter().map(Attempt::identity).zip(0..).collect();
+        for mut submission in submissions {
             process::check_interrupt()?;
-            sent.attempt.import = self.imports;
-            let mut intake = Intake::default();
-            let mut uploads = Vec::new();
-            let mut unpack = || {
-                intake.survey(sent.uploads.iter().map(|(_, path)| path));
-                for (index, path) in &sent.uploads {
-                    sent.attempt.date = sent.attempt.date.max(download.date(*index));
-                    uploads.extend(download.read(*index, path, &mut intake)?);
-                }
-                let is_canvas = sent.attempt.system == Some(System::Canvas);
-                let versions = unpacking::versions(&uploads, is_canvas, &mut intake)?;
-                versions
-                    .iter()
-                    .try_for_each(|(_, files)| files::check_writable(files, ignores_case))?;
-                anyhow::Ok(versions)
-            };
-            let versions = unpack().unwrap_or_else(|error| {
-                sent.attempt.error = Some(format!("{error:#}"));
-                let raw = Some(Files::from_iter(uploads));
-                let raw = raw.filter(|raw| files::check_writable(raw, ignores_case).is_ok());
-                vec![(String::new(), raw.unwrap_or_default())]
-            });
-            for (version, files) in versions {
+            for version in unpack(download, &mut submission, ignores_case) {
                 let attempt = Attempt {
-                    version,
-                    digest: files::digest(&files),
-                    notes: intake.notes.clone(),
-                    ..sent.attempt.clone()
+                    first_import: self.imports,
+                    last_import: self.imports,
+                    version: version.archive,
+                    digest: files::digest(&version.files),
+                    ..submission.attempt.clone()
                 };
                 if let Some(&index) = known.get(&attempt.identity()) {
                     let old = &mut self.all[index];
-                    (old.date, old.import) = (old.date.max(attempt.date), attempt.import);
+                    (old.date, old.last_import) = (old.date.max(attempt.date), self.imports);
                 } else {
-                    self.push(attempt, &files)?;
+                    known.insert(attempt.identity(), self.all.len());
+                    self.push(attempt, &version.files)?;
                 }
             }
         }
         Ok(())
     }
 
-    pub fn save(&self) -> Result<()> {
-        records::save_atomically(&self.folder.join(INDEX), &serde_json::to_string(self)?)
-    }
-
     /// The attempts that may count, latest first. Staff's choice rules out all that came before it.
     pub fn ranked(&self, numbers: &[usize]) -> Vec<usize> {
         let chosen = numbers.iter().max_by_key(|&&it| self.get(it).chosen_among);
-        let among = chosen.map_or(0, |&it| self.get(it).chosen_among);
-        let mut ranked = Vec::from_iter(chosen.copied().filter(|_| among > 0));
-        for &number in numbers.iter().filter(|&&number| number > among) {
-            let (new, old) = (self.get(number), |it: usize| self.get(it));
-            let is_after = |&other: &usize| match new.compare(old(other)) {
-                Some(order) => order.is_gt(),
-                None => new.import >= old(other).import,
-            };
-            ranked.insert(
-                ranked.iter().position(is_after).unwrap_or(ranked.len()),
-                number,
-            );
+        let ruled_out = chosen.map_or(0, |&it| self.get(it).chosen_among);
+        let mut ranked = Vec::from_iter(chosen.copied().filter(|_| ruled_out > 0));
+        for &number in numbers.iter().filter(|&&number| number > ruled_out) {
+            let new = self.get(number);
+            let is_earlier = |&old: &usize| new.compare(self.get(old)).is_none_or(Ordering::is_gt);
+            let place = ranked.iter().position(is_earlier);
+            ranked.insert(place.unwrap_or(ranked.len()), number);
         }
         ranked
     }
+}
+
+/// The versions that a submission holds. If it cannot be unpacked, it is kept as it was sent.
+fn unpack(download: &mut Archive, submission: &mut Submission, ignores_case: bool) -> Vec<Part> {
+    let attempt = &mut submission.attempt;
+    let (mut intake, mut uploads) = (Intake::default(), Vec::new());
+    let mut read = || -> Result<Vec<Part>> {
+        for upload in &submission.uploads {
+            let date = download.date(&upload.name).unwrap_or_default();
+            attempt.date = attempt.date.max(date.as_millisecond());
+            uploads.extend(download.read(&upload.name, &upload.own_name, &mut intake)?);
+        }
+        let is_canvas = attempt.system == Some(System::Canvas);
+        let versions = unpacking::versions(&uploads, is_canvas, &mut intake)?;
+        for version in &versions {
+            files::check_writable(&version.files, ignores_case)?;
+        }
+        Ok(versions)
+    };
+    let versions = read();
+    attempt.notes = intake.notes;
+    versions.unwrap_or_else(|error| {
+        attempt.error = Some(format!("{error:#}"));
+        let mut as_sent = Part::default();
+        as_sent.files.extend(uploads);
+        if files::check_writable(&as_sent.files, ignores_case).is_err() {
+            as_sent.files.clear();
+        }
+        vec![as_sent]
+    })
 }

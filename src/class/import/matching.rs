@@ -1,20 +1,22 @@
 //! Finds a download's senders on the roster, by their ids and their names.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use super::attempts::Sender;
+use super::attempts::{Attempt, Attempts, Sender};
 use super::systems::System;
 use crate::class::names::{letters, spellings, words};
-use crate::class::roster::Person;
+use crate::class::roster::Row;
 
 /// Where a sender is on the roster.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Match {
-    /// By an id, which nothing contradicts.
-    Certain(usize),
+    /// By the `download id` that staff gave, or by an id that no name contradicts.
+    ById(usize),
     ByName(usize),
-    /// By an id, but the download has another name.
+    /// By an id, though the download has another name.
     ByIdAlone(usize),
+    /// By the name, though the roster has the ids of the system's other senders.
+    ByNameAlone(usize),
     /// By the name of a team, of which this row is a member.
     Team(usize),
     /// More than one student has the name.
@@ -22,132 +24,192 @@ pub enum Match {
     Absent,
 }
 
+impl Match {
+    pub fn row(self) -> Option<usize> {
+        match self {
+            Self::ById(row) | Self::ByIdAlone(row) | Self::Team(row) => Some(row),
+            Self::ByName(row) | Self::ByNameAlone(row) => Some(row),
+            Self::Ambiguous | Self::Absent => None,
+        }
+    }
+}
+
+/// One sender of one attempt, and who the roster says they are.
+pub struct Claim<'a> {
+    pub number: usize,
+    pub attempt: &'a Attempt,
+    pub sender: &'a Sender,
+    pub found: Match,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Key {
+    Id(String),
+    DownloadId(String),
+    /// The number in a Moodle worksheet's identifier, such as `Participant 12` or `Teilnehmer/in12`.
+    Participant(String),
+    Name(String),
+    Team(String),
+}
+
 /// A spreadsheet drops the zeros at the start of an id.
-fn plain_id(id: &str) -> String {
+fn plain(id: &str) -> String {
     id.trim_start_matches('0').to_lowercase()
 }
 
-/// The number in a Moodle worksheet's identifier, such as `Participant 12` or `Teilnehmer/in12`.
-fn participant(id: &str) -> String {
-    plain_id(&id[id.trim_end_matches(|it: char| it.is_ascii_digit()).len()..])
+pub struct Roster {
+    pub rows: Vec<Row>,
+    index: HashMap<Key, Vec<usize>>,
 }
 
-/// The roster's rows that have each key.
-struct Index(HashMap<String, Vec<usize>>);
-
-impl Index {
-    fn new(people: &[Person], keys: impl Fn(&Person) -> Vec<String>) -> Self {
-        let mut rows = HashMap::<String, Vec<usize>>::new();
-        for (row, person) in people.iter().enumerate() {
-            for key in keys(person).into_iter().filter(|key| !key.is_empty()) {
-                let holders = rows.entry(key).or_default();
-                holders.extend((holders.last() != Some(&row)).then_some(row));
+impl Roster {
+    pub fn new(rows: Vec<Row>) -> Self {
+        let mut index = HashMap::<Key, Vec<usize>>::new();
+        for (at, row) in rows.iter().enumerate() {
+            let mut add = |kind: fn(String) -> Key, text: String| {
+                if !text.is_empty() {
+                    let holders = index.entry(kind(text)).or_default();
+                    holders.push(at);
+                    holders.dedup();
+                }
+            };
+            add(Key::DownloadId, plain(&row.download_id));
+            add(Key::Team, letters(&row.student.team));
+            for id in row.student.other_ids.iter().chain([&row.student.id]) {
+                let word = id.trim_end_matches(|letter: char| letter.is_ascii_digit());
+                add(Key::Participant, plain(&id[word.len()..]));
+                add(Key::Id, plain(id));
+            }
+            for spelling in row.names.iter().flat_map(|name| spellings(name)) {
+                add(Key::Name, spelling);
             }
         }
-        Self(rows)
+        Self { rows, index }
     }
 
-    fn rows(&self, key: &str) -> &[usize] {
-        self.0.get(key).map_or(&[], Vec::as_slice)
-    }
-}
-
-pub struct Roster<'a> {
-    pub people: &'a [Person],
-    download_ids: Index,
-    ids: Index,
-    participants: Index,
-    names: Index,
-    teams: Index,
-}
-
-impl<'a> Roster<'a> {
-    pub fn new(people: &'a [Person]) -> Self {
-        Self {
-            people,
-            download_ids: Index::new(people, |it| vec![plain_id(&it.download_id)]),
-            ids: Index::new(people, |it| it.ids.iter().map(|id| plain_id(id)).collect()),
-            participants: Index::new(people, |it| {
-                it.ids.iter().map(|id| participant(id)).collect()
-            }),
-            names: Index::new(people, |it| spellings(&it.name)),
-            teams: Index::new(people, |it| vec![letters(&it.team)]),
-        }
+    fn with(&self, key: Key) -> &[usize] {
+        self.index.get(&key).map_or(&[], Vec::as_slice)
     }
 
     /// Whether a student or a team has this name.
     pub fn has_name(&self, name: &str) -> bool {
-        [&self.names, &self.teams]
-            .iter()
-            .any(|it| !it.rows(&letters(name)).is_empty())
+        let keys = [Key::Name(letters(name)), Key::Team(letters(name))];
+        keys.iter().any(|key| self.index.contains_key(key))
     }
 
     pub fn has_id(&self, id: &str) -> bool {
-        [&self.ids, &self.download_ids]
-            .iter()
-            .any(|it| !it.rows(&plain_id(id)).is_empty())
+        let keys = [Key::Id(plain(id)), Key::DownloadId(plain(id))];
+        keys.iter().any(|key| self.index.contains_key(key))
     }
 
-    pub fn find(&self, sender: &Sender, system: Option<System>) -> Match {
-        let (account, name) = (plain_id(&sender.account), letters(&sender.name));
-        let is_moodle = system == Some(System::Moodle);
-        let ids = if is_moodle {
-            &self.participants
-        } else {
-            &self.ids
-        };
-        let by_id = [
-            self.ids.rows(&plain_id(&sender.other_id)),
-            ids.rows(&account),
+    /// Finds every sender, and then weighs each match against the others.
+    pub fn claims<'a>(&self, attempts: &'a Attempts) -> Vec<Claim<'a>> {
+        let mut claims = Vec::new();
+        let mut accounts_of_row = HashMap::<_, HashSet<&str>>::new();
+        let (mut systems_with_ids, mut renumbered_imports) = (HashSet::new(), HashSet::new());
+        for (number, attempt) in (1..).zip(&attempts.all) {
+            let is_moodle = attempt.system == Some(System::Moodle);
+            for sender in &attempt.senders {
+                let found = self.find(sender, is_moodle);
+                if let Match::ById(row) | Match::ByName(row) = found {
+                    let accounts = accounts_of_row.entry((attempt.last_import, row));
+                    accounts.or_default().insert(&sender.account);
+                }
+                match found {
+                    Match::ById(_) if !is_moodle && self.has_id(&sender.account) => {
+                        systems_with_ids.insert(attempt.system);
+                    }
+                    Match::ByName(_) if is_moodle => {
+                        renumbered_imports.insert(attempt.last_import);
+                    }
+                    _ => {}
+                }
+                claims.push(Claim {
+                    number,
+                    attempt,
+                    sender,
+                    found,
+                });
+            }
+        }
+        // A folder may bear an id or a name.
+        systems_with_ids.remove(&Some(System::Folders));
+        for Claim {
+            attempt,
+            sender,
+            found,
+            ..
+        } in &mut claims
+        {
+            *found = match *found {
+                // Two accounts of one download are two people.
+                Match::ByName(row) if accounts_of_row[&(attempt.last_import, row)].len() > 1 => {
+                    Match::Ambiguous
+                }
+                Match::ByName(row) if systems_with_ids.contains(&attempt.system) => {
+                    Match::ByNameAlone(row)
+                }
+                // The numbers on another assignment's worksheet do not tell namesakes apart.
+                Match::ById(_)
+                    if renumbered_imports.contains(&attempt.last_import)
+                        && self.with(Key::Name(letters(&sender.name))).len() > 1
+                        && !self.has_id(&sender.account) =>
+                {
+                    Match::Ambiguous
+                }
+                found => found,
+            };
+        }
+        claims
+    }
+
+    fn find(&self, sender: &Sender, is_moodle: bool) -> Match {
+        let (account, name) = (plain(&sender.account), letters(&sender.name));
+        let by_name = self.with(Key::Name(name.clone()));
+        // A team's number in Moodle may equal a participant's, so its name comes before any id.
+        if let (members @ [first, ..], []) = (self.with(Key::Team(name.clone())), by_name) {
+            let team = |row: &usize| self.rows[*row].student.team.to_lowercase();
+            return match members.iter().all(|row| team(row) == team(first)) {
+                true => Match::Team(*first),
+                false => Match::Ambiguous,
+            };
+        } else if let [row] = self.with(Key::DownloadId(account.clone())) {
+            return Match::ById(*row);
+        }
+        // Under Moodle's blind marking, the folder's name is the worksheet's identifier.
+        let blind = format!("{name}{account}");
+        let kind = if is_moodle { Key::Participant } else { Key::Id };
+        let mut by_id = [
+            self.with(Key::Id(plain(&sender.other_id))),
+            self.with(kind(account)),
         ]
         .concat();
-        let by_name = self.names.rows(&name);
+        by_id.dedup();
         let agrees = |row: &&usize| {
-            let person = &self.people[**row];
-            // Under blind marking, the folder's name is the worksheet's identifier.
-            let is_blind = |id: &String| letters(id) == format!("{name}{account}");
-            let is_in_row = |cell: &String| cell.contains(' ') && spellings(cell).contains(&name);
-            by_name.contains(row)
-                || person.ids.iter().any(is_blind)
-                || person.cells.iter().any(is_in_row)
+            let student = &self.rows[**row].student;
+            let mut ids = student.other_ids.iter().chain([&student.id]);
+            by_name.contains(row) || ids.any(|id| letters(id) == blind)
         };
-        // A team's number in Moodle may equal a participant's, so its name comes before any id.
-        if let (rows @ [row, ..], []) = (self.teams.rows(&name), by_name) {
-            let team = |row: &usize| self.people[*row].team.to_lowercase();
-            let is_one_team = rows.iter().all(|other| team(other) == team(row));
-            return if is_one_team {
-                Match::Team(*row)
-            } else {
-                Match::Ambiguous
-            };
-        } else if let [row] = self.download_ids.rows(&account) {
-            return Match::Certain(*row);
-        } else if let Some(&row) = by_id.iter().find(agrees) {
-            return Match::Certain(row);
-        }
-        let only_id = by_id
-            .first()
-            .filter(|&row| by_id.iter().all(|other| other == row));
-        match (by_name, only_id) {
-            ([row], _) => Match::ByName(*row),
-            ([_, _, ..], _) => Match::Ambiguous,
+        match (by_id.iter().find(agrees), by_name, &by_id[..]) {
+            (Some(&row), _, _) => Match::ById(row),
+            (None, &[row], _) => Match::ByName(row),
+            (None, [_, _, ..], _) => Match::Ambiguous,
             // Moodle numbers students anew in each assignment, so its number alone tells nothing.
-            ([], Some(&row)) if !is_moodle => {
-                let known = words(&self.people[row].name);
-                let has_no_name = known.is_empty()
-                    || name.is_empty()
-                    || name == "anon"
-                    || sender.name == sender.account;
-                match has_no_name
-                    || known
-                        .iter()
-                        .any(|word| word.len() > 1 && name.contains(word))
-                {
-                    true => Match::Certain(row),
+            (None, [], &[row]) if !is_moodle => {
+                match may_be(sender, &self.rows[row].student.name) {
+                    true => Match::ById(row),
                     false => Match::ByIdAlone(row),
                 }
             }
-            _ => Match::Absent,
+            (None, [], _) => Match::Absent,
         }
     }
+}
+
+/// Whether the sender has a word of this name, or one of the two has no name at all.
+fn may_be(sender: &Sender, name: &str) -> bool {
+    let (given, known) = (letters(&sender.name), words(name));
+    let is_nameless = ["", "anon"].contains(&&*given) || sender.name == sender.account;
+    let is_shared = |word: &String| word.len() > 1 && given.contains(word);
+    is_nameless || known.is_empty() || known.iter().any(is_shared)
 }

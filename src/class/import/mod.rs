@@ -6,34 +6,38 @@
 
 mod archive;
 mod attempts;
-mod download;
 mod entrants;
 mod entry_point;
 mod files;
+mod intake;
 mod layout;
 mod manifests;
 mod matching;
 mod outcome;
 mod problems;
+mod project;
+mod source;
 mod starter;
 mod systems;
 mod time;
 mod unpacking;
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use jiff::Zoned;
+use jiff::tz::TimeZone;
 
+use archive::Archive;
 use attempts::Attempts;
-use download::Download;
 use entrants::Entrant;
 use matching::Roster;
 pub use outcome::{Change, Outcome};
 use starter::Starter;
+use systems::Sorted;
 pub use systems::System;
-use systems::{Sorted, Submission};
 pub use time::due;
 
 use super::imported::{self, Member};
@@ -48,8 +52,8 @@ pub struct Request<'a> {
     pub starters: &'a [PathBuf],
     pub roster: Option<&'a Path>,
     pub columns: Columns,
-    /// As [`due`] gives it. Work that the download dates after this is late.
-    pub due: Option<&'a str>,
+    /// Work that the download dates after this is late.
+    pub due: Option<&'a Zoned>,
     /// Labels, each with the attempt that is to count.
     pub choices: &'a [(String, usize)],
 }
@@ -64,53 +68,50 @@ pub struct Imported {
     pub due: Option<String>,
 }
 
+fn pattern(text: &str) -> regex_lite::Regex {
+    regex_lite::Regex::new(text).expect("the pattern is sound")
+}
+
 /// Bad input is refused before the class's folder is touched.
 pub fn import(request: &Request) -> Result<Imported> {
     let out = request.out;
-    let mut download = request.download.map(Download::open).transpose()?;
-    ensure!(
-        download.is_some() || out.join(imported::FILE).exists(),
-        "{} holds no earlier import: name a download",
-        out.display()
-    );
-    names_in(request)?;
-    let mut starters =
-        (request.starters.iter().map(|it| Starter::read(it))).collect::<Result<Vec<_>>>()?;
+    let taken = check_out(request)?;
     // A new folder is locked later, so that a refusal does not leave it behind.
     let lock = out.exists().then(|| RunFolder::lock(out)).transpose()?;
-    let (people, columns) = read_roster(request)?;
-    let roster = Roster::new(&people);
+    let starters = read_starters(request)?;
     let mut earlier = imported::read(out)?;
     let mut attempts = Attempts::open(out, &mut earlier)?;
-    let sorted = download
-        .as_mut()
-        .map(|it| sort(request, it, &roster, &attempts));
-    let sorted = sorted.transpose()?;
+    attempts.columns = request.columns.or(&attempts.columns);
+    let roster = read_roster(request, &attempts.columns)?;
+    let download = request
+        .download
+        .map(|path| sort(path, request, &roster, &attempts));
+    let download = download.transpose()?;
     let _lock = lock.map_or_else(|| lock_new(out), Ok)?;
-    let (mut imported, mut held_back) = (Imported::default(), HashMap::new());
-    if let (Some(download), Some(mut sorted)) = (&mut download, sorted) {
+
+    let (mut imported, mut held_back) = (Imported::default(), Default::default());
+    if let Some((mut download, sorted)) = download {
         (imported.system, imported.strays) = (Some(sorted.system), sorted.strays);
-        held_back = hold_back_lookalikes(&mut sorted.submissions, &attempts, &roster);
-        let ignores_case = [".LOCK", "IMPORTED.CSV"]
-            .iter()
-            .any(|name| out.join(name).exists());
-        attempts.add(download, sorted.submissions, ignores_case)?;
+        held_back = sorted.held_back;
+        attempts.add(&mut download, sorted.submissions)?;
     }
-    let entrants = entrants::gather(&attempts, &roster, &earlier, names_in(request)?);
+    let entrants = entrants::gather(&attempts, &roster, &earlier, taken);
     choose(request.choices, &entrants, &mut attempts)?;
 
     records::save(&out.join(imported::UNFINISHED), "")?;
     attempts.save()?;
-    remember(request, &columns, &mut starters, &attempts.folder)?;
-    retire(out, &earlier, &entrants, &attempts)?;
+    remember(request, &starters, &attempts.folder)?;
+    retire(out, &earlier, &entrants, &attempts.folder)?;
     // The labels are saved first, so that an import that is cut short can be repeated.
     imported::write(out, entrants.iter().map(|entrant| &entrant.member))?;
-    let due = fs::read_to_string(out.join(imported::DUE)).ok();
+    // The first release saved a deadline with no offset, and compared it with times in UTC.
+    let due = fs::read_to_string(out.join(imported::DUE)).unwrap_or_default();
+    let due = time::parse(&due, &TimeZone::UTC);
     let class = outcome::Class {
         folder: out,
         attempts: &attempts,
         starters: &starters,
-        due: due.as_deref(),
+        due: due.as_ref(),
         is_due_new: request.due.is_some(),
     };
     for entrant in entrants {
@@ -122,27 +123,56 @@ pub fn import(request: &Request) -> Result<Imported> {
     }
     imported::write(out, imported.entrants.iter().map(|outcome| &outcome.member))?;
     fs::remove_file(out.join(imported::UNFINISHED))?;
-    let has_times = attempts
+    let mut latest = attempts
         .all
         .iter()
-        .any(|it| it.import == attempts.imports && !it.time.is_empty());
-    imported.due = due.filter(|_| has_times).and_then(|due| time::spelt(&due));
+        .filter(|it| it.last_import == attempts.imports);
+    if latest.any(|attempt| !attempt.time.is_empty()) {
+        imported.due = due.as_ref().map(time::spell);
+    }
     Ok(imported)
 }
 
-/// The roster that is given or was kept, and the names of its columns.
-fn read_roster(request: &Request) -> Result<(Vec<roster::Person>, Columns)> {
-    let kept = fs::read_to_string(request.out.join(imported::COLUMNS)).unwrap_or_default();
-    let kept: Columns = serde_json::from_str(&kept).unwrap_or_default();
-    let kept_roster = request.out.join(imported::ROSTER);
-    match request
-        .roster
-        .or(kept_roster.exists().then_some(&kept_roster))
+/// Refuses an `--out` that is inside an input, or is not a class's. Gives the names in it, in lower case.
+fn check_out(request: &Request) -> Result<HashSet<String>> {
+    let (out, shown) = (request.out, request.out.display());
+    let absolute = std::path::absolute(out)?;
+    let existing = absolute
+        .ancestors()
+        .find_map(|it| process::canonicalize(it).ok());
+    for input in request
+        .starters
+        .iter()
+        .map(PathBuf::as_path)
+        .chain(request.download)
     {
-        Some(path) => roster::read(path, &request.columns, &kept),
-        None if request.columns == Columns::default() => Ok((Vec::new(), kept)),
-        None => bail!("a column is named, but there is no roster: give --roster"),
+        if let (Some(out), Ok(real)) = (&existing, process::canonicalize(input))
+            && out.starts_with(real)
+        {
+            let input = input.display();
+            bail!("--out {shown} is inside {input}: choose a folder outside it");
+        }
     }
+    let mut names = HashSet::new();
+    if out.exists() {
+        let listing = fs::read_dir(out).with_context(|| format!("cannot use --out {shown}"))?;
+        names.extend(
+            listing
+                .flatten()
+                .map(|it| it.file_name().to_string_lossy().to_lowercase()),
+        );
+    }
+    if !names.contains(imported::FILE) {
+        ensure!(
+            request.download.is_some(),
+            "{shown} holds no earlier import: name a download"
+        );
+        ensure!(
+            names.iter().all(|name| name.starts_with('.')),
+            "--out {shown} holds other files, and no earlier import: choose a new folder"
+        );
+    }
+    Ok(names)
 }
 
 fn lock_new(out: &Path) -> Result<RunFolder> {
@@ -155,69 +185,62 @@ fn lock_new(out: &Path) -> Result<RunFolder> {
     Ok(lock)
 }
 
-/// Sorts the download into attempts, and refuses one that has none, or no times for `--due`.
+/// The starters that are given, or else those that were kept.
+fn read_starters(request: &Request) -> Result<Vec<Starter>> {
+    let paths = match request.starters {
+        [] => &imported::starters(request.out)
+            .take_while(|it| it.is_dir())
+            .collect(),
+        given => &given.to_vec(),
+    };
+    paths.iter().map(|path| Starter::read(path)).collect()
+}
+
+/// The roster that is given, or else the one that was kept.
+fn read_roster(request: &Request, columns: &Columns) -> Result<Roster> {
+    let kept = Some(request.out.join(imported::ROSTER)).filter(|path| path.exists());
+    let rows = match request.roster.or(kept.as_deref()) {
+        Some(path) => roster::read(path, columns, &request.columns)?,
+        None if request.columns == Columns::default() => Vec::new(),
+        None => bail!("a column is named, but there is no roster: give --roster"),
+    };
+    Ok(Roster::new(rows))
+}
+
+/// Sorts a download into attempts, and refuses one that has none, or no times for `--due`.
 fn sort(
+    path: &Path,
     request: &Request,
-    download: &mut Download,
     roster: &Roster,
-    known: &Attempts,
-) -> Result<Sorted> {
-    let prefixes = known.all.iter().map(|attempt| &*attempt.prefix);
-    let prefixes = prefixes.filter(|it| !it.is_empty()).collect();
-    let sorted = systems::sort(download, roster, &prefixes)?;
-    let shown = request.download.unwrap_or(request.out).display();
+    earlier: &Attempts,
+) -> Result<(Archive, Sorted)> {
+    let mut download = Archive::open(path)?;
+    let real = process::canonicalize(path)?;
+    let title = real.file_name().unwrap_or_default().to_string_lossy();
+    let sorted = systems::sort(
+        &mut download,
+        title.trim_end_matches(".zip"),
+        roster,
+        earlier,
+    )?;
+    let shown = path.display();
     ensure!(
-        !sorted.submissions.is_empty(),
+        !sorted.submissions.is_empty() || !sorted.held_back.is_empty(),
         "{shown} holds no submissions: give the bulk download of Canvas, Moodle, Blackboard, \
          Gradescope or GitHub Classroom, or a folder that holds a folder for each student"
     );
-    let has_time = |sent: &Submission| !sent.attempt.time.is_empty();
+    let has_times = sorted
+        .submissions
+        .iter()
+        .any(|it| !it.attempt.time.is_empty());
     ensure!(
-        request.due.is_none() || sorted.submissions.iter().any(has_time),
+        request.due.is_none() || has_times,
         "--due needs the time of each submission, and {shown} has none: leave it out"
     );
-    Ok(sorted)
+    Ok((download, sorted))
 }
 
-/// Leaves out a new folder, such as `redo-ada`, that may belong to an earlier sender, such as `ada`.
-/// Returns the problem to report for each, keyed by the number of the earlier sender's attempt.
-fn hold_back_lookalikes(
-    submissions: &mut Vec<Submission>,
-    known: &Attempts,
-    roster: &Roster,
-) -> HashMap<usize, String> {
-    let account = |sent: &Submission| sent.attempt.senders[0].account.to_lowercase();
-    let present: HashSet<String> = submissions.iter().map(account).collect();
-    let tails = |name: &str| {
-        Vec::from_iter(
-            name.match_indices(['-', '_'])
-                .map(|(at, _)| name[at + 1..].to_owned()),
-        )
-    };
-    let (mut accounts, mut endings) = (HashMap::new(), HashMap::new());
-    for (number, attempt) in (1..).zip(&known.all) {
-        for sender in &attempt.senders {
-            let name = sender.account.to_lowercase();
-            let entry = (!present.contains(&name)).then_some((number, &sender.account));
-            endings.extend(tails(&name).into_iter().map(|tail| (tail, entry)));
-            accounts.insert(name, entry);
-        }
-    }
-    let mut held_back = HashMap::new();
-    submissions.retain(|sent| {
-        let (name, source) = (account(sent), &sent.attempt.source);
-        let is_new = sent.attempt.system == Some(System::Folders) && !accounts.contains_key(&name) && !roster.has_id(&name) && !roster.has_name(&name);
-        let longer = tails(&name).into_iter().find_map(|tail| *accounts.get(&tail)?);
-        let Some((number, other)) = longer.or_else(|| *endings.get(&name)?).filter(|_| is_new) else {
-            return true;
-        };
-        let problem = format!("{source} may be theirs, and was not imported: rename it {other}, or if it is another student's, put that student on the roster");
-        held_back.insert(number, problem);
-        false
-    });
-    held_back
-}
-
+/// Records the attempts that staff have chosen.
 fn choose(
     choices: &[(String, usize)],
     entrants: &[Entrant],
@@ -241,52 +264,39 @@ fn choose(
     Ok(())
 }
 
-/// Keeps the flags for the next import, and supplies the kept starters if none were given.
-fn remember(
-    request: &Request,
-    columns: &Columns,
-    starters: &mut Vec<Starter>,
-    scratch: &Path,
-) -> Result<()> {
+/// Keeps the starters, the roster and the deadline that were given, for the next import.
+fn remember(request: &Request, starters: &[Starter], scratch: &Path) -> Result<()> {
     let out = request.out;
-    let kept = (1..).map(|number| imported::starter(out, number));
-    for path in kept
-        .clone()
-        .skip(starters.len())
-        .take_while(|path| path.is_dir())
-    {
-        match request.starters.is_empty() {
-            true => starters.push(Starter::read(&path)?),
-            false => fs::remove_dir_all(path)?,
+    if !request.starters.is_empty() {
+        let mut places = imported::starters(out);
+        for (starter, place) in starters.iter().zip(&mut places) {
+            files::replace_folder(&place, &starter.files, scratch)?;
         }
-    }
-    for (starter, path) in starters.iter().zip(kept).take(request.starters.len()) {
-        files::replace_folder(&path, &starter.files, scratch)?;
+        places
+            .take_while(|it| it.is_dir())
+            .try_for_each(fs::remove_dir_all)?;
     }
     if let Some(path) = request.roster {
-        records::save_atomically(
-            &out.join(imported::ROSTER),
-            &text::read(path, text::MAX_INPUT_BYTES)?,
-        )?;
+        let roster = text::read(path, text::MAX_INPUT_BYTES)?;
+        records::save_atomically(&out.join(imported::ROSTER), &roster)?;
     }
     if let Some(due) = request.due {
-        records::save_atomically(&out.join(imported::DUE), due)?;
+        records::save_atomically(&out.join(imported::DUE), &time::spell(due))?;
     }
-    records::save_atomically(
-        &out.join(imported::COLUMNS),
-        &serde_json::to_string(columns)?,
-    )
+    Ok(())
 }
 
 /// Takes away the folders of labels that are gone, as when students have become a team.
-fn retire(out: &Path, earlier: &[Member], entrants: &[Entrant], attempts: &Attempts) -> Result<()> {
+fn retire(out: &Path, earlier: &[Member], entrants: &[Entrant], store: &Path) -> Result<()> {
     let labels: HashSet<&String> = entrants.iter().map(|it| &it.member.label).collect();
     for gone in earlier.iter().filter(|it| !labels.contains(&it.label)) {
         let home = out.join(&gone.label);
         if home.exists() && fs::remove_dir(&home).is_err() {
             // The instructor may have edited these files, so they are kept.
-            let name = format!("{}-{}", gone.label, gone.attempt);
-            process::rename(&home, attempts.folder.join(name))?;
+            process::rename(
+                &home,
+                store.join(format!("{}-{}", gone.label, gone.attempt)),
+            )?;
         }
     }
     Ok(())
@@ -294,50 +304,12 @@ fn retire(out: &Path, earlier: &[Member], entrants: &[Entrant], attempts: &Attem
 
 /// The course system that a folder seems to have come from, if it has not been imported.
 pub fn system_of(folder: &Path) -> Option<System> {
-    if folder.join(imported::FILE).exists() {
-        return None;
-    }
     let paths = crate::entrants::files::contents(folder).ok()?;
     let name = |path: &PathBuf| {
         let end = if path.is_dir() { "/" } else { "" };
         Some(format!("{}{end}", path.file_name()?.to_str()?))
     };
-    let names: Vec<String> = paths.iter().filter_map(name).collect();
-    Some(System::of(names.iter().map(String::as_str))).filter(|&system| system != System::Folders)
-}
-
-/// The names in `--out`, in lower case. Refuses a folder that is inside an input, or is not a class's.
-fn names_in(request: &Request) -> Result<HashSet<String>> {
-    let shown = request.out.display();
-    let absolute = std::path::absolute(request.out)?;
-    let existing = absolute
-        .ancestors()
-        .find_map(|path| process::canonicalize(path).ok());
-    for input in request
-        .download
-        .into_iter()
-        .chain(request.starters.iter().map(PathBuf::as_path))
-    {
-        if let (Some(out), Ok(real)) = (&existing, process::canonicalize(input))
-            && out.starts_with(real)
-        {
-            bail!(
-                "--out {shown} is inside {}: choose a folder outside it",
-                input.display()
-            );
-        }
-    }
-    if !request.out.exists() {
-        return Ok(HashSet::new());
-    }
-    let listing = fs::read_dir(request.out).with_context(|| format!("cannot use --out {shown}"))?;
-    let names = listing
-        .flatten()
-        .map(|entry| entry.file_name().to_string_lossy().to_lowercase());
-    let names: HashSet<String> = names.filter(|name| !name.starts_with('.')).collect();
-    ensure!(
-        names.is_empty() || names.contains(imported::FILE),
-        "--out {shown} holds other files, and no earlier import: choose a new folder"
-    );
-    Ok(names)
+    let names: BTreeSet<String> = paths.iter().filter_map(name).collect();
+    let system = System::of(&names);
+    (system != System::Folders && !names.contains(imported::FILE)).then_some(system)
 }

@@ -2,128 +2,164 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
+use std::process::Command;
 use std::sync::LazyLock;
 
-use regex_lite::Regex;
-
-use super::entry_point::OwnSource;
-use super::files::{File, Files, file_name, is_code, is_document, split_name};
-use super::layout::Work;
-use super::systems::pattern;
-use crate::entrants::MANIFEST;
+use super::files::{File, Files, extension, file_name, is_code, is_document, stem};
+use super::project::Project;
+use super::source::Source;
+use crate::entrants::{MANIFEST, find_program};
 use crate::text;
 
-/// The modules of every kit that `tilejudge new` writes.
-const KIT_MODULES: [&str; 3] = ["game", "rules", "protocol"];
+/// The modules that the Python on the PATH can import, unless there is no Python.
+static PYTHON_MODULES: LazyLock<Option<HashSet<String>>> = LazyLock::new(|| {
+    // The empty folder on the path is the current one, which may be a student's.
+    const LIST: &str = "import sys; sys.path[:] = filter(None, sys.path); import os; \
+        print('tilejudge', *sys.builtin_module_names, *[name.split('.')[0] \
+        for folder in filter(os.path.isdir, sys.path) for name in os.listdir(folder)])";
+    let mut python = Command::new(find_program("python3")?);
+    let output = python.args(["-c", LIST]).output().ok()?;
+    let listed = String::from_utf8_lossy(&output.stdout);
+    let names = listed.split_whitespace().map(String::from);
+    output.status.success().then(|| names.collect())
+});
 
-static QUOTED_PATH: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r#"["']((?:[A-Z]:)?[\w./-]+\.\w+)["']"#));
+/// What would stop the bot that starts in `entry`. `folder` has the starter's files too.
+pub fn of_bot(project: &Project, entry: &Source, folder: &Files) -> Vec<String> {
+    let used = project.used_by(entry);
+    let found = [
+        missing_module(&used, folder),
+        missing_crate(folder).filter(|_| extension(&entry.path) == "rs"),
+        missed_file(&used, folder),
+        never_called(project, entry),
+    ];
+    found.into_iter().flatten().collect()
+}
 
-impl Work {
-    /// Looks for modules that the bot needs and that are known not to be there.
-    pub(super) fn check_imports(&mut self, entry: &str, own: &OwnSource) {
-        let present =
-            HashSet::<&str>::from_iter(self.files.keys().flat_map(|path| path.split(['/', '.'])));
-        let lacks = |name: &&str| own.imports.contains(*name) && !present.contains(name);
-        if let Some(name) = KIT_MODULES
-            .into_iter()
-            .find(lacks)
-            .filter(|_| !own.imports.contains("tilejudge"))
-        {
-            self.problems.push(format!(
-                "{entry} needs `{name}`, which was not sent: give a --starter in its language"
-            ));
-        }
-        let is_package = |(path, _): &(&String, &File)| file_name(path) == "package.json";
-        let packages = (self.files.iter().filter(is_package))
-            .flat_map(|(_, file)| serde_json::from_str::<serde_json::Value>(&file.text()));
-        let names = packages
-            .flat_map(|package| package["dependencies"].as_object().cloned())
-            .flatten();
-        let mut libraries = Vec::from_iter(names.map(|it| it.0).filter(|it| lacks(&file_name(it))));
-        let is_java = |path: &str| path.ends_with(".java") && entry.ends_with(".java");
-        for (_, file) in own.files.iter().filter(|(path, _)| is_java(path)) {
-            let text = file.text();
-            let imported = text.lines().filter_map(|line| line.strip_prefix("import "));
-            let packages = imported
-                .map(|it| Vec::from_iter(it.trim_start_matches("static ").split('.').take(2)));
-            let is_known = |name: &Vec<&str>| {
-                let declares = |file: &&File| file.contains(&format!("package {}", name[0]));
-                ["java", "javax", "jdk", "sun"].contains(&name[0])
-                    || name
-                        .iter()
-                        .all(|word| present.contains(word) || *word == "*;")
-                    || !["com", "org"].contains(&name[0]) && own.files.values().any(declares)
-            };
-            libraries.extend(
-                packages
-                    .filter(|name| !is_known(name))
-                    .map(|name| name.join(".")),
-            );
-        }
-        if let Some(name) = libraries.first() {
-            self.problems.push(format!("it needs the library `{name}`: install it in their folder, and say how to run the bot in a bot.toml there"));
-        }
+/// The same for a bot whose own manifest is at `path`.
+pub fn of_manifest(project: &Project, entry: &Source, folder: &Files, path: &str) -> Vec<String> {
+    let (manifest, starter, bot) = (&folder[path], &project.starter, &entry.path);
+    let runs_starter = starter.sources.iter().any(|it| manifest.contains(&it.path));
+    let runs_entry = starter.names_main(bot) || manifest.contains(stem(bot));
+    if entry.is_script && runs_starter && !runs_entry {
+        vec![format!(
+            "{path} runs the starter's bot, not {bot}: correct it"
+        )]
+    } else if manifest.contains("build") || manifest.contains("env") {
+        // These may supply what the bot needs.
+        Vec::new()
+    } else {
+        Vec::from_iter(missing_module(&project.used_by(entry), folder))
     }
+}
 
-    /// Looks for a quoted path that misses the file it names: an upload of single files loses
-    /// their folders, and the student's own disk may ignore letter case.
-    pub(super) fn check_paths(&mut self, entry: &str, own: &OwnSource, tree: &Files) {
-        let mut sent = HashMap::<String, Vec<&String>>::new();
-        for path in tree.keys().filter(|path| file_name(path).contains('.')) {
-            sent.entry(file_name(path).to_lowercase())
-                .or_default()
-                .push(path);
-        }
-        let is_used = |path: &str| path == entry || own.imports.contains(split_name(path).0);
-        for (source, file) in own.files.iter().filter(|(path, _)| is_used(path)) {
-            for found in QUOTED_PATH.captures_iter(&file.text()) {
-                let quoted = &found[1];
-                let Some(namesakes) = sent.get(&file_name(quoted).to_lowercase()) else {
-                    continue;
-                };
-                // The code may join this path to a folder, so only its end must agree.
-                let end = quoted.rsplit("./").next().unwrap_or(quoted);
-                let is_there =
-                    |path: &&String| Path::new(path).ends_with(end.trim_start_matches('/'));
-                if !namesakes.iter().any(is_there) {
-                    return self.problems.push(format!(
-                        "{source} names `{quoted}`, but that file is {}: move it in their folder, or correct the path",
-                        namesakes[0]
-                    ));
-                }
+fn missing_module(used: &[&Source], folder: &Files) -> Option<String> {
+    let present: HashSet<&str> = folder.keys().flat_map(|it| it.split(['/', '.'])).collect();
+    let is_written = |text: String, end: &str| {
+        (folder.iter()).any(|(path, file)| path.ends_with(end) && file.contains(&text))
+    };
+    let is_missing = |path: &str, name: &str| {
+        let root = name.split('.').next().unwrap_or(name);
+        match &*extension(path) {
+            "py" if root.is_empty() || present.contains(root) => false,
+            "py" => PYTHON_MODULES.iter().any(|all| !all.contains(root)),
+            "java" if ["java", "javax", "jdk", "sun"].contains(&root) => false,
+            "java" => {
+                let package = name.split(char::is_uppercase).next().unwrap_or(name);
+                !is_written(format!("package {}", package.trim_matches('.')), ".java")
             }
-        }
-    }
-
-    /// Looks for source that its language cannot read, and for garbled names.
-    pub(super) fn check_files(&mut self) {
-        let runs_javac = self
-            .files
-            .get(MANIFEST)
-            .is_some_and(|it| it.contains("-encoding UTF-8"));
-        for (path, file) in &self.files {
-            let extension = split_name(path).1;
-            let is_misread = match &*extension {
-                "java" => {
-                    runs_javac
-                        && (str::from_utf8(&file.bytes).is_err()
-                            || file.bytes.starts_with(text::BOM.as_bytes()))
-                }
-                "py" | "rs" | "go" if !file.contains("coding") => {
-                    str::from_utf8(&file.bytes).is_err()
-                }
-                _ => extension != "jar" && is_code(path) && file.bytes.contains(&0),
-            };
-            if is_misread {
-                let error = text::from_bytes(&file.bytes, path.as_ref()).err();
-                let other =
-                    format!("{path} has a byte order mark or is UTF-16: save it as plain UTF-8");
-                self.problems
-                    .push(error.map_or(other, |error| error.to_string()));
-            } else if path.contains(char::REPLACEMENT_CHARACTER) && !is_document(path) {
-                self.problems.push(format!("the name {path} is not UTF-8, so its encoding is unknown: rename the file in their folder, or have it zipped again with UTF-8 names"));
+            // A name that package.json does not have may be one of Node's own modules.
+            "js" | "mjs" | "cjs" if !root.is_empty() => {
+                is_written(format!("\"{name}\":"), "package.json")
             }
+            _ => !(stem(name).split('.')).all(|word| word.is_empty() || present.contains(word)),
         }
+    };
+    used.iter().find_map(|file @ Source { path, .. }| {
+        let name = file.needs().into_iter().find(|it| is_missing(path, it))?;
+        Some(format!(
+            "{path} needs `{name}`, which was not sent and is not installed: give a --starter in its language, \
+             or add it to their folder, with a bot.toml if it needs a build"
+        ))
+    })
+}
+
+fn missing_crate(folder: &Files) -> Option<String> {
+    let mut crates = folder.iter().filter(|it| file_name(it.0) == "Cargo.toml");
+    crates.find_map(|(path, file)| {
+        let cargo: toml::Table = file.text().parse().ok()?;
+        let mut needed = cargo.get("dependencies")?.as_table()?.iter();
+        let (name, _) = needed.find(|(_, source)| source.get("path").is_none())?;
+        Some(format!(
+            "{path} needs `{name}`, which the sandbox cannot download: run `cargo fetch` in their folder"
+        ))
+    })
+}
+
+/// Looks for a quoted path that misses the file it names: an upload of single files loses their
+/// folders, and the student's own system may ignore letter case, or take `\` for `/`.
+fn missed_file(used: &[&Source], folder: &Files) -> Option<String> {
+    let mut by_name = HashMap::<String, Vec<&String>>::new();
+    for path in folder.keys().filter(|path| file_name(path).contains('.')) {
+        let name = file_name(path).to_lowercase();
+        by_name.entry(name).or_default().push(path);
     }
+    let missed = |quoted: &str| {
+        let namesakes = by_name.get(&quoted.rsplit(['/', '\\']).next()?.to_lowercase())?;
+        // The code may join this path to a folder, so only its end must agree.
+        let end = quoted.rsplit("./").next()?.trim_start_matches('/');
+        let is_there = namesakes.iter().any(|path| Path::new(path).ends_with(end));
+        let is_template = quoted.contains(['}', '%', '$', '*', '=']) || quoted.contains("://");
+        (!is_there && !is_template).then_some(namesakes[0])
+    };
+    used.iter().find_map(|file @ Source { path, .. }| {
+        let (quoted, real) = file.quoted_paths().find_map(|it| Some((it, missed(it)?)))?;
+        Some(format!(
+            "{path} names `{quoted}`, but that file is {real}: move it in their folder, or correct the path"
+        ))
+    })
+}
+
+/// Looks for a script that only defines functions, or an editor's sample `Main.java` in place of the starter's.
+fn never_called(project: &Project, entry: &Source) -> Option<String> {
+    let only_defines = |file: &Source| {
+        let mut lines = file.text.lines();
+        let last = lines.rfind(|line| line.starts_with(char::is_alphabetic));
+        file.is_script && last.is_some_and(|line| line.starts_with("def "))
+    };
+    let (starter, bot) = (&project.starter, &entry.path);
+    let is_sample =
+        |file: &Source| file.can_run && starter.uses(&file.path) && !file.text.contains(stem(bot));
+    let is_never_called = only_defines(entry) && !only_defines(&starter.main)
+        || !entry.can_run && project.own.iter().any(is_sample);
+    is_never_called
+        .then(|| format!("nothing calls the code in {bot}: add the call in their folder"))
+}
+
+/// Source that its language cannot read, and garbled names.
+pub fn unreadable(folder: &Files) -> Vec<String> {
+    let runs_javac = (folder.get(MANIFEST)).is_some_and(|it| it.contains("-encoding UTF-8"));
+    let problem = |(path, file): (&String, &File)| {
+        let must_be_utf8 = match &*extension(path) {
+            "java" => runs_javac,
+            "py" | "rs" | "go" => !file.contains("coding") || file.contains("coding: utf-8"),
+            "jar" => false,
+            _ => is_code(path) && file.bytes.contains(&0),
+        };
+        let is_notebook_export = file.contains("\n!pip ") || file.contains("\nget_ipython()");
+        if must_be_utf8 && let Err(error) = text::from_bytes(&file.bytes, path.as_ref()) {
+            Some(error.to_string())
+        } else if is_code(path) && file.bytes.starts_with(br"{\rtf") {
+            Some(format!("{path} is rich text: save it as plain text"))
+        } else if extension(path) == "py" && is_notebook_export {
+            Some(format!("{path} has a notebook's commands: take them out"))
+        } else if path.contains(char::REPLACEMENT_CHARACTER) && !is_document(path) {
+            Some(format!(
+                "the name {path} is not UTF-8, so its encoding is unknown: rename the file in their folder, or have it zipped again with UTF-8 names"
+            ))
+        } else {
+            None
+        }
+    };
+    folder.iter().filter_map(problem).collect()
 }

@@ -3,7 +3,8 @@
 use anyhow::{Context, Result, ensure};
 
 use super::archive::{self, is_archive};
-use super::files::{self, File, Files, Intake, is_code, is_document};
+use super::files::{File, Files, file_name, has_code, is_code, is_document};
+use super::intake::Intake;
 use super::systems::without_copy_number;
 
 /// How many archives may lie one inside another.
@@ -11,8 +12,19 @@ const MAX_NESTING: usize = 3;
 /// How many archives and repeated files one upload may have.
 const MAX_PARTS: usize = 50;
 
-/// Files, and the name of the archive that held them. Loose files have no such name.
-type Part = (String, Files);
+#[derive(Default)]
+pub struct Part {
+    /// The name of the archive that held the files; empty for loose files.
+    pub archive: String,
+    pub files: Files,
+}
+
+impl Part {
+    fn has_other_code_than(&self, other: &Self) -> bool {
+        let mut code = self.files.iter().filter(|(path, _)| is_code(path));
+        code.any(|(path, ours)| (other.files.get(path)).is_some_and(|it| it.bytes != ours.bytes))
+    }
+}
 
 /// The student's tree. If parts of the upload differ on a source file, there is a tree for each.
 pub fn versions(
@@ -20,66 +32,62 @@ pub fn versions(
     is_canvas: bool,
     intake: &mut Intake,
 ) -> Result<Vec<Part>> {
-    let mut loose = vec![Files::new()];
-    for (name, file) in uploads {
-        let is_used = || is_named_in_code(name, uploads.iter().map(|(path, file)| (path, file)));
-        let restored = without_copy_number(name).filter(|_| is_canvas && !is_used());
-        let path = restored.unwrap_or(name.clone());
-        if !is_code(&path) && !is_archive(&path) {
-            // Data may be numbered on purpose, so it keeps both names.
-            loose[0].insert(name.clone(), file.clone());
-        } else if loose[0].contains_key(&path) {
-            loose.push([(path, file.clone())].into());
-            continue;
-        }
-        loose[0].insert(path, file.clone());
-    }
     let mut parts = Vec::new();
-    for files in loose {
+    for files in restore_names(uploads, is_canvas) {
         parts.extend(open_archives("", unwrap(files), intake, 0)?);
     }
     ensure!(
         parts.len() <= MAX_PARTS,
         "the submission is over the limit of {MAX_PARTS} archives"
     );
-    let differ = |one: &Part, other: &Part| {
-        let mut code = one.1.iter().filter(|(path, _)| is_code(path));
-        code.any(|(path, file)| other.1.get(path).is_some_and(|it| it.bytes != file.bytes))
+    // Each version has the loose files, and the archives that agree with it.
+    let complete = |version: &Part| {
+        let agrees = |part: &&Part| part.archive.is_empty() || !part.has_other_code_than(version);
+        let chosen = parts.iter().filter(agrees).chain([version]);
+        Part {
+            archive: version.archive.clone(),
+            files: unwrap(chosen.flat_map(|part| part.files.clone()).collect()),
+        }
     };
-    let tree = |winner: &Part| {
-        let kept = parts
-            .iter()
-            .filter(|it| it.0.is_empty() || !differ(it, winner));
-        let files = kept.chain([winner]).flat_map(|(_, files)| files.clone());
-        (winner.0.clone(), unwrap(files.collect()))
-    };
-    let rivals = parts
-        .iter()
-        .filter(|one| parts.iter().any(|other| differ(one, other)));
-    let versions = Vec::from_iter(rivals.map(tree));
-    Ok(if versions.is_empty() {
-        vec![tree(&Part::default())]
-    } else {
-        versions
-    })
+    let has_rival = |part: &&Part| parts.iter().any(|other| part.has_other_code_than(other));
+    let mut versions = Vec::from_iter(parts.iter().filter(has_rival).map(complete));
+    if versions.is_empty() {
+        versions.push(complete(&Part::default()));
+    }
+    Ok(versions)
 }
 
-fn is_named_in_code<'a>(
-    name: &str,
-    files: impl IntoIterator<Item = (&'a String, &'a File)>,
-) -> bool {
-    (files.into_iter()).any(|(path, file)| is_code(path) && file.contains(name))
+/// The uploads under their own names, followed by each that repeats an earlier one's name.
+fn restore_names(uploads: &[(String, File)], is_canvas: bool) -> Vec<Files> {
+    let code = Vec::from_iter(uploads.iter().filter(|(name, _)| is_code(name)));
+    let mut sets = vec![Files::new()];
+    for (name, file) in uploads {
+        let path = match without_copy_number(name) {
+            Some(path) if is_canvas && !code.iter().any(|(_, code)| code.contains(name)) => path,
+            _ => name.clone(),
+        };
+        let is_work = is_code(&path) || is_archive(&path);
+        if is_work && sets[0].contains_key(&path) {
+            sets.push([(path, file.clone())].into());
+            continue;
+        } else if !is_work {
+            // Data may be numbered on purpose, so it keeps both names.
+            sets[0].insert(name.clone(), file.clone());
+        }
+        sets[0].insert(path, file.clone());
+    }
+    sets
 }
 
-/// A part for each archive at the top of `files`, and then one for the rest.
+/// A part for each archive that is opened, and then one for the rest of the files.
 fn open_archives(
-    source: &str,
+    archive: &str,
     mut files: Files,
     intake: &mut Intake,
     nesting: usize,
 ) -> Result<Vec<Part>> {
-    let has_code = files.keys().any(|path| is_code(path));
-    let is_wanted = |path: &&String| is_archive(path) && (!has_code || !path.contains('/'));
+    let is_beside_code = has_code(&files);
+    let is_wanted = |path: &&String| is_archive(path) && !(is_beside_code && path.contains('/'));
     let mut parts = Vec::new();
     for name in Vec::from_iter(files.keys().filter(is_wanted).cloned()) {
         let mut open = || {
@@ -87,40 +95,41 @@ fn open_archives(
                 nesting < MAX_NESTING,
                 "archives are nested over the limit of {MAX_NESTING} deep"
             );
-            let inner = archive::read(&files[&name].bytes, intake)?;
+            let inner = archive::unpack(&files[&name], intake)?;
             // Beside code, a folder in the archive may be a package that the code imports.
-            let is_resent = |path: &String| files.contains_key(files::file_name(path));
-            let is_package = has_code && !inner.keys().any(is_resent);
+            let is_resent = |path: &String| files.contains_key(file_name(path));
+            let is_package = is_beside_code && !inner.keys().any(is_resent);
             let inner = if is_package { inner } else { unwrap(inner) };
-            open_archives(&name, inner, intake, nesting + 1)
+            let path = format!("{archive}/{name}");
+            open_archives(path.trim_start_matches('/'), inner, intake, nesting + 1)
         };
+        let is_named_in_code = |data: &String| {
+            (files.iter()).any(|(path, file)| is_code(path) && file.contains(file_name(data)))
+        };
+        let is_used = |part: &Part| part.files.keys().any(is_named_in_code);
         match open().with_context(|| format!("cannot open {name}")) {
-            Ok(inner) => {
-                let paths = || inner.iter().flat_map(|it| it.1.keys());
-                if !has_code || paths().any(|path| is_code(path)) {
-                    files.remove(&name);
-                } else if !paths().any(|path| is_named_in_code(files::file_name(path), &files)) {
-                    // The code reads this archive as it is, as it does a model's weights.
-                    continue;
-                }
+            Ok(inner) if !is_beside_code || inner.iter().any(|part| has_code(&part.files)) => {
+                files.remove(&name);
                 parts.extend(inner);
             }
-            Err(error) if !has_code => return Err(error),
-            Err(error) if !name.ends_with(".gz") => intake.notes.push(format!("{error:#}")),
+            // An archive of data stays, as the code may read it as it is, like a model's weights.
+            Ok(inner) if inner.iter().any(is_used) => parts.extend(inner),
+            Err(error) if !is_beside_code => return Err(error),
             // A `.gz` beside code is usually one compressed data file.
-            Err(_) => {}
+            Err(error) if !name.ends_with(".gz") => intake.notes.push(format!("{error:#}")),
+            Ok(_) | Err(_) => {}
         }
     }
-    parts.push((source.into(), files));
+    let archive = archive.into();
+    parts.push(Part { archive, files });
     Ok(parts)
 }
 
 /// While one folder holds everything but documents, moves what it holds up a level.
 fn unwrap(mut files: Files) -> Files {
-    while let Some(prefix) = wrapper(&files) {
-        let lift = |(path, file): (String, File)| match path.strip_prefix(&prefix) {
-            Some(inner) => (inner.to_owned(), file),
-            None => (path, file),
+    while let Some(folder) = wrapper(&files) {
+        let lift = |(path, file): (String, File)| {
+            (path.strip_prefix(&folder).unwrap_or(&path).to_owned(), file)
         };
         files = files.into_iter().map(lift).collect();
     }
@@ -128,25 +137,18 @@ fn unwrap(mut files: Files) -> Files {
 }
 
 fn wrapper(files: &Files) -> Option<String> {
-    let work = Vec::from_iter(
-        files
-            .keys()
-            .filter(|it| !it.starts_with('.') && !is_document(it)),
-    );
-    let (folder, _) = work.first()?.split_once('/')?;
-    let prefix = format!("{folder}/");
-    // Code names the folder of a Python or Java package, and may name `src`.
-    let is_in_package = |path: &&String| {
-        let declares = |end| files[*path].contains(&format!("package {folder}{end}"));
-        ["__init__.py", "__main__.py"].contains(&&path[prefix.len()..])
-            || path.ends_with(".java") && (declares(';') || declares('.'))
+    let is_work = |path: &&String| !path.starts_with('.') && !is_document(path);
+    let (name, _) = files.keys().find(is_work)?.split_once('/')?;
+    let folder = format!("{name}/");
+    let can_lift = |(path, file): (&String, &File)| match path.strip_prefix(&folder) {
+        // Code names the folder of a Python or Java package.
+        Some("__init__.py" | "__main__.py") => false,
+        Some(_) if path.ends_with(".java") => {
+            !file.contains(&format!("package {name};"))
+                && !file.contains(&format!("package {name}."))
+        }
+        Some(_) => true,
+        None => !is_work(&path) && !files.contains_key(&format!("{folder}{path}")),
     };
-    let hides_document = |path: &String| files.contains_key(&format!("{prefix}{path}"));
-    let is_wrapper = work.iter().all(|path| path.starts_with(&prefix))
-        && folder != "src"
-        && !work.iter().any(is_in_package)
-        && !files
-            .keys()
-            .any(|path| !path.starts_with(&prefix) && hides_document(path));
-    is_wrapper.then_some(prefix)
+    (name != "src" && files.iter().all(can_lift)).then_some(folder)
 }

@@ -1,60 +1,61 @@
-//! Canvas's names for files.
+//! Canvas's names: `NAME[_LATE]_USERID_FILEID_FILENAME`.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::{Attempt, Listing, Roster, Submission, pattern};
+use super::{Names, Submission};
+use crate::class::import::attempts::{Attempt, Sender};
+use crate::class::import::matching::Roster;
+use crate::class::import::pattern;
 
+/// What follows the name. Only an anonymous student's id has letters.
+static AFTER_NAME: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"^_(?<id>[^_/]+)_(?:(?<number>[1-9]\d{0,17})_(?<file>[^/]*)|(?:text|link)\.html)$")
+});
 static COPY_NUMBER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"^(.+)-(?:[1-9]\d?|[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12})(\.[^-]*)?$",
+        r"^(.+)-(?:[1-9]\d?|[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12})(\.[^-]*|)$",
     )
 });
 
-/// One way to split `NAME[_LATE]_USERID_FILEID_FILENAME`.
-pub struct Reading<'a> {
+/// One way to split a name.
+struct Reading<'a> {
     name: String,
-    pub account: &'a str,
     is_late: bool,
-    pub file: i64,
-    path: String,
+    account: &'a str,
+    /// 0 for a text entry or a link.
+    file_number: i64,
+    file: &'a str,
+}
+
+/// Reads an entry's name as if the sender's name ended at `end`.
+fn reading(entry: &str, end: usize) -> Option<Reading<'_>> {
+    let found = AFTER_NAME.captures(&entry[end..])?;
+    let account = found.name("id")?.as_str();
+    let mut words = Vec::from_iter(entry[..end].split('_'));
+    let is_mark = |word: &&str| ["LATE", "late"].contains(word);
+    let is_late = words.len() > 1 && words.iter().any(is_mark);
+    words.retain(|word| !is_late || !is_mark(word));
+    let is_id = account.bytes().all(|byte| byte.is_ascii_digit()) || words == ["anon"];
+    let (file_number, file) = match found.name("file") {
+        Some(file) => (found["number"].parse().ok()?, file.as_str()),
+        None => (0, entry.rsplit('_').next()?),
+    };
+    is_id.then(|| Reading {
+        name: words.join("_"),
+        is_late,
+        account,
+        file_number,
+        file,
+    })
 }
 
 /// There are several if a group's name ends with a number, or a file's name starts with one.
-pub fn readings(entry: &str) -> Vec<Reading<'_>> {
-    let parts = Vec::from_iter(entry.split('_'));
-    let number = |text: &str| {
-        text.parse::<i64>()
-            .ok()
-            .filter(|_| !text.starts_with(['+', '-']))
-    };
-    let reading = |at: usize| {
-        let mut name = parts[..at].to_vec();
-        let is_late = at > 1
-            && name
-                .extract_if(.., |it| ["LATE", "late"].contains(it))
-                .count()
-                > 0;
-        number(parts[at]).or((name == ["anon"]).then_some(0))?;
-        let (file, path) = match &parts[at + 1..] {
-            [entry @ ("text.html" | "link.html")] => (0, (*entry).to_owned()),
-            [file, path @ ..] if !path.is_empty() => (
-                number(file).filter(|_| !file.starts_with('0'))?,
-                path.join("_"),
-            ),
-            _ => return None,
-        };
-        Some(Reading {
-            name: name.join("_"),
-            account: parts[at],
-            is_late,
-            file,
-            path,
-        })
-    };
-    let mut readings = Vec::from_iter((1..parts.len()).filter_map(reading));
+fn readings(entry: &str) -> Vec<Reading<'_>> {
+    let ends = entry.match_indices('_');
+    let mut readings = Vec::from_iter(ends.filter_map(|(end, _)| reading(entry, end)));
     // Canvas pads no id with zeros, so a padded number counts only where nothing else could be the id.
     if readings.iter().any(|it| !it.account.starts_with('0')) {
         readings.retain(|it| !it.account.starts_with('0'));
@@ -66,42 +67,48 @@ pub fn readings(entry: &str) -> Vec<Reading<'_>> {
     readings
 }
 
-pub fn entries(listing: &Listing, roster: &Roster) -> Vec<Submission> {
-    let files = listing.iter().filter(|(_, path)| !path.contains('/'));
-    let all = Vec::from_iter(files.map(|(index, path)| (*index, path, readings(path))));
-    let plain = all.iter().filter(|entry| entry.2.len() == 1);
-    let senders = BTreeSet::from_iter(plain.map(|entry| (&entry.2[0].name, entry.2[0].account)));
-    let entry = |(index, source, readings): &(usize, &String, Vec<Reading>)| {
-        let tests: [&dyn Fn(&&Reading) -> bool; 4] = [
-            &|_| true,
-            &|it| roster.has_name(&it.name),
-            &|it| roster.has_id(it.account),
-            &|it| senders.contains(&(&it.name, it.account)),
-        ];
-        let mut passes = tests
-            .iter()
-            .map(|test| Vec::from_iter(readings.iter().filter(test)));
-        let known = passes
-            .find(|passed| passed.len() == 1)
-            .map(|passed| passed[0]);
-        // The last reading never takes two groups for one.
-        let reading = known.or(readings.last())?;
-        let attempt = Attempt {
-            source: (*source).clone(),
-            sequence: reading.file,
-            is_late: reading.is_late,
-            is_ambiguous: known.is_none(),
-            ..Attempt::default()
+pub fn fits(name: &str) -> bool {
+    !readings(name).is_empty()
+}
+
+/// Canvas gives each file its own number, so `hw_1_2_ada.py` and `hw_1_2_li.py` are not its.
+pub fn share_their_numbers(names: &[&str]) -> bool {
+    let numbers =
+        |name| Vec::from_iter(readings(name).iter().map(|it| (it.account, it.file_number)));
+    names.len() > 1 && names.iter().all(|name| numbers(name) == numbers(names[0]))
+}
+
+pub fn entries(names: &Names, roster: &Roster) -> Vec<Submission> {
+    let all = Vec::from_iter(names.iter().map(|name| (name, readings(name))));
+    let mut plain_senders = HashSet::new();
+    for (_, readings) in &all {
+        if let [only] = &readings[..] {
+            plain_senders.insert((&only.name, only.account));
+        }
+    }
+    let mut entries = Vec::new();
+    for (name, readings) in &all {
+        let only = |test: &dyn Fn(&&Reading) -> bool| {
+            let passed = Vec::from_iter(readings.iter().filter(test));
+            (passed.len() == 1).then(|| passed[0])
         };
-        Some(Submission::entry(
-            reading.account,
-            &reading.name,
-            *index,
-            &reading.path,
-            attempt,
-        ))
-    };
-    let mut entries = Vec::from_iter(all.iter().filter_map(entry));
+        let certain = only(&|_| true)
+            .or_else(|| only(&|it| roster.has_name(&it.name)))
+            .or_else(|| only(&|it| roster.has_id(it.account)))
+            .or_else(|| only(&|it| plain_senders.contains(&(&it.name, it.account))));
+        // The last reading never takes two groups for one.
+        if let Some(reading) = certain.or(readings.last()) {
+            let attempt = Attempt {
+                senders: vec![Sender::new(reading.account, &reading.name, "")],
+                source: name.to_string(),
+                sequence: reading.file_number,
+                is_late: reading.is_late,
+                is_ambiguous: certain.is_none(),
+                ..Attempt::default()
+            };
+            entries.push(Submission::new(attempt, name, reading.file));
+        }
+    }
     entries.sort_by_key(|entry| entry.attempt.sequence);
     entries
 }
@@ -109,9 +116,5 @@ pub fn entries(listing: &Listing, roster: &Roster) -> Vec<Submission> {
 /// Canvas names a second `bot.py` `bot-1.py`, and a ninth `bot-UUID.py`.
 pub fn without_copy_number(name: &str) -> Option<String> {
     let found = COPY_NUMBER.captures(name)?;
-    Some(format!(
-        "{}{}",
-        &found[1],
-        found.get(2).map_or("", |it| it.as_str())
-    ))
+    Some(format!("{}{}", &found[1], &found[2]))
 }

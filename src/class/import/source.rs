@@ -1,0 +1,81 @@
+//! What `import` reads from the text of one source file.
+
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
+use super::files::{File, extension, stem};
+use super::pattern;
+use crate::entrants::recipes::default_manifest::{has_main, interpreter, needs_compiler};
+
+// A line that imports modules. The names are in the first group or the second.
+static PYTHON: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"^(?:from +([\w.]+) +import|import +([\w.]+(?:, *[\w.]+)*)(?: as .*| *[;#].*)?$)")
+});
+static JAVASCRIPT: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"^[^/*]*?(?:from|import|require)[ (]*["'](.+?)["']"#));
+static COMPILED: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r#"^(?:# *include *"(.+?)"|(?:import +(?:static +)?|(?:pub )?mod +)([\w.]+)\*?;)"#)
+});
+
+#[derive(Clone, Default)]
+pub struct Source {
+    pub path: String,
+    pub text: String,
+    /// The words in the names of the modules that it imports.
+    pub imported: HashSet<String>,
+    /// Whether it speaks the protocol itself: every bot's first message is `ready`.
+    pub speaks: bool,
+    pub is_script: bool,
+    pub can_run: bool,
+}
+
+impl Source {
+    pub fn new(path: &str, file: &File) -> Self {
+        let text = file.text().into_owned();
+        let imports = imports(path, text.lines().map(str::trim_start));
+        let words = imports.iter().flat_map(|name| name.split(['.', '/']));
+        let signs = ["\"ready\"", "'ready'", "\\\"ready\\\"", "tilejudge.serve("];
+        let is_script = interpreter(path.as_ref()).is_some();
+        Self {
+            path: path.into(),
+            imported: words.map(String::from).collect(),
+            speaks: signs.iter().any(|sign| text.contains(sign)),
+            is_script,
+            can_run: is_script || needs_compiler(path.as_ref()) && has_main(&text),
+            text,
+        }
+    }
+
+    pub fn imports(&self, path: &str) -> bool {
+        self.imported.contains(stem(path))
+    }
+
+    /// The modules that it imports whatever happens, as those lines are not indented.
+    pub fn needs(&self) -> Vec<&str> {
+        imports(&self.path, self.text.lines())
+    }
+
+    /// What lies between quotes and could be a path.
+    pub fn quoted_paths(&self) -> impl Iterator<Item = &str> {
+        let pieces = self.text.split(['"', '\'', '`', '{']);
+        pieces.filter(|it| it.contains(char::is_alphanumeric) && !it.contains(char::is_whitespace))
+    }
+}
+
+fn imports<'a>(path: &str, lines: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+    let import = match &*extension(path) {
+        "py" => &PYTHON,
+        "js" | "mjs" | "cjs" => &JAVASCRIPT,
+        "c" | "cpp" | "h" | "hpp" | "java" | "rs" => &COMPILED,
+        _ => return Vec::new(),
+    };
+    // A regular expression is too slow for every line of a class.
+    let words = ["import", "include", "require", "mod ", "from"];
+    let lines = lines.filter(|line| words.iter().any(|word| line.contains(word)));
+    let found = lines.filter_map(|line| import.captures(line.trim_end()));
+    let lists = found.filter_map(|found| found.get(1).or(found.get(2)));
+    let names = lists.flat_map(|list| list.as_str().split(','));
+    names.map(str::trim).collect()
+}

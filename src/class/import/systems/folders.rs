@@ -1,0 +1,108 @@
+//! A folder or a file for each student, named after them.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use super::Submission;
+use crate::class::import::attempts::{Attempt, Attempts, Sender};
+use crate::class::import::files::stem;
+use crate::class::import::matching::Roster;
+
+/// Who is known from the roster and from earlier imports.
+pub struct Known<'a> {
+    roster: &'a Roster,
+    /// For each account, in lower case, the number of one of its attempts.
+    accounts: HashMap<String, usize>,
+    /// The assignments' names, longest first.
+    pub prefixes: Vec<&'a str>,
+}
+
+impl<'a> Known<'a> {
+    pub fn new(roster: &'a Roster, earlier: &'a Attempts) -> Self {
+        let (mut accounts, mut prefixes) = (HashMap::new(), BTreeSet::new());
+        for (number, attempt) in (1..).zip(&earlier.all) {
+            let senders = attempt.senders.iter();
+            accounts.extend(senders.map(|sender| (sender.account.to_lowercase(), number)));
+            prefixes.insert(attempt.prefix.as_str());
+        }
+        prefixes.remove("");
+        Self {
+            roster,
+            accounts,
+            prefixes: prefixes.into_iter().rev().collect(),
+        }
+    }
+
+    /// Splits a name into the assignment's and the account.
+    /// GitHub Classroom names a repository `ASSIGNMENT-USER`, in the folder `ASSIGNMENT-submissions`.
+    fn split<'n>(&self, name: &'n str, folder: &str) -> (&'n str, &'n str) {
+        let assignment = folder.strip_suffix("submissions");
+        let assignment = assignment.filter(|rest| rest.ends_with('-'));
+        let fits = |prefix: &&&str| name.len() > prefix.len() && name.starts_with(**prefix);
+        let prefix = assignment.iter().chain(&self.prefixes).find(fits);
+        name.split_at(prefix.map_or(0, |prefix| prefix.len()))
+    }
+
+    pub fn is_student(&self, name: &str) -> bool {
+        let (_, account) = self.split(name.trim_end_matches('/'), "");
+        self.accounts.contains_key(&account.to_lowercase())
+            || self.roster.has_id(account)
+            || self.roster.has_name(account)
+    }
+
+    pub fn entries(&self, names: &[&str], folder: &str) -> Vec<Submission> {
+        let entry = |&name: &&str| {
+            let (owner, own_name) = match name.strip_suffix('/') {
+                Some(owner) => (owner, ""),
+                None => (stem(name).trim_end_matches(".tar"), name),
+            };
+            // A browser names a second download `ada (1).py`.
+            let first_name = owner.strip_suffix(')').and_then(|it| it.rsplit_once(" ("));
+            let first_name = first_name.filter(|(_, copy)| {
+                matches!(copy.parse::<u8>(), Ok(1..10)) && !own_name.is_empty()
+            });
+            let (prefix, account) = self.split(first_name.map_or(owner, |(name, _)| name), folder);
+            let attempt = Attempt {
+                senders: vec![Sender::new(account, account, "")],
+                source: owner.into(),
+                prefix: prefix.into(),
+                ..Attempt::default()
+            };
+            Submission::new(attempt, name, own_name)
+        };
+        names.iter().map(entry).collect()
+    }
+
+    /// Leaves out a new name, such as `redo-ada`, that may be an earlier sender's, such as `ada`.
+    /// Gives the problem to report, by the number of the earlier sender's attempt.
+    pub fn hold_back_lookalikes(&self, entries: &mut Vec<Submission>) -> HashMap<usize, String> {
+        let account = |entry: &Submission| entry.attempt.senders[0].account.to_lowercase();
+        let present: HashSet<String> = entries.iter().map(account).collect();
+        let absent = self.accounts.keys().filter(|old| !present.contains(*old));
+        let by_name: HashMap<&str, &String> = absent.clone().map(|old| (&**old, old)).collect();
+        let by_ending: HashMap<&str, &String> = absent
+            .flat_map(|old| endings(old).map(move |ending| (ending, old)))
+            .collect();
+        let mut problems = HashMap::new();
+        entries.retain(|entry| {
+            let (new, source) = (account(entry), &entry.attempt.source);
+            let shorter = endings(&new).find_map(|ending| by_name.get(ending));
+            let lookalike = shorter.or(by_ending.get(&*new));
+            let Some(&old) = lookalike.filter(|_| !self.is_student(&new)) else {
+                return true;
+            };
+            let problem = format!(
+                "{source} may be theirs, and was not imported: rename it {old}, \
+                 or if it is another student's, put that student on the roster"
+            );
+            problems.insert(self.accounts[old], problem);
+            false
+        });
+        problems
+    }
+}
+
+/// What follows each `-` or `_` of a name.
+fn endings(name: &str) -> impl Iterator<Item = &str> {
+    let marks = name.match_indices(['-', '_']);
+    marks.map(|(at, _)| &name[at + 1..])
+}
