@@ -11,6 +11,9 @@ use crate::records::Table;
 use crate::records::cells::without_comment;
 use crate::text;
 
+const MAY_BE_A_TABLE: &str = "this is ambiguous, as it may be a table of which only one column \
+    holds seeds: give that column the header `seed`, or write one seed a line";
+
 /// What `--seeds` takes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum SeedSpec {
@@ -63,11 +66,14 @@ fn read(path: &Path) -> Result<Vec<u64>> {
     while table.advance()? {
         let row = table.row();
         let cell = without_comment(row.get(column).unwrap_or_default()).trim();
+        let first = row[0].trim();
         let added = if row.iter().skip(width).any(|cell| !cell.trim().is_empty()) {
             Err("this row has more cells than the header: write one seed a row".into())
-        } else if row[0].trim_start().starts_with('#') && !cell.is_empty() && column > 0 {
+        } else if first.starts_with('#') && !cell.is_empty() && column > 0 {
             Err("this row may be a comment: remove the row, or its `#`".into())
-        } else if cell.is_empty() && !row[0].trim_start().starts_with('#') {
+        } else if first.eq_ignore_ascii_case("total") {
+            Err("this row may be a sum of the seeds: remove it, or rename it".into())
+        } else if cell.is_empty() && !first.starts_with('#') {
             Err("this row has no seed: give it one, or remove it".into())
         } else if values(cell).len() > 1 {
             Err(ambiguous(cell))
@@ -95,16 +101,14 @@ fn read_list(path: &Path, text: &str) -> Result<Vec<u64>> {
                 || values
                     .iter()
                     .any(|value| value.starts_with('0') && value.len() > 1));
-        let added =
-            if could_be_thousands {
-                Err(ambiguous(&values.join(",")))
-            } else if values.len() > 1 && !widths.insert(values.len()) {
-                Err("this is ambiguous, as it may be a table of which only one column holds seeds: \
-                 give that column the header `seed`, or write one seed a line".into())
-            } else {
-                add_ranges(&values.join(","), &mut seeds)
-                    .map_err(|problem| problem + "; a table needs a column named `seed`")
-            };
+        let added = if could_be_thousands {
+            Err(ambiguous(&values.join(",")))
+        } else if values.len() > 1 && !widths.insert(values.len()) {
+            Err(MAY_BE_A_TABLE.into())
+        } else {
+            add_ranges(&values.join(","), &mut seeds)
+                .map_err(|problem| problem + "; a table needs a column named `seed`")
+        };
         added.map_err(|problem| anyhow!("{}, line {number}: {problem}", path.display()))?;
     }
     Ok(seeds)
@@ -161,6 +165,7 @@ mod tests {
             ("# seed score\n7 30\n9 31\n", "may be a table"),
             ("first seed,last seed\n1,5\n", "a column named `seed`"),
             ("name,seed\n#1,7\nbob,9\n", "may be a comment"),
+            ("name,seed\nann,7\nbob,9\nTotal,16\n", "may be a sum"),
             ("3\nseed\n7\n", "above this header"),
             ("seed,seeds\n1,5\n", "several columns"),
             ("1.23457E+14", "rounded"),
