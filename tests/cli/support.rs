@@ -19,12 +19,20 @@ pub type Row = BTreeMap<String, String>;
 // Reading the PATH here makes Cargo compile them again when it changes.
 const _: Option<&str> = option_env!("PATH");
 
-/// The folder of the real `python3`. A version manager's shim takes several times as long to start.
+/// The programs of an empty Python environment. It has none of the user's packages, and starts
+/// several times as fast as a version manager's shim.
 static PYTHON_FOLDER: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
-    let script = "import os, sys; print(os.path.dirname(sys.executable))";
-    let output = Command::new("python3").args(["-c", script]).output().ok()?;
-    let folder = PathBuf::from(str::from_utf8(&output.stdout).ok()?.trim());
-    folder.is_absolute().then_some(folder)
+    let environment = Path::new(env!("CARGO_TARGET_TMPDIR")).join("python");
+    // Each test may be a process of its own.
+    let lock = fs::File::create(environment.with_extension("lock")).ok()?;
+    lock.lock().ok()?;
+    let folder = environment.join("bin");
+    if cfg!(unix) && !folder.join("python3").exists() {
+        let mut python = Command::new("python3");
+        python.args(["-m", "venv", "--clear", "--without-pip"]);
+        python.arg(&environment).output().ok()?;
+    }
+    folder.is_dir().then_some(folder)
 });
 
 /// A file of the repository.
@@ -176,11 +184,8 @@ impl Workdir {
     pub fn program(&self, program: &str) -> Command {
         let path = std::env::var_os("PATH").unwrap_or_default();
         let ours = Path::new(TILEJUDGE).parent().unwrap().to_owned();
-        let usual: Vec<PathBuf> = std::env::split_paths(&path).collect();
-        let python = PYTHON_FOLDER
-            .clone()
-            .filter(|folder| !usual.contains(folder));
-        let path = std::env::join_paths([ours].into_iter().chain(python).chain(usual));
+        let first = [ours].into_iter().chain(PYTHON_FOLDER.clone());
+        let path = std::env::join_paths(first.chain(std::env::split_paths(&path)));
         let mut command = Command::new(program);
         command
             .current_dir(self.0.path())
