@@ -37,7 +37,11 @@ impl SavedLog<'_> {
         } else {
             let mut log = LogReader::open(&self.path)?;
             let outcome = referee::replay_on(game, &mut log, &mut [])?;
-            (outcome.summary(log.header()), outcome)
+            let header = log.header();
+            (
+                outcome.summary(&header.bot, &header.generator, header.seed),
+                outcome,
+            )
         };
         Ok(Verified {
             summary,

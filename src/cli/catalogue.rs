@@ -1,5 +1,7 @@
 //! The commands that describe tilejudge itself: `list`, `schema` and `completions`.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::json;
@@ -47,7 +49,7 @@ struct Item {
     about: String,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 struct GameListing {
     name: String,
     rules: Vec<Item>,
@@ -64,43 +66,35 @@ fn item(name: &str, about: impl ToString) -> Item {
 }
 
 fn listing<G: FullGame>() -> GameListing {
-    let suites = G::SUITES.iter().map(|suite| {
-        let (generators, seeds) = (suite.generators.len(), suite.seeds.len());
-        item(
-            suite.name,
-            format!("{} ({generators} generators, {seeds} seeds)", suite.about),
-        )
-    });
-    let parameters = G::PARAMETERS.iter().map(|each| {
-        let (about, default) = (each.about, each.json(each.default));
-        item(
-            each.key,
-            format!("{about}: {} [default: {default}]", each.choices()),
-        )
-    });
-    GameListing {
+    let mut game = GameListing {
         name: G::NAME.into(),
-        rules: G::RULE_SETS
-            .iter()
-            .map(|(name, about)| item(name, about))
-            .collect(),
-        parameters: parameters.collect(),
-        generators: G::GENERATORS
-            .iter()
-            .map(|each| item(each.name, each.about))
-            .collect(),
-        suites: suites.collect(),
+        ..GameListing::default()
+    };
+    for (name, about) in G::RULE_SETS {
+        game.rules.push(item(name, about));
     }
+    for parameter in G::PARAMETERS {
+        let (choices, default) = (parameter.choices(), parameter.json(parameter.default));
+        let about = format!("{}: {choices} [default: {default}]", parameter.about);
+        game.parameters.push(item(parameter.key, about));
+    }
+    for generator in G::GENERATORS {
+        game.generators.push(item(generator.name, generator.about));
+    }
+    for suite in G::SUITES {
+        let (generators, seeds) = (suite.generators.len(), suite.seeds.len());
+        let about = format!("{} ({generators} generators, {seeds} seeds)", suite.about);
+        game.suites.push(item(suite.name, about));
+    }
+    game
 }
 
 fn program_listing(game: &ProgramGame) -> GameListing {
-    let parameters = game.manifest.parameters.iter();
+    let parameter = |(key, value): (&String, _)| item(key, format!("[default: {value}]"));
     GameListing {
         name: game.name().into(),
         rules: vec![item("standard", "the values in game.toml")],
-        parameters: Vec::from_iter(
-            parameters.map(|(key, value)| item(key, format!("[default: {value}]"))),
-        ),
+        parameters: game.manifest.parameters.iter().map(parameter).collect(),
         generators: Vec::from_iter(game.generators().iter().map(|name| item(name, ""))),
         suites: Vec::new(),
     }
@@ -122,6 +116,14 @@ fn folded(items: &[Item]) -> Vec<Item> {
     runs.map(fold).collect()
 }
 
+fn section(title: &str, items: &[Item]) -> String {
+    if items.is_empty() {
+        return String::new();
+    }
+    let line = |Item { name, about }: &Item| format!("    {name:<19}{about}\n");
+    format!("{title}\n{}", String::from_iter(items.iter().map(line)))
+}
+
 pub(super) fn list(args: &ListArgs) -> Result<Verdict> {
     let mut games = Vec::from(each_game!(G => listing::<G>()));
     let mut bots = Vec::from_iter(bots::ALL.iter().map(|bot| item(bot.name, bot.about)));
@@ -134,24 +136,15 @@ pub(super) fn list(args: &ListArgs) -> Result<Verdict> {
     if args.json {
         return console::json(None, json!({"games": games, "bots": bots})).map(|()| Verdict::Good);
     }
-    for game in games.iter_mut().filter(|_| !args.all) {
-        game.generators = folded(&game.generators);
-    }
-    let section = |title: &str, items: &[Item]| {
-        let lines = items
-            .iter()
-            .map(|Item { name, about }| format!("    {name:<19}{about}\n"));
-        let title = (!items.is_empty()).then(|| format!("{title}\n"));
-        title.into_iter().chain(lines).collect::<String>()
-    };
     let mut text = String::new();
-    for game in &games {
+    for mut game in games {
+        if !args.all {
+            game.generators = folded(&game.generators);
+        }
+        let variants = "  variants (--rules NAME:KEY=VALUE,KEY=VALUE)";
         text += &format!("{}\n", game.name);
         text += &section("  rule sets (--rules)", &game.rules);
-        text += &section(
-            "  variants (--rules NAME:KEY=VALUE,KEY=VALUE)",
-            &game.parameters,
-        );
+        text += &section(variants, &game.parameters);
         text += &section("  generators (--generator)", &game.generators);
         text += &(section("  suites (--suite)", &game.suites) + "\n");
     }
@@ -160,10 +153,8 @@ pub(super) fn list(args: &ListArgs) -> Result<Verdict> {
 }
 
 pub(super) fn schema(args: &SchemaArgs) -> Result<Verdict> {
-    let schemas: std::collections::BTreeMap<_, _> = each_game!(G => protocol::schemas::<G>())
-        .into_iter()
-        .flatten()
-        .collect();
+    let of_each_game = each_game!(G => protocol::schemas::<G>());
+    let schemas = BTreeMap::from_iter(of_each_game.into_iter().flatten());
     let known: Vec<&str> = schemas.keys().map(String::as_str).collect();
     let schema = schemas
         .get(&args.name)

@@ -18,7 +18,7 @@ use crate::live::{self, Again, Broadcast, Person, Rival, Server};
 use crate::process::{Echo, check_interrupt};
 use crate::protocol::Limits;
 use crate::records::{Command, GameResult, Setting, Settings};
-use crate::referee::{self, GameKind, Position, Supervision};
+use crate::referee::{self, GameKind, Outcome, Supervision};
 use crate::reports::facts::GameFacts;
 use crate::reports::{self, faults};
 use crate::text;
@@ -70,10 +70,8 @@ pub struct Args {
 pub(super) fn run(args: &Args) -> Result<Verdict> {
     let game = referee::open(&args.game)?;
     if args.human && game.program().is_some() {
-        bail!(
-            "--human needs a built-in game: {} is played by bots",
-            game.name()
-        );
+        let name = game.name();
+        bail!("--human needs a built-in game: {name} is played by bots");
     }
     let server = (args.human || args.watch).then(Server::start).transpose()?;
     let mut round = Round {
@@ -89,9 +87,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         // A game that Ctrl-C ended has been saved, and the exit status says how it ended.
         check_interrupt()?;
         if server.has_page_open() {
-            console::note(format_args!(
-                "serving the page until you close it or press Ctrl-C"
-            ));
+            console::note("serving the page until you close it or press Ctrl-C");
         }
         let Some(again) = live::serve_finished(server, rival) else {
             return Ok(verdict);
@@ -141,15 +137,12 @@ fn play_round(
     if let Some(path) = &args.transcript {
         check_transcript(path, args.run.out.as_deref())?;
     }
+    let generator = args.generator.as_deref().unwrap_or(game.generators()[0]);
     let request = Request {
         game: kind.clone(),
         run: args.run.run_file(game, Command::Play, settings, None)?,
         bots: vec![bot],
-        generators: vec![
-            args.generator
-                .clone()
-                .unwrap_or_else(|| game.generators()[0].into()),
-        ],
+        generators: vec![generator.into()],
         seeds: Seeds::new(vec![round.seed]),
         out: round.out.clone(),
         build: args.flags.build(),
@@ -158,11 +151,8 @@ fn play_round(
     };
     let mut job = Job::start(request.run.pin.then_some(0))?;
     let mut run = Run::open(request, &mut job.supervisor, console::notify)?;
-    let mut transcript = args
-        .transcript
-        .as_deref()
-        .map(open_transcript)
-        .transpose()?;
+    let transcript = args.transcript.as_deref().map(open_transcript);
+    let mut transcript = transcript.transpose()?;
     if args.seed.is_none() {
         console::note(format_args!("seed {}", round.seed));
     }
@@ -205,10 +195,22 @@ fn play_round(
         // It has been shown as it came.
         fault.output.clear();
     }
-    // `--json` promises one document.
-    if round.is_first || !args.run.json {
-        print(args, &finished, &played, &*outcome.position)?;
+    let printed = match args.run.json {
+        false => print_text(finished.folder.path(), &played, &outcome),
+        true if round.is_first => print_json(&finished, &played),
+        // `--json` promises one document.
+        true => Ok(()),
+    };
+    if let Some(fault) = &played.fault {
+        let folder = finished.folder.path();
+        console::bad_verdict(&faults::explain(
+            &finished.run,
+            folder,
+            &played.result,
+            fault,
+        ));
     }
+    printed?;
     Ok((Verdict::bad_if(played.fault.is_some()), rival))
 }
 
@@ -234,10 +236,8 @@ fn check_transcript(path: &Path, out: Option<&Path>) -> Result<()> {
     if path.is_file() || path.is_dir() {
         bail!("{shown} already exists: remove it, or choose another --transcript");
     } else if !Path::new(".").join(folder).is_dir() && Some(folder) != out {
-        bail!(
-            "cannot write --transcript {shown}: there is no folder {}",
-            folder.display()
-        );
+        let folder = folder.display();
+        bail!("cannot write --transcript {shown}: there is no folder {folder}");
     }
     Ok(())
 }
@@ -248,63 +248,39 @@ fn open_transcript(path: &Path) -> Result<File> {
     file.with_context(|| format!("cannot write --transcript {}", path.display()))
 }
 
-fn print(args: &Args, finished: &Finished, played: &Played, position: &dyn Position) -> Result<()> {
+fn print_json(finished: &Finished, played: &Played) -> Result<()> {
     #[derive(Serialize)]
     struct Json<'a> {
         game: &'a str,
         rules: &'a str,
         #[serde(flatten)]
         result: &'a GameResult,
-        message: Option<&'a str>,
+        message: Option<&'a String>,
         facts: Option<GameFacts>,
     }
-    let (folder, result) = (finished.folder.path(), &played.result);
-    let printed = if args.run.json {
-        let message = played
-            .fault
-            .as_ref()
-            .map(|fault| fault.ending.message.as_str());
-        let rules = &finished.run.settings.rules;
-        console::json(
-            Some(folder),
-            Json {
-                game: &finished.run.game,
-                rules,
-                result,
-                message,
-                facts: GameFacts::read(folder, result),
-            },
-        )
-    } else {
-        let GameResult {
-            bot,
-            generator,
-            seed,
-            score,
-            status,
-            reason,
-            ..
-        } = result;
-        let turns = text::count(result.turns as usize, "turn");
-        let mut summary = format!(
-            "{bot} scored {score} in {turns} on {generator}, seed {seed}: {status} ({reason})\n  \
-             time:   {} ms on moves, {} ms of CPU\n",
-            result.time_ms, result.cpu_ms
-        );
-        summary += &match &*result.log {
-            "" => format!("  run:    {}\n", folder.display()),
-            log => format!("  log:    {}\n", folder.join(log).display()),
-        };
-        summary += &format!("  report: {}\n", folder.join("report.html").display());
-        let board = if console::is_terminal() && (played.fault.is_none() || result.score != 0) {
-            position.draw() + "\n"
-        } else {
-            String::new()
-        };
-        console::out(&(board + &text::printable(&summary)))
+    let folder = finished.folder.path();
+    let body = Json {
+        game: &finished.run.game,
+        rules: &finished.run.settings.rules,
+        result: &played.result,
+        message: played.fault.as_ref().map(|fault| &fault.ending.message),
+        facts: GameFacts::read(folder, &played.result),
     };
-    if let Some(fault) = &played.fault {
-        console::bad_verdict(&faults::explain(&finished.run, folder, result, fault));
+    console::json(Some(folder), body)
+}
+
+fn print_text(folder: &Path, played: &Played, outcome: &Outcome) -> Result<()> {
+    let result = &played.result;
+    if console::is_terminal() && (played.fault.is_none() || result.score != 0) {
+        console::out(&(outcome.position.draw() + "\n"))?;
     }
-    printed
+    let (moves, cpu) = (result.time_ms, result.cpu_ms);
+    let mut summary = outcome.summary(&result.bot, &result.generator, result.seed);
+    summary += &format!("\n  time:   {moves} ms on moves, {cpu} ms of CPU\n");
+    summary += &match &*result.log {
+        "" => format!("  run:    {}\n", folder.display()),
+        log => format!("  log:    {}\n", folder.join(log).display()),
+    };
+    summary += &format!("  report: {}\n", folder.join("report.html").display());
+    console::out(&text::printable(&summary))
 }

@@ -19,10 +19,10 @@ use crate::wording::{excerpt, is_unsafe};
 const MAX_NAME_CHARS: usize = 40;
 const MAX_NAMES_OF_A_GAME: usize = 32;
 /// Sums and differences of such numbers are still finite.
-const MAX_MAGNITUDE: f64 = 1e300;
+const MAX_SIZE: f64 = 1e300;
 const MAX_LABEL_CHARS: usize = 100;
-/// A spreadsheet's cell holds 32,767 characters.
-const MAX_MARK_BYTES_OF_A_MOVE: usize = 32_000;
+/// For one move. A spreadsheet's cell holds 32,767 characters.
+const MAX_MARK_BYTES: usize = 32_000;
 /// For metrics and for marks, each. It keeps a log well under the size that can be read back.
 const MAX_BYTES_OF_A_GAME: usize = 8 << 20;
 
@@ -122,54 +122,55 @@ impl Annotations {
 
 /// The well-formed entries of a `metrics` object. `dropped` describes the first other entry.
 pub fn read_metrics(json: &[u8], dropped: &mut Option<String>) -> BTreeMap<String, Number> {
-    let read = |entry: &[u8]| {
-        let parsed = serde_json::from_slice(&[b"{", entry, b"}"].concat()).ok();
-        let (name, number): (String, Number) = (parsed
-            .and_then(|mut one| BTreeMap::pop_first(&mut one)))
-        .filter(|(_, number)| Number::as_f64(number).is_some_and(|it| it.abs() <= MAX_MAGNITUDE))
-        .ok_or("a metric must be a finite number, of size at most 1e300")?;
-        if !(1..=MAX_NAME_CHARS).contains(&name.chars().count()) || name.contains(is_unsafe) {
-            return Err(format!(
-                "a metric's name must have 1 to {MAX_NAME_CHARS} printable characters"
-            ));
-        }
+    let expected = (b'{', "`metrics` must be an object");
+    read_entries(json, expected, read_metric, dropped)
+}
+
+fn read_metric(entry: &[u8]) -> Result<(String, Number), String> {
+    const NOT_A_NUMBER: &str = "a metric must be a finite number, of size at most 1e300";
+    let mut object: BTreeMap<String, Number> =
+        serde_json::from_slice(&[b"{", entry, b"}"].concat()).or(Err(NOT_A_NUMBER))?;
+    let (name, number) = object.pop_first().ok_or(NOT_A_NUMBER)?;
+    if number.as_f64().is_none_or(|value| value.abs() > MAX_SIZE) {
+        Err(NOT_A_NUMBER.into())
+    } else if !(1..=MAX_NAME_CHARS).contains(&name.chars().count()) || name.contains(is_unsafe) {
+        Err(format!(
+            "a metric's name must have 1 to {MAX_NAME_CHARS} printable characters"
+        ))
+    } else {
         Ok((name, number))
-    };
-    read_entries(json, (b'{', "`metrics` must be an object"), read, dropped)
+    }
 }
 
 /// The well-formed entries of a `marks` list. `dropped` describes the first other entry.
 pub fn read_marks(json: &[u8], dropped: &mut Option<String>) -> Vec<Mark> {
-    let mut bytes = "[".len();
+    let mut room = MAX_MARK_BYTES - "[".len();
     let read = |entry: &[u8]| {
-        let sent: SentMark = serde_json::from_slice(entry).map_err(|_| {
-            "a mark must have `cells`, a list of [row, column], and any `color` and `label` must be strings"
-        })?;
-        if !sent.color.as_deref().is_none_or(is_color) {
-            return Err("a mark's `color` must be like `#d33`, `#dd3333` or `red`".into());
-        }
-        let label = sent
-            .label
-            .map(|label| excerpt(label.0.as_bytes(), MAX_LABEL_CHARS));
-        let cells = sent.cells.into_iter().map(|cell| cell.map(|it| it.0));
-        let mark = Mark {
-            color: sent.color,
-            label,
-            ..Mark::new(cells)
-        };
-        let size = serde_json::to_vec(&mark)
-            .expect("a mark is plain data")
-            .len()
-            + ",".len();
-        if bytes + size > MAX_MARK_BYTES_OF_A_MOVE {
-            return Err(format!(
-                "a move's marks may take at most {MAX_MARK_BYTES_OF_A_MOVE} bytes"
-            ));
-        }
-        bytes += size;
+        let mark = read_mark(entry)?;
+        let json = serde_json::to_vec(&mark).expect("a mark is plain data");
+        let too_long = || format!("a move's marks may take at most {MAX_MARK_BYTES} bytes");
+        room = room
+            .checked_sub(json.len() + ",".len())
+            .ok_or_else(too_long)?;
         Ok(mark)
     };
     read_entries(json, (b'[', "`marks` must be a list"), read, dropped)
+}
+
+fn read_mark(entry: &[u8]) -> Result<Mark, &'static str> {
+    let sent: SentMark = serde_json::from_slice(entry).or(Err(
+        "a mark must have `cells`, a list of [row, column], and any `color` and `label` must be strings",
+    ))?;
+    if !sent.color.as_deref().is_none_or(is_color) {
+        return Err("a mark's `color` must be like `#d33`, `#dd3333` or `red`");
+    }
+    let cells = sent.cells.iter().map(|[row, col]| [row.0, col.0]);
+    let cut = |Note(label)| excerpt(label.as_bytes(), MAX_LABEL_CHARS);
+    Ok(Mark {
+        cells: cells.collect(),
+        color: sent.color,
+        label: sent.label.map(cut),
+    })
 }
 
 pub fn is_color(text: &str) -> bool {

@@ -5,13 +5,13 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
-use super::{Fault, Limit, Player, Position, Reply, Stop, end_message, write_turn};
+use super::{Fault, Player, Position, Reply, Stop, end_message, turn_limit, write_turn};
 use crate::process::{
     Cap, Charge, Echo, ExchangeError, Exit, Launch, MAX_LINE_BYTES, Overrun, Process, SpawnError,
     SpawnOptions, Supervisor,
 };
 use crate::protocol::{self, BadAnswer, Clock, Prompt, Start};
-use crate::records::{Ending, Refused, Setting, Settings, Status, cells};
+use crate::records::{Ending, Refused, Setting, Settings, Status};
 use crate::{entrants, text};
 
 /// How long a bot has to exit after `end`.
@@ -124,7 +124,7 @@ impl<'a> ChildPlayer<'a> {
 
     /// Sends `self.message` and fills `self.answer`. Gives the time charged.
     #[inline]
-    fn exchange(&mut self, time: Option<Duration>, limit: Limit) -> Result<Duration, Stop> {
+    fn exchange(&mut self, time: Option<Duration>, limit: Setting) -> Result<Duration, Stop> {
         let process = match self.process.as_mut().context("the game is over")? {
             Ok(process) => process,
             Err(fault) => return Err(Stop::Fault(fault.clone())),
@@ -136,19 +136,18 @@ impl<'a> ChildPlayer<'a> {
             .map(|line| line.clone_into(&mut self.answer));
         let spent = process.spent();
         let time = Duration::from_micros(spent.charged.as_micros() as u64);
-        if let Limit::Start = limit {
+        if limit == Setting::StartTime {
             // A short game can be over before the timer looks again.
             result = result.and_then(|()| process.check_memory());
         } else {
             self.wall_time += spent.wall;
         }
-        match result {
-            Ok(()) => Ok(record(&mut self.transcript, '<', &self.answer).map(|()| time)?),
-            Err(error) => Err(Stop::Fault(Fault {
-                time,
-                ..self.fault(error, limit)?
-            })),
+        if let Err(error) = result {
+            let fault = self.fault(error, limit)?;
+            return Err(Stop::Fault(Fault { time, ..fault }));
         }
+        record(&mut self.transcript, '<', &self.answer)?;
+        Ok(time)
     }
 
     /// For a bot that has exited: whether it was its runtime that kept it to the memory limit.
@@ -163,19 +162,24 @@ impl<'a> ChildPlayer<'a> {
     }
 
     #[cold]
-    fn fault(&mut self, error: ExchangeError, limit: Limit) -> Result<Fault> {
-        let (status, reason, message) = match error {
+    fn fault(&mut self, error: ExchangeError, limit: Setting) -> Result<Fault> {
+        Ok(match error {
             ExchangeError::Referee(error) => return Err(error),
             ExchangeError::Late(overrun) => {
-                let allowed = self.settings.describe(limit.setting());
-                let message = format!("no answer within {allowed}; {}", self.hint(&overrun, limit));
+                let (allowed, hint) = (self.settings.describe(limit), self.hint(&overrun, limit));
                 self.overrun = Some(overrun);
-                (Status::Timeout, limit.reason(), message)
+                let reason = match limit {
+                    Setting::StartTime => "start_time",
+                    Setting::GameTime => "game_time",
+                    _ => "move_time",
+                };
+                let message = format!("no answer within {allowed}; {hint}");
+                Fault::new(Status::Timeout, reason, &message)
             }
             ExchangeError::LineTooLong(start) => {
                 let (mib, start) = (MAX_LINE_BYTES >> 20, text::excerpt(&start, 60));
                 let message = format!("a line is over {mib} MiB. It starts: {start}");
-                (Status::ProtocolError, "line_too_long", message)
+                Fault::new(Status::ProtocolError, "line_too_long", &message)
             }
             ExchangeError::Exited(exit) => {
                 if let Some((reason, message)) = self.out_of_memory()? {
@@ -188,46 +192,33 @@ impl<'a> ChildPlayer<'a> {
                     Exit::Over(Cap::Disk) => "disk_limit",
                 };
                 let exit = self.settings.describe_exit(exit);
-                (
-                    Status::Crash,
-                    reason,
-                    format!("it {exit} before it answered"),
-                )
+                let message = format!("it {exit} before it answered");
+                Fault::new(Status::Crash, reason, &message)
             }
-            ExchangeError::ClosedOutput => (
-                Status::Crash,
-                "closed_stdout",
-                "it closed its stdout before it answered".into(),
-            ),
+            ExchangeError::ClosedOutput => {
+                let message = "it closed its stdout before it answered";
+                Fault::new(Status::Crash, "closed_stdout", message)
+            }
             ExchangeError::OverMemory(bytes) => {
-                let (mib, limit) = (
-                    bytes.div_ceil(text::MIB),
-                    self.settings.describe(Setting::Memory),
-                );
+                let mib = bytes.div_ceil(text::MIB);
+                let limit = self.settings.describe(Setting::Memory);
                 let message = format!("its processes held {mib} MiB, over {limit}");
-                (Status::MemoryLimit, "resident_memory", message)
+                Fault::new(Status::MemoryLimit, "resident_memory", &message)
             }
-        };
-        Ok(Fault::new(status, reason, &message))
+        })
     }
 
-    fn hint(&self, overrun: &Overrun, limit: Limit) -> String {
+    fn hint(&self, overrun: &Overrun, limit: Setting) -> String {
         const FLUSH: &str = "end each answer with a new line, and flush stdout after it";
         if !overrun.unfinished_line.is_empty() {
             let partial = text::excerpt(&overrun.unfinished_line, 80);
             format!("it wrote `{partial}` with no new line: {FLUSH}")
-        } else if self.has_moved && matches!(limit, Limit::Game) {
+        } else if self.has_moved && limit == Setting::GameTime {
             "its moves have used up that time: make them faster, or raise the limit".into()
-        } else if matches!(limit, Limit::Start) && (overrun.is_busy || overrun.has_unread_input) {
-            format!(
-                "it was still starting: make it start faster, or raise {}",
-                limit.setting()
-            )
-        } else if matches!(limit, Limit::Start) {
-            format!(
-                "if it is slow to start, raise {}; if it did print `ready`, {FLUSH}",
-                limit.setting()
-            )
+        } else if limit == Setting::StartTime && (overrun.is_busy || overrun.has_unread_input) {
+            format!("it was still starting: make it start faster, or raise {limit}")
+        } else if limit == Setting::StartTime {
+            format!("if it is slow to start, raise {limit}; if it did print `ready`, {FLUSH}")
         } else if overrun.has_unread_input {
             format!("it has not read its input: read a line at a time, {FLUSH}")
         } else if overrun.is_busy {
@@ -239,27 +230,10 @@ impl<'a> ChildPlayer<'a> {
 
     #[cold]
     fn protocol_error(&self, bad: BadAnswer, time: Duration) -> Stop {
-        let message = format!(
-            "{}. The line: {}",
-            bad.problem,
-            text::excerpt(&self.answer, 200)
-        );
-        Stop::Fault(Fault {
-            time,
-            ..Fault::new(Status::ProtocolError, bad.reason, &message)
-        })
-    }
-}
-
-impl Fault {
-    pub fn new(status: Status, reason: &str, message: &str) -> Self {
-        let message = cells::one_line(message, 2000);
-        Self {
-            status,
-            reason: reason.into(),
-            message,
-            time: Duration::ZERO,
-        }
+        let line = text::excerpt(&self.answer, 200);
+        let message = format!("{}. The line: {line}", bad.problem);
+        let fault = Fault::new(Status::ProtocolError, bad.reason, &message);
+        Stop::Fault(Fault { time, ..fault })
     }
 }
 
@@ -278,10 +252,8 @@ fn record(transcript: &mut Option<&mut dyn Write>, mark: char, line: &[u8]) -> R
 impl Player for ChildPlayer<'_> {
     fn start(&mut self, start: &Start) -> Result<(), Stop> {
         protocol::write_start(&mut self.message, start);
-        let time = self.exchange(
-            self.settings.start_ms.map(Duration::from_millis),
-            Limit::Start,
-        )?;
+        let allowed = self.settings.start_ms.map(Duration::from_millis);
+        let time = self.exchange(allowed, Setting::StartTime)?;
         let accepts =
             protocol::read_ready(&self.answer).map_err(|bad| self.protocol_error(bad, time))?;
         self.accepts_reuse = start.reuse && accepts;
@@ -297,7 +269,7 @@ impl Player for ChildPlayer<'_> {
     ) -> Result<(), Stop> {
         self.message.clear();
         write_turn(&mut self.message, position, prompt);
-        let (limit, time) = Limit::of_turn(self.settings, prompt);
+        let (limit, time) = turn_limit(self.settings, prompt);
         reply.time = self.exchange(time, limit)?;
         reply
             .read(position, &self.answer)
@@ -324,11 +296,10 @@ impl Player for ChildPlayer<'_> {
             self.idle = Some(IdleBot(Some(process)));
             return Ok(());
         }
-        let is_unresponsive = matches!(
-            ending.status,
-            Status::Timeout | Status::MemoryLimit | Status::Crash
-        );
-        let grace = if is_unresponsive { SHORT_GRACE } else { GRACE };
+        let grace = match ending.status {
+            Status::Timeout | Status::MemoryLimit | Status::Crash => SHORT_GRACE,
+            _ => GRACE,
+        };
         let (sent, finished) = (Instant::now(), process.finish(&self.message, grace)?);
         self.exit = Some((finished.exit, sent.elapsed()));
         (self.cpu_time, self.stderr) = (finished.cpu, finished.stderr);

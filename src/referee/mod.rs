@@ -4,7 +4,6 @@
 mod built_in;
 mod child;
 mod game;
-mod limit;
 mod observers;
 mod program;
 mod replay;
@@ -19,7 +18,6 @@ pub use built_in::{BuiltInPosition, built_in};
 pub use child::{ChildPlayer, GRACE, IdleBot, Supervision};
 use game::Row;
 pub use game::{DealSource, Differs, GameKind, InProcessBot, Position};
-use limit::Limit;
 pub use observers::{InputLines, MoveList};
 pub use program::{GameFailure, MANIFEST, ProgramGame, STARTERS, templates};
 pub use replay::{Mismatch, replay, replay_on, replay_result, replay_result_on};
@@ -28,7 +26,9 @@ pub use crate::games::scene::Art;
 use crate::protocol::{
     self, Annotations, BadAnswer, End, MoveError, OnIllegal, Prompt, Start, bot_seed,
 };
-use crate::records::{Ending, GAVE_UP, LogHeader, Refused, RunFile, Status, TurnRecord, cells};
+use crate::records::{
+    Ending, GAVE_UP, LogHeader, Refused, RunFile, Setting, Settings, Status, TurnRecord, cells,
+};
 use crate::text;
 
 const MAX_NOTE_CHARS: usize = 1000;
@@ -80,6 +80,17 @@ pub struct Fault {
     pub message: String,
     /// The time charged for the turn.
     pub time: Duration,
+}
+
+impl Fault {
+    pub fn new(status: Status, reason: &str, message: &str) -> Self {
+        Self {
+            status,
+            reason: reason.into(),
+            message: cells::one_line(message, 2000),
+            time: Duration::ZERO,
+        }
+    }
 }
 
 /// What comes with a player's move. The same one is filled on every turn, so its buffers are reused.
@@ -170,8 +181,7 @@ pub struct Outcome {
 
 impl Outcome {
     /// The result in a line.
-    pub fn summary(&self, header: &LogHeader) -> String {
-        let (bot, generator, seed) = (&header.bot, &header.generator, header.seed);
+    pub fn summary(&self, bot: &str, generator: &str, seed: u64) -> String {
         let (score, status, reason) = (self.ending.score, self.ending.status, &self.ending.reason);
         let turns = text::count(self.ending.turns as usize, "turn");
         format!("{bot} scored {score} in {turns} on {generator}, seed {seed}: {status} ({reason})")
@@ -199,6 +209,16 @@ pub fn start_message(header: &LogHeader, position: &dyn Position) -> Start {
 /// Appends the line that asks for a move.
 pub fn write_turn(out: &mut Vec<u8>, position: &dyn Position, prompt: &Prompt<'_>) {
     protocol::write_turn(out, prompt, |out| position.write_view(out));
+}
+
+/// The limit that a turn meets first, and the time that it leaves.
+#[inline]
+fn turn_limit(settings: &Settings, prompt: &Prompt<'_>) -> (Setting, Option<Duration>) {
+    let move_time = settings.limits.move_ms.map(Duration::from_millis);
+    match prompt.time_left {
+        Some(left) if move_time.is_none_or(|time| left < time) => (Setting::GameTime, Some(left)),
+        _ => (Setting::MoveTime, move_time),
+    }
 }
 
 /// Plays one game from its first position.
@@ -240,7 +260,7 @@ pub fn play(
     Ok(Outcome { position, ending })
 }
 
-/// Plays until the game is over. It counts the turns in `ending`, and gives it the reason.
+/// Plays until the game is over. It counts the turns in `ending`, and says there how it ended.
 fn play_turns(
     start: &Start,
     position: &mut dyn Position,
@@ -291,12 +311,9 @@ fn play_turns(
         }
         error = match refusal {
             Some(refusal) if refusal.illegal && start.limits.on_illegal == OnIllegal::End => {
-                return Err(Stop::Fault(Fault {
-                    status: Status::IllegalMove,
-                    reason: refusal.rule,
-                    message: refusal.message,
-                    time: Duration::ZERO,
-                }));
+                ending.status = Status::IllegalMove;
+                (ending.reason, ending.message) = (refusal.rule, refusal.message);
+                return Ok(());
             }
             refusal => refusal.map(|Refused { rule, message, .. }| MoveError { rule, message }),
         };

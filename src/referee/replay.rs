@@ -7,8 +7,8 @@ use std::sync::Arc;
 use anyhow::{Result, bail, ensure};
 
 use super::{
-    Differs, Fault, GameKind, Limit, Observer, Outcome, Player, Position, ProgramGame, Reply, Stop,
-    built_in, play,
+    Differs, Fault, GameKind, Observer, Outcome, Player, Position, ProgramGame, Reply, Stop,
+    built_in, play, turn_limit,
 };
 use crate::protocol::{Prompt, Start};
 use crate::records::{
@@ -175,7 +175,7 @@ impl Player for LogPlayer<'_> {
         if row.is_end {
             return Err(logged_stop(log)?);
         }
-        let (_, allowed) = Limit::of_turn(&log.header().settings, prompt);
+        let (_, allowed) = turn_limit(&log.header().settings, prompt);
         if allowed.is_some_and(|allowed| row.time > allowed) {
             return Err(Differs("`time_us` is over the limit, but the move counts".into()).into());
         }

@@ -41,19 +41,15 @@ fn no_pipe_ends_a_game_of_waiting_and_the_source_scores_nothing() {
 
 #[test]
 fn off_grid_ends_a_pipe_that_leaves_the_grid() {
-    assert_eq!(
-        ending(laid(&[('|', 3, 2), ('|', 3, 1), ('|', 3, 0)])),
-        (18, 6, "off_grid")
-    );
+    let game = laid(&[('|', 3, 2), ('|', 3, 1), ('|', 3, 0)]);
+    assert_eq!(ending(game), (18, 6, "off_grid"));
 }
 
 #[test]
 fn wrong_pipe_ends_at_a_closed_side_and_at_the_source() {
     assert_eq!(ending(laid(&[('-', 3, 2)])), (9, 0, "wrong_pipe"));
-    assert_eq!(
-        ending(laid(&[('c', 3, 2), ('z', 4, 2), ('q', 4, 3)])),
-        (18, 6, "wrong_pipe")
-    );
+    let into_source = laid(&[('c', 3, 2), ('z', 4, 2), ('q', 4, 3)]);
+    assert_eq!(ending(into_source), (18, 6, "wrong_pipe"));
 }
 
 #[test]
@@ -72,21 +68,11 @@ fn a_cross_passed_twice_is_worth_nine_and_dry_tiles_nothing() {
 fn a_full_grid_does_not_stop_the_ooze_and_grid_full_comes_first() {
     // A spiral out from the source, which leaves the grid after its 48th cell.
     let (mut x, mut y, mut tiles) = (3, 2, Vec::new());
-    let sides = [Side::Up, Side::Right, Side::Down, Side::Left]
-        .into_iter()
-        .cycle();
-    let steps: Vec<Side> = (2..)
-        .zip(sides)
-        .flat_map(|(leg, side)| vec![side; leg / 2])
-        .take(49)
-        .collect();
-    for pair in steps.windows(2) {
-        let fits = |tile: &Tile| tile.exit(pair[0].opposite()) == Some(pair[1]);
-        tiles.push((
-            Tile::ALL[1..].iter().copied().find(fits).unwrap().symbol(),
-            x,
-            y,
-        ));
+    let sides = [Side::Up, Side::Right, Side::Down, Side::Left];
+    let legs = (0..13).flat_map(|leg| vec![sides[leg % 4]; leg / 2 + 1]);
+    for pair in Vec::from_iter(legs).windows(2) {
+        let fits = |tile: &&Tile| tile.exit(pair[0].opposite()) == Some(pair[1]);
+        tiles.push((Tile::ALL[1..].iter().find(fits).unwrap().symbol(), x, y));
         (x, y) = pair[1].of(x, y);
     }
     let game = laid(&tiles);
@@ -101,15 +87,9 @@ fn the_action_comes_before_the_ooze() {
     game.view.queue[0] = Tile::Vertical;
     game.play(&Move::Place { x: 3, y: 2 }).unwrap();
     assert_eq!((game.score(), game.view.flooded[2][3]), (2, 1));
-    assert_eq!(
-        game.view.ooze,
-        Ooze {
-            x: 3,
-            y: 1,
-            from: Side::Down,
-            actions_left: 3
-        }
-    );
+    let ooze = game.view.ooze;
+    assert_eq!((ooze.x, ooze.y, ooze.from), (3, 1, Side::Down));
+    assert_eq!(ooze.actions_left, 3);
 }
 
 #[test]
@@ -118,10 +98,8 @@ fn placing_moves_the_queue_up_and_waiting_does_not() {
     Tile::ALL[..5].iter().for_each(|&tile| game.deal(tile));
     wait(&mut game, 1);
     game.play(&Move::Place { x: 6, y: 0 }).unwrap();
-    assert_eq!(
-        (game.view.board[0][6], game.dealt()),
-        (Some(Tile::Cross), &Tile::ALL[1..5])
-    );
+    assert_eq!(game.view.board[0][6], Some(Tile::Cross));
+    assert_eq!(game.dealt(), &Tile::ALL[1..5]);
 }
 
 #[test]
@@ -152,11 +130,8 @@ fn an_action_that_cannot_be_done_says_why_and_is_no_fault() {
 #[test]
 fn uniform_deals_its_check_values() {
     for (seed, expected) in [(1, "cc+c|ezq++z-+-+|qqze"), (869, "z-|zc+|q+c-c+--eec-z")] {
-        let dealt = PipeDream::GENERATORS[0]
-            .take(seed, 20)
-            .into_iter()
-            .map(Tile::symbol);
-        assert!(dealt.eq(expected.chars()));
+        let dealt = PipeDream::GENERATORS[0].items(seed).take(20);
+        assert_eq!(String::from_iter(dealt.map(Tile::symbol)), expected);
     }
 }
 
