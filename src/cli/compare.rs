@@ -5,15 +5,14 @@ use clap::ValueHint;
 use clap::builder::RangedU64ValueParser;
 
 use super::console::{self, Progress};
-use super::options::{self, DealFlags, GameFlags, RunFlags};
-use super::{Verdict, bot, series};
-use crate::entrants::Entry;
+use super::series::{self, SeriesFlags};
+use super::{Verdict, bot, options};
 use crate::process::Supervisor;
 use crate::records::{Command, FaultScore};
 use crate::reports::comparison::ComparisonReport;
 use crate::statistics::Measure;
 use crate::text::count;
-use crate::tournament::{ComparisonPlan, Contest, EarlierRun, Entered, Request, Run};
+use crate::tournament::{ComparisonPlan, Contest, Entered, Request, Run};
 use crate::{reports, text};
 
 /// Does bot B beat bot A? Plays both on the same deals, until the difference is clear
@@ -53,11 +52,7 @@ pub struct Args {
     #[arg(long, value_name = "WHAT", value_enum)]
     fault_score: Option<FaultScore>,
     #[command(flatten)]
-    deals: DealFlags,
-    #[command(flatten)]
-    flags: GameFlags,
-    #[command(flatten)]
-    run: RunFlags,
+    flags: SeriesFlags,
 }
 
 fn margin(text: &str) -> Result<f64, &'static str> {
@@ -74,35 +69,26 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         bots_from: &[],
         shard: None,
     };
-    let out = match &args.run.out {
-        None if args.resume => Some(entered.find_run()?),
-        out => out.clone(),
+    let earlier = match args.resume {
+        true => args.flags.run_to_resume(&entered, &[])?,
+        false => None,
     };
-    let earlier = out.as_ref().filter(|_| args.resume);
-    let earlier = earlier.map(|out| EarlierRun::open(out, Command::Compare, Vec::new()));
-    let earlier = earlier.transpose()?.flatten();
-    let plan =
-        (earlier.as_ref()).map(|old| ComparisonPlan::read(old.path(), &old.run, old.games()));
-    let mut plan = plan.transpose()?.unwrap_or_default();
+    let mut plan = match &earlier {
+        Some(old) => ComparisonPlan::read(old.path(), &old.run, old.results.len())?,
+        None => ComparisonPlan::default(),
+    };
     plan.goal.by = args.by.unwrap_or(plan.goal.by);
     plan.goal.margin = args.margin.or(plan.goal.margin);
 
-    let flags = (&args.deals, &args.flags, &args.run);
-    let mut request = series::request(Command::Compare, false, entered.game, flags, out, earlier)?;
+    let mut request = args.flags.request(&entered, false, earlier)?;
     request.run.fault_score = args.fault_score.unwrap_or(request.run.fault_score);
     let catalogue = bot::catalogue(&*request.game, &request.run.settings);
-    let copied = Vec::from_iter(request.earlier.iter().flat_map(EarlierRun::copied_bots));
-    request.bots = match request.earlier.as_ref().filter(|_| args.bots.is_empty()) {
-        Some(earlier) => (plan.bots.iter())
-            .filter_map(|label| earlier.run.bots.iter().find(|bot| bot.label == *label))
-            .map(|bot| earlier.enter_again(bot, &catalogue))
-            .collect::<Result<_>>(),
-        None => (args
-            .bots
-            .iter()
-            .map(|spec| Entry::parse_again(spec, &copied, &catalogue)))
-        .collect(),
-    }?;
+    request.bots = request.parse_bots(&args.bots, &catalogue)?;
+    if let Some(earlier) = request.earlier.as_ref().filter(|_| args.bots.is_empty()) {
+        for bot in plan.bots.iter().filter_map(|label| earlier.run.bot(label)) {
+            request.bots.push(earlier.enter_again(bot, &catalogue)?);
+        }
+    }
     plan.update(&mut request, args.max_games)?;
     play(args, request, plan)
 }
@@ -137,7 +123,7 @@ fn play(args: &Args, request: Request, plan: ComparisonPlan) -> Result<Verdict> 
         reports::write_all(&finished)?;
         let summary = reports::Summary::new(&folder, &finished.run, &finished.results)?;
         let report = ComparisonReport::new(&summary)?.with_details(contest.kept.len());
-        match args.run.json {
+        match args.flags.run.json {
             true => console::json(Some(&folder), report),
             false => console::out(&text::printable(&report.text())),
         }

@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 use serde::Serialize;
 
 use super::{Verdict, console, options};
-use crate::entrants::versions::{self, NewVersion, Version};
+use crate::entrants::versions::{self, NewVersion, Version, tag_of};
 use crate::entrants::{Catalogue, Entry};
 use crate::records::{RunFile, save_output};
 use crate::reports::history::History;
@@ -50,20 +50,20 @@ impl TagFlags {
         bots: &mut [Entry],
         earlier: Option<&RunFile>,
         catalogue: &Catalogue<'_>,
-    ) -> Result<Option<NewVersion>> {
+    ) -> Result<NewVersion> {
         let Some(tag) = &self.tag else {
             if self.comment.is_some() {
                 bail!("--comment describes a version: name it with --tag");
             }
-            return Ok(None);
+            return Ok(NewVersion::default());
         };
         let is_entered = bots
             .iter()
-            .any(|bot| versions::tag_of(&bot.record.command) == Some(tag));
-        let untagged = bots
-            .iter_mut()
-            .filter(|bot| versions::tag_of(&bot.record.command).is_none());
-        let mut untagged = Vec::from_iter(untagged);
+            .any(|bot| tag_of(&bot.record.command) == Some(tag));
+        let mut untagged = Vec::from_iter(
+            bots.iter_mut()
+                .filter(|bot| tag_of(&bot.record.command).is_none()),
+        );
         let count = untagged.len();
         if is_entered || count > 1 {
             untagged.retain(|bot| !bot.is_built_in());
@@ -71,10 +71,11 @@ impl TagFlags {
         let comment = self.comment.as_deref().unwrap_or_default();
         match &mut untagged[..] {
             // A tagged tournament that is resumed has entered the version already.
-            [] if is_entered => Version::open(catalogue.game, tag)?
-                .describe(comment)
-                .map(|()| None),
-            [bot] => bot.tag(tag, comment, earlier, catalogue).map(Some),
+            [] if is_entered => {
+                Version::open(catalogue.game, tag)?.describe(comment)?;
+                Ok(NewVersion::default())
+            }
+            [bot] => bot.tag(tag, comment, earlier, catalogue),
             _ => bail!(
                 "--tag keeps one bot, not {count}: give one --bot of your own, besides built-in bots and any that are written @NAME"
             ),

@@ -1,63 +1,82 @@
-//! What `tournament` and `compare` share: their request, and how they end.
+//! What `tournament` and `compare` share: their flags, their request, and how they end.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Result, bail};
 
 use super::options::{DealFlags, GameFlags, RunFlags};
 use super::{Verdict, console};
-use crate::process::Interrupted;
+use crate::process::{Interrupted, OutOfMemory};
 use crate::records::{Command, GeneratorRecord};
 use crate::reports::commands::resume_command;
-use crate::tournament::{self, EarlierRun, Request, Unscored};
+use crate::tournament::{self, EarlierRun, Entered, Request, Unscored};
 
-/// What the flags ask for, over the values of the run being resumed. It has no bots yet.
-/// It may have no generators and no seeds.
-pub fn request(
-    command: Command,
-    is_class: bool,
-    game: Option<&str>,
-    (deals, flags, run_flags): (&DealFlags, &GameFlags, &RunFlags),
-    out: Option<PathBuf>,
-    earlier: Option<EarlierRun>,
-) -> Result<Request> {
-    let old = earlier.as_ref().map(|earlier| &earlier.run);
-    let game = tournament::open_game(game, earlier.as_ref(), console::notify)?;
-    let suite = deals.suite(&*game)?;
-    let mut base = flags.defaults(is_class);
-    base.rules = suite.map_or(base.rules, |suite| suite.rules.into());
-    let settings = flags.settings(&*game, old.map_or(base, |old| old.settings.clone()))?;
-    let mut run = run_flags.run_file(&*game, command, settings, old)?;
-    // A bot can find a well-known seed from its `bot_seed`, so a class gets none by default.
-    let draws_default = is_class && old.is_none() && deals.seeds.is_none() && suite.is_none();
-    run.random_seeds |= deals.is_random() || draws_default;
+#[derive(clap::Args)]
+pub struct SeriesFlags {
+    #[command(flatten)]
+    deals: DealFlags,
+    #[command(flatten)]
+    pub game: GameFlags,
+    #[command(flatten)]
+    pub run: RunFlags,
+}
 
-    let mut generators = deals.generators.clone();
-    if generators.is_empty() {
-        match suite {
-            Some(suite) => generators.extend(suite.generators.iter().map(|&name| name.into())),
-            None => {
-                let given = old
-                    .iter()
-                    .flat_map(|old| &old.generators)
-                    .filter(|it| it.alias.is_none());
-                generators.extend(given.map(GeneratorRecord::spec));
-            }
-        }
+impl SeriesFlags {
+    /// Claims the run that a resume means: the one in `--out`, or else one that fits what was entered.
+    pub fn run_to_resume(&self, entered: &Entered, redo: &[String]) -> Result<Option<EarlierRun>> {
+        let out = self
+            .run
+            .out
+            .clone()
+            .map_or_else(|| entered.find_run(), Ok)?;
+        EarlierRun::open(&out, entered.command, redo)
     }
-    let drawn = earlier.as_ref().filter(|earlier| earlier.run.random_seeds);
-    let drawn = drawn.map(|earlier| earlier.seeds.clone());
-    Ok(Request {
-        seeds: deals.seeds(suite, drawn.unwrap_or_default())?,
-        game,
-        run,
-        bots: Vec::new(),
-        generators,
-        out,
-        build: flags.build(),
-        secrets: deals.seed_file().into_iter().cloned().collect(),
-        earlier,
-    })
+
+    /// What the flags ask for, over the values of the run being resumed. It has no bots yet.
+    /// It may have no generators and no seeds.
+    pub fn request(
+        &self,
+        entered: &Entered,
+        is_class: bool,
+        earlier: Option<EarlierRun>,
+    ) -> Result<Request> {
+        let (deals, old) = (&self.deals, earlier.as_ref().map(|earlier| &earlier.run));
+        let game = tournament::open_game(entered.game, earlier.as_ref(), console::notify)?;
+        let suite = deals.suite(&*game)?;
+        let mut base = self.game.defaults(is_class);
+        base.rules = suite.map_or(base.rules, |suite| suite.rules.into());
+        let settings = self
+            .game
+            .settings(&*game, old.map_or(base, |old| old.settings.clone()))?;
+        let mut run = self.run.run_file(&*game, entered.command, settings, old)?;
+        run.working_folder = std::env::current_dir()?.to_string_lossy().into();
+        // A bot can find a well-known seed from its `bot_seed`, so a class gets none by default.
+        let draws_default = is_class && old.is_none() && deals.seeds.is_none() && suite.is_none();
+        run.random_seeds |= deals.is_random() || draws_default;
+
+        let generators = match (&deals.generators[..], suite, old) {
+            ([], Some(suite), _) => suite.generators.iter().map(|&name| name.into()).collect(),
+            ([], None, Some(old)) => {
+                let given = old.generators.iter().filter(|known| known.alias.is_none());
+                given.map(GeneratorRecord::spec).collect()
+            }
+            (given, ..) => given.to_vec(),
+        };
+        let drawn = earlier.as_ref().filter(|earlier| earlier.run.random_seeds);
+        let drawn = drawn.map(|earlier| earlier.seeds.clone());
+        let resumed = earlier.as_ref().map(|earlier| earlier.path().into());
+        Ok(Request {
+            seeds: deals.seeds(suite, drawn.unwrap_or_default())?,
+            game,
+            run,
+            bots: Vec::new(),
+            generators,
+            out: resumed.or(self.run.out.clone()),
+            build: self.game.build(),
+            secrets: deals.seed_file().into_iter().cloned().collect(),
+            earlier,
+        })
+    }
 }
 
 /// Calls `report` if the games were all `played`, were interrupted or were left unscored. Any error says how to go on.
@@ -76,9 +95,9 @@ pub fn conclude(
             let _ = report();
             Err(error.context(format!("Interrupted. {advice}")))
         }
-        Err(error) if error.is::<Unscored>() => {
+        Err(error) if error.is::<Unscored>() || error.is::<OutOfMemory>() => {
             report()?;
-            bail!("{error}\n{advice}")
+            bail!("{error:#}\n{advice}")
         }
         // Closing the run has failed too, with the error that says that its folder was moved.
         Err(error) if !folder.exists() => report().and(Err(error)),

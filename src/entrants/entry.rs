@@ -1,21 +1,19 @@
 //! A bot that has been named, and its place in a run.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 
 use super::building::{BuildFailure, Built};
-use super::copies::{Copier, Listing, Snapshot};
-use super::files;
+use super::copies::Listing;
 use super::recipes::{self, Recipe};
 use super::spec::{self, Catalogue};
 use super::toolchains::installations::{self, EXTRA_PATHS, PATH_VARIABLES};
-use super::toolchains::{programs, python};
-use super::versions::{self, NewVersion};
+use super::toolchains::programs;
+use super::versions::{self, NewVersion, Version};
 use crate::process::{self, command_line};
 use crate::records::{BUILT_IN_PREFIX, BotRecord, Fingerprint, PERSON, RunFile, Settings};
-use crate::text;
 
 /// A bot that is not yet built.
 pub struct Entry {
@@ -37,9 +35,12 @@ impl Entry {
     /// Reads `[LABEL=]BOT`.
     pub fn parse(spec: &str, catalogue: &Catalogue) -> Result<Self> {
         let (label, command) = spec::split_label(spec)?;
-        let (command, notice) = spec::unambiguous(command, catalogue);
+        let (command, mut notice) = spec::unambiguous(command, catalogue);
         let recipe = match versions::split_tag(&command) {
-            Some((tag, args)) => versions::restore(tag, args, catalogue),
+            Some((tag, args)) => Version::open(catalogue.game, tag).and_then(|version| {
+                notice = version.warning();
+                version.restore(args, catalogue)
+            }),
             None => spec::resolve(&command, catalogue),
         };
         let recipe = recipe.with_context(|| match label {
@@ -53,25 +54,12 @@ impl Entry {
         })
     }
 
-    /// Reads `[LABEL=]BOT` for a resumed run. A bot that is among `copied` needs no original.
-    pub fn parse_again(spec: &str, copied: &[&BotRecord], catalogue: &Catalogue) -> Result<Self> {
-        let (label, command) = spec::split_label(spec)?;
-        let plain = |command: &str| PathBuf::from(command.trim_start_matches("./"));
-        let is_meant = |bot: &&&BotRecord| {
-            plain(&bot.command) == plain(&command_line::portable(command))
-                && label.is_none_or(|label| label == bot.label)
-        };
-        let known = copied.iter().find(is_meant);
-        Self::parse(spec, catalogue).or_else(|error| known.map(|it| Self::copied(it)).ok_or(error))
-    }
-
     /// Enters a bot whose copy the resumed run has.
     pub fn copied(record: &BotRecord) -> Self {
+        let failure = BuildFailure::unusable(&anyhow!("the run's copy is missing"));
         Self {
             record: record.clone(),
-            recipe: Err(BuildFailure::unusable(&anyhow!(
-                "the run's copy is missing"
-            ))),
+            recipe: Err(failure),
             notice: None,
         }
     }
@@ -106,12 +94,12 @@ impl Entry {
         // The user's own bot of a built-in's name is recorded as a path.
         let mut entry = match spec::built_in(&record.command) {
             Some(_) => Self::built_in(&record.command, catalogue)?,
-            None => Self::parse(&spec::with_label("bot", &record.command), catalogue)?,
+            None => Self::parse(&spec::with_label(&record.label, &record.command), catalogue)?,
         };
         let BotRecord { label, command, .. } = record;
         entry.record.label.clone_from(label);
         if versions::tag_of(command).is_some_and(|tag| tag != label) {
-            entry.notice = Some(format!(
+            entry.notice.get_or_insert(format!(
                 "`{label}` is the kept version {command}, so later edits to it do not count"
             ));
         }
@@ -151,7 +139,7 @@ impl Entry {
         catalogue: &Catalogue,
     ) -> Result<NewVersion> {
         let recipe = self.recipe.as_ref().map_err(Clone::clone)?;
-        let version = NewVersion::keep(tag, comment, (&self.record.command, recipe), catalogue)?;
+        let version = NewVersion::keep(tag, comment, &self.record.command, recipe, catalogue)?;
         let kept = Self::parse(&format!("{}{tag}", versions::MARK), catalogue)?;
         let label = &mut self.record.label;
         if *label == spec::tidy_label(&recipe.name)
@@ -168,31 +156,26 @@ impl Entry {
         let Ok(recipe) = &self.recipe else {
             return vec![self.record.command.clone().into()];
         };
-        let original = self
-            .record
-            .copy
-            .iter()
-            .map(|copy| copy.original.clone().into());
-        recipe.own_paths().into_iter().chain(original).collect()
+        let mut paths = recipe.own_paths();
+        paths.extend(
+            self.record
+                .copy
+                .iter()
+                .map(|copy| copy.original.clone().into()),
+        );
+        paths
     }
 
-    /// Its own files and folders. Those of a kept version are given where they were kept from.
+    /// Its own files and folders. Those of a copy are given where they were copied from.
     pub fn original_paths(&self) -> Vec<PathBuf> {
-        let workspace = self
-            .recipe
-            .as_ref()
-            .ok()
-            .and_then(|it| it.workspace.as_ref());
-        let original = |path: &Path| {
-            let workspace = workspace?;
-            Some(
-                workspace
-                    .base
-                    .join(path.strip_prefix(workspace.folder()).ok()?),
-            )
-        };
-        let paths = self.private_paths().into_iter();
-        paths.map(|path| original(&path).unwrap_or(path)).collect()
+        let paths = self.private_paths();
+        match self.recipe.as_ref().map(|recipe| &recipe.workspace) {
+            Ok(Some(workspace)) => paths
+                .iter()
+                .map(|path| workspace.original_of(path))
+                .collect(),
+            _ => paths,
+        }
     }
 
     /// The folder that a run copies. A submission that cannot run has one too, unless it is a link.
@@ -207,74 +190,23 @@ impl Entry {
         }
     }
 
-    /// Makes the bot play a workspace of the run's copy. `snapshot` says where that is stored, and
-    /// `may_build` is false under `--no-build`.
-    pub fn check_out(
-        &mut self,
-        mut snapshot: Snapshot,
-        copier: &Copier,
-        game: &str,
-        may_build: bool,
-    ) -> Result<()> {
-        let copy = self.record.copy.as_ref().context("the run has no copy")?;
-        let kept = recipes::for_path(&snapshot.stored, &copy.args, game)?;
-        snapshot.base = process::canonicalize(".")?
-            .join(&copy.original)
-            .components()
-            .collect();
-        snapshot.names = vec![PathBuf::new()];
-        snapshot.cache_name = (!self.record.submission).then(|| snapshot.base.clone());
-        // No run builds in a class's folder, so `--no-build` may find nothing built there.
-        let is_unbuilt = |listing: Listing| {
-            let has_cache = (listing.left_out.iter()).any(|it| it.1 == files::LeftOut::BuildCache);
-            !has_cache
-                && !listing
-                    .files()
-                    .any(|(_, path)| files::is_build_product(path))
-        };
-        let must_build =
-            !may_build && self.record.submission && is_unbuilt(Listing::of(&snapshot.base));
-        snapshot.has_build = match kept.build {
-            Some(recipes::Build::Manifest(_)) => may_build || must_build,
-            ref build => build.is_some(),
-        };
-        let workspace = copier.check_out(snapshot)?;
-        let recipe = recipes::for_path(&workspace.folder(), &copy.args, game)?;
-        self.recipe = Ok(Recipe {
-            must_build,
-            ..recipe
-        }
-        .in_workspace(workspace));
-        Ok(())
-    }
-
     /// For an isolated bot whose manifest, command or links lead to a file that it will not be shown.
     pub fn warning_of_unseen_files(&self, settings: &Settings) -> Option<String> {
-        let recipe = self
-            .recipe
-            .as_ref()
-            .ok()
-            .filter(|_| settings.sandbox && !self.record.submission)?;
+        if !settings.sandbox || self.record.submission {
+            return None;
+        }
+        let recipe = self.recipe.as_ref().ok()?;
         let folder = recipe.folder.as_ref()?;
-        let mut used = Vec::from_iter(
-            Listing::of(folder)
-                .entries
-                .into_values()
-                .map(|it| it.into_path()),
-        );
+        let entries = Listing::of(folder).entries.into_values();
+        let mut used = Vec::from_iter(entries.map(|entry| entry.into_path()));
         used.extend(recipe.pinned_files(settings).into_values());
-        let lists = PATH_VARIABLES
-            .iter()
-            .filter_map(|name| programs::variable(&recipe.run, name));
-        used.extend(
-            lists
-                .flat_map(std::env::split_paths)
-                .map(|path| folder.join(path)),
-        );
-        let shown = installations::extra_paths()
-            .into_iter()
-            .chain(self.private_paths());
-        let shown = Vec::from_iter(shown.flat_map(process::canonicalize));
+        for name in PATH_VARIABLES {
+            if let Some(list) = programs::variable(&recipe.run, name) {
+                used.extend(std::env::split_paths(list).map(|path| folder.join(path)));
+            }
+        }
+        let shown = [installations::extra_paths(), self.private_paths()].concat();
+        let shown = Vec::from_iter(shown.iter().flat_map(process::canonicalize));
         let unseen = used.iter().flat_map(process::canonicalize).find(|path| {
             !installations::is_system(path) && !shown.iter().any(|it| path.starts_with(it))
         })?;
@@ -284,31 +216,6 @@ impl Entry {
             self.record.label,
             unseen.display()
         ))
-    }
-
-    /// The real path of its script, if it has no folder of its own.
-    fn loose_script(&self) -> Option<PathBuf> {
-        let recipe = self.recipe.as_ref().ok().filter(|it| it.folder.is_none())?;
-        process::canonicalize(recipe.code.first()?).ok()
-    }
-}
-
-/// Finds, for each script, the Python library modules that other bots beside it would hide.
-pub fn note_neighbours(bots: &mut [Entry]) {
-    let entered: HashSet<PathBuf> = bots.iter().filter_map(Entry::loose_script).collect();
-    for bot in bots {
-        let (Some(script), Ok(recipe)) = (bot.loose_script(), &mut bot.recipe) else {
-            continue;
-        };
-        // An author's own `queue.py` is meant to be imported. A file that says `ready` is a bot.
-        let is_bot = |file: &PathBuf| {
-            let code = text::read(file, text::MIB).unwrap_or_default();
-            entered.contains(file) || code.split(['"', '\'', '\\']).any(|word| word == "ready")
-        };
-        recipe.hidden_modules = python::namesakes(&script)
-            .filter(|(_, file)| bot.record.submission || is_bot(file))
-            .map(|(module, _)| module)
-            .collect();
     }
 }
 

@@ -7,6 +7,9 @@ use std::sync::LazyLock;
 
 use anyhow::{Context, Result};
 use glob::Pattern;
+use rand::RngExt;
+use rand::rand_core::UnwrapErr;
+use rand::rngs::SysRng;
 use tempfile::TempDir;
 use walkdir::{DirEntry, WalkDir};
 
@@ -33,9 +36,15 @@ static CLUTTER: LazyLock<Vec<Pattern>> = LazyLock::new(|| {
 static LOGS: LazyLock<Vec<Pattern>> =
     LazyLock::new(|| patterns("*.log *.tmp nohup.out slurm-*.out"));
 
+/// The start of the name of each temporary folder of this process, and of no other.
+pub fn temporary_prefix() -> String {
+    static ID: LazyLock<u64> = LazyLock::new(|| UnwrapErr(SysRng).random());
+    format!(".tilejudge-{:x}-", *ID)
+}
+
 /// A folder that no copy of a bot includes, even if the temporary folder lies in the bot's.
 pub fn temporary_folder() -> Result<TempDir> {
-    TempDir::with_prefix(".tilejudge-")
+    TempDir::with_prefix(temporary_prefix())
         .context("the temporary folder cannot be written: set TMPDIR to one that can")
 }
 

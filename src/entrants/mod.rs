@@ -20,7 +20,7 @@ pub mod versions;
 mod entry;
 
 pub use building::{BuildFailure, BuildOptions, Builder, Built};
-pub use entry::{Entrant, Entry, check_labels, note_neighbours};
+pub use entry::{Entrant, Entry, check_labels};
 pub use recipes::Recipe;
 pub use recipes::java::out_of_memory;
 pub use recipes::manifest::{MANIFEST, is_manifest};

@@ -7,6 +7,7 @@ use std::str::FromStr;
 
 use anyhow::{Result, anyhow};
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
 use super::{ClassRecord, FaultScore, KeepLogs, RankBy, Settings, check_format};
 
@@ -36,7 +37,7 @@ pub struct Fingerprint {
 }
 
 /// A run's copy of a bot's folder.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CopyRecord {
     /// Its name in `RUN/bots`.
     pub folder: String,
@@ -45,6 +46,9 @@ pub struct CopyRecord {
     /// The arguments that followed the folder in `--bot`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub args: Vec<String>,
+    /// The folders of installed packages that it borrows from the original.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub packages: Vec<String>,
 }
 
 impl CopyRecord {
@@ -92,6 +96,9 @@ pub struct RunFile {
     /// The version of the referee that wrote it.
     pub referee: String,
     pub command: Command,
+    /// Where that command was given. The relative paths below start from there.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub working_folder: String,
     pub game: String,
     /// `None` for a built-in game.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -153,10 +160,23 @@ pub struct GeneratorRecord {
 }
 
 impl GeneratorRecord {
-    pub fn of_student(label: String, random: u64, files: BTreeMap<String, String>) -> Self {
+    /// Its alias comes from its files, so all shards agree on it, and it tells nothing of its author.
+    /// It is not among the `taken` ones, which it joins.
+    pub fn of_student(
+        label: String,
+        files: BTreeMap<String, String>,
+        taken: &mut BTreeSet<String>,
+    ) -> Self {
+        let mut alias = String::from_iter(files.values().map(String::as_str));
+        loop {
+            alias = STUDENT_PREFIX.to_owned() + &hex::encode(&Sha256::digest(&alias)[..4]);
+            if taken.insert(alias.clone()) {
+                break;
+            }
+        }
         Self {
             name: label,
-            alias: Some(format!("{STUDENT_PREFIX}{random:08x}")),
+            alias: Some(alias),
             fingerprint: Fingerprint {
                 files,
                 ..Fingerprint::default()

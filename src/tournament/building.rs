@@ -1,30 +1,78 @@
 //! Builds a run's bots, side by side.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use super::Notice;
-use crate::entrants::{self, BuildOptions, Builder, Built, Entrant, Entry, files};
+use crate::entrants::copies::Listing;
+use crate::entrants::{BuildOptions, Builder, Built, Entrant, Entry, files};
 use crate::process::{self, OutOfMemory, Sandbox, Supervisor};
-use crate::records::Settings;
-use crate::referee::{GameKind, ProgramGame};
+use crate::records::{RunFolder, Settings};
+use crate::referee::GameKind;
 use crate::workers;
 
 fn needs_build(bot: &Entry, options: BuildOptions) -> bool {
     (bot.recipe.as_ref()).is_ok_and(|recipe| options.will_build(recipe))
 }
 
+/// If bots are isolated, keeps from each of them the other bots, the game, earlier runs and `secrets`.
+pub fn hide(
+    builder: &mut Builder,
+    game: &dyn GameKind,
+    bots: &[Entry],
+    mut secrets: Vec<PathBuf>,
+) -> Result<()> {
+    let settings = &builder.settings;
+    secrets.push("results".into());
+    if let Some(game) = game.program().filter(|_| settings.is_isolated()) {
+        let paths = game.private_paths();
+        let originals = bots.iter().flat_map(Entry::original_paths);
+        let originals = Vec::from_iter(originals.flat_map(process::canonicalize));
+        for folder in paths.iter().flat_map(process::canonicalize) {
+            ensure!(
+                !originals.contains(&folder),
+                "a bot's folder is also the game's, so the game cannot be hidden from it: \
+                 give the bot a folder of its own, or name its script"
+            );
+            // Under `--run-as` alone a folder that holds a bot stays open, so its files are closed.
+            if !settings.sandbox && originals.iter().any(|bot| bot.starts_with(&folder)) {
+                let own = Listing::with(&folder, false, |path| {
+                    !originals.iter().any(|bot| bot == path)
+                });
+                secrets.extend(own.files().map(|(_, path)| path.to_owned()));
+            }
+        }
+        secrets.extend(paths);
+    }
+    let recipes = bots.iter().flat_map(|bot| &bot.recipe);
+    for recipe in recipes.filter(|recipe| settings.sandbox && recipe.workspace.is_none()) {
+        secrets.extend(recipe.folder.iter().flat_map(|folder| runs_in(folder)));
+    }
+    let bots = bots.iter().flat_map(Entry::private_paths);
+    builder.environment.hide(bots, &secrets)
+}
+
+/// The runs in a bot's folder, which hold seeds and games. A `results` folder stands for all that it holds.
+fn runs_in(folder: &Path) -> BTreeSet<PathBuf> {
+    let left_out = Listing::of(folder).left_out.into_iter();
+    let runs = left_out.filter(|(name, _)| RunFolder::is_run(&folder.join(name)));
+    let hidden = runs.map(|(name, _)| {
+        let results = name.ancestors().find(|above| above.ends_with("results"));
+        folder.join(results.unwrap_or(&name))
+    });
+    hidden.collect()
+}
+
 /// A submission that fails to build is entered all the same. Any other bot's failure is an error.
 pub fn build_all(
-    mut bots: Vec<Entry>,
+    bots: Vec<Entry>,
     jobs: usize,
     builder: &Builder,
     supervisor: &mut Supervisor,
     notify: fn(Notice),
 ) -> Result<Vec<Entrant>> {
-    entrants::note_neighbours(&mut bots);
     let build = |supervisor: &mut Supervisor, bot: Entry| {
         let unseen = bot.warning_of_unseen_files(&builder.settings);
         (bot.notice.iter().cloned().chain(unseen))
@@ -104,14 +152,9 @@ pub fn build_apart(
     })?;
     let submissions = bots.iter().filter(|bot| bot.record.submission);
     let classes = submissions.filter_map(|bot| Path::new(&bot.record.command).parent());
-    let mut secrets = Vec::from_iter(classes.chain([Path::new("results")]).map(PathBuf::from));
+    let mut secrets = Vec::from_iter(classes.map(PathBuf::from));
     secrets.dedup();
-    secrets.extend(
-        game.program()
-            .into_iter()
-            .flat_map(ProgramGame::private_paths),
-    );
-    (builder.environment).hide(bots.iter().flat_map(Entry::private_paths), &secrets)?;
+    hide(&mut builder, game, &bots, secrets)?;
     let entrants = build_all(bots, process::cores(), &builder, supervisor, notify)?;
     Ok((entrants, builder.environment.sandbox))
 }

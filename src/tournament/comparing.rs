@@ -106,7 +106,7 @@ impl ComparisonPlan {
         self.bots.clone_from_slice(&labels);
 
         let known = old.map(|old| old.seeds.clone()).unwrap_or_default();
-        let is_unfinished = old.is_some_and(|old| old.games() < 2 * self.deals);
+        let is_unfinished = old.is_some_and(|old| old.results.len() < 2 * self.deals);
         if !request.seeds.as_slice().is_empty() {
             self.max_deals = max_deals;
         } else if max_deals.is_some() || !is_unfinished {

@@ -3,55 +3,76 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 
+use crate::entrants::files;
 use crate::process;
 
 pub const GAME: &str = "game";
 pub const BOTS: &str = "bots";
+pub const DEALS: &str = "deals";
 pub const WRITTEN: &str = "written";
 
 /// A temporary folder that is laid out like a run's.
 pub struct Draft {
     /// Where the run's folder is, or will be.
     pub out: PathBuf,
-    pub folder: Option<TempDir>,
+    folder: TempDir,
 }
 
 impl Draft {
-    /// The draft's `part`. The draft is made in the nearest folder to the run's that exists, so that
-    /// its copies can be renamed into the run.
-    pub fn place(&mut self, part: &str) -> Result<PathBuf> {
-        let folder = match self.folder.take() {
-            Some(folder) => folder,
-            None => {
-                let out = std::path::absolute(&self.out)?;
-                let near = out.ancestors().find(|it| it.is_dir()).unwrap_or(&out);
-                TempDir::with_prefix_in(".tilejudge-", near)
-                    .with_context(|| format!("cannot write to {}", near.display()))?
-            }
-        };
-        Ok(self.folder.insert(folder).path().join(part))
-    }
-
-    /// Moves each copy into the run's folder, in place of the old copy and of what its bot wrote.
-    pub fn install(self, run_folder: &Path) -> Result<()> {
-        let Some(draft) = &self.folder else {
-            return Ok(());
-        };
-        let mut names = Vec::from_iter(draft.path().join(GAME).exists().then(|| GAME.into()));
-        for entry in fs::read_dir(draft.path().join(BOTS)).into_iter().flatten() {
-            let bot = entry?.file_name();
-            let _ = fs::remove_dir_all(run_folder.join(WRITTEN).join(&bot));
-            names.push(Path::new(BOTS).join(bot));
-        }
-        names.iter().try_for_each(|name| {
-            let target = run_folder.join(name);
-            let _ = fs::remove_dir_all(&target);
-            fs::create_dir_all(target.with_file_name(""))
-                .and_then(|()| process::rename(draft.path().join(name), &target))
-                .with_context(|| format!("cannot write {}", target.display()))
+    /// Makes the draft in the nearest folder to `out` that exists, so that its copies can be renamed into the run.
+    pub fn new(out: &Path) -> Result<Self> {
+        let whole = std::path::absolute(out)?;
+        let near = whole.ancestors().find(|folder| folder.is_dir());
+        let near = near.unwrap_or(&whole);
+        let folder = TempDir::with_prefix_in(files::temporary_prefix(), near)
+            .with_context(|| format!("cannot write to {}: choose another --out", near.display()))?;
+        Ok(Self {
+            out: out.into(),
+            folder,
         })
     }
+
+    pub fn path(&self) -> &Path {
+        self.folder.path()
+    }
+
+    /// Moves the game, each bot and each deal into the run's folder, in place of any old copy.
+    pub fn install(self, run_folder: &Path) -> Result<()> {
+        let mut copies = vec![self.path().join(GAME)];
+        copies.retain(|game| game.exists());
+        for bot in children(&self.path().join(BOTS)) {
+            let name = bot.file_name().unwrap_or_default();
+            let _ = fs::remove_dir_all(run_folder.join(WRITTEN).join(name));
+            copies.push(bot);
+        }
+        for generator in children(&self.path().join(DEALS)) {
+            copies.extend(children(&generator));
+        }
+        for copy in copies {
+            let target = run_folder.join(copy.strip_prefix(self.path())?);
+            let _ = fs::remove_dir_all(&target);
+            fs::create_dir_all(target.with_file_name(""))
+                .and_then(|()| process::rename(&copy, &target))
+                .with_context(|| format!("cannot write {}", target.display()))?;
+        }
+        Ok(())
+    }
+}
+
+fn children(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.map(|entry| entry.path()).collect()
+}
+
+/// Refuses a new run whose folder `name` would replace something in `out`.
+pub fn check_free(out: &Path, name: &str) -> Result<()> {
+    ensure!(
+        out.join(name).symlink_metadata().is_err(),
+        "{} already holds {name}: choose another --out",
+        out.display()
+    );
+    Ok(())
 }

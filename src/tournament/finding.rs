@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use crate::process::command_line;
 use crate::records::{self, BUILT_IN_PREFIX, BotRecord, Command, RunFile, RunFolder, Shard};
 
-/// What was entered beside `--resume`. Whatever was left out matches every run.
+/// What a command names. Beside `--resume`, whatever was left out matches every run.
 pub struct Entered<'a> {
     pub command: Command,
     pub game: Option<&'a str>,
@@ -55,14 +55,16 @@ impl Entered<'_> {
             && (self.bots_from.is_empty() || has_classes)
     }
 
-    /// Whether some `--bot` is this bot's command, alone or after this bot's label.
     fn names(&self, bot: &BotRecord) -> bool {
-        let path = |command: &str| plain(command.trim_start_matches(BUILT_IN_PREFIX).as_ref());
-        self.bots.iter().any(|spec| {
-            let command = spec.strip_prefix(&format!("{}=", bot.label));
-            path(&command_line::portable(command.unwrap_or(spec))) == path(&bot.command)
-        })
+        self.bots.iter().any(|spec| names(spec, bot))
     }
+}
+
+/// Whether a `--bot` is this bot's command, alone or after this bot's label.
+pub fn names(spec: &str, bot: &BotRecord) -> bool {
+    let path = |command: &str| plain(command.trim_start_matches(BUILT_IN_PREFIX).as_ref());
+    let command = spec.strip_prefix(&format!("{}=", bot.label));
+    path(&command_line::portable(command.unwrap_or(spec))) == path(&bot.command)
 }
 
 /// Makes `./bot/` and `bot` equal.

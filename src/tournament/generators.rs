@@ -1,11 +1,11 @@
 //! Opens what `--generator` names.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, bail};
 
-use super::Notice;
-use super::pins::Pins;
+use super::pins::{Pins, RunPins};
+use super::{Notice, Request, student_generators};
 use crate::deals::{self, Program};
 use crate::entrants::recipes::{self, java};
 use crate::entrants::{BuildOptions, Builder};
@@ -13,38 +13,44 @@ use crate::process::{Supervisor, command_line};
 use crate::records::{GeneratorRecord, RunFile, Settings};
 use crate::referee::{DealSource, GameKind, Position};
 
-/// Opens the generators of `--generator` and the students' own, and records them in `run`, sorted by name.
+/// Opens the generators of `--generator`, and records and pins them.
 pub(super) fn open_all(
-    game: &dyn GameKind,
-    specs: &BTreeSet<&str>,
-    students: &[GeneratorRecord],
-    run: &mut RunFile,
-    build: BuildOptions,
+    request: &mut Request,
+    all_pins: &mut RunPins,
     notify: fn(Notice),
-) -> Result<Vec<(Box<dyn DealSource>, Pins)>> {
-    let given = specs.iter().map(|spec| (spec.to_string(), None));
-    let mut opened = BTreeMap::new();
-    for (spec, student) in given.chain(students.iter().map(|it| (it.spec(), Some(it)))) {
-        let (source, mut pins) = open_source(game, &spec, &run.settings, build, notify)?;
-        let (name, (label, command)) = (source.name().to_owned(), deals::split_label(&spec));
-        pins.fingerprint = student.map_or(pins.fingerprint, |it| it.fingerprint.clone());
-        let record = student.cloned().unwrap_or_else(|| GeneratorRecord {
-            name: name.clone(),
+) -> Result<Vec<Box<dyn DealSource>>> {
+    let (game, run) = (&*request.game, &mut request.run);
+    let mut sources = Vec::new();
+    // Results are read back without the spaces round a cell.
+    for spec in BTreeSet::from_iter(request.generators.iter().map(|spec| spec.trim())) {
+        let (source, pins) = open_source(game, spec, &run.settings, request.build, notify)?;
+        let (label, command) = deals::split_label(spec);
+        let is_program = !game.generators().contains(&command) && !deals::is_file(command);
+        if is_program && run.settings.run_as.is_some() && !run.settings.sandbox && run.jobs > 1 {
+            run.jobs = 1;
+            notify(Notice::Warning("playing one game at a time, as a running bot could read the seed on a generator's command line".into()));
+        }
+        run.generators.push(GeneratorRecord {
+            name: source.name().into(),
             command: label.map(|_| command.into()),
             seeded: source.is_seeded(),
             ..GeneratorRecord::default()
         });
-        if opened
-            .insert(name.clone(), (record, (source, pins)))
-            .is_some()
-        {
-            bail!(
-                "two generators have the label `{name}`: give one another with --generator LABEL=G"
-            );
-        }
+        request.secrets.extend_from_slice(&pins.secrets);
+        all_pins.generators.insert(source.name().into(), pins);
+        sources.push(source);
     }
-    let sources;
-    (run.generators, sources) = opened.into_values().unzip();
+    Ok(sources)
+}
+
+/// Opens the deals that a run keeps of students' generators.
+pub(super) fn open_kept(game: &dyn GameKind, run: &RunFile) -> Result<Vec<Box<dyn DealSource>>> {
+    let mut sources = Vec::<Box<dyn DealSource>>::new();
+    for student in student_generators::of_run(run) {
+        let folder = student.command.as_deref().unwrap_or_default();
+        let source = game.open_generator(folder, None, &mut drop)?;
+        sources.push(Box::new(Labelled(student.name.clone(), source)));
+    }
     Ok(sources)
 }
 

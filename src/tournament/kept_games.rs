@@ -12,8 +12,8 @@ use anyhow::{Context, Result};
 
 use super::merge;
 use crate::entrants::versions::{self, Version};
-use crate::process;
 use crate::records::{self, BotRecord, Command, GameResult, RunFile, RunFolder, Settings};
+use crate::{process, text};
 
 /// Games by generator and seed, each with the folder of its run.
 pub type GamesByDeal<'a> = HashMap<(&'a str, u64), (&'a GameResult, &'a Path)>;
@@ -26,25 +26,19 @@ pub struct KeptGames {
 
 /// Whether two runs' games on `generator` can be compared: the deals, rules and limits are the same.
 pub fn are_comparable(one: &RunFile, other: &RunFile, generator: &str) -> bool {
-    let is_same_game = one.game == other.game && one.game_conflict(other).is_none();
-    let [one, other] = [one, other].map(|run| {
-        // Reuse changes only how long a run takes.
-        let settings = Settings {
-            reuse: false,
-            ..run.settings.clone()
-        };
-        let record = run.generator(generator);
-        (
-            settings,
-            record.map(|it| {
-                (
-                    &it.fingerprint.files,
-                    it.alias.is_none().then_some(&it.command),
-                )
-            }),
-        )
-    });
-    is_same_game && one == other
+    // Reuse changes only how long a run takes.
+    let settings = |run: &RunFile| Settings {
+        reuse: false,
+        ..run.settings.clone()
+    };
+    let (Some(ours), Some(theirs)) = (one.generator(generator), other.generator(generator)) else {
+        return false;
+    };
+    one.game == other.game
+        && one.game_conflict(other).is_none()
+        && settings(one) == settings(other)
+        && ours.other_command(theirs).is_none()
+        && ours.fingerprint.files == theirs.fingerprint.files
 }
 
 /// A fault before the first move is more often the machine's, such as a missing package.
@@ -121,27 +115,22 @@ pub(super) fn keep(
         let mut own = Vec::from_iter(results.iter().filter(|result| *result.bot == bot.label));
         own.retain(|result| !reused.contains_key(&result.deal()));
         let record = kept.comparable_with(run);
-        let pairs = own
-            .iter()
-            .filter_map(|&now| Some((record.get(&now.deal())?.0, now)));
-        let outcome = |game: &GameResult| (game.score, game.turns, game.status);
-        let differing = Vec::from_iter(
-            pairs.filter(|(then, now)| !then.status.is_fault() && outcome(then) != outcome(now)),
-        );
-        if let Some((then, now)) = differing.first() {
-            let describe = |game: &GameResult| {
-                format!("{} in {} turns ({})", game.score, game.turns, game.status)
-            };
+        let outcome =
+            |game: &GameResult| format!("{} in {} turns ({})", game.score, game.turns, game.status);
+        let mut differing = own.iter().filter_map(|now| {
+            let (then, _) = record.get(&now.deal())?;
+            (!then.status.is_fault() && outcome(then) != outcome(now)).then_some((then, now))
+        });
+        if let Some((then, now)) = differing.next() {
+            let (deals, then) = (text::count(1 + differing.count(), "deal"), outcome(then));
             warn(format!(
-                "{} no longer repeats its record on {}: on {}, seed {}, it scored {}, and now {}. \
+                "{} no longer repeats its record on {deals}: on {}, seed {}, it scored {then}, and now {}. \
                  Its record is unchanged, and gets none of this run's games. It may read a file \
                  outside its folder, or play by the clock or by chance",
                 bot.command,
-                crate::text::count(differing.len(), "deal"),
                 now.generator,
                 now.seed,
-                describe(then),
-                describe(now),
+                outcome(now),
             ));
         } else if !own.is_empty() {
             let run = RunFile {

@@ -8,10 +8,12 @@ use anyhow::{Context, Result, bail};
 
 use super::Finished;
 use super::audit::{self, Key, game_name, listed};
+use super::draft::{self, BOTS, DEALS, GAME};
 use super::pins::conflict;
-use super::{bot_copies, game_copy, student_generators};
+use super::{bot_copies, student_generators};
 use crate::deals::Seeds;
-use crate::process::{Interrupted, check_interrupt};
+use crate::entrants::copies::{Copier, Listing};
+use crate::process::{self, Interrupted, check_interrupt};
 use crate::records::{self, Command, GameResult, RunFile, RunFolder};
 
 /// A result, and the folder of the run that it is from.
@@ -92,7 +94,7 @@ pub fn merge(
 ) -> Result<Finished> {
     let mut merged: Option<RunFile> = None;
     let (mut plans, mut games, mut problems) = (Vec::<(RunFile, Seeds)>::new(), vec![], vec![]);
-    let mut bots = Vec::new();
+    let mut bot_folders = HashMap::new();
     for path in paths {
         let (run, results) = audit::read_run(path)?;
         let merged = merged.get_or_insert_with(|| run.clone());
@@ -104,7 +106,11 @@ pub fn merge(
             problems.push(listed(&trouble, names).unwrap_or(format!("no games {trouble}")));
         }
         merged.absorb(&run);
-        bots.push((path.clone(), run.bots.clone()));
+        for bot in &run.bots {
+            if let Some(copy) = bot_copies::copy_of(path, bot) {
+                bot_folders.entry(bot.label.clone()).or_insert(copy);
+            }
+        }
         games.extend(results.into_iter().map(|result| (result, path.as_path())));
         // Shards share one plan.
         if plans.iter().all(|(known, _)| known.plan() != run.plan()) {
@@ -129,19 +135,42 @@ pub fn merge(
     run.seeds = Seeds::new(seeds.copied().collect()).to_string();
     (run.command, run.shard) = (Command::Report, None);
     adjust(&mut run);
-    game_copy::check_free(&run, out)?;
+    if let Some(out) = out.filter(|_| run.game_folder.is_some()) {
+        draft::check_free(out, GAME)?;
+    }
     let folder = out.map_or_else(|| RunFolder::create_unique(&run.game), RunFolder::create)?;
-    if run.game_folder.is_some() {
-        game_copy::merge(&paths[0], folder.path())?;
-    }
-    for part in paths {
-        student_generators::merge(part, folder.path(), &mut run)?;
-    }
-    bot_copies::merge(folder.path(), &mut run, &bots)?;
+    take_copies(paths, &bot_folders, folder.path(), &mut run)?;
     let games = games
         .into_iter()
         .map(|game| check_interrupt().map(|()| game));
     write_run(folder, run, games, paths)
+}
+
+/// Gives a merged run the game, the deals and the bots that its parts have.
+fn take_copies(
+    parts: &[PathBuf],
+    bot_folders: &HashMap<String, PathBuf>,
+    folder: &Path,
+    run: &mut RunFile,
+) -> Result<()> {
+    let copier = Copier::new(&run.settings, &[], Some(folder))?;
+    if run.game_folder.is_some() {
+        copier.store(&Listing::of(&parts[0].join(GAME)), &folder.join(GAME))?;
+    }
+    for deals in parts.iter().map(|part| part.join(DEALS)) {
+        if deals.is_dir() && student_generators::of_run(run).count() > 0 {
+            process::copy_tree(&deals, &folder.join(DEALS), |_| true)?;
+        }
+    }
+    student_generators::locate(run, folder);
+    let names = Vec::from_iter(run.bots.iter().map(|bot| run.folder_name(&bot.label)));
+    for (bot, name) in run.bots.iter_mut().zip(names) {
+        if let (Some(copy), Some(from)) = (&mut bot.copy, bot_folders.get(&bot.label)) {
+            copier.store(&Listing::of(from), &folder.join(BOTS).join(&name))?;
+            copy.folder = name;
+        }
+    }
+    Ok(())
 }
 
 /// Fills an empty folder with a run of games from other runs, and with the added columns of `origins`.

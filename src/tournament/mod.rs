@@ -15,12 +15,14 @@ mod merge;
 mod opening;
 mod pins;
 mod plan;
+mod request;
 mod resume;
 mod runner;
 mod student_generators;
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::ops::ControlFlow;
+use std::sync::Mutex;
 
 use anyhow::{Result, ensure};
 
@@ -33,13 +35,14 @@ pub use generators::open_source;
 pub use job::Job;
 pub use kept_games::{GamesByDeal, KeptGames, are_comparable};
 pub use merge::merge;
-pub use opening::{Notice, Request};
 pub use plan::Fixture;
+pub use request::Request;
 pub use resume::EarlierRun;
 pub use runner::{FaultReport, GameRunner, Played};
 
 use pins::RunPins;
 
+use crate::entrants::copies::Leftovers;
 use crate::process::OutOfMemory;
 use crate::records::{Command, GameResult, ResultsWriter, RunFile, RunFolder};
 use crate::referee::{GameFailure, Supervision};
@@ -53,6 +56,12 @@ const FAILURES_SHOWN: usize = 5;
 #[error("{} left unscored, as the game failed. That is no bot's loss: mend the game, and resume", crate::text::count(*.0, "game"))]
 pub struct Unscored(usize);
 
+/// Something to tell the user while a run gets ready.
+pub enum Notice {
+    Building(String),
+    Warning(String),
+}
+
 /// A run that is being played.
 pub struct Run {
     pub runner: GameRunner,
@@ -60,9 +69,8 @@ pub struct Run {
     results: Vec<GameResult>,
     writer: ResultsWriter,
     pins: RunPins,
-    /// Holds the files that students' generators deal from.
-    _dealt: Option<student_generators::Deals>,
     notify: fn(Notice),
+    _leftovers: Option<Leftovers>,
 }
 
 /// A run's settings and results, in a folder that this process may write.
@@ -96,65 +104,53 @@ impl Run {
         mut fixtures: Vec<Fixture>,
         mut on_game: impl FnMut(&GameRunner, &Played) -> ControlFlow<()>,
     ) -> Result<()> {
-        let Self {
-            runner,
-            results,
-            writer,
-            pins,
-            notify,
-            ..
-        } = self;
-        let (jobs, pin) = (runner.run.jobs.min(fixtures.len()), runner.run.pin);
-        let warn = |warning| notify(Notice::Warning(warning));
-        if runner.run.settings.reuse || runner.run.settings.sandbox {
+        let (runner, run) = (&self.runner, &self.runner.run);
+        let warn = |warning| (self.notify)(Notice::Warning(warning));
+        if run.settings.reuse || run.settings.sandbox {
             job::order_for_reuse(&mut fixtures);
         }
-        results.reserve_exact(fixtures.len().min(1 << 20));
+        self.results.reserve_exact(fixtures.len().min(1 << 20));
         let mut unscored = 0;
-        let played = workers::run(
-            jobs,
-            fixtures.into_iter(),
-            |index| Job::start(pin.then_some(index)),
-            |job, fixture| {
-                let supervision = Supervision::default();
-                let played = (runner.begin(fixture))
-                    .and_then(|position| runner.play(job, fixture, position, supervision, &mut []));
-                // This comes before the game's own error, which a changed file may have caused.
-                pins.check(runner, fixture)?;
-                match played {
-                    Err(error) if error.is::<GameFailure>() => {
-                        let bot = &runner.entrants[fixture.bot].label;
-                        Ok(Err(format!("a game of {bot} is not scored, as {error}")))
-                    }
-                    Err(error) if error.is::<OutOfMemory>() => {
-                        let bot = &runner.entrants[fixture.bot].label;
-                        Err(error.context(format!("a game of `{bot}` was not scored")))
-                    }
-                    played => Ok(Ok(played?.0)),
+        // Once a bot has run the machine out of memory, its other games wait for a resume.
+        let out_of_memory = Mutex::new(BTreeMap::new());
+        let may_start =
+            |fixture: &Fixture| !out_of_memory.lock().unwrap().contains_key(&fixture.bot);
+        let receive = |finished| {
+            let warning = runner
+                .folder
+                .sync_results(&mut self.writer, &self.results)?;
+            warning.into_iter().for_each(warn);
+            let mut flow = ControlFlow::Continue(());
+            match finished {
+                Some(Attempt::Played(played)) => {
+                    self.writer.append(&played.result)?;
+                    flow = on_game(runner, &played);
+                    self.results.push(played.result);
                 }
-            },
-            |finished: Option<Result<Played, String>>| {
-                runner
-                    .folder
-                    .sync_results(writer, results)?
-                    .into_iter()
-                    .for_each(warn);
-                let played = match finished {
-                    Some(Ok(played)) => played,
-                    Some(Err(failure)) => {
-                        unscored += 1;
-                        (unscored <= FAILURES_SHOWN).then(|| warn(failure));
-                        return Ok(ControlFlow::Continue(()));
+                Some(Attempt::GameFailed(warning)) => {
+                    unscored += 1;
+                    if unscored <= FAILURES_SHOWN {
+                        warn(warning);
                     }
-                    None => return Ok(ControlFlow::Continue(())),
-                };
-                writer.append(&played.result)?;
-                let flow = on_game(runner, &played);
-                results.push(played.result);
-                Ok(flow)
-            },
+                }
+                Some(Attempt::OutOfMemory(bot, error)) if run.command == Command::Tournament => {
+                    out_of_memory.lock().unwrap().insert(bot, error);
+                }
+                Some(Attempt::OutOfMemory(_, error)) => return Err(error),
+                None => {}
+            }
+            Ok(flow)
+        };
+        let played = workers::run(
+            run.jobs.min(fixtures.len()),
+            fixtures.into_iter().filter(may_start),
+            |index| Job::start(run.pin.then_some(index)),
+            |job, fixture| attempt(runner, &self.pins, job, fixture),
+            receive,
         );
-        if let Some(game) = &mut runner.run.game_folder {
+        let shortage = out_of_memory.into_inner().unwrap().into_values().next();
+        let played = played.and(shortage.map_or(Ok(()), Err));
+        if let Some(game) = &mut self.runner.run.game_folder {
             game.has_failed = unscored > 0 || game.has_failed && played.is_err();
         }
         played?;
@@ -170,32 +166,18 @@ impl Run {
     }
 
     /// Puts the results in an order that does not depend on the jobs, and saves what the bots wrote.
-    pub fn close(self) -> Result<Finished> {
-        let Self {
-            runner:
-                GameRunner {
-                    folder,
-                    mut run,
-                    entrants,
-                    ..
-                },
-            mut results,
-            mut writer,
-            pins,
-            notify,
-            ..
-        } = self;
-        let warn = |warning| notify(Notice::Warning(warning));
-        folder
-            .sync_results(&mut writer, &results)?
-            .into_iter()
-            .for_each(warn);
+    pub fn close(mut self) -> Result<Finished> {
+        let (folder, mut run, mut results) = (self.runner.folder, self.runner.run, self.results);
+        let warn = |warning| (self.notify)(Notice::Warning(warning));
+        let warning = folder.sync_results(&mut self.writer, &results)?;
+        warning.into_iter().for_each(warn);
         // A single game is never resumed, and is not worth a wait for the disk.
         if run.command != Command::Play {
             results.sort_unstable_by(|left, right| left.key().cmp(&right.key()));
-            writer.rewrite(&results)?;
-            pins.modified_beside(pins.opened).into_iter().for_each(warn);
-            if let Err(error) = bot_copies::save_written(folder.path(), &run, &entrants) {
+            self.writer.rewrite(&results)?;
+            self.pins.warn_of_modified(self.pins.opened, warn);
+            if let Err(error) = bot_copies::save_written(folder.path(), &run, &self.runner.entrants)
+            {
                 warn(format!("{error:#}"));
             }
             run.games = Some(results.len());
@@ -210,5 +192,38 @@ impl Run {
             run,
             results,
         })
+    }
+}
+
+/// How a game ended, if the run can go on after it.
+enum Attempt {
+    Played(Played),
+    GameFailed(String),
+    /// With the bot's index.
+    OutOfMemory(usize, anyhow::Error),
+}
+
+fn attempt(
+    runner: &GameRunner,
+    pins: &RunPins,
+    job: &mut Job,
+    fixture: Fixture,
+) -> Result<Attempt> {
+    let bot = &runner.entrants[fixture.bot].label;
+    let played = runner
+        .begin(fixture)
+        .and_then(|position| runner.play(job, fixture, position, Supervision::default(), &mut []));
+    // This comes before the game's own error, which a changed file may have caused.
+    pins.check(bot, runner.sources[fixture.generator].name())?;
+    match played {
+        Ok((played, _)) => Ok(Attempt::Played(played)),
+        Err(error) if error.is::<GameFailure>() => Ok(Attempt::GameFailed(format!(
+            "a game of {bot} is not scored, as {error}"
+        ))),
+        Err(error) if error.is::<OutOfMemory>() => {
+            let error = error.context(format!("a game of `{bot}` was not scored"));
+            Ok(Attempt::OutOfMemory(fixture.bot, error))
+        }
+        Err(error) => Err(error),
     }
 }

@@ -9,7 +9,6 @@ use std::time::SystemTime;
 
 use anyhow::{Result, bail};
 
-use super::{Fixture, GameRunner};
 use crate::entrants::copies::{self, Change, Hashes, Listing, Stamp};
 use crate::entrants::recipes::Build;
 use crate::entrants::{Recipe, files};
@@ -23,66 +22,62 @@ const MAX_SEARCHED: usize = 10_000;
 /// The files of one bot or generator.
 #[derive(Default)]
 pub struct Pins {
-    pub fingerprint: Fingerprint,
+    fingerprint: Fingerprint,
     /// The folder that the fingerprint's names start from.
     home: PathBuf,
-    is_copy: bool,
-    /// The files that are read where they lie.
+    /// Whether the fingerprint lists a whole folder, so that a new file is a change.
+    is_whole: bool,
+    /// The files that are read where they lie, by name.
     files: BTreeMap<String, (PathBuf, Stamp)>,
-    /// What a sandbox must hide from bots, if it is a generator.
-    pub paths: Vec<PathBuf>,
-    /// Whether the pinned files are read only before the first game.
+    /// Whether those are read only before the first game.
     is_read_once: bool,
     /// For a program that plays where it lies, the folder that may hold more of it.
-    folder: Option<PathBuf>,
+    beside: Option<PathBuf>,
+    /// For a generator, what a sandbox must hide from bots.
+    pub secrets: Vec<PathBuf>,
+    /// For a copied bot, the installed packages that it uses where they lie.
+    pub borrowed: Vec<PathBuf>,
+    /// For a bot that plays an earlier copy, how its original now differs.
+    pub original_changes: Option<Vec<String>>,
 }
 
 impl Pins {
-    fn new(files: BTreeMap<String, PathBuf>, mut hashes: Hashes) -> Self {
-        let since = humantime::format_rfc3339_nanos(SystemTime::now()).to_string();
-        let pin = |(name, path): (String, PathBuf)| {
-            let stamp = copies::stamp(&path);
-            hashes.insert(name.clone(), copies::hash(&path));
-            (name, (path, stamp))
-        };
-        Self {
-            files: files.into_iter().map(pin).collect(),
-            fingerprint: Fingerprint {
-                files: hashes,
-                since: Some(since),
-                ..Fingerprint::default()
-            },
-            ..Self::default()
+    fn new(mut hashes: Hashes, files: BTreeMap<String, PathBuf>) -> Self {
+        let mut pins = Self::default();
+        pins.fingerprint.since = Some(timestamp(SystemTime::now()));
+        for (name, path) in files {
+            pins.secrets.push(path.clone());
+            pins.files
+                .insert(name.clone(), (path.clone(), copies::stamp(&path)));
+            hashes.insert(name, copies::hash(&path));
         }
+        pins.fingerprint.files = hashes;
+        pins
     }
 
     pub fn of(recipe: &Recipe, settings: &Settings) -> Self {
-        let stored = recipe.workspace.as_ref().map(|it| &it.stored);
+        let stored = recipe.workspace.as_ref().map(|workspace| &workspace.stored);
         let hashes = stored.map(|folder| recipe.hashes(&Listing::of(folder)));
-        let script = recipe
-            .code
-            .first()
-            .and_then(|it| process::canonicalize(it).ok());
-        let beside = script.and_then(|script| Some(script.parent()?.to_owned()));
-        let files = recipe.pinned_files(settings);
-        let is_java = matches!(recipe.build, Some(Build::Course(_)));
-        Self {
-            // A Java class may borrow files that are a bot's own.
-            paths: if is_java {
-                recipe.own_paths()
-            } else {
-                files.values().cloned().collect()
-            },
-            home: stored.map_or(recipe.working_folder(), |it| it).into(),
-            is_copy: stored.is_some(),
-            is_read_once: is_java || recipe.build.is_some() && recipe.folder.is_none(),
-            folder: recipe
+        let mut pins = Self::new(hashes.unwrap_or_default(), recipe.pinned_files(settings));
+        if let Some(stored) = stored {
+            (pins.home, pins.is_whole) = (stored.clone(), true);
+        } else {
+            let script = recipe
+                .code
+                .first()
+                .and_then(|script| process::canonicalize(script).ok());
+            pins.home = recipe.working_folder().into();
+            pins.beside = recipe
                 .folder
                 .clone()
-                .or(beside)
-                .filter(|_| stored.is_none()),
-            ..Self::new(files, hashes.unwrap_or_default())
+                .or(script.map(|script| script.with_file_name("")));
         }
+        pins.is_read_once = recipe.build.is_some() && recipe.folder.is_none();
+        if matches!(recipe.build, Some(Build::Course(_))) {
+            // A Java class may borrow files that are a bot's own.
+            (pins.secrets, pins.is_read_once) = (recipe.own_paths(), true);
+        }
+        pins
     }
 
     /// A list of tokens, or a submission that cannot run.
@@ -92,27 +87,37 @@ impl Pins {
             .then(|| (command_line::portable_path(path), path.into()));
         let hashes = Listing::of(path).hashes(|name, _| path.is_dir() && !files::is_log(name));
         Self {
-            paths: vec![path.into()],
             home: path.into(),
-            is_copy: path.is_dir(),
+            is_whole: path.is_dir(),
             is_read_once: true,
-            ..Self::new(file.into_iter().collect(), hashes)
+            ..Self::new(hashes, file.into_iter().collect())
         }
+    }
+
+    /// Fails if a bot has lost its packages, as it would then lose every game.
+    pub fn check_borrowed(&self, bot: &str) -> Result<()> {
+        if let Some(gone) = self.borrowed.iter().find(|path| !path.exists()) {
+            bail!(
+                "the run's copy of `{bot}` uses the packages in {}, which is gone: restore that, or --redo the bot",
+                gone.display()
+            );
+        }
+        Ok(())
     }
 
     /// Fails if a pinned file has changed.
     fn check(&self, kind: &str, owner: &str) -> Result<()> {
+        self.check_borrowed(owner)?;
         for (name, (path, stamp)) in self.files.iter().filter(|_| !self.is_read_once) {
-            let now = copies::stamp(path);
-            if now != *stamp && copies::hash(path) != self.fingerprint.files[name] {
+            if copies::stamp(path) != *stamp && copies::hash(path) != self.fingerprint.files[name] {
+                let how = if path.exists() {
+                    "has changed"
+                } else {
+                    "is gone"
+                };
                 bail!(
-                    "the {kind} `{owner}` changed during the run: {name} {}. No game since then counts, so undo the change. \
-                     A bot that is a folder can be edited at any time, as a run plays a copy of it",
-                    if now.is_some() {
-                        "has changed"
-                    } else {
-                        "is gone"
-                    }
+                    "the {kind} `{owner}` changed during the run: {name} {how}. No game since then counts, so undo the change. \
+                     A bot that is a folder can be edited at any time, as a run plays a copy of it"
                 );
             }
         }
@@ -121,64 +126,74 @@ impl Pins {
 
     /// Says how the files differ from those of the resumed run, and takes over its starting time.
     /// A run of tilejudge 0.1.0 did not record that time, so `saved` stands for it.
-    pub fn resume(&mut self, earlier: &Fingerprint, saved: SystemTime) -> Vec<Change> {
+    pub fn resume(&mut self, earlier: &Fingerprint, saved: SystemTime) -> Vec<String> {
+        self.fingerprint.since = earlier.since.clone().or(Some(timestamp(saved)));
         let folders = [&self.home, Path::new("")];
         let mut changes = copies::changes(&earlier.files, &self.fingerprint.files, &folders);
-        changes.retain(|it| !it.is_new() || self.is_copy && counts_as_new(&it.name, earlier));
-        let saved = || humantime::format_rfc3339_nanos(saved).to_string();
-        self.fingerprint.since = Some(earlier.since.clone().unwrap_or_else(saved));
-        changes
+        changes.retain(|name, change| {
+            *change != Change::New || self.is_whole && would_list(earlier, name)
+        });
+        copies::describe(&changes)
     }
 }
 
-/// The pins of a run's bots and generators, each in the order of the run's own list.
+fn timestamp(time: SystemTime) -> String {
+    humantime::format_rfc3339_nanos(time).to_string()
+}
+
+/// The pins of a run's bots and generators, by label.
 pub struct RunPins {
-    pub bots: Vec<Pins>,
-    pub generators: Vec<Pins>,
+    pub bots: BTreeMap<String, Pins>,
+    pub generators: BTreeMap<String, Pins>,
     pub opened: SystemTime,
 }
 
 impl RunPins {
-    pub fn record(&self, run: &mut RunFile) {
-        let bots = run
-            .bots
-            .iter_mut()
-            .map(|it| &mut it.fingerprint)
-            .zip(&self.bots);
-        let generators = run.generators.iter_mut().map(|it| &mut it.fingerprint);
-        for (fingerprint, pins) in bots.chain(generators.zip(&self.generators)) {
-            fingerprint.clone_from(&pins.fingerprint);
+    pub fn new() -> Self {
+        Self {
+            bots: BTreeMap::new(),
+            generators: BTreeMap::new(),
+            opened: SystemTime::now(),
         }
     }
 
-    /// Fails if a file that this game depended on has changed.
-    pub fn check(&self, runner: &GameRunner, fixture: Fixture) -> Result<()> {
-        self.bots[fixture.bot].check("bot", &runner.entrants[fixture.bot].label)?;
-        let generator = runner.sources[fixture.generator].name();
-        self.generators[fixture.generator].check("generator", generator)
+    pub fn record(&self, run: &mut RunFile) {
+        for bot in &mut run.bots {
+            if let Some(pins) = self.bots.get(&bot.label) {
+                bot.fingerprint = pins.fingerprint.clone();
+            }
+        }
+        for generator in &mut run.generators {
+            if let Some(pins) = self.generators.get(&generator.name) {
+                generator.fingerprint = pins.fingerprint.clone();
+            }
+        }
+    }
+
+    /// Fails if a file that a game of this bot on this generator depended on has changed.
+    pub fn check(&self, bot: &str, generator: &str) -> Result<()> {
+        self.bots[bot].check("bot", bot)?;
+        let pins = self.generators.get(generator);
+        pins.map_or(Ok(()), |pins| pins.check("generator", generator))
     }
 
     /// Warns of the unpinned files beside scripts that were modified after they were pinned, and after `after`.
-    pub fn modified_beside(&self, after: SystemTime) -> Vec<String> {
+    pub fn warn_of_modified(&self, after: SystemTime, warn: impl Fn(String)) {
         let (mut folders, mut pinned) = (BTreeMap::new(), HashSet::new());
-        for pins in self.bots.iter().chain(&self.generators) {
+        for pins in self.bots.values().chain(self.generators.values()) {
             pinned.extend(
                 pins.files
                     .values()
-                    .flat_map(|it| process::canonicalize(&it.0)),
+                    .flat_map(|(path, _)| process::canonicalize(path)),
             );
-            let since = pins
-                .fingerprint
-                .since
-                .iter()
-                .flat_map(|it| humantime::parse_rfc3339(it));
-            if let Some(folder) = &pins.folder {
-                let since = since.fold(after, SystemTime::max);
+            let since = pins.fingerprint.since.as_deref().unwrap_or_default();
+            let since = humantime::parse_rfc3339(since).unwrap_or(after).max(after);
+            if let Some(folder) = &pins.beside {
                 let earliest = folders.entry(folder).or_insert(since);
                 *earliest = since.min(*earliest);
             }
         }
-        let warning = |(folder, since): (&PathBuf, SystemTime)| {
+        for (folder, since) in folders {
             let mut searched = 0;
             let listing = Listing::with(folder, false, |path| {
                 searched += 1;
@@ -189,31 +204,28 @@ impl RunPins {
                 is_modified && !pinned.contains(*path) && !files::is_log(name)
             });
             let names = Vec::from_iter(modified.map(|(name, _)| command_line::portable_path(name)));
-            (!names.is_empty()).then(|| {
-            format!(
-                "modified in {} since the run began: {}. If a script there reads one, its results mix two versions",
-                folder.display(),
-                text::some_of(&names, 20, ", ")
-            )
-        })
-        };
-        folders.into_iter().filter_map(warning).collect()
+            if !names.is_empty() {
+                let (folder, names) = (folder.display(), text::some_of(&names, 20, ", "));
+                warn(format!(
+                    "modified in {folder} since the run began: {names}. If a script there reads one, its results mix two versions"
+                ));
+            }
+        }
     }
 }
 
-/// A run of tilejudge 0.1.0 let bots write in their own folders, so only new source counts against it.
-fn counts_as_new(name: &str, earlier: &Fingerprint) -> bool {
-    earlier.since.is_some() || files::is_source(name.as_ref()) && !earlier.written.contains(name)
+/// Whether a fingerprint of a folder would have this file if the folder did.
+/// A run of tilejudge 0.1.0 let bots write in their own folders, so only source is sure to be listed.
+fn would_list(fingerprint: &Fingerprint, name: &str) -> bool {
+    fingerprint.since.is_some()
+        || files::is_source(name.as_ref()) && !fingerprint.written.contains(name)
 }
 
 /// A file that shows two fingerprints to be of different versions.
-pub fn conflict<'a>(one: &'a Fingerprint, other: &'a Fingerprint) -> Option<&'a String> {
-    let differing = |ours: &'a Fingerprint, theirs: &Fingerprint| {
-        let differs = |(name, hash): &(&String, &String)| match theirs.files.get(*name) {
-            Some(their_hash) => their_hash != *hash,
-            None => counts_as_new(name, theirs) && counts_as_new(name, ours),
-        };
-        ours.files.iter().find(differs).map(|(name, _)| name)
-    };
-    differing(one, other).or_else(|| differing(other, one))
+pub fn conflict(one: &Fingerprint, other: &Fingerprint) -> Option<String> {
+    let mut changes = copies::changes(&one.files, &other.files, &[]);
+    changes.retain(|name, change| {
+        *change == Change::Edited || would_list(one, name) && would_list(other, name)
+    });
+    changes.into_keys().next()
 }

@@ -1,19 +1,20 @@
 //! Continues a run, if nothing that decides its results has changed.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Result, bail};
 
 use super::pins::RunPins;
-use super::{audit, bot_copies};
+use super::request::generator_label;
+use super::{audit, bot_copies, finding, student_generators};
 use crate::deals::Seeds;
 use crate::entrants::{Catalogue, Entry};
-use crate::process::command_line;
+use crate::process::command_line::{self, quote};
 use crate::records::{
-    self, BotRecord, ClassRecord, Command, GENERATOR_PREFIX, GameResult, ResultsWriter, RunFile,
+    self, BotRecord, ClassRecord, Command, GameResult, GeneratorRecord, ResultsWriter, RunFile,
     RunFolder,
 };
 use crate::text;
@@ -23,96 +24,52 @@ pub struct EarlierRun {
     folder: RunFolder,
     pub run: RunFile,
     pub seeds: Seeds,
-    results: Vec<GameResult>,
-    /// The labels of the bots to play again.
-    redo: Vec<String>,
+    pub results: Vec<GameResult>,
+    /// The labels of the bots and generators to play again.
+    pub redo: Vec<String>,
 }
 
-/// The command that can go on with a run.
-fn resuming_command(run: &RunFile) -> Option<Command> {
-    match run.command {
-        Command::Tournament | Command::Report => Some(Command::Tournament),
-        Command::Compare => Some(Command::Compare),
-        Command::Play => None,
-    }
-}
-
-/// If a student has submitted again, gives `now` back the attempt and the late mark that the run's
-/// results go with, and says so.
-fn keep_submission(old: &ClassRecord, now: &mut ClassRecord, label: &str) -> bool {
-    let Some(played) = old.imports.get(label) else {
-        return false;
-    };
-    let is_new = now.imports.insert(label.into(), played.clone()).as_ref() != Some(played);
-    if let Some(student) = old.students.get(label).filter(|_| is_new) {
-        now.students.insert(label.into(), student.clone());
-    }
-    is_new
+/// Whether `command` can go on with a run. `tournament` also goes on with a merge.
+fn resumes(command: Command, run: &RunFile) -> bool {
+    command != Command::Play && command == run.command
+        || (command, run.command) == (Command::Tournament, Command::Report)
 }
 
 impl EarlierRun {
     /// Whether `path` holds a run that `command` can go on with.
     pub fn can_resume(path: &Path, command: Command) -> bool {
-        records::read_run_file(path).is_ok_and(|run| resuming_command(&run) == Some(command))
+        records::read_run_file(path).is_ok_and(|run| resumes(command, &run))
     }
 
     /// Claims the run in `path`. There is none if a kill came before it had begun.
-    pub fn open(path: &Path, command: Command, redo: Vec<String>) -> Result<Option<Self>> {
+    pub fn open(path: &Path, command: Command, redo: &[String]) -> Result<Option<Self>> {
+        let shown = path.display();
         if !RunFolder::holds_run(path) {
             if !redo.is_empty() {
-                bail!(
-                    "{} holds no run, so there is nothing to --redo",
-                    path.display()
-                );
+                bail!("{shown} holds no run, so there is nothing to --redo");
             }
             return Ok(None);
         }
         let folder = RunFolder::lock(path)?;
-        let (run, results) = audit::read_run(path)?;
-        if resuming_command(&run) != Some(command) {
+        let (mut run, results) = audit::read_run(path)?;
+        if !resumes(command, &run) {
             bail!(
-                "{} was made by `{}`, so `{command}` cannot resume it",
-                path.display(),
+                "{shown} was made by `{}`, so `{command}` cannot resume it",
                 run.command
             );
         }
-        let mut earlier = Self {
+        find_originals(&mut run);
+        Ok(Some(Self {
             seeds: audit::seeds_of(&run)?,
             folder,
             run,
             results,
-            redo: Vec::new(),
-        };
-        earlier.redo = Vec::from_iter(redo.iter().map(|label| earlier.qualify(label)));
-        Ok(Some(earlier))
-    }
-
-    /// A label of `--drop` or `--redo`, with the prefix if only a generator has it.
-    pub fn qualify(&self, label: &str) -> String {
-        let run = &self.run;
-        let is_bot = run.bot(label).is_some() || run.class.dropped.contains(label);
-        let is_generator = run.generator(label).is_some() || run.drops_generator(label);
-        match is_generator && !is_bot {
-            true => format!("{GENERATOR_PREFIX}{label}"),
-            false => label.into(),
-        }
-    }
-
-    pub(super) fn redoes_generator(&self, label: &str) -> bool {
-        self.redo.contains(&format!("{GENERATOR_PREFIX}{label}"))
+            redo: redo.to_vec(),
+        }))
     }
 
     pub fn path(&self) -> &Path {
         self.folder.path()
-    }
-
-    pub(super) fn results(&self) -> &[GameResult] {
-        &self.results
-    }
-
-    /// How many have been played.
-    pub fn games(&self) -> usize {
-        self.results.len()
     }
 
     /// The earlier record of a bot that plays on, and is not redone.
@@ -121,30 +78,111 @@ impl EarlierRun {
         (known.has_same_command(bot) && !self.redo.contains(&bot.label)).then_some(known)
     }
 
-    /// The bots that play on from the run's copies, and so need no original.
-    pub fn copied_bots(&self) -> impl Iterator<Item = &BotRecord> {
-        let is_copied = |bot: &&BotRecord| bot_copies::copy_of(self.path(), bot).is_some();
-        (self.run.bots.iter().filter(is_copied)).filter(|bot| !self.redo.contains(&bot.label))
+    /// The earlier record of a generator that is not redone.
+    pub(super) fn continued_generator(&self, name: &str) -> Option<&GeneratorRecord> {
+        let is_redone = self.redo.contains(&generator_label(name));
+        self.run.generator(name).filter(|_| !is_redone)
+    }
+
+    /// Whether one of the run's bots plays on from the run's copy, and so needs no original.
+    pub fn has_copy(&self, bot: &BotRecord) -> bool {
+        bot_copies::copy_of(self.path(), bot).is_some() && !self.redo.contains(&bot.label)
     }
 
     /// Enters again a bot that `--bot` named when the run began.
     pub fn enter_again(&self, bot: &BotRecord, catalogue: &Catalogue) -> Result<Entry> {
-        match self.copied_bots().any(|copied| copied.label == bot.label) {
+        match self.has_copy(bot) {
             true => Ok(Entry::copied(bot)),
             false => Entry::from_record(bot, catalogue),
         }
     }
 
+    /// Enters the bot that a `--bot` names, if the run has its copy.
+    pub fn enter_copy(&self, spec: &str) -> Option<Entry> {
+        let is_meant = |bot: &&BotRecord| finding::names(spec, bot) && self.has_copy(bot);
+        self.run.bots.iter().find(is_meant).map(Entry::copied)
+    }
+
     /// Refuses every change that would make old and new results unfit to stand together.
-    /// Gives a warning if bots are `outdated`: they play the run's copy, and their originals differ.
+    /// Warns of bots that play the run's copy, and whose originals differ.
     pub(super) fn reconcile(
         &self,
         run: &mut RunFile,
         pins: &mut RunPins,
-        mut outdated: HashMap<String, Vec<String>>,
-    ) -> Result<Option<String>> {
-        let old = &self.run;
-        let (mut changes, mut stale, mut resubmitted) = (Vec::new(), Vec::new(), Vec::new());
+        warn: impl Fn(String),
+    ) -> Result<()> {
+        let saved = fs::metadata(self.path().join("run.json")).and_then(|file| file.modified());
+        let saved = saved.unwrap_or(SystemTime::now());
+        let mut refused = self.changed_settings(run);
+        for generator in &run.generators {
+            let name = &generator.name;
+            let Some(known) = self.continued_generator(name) else {
+                continue;
+            };
+            refused.extend(generator.other_command(known));
+            if let Some(pins) = pins.generators.get_mut(name) {
+                for change in pins.resume(&known.fingerprint, saved) {
+                    refused.push(format!("the generator `{name}`: {change}"));
+                }
+            }
+        }
+
+        let (mut outdated, mut resubmitted) = (Vec::new(), Vec::new());
+        let has_played: HashSet<&str> = self.results.iter().map(|result| &*result.bot).collect();
+        // Both are in the order of the labels.
+        for (bot, (label, pins)) in run.bots.iter().zip(&mut pins.bots) {
+            let Some(known) = self.run.bot(label).filter(|_| !self.redo.contains(label)) else {
+                continue;
+            };
+            // With no result to stand beside, any version will do.
+            let has_results = has_played.contains(&**label);
+            let mut changes = match (has_results, known.has_same_command(bot)) {
+                (false, _) => Vec::new(),
+                (true, true) => pins.resume(&known.fingerprint, saved),
+                (true, false) => vec![format!(
+                    "it was `{}`, and is now `{}`",
+                    known.command, bot.command
+                )],
+            };
+            // If the run's copy is sound, a change to the original is only worth a warning.
+            let mut list = &mut refused;
+            if changes.is_empty()
+                && let Some(of_original) = &pins.original_changes
+            {
+                (changes, list) = (of_original.clone(), &mut outdated);
+            } else if !has_results {
+                continue;
+            }
+            if keep_submission(&self.run.class, &mut run.class, label) && changes.is_empty() {
+                changes.push("it was submitted again".into());
+            }
+            if !changes.is_empty() {
+                let mut line = format!("the bot `{label}`: {}", text::some_of(&changes, 5, ", "));
+                if run.command == Command::Tournament {
+                    line += &format!(" (to play it anew, add --redo {})", quote(label));
+                }
+                list.push(line);
+                resubmitted.extend(bot.submission.then_some(label));
+            }
+        }
+
+        let (path, remedy) = (self.path().display(), self.remedy(run, &resubmitted));
+        if !refused.is_empty() {
+            let list = [refused, outdated].concat().join("\n  - ");
+            bail!(
+                "cannot resume {path}; undo these changes, or use a new --out:\n  - {list}{remedy}"
+            );
+        } else if !outdated.is_empty() {
+            let list = outdated.join("\n  - ");
+            warn(format!(
+                "{path} plays its own copy of each bot, and the originals now differ:\n  - {list}{remedy}"
+            ));
+        }
+        Ok(())
+    }
+
+    fn changed_settings(&self, run: &RunFile) -> Vec<String> {
+        let (old, mut changes) = (&self.run, Vec::new());
         if old.game != run.game {
             changes.push(format!(
                 "the game was {}, and is now {}",
@@ -159,161 +197,96 @@ impl EarlierRun {
                 [old.shard, run.shard].map(|shard| shard.map_or("not given".into(), String::from));
             changes.push(format!("--shard was {was}, and is now {now}"));
         } else if old.shard.is_some() && old.plan() != run.plan() {
-            changes.push(
-                "a shard's bots, generators and seeds cannot change, as its share would".into(),
-            );
+            let problem = "a shard's bots, generators and seeds cannot change, as its share would";
+            changes.push(problem.into());
         }
-        let saved = fs::metadata(self.path().join("run.json")).and_then(|it| it.modified());
-        let saved = saved.unwrap_or(SystemTime::now());
-        for (generator, pins) in run.generators.iter().zip(&mut pins.generators) {
-            if let Some(known) = old
-                .generator(&generator.name)
-                .filter(|it| !self.redoes_generator(&it.name))
-            {
-                changes.extend(generator.other_command(known));
-                let files = pins.resume(&known.fingerprint, saved);
-                changes.extend(
-                    files
-                        .iter()
-                        .map(|it| format!("the generator `{}`: {it}", known.name)),
-                );
-            }
-        }
-        let mut is_only_submissions = changes.is_empty();
-        let has_played: HashSet<&str> = self.results.iter().map(|result| &*result.bot).collect();
-        for (bot, pins) in run.bots.iter().zip(&mut pins.bots) {
-            let label = &bot.label;
-            let Some(known) = old.bot(label).filter(|_| !self.redo.contains(label)) else {
-                continue;
-            };
-            // With no result to stand beside, any version will do.
-            let has_results = has_played.contains(&**label);
-            let mut differences = Vec::new();
-            if has_results && !known.has_same_command(bot) {
-                let (was, now) = (&known.command, &bot.command);
-                differences.push(format!("it was `{was}`, and is now `{now}`"));
-            } else if has_results {
-                let files = pins.resume(&known.fingerprint, saved);
-                differences.extend(files.iter().map(ToString::to_string));
-            }
-            // If the run's copy is sound, a change to the original is only worth a warning.
-            let of_original = outdated.remove(label).filter(|_| differences.is_empty());
-            let plays_copy = of_original.is_some();
-            let list = if plays_copy { &mut stale } else { &mut changes };
-            differences.extend(of_original.into_iter().flatten());
-            let is_submitted_again =
-                (plays_copy || has_results) && keep_submission(&old.class, &mut run.class, label);
-            if is_submitted_again && differences.is_empty() {
-                differences.push("it was submitted again".into());
-            }
-            if !differences.is_empty() {
-                resubmitted.extend(bot.submission.then(|| label.clone()));
-                is_only_submissions &= bot.submission || plays_copy;
-                let advice = match run.command {
-                    Command::Tournament => format!(
-                        " (to play it anew, add --redo {})",
-                        command_line::quote(label)
-                    ),
-                    _ => String::new(),
-                };
-                list.push(format!(
-                    "the bot `{label}`: {}{advice}",
-                    text::some_of(&differences, 5, ", ")
-                ));
-            }
-        }
-        let is_entered = |label: &str| {
-            let generator = label.strip_prefix(GENERATOR_PREFIX).unwrap_or(label);
-            run.bot(label).is_some() || run.generator(generator).is_some()
-        };
-        if let Some(label) = self.redo.iter().find(|label| !is_entered(label)) {
-            let labels: Vec<&str> = run.bots.iter().map(|bot| bot.label.as_str()).collect();
-            return Err(text::unknown("--redo label", label, &labels));
-        }
-        let path = self.path().display();
-        let remedy = match resubmitted.len() {
-            0 => String::new(),
-            count => format!(
-                "\n{} changed. To play just them again:\n  {}",
-                text::count(count, "submission"),
-                self.redo_command(run, &resubmitted)
-            ),
-        };
-        let is_refused = !changes.is_empty();
-        if !is_only_submissions {
-            let list = changes.join("\n  - ");
-            bail!("cannot resume {path}; undo these changes, or use a new --out:\n  - {list}");
-        }
-        let list = [changes, stale].concat().join("\n  - ");
-        if is_refused {
-            bail!(
-                "cannot resume {path}, as it has no copy of some work that has changed:\n  - {list}{remedy}"
-            );
-        }
-        Ok((!list.is_empty()).then(|| {
-            format!("{path} plays its own copy of each bot, and the originals now differ:\n  - {list}{remedy}")
-        }))
+        changes
     }
 
-    /// The command that continues as `run` was asked to, and plays these bots again too.
-    fn redo_command(&self, run: &RunFile, labels: &[String]) -> String {
-        let out = [self.folder.path().to_string_lossy().into_owned()];
-        let moved = if run.bots_from == self.run.bots_from {
-            &[]
-        } else {
-            &run.bots_from[..]
-        };
-        let dropped = Vec::from_iter(
-            run.class
-                .dropped
-                .difference(&self.run.class.dropped)
-                .cloned(),
-        );
+    /// Gives the command that continues as `run` was asked to, and plays these submissions again too.
+    fn remedy(&self, run: &RunFile, resubmitted: &[&String]) -> String {
+        if resubmitted.is_empty() {
+            return String::new();
+        }
         let mut command = String::from("tilejudge tournament --resume");
-        for (flag, values) in [
-            ("out", &out[..]),
-            ("bots-from", moved),
-            ("drop", &dropped),
-            ("redo", &self.redo),
-            ("redo", labels),
-        ] {
-            for value in values {
-                let joint = if value.starts_with('-') { '=' } else { ' ' };
-                command += &format!(" --{flag}{joint}{}", command_line::quote(value));
-            }
+        let mut add = |flag: &str, value: &String| {
+            let joint = if value.starts_with('-') { '=' } else { ' ' };
+            command += &format!(" --{flag}{joint}{}", quote(value));
+        };
+        add("out", &self.path().to_string_lossy().into());
+        if run.bots_from != self.run.bots_from {
+            run.bots_from
+                .iter()
+                .for_each(|class| add("bots-from", class));
         }
-        command
+        for label in run.class.dropped.difference(&self.run.class.dropped) {
+            add("drop", label);
+        }
+        for label in self.redo.iter().chain(resubmitted.iter().copied()) {
+            add("redo", label);
+        }
+        let count = text::count(resubmitted.len(), "submission");
+        format!("\n{count} changed. To play just them again:\n  {command}")
     }
 
-    /// Removes the games of bots and generators that are redone or dropped and any torn row, and records `run` with whatever it leaves out.
+    /// Removes any torn row, and the games of bots and generators that are redone or dropped.
+    /// Records `run`, with whatever it leaves out.
     pub(super) fn continue_as(
-        self,
+        mut self,
         run: &mut RunFile,
     ) -> Result<(RunFolder, Vec<GameResult>, ResultsWriter)> {
-        let Self {
-            folder,
-            run: old,
-            mut results,
-            redo,
-            ..
-        } = self;
-        run.absorb(&old);
+        run.absorb(&self.run);
+        student_generators::locate(run, self.path());
         let dropped = &run.class.dropped;
         run.bots.retain(|bot| !dropped.contains(&bot.label));
         run.generators
-            .retain(|it| !dropped.contains(&format!("{GENERATOR_PREFIX}{}", it.name)));
-        let is_out = |label: &str| dropped.contains(label) || redo.iter().any(|it| it == label);
-        let is_redone = |result: &mut GameResult| {
-            is_out(&result.bot) || is_out(&format!("{GENERATOR_PREFIX}{}", result.generator))
+            .retain(|generator| !dropped.contains(&generator_label(&generator.name)));
+        let is_out = |label: String| dropped.contains(&label) || self.redo.contains(&label);
+        let is_removed = |result: &mut GameResult| {
+            is_out(result.bot.to_string()) || is_out(generator_label(&result.generator))
         };
-        let redone: Vec<GameResult> = results.extract_if(.., is_redone).collect();
+        let removed = Vec::from_iter(self.results.extract_if(.., is_removed));
         // The rows go first: after a kill in between, old results never pass for the new bot's.
-        let writer = folder.write_results(run, &results)?;
-        folder.write_run_file(run)?;
-        for result in redone.iter().filter(|result| !result.log.is_empty()) {
-            let _ = fs::remove_file(folder.path().join(&result.log));
-            let _ = fs::remove_file(folder.path().join(records::stderr_path(&result.log)));
+        let writer = self.folder.write_results(run, &self.results)?;
+        self.folder.write_run_file(run)?;
+        for result in removed.iter().filter(|result| !result.log.is_empty()) {
+            let _ = fs::remove_file(self.path().join(&result.log));
+            let _ = fs::remove_file(self.path().join(records::stderr_path(&result.log)));
         }
-        Ok((folder, results, writer))
+        Ok((self.folder, self.results, writer))
     }
+}
+
+/// Lets a run be resumed from another working folder: an original that is not here is looked for there.
+fn find_originals(run: &mut RunFile) {
+    let there = PathBuf::from(&run.working_folder);
+    if std::env::current_dir().is_ok_and(|here| here == there) {
+        return;
+    }
+    let mut paths = Vec::from_iter(run.bots_from.iter_mut().chain(&mut run.generators_from));
+    paths.extend(run.game_folder.as_mut().map(|game| &mut game.original));
+    for bot in &mut run.bots {
+        paths.extend(bot.copy.as_mut().map(|copy| &mut copy.original));
+        paths.extend(bot.submission.then_some(&mut bot.command));
+    }
+    for path in paths {
+        let is_here = *path != "." && Path::new(path).exists();
+        let whole: PathBuf = there.join(&path).components().collect();
+        if !is_here && whole.exists() {
+            *path = command_line::portable_path(&whole);
+        }
+    }
+}
+
+/// If a student has submitted again, gives `now` back the attempt and the late mark that the run's
+/// results go with, and says so.
+fn keep_submission(old: &ClassRecord, now: &mut ClassRecord, label: &str) -> bool {
+    let Some(played) = old.imports.get(label) else {
+        return false;
+    };
+    let is_new = now.imports.insert(label.into(), played.clone()).as_ref() != Some(played);
+    if let Some(student) = old.students.get(label).filter(|_| is_new) {
+        now.students.insert(label.into(), student.clone());
+    }
+    is_new
 }

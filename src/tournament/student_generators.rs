@@ -5,55 +5,70 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use tempfile::TempDir;
 
-use super::{Notice, Request};
+use super::Request;
+use super::draft::{DEALS, Draft};
+use super::request::generator_label;
 use crate::deals::{self, Program};
-use crate::entrants::copies::{Copier, Hashes, Listing, Snapshot};
+use crate::entrants::copies::{Age, Copier, Listing, Snapshot};
 use crate::entrants::{BuildFailure, Builder, Recipe, files, recipes};
 use crate::process::{self, Supervisor, command_line};
-use crate::records::{self, GENERATOR_PREFIX, GeneratorRecord, RunFile, cells};
+use crate::records::{self, GeneratorRecord, RunFile, cells};
+use crate::referee::DealSource;
 use crate::{text, workers};
 
-const DEALS: &str = "deals";
-
-/// The deals of a run that is being opened, in a folder for each generator.
-pub struct Deals {
-    pub folder: TempDir,
-    /// The `command` of each is its folder there.
-    pub generators: Vec<GeneratorRecord>,
+/// The students' generators of a run.
+pub fn of_run(run: &RunFile) -> impl Iterator<Item = &GeneratorRecord> {
+    run.generators
+        .iter()
+        .filter(|generator| generator.alias.is_some())
 }
 
-/// Each generator in these folders, by its label.
-pub fn list(folders: &[String]) -> Result<BTreeMap<String, PathBuf>> {
+fn deals_folder(run_folder: &Path, label: &str) -> PathBuf {
+    run_folder
+        .join(DEALS)
+        .join(records::generator_folder(label))
+}
+
+/// Records where a run in `run_folder` keeps its deals.
+pub fn locate(run: &mut RunFile, run_folder: &Path) {
+    for generator in run
+        .generators
+        .iter_mut()
+        .filter(|generator| generator.alias.is_some())
+    {
+        let folder = deals_folder(run_folder, &generator.name);
+        generator.command = Some(command_line::portable_path(&folder));
+    }
+}
+
+/// Each generator in the folders of `--generators-from`, by its label.
+pub fn list(request: &Request) -> Result<BTreeMap<String, PathBuf>> {
+    let has_deals = request
+        .earlier
+        .iter()
+        .any(|earlier| of_run(&earlier.run).count() > 0);
     let mut found = BTreeMap::new();
-    for folder in folders {
-        let paths = files::contents(folder.as_ref()).context("--generators-from")?;
+    for folder in request.run.generators_from.iter().map(Path::new) {
+        // The run has its own deals from a folder that is gone.
+        if has_deals && !folder.exists() {
+            continue;
+        }
+        let paths = files::contents(folder).context("--generators-from")?;
         // `import` writes this beside the students' folders.
-        for path in paths
-            .into_iter()
-            .filter(|path| !path.ends_with("imported.csv"))
-        {
-            let name = if path.is_dir() {
-                path.file_name()
-            } else {
-                path.file_stem()
+        for path in paths.iter().filter(|path| !path.ends_with("imported.csv")) {
+            let name = match path.is_dir() {
+                true => path.file_name(),
+                false => path.file_stem(),
             };
             let label = cells::one_line(&name.unwrap_or_default().to_string_lossy(), 100);
             if let Some(other) = found.insert(label.trim().replace('=', "-"), path.clone()) {
-                bail!(
-                    "{} and {} would both be the generator `{label}`: rename one",
-                    other.display(),
-                    path.display()
-                );
+                let (other, path) = (other.display(), path.display());
+                bail!("{other} and {path} would both be the generator `{label}`: rename one");
             }
         }
     }
     Ok(found)
-}
-
-fn hashes(path: &Path) -> Hashes {
-    Listing::of(path).hashes(|name, _| !files::is_log(name))
 }
 
 /// A generator that still has seeds to deal.
@@ -61,246 +76,173 @@ struct Task {
     record: GeneratorRecord,
     path: PathBuf,
     seeds: Vec<u64>,
-    /// The run has its games, so it cannot be left out.
-    has_played: bool,
 }
 
-impl Deals {
-    /// Takes the deals that the resumed run has, and deals the rest.
-    pub fn make(
-        request: &Request,
-        supervisor: &mut Supervisor,
-        notify: fn(Notice),
-    ) -> Result<Option<Self>> {
-        let Request { run, earlier, .. } = request;
-        if run.generators_from.is_empty() {
-            return Ok(None);
-        }
-        request.game.longest_deal(&run.settings.rules)?;
-        let warn = |text| notify(Notice::Warning(text));
-        let mut known = BTreeMap::new();
-        if let Some(earlier) = earlier {
-            let students = earlier
-                .run
-                .generators
-                .iter()
-                .filter(|it| it.alias.is_some());
-            let continued = students.filter(|it| !earlier.redoes_generator(&it.name));
-            known.extend(continued.map(|it| (&it.name, it)));
-        }
-        // The run has its own deals from a folder that is gone.
-        let mut folders = run.generators_from.clone();
-        folders.retain(|folder| known.is_empty() || Path::new(folder).exists());
-        let mut paths = list(&folders)?;
-        for label in known.keys() {
-            paths.entry(label.to_string()).or_default();
-        }
-        paths.retain(|label, _| !run.drops_generator(label));
+/// Adds the students' generators to the run, and puts in the draft the deals that the run lacks.
+pub fn deal(
+    request: &mut Request,
+    draft: &Draft,
+    supervisor: &mut Supervisor,
+    warn: impl Fn(String),
+) -> Result<()> {
+    let mut paths = list(request)?;
+    let earlier = request.earlier.as_ref();
+    for known in earlier.iter().flat_map(|earlier| of_run(&earlier.run)) {
+        paths.entry(known.name.clone()).or_default();
+    }
+    paths.retain(|name, _| !request.run.drops_generator(name));
 
-        let mut deals = Self {
-            folder: files::temporary_folder()?,
-            generators: Vec::new(),
+    let (mut records, mut tasks) = (Vec::new(), Vec::new());
+    let known_aliases = earlier.iter().flat_map(|earlier| &earlier.run.generators);
+    let mut aliases = known_aliases
+        .filter_map(|known| known.alias.clone())
+        .collect();
+    for (name, path) in paths {
+        let files = Listing::of(&path).hashes(|name, _| !files::is_log(name));
+        let mut seeds = request.seeds.as_slice().to_vec();
+        let known = earlier.and_then(|earlier| earlier.continued_generator(&name));
+        let Some(known) = known.filter(|known| known.alias.is_some()) else {
+            let record = GeneratorRecord::of_student(name, files, &mut aliases);
+            tasks.push(Task {
+                record,
+                path,
+                seeds,
+            });
+            continue;
         };
-        let mut tasks = Vec::new();
-        for (label, path) in paths {
-            let folder = deals.folder.path().join(records::generator_folder(&label));
-            let known = known.get(&label).copied();
-            let mut record = match known {
-                Some(known) => known.clone(),
-                None => {
-                    GeneratorRecord::of_student(label, deals::draw_seed(1 << 32)?, hashes(&path))
-                }
-            };
-            record.command = Some(folder.to_string_lossy().into());
-            let label = &record.name;
-            if let Some(earlier) = earlier.as_ref().filter(|_| known.is_some())
-                && let kept = kept_folder(earlier.path(), label)
-                && kept.is_dir()
-            {
-                process::copy_tree(&kept, &folder, |_| true)?;
+        let kept = deals_folder(&draft.out, &name);
+        seeds.retain(|&seed| !deals::list_for_seed(&kept, seed).exists());
+        if files != known.fingerprint.files {
+            let flag = command_line::quote(&generator_label(&name)).into_owned();
+            let problem = format!("the generator `{name}` has changed or is gone since it dealt");
+            let advice =
+                format!("--redo {flag} plays its new deals, and --drop {flag} takes it out");
+            if !seeds.is_empty() {
+                bail!("{problem}, so it cannot deal more seeds: {advice}");
             }
-            let mut seeds = request.seeds.as_slice().to_vec();
-            seeds.retain(|&seed| !deals::list_for_seed(&folder, seed).exists());
-            if known.is_some() && hashes(&path) != record.fingerprint.files {
-                let flag = command_line::quote(&format!("{GENERATOR_PREFIX}{label}")).into_owned();
-                let problem =
-                    format!("the generator `{label}` has changed or is gone since it dealt");
-                let advice =
-                    format!("--redo {flag} plays its new deals, and --drop {flag} takes it out");
-                if !seeds.is_empty() {
-                    bail!("{problem}, so it cannot deal more seeds: {advice}");
-                }
-                warn(format!("{problem}, and its old deals stand: {advice}"));
-            }
-            let has_played = earlier.iter().any(|it| it.run.generator(label).is_some());
-            match seeds.is_empty() {
-                true => deals.generators.push(record),
-                false => tasks.push(Task {
-                    record,
-                    path,
-                    seeds,
-                    has_played,
-                }),
-            }
+            warn(format!("{problem}, and its old deals stand: {advice}"));
         }
-        for (task, dealt) in deal_all(request, tasks, supervisor)? {
-            let (label, path) = (&task.record.name, task.path.display());
-            match dealt {
-                Ok(seeded) => deals.generators.push(GeneratorRecord {
-                    seeded,
-                    ..task.record
-                }),
-                Err(problem) if task.has_played => bail!(
-                    "the generator `{label}` ({path}) now fails: {problem}\nMend it, or add --drop {}",
-                    command_line::quote(&format!("{GENERATOR_PREFIX}{label}"))
-                ),
-                Err(problem) => warn(format!(
-                    "the generator `{label}` ({path}) is left out: {problem}"
-                )),
-            }
+        let record = known.clone();
+        match seeds.is_empty() {
+            true => records.push(record),
+            false => tasks.push(Task {
+                record,
+                path,
+                seeds,
+            }),
         }
-        Ok(Some(deals))
     }
-
-    /// Gives the run its deals.
-    pub fn install(&self, run_folder: &Path, run: &mut RunFile) -> Result<()> {
-        for GeneratorRecord { name, .. } in &self.generators {
-            let dealt = self.folder.path().join(records::generator_folder(name));
-            keep(&dealt, run_folder, run, name)?;
-        }
-        Ok(())
+    if !tasks.is_empty() {
+        records.extend(deal_all(request, tasks, draft, supervisor, warn)?);
     }
-}
-
-fn kept_folder(run_folder: &Path, label: &str) -> PathBuf {
-    run_folder
-        .join(DEALS)
-        .join(records::generator_folder(label))
-}
-
-fn keep(from: &Path, run_folder: &Path, run: &mut RunFile, label: &str) -> Result<()> {
-    let folder = kept_folder(run_folder, label);
-    for record in run.generators.iter_mut().filter(|it| it.name == label) {
-        record.command = Some(command_line::portable_path(&folder));
-    }
-    for file in files::contents(from)? {
-        let kept = folder.join(file.file_name().unwrap_or_default());
-        // A list that a kill cut short would start again too early.
-        records::save_atomically(&kept, &std::fs::read_to_string(&file)?)?;
-    }
+    request.run.generators.extend(records);
     Ok(())
 }
 
-/// Gives a merged run the deals of one of its parts.
-pub fn merge(part: &Path, run_folder: &Path, run: &mut RunFile) -> Result<()> {
-    for label in Vec::from_iter(run.generators.iter().map(|it| it.name.clone())) {
-        if kept_folder(part, &label).is_dir() {
-            keep(&kept_folder(part, &label), run_folder, run, &label)?;
-        }
-    }
-    Ok(())
-}
-
-/// Gives each task whether its deals differ by seed, or else why it failed, in one line.
+/// Gives the records of the generators that dealt all their seeds.
 fn deal_all(
     request: &Request,
     tasks: Vec<Task>,
+    draft: &Draft,
     supervisor: &mut Supervisor,
-) -> Result<Vec<(Task, Result<bool, String>)>> {
-    let Request { game, run, .. } = request;
-    let count = game.longest_deal(&run.settings.rules)?;
-    let mut builder = Builder::new(&run.settings, request.build, supervisor, drop)?;
-    let secrets = [
-        &request.secrets[..],
-        request.out.as_slice(),
-        &["results".into()],
-    ]
-    .concat();
-    let copier = Copier::new(&run.settings, &secrets, None)?;
-    let prepare = |task: Task| {
-        let recipe = check_out(&task.path, game.name(), &copier);
-        (task, recipe)
-    };
-    let tasks = Vec::from_iter(tasks.into_iter().map(prepare));
+    warn: impl Fn(String),
+) -> Result<Vec<GeneratorRecord>> {
+    let settings = &request.run.settings;
+    let count = request.game.longest_deal(&settings.rules)?;
+    let mut builder = Builder::new(settings, request.build, supervisor, drop)?;
+    let secrets = [&request.secrets[..], &["results".into()]].concat();
+    let copier = Copier::new(settings, &secrets, None)?;
     builder
         .environment
-        .hide(tasks.iter().map(|it| it.0.path.clone()), &secrets)?;
+        .hide(tasks.iter().map(|task| task.path.clone()), &secrets)?;
 
-    let deal = |supervisor: &mut Supervisor, task: &Task, kind: Result<Kind>| -> Result<bool> {
-        let source = match kind? {
-            Kind::File(path) => {
-                game.open_generator(&command_line::portable_path(&path), None, &mut drop)?
-            }
-            Kind::Program(recipe) => {
-                let built = builder.build(*recipe, supervisor)??;
-                let launch = built.launch(builder.environment.sandbox.as_ref())?;
-                let program = Program::new(launch, &run.settings).holding(built);
-                game.open_generator(&task.record.name, Some(program), &mut drop)?
-            }
-        };
-        let folder = Path::new(task.record.command.as_deref().unwrap_or_default());
+    // Gives whether the deals differ by seed.
+    let deal_one = |supervisor: &mut Supervisor, task: &Task| {
+        let source = open(&task.path, request, &copier, &builder, supervisor)?;
+        let folder = deals_folder(draft.path(), &task.record.name);
         for &seed in &task.seeds {
-            let lines = source
-                .tokens(seed, count)?
-                .into_iter()
-                .map(|[token, _]| format!("{token}\n"));
-            records::save(
-                &deals::list_for_seed(folder, seed),
-                String::from_iter(lines),
-            )?;
+            let tokens = source.tokens(seed, count)?;
+            let lines = String::from_iter(tokens.iter().flat_map(|[token, _]| [token, "\n"]));
+            records::save(&deals::list_for_seed(&folder, seed), lines)?;
         }
-        Ok(source.is_seeded())
+        anyhow::Ok(source.is_seeded())
     };
-    let attempt = |supervisor: &mut Supervisor, (task, kind)| {
-        let dealt = deal(supervisor, &task, kind);
-        process::check_interrupt()?;
-        let error = match dealt {
-            Ok(is_seeded) => return Ok((task, Ok(is_seeded))),
+    let outcomes = workers::map(
+        request.run.jobs,
+        tasks.iter().collect(),
+        |_| Supervisor::start(None),
+        |supervisor, task| Ok(deal_one(supervisor, task)),
+    )?;
+    process::check_interrupt()?;
+
+    let mut records = Vec::new();
+    for (Task { record, path, .. }, outcome) in tasks.into_iter().zip(outcomes) {
+        let error = match outcome {
+            Ok(seeded) => {
+                records.push(GeneratorRecord { seeded, ..record });
+                continue;
+            }
             Err(error) => error,
         };
-        let failure = error.downcast_ref::<BuildFailure>();
-        if failure.map_or(process::is_shortage(&error), |it| it.is_machine_fault) {
-            return Err(error.context(format!("cannot run the generator `{}`", task.record.name)));
+        let (name, path) = (&record.name, path.display());
+        let problem =
+            own_problem(error).with_context(|| format!("cannot run the generator `{name}`"))?;
+        if request
+            .earlier
+            .iter()
+            .any(|earlier| earlier.run.generator(name).is_some())
+        {
+            let flag = command_line::quote(&generator_label(name)).into_owned();
+            bail!(
+                "the generator `{name}` ({path}) now fails: {problem}\nMend it, or add --drop {flag}"
+            );
         }
-        // Of any output below the message, the first error says the most.
-        let message = failure.map_or(format!("{error:#}"), |it| {
-            format!("{it}\n{}", String::from_utf8_lossy(&it.output))
-        });
-        let mut lines = message.lines();
-        let first = lines.next().unwrap_or_default();
-        let cause = lines
-            .find(|line| line.to_lowercase().contains("error"))
-            .unwrap_or_default();
-        let line = format!("{first} {}", cause.trim());
-        Ok((task, Err(text::excerpt(line.trim_end().as_bytes(), 500))))
-    };
-    workers::map(run.jobs, tasks, |_| Supervisor::start(None), attempt)
-}
-
-enum Kind {
-    /// A list or a mix.
-    File(PathBuf),
-    Program(Box<Recipe>),
-}
-
-/// Tells what a student's generator is. A program that is a folder is built and run in a copy.
-fn check_out(path: &Path, game: &str, copier: &Copier) -> Result<Kind> {
-    let file = recipes::generator_file(path)?;
-    if file.is_file() && deals::is_file(&file.to_string_lossy()) && !file.ends_with("bot.toml") {
-        return Ok(Kind::File(file));
+        warn(format!(
+            "the generator `{name}` ({path}) is left out: {problem}"
+        ));
+        let _ = std::fs::remove_dir_all(deals_folder(draft.path(), name));
     }
-    let recipe = recipes::for_generator(path, game)?;
-    let Some(root) = &recipe.root else {
-        return Ok(Kind::Program(recipe.into()));
+    Ok(records)
+}
+
+/// Opens a list, a mix or a program. A program that is a folder is built and run in a copy.
+fn open(
+    path: &Path,
+    request: &Request,
+    copier: &Copier,
+    builder: &Builder,
+    supervisor: &mut Supervisor,
+) -> Result<Box<dyn DealSource>> {
+    let (game, file) = (&request.game, recipes::generator_file(path)?);
+    if file.is_file() && deals::is_file(&file.to_string_lossy()) && !file.ends_with("bot.toml") {
+        return game.open_generator(&command_line::portable_path(&file), None, &mut drop);
+    }
+    let read = |path: &Path| recipes::for_generator(path, game.name());
+    let mut recipe = read(path)?;
+    if let Some(root) = &recipe.root {
+        let mut snapshot = Snapshot::of_folder(root, root, Age::New)?;
+        snapshot.cache_name = None;
+        recipe = Recipe::check_out(copier, &snapshot, true, read)?;
+    }
+    let built = builder.build(recipe, supervisor)??;
+    let launch = built.launch(builder.environment.sandbox.as_ref())?;
+    let program = Program::new(launch, &request.run.settings).holding(built);
+    game.open_generator(&command_line::portable_path(path), Some(program), &mut drop)
+}
+
+/// A generator's failure in one line. If the machine is to blame, gives the error back.
+fn own_problem(error: anyhow::Error) -> Result<String> {
+    let message = match error.downcast_ref::<BuildFailure>() {
+        Some(failure) if !failure.is_machine_fault => {
+            format!("{failure}\n{}", String::from_utf8_lossy(&failure.output))
+        }
+        None if !process::is_shortage(&error) => format!("{error:#}"),
+        _ => return Err(error),
     };
-    let workspace = copier.check_out(Snapshot {
-        stored: root.clone(),
-        base: root.clone(),
-        names: vec![PathBuf::new()],
-        has_build: recipe.build.is_some(),
-        is_current: true,
-        ..Snapshot::default()
-    })?;
-    let recipe = recipes::for_generator(&workspace.folder(), game)?;
-    Ok(Kind::Program(recipe.in_workspace(workspace).into()))
+    // Of any output below the message, the first error says the most.
+    let mut lines = message.lines();
+    let first = lines.next().unwrap_or_default();
+    let cause = lines.find(|line| line.to_lowercase().contains("error"));
+    let line = format!("{first} {}", cause.unwrap_or_default().trim());
+    Ok(text::excerpt(line.trim_end().as_bytes(), 500))
 }

@@ -100,3 +100,15 @@ fn a_bot_that_takes_all_of_a_users_processes_costs_its_rivals_nothing() {
                 .all(|row| (row["bot"] == "sound") == (row["status"] == "ok"))
     );
 }
+
+#[test]
+#[ignore = "needs root and Python"]
+fn another_user_cannot_read_a_game_whose_folder_holds_the_bot() {
+    let dir = Workdir::new();
+    dir.run("new-game game").exits(0);
+    let rules = dir.path("game/game.py");
+    let answer = format!("{{}} if os.access({rules:?}, os.R_OK) else turn['moves'][0]");
+    crate::own_games::bot(&dir, "game/mine/bot.py", &answer);
+    dir.shell("chmod 755 .; cd game; tilejudge play . --bot mine --run-as nobody")
+        .exits(0);
+}

@@ -425,3 +425,78 @@ fn a_bare_name_is_the_users_own_bot_and_builtin_is_always_ours() {
         .exits(2)
         .says("is now `./greedy`");
 }
+
+#[test]
+fn a_resume_from_another_folder_finds_the_originals() {
+    let dir = Workdir::new();
+    for bot in ["home/alice", "home/class/bob"] {
+        dir.write(&format!("{bot}/bot.toml"), "run = 'tilejudge bot random'");
+    }
+    let line =
+        "tournament pipedream --bot alice --bots-from class --sandbox=false --seeds 1 --out run";
+    Ran::from(dir.command(line).current_dir(dir.path("home"))).exits(0);
+    dir.write("home/alice/notes.txt", "");
+    let ran = dir.run("tournament --resume --out home/run --seeds 2");
+    let ran = ran.exits(0).says("notes.txt is new");
+    assert!(!ran.stderr.contains("no longer has"), "{ran:?}");
+    all_ok(&dir, "home/run", 4);
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn no_game_is_scored_without_the_packages_that_a_copy_borrows() {
+    let dir = Workdir::new();
+    let packages = dir.path("alice/node_modules");
+    let code = format!(
+        "if game == 3: os.rename({packages:?}, {:?})",
+        dir.path("gone")
+    );
+    folder_bot(&dir, "", &code);
+    dir.write("alice/node_modules/x.js", "");
+    dir.run("tournament pipedream --bot alice --seeds 1 --tag v1")
+        .exits(0);
+    for _ in 0..2 {
+        dir.run(&format!("{LINE} --bot alice"))
+            .exits(2)
+            .says("node_modules, which is gone");
+        all_ok(&dir, "run", 1);
+    }
+    dir.run("play pipedream --bot @v1")
+        .says("node_modules, which is gone");
+}
+
+#[cfg(unix)]
+#[test]
+fn the_next_run_removes_what_a_killed_run_left() {
+    let dir = Workdir::new();
+    let build = format!(
+        "build = ['sh', '-c', 'touch {}; sleep 60']",
+        dir.path("building").display()
+    );
+    dir.write("class/slow/bot.toml", format!("{build}\nrun = 'false'"));
+    fs::create_dir(dir.path("tmp")).unwrap();
+    let command = |flags: &str| {
+        let mut command = dir.command(&format!("tournament pipedream --seeds 1 {flags}"));
+        command.env("TMPDIR", dir.path("tmp"));
+        command
+    };
+    let leftovers = || {
+        let entries = ["", "tmp"].map(|folder| fs::read_dir(dir.path(folder)).unwrap());
+        let names = entries
+            .into_iter()
+            .flatten()
+            .map(|entry| entry.unwrap().file_name());
+        names
+            .filter(|name| name.to_string_lossy().starts_with(".tilejudge-"))
+            .count()
+    };
+    let mut referee = crate::support::start(&mut command("--bots-from class --sandbox=false"));
+    crate::support::eventually("the build starts", || dir.path("building").exists());
+    let in_use = leftovers();
+    Ran::from(&mut command("--bot random")).exits(0);
+    assert!(in_use >= 3 && leftovers() == in_use);
+    referee.kill().unwrap();
+    referee.wait().unwrap();
+    Ran::from(&mut command("--bot random")).exits(0);
+    assert_eq!(leftovers(), 0);
+}

@@ -148,3 +148,23 @@ fn the_courses_tree_gives_its_sequencers() {
     let twin = dir.run("generate pentocity --generator random --seed 7 --count 2503");
     assert_eq!(dir.read("run/deals/untidy/7.txt"), twin.stdout);
 }
+
+#[test]
+fn shards_agree_on_aliases_and_equal_generators_get_one_each() {
+    let dir = Workdir::new();
+    dir.write("made/ada.txt", "| c z");
+    dir.write("made/bob.txt", "| c z");
+    let line =
+        "tournament pipedream --bot random --generators-from made --sandbox=false --seeds 1-2";
+    for shard in [1, 2] {
+        dir.run(&format!("{line} --shard {shard}/2 --out part{shard}"))
+            .exits(0);
+    }
+    dir.run("report part1 part2 --out run").exits(0);
+    dir.run("replay run").exits(0).says("4 logs");
+    let rows = dir.scores("run");
+    let alias = |row: &crate::support::Row| {
+        dir.rows(&format!("run/{}", row["log"]))[0]["generator"].clone()
+    };
+    assert_eq!(BTreeSet::from_iter(rows.iter().map(alias)).len(), 2);
+}

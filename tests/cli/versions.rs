@@ -461,3 +461,22 @@ fn a_version_of_a_folder_that_is_named_like_its_program_plays_the_copy() {
     std::fs::remove_dir_all(dir.path("bot")).unwrap();
     dir.run("play pipedream --bot @v1").exits(0);
 }
+
+#[cfg(unix)]
+#[test_with::executable(make)]
+#[test]
+fn a_version_takes_no_old_program_and_no_build_under_other_variables() {
+    let dir = Workdir::new();
+    dir.write("mine/bot.toml", "build = 'make'\nrun = 'sh bot.exe'");
+    dir.write(
+        "mine/Makefile",
+        "bot.exe: Makefile\n\techo echo built $$X '>&2' >bot.exe\n",
+    );
+    dir.write("mine/bot.exe", "echo stale >&2");
+    for (value, bot) in [("1", "mine --tag v1"), ("2", "@v1")] {
+        let mut command = dir.command(&format!(
+            "tournament pipedream --seeds 1 --env X --bot {bot}"
+        ));
+        Ran::from(command.env("X", value)).says(&format!("| built {value}"));
+    }
+}

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::environment::BotEnvironment;
 use super::sandbox_paths::headers_beside;
-use crate::entrants::copies::{Copier, Snapshot};
+use crate::entrants::copies::{Age, Copier, Snapshot};
 use crate::entrants::recipes::{Build, Recipe};
 use crate::entrants::toolchains::installations;
 use crate::process::{self, User};
@@ -42,13 +42,14 @@ fn check_out_in_place(mut recipe: Recipe, environment: &BotEnvironment) -> Resul
     own.retain(|path| !is_secret(path) && !installations::is_system(path));
     let own = own.iter().flat_map(process::canonicalize);
     let copier = Copier::new(&environment.settings, &environment.uncopied, None)?;
-    let workspace = copier.check_out(Snapshot {
+    let snapshot = Snapshot {
         stored: "/".into(),
         base: "/".into(),
         names: own.map(|path| path.iter().skip(1).collect()).collect(),
-        is_current: true,
-        ..Snapshot::default()
-    })?;
+        age: Age::New,
+        cache_name: None,
+    };
+    let workspace = copier.check_out(&snapshot, false)?;
     let build = match &mut recipe.build {
         Some(Build::Manifest(build) | Build::Compiler(build)) => Some(build),
         _ => None,

@@ -7,52 +7,69 @@ use std::time::Duration;
 
 use sha2::{Digest, Sha256};
 
+use super::listing::{Listing, Stamps};
+
 /// How many runs at once can each have a cached workspace for one program.
 const SLOTS: usize = 8;
+const RECORD: &str = "build.txt";
 const MAX_UNUSED: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
 /// A folder of the cache, which no other run uses while this lasts.
 pub struct Slot {
     pub folder: PathBuf,
+    /// The hashes of the source that it is to build.
+    source: String,
     /// `FOLDER.lock`, which holds the path of the program that the folder serves.
     _lock: File,
 }
 
 fn lock(path: &Path) -> Option<File> {
     let mut options = File::options();
-    let file = options
-        .read(true)
-        .write(true)
-        .create(true)
-        .open(path)
-        .ok()?;
+    options.read(true).write(true).create(true);
+    let file = options.open(path).ok()?;
     file.try_lock().ok().map(|()| file)
 }
 
 impl Slot {
     /// `None` if the cache cannot be written or locked. Each `variant` has folders of its own.
-    pub fn take(program: &Path, variant: &str) -> Option<Self> {
-        let given = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from);
-        let cache = given.filter(|path| path.is_absolute());
-        let cache = cache
-            .or_else(|| Some(std::env::home_dir()?.join(".cache")))?
-            .join("tilejudge");
+    pub fn take(program: &Path, variant: &str, source: &Path) -> Option<Self> {
+        let cache = match std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from) {
+            Some(given) if given.is_absolute() => given.join("tilejudge"),
+            _ => std::env::home_dir()?.join(".cache").join("tilejudge"),
+        };
         fs::create_dir_all(&cache).ok()?;
         let program = program.to_str()?;
         let key = hex::encode(&Sha256::digest(format!("{program}\0{variant}"))[..8]);
-        let slot = (0..SLOTS).find_map(|index| {
+        let (folder, mut lock) = (0..SLOTS).find_map(|index| {
             let folder = cache.join(format!("{key}-{index}"));
-            let mut lock = lock(&folder.with_extension("lock"))?;
-            lock.write_all(program.as_bytes()).ok()?;
-            Some(Self {
-                folder,
-                _lock: lock,
-            })
-        });
+            lock(&folder.with_extension("lock")).map(|lock| (folder, lock))
+        })?;
+        lock.write_all(program.as_bytes()).ok()?;
         for entry in fs::read_dir(&cache).ok()?.flatten() {
             remove_if_stale(&entry.path());
         }
-        slot
+        Some(Self {
+            folder,
+            source: format!("{:?}", Listing::of(source).hashes(|_, _| true)),
+            _lock: lock,
+        })
+    }
+
+    fn record(&self, files: &Stamps) -> String {
+        format!("{}\n{}\n{files:?}", env!("CARGO_PKG_VERSION"), self.source)
+    }
+
+    /// Notes what a successful build was made from, and the files that it left.
+    pub fn write_record(&self, files: &Stamps) {
+        // Without the record, the next run only builds again.
+        let _ = fs::write(self.folder.join(RECORD), self.record(files));
+    }
+
+    /// Whether the last build was of this source, and left these files. Until the next, no build counts.
+    pub fn take_record(&self, files: &Stamps) -> bool {
+        let recorded = fs::read_to_string(self.folder.join(RECORD));
+        let _ = fs::remove_file(self.folder.join(RECORD));
+        recorded.is_ok_and(|recorded| recorded == self.record(files))
     }
 }
 

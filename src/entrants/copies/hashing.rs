@@ -1,7 +1,6 @@
 //! Tells whether files are as they were.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
@@ -41,41 +40,38 @@ fn read_hash(path: &Path) -> io::Result<String> {
 }
 
 /// How one file differs.
-pub struct Change {
-    pub name: String,
-    how: &'static str,
+#[derive(PartialEq, Eq)]
+pub enum Change {
+    Edited,
+    Gone,
+    New,
 }
 
-impl Change {
-    pub fn is_new(&self) -> bool {
-        self.how == "is new"
-    }
-}
-
-impl fmt::Display for Change {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}", self.name, self.how)
-    }
-}
-
-/// How the files differ from `then`. A name that `now` lacks is looked for in `folders`.
-pub fn changes(then: &Hashes, now: &Hashes, folders: &[&Path]) -> Vec<Change> {
-    let find = |name: &String| {
-        let mut paths = folders.iter().map(|folder| folder.join(name));
-        paths.find(|path| path.is_file()).map(|path| hash(&path))
-    };
-    let changed =
-        then.iter().filter_map(
-            |(name, old)| match now.get(name).cloned().or_else(|| find(name)) {
-                None => Some((name, "is gone")),
-                Some(new) => (new != *old).then_some((name, "has changed")),
-            },
-        );
+/// How the files differ from `then`, by name. A name that `now` lacks is looked for in `folders`.
+pub fn changes(then: &Hashes, now: &Hashes, folders: &[&Path]) -> BTreeMap<String, Change> {
     let new = now.keys().filter(|name| !then.contains_key(*name));
-    let all = changed.chain(new.map(|name| (name, "is new")));
-    all.map(|(name, how)| Change {
-        name: name.clone(),
-        how,
-    })
-    .collect()
+    let mut changes = BTreeMap::from_iter(new.map(|name| (name.clone(), Change::New)));
+    for (name, old) in then {
+        let mut paths = folders.iter().map(|folder| folder.join(name));
+        let on_disk = || paths.find(|path| path.is_file()).map(|path| hash(&path));
+        let change = match now.get(name).cloned().or_else(on_disk) {
+            Some(new) if new == *old => continue,
+            Some(_) => Change::Edited,
+            None => Change::Gone,
+        };
+        changes.insert(name.clone(), change);
+    }
+    changes
+}
+
+/// A few words for each change, with the new files last.
+pub fn describe(changes: &BTreeMap<String, Change>) -> Vec<String> {
+    let mut changes = Vec::from_iter(changes);
+    changes.sort_by_key(|(_, change)| **change == Change::New);
+    let words = changes.iter().map(|(name, change)| match change {
+        Change::Edited => format!("{name} has changed"),
+        Change::Gone => format!("{name} is gone"),
+        Change::New => format!("{name} is new"),
+    });
+    words.collect()
 }

@@ -15,6 +15,7 @@ use crate::records::RunFolder;
 
 /// A file's size and the time of its last change.
 pub type Stamp = Option<(u64, SystemTime)>;
+pub(super) type Stamps = BTreeMap<PathBuf, Stamp>;
 
 pub fn stamp(path: &Path) -> Stamp {
     let file = path.metadata().ok()?;
@@ -80,11 +81,19 @@ impl Listing {
 
     /// The name and the path of each regular file.
     pub fn files(&self) -> impl Iterator<Item = (&Path, &Path)> {
-        let files = self
-            .entries
-            .iter()
-            .filter(|(_, it)| it.file_type().is_file());
+        let entries = self.entries.iter();
+        let files = entries.filter(|(_, entry)| entry.file_type().is_file());
         files.map(|(name, entry)| (name.as_path(), entry.path()))
+    }
+
+    /// The name of each folder of installed packages, which a copy borrows from the original.
+    pub fn packages(&self) -> impl Iterator<Item = &Path> {
+        let borrowed = self
+            .left_out
+            .iter()
+            .filter(|(_, reason)| *reason == LeftOut::Environment);
+        let names = borrowed.map(|(name, _)| name.as_path());
+        names.filter(|name| !name.ends_with(".git") && !name.ends_with(".cache"))
     }
 
     pub fn hashes(&self, is_wanted: impl Fn(&Path, &Path) -> bool) -> Hashes {

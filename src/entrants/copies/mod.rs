@@ -6,12 +6,15 @@
 mod build_cache;
 mod copier;
 mod hashing;
+mod large_files;
+mod leftovers;
 mod listing;
 mod mirror;
 mod workspace;
 
-pub use copier::{Copier, Snapshot};
-pub use hashing::{Change, Hashes, changes, hash};
+pub use copier::{Age, Copier, Snapshot};
+pub use hashing::{Change, Hashes, changes, describe, hash};
+pub use leftovers::Leftovers;
 pub use listing::{Listing, Stamp, stamp, under};
 pub use mirror::original_of;
 pub use workspace::Workspace;

@@ -1,24 +1,15 @@
 //! The copy of a program in which it is built and played.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
 
 use super::build_cache::Slot;
-use super::listing::{Listing, Stamp, stamp, under};
+use super::listing::{Listing, Stamps, stamp, under};
 use super::mirror::Mirror;
 use crate::process;
-
-/// What a cached workspace was built from, and its files just after the build.
-#[derive(Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct BuildRecord {
-    pub source: String,
-    pub files: BTreeMap<PathBuf, Stamp>,
-}
 
 pub struct Workspace {
     /// The stored copy that it was made from.
@@ -35,7 +26,8 @@ pub struct Workspace {
     pub is_built: bool,
     /// Whether it may write outside its folder, as the original could.
     pub(super) is_trusted: bool,
-    pub(super) record: BuildRecord,
+    /// Its files just after the build.
+    pub(super) as_built: Stamps,
     pub(super) mirror: Arc<Mirror>,
     pub(super) slot: Option<Slot>,
 }
@@ -67,10 +59,18 @@ impl Workspace {
 
     /// The copy of the file at an absolute path, if that is one of the originals or lies in one.
     pub fn copy_of(&self, path: &Path) -> Option<PathBuf> {
-        let path = Some(path).filter(|it| it.is_absolute() && !it.starts_with(self.top()))?;
+        if !path.is_absolute() || path.starts_with(self.top()) {
+            return None;
+        }
         let mut spellings = [path.into()].into_iter().chain(process::canonicalize(path));
         let is_own = |path: &PathBuf| self.originals.iter().any(|own| path.starts_with(own));
         spellings.find(is_own).map(|path| self.place(&path))
+    }
+
+    /// What a path in the workspace's copy of `base` stands for. Any other path is returned as it is.
+    pub fn original_of(&self, path: &Path) -> PathBuf {
+        let name = path.strip_prefix(self.folder());
+        name.map_or(path.into(), |name| under(&self.base, name))
     }
 
     /// Whether a path leads to one of the copied files.
@@ -81,10 +81,9 @@ impl Workspace {
 
     /// Turns the workspace's paths in a program's output to those of the user's own files.
     pub fn with_original_paths(&self, output: &[u8]) -> Vec<u8> {
-        let [copy, original] =
-            [&self.folder(), &self.shown_as].map(|it| it.to_string_lossy().into_owned());
+        let (copy, original) = (self.folder(), self.shown_as.to_string_lossy());
         match str::from_utf8(output) {
-            Ok(text) => text.replace(&copy, &original).into(),
+            Ok(text) => text.replace(&*copy.to_string_lossy(), &original).into(),
             Err(_) => output.into(),
         }
     }
@@ -94,41 +93,28 @@ impl Workspace {
         self.slot.as_ref().map(|slot| slot.folder.join("output"))
     }
 
-    pub(super) fn record_path(&self) -> Option<PathBuf> {
-        self.slot
-            .as_ref()
-            .map(|slot| slot.folder.join("build.json"))
-    }
-
-    pub(super) fn stamps(&self) -> BTreeMap<PathBuf, Stamp> {
-        let mut stamps = BTreeMap::new();
+    pub(super) fn stamps(&self) -> Stamps {
+        let mut stamps = Stamps::new();
         for root in self.originals.iter().map(|own| self.place(own)) {
-            let listing = Listing::of(&root);
-            stamps.extend(
-                listing
-                    .files()
-                    .map(|(name, path)| (under(&root, name), stamp(path))),
-            );
+            for (name, path) in Listing::of(&root).files() {
+                stamps.insert(under(&root, name), stamp(path));
+            }
         }
         stamps
     }
 
     /// Notes the files as a successful build has left them.
     pub fn record_build(&mut self) {
-        self.record.files = self.stamps();
-        if let (Some(path), Ok(text)) = (self.record_path(), serde_json::to_vec(&self.record)) {
-            // Without the record, the next run only builds again.
-            let _ = fs::write(path, text);
+        self.as_built = self.stamps();
+        if let Some(slot) = &self.slot {
+            slot.write_record(&self.as_built);
         }
     }
 
     /// Moves what the program has made beside its folder, such as `../trace.txt`, to beside the original.
     fn move_new_neighbours(&self) -> Result<()> {
-        let Some(parent) = self
-            .base
-            .parent()
-            .filter(|it| self.is_trusted && it.is_dir())
-        else {
+        let parent = self.base.parent().filter(|parent| parent.is_dir());
+        let Some(parent) = parent.filter(|_| self.is_trusted) else {
             return Ok(());
         };
         for entry in fs::read_dir(self.place(parent))?.flatten() {
@@ -149,7 +135,7 @@ impl Workspace {
     /// Copies into `folder` the files that games have made or changed since the build.
     pub fn save_written(&self, folder: &Path) -> Result<()> {
         for (path, stamp) in self.stamps() {
-            if self.record.files.get(&path) != Some(&stamp) {
+            if self.as_built.get(&path) != Some(&stamp) {
                 process::copy_file(&path, &under(folder, path.strip_prefix(self.folder())?))?;
             }
         }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use walkdir::{DirEntry, WalkDir};
 
 use super::java::{self, CourseClass};
-use crate::entrants::copies::{self, Hashes, Workspace};
+use crate::entrants::copies::{self, Copier, Hashes, Snapshot, Workspace};
 use crate::entrants::files;
 use crate::entrants::toolchains::programs::trial_arguments;
 use crate::process::{self, Launch, command_line};
@@ -47,8 +47,6 @@ pub struct Recipe {
     pub outputs: Vec<glob::Pattern>,
     /// The copy that the paths above lead into.
     pub workspace: Option<Workspace>,
-    /// The Python library modules that other bots beside its script are named after.
-    pub hidden_modules: Vec<&'static str>,
 }
 
 impl Recipe {
@@ -64,6 +62,24 @@ impl Recipe {
             root: Some(folder),
             ..Self::default()
         })
+    }
+
+    /// The recipe for a workspace of a stored copy. `read` gives the recipe of a folder, and
+    /// `may_build` is false if a manifest's build is to be skipped.
+    pub fn check_out(
+        copier: &Copier,
+        snapshot: &Snapshot,
+        may_build: bool,
+        read: impl Fn(&Path) -> Result<Self>,
+    ) -> Result<Self> {
+        let has_build = match read(&snapshot.stored)?.build {
+            Some(Build::Manifest(_)) => may_build,
+            build => build.is_some(),
+        };
+        let workspace = copier.check_out(snapshot, has_build)?;
+        let mut recipe = read(&workspace.folder())?;
+        recipe.must_build = may_build;
+        Ok(recipe.in_workspace(workspace))
     }
 
     pub fn with_args(mut self, args: &[String]) -> Self {
@@ -182,7 +198,7 @@ impl Recipe {
     }
 
     /// Adds to a stored copy of its folder a program that was built by hand in a build cache.
-    pub fn store_program(&self, copier: &copies::Copier, stored: &Path) -> Result<()> {
+    pub fn store_program(&self, copier: &Copier, stored: &Path) -> Result<()> {
         let program = process::program_file(&self.working_folder().join(&self.run.program));
         let (Some(root), Ok(program)) = (&self.root, process::canonicalize(program)) else {
             return Ok(());

@@ -3,15 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::entrants::copies::{self, Copier, Hashes, Listing, Snapshot, under};
+use crate::entrants::copies::{self, Age, Copier, Hashes, Listing, Snapshot, under};
 use crate::entrants::files;
 use crate::entrants::recipes::{Recipe, replace_paths};
 use crate::entrants::spec::{self, Catalogue};
-use crate::process::{self, command_line};
-use crate::records::{BUILT_IN_PREFIX, Settings};
+use crate::process;
+use crate::process::command_line::{self, portable_path};
+use crate::records::Settings;
 
 /// In a command, it stands for the folder that holds the files.
 const PLACE: &str = "{files}";
@@ -19,19 +20,22 @@ const PLACE: &str = "{files}";
 /// A script's folder with more than this is taken to hold other things than the bot.
 const MAX_FILES_BESIDE_SCRIPT: usize = 5000;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Contents {
     /// The words of `--bot`.
-    command: Vec<String>,
+    pub command: Vec<String>,
     /// The folder that a script runs in.
     working_folder: String,
     files: Hashes,
     /// Those of the files that its build or its games may have written.
     built: BTreeSet<String>,
     /// Where the copied files and folders were, by their names in the copy.
-    origins: BTreeMap<String, PathBuf>,
-    /// Empty folders, which the bot may write into.
-    folders: BTreeSet<String>,
+    pub origins: BTreeMap<String, PathBuf>,
+    /// Likewise, the folders of installed packages, which were not copied.
+    pub environments: BTreeMap<String, PathBuf>,
+    /// Empty folders, which tilejudge 0.1.0 did not copy.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    folders: Vec<String>,
 }
 
 /// An absolute path with no `..`. Links keep their own names, which the bot may rely on.
@@ -47,7 +51,7 @@ fn located(here: &Path, path: &Path) -> PathBuf {
 }
 
 /// What a version keeps: the bot's folder or its script's, and the files that its command names.
-fn originals(recipe: &Recipe, settings: &Settings, here: &Path) -> Result<BTreeSet<PathBuf>> {
+fn originals(recipe: &Recipe, settings: &Settings, here: &Path) -> Result<Vec<PathBuf>> {
     let mut paths = Vec::from_iter(recipe.own_paths().iter().map(|path| located(here, path)));
     for script in paths.iter_mut().filter(|path| files::is_source(path)) {
         script.pop();
@@ -56,177 +60,165 @@ fn originals(recipe: &Recipe, settings: &Settings, here: &Path) -> Result<BTreeS
             count += 1;
             count <= MAX_FILES_BESIDE_SCRIPT
         });
-        if count > MAX_FILES_BESIDE_SCRIPT {
-            bail!(
-                "a version keeps its script's whole folder, and {} has over {MAX_FILES_BESIDE_SCRIPT} \
-                 files: give the bot a folder of its own",
-                script.display()
-            );
+        ensure!(
+            count <= MAX_FILES_BESIDE_SCRIPT,
+            "a version keeps its script's whole folder, and {} has over {MAX_FILES_BESIDE_SCRIPT} \
+             files: give the bot a folder of its own",
+            script.display()
+        );
+    }
+    let pinned = recipe.pinned_files(settings);
+    paths.extend(pinned.values().map(|path| located(here, path)));
+    paths.sort();
+    paths.dedup_by(|path, outer| path.starts_with(outer));
+    Ok(paths)
+}
+
+/// The words of a bot's command, with `to_copy` applied to the paths of its program and its code.
+fn redirect(
+    command: &str,
+    recipe: &Recipe,
+    to_copy: impl Fn(&Path) -> Option<String>,
+) -> Result<Vec<String>> {
+    let mut words = match Path::new(command).exists() {
+        true => vec![command.into()],
+        false => command_line::split(command)?,
+    };
+    // Any other word keeps its meaning in the working folder, and may be no path at all.
+    for (index, word) in words.iter_mut().enumerate() {
+        let is_code = recipe
+            .code
+            .iter()
+            .any(|code| word.contains(&*code.to_string_lossy()));
+        let is_path = match recipe.folder {
+            Some(_) => index == 0,
+            None => is_code || index == 0 && recipe.run.program != Path::new(word),
+        };
+        if is_path {
+            *word = replace_paths(word, &to_copy);
         }
     }
-    paths.extend(
-        recipe
-            .pinned_files(settings)
-            .values()
-            .map(|path| located(here, path)),
-    );
-    let is_outermost =
-        |path: &&PathBuf| !paths.iter().any(|it| it != *path && path.starts_with(it));
-    Ok(paths.iter().filter(is_outermost).cloned().collect())
+    Ok(words)
 }
 
 impl Contents {
-    /// Copies a bot's files into `folder`.
+    /// Copies a bot's files into `folder`. If the tag has been `kept` from here, they get the same names.
     pub fn take(
         command: &str,
         recipe: &Recipe,
         settings: &Settings,
         folder: &Path,
+        kept: Option<&Self>,
     ) -> Result<Self> {
         let here = process::canonicalize(".")?;
         let originals = originals(recipe, settings, &here)?;
-        // The first original's folders are for a bot on another drive.
-        let mut bases = here
-            .ancestors()
-            .chain(originals.iter().flat_map(|it| it.ancestors()));
+        let kept = kept.and_then(|kept| {
+            kept.base()
+                .filter(|base| base.join(&kept.working_folder) == here)
+        });
+        // The originals' own folders are for a bot on another drive.
+        let above = [&here]
+            .into_iter()
+            .chain(&originals)
+            .flat_map(|path| path.ancestors());
+        let mut bases = kept.into_iter().chain(above);
         let base = bases.find(|base| originals.iter().all(|path| path.starts_with(base)));
         let base = base.context("the bot's files are on more than one drive")?;
-        let name = |path: &Path| {
-            path.strip_prefix(base)
-                .ok()
-                .map(command_line::portable_path)
-        };
+        let name = |path: &Path| portable_path(path.strip_prefix(base).unwrap_or("".as_ref()));
+
+        let mut contents = Self::default();
         let copier = Copier::new(settings, &[], None)?;
         std::fs::create_dir_all(folder)?;
         for original in &originals {
-            let copy = under(folder, original.strip_prefix(base)?);
-            copier.store(&copier.list(original, false), &copy)?;
+            let listing = copier.list(original, false);
+            copier.store(&listing, &under(folder, name(original).as_ref()))?;
+            contents.origins.insert(name(original), original.clone());
+            for packages in listing.packages().map(|name| original.join(name)) {
+                contents.environments.insert(name(&packages), packages);
+            }
         }
-        if recipe.build.is_none()
-            && let Some(root) = &recipe.root
-        {
-            recipe.store_program(&copier, &under(folder, root.strip_prefix(base)?))?;
+        if let (Some(root), None) = (&recipe.root, &recipe.build) {
+            recipe.store_program(&copier, &under(folder, name(root).as_ref()))?;
         }
-        let to_copy = |path: &Path| {
+        let own = recipe.folder.as_deref().map(name).unwrap_or_default();
+        for (name, path) in Listing::of(folder).files() {
+            contents
+                .files
+                .insert(portable_path(name), copies::hash(path));
+            if !recipe.is_input(name.strip_prefix(&own).unwrap_or(name), path) {
+                contents.built.insert(portable_path(name));
+            }
+        }
+        contents.working_folder = name(&here);
+        contents.command = redirect(command, recipe, |path| {
             let spellings = [located(&here, path), process::canonicalize(path).ok()?];
             let is_own = |path: &&PathBuf| originals.iter().any(|own| path.starts_with(own));
-            Some(format!("{PLACE}/{}", name(spellings.iter().find(is_own)?)?))
-        };
-        let words = match Path::new(command).exists() {
-            true => vec![command.into()],
-            false => command_line::split(command)?,
-        };
-        // A bare word keeps its meaning in the working folder, and may be no path at all.
-        let is_path = |at: usize, word: &str| {
-            let is_code = recipe
-                .code
-                .iter()
-                .any(|code| word.contains(&*code.to_string_lossy()));
-            let is_on_path = recipe.folder.is_none() && recipe.run.program == Path::new(word);
-            at == 0 && !is_on_path || recipe.folder.is_none() && is_code
-        };
-        let redirect = |(at, word): (usize, String)| match is_path(at, &word) {
-            true => replace_paths(&word, to_copy),
-            false => word,
-        };
-        let listing = Listing::of(folder);
-        let own = recipe.folder.as_deref().and_then(name).unwrap_or_default();
-        let is_output = |(name, path): &(&Path, &Path)| {
-            !recipe.is_input(name.strip_prefix(&own).unwrap_or(name), path)
-        };
-        let is_empty = |path: &Path| path.read_dir().is_ok_and(|mut it| it.next().is_none());
-        let folders = listing.entries.iter().filter(|it| is_empty(it.1.path()));
-        Ok(Self {
-            command: words.into_iter().enumerate().map(redirect).collect(),
-            working_folder: name(&here).unwrap_or_default(),
-            files: listing.hashes(|_, _| true),
-            built: listing
-                .files()
-                .filter(is_output)
-                .map(|it| command_line::portable_path(it.0))
-                .collect(),
-            origins: originals
-                .iter()
-                .filter_map(|it| Some((name(it)?, it.clone())))
-                .collect(),
-            folders: folders
-                .map(|it| command_line::portable_path(it.0))
-                .collect(),
-        })
+            Some(format!("{PLACE}/{}", name(spellings.iter().find(is_own)?)))
+        })?;
+        Ok(contents)
     }
 
-    pub fn originals(&self) -> Vec<PathBuf> {
-        self.origins.values().cloned().collect()
+    /// The folder that the copy stands for. A built-in bot has none.
+    fn base(&self) -> Option<&Path> {
+        let (name, origin) = self.origins.first_key_value()?;
+        origin.ancestors().nth(Path::new(name).iter().count())
     }
 
-    pub fn is_built_in(&self) -> bool {
-        let name = |word: &String| spec::built_in(word.trim_start_matches(BUILT_IN_PREFIX));
-        self.command.first().and_then(name).is_some()
-    }
-
-    /// The first thing in which two copies differ.
-    pub fn difference<'a>(&'a self, other: &'a Self) -> Option<&'a str> {
-        let names = self.files.keys().chain(other.files.keys());
-        let mut names =
-            names.filter(|name| !self.built.contains(*name) && !other.built.contains(*name));
-        let file = names.find(|name| self.files.get(*name) != other.files.get(*name));
-        file.map(String::as_str)
-            .or((self.command != other.command).then_some("its command"))
+    /// The first thing in which a new copy differs. Files beside those that this copy was taken from do not count.
+    pub fn difference(&self, new: &Self) -> Option<String> {
+        let counts = |name: &String| {
+            let is_own = self
+                .origins
+                .keys()
+                .any(|own| Path::new(name).starts_with(own));
+            is_own && !self.built.contains(name) && !new.built.contains(name)
+        };
+        let file = copies::changes(&self.files, &new.files, &[])
+            .into_keys()
+            .find(counts);
+        file.or((self.command != new.command).then(|| "its command".into()))
     }
 
     /// The recipe for a workspace of `stored`, so that no build or game can change what is kept.
-    pub fn restore(
-        &self,
-        stored: &Path,
-        args: &[String],
-        catalogue: &Catalogue<'_>,
-    ) -> Result<Recipe> {
-        let resolve = |folder: &Path| {
-            let words = self
-                .command
-                .iter()
-                .map(|word| word.replace(PLACE, &folder.to_string_lossy()));
-            spec::resolve(
-                &shell_words::join(words.chain(args.iter().cloned())),
-                catalogue,
-            )
+    pub fn restore(&self, stored: &Path, args: &[String], catalogue: &Catalogue) -> Result<Recipe> {
+        let read = |folder: &Path| {
+            let folder = folder.to_string_lossy();
+            let words = self.command.iter().map(|word| word.replace(PLACE, &folder));
+            spec::resolve(&shell_words::join(words.chain(args.to_vec())), catalogue)
         };
-        let Some((name, origin)) = self.origins.first_key_value() else {
-            return resolve(stored);
+        let Some(base) = self.base() else {
+            return read(stored);
         };
-        for (name, hash) in &self.files {
-            if copies::hash(&stored.join(name)) != *hash {
-                bail!(
-                    "{} has changed since it was kept",
-                    stored.join(name).display()
-                );
-            }
+        if let Some((name, _)) = copies::changes(&self.files, &Hashes::new(), &[stored]).pop_first()
+        {
+            bail!(
+                "{} has changed since it was kept",
+                stored.join(name).display()
+            );
         }
         let stored = process::canonicalize(stored)?;
-        let base = origin.ancestors().nth(Path::new(name).iter().count());
-        let mut workspace = Copier::new(catalogue.settings, &[], None)?.check_out(Snapshot {
-            base: base.unwrap_or(origin).into(),
+        let snapshot = Snapshot {
+            base: base.into(),
             names: self.origins.keys().map(Into::into).collect(),
-            has_build: resolve(&stored)?.build.is_some(),
-            is_current: false,
-            keeps_build: true,
+            age: Age::Outdated,
             cache_name: Some(stored.clone()),
             stored,
-        })?;
-        workspace.shown_as = workspace.stored.clone();
-        for name in &self.folders {
-            std::fs::create_dir_all(workspace.folder().join(name))?;
+        };
+        let copier = Copier::new(catalogue.settings, &[], None)?;
+        let mut recipe = Recipe::check_out(&copier, &snapshot, true, read)?;
+        recipe.is_version = true;
+        if let Some(workspace) = &mut recipe.workspace {
+            workspace.shown_as = snapshot.stored;
+            for name in &self.folders {
+                std::fs::create_dir_all(workspace.folder().join(name))?;
+            }
+            if recipe.run.folder.is_none() {
+                let folder =
+                    workspace.enter(&under(&snapshot.base, self.working_folder.as_ref()))?;
+                recipe.code = recipe.code.iter().map(|path| folder.join(path)).collect();
+                recipe.run.folder = Some(folder);
+            }
         }
-        let mut recipe = resolve(&workspace.folder())?;
-        if recipe.run.folder.is_none() {
-            let original = under(&workspace.base, self.working_folder.as_ref());
-            let folder = recipe.run.folder.insert(workspace.enter(&original)?);
-            recipe
-                .code
-                .iter_mut()
-                .for_each(|path| *path = folder.join(&path));
-        }
-        (recipe.must_build, recipe.is_version) = (true, true);
-        Ok(recipe.in_workspace(workspace))
+        Ok(recipe)
     }
 }

@@ -2,10 +2,11 @@
 
 mod contents;
 
+use std::collections::HashSet;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, anyhow, bail};
@@ -13,9 +14,9 @@ use serde::{Deserialize, Serialize};
 
 use super::copies::Listing;
 use super::recipes::Recipe;
-use super::spec::Catalogue;
+use super::spec::{self, Catalogue};
 use crate::process::command_line;
-use crate::records::write_atomically;
+use crate::records::{BUILT_IN_PREFIX, write_atomically};
 use crate::{process, text};
 use contents::Contents;
 
@@ -96,42 +97,30 @@ pub fn folders_in(parent: &Path) -> Result<Vec<String>> {
 
 impl Version {
     pub fn open(game: &str, tag: &str) -> Result<Self> {
-        let tags = folders_in(&folder(game))?;
+        let (tags, folder) = (folders_in(&folder(game))?, folder(game));
+        let tags = Vec::from_iter(tags.iter().map(String::as_str));
         if tags.is_empty() {
             bail!(
                 "there is no version `{tag}`, nor any other, in {}: `tilejudge tournament --tag` keeps one",
-                folder(game).display()
+                folder.display()
             );
-        } else if !tags.iter().any(|known| known == tag) {
-            return Err(text::unknown(
-                "version",
-                tag,
-                &Vec::from_iter(tags.iter().map(String::as_str)),
-            ));
+        } else if !tags.contains(&tag) {
+            return Err(text::unknown("version", tag, &tags));
         }
-        Self::read(game, tag.into())
+        let path = folder.join(tag).join(RECORD);
+        let mut version: Self = serde_json::from_str(&text::read(&path, 256 * text::MIB)?)
+            .map_err(|error| anyhow!("{} is damaged: {error}", path.display()))?;
+        (version.tag, version.folder) = (tag.into(), folder.join(tag));
+        Ok(version)
     }
 
     /// The oldest first.
     pub fn all(game: &str) -> Result<Vec<Self>> {
-        let versions = folders_in(&folder(game))?
-            .into_iter()
-            .map(|tag| Self::read(game, tag));
+        let tags = folders_in(&folder(game))?;
+        let versions = tags.iter().map(|tag| Self::open(game, tag));
         let mut versions = versions.collect::<Result<Vec<_>>>()?;
         versions.sort_by(|one, other| one.created.cmp(&other.created));
         Ok(versions)
-    }
-
-    fn read(game: &str, tag: String) -> Result<Self> {
-        let folder = folder(game).join(&tag);
-        let path = folder.join(RECORD);
-        let version = serde_json::from_str(&text::read(&path, 256 * text::MIB)?)
-            .map_err(|error| anyhow!("{} is damaged: {error}", path.display()))?;
-        Ok(Self {
-            tag,
-            folder,
-            ..version
-        })
     }
 
     fn write(&self, folder: &Path) -> Result<()> {
@@ -153,38 +142,40 @@ impl Version {
         self.write(&self.folder)
     }
 
-    /// Gives a tag again. The files must be the same.
-    fn join(self, kept: Self) -> Result<()> {
-        if let Some(difference) = kept.copy.difference(&self.copy) {
+    /// The recipe that plays it, with more arguments.
+    pub(super) fn restore(&self, args: &str, catalogue: &Catalogue) -> Result<Recipe> {
+        let program = self.copy.command.first().map_or("", String::as_str);
+        let is_built_in = spec::built_in(program.trim_start_matches(BUILT_IN_PREFIX)).is_some();
+        if is_built_in && self.referee != REFEREE {
             bail!(
-                "the tag `{}` is taken by a bot that differs in {difference}: choose another, or delete {}",
-                self.tag,
-                kept.folder.display()
+                "it is a built-in bot of tilejudge {}, and this is {REFEREE}",
+                self.referee
             );
         }
-        kept.describe(&self.comment)
+        let args = command_line::split(args)?;
+        let mut recipe = self
+            .copy
+            .restore(&self.folder.join(FILES), &args, catalogue)?;
+        recipe.name = [vec![self.tag.clone()], args].concat().join(" ");
+        Ok(recipe)
     }
-}
 
-/// The recipe that plays a version.
-pub(super) fn restore(tag: &str, args: &str, catalogue: &Catalogue<'_>) -> Result<Recipe> {
-    let Version {
-        folder,
-        referee,
-        copy,
-        ..
-    } = Version::open(catalogue.game, tag)?;
-    if copy.is_built_in() && referee != REFEREE {
-        bail!("it is a built-in bot of tilejudge {referee}, and this is {REFEREE}");
+    /// Says so if installed packages that it was kept with are gone.
+    pub(super) fn warning(&self) -> Option<String> {
+        let gone = self
+            .copy
+            .environments
+            .values()
+            .find(|path| !path.exists())?;
+        let (tag, gone) = (&self.tag, gone.display());
+        Some(format!(
+            "@{tag} was kept with the packages in {gone}, which is gone: restore that, or its games may fail"
+        ))
     }
-    let args = command_line::split(args)?;
-    Ok(Recipe {
-        name: [&[tag.into()], &args[..]].concat().join(" "),
-        ..copy.restore(&folder.join(FILES), &args, catalogue)?
-    })
 }
 
 /// A version that has just been tagged. If it is new, it is removed again unless its run begins.
+#[derive(Default)]
 pub struct NewVersion(Option<PathBuf>);
 
 impl NewVersion {
@@ -192,8 +183,9 @@ impl NewVersion {
     pub(super) fn keep(
         tag: &str,
         comment: &str,
-        (command, recipe): (&str, &Recipe),
-        catalogue: &Catalogue<'_>,
+        command: &str,
+        recipe: &Recipe,
+        catalogue: &Catalogue,
     ) -> Result<Self> {
         if split_tag(command).is_some() {
             bail!(
@@ -204,13 +196,12 @@ impl NewVersion {
         let draft = fs::create_dir_all(&parent)
             .and_then(|()| tempfile::tempdir_in(&parent))
             .with_context(|| format!("cannot write to {}", parent.display()))?;
-        let copy = Contents::take(
-            command,
-            recipe,
-            catalogue.settings,
-            &draft.path().join(FILES),
-        )?;
-        let (commit, dirty) = git_state(&copy.originals()).unzip();
+        let files = draft.path().join(FILES);
+        let kept = Version::open(catalogue.game, tag)
+            .ok()
+            .map(|kept| kept.copy);
+        let copy = Contents::take(command, recipe, catalogue.settings, &files, kept.as_ref())?;
+        let (commit, dirty) = git_state(&Vec::from_iter(copy.origins.values())).unzip();
         let version = Version {
             tag: tag.into(),
             folder: parent.join(tag),
@@ -223,14 +214,20 @@ impl NewVersion {
         };
         version.write(draft.path())?;
         // A folder cannot be renamed onto one that holds files, so of two runs at once, one wins.
-        Ok(match process::rename(draft.path(), &version.folder) {
-            Ok(()) => Self(Some(version.folder)),
-            Err(_) if version.folder.exists() => {
-                version.join(Version::open(catalogue.game, tag)?)?;
-                Self(None)
-            }
+        match process::rename(draft.path(), &version.folder) {
+            Ok(()) => return Ok(Self(Some(version.folder))),
+            Err(_) if version.folder.exists() => {}
             Err(error) => bail!("cannot write {}: {error}", version.folder.display()),
-        })
+        }
+        let kept = Version::open(catalogue.game, tag)?;
+        if let Some(difference) = kept.copy.difference(&version.copy) {
+            bail!(
+                "the tag `{tag}` is taken by a bot that differs in {difference}: choose another, or delete {}",
+                kept.folder.display()
+            );
+        }
+        kept.describe(comment)?;
+        Ok(Self(None))
     }
 
     pub fn confirm(mut self) {
@@ -247,31 +244,32 @@ impl Drop for NewVersion {
 }
 
 /// The commit of the repository that holds a bot, and whether the bot's files differ from it.
-fn git_state(paths: &[PathBuf]) -> Option<(String, bool)> {
-    let real = |path: PathBuf| process::canonicalize(path).ok();
-    let listings = Vec::from_iter(paths.iter().map(|path| Listing::of(path)));
-    let files = Vec::from_iter(listings.iter().flat_map(Listing::files).map(|it| it.1));
+fn git_state(paths: &[&PathBuf]) -> Option<(String, bool)> {
     let folder = paths.first()?.ancestors().find(|path| path.is_dir())?;
-    let git = |args: &str, paths: &[PathBuf]| {
+    let git = |args: &str, paths: &[&PathBuf]| {
         let mut command = Command::new("git");
         command
             .args(args.split(' '))
             .args(paths)
-            .current_dir(folder)
-            .stdin(Stdio::null());
-        let output = command
-            .output()
-            .ok()
-            .filter(|output| output.status.success())?;
-        Some(String::from_utf8_lossy(&output.stdout).into_owned())
+            .current_dir(folder);
+        let output = command.output().ok()?;
+        let text = String::from_utf8_lossy(&output.stdout).into_owned();
+        output.status.success().then_some(text)
     };
     let commit = git("rev-parse HEAD", &[])?.trim().into();
     let changed = git("--no-optional-locks status --porcelain -uno --", paths);
     let untracked = git("ls-files -z --others --exclude-standard --", paths).unwrap_or_default();
-    let mut untracked = untracked
+    let untracked = untracked
         .split('\0')
-        .filter_map(|name| real(folder.join(name)));
-    let is_dirty = changed.is_none_or(|changed| !changed.is_empty())
-        || untracked.any(|file| files.contains(&&*file));
+        .flat_map(|name| process::canonicalize(folder.join(name)));
+    let untracked = HashSet::<PathBuf>::from_iter(untracked);
+    // An untracked file counts only if it was copied.
+    let has_new_file = |path: &&PathBuf| {
+        Listing::of(path)
+            .files()
+            .any(|(_, file)| untracked.contains(file))
+    };
+    let is_dirty =
+        changed.is_none_or(|changed| !changed.is_empty()) || paths.iter().any(has_new_file);
     Some((commit, is_dirty))
 }
