@@ -20,14 +20,6 @@ fn is_python(program: &Path) -> bool {
     ["python", "py", "pypy"].contains(&&*programs::versionless_name(program))
 }
 
-/// The files beside a script that have a library module's name, each with that name.
-pub fn namesakes(script: &Path) -> impl Iterator<Item = (&'static str, PathBuf)> {
-    let files = LIBRARY_MODULES.split(' ').flat_map(|module| {
-        [".py", "/__init__.py"].map(|end| (module, script.with_file_name(module.to_owned() + end)))
-    });
-    files.filter(|(_, file)| file.is_file())
-}
-
 /// If another bot beside a Python script has a library module's name, loads that module before the
 /// script's folder can hide it. Any other file, such as an author's own `queue.py`, is meant to be imported.
 pub fn preload_hidden_modules(launch: &mut Launch, is_bot: impl Fn(&Path) -> bool) {
