@@ -80,36 +80,6 @@ pub fn refresh(run: &mut RunFile, update: bool, warn: fn(String)) -> Result<()> 
     Ok(())
 }
 
-/// Leaves out the bots that are dropped, now or earlier, unless they are to be redone.
-pub fn drop_bots(
-    bots: &mut Vec<Entry>,
-    class: &mut ClassRecord,
-    earlier: &[BotRecord],
-    [drop, redo]: [&[String]; 2],
-    note: fn(String),
-) -> Result<()> {
-    let records = bots.iter().map(|bot| &bot.record).chain(earlier);
-    let mut labels: Vec<&str> = records.map(|record| record.label.as_str()).collect();
-    labels.sort_unstable();
-    labels.dedup();
-    for label in drop {
-        if redo.contains(label) {
-            bail!("`{label}` is given to both --drop and --redo: choose one");
-        } else if !labels.contains(&label.as_str()) && !class.dropped.contains(label) {
-            return Err(text::unknown("--drop label", label, &labels));
-        }
-    }
-    class.dropped.extend(drop.iter().cloned());
-    class.dropped.retain(|label| !redo.contains(label));
-    for bot in bots.extract_if(.., |bot| class.dropped.contains(&bot.record.label)) {
-        let label = command_line::quote(&bot.record.label);
-        note(format!(
-            "{label} is dropped; --redo {label} enters it again"
-        ));
-    }
-    Ok(())
-}
-
 /// Refuses a run in which one student could stand under two labels.
 pub fn check_each_once(
     bots: &[Entry],
