@@ -59,8 +59,7 @@ pub fn header<G: FullGame>(rules: &str, generator: &str, seed: u64, bot: &str) -
 /// The board as SVG.
 pub fn picture<G: FullGame>(state: &State<G>, header: LogHeader) -> String {
     let mut position = BuiltInPosition::of(state.clone(), &header.settings.rules);
-    let board = svg::FinalBoard::of(&mut position);
-    svg::picture(&position.art(), &[(header, board)])
+    svg::of_position(&header, &mut position)
 }
 
 /// Judges a whole game again from its answers, and gives its log.

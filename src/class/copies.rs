@@ -3,14 +3,17 @@
 //! It reads logs, and runs no entrant. A built-in bot plays in this process, once for the whole
 //! class, and only for as long as it agrees with an entrant that no quicker built-in bot explains.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::fmt;
 use std::path::Path;
 
+use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use crate::protocol::{Prompt, Start};
-use crate::records::{BotRecord, GameDigest, GameResult, RunFile, Status, TurnRecord};
+use crate::records::{BotRecord, GameDigest, GameResult, Status, TurnRecord};
 use crate::referee::{self, GameKind, InProcessBot, Observer, Position};
+use crate::reports::Summary;
 use crate::{bots, process};
 
 /// Moves are compared on this many deals, and scores and lengths on the rest.
@@ -23,14 +26,37 @@ const MOST_NAMED: usize = 10;
 /// What each entrant's moves are the same as.
 #[derive(Default)]
 pub struct Copies {
-    /// By label: built-in bots and the starter first, then other entrants, and how many more there are.
-    pub same_as: BTreeMap<String, (Vec<String>, usize)>,
+    pub by_label: HashMap<String, SameMoves>,
     /// The entrants that played, but have no log to compare.
     pub unchecked: usize,
 }
 
-/// What is known so far of one entrant.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize)]
+pub struct SameMoves {
+    /// A built-in bot and the starter first, then other entrants.
+    pub same_moves_as: Vec<String>,
+    /// How many that list leaves out.
+    more_same_moves: usize,
+}
+
+impl SameMoves {
+    pub fn is_empty(&self) -> bool {
+        self.same_moves_as.is_empty()
+    }
+}
+
+impl fmt::Display for SameMoves {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let named = self.same_moves_as.join("; ");
+        match self.more_same_moves {
+            0 => write!(f, "{named}"),
+            more => write!(f, "{named} and {more} more"),
+        }
+    }
+}
+
+/// What an entrant's games say of its moves.
+#[derive(Default)]
 struct Entrant<'a> {
     /// For each deal, a number that stands for its game; none if that says nothing of its moves.
     games: Vec<Option<u64>>,
@@ -38,19 +64,13 @@ struct Entrant<'a> {
     moves: usize,
     /// The games whose logs were read.
     logged: Vec<&'a GameResult>,
-    has_played: bool,
+    team: Option<&'a str>,
 }
 
-/// The results of each deal, by seed and then generator, so that the first deals mix generators.
-pub fn by_deal(results: &[GameResult]) -> BTreeMap<(u64, &str), Vec<&GameResult>> {
-    let mut deals = BTreeMap::<_, Vec<_>>::new();
-    for result in results {
-        deals
-            .entry((result.seed, &*result.generator))
-            .or_default()
-            .push(result);
-    }
-    deals
+/// The deals, by seed and then generator, so that the first few mix generators.
+pub fn deals(results: &[GameResult]) -> Vec<(u64, &str)> {
+    let deals = results.iter().map(|game| (game.seed, &*game.generator));
+    Vec::from_iter(BTreeSet::from_iter(deals))
 }
 
 /// Whether a game would go the same way again. Clocks and memory depend on the machine.
@@ -60,72 +80,58 @@ fn is_repeatable(result: &GameResult) -> bool {
 
 /// The digests of one bot's games.
 pub fn digests(game: &dyn GameKind, folder: &Path, results: &[GameResult]) -> Vec<GameDigest> {
-    let digest = |result: &GameResult| {
-        Some(GameDigest {
-            generator: result.generator.to_string(),
-            seed: result.seed.to_string(),
-            moves: Digester::read(game, folder, result)?.digest(),
-        })
-    };
-    let played = results
+    let mut digests = Vec::new();
+    for result in results
         .iter()
-        .filter(|result| is_repeatable(result) && result.turns > 0);
-    played.filter_map(digest).collect()
+        .filter(|game| is_repeatable(game) && game.turns > 0)
+    {
+        digests.extend(
+            Digester::read(game, folder, result).map(|digester| GameDigest {
+                generator: result.generator.to_string(),
+                seed: result.seed.to_string(),
+                moves: digester.digest(),
+            }),
+        );
+    }
+    digests
 }
 
-pub fn find(game: &dyn GameKind, folder: &Path, run: &RunFile, results: &[GameResult]) -> Copies {
-    let deals = by_deal(results);
-    let blank = Entrant {
-        games: vec![None; deals.len()],
-        ..Entrant::default()
-    };
-    let mut starter = blank.games.clone();
-    let mut entrants = BTreeMap::<&str, Entrant>::new();
-    for (deal, (&(seed, generator), games)) in deals.iter().enumerate() {
-        let mut known = run.class.starter.iter().filter(|_| deal < DEALS_COMPARED);
-        let known = known.find(|game| game.generator == generator && game.seed == seed.to_string());
-        starter[deal] = known.map(|game| game.moves);
-        for result in games {
-            // An interrupted run must still write its standings, and soon.
-            if process::check_interrupt().is_err() {
-                return Copies::default();
-            }
-            let entrant = entrants.entry(&result.bot).or_insert_with(|| blank.clone());
-            entrant.has_played |= result.turns > 0;
-            let digest = match deal < DEALS_COMPARED {
-                true => entrant.read_log(game, folder, result),
-                false => Some(u64::from(result.turns) << 32 | u64::from(result.score as u32)),
-            };
-            entrant.games[deal] = digest.filter(|_| is_repeatable(result));
+pub fn find(summary: &Summary) -> Copies {
+    let (run, deals) = (summary.run, deals(summary.results));
+    let starter = Vec::from_iter(deals.iter().take(DEALS_COMPARED).map(|&(seed, generator)| {
+        let mut games = run.class.starter.iter();
+        let game = games.find(|game| game.generator == generator && game.seed == seed.to_string());
+        game.map(|game| game.moves)
+    }));
+    let mut entrants = BTreeMap::new();
+    // A built-in bot that was entered is named as a built-in bot, and is no copy of itself.
+    for bot in run.bots.iter().filter(|bot| !is_built_in(bot)) {
+        // An interrupted run must still write its standings, and soon.
+        if process::check_interrupt().is_err() {
+            return Copies::default();
         }
+        entrants.insert(&bot.label, Entrant::read(summary, &bot.label, &deals));
     }
 
-    let teams: HashMap<&str, &str> = (run.class.students.iter())
-        .filter(|(_, student)| !student.team.is_empty())
-        .map(|(label, student)| (label.as_str(), student.team.as_str()))
-        .collect();
     let (mut copies, mut references) = (Copies::default(), References::new());
-    // A built-in bot that was entered is named as a built-in bot, and is no copy of itself.
-    (run.bots.iter().filter(|bot| is_built_in(bot)))
-        .for_each(|bot| drop(entrants.remove(&*bot.label)));
     for (&label, entrant) in &entrants {
-        copies.unchecked += usize::from(entrant.has_played && entrant.logged.is_empty());
-        let mut same_as = Vec::from_iter(entrant.same_built_in(game, folder, &mut references));
-        same_as.extend(agree(&entrant.games, &starter).then(|| "starter".into()));
-        let team = teams.get(label);
-        let mut rivals = entrants.iter().filter(|&(&other, rival)| {
-            entrant.moves.min(rival.moves) >= FEWEST_MOVES
-                && agree(&entrant.games, &rival.games)
-                && other != label
-                && (team.is_none() || team != teams.get(other))
-        });
-        let named = rivals.by_ref().take(MOST_NAMED - same_as.len());
-        same_as.extend(named.map(|(&other, _)| other.into()));
-        if !same_as.is_empty() {
-            copies
-                .same_as
-                .insert(label.into(), (same_as, rivals.count()));
+        let has_played = summary.games_of(label).iter().any(|game| game.turns > 0);
+        copies.unchecked += usize::from(has_played && entrant.logged.is_empty());
+        let mut same_moves_as = Vec::from_iter(entrant.same_built_in(summary, &mut references));
+        if agree(&entrant.games, &starter) {
+            same_moves_as.push("starter".into());
         }
+        let others = entrants
+            .iter()
+            .filter(|(other, rival)| entrant.copies(rival) && **other != label);
+        let mut others = others.map(|(other, _)| other);
+        let named = others.by_ref().take(MOST_NAMED - same_moves_as.len());
+        same_moves_as.extend(named.map(|other| other.to_string()));
+        let same = SameMoves {
+            same_moves_as,
+            more_same_moves: others.count(),
+        };
+        copies.by_label.insert(label.clone(), same);
     }
     copies
 }
@@ -144,26 +150,40 @@ fn agree(one: &[Option<u64>], other: &[Option<u64>]) -> bool {
 }
 
 impl<'a> Entrant<'a> {
-    /// Reads one of the entrant's logs, and returns its digest.
-    fn read_log(
-        &mut self,
-        game: &dyn GameKind,
-        folder: &Path,
-        result: &'a GameResult,
-    ) -> Option<u64> {
-        let digester = Digester::read(game, folder, result)?;
-        self.moves += digester.moves;
-        self.logged.push(result);
-        Some(digester.digest())
+    fn read(summary: &Summary<'a>, label: &str, deals: &[(u64, &str)]) -> Self {
+        let student = summary.run.class.students.get(label);
+        let mut entrant = Self {
+            games: vec![None; deals.len()],
+            team: student
+                .map(|student| &*student.team)
+                .filter(|team| !team.is_empty()),
+            ..Self::default()
+        };
+        for &result in summary.games_of(label) {
+            let deal = deals.partition_point(|&deal| deal < (result.seed, &result.generator));
+            let digest = if deal >= DEALS_COMPARED {
+                u64::from(result.turns) << 32 | u64::from(result.score as u32)
+            } else if let Some(digester) = Digester::read(&*summary.game, summary.folder, result) {
+                entrant.moves += digester.moves;
+                entrant.logged.push(result);
+                digester.digest()
+            } else {
+                continue;
+            };
+            entrant.games[deal] = is_repeatable(result).then_some(digest);
+        }
+        entrant
+    }
+
+    fn copies(&self, other: &Self) -> bool {
+        self.moves.min(other.moves) >= FEWEST_MOVES
+            && agree(&self.games, &other.games)
+            && (self.team.is_none() || self.team != other.team)
     }
 
     /// The quickest built-in bot that makes all of the entrant's logged moves.
-    fn same_built_in(
-        &self,
-        game: &dyn GameKind,
-        folder: &Path,
-        references: &mut References<'a>,
-    ) -> Option<String> {
+    fn same_built_in(&self, summary: &Summary, references: &mut References<'a>) -> Option<String> {
+        let (game, folder) = (&*summary.game, summary.folder);
         if self.moves == 0 || self.logged.iter().all(|result| result.status != Status::Ok) {
             return None;
         }
@@ -215,9 +235,9 @@ struct Follower<'a> {
 impl Observer for Follower<'_> {
     fn started(&mut self, _position: &mut dyn Position, start: &Start) {
         let ((name, effort), bot) = (self.built_in, &mut self.reference.bot);
-        *bot = bot
-            .take()
-            .or_else(|| self.game.bot(name, start, effort).ok());
+        if bot.is_none() {
+            *bot = self.game.bot(name, start, effort).ok();
+        }
         self.agrees = bot.is_some();
     }
 
@@ -260,10 +280,8 @@ impl Digester {
 
     fn digest(self) -> u64 {
         // 48 bits, which any JSON reader keeps whole.
-        let hash = self.boards.finalize();
-        hash[..6]
-            .iter()
-            .fold(0, |number, &byte| number << 8 | u64::from(byte))
+        let bytes = self.boards.finalize().into_iter().take(6);
+        bytes.fold(0, |number, byte| number << 8 | u64::from(byte))
     }
 }
 

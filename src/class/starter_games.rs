@@ -57,10 +57,8 @@ fn play(
         Some(path) => path,
         None => kits::write(&kit, game.name(), game.title(), Language::Python).map(|()| kit)?,
     };
-    let deals: Vec<_> = copies::by_deal(&class.results)
-        .into_keys()
-        .take(DEALS_COMPARED)
-        .collect();
+    let mut deals = copies::deals(&class.results);
+    deals.truncate(DEALS_COMPARED);
     let request = Request {
         game: game.clone(),
         bots: vec![Entry::submission(&starter, "starter".into(), catalogue)],

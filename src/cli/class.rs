@@ -2,14 +2,13 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 use clap::ValueHint;
 
 use super::console;
 use crate::class::enrolment;
 use crate::class::grading::rounds::Changes;
-use crate::class::grading::upload::{self, Upload};
-use crate::class::grading::{Gradebook, feedback, gradescope, rubric, scoreboard};
+use crate::class::grading::{Gradebook, feedback, gradescope, rubric, scoreboard, upload};
 use crate::entrants::Entry;
 use crate::records::{GameResult, RunFile, RunFolder, cells, check_replaceable, save_output};
 use crate::text::count;
@@ -34,13 +33,11 @@ impl RubricFlag {
     }
 
     pub fn apply_to_played(&self, run: &mut RunFile) -> Result<()> {
-        let generators = Vec::from_iter(run.generators.iter().map(|each| each.name.clone()));
-        let bots = run.bots.clone();
-        self.apply(
-            run,
-            &generators,
-            &Vec::from_iter(bots.iter().map(|bot| &*bot.label)),
-        )
+        if let Some(path) = &self.rubric {
+            let (bots, generators, _) = run.plan();
+            run.class.rubric = Some(rubric::read(path, &generators, &bots)?);
+        }
+        Ok(())
     }
 }
 
@@ -85,12 +82,11 @@ pub struct FeedbackFlags {
 
 fn html_path(text: &str) -> Result<PathBuf> {
     let path = PathBuf::from(text);
-    if !path
-        .extension()
-        .is_some_and(|end| end.eq_ignore_ascii_case("html") || end == "htm")
-    {
-        bail!("the scoreboard is a page: end its name with .html");
-    }
+    let end = path.extension().unwrap_or_default().to_ascii_lowercase();
+    ensure!(
+        end == "html" || end == "htm",
+        "the scoreboard is a page: end its name with .html"
+    );
     Ok(path)
 }
 
@@ -110,22 +106,12 @@ impl FeedbackFlags {
         if let Some(title) = &self.title {
             run.class.title = Some(cells::one_line(title, 200)).filter(|it| !it.is_empty());
         }
-        let changes = self
-            .since
-            .as_ref()
-            .map(|earlier| Changes::since(earlier, run, results));
-        let changes = changes.transpose()?;
-        if changes.is_some() && !self.has_pages() {
-            console::warn("the changes are shown only on the pages of --per-bot and --public");
-        } else if changes.as_ref().is_some_and(|it| it.shared_deals == 0) {
-            console::warn(
-                "the two rounds share no deal, so only ranks are compared: to compare scores, give both the same --seeds",
-            );
-        }
-        for difference in changes.iter().flat_map(|it| &it.differences) {
-            console::warn(format_args!(
-                "the earlier round had {difference}, which may account for some changes"
-            ));
+        let mut changes = None;
+        if let Some(earlier) = &self.since {
+            changes = Some(Changes::since(earlier, run, results, console::warn)?);
+            if !self.has_pages() {
+                console::warn("the changes are shown only on the pages of --per-bot and --public");
+            }
         }
         if self.has_pages() {
             let baselines = run.baselines();
@@ -147,13 +133,9 @@ impl FeedbackFlags {
         }
         if let (Some(export), Some(grade)) = (&self.fill, &self.column) {
             let (comment, id) = (self.comment_column.as_deref(), self.id_column.as_deref());
-            let upload = Upload::new(class, export, &upload::Columns { grade, comment, id })?;
-            upload.write(folder)?;
-            upload.warnings.iter().for_each(console::warn);
-            let (grades, path) = (
-                count(upload.filled, "grade"),
-                folder.path().join(upload::FILE),
-            );
+            let columns = upload::Columns { grade, comment, id };
+            let filled = upload::fill(class, folder, export, &columns, console::warn)?;
+            let (grades, path) = (count(filled, "grade"), folder.path().join(upload::FILE));
             console::note(format_args!("Wrote {grades} to {}", path.display()));
         }
         if let Some(out) = &self.per_bot {
@@ -161,14 +143,11 @@ impl FeedbackFlags {
                 uses_download_names: self.download_names,
                 hides_deals: self.hide_deals,
                 changes,
+                warn: console::warn,
             };
-            feedback::write(out, class, &options)?
-                .iter()
-                .for_each(console::warn);
-            console::note(format_args!(
-                "Wrote each entrant's feedback under {}",
-                out.display()
-            ));
+            feedback::write(out, class, &options)?;
+            let out = out.display();
+            console::note(format_args!("Wrote each entrant's feedback under {out}"));
         }
         if let Some(path) = &self.public {
             let page = scoreboard::page(&class.summary, changes);
@@ -203,13 +182,10 @@ impl GradescopeFlag {
     }
 
     pub fn write(&self, class: &Gradebook) -> Result<()> {
-        match &self.gradescope {
-            Some(path) => save_output(
-                path,
-                RESULTS_MARK,
-                &format!("{:#}\n", gradescope::results(class)?),
-            ),
-            None => Ok(()),
-        }
+        let Some(path) = &self.gradescope else {
+            return Ok(());
+        };
+        let results = gradescope::results(class)?;
+        save_output(path, RESULTS_MARK, &format!("{results:#}\n"))
     }
 }

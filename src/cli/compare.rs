@@ -120,11 +120,10 @@ fn play(args: &Args, request: Request, plan: ComparisonPlan) -> Result<Verdict> 
     let finished = contest.close(run);
     series::conclude(Command::Compare, &folder, played, || {
         let finished = finished?;
-        reports::write_all(&finished)?;
-        let summary = reports::Summary::new(&folder, &finished.run, &finished.results)?;
-        let report = ComparisonReport::new(&summary)?.with_details(contest.kept.len());
+        let summary = reports::write_all(&finished)?;
+        let report = ComparisonReport::new(&summary, contest.kept.len())?;
         match args.flags.run.json {
-            true => console::json(Some(&folder), report),
+            true => console::json(Some(&folder), report.json()),
             false => console::out(&text::printable(&report.text())),
         }
     })

@@ -1,6 +1,5 @@
 //! `tilejudge report`: standings from a run's folder, and merging.
 
-use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -98,10 +97,9 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     if serde_json::to_value(saved)? != serde_json::to_value(&run)? {
         finished.folder.write_run_file(run)?;
     }
-    let summary = conclude(&finished, args.json, worst)?;
-    args.feedback
-        .write(&summary, &finished.folder, changes.as_ref())
-        .map(|()| Verdict::Good)
+    let class = conclude(&finished, args.json, worst)?;
+    (args.feedback).write(&class, &finished.folder, changes.as_ref())?;
+    Ok(Verdict::Good)
 }
 
 /// How many worst deals to list, and of which bot if not of all.
@@ -126,13 +124,6 @@ pub fn conclude<'a>(
 }
 
 fn print(class: &Gradebook, json: bool, worst: WorstDeals) -> Result<()> {
-    let Summary {
-        folder,
-        run,
-        results,
-        standings,
-        ..
-    } = &class.summary;
     #[derive(Serialize)]
     struct Json<'a> {
         game: &'a str,
@@ -147,17 +138,18 @@ fn print(class: &Gradebook, json: bool, worst: WorstDeals) -> Result<()> {
         #[serde(flatten)]
         worst: Option<Worst>,
     }
+    let summary @ Summary { folder, run, .. } = &class.summary;
+    let (results, standings) = (summary.results, &summary.standings);
     let missing = tournament::missing_games(run, results)?;
     missing.iter().for_each(console::warn);
-    let ranked = HashSet::<&str>::from_iter(standings.rows.iter().map(|row| &*row.bot));
-    let labels = run.bots.iter().map(|bot| bot.label.clone());
-    let rowless = Vec::from_iter(labels.filter(|label| !ranked.contains(label.as_str())));
+    let mut rowless = Vec::from_iter(run.bots.iter().map(|bot| bot.label.clone()));
+    rowless.retain(|label| summary.games_of(label).is_empty());
     if !rowless.is_empty() && class.rows.is_empty() {
         let rowless = text::some_of(&rowless, 10, ", ");
         console::warn(format_args!("no game, and so no row: {rowless}"));
     }
     let warn = |error: &anyhow::Error| console::warn(format_args!("{error:#}"));
-    let worst = worst.map(|(count, bot)| Worst::find(&class.summary, bot, count, warn));
+    let worst = worst.map(|(count, bot)| Worst::find(summary, bot, count, warn));
     let worst = worst.transpose()?;
     if json {
         let body = Json {
@@ -182,9 +174,6 @@ fn print(class: &Gradebook, json: bool, worst: WorstDeals) -> Result<()> {
         places += &format!("  grades:  {}\n", folder.join("standings.csv").display());
     }
     places += &format!("  report:  {}\n", folder.join("report.html").display());
-    console::out(
-        &(class.grades_text().unwrap_or_default()
-            + &reports::text::standings(standings)
-            + &text::printable(&places)),
-    )
+    let tables = class.grades_text().unwrap_or_default() + &reports::text::standings(standings);
+    console::out(&(tables + &text::printable(&places)))
 }

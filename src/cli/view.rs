@@ -34,18 +34,16 @@ pub struct Args {
 pub(super) fn run(args: &Args) -> Result<Verdict> {
     let paths = [&args.log].into_iter().chain(&args.other_log);
     let mut logs: Vec<LogReader> = paths.map(|path| open(path)).collect::<Result<_>>()?;
-    let out = args.out.clone().map_or_else(|| default_out(args), Ok)?;
-    let is_picture = match out
-        .extension()
-        .unwrap_or_default()
-        .to_ascii_lowercase()
-        .to_str()
-    {
-        Some("html" | "htm") => false,
-        Some("svg") => true,
+    let out = match &args.out {
+        Some(out) => out.clone(),
+        None => default_out(args)?,
+    };
+    let extension = out.extension().unwrap_or_default().to_ascii_lowercase();
+    let contents = match extension.to_str() {
+        Some("html" | "htm") => view::html(&mut logs)?,
+        Some("svg") => view::svg(&mut logs)?,
         _ => bail!("--out {} must end in .html or .svg", out.display()),
     };
-    let contents = if is_picture { view::svg } else { view::html }(&mut logs)?;
     save_output(&out, MADE_BY_VIEW, &contents)?;
     let out = out.to_string_lossy();
     if args.json {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::entrants::{versions, with_label};
 use crate::process::command_line::{nestable, portable_path, quote};
-use crate::records::{BotRecord, Command, RunFile, Setting, Settings};
+use crate::records::{BotRecord, Command, GameResult, RunFile, Setting, Settings};
 
 /// What `--bot` takes to enter this bot again.
 pub fn bot_flag(bot: &BotRecord) -> String {
@@ -15,34 +15,32 @@ pub fn bot_flag(bot: &BotRecord) -> String {
 }
 
 /// The command that plays one game of a run again.
-pub fn repeat_command(run: &RunFile, bot: &str, generator: &str, seed: u64) -> String {
-    let record = run.bot(bot);
-    let mut words = vec![flag("--bot", &record.map_or(bot.into(), bot_flag))];
-    words.extend(
-        (run.generator_spec(generator) != "uniform")
-            .then(|| flag("--generator", &nestable(&run.generator_spec(generator)))),
-    );
-    words.push(flag("--seed", &seed.to_string()));
-    words.extend(setting_flags(&run.settings));
-    format!(
-        "tilejudge play {} {}",
-        quote(run.game_argument()),
-        words.join(" ")
-    )
+pub fn repeat_command(run: &RunFile, game: &GameResult) -> String {
+    let bot = run.bot(&game.bot).map_or(game.bot.to_string(), bot_flag);
+    let mut flags = vec![flag("--bot", &bot)];
+    let generator = run.generator_spec(&game.generator);
+    if generator != "uniform" {
+        flags.push(flag("--generator", &nestable(&generator)));
+    }
+    flags.push(flag("--seed", &game.seed.to_string()));
+    with_settings("play", run, flags)
 }
 
 /// The command that plays these bots and seeds, with a run's generators and settings.
 pub fn tournament_command(run: &RunFile, bots: Vec<String>, seeds: &str) -> String {
-    let mut words = Vec::from_iter(bots.iter().map(|bot| flag("--bot", bot)));
-    let generators = run.plan().1.into_iter();
-    words.extend(generators.map(|name| flag("--generator", &nestable(&run.generator_spec(name)))));
-    words.push(flag("--seeds", seeds));
-    words.extend(setting_flags(&run.settings));
-    format!(
-        "tilejudge tournament {} {}",
-        quote(run.game_argument()),
-        words.join(" ")
-    )
+    let mut flags = Vec::from_iter(bots.iter().map(|bot| flag("--bot", bot)));
+    for name in run.plan().1 {
+        flags.push(flag("--generator", &nestable(&run.generator_spec(name))));
+    }
+    flags.push(flag("--seeds", seeds));
+    with_settings("tournament", run, flags)
+}
+
+/// A command on a run's game, with these flags and then those for its settings.
+fn with_settings(command: &str, run: &RunFile, mut flags: Vec<String>) -> String {
+    flags.extend(setting_flags(&run.settings));
+    let game = quote(run.game_argument());
+    format!("tilejudge {command} {game} {}", flags.join(" "))
 }
 
 pub fn resume_command(command: Command, folder: &Path) -> String {

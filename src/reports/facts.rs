@@ -1,13 +1,14 @@
 //! Each game's facts, worked out from its log: `facts.csv`, `facts.json` and the gaps between bots.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
-use std::io::{self, BufWriter, Read, Seek, Write};
+use std::io::{self, BufWriter, Seek, Write};
 use std::path::Path;
 
 use anyhow::Result;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
+use tempfile::SpooledTempFile;
 
 use super::Summary;
 use super::metrics::{Means, rounded};
@@ -33,6 +34,7 @@ pub struct GameFacts {
     score_parts: ScoreParts,
 }
 
+/// Counts a game's moves for its facts, and its bot's metrics.
 #[derive(Default)]
 struct Counter(Means);
 
@@ -49,9 +51,9 @@ impl GameFacts {
         let mut counter = Counter::default();
         let (_, outcome) = referee::replay_result(folder, result, &mut [&mut counter]).ok()?;
         let mut facts = outcome.position.facts();
-        facts.extend(
-            (counter.0.finish()).map(|(name, mean)| (format!("metric {name}"), mean.into())),
-        );
+        for (name, mean) in counter.0.finish() {
+            facts.push((format!("metric {name}"), mean.into()));
+        }
         Some(Self {
             facts,
             score_parts: outcome.position.score_parts(),
@@ -60,39 +62,26 @@ impl GameFacts {
 
     /// Lines such as "entries 31, crossings 2".
     pub fn lines(&self) -> Vec<String> {
-        let facts = self.facts.iter().map(|(name, value)| match value.as_f64() {
-            Some(number) if value.is_f64() => (name, rounded(number)),
-            _ => (name, plain(value)),
-        });
-        let known = facts.filter(|(_, value)| !value.is_empty());
-        let facts = Vec::from_iter(known.map(|(name, value)| format!("{name} {value}")));
-        facts.chunks(6).map(|line| line.join(", ")).collect()
-    }
-
-    /// A cell for each of `names`, after adding the names that it lacks.
-    fn cells(&self, names: &mut Vec<String>) -> Vec<String> {
-        let mut cells = vec![String::new(); names.len()];
+        let mut facts = Vec::new();
         for (name, value) in &self.facts {
-            let cell = value
-                .as_str()
-                .map_or_else(|| plain(value), |text| guard(text).into());
-            if let Some(column) = names.iter().position(|known| known == name) {
-                cells[column] = cell;
-            } else if names.len() < MOST_COLUMNS {
-                names.push(name.clone());
-                cells.push(cell);
+            let shown = match value.as_f64() {
+                Some(number) if value.is_f64() => rounded(number),
+                _ => plain(value),
+            };
+            if !shown.is_empty() {
+                facts.push(format!("{name} {shown}"));
             }
         }
-        cells
+        facts.chunks(6).map(|line| line.join(", ")).collect()
     }
 
     /// Parts that add up to what the game counts for. A game that is a program has none.
     pub fn counted_parts(&self, result: &GameResult, rule: FaultScore) -> ScoreParts {
         let mut parts = self.score_parts.clone();
         let lost = rule.score(result) - result.score;
-        parts.extend(
-            (lost != 0 && !parts.is_empty()).then_some(("faulted games that score 0", lost)),
-        );
+        if lost != 0 && !parts.is_empty() {
+            parts.push(("faulted games that score 0", lost));
+        }
         parts
     }
 }
@@ -111,81 +100,62 @@ fn plain(value: &Value) -> String {
     }
 }
 
-/// Each game with its facts, in order.
-fn read_all<'a>(
-    folder: &Path,
-    results: &'a [GameResult],
-) -> impl Iterator<Item = (&'a GameResult, Option<GameFacts>)> {
-    let read = move |results: &'a [GameResult]| {
-        Vec::from_iter(
-            results
-                .iter()
-                .map(|game| (game, GameFacts::read(folder, game))),
-        )
+/// The facts of each of these games, read on every core.
+fn read_batch(folder: &Path, games: &[GameResult]) -> Vec<Option<GameFacts>> {
+    let read = |games: &[GameResult]| {
+        Vec::from_iter(games.iter().map(|game| GameFacts::read(folder, game)))
     };
-    results.chunks(BATCH).flat_map(move |batch| {
-        let shares = batch
-            .chunks(batch.len().div_ceil(process::cores()))
-            .collect();
-        let shares = workers::map(process::cores(), shares, |_| Ok(()), |(), it| Ok(read(it)));
+    let cores = process::cores();
+    let shares = games.chunks(games.len().div_ceil(cores)).collect();
+    match workers::map(cores, shares, |_| Ok(()), |(), share| Ok(read(share))) {
+        Ok(shares) => shares.into_iter().flatten().collect(),
         // No worker runs after Ctrl-C, but the reports are still written.
-        shares
-            .unwrap_or_else(|_| vec![read(batch)])
-            .into_iter()
-            .flatten()
-    })
+        Err(_) => read(games),
+    }
 }
 
-/// The parts of each game's score, by generator, seed and bot. `None` if the game has no facts.
-type Parts<'a> = HashMap<(&'a str, u64, &'a str), Option<ScoreParts>>;
+/// The parts of the leading bots' scores, by [`GameResult::key`].
+pub(super) type PartsByGame<'a> = HashMap<(&'a str, u64, &'a str), ScoreParts>;
 
-/// Over the deals that both bots played. Facts for only some of them would mislead, so they give no gap.
-fn gap(parts: &Parts<'_>, bots: [&str; 2]) -> Option<ScoreGap> {
-    let own = parts.iter().filter(|((.., bot), _)| *bot == bots[0]);
-    let deals = own.filter_map(|(&(generator, seed, _), own)| {
-        let rival = parts.get(&(generator, seed, bots[1]))?;
-        Some(own.as_ref().zip(rival.as_ref()).map(<[_; 2]>::from))
-    });
-    ScoreGap::new(bots, &deals.collect::<Option<Vec<_>>>()?)
-}
-
-/// Where the first of `bots` gains and loses against the second, in these games.
-pub fn score_gap(
-    folder: &Path,
-    results: &[GameResult],
-    bots: [&str; 2],
-    rule: FaultScore,
+/// Where the first of two leading bots gains and loses against the second, on the deals of these games.
+/// Facts for only some of the deals would mislead, so they give no gap.
+pub(super) fn gap<'a>(
+    summary: &'a Summary,
+    bots: [&'a str; 2],
+    games: impl Iterator<Item = &'a GameResult>,
 ) -> Option<ScoreGap> {
-    let parts = read_all(folder, results)
-        .map(|(game, facts)| (game.key(), facts.map(|it| it.counted_parts(game, rule))));
-    gap(&parts.collect(), bots)
+    let mut deals = Vec::new();
+    for game in games {
+        let parts_of = |bot| summary.score_parts.get(&(&*game.generator, game.seed, bot));
+        deals.push([parts_of(bots[0])?, parts_of(bots[1])?]);
+    }
+    ScoreGap::new(bots, &deals)
 }
 
-/// Writes `facts.csv` and `facts.json`, and gives the gaps from the first bot to the next few.
-pub fn write(summary: &Summary<'_>) -> Result<Vec<ScoreGap>> {
-    let Summary { run, standings, .. } = summary;
-    let leaders = standings.rows.iter().take(1 + MOST_GAPS);
-    let leaders = Vec::from_iter(leaders.map(|row| &*row.bot));
-    let mut parts = Parts::new();
-    let games = read_all(summary.folder, summary.results).filter_map(|(result, facts)| {
-        if leaders.len() > 1 && leaders.contains(&&*result.bot) {
-            let counted =
-                (facts.as_ref()).map(|facts| facts.counted_parts(result, run.fault_score));
-            parts.insert(result.key(), counted);
-        }
-        Some((result, facts?))
+fn leaders<'a>(summary: &'a Summary) -> Vec<&'a str> {
+    let rows = summary.standings.rows.iter().take(1 + MOST_GAPS);
+    rows.map(|row| &*row.bot).collect()
+}
+
+/// The gaps from the first bot to the next few, each over the deals that both played.
+pub(super) fn leaders_gaps(summary: &Summary) -> Vec<ScoreGap> {
+    let [first, ref rivals @ ..] = leaders(summary)[..] else {
+        return Vec::new();
+    };
+    let deals = HashSet::<_>::from_iter(summary.games_of(first).iter().map(|game| game.deal()));
+    let gaps = rivals.iter().filter_map(|&rival| {
+        let games = summary.games_of(rival).iter().copied();
+        gap(
+            summary,
+            [first, rival],
+            games.filter(|game| deals.contains(&game.deal())),
+        )
     });
-    let facts = summary.game.blank(&run.settings.rules)?.facts();
-    write_files(summary.folder, facts.into_iter().map(|fact| fact.0), games)?;
-    let gap_to = |rival: &&str| gap(&parts, [leaders[0], rival]);
-    Ok(leaders.iter().skip(1).filter_map(gap_to).collect())
+    gaps.collect()
 }
 
-fn write_files<'a>(
-    folder: &Path,
-    names: impl Iterator<Item = String>,
-    games: impl Iterator<Item = (&'a GameResult, GameFacts)>,
-) -> Result<()> {
+/// Writes `facts.json` and `facts.csv`.
+pub(super) fn write<'a>(summary: &Summary<'a>) -> Result<PartsByGame<'a>> {
     #[derive(Serialize)]
     struct Object<'a> {
         #[serde(flatten)]
@@ -193,52 +163,89 @@ fn write_files<'a>(
         #[serde(flatten)]
         facts: &'a GameFacts,
     }
-    let write_both = |table: &mut File, list: &mut File| {
-        // The columns are known only after the last game, so the rows wait, in a file if they are many.
-        let mut rows = (csv::WriterBuilder::new().flexible(true))
-            .from_writer(tempfile::spooled_tempfile_in(1 << 20, folder));
-        let (mut names, mut list) = (Vec::from_iter(names), BufWriter::new(list));
-        list.write_all(b"[")?;
-        for (index, (result, ref facts)) in games.enumerate() {
-            rows.serialize((
-                (guard_value(&result.bot), guard(&result.generator)),
-                (result.seed, result.score, result.status),
-                (guard(&result.reason), result.turns),
-                facts.cells(&mut names),
-            ))?;
-            list.write_all(if index == 0 { b"\n" } else { b",\n" })?;
-            serde_json::to_writer(&mut list, &Object { result, facts })?;
-        }
-        list.write_all(b"\n]\n")?;
-        list.flush()?;
-        write_table(
-            table,
-            &names,
-            rows.into_inner().map_err(|error| error.into_error())?,
-        )
-    };
-    let [table, list] = ["facts.csv", "facts.json"].map(|name| folder.join(name));
+    let Summary { folder, run, .. } = summary;
+    let (csv_path, json_path) = (folder.join("facts.csv"), folder.join("facts.json"));
     let has_key = |old: &str| KEY_COLUMNS.split(',').all(|name| old.contains(name));
-    check_replaceable(&table, has_key)?;
-    check_replaceable(&list, |old| has_key(old) || old == "[\n]\n")?;
-    write_atomically(&table, |table| {
-        let written = write_atomically(&list, |list| write_both(table, list));
-        written.map(drop).map_err(std::io::Error::other)
-    })
-    .map(drop)
+    check_replaceable(&csv_path, has_key)?;
+    check_replaceable(&json_path, |old| has_key(old) || old == "[\n]\n")?;
+
+    let game_facts = summary.game.blank(&run.settings.rules)?.facts();
+    let spool = tempfile::spooled_tempfile_in(1 << 20, folder);
+    let mut table = FactsTable {
+        names: game_facts.into_iter().map(|(name, _)| name).collect(),
+        rows: csv::WriterBuilder::new().flexible(true).from_writer(spool),
+    };
+    let (leaders, mut parts) = (leaders(summary), PartsByGame::new());
+    write_atomically(&json_path, |file| {
+        let (mut json, mut separator) = (BufWriter::new(file), "\n");
+        json.write_all(b"[")?;
+        for batch in summary.results.chunks(BATCH) {
+            for (result, facts) in batch.iter().zip(read_batch(folder, batch)) {
+                let Some(facts) = &facts else { continue };
+                json.write_all(separator.as_bytes())?;
+                separator = ",\n";
+                serde_json::to_writer(&mut json, &Object { result, facts })?;
+                table.add(result, facts)?;
+                if leaders.len() > 1 && leaders.contains(&&*result.bot) {
+                    parts.insert(result.key(), facts.counted_parts(result, run.fault_score));
+                }
+            }
+        }
+        json.write_all(b"\n]\n")?;
+        json.flush()
+    })?;
+    write_atomically(&csv_path, |file| table.write(file))?;
+    Ok(parts)
 }
 
-/// Writes the header, and then `rows`, each padded to the header's length.
-fn write_table(out: &mut File, names: &[String], mut rows: impl Read + Seek) -> io::Result<()> {
-    let names = names.iter().map(|name| guard(name));
-    let header = Vec::from_iter(KEY_COLUMNS.split(',').map(Into::into).chain(names));
-    let mut table = csv::Writer::from_writer(out);
-    table.write_record(header.iter().map(|name| name.as_bytes()))?;
-    rows.rewind()?;
-    let mut rows = (csv::ReaderBuilder::new().has_headers(false).flexible(true)).from_reader(rows);
-    for row in rows.byte_records() {
-        let row = row?;
-        table.write_record((0..header.len()).map(|column| row.get(column).unwrap_or_default()))?;
+/// `facts.csv`. Its columns are known only after the last game, so the rows wait, in a file if they are many.
+struct FactsTable {
+    names: Vec<String>,
+    rows: csv::Writer<SpooledTempFile>,
+}
+
+impl FactsTable {
+    fn add(&mut self, result: &GameResult, facts: &GameFacts) -> csv::Result<()> {
+        let mut cells = vec![String::new(); self.names.len()];
+        for (name, value) in &facts.facts {
+            let cell = match value {
+                Value::String(text) => guard(text).into(),
+                _ => plain(value),
+            };
+            if let Some(column) = self.names.iter().position(|known| known == name) {
+                cells[column] = cell;
+            } else if self.names.len() < MOST_COLUMNS {
+                self.names.push(name.clone());
+                cells.push(cell);
+            }
+        }
+        let game = (
+            guard_value(&result.bot),
+            guard(&result.generator),
+            result.seed,
+        );
+        let ending = (result.status, guard(&result.reason), result.turns);
+        self.rows.serialize((game, result.score, ending, cells))
     }
-    table.flush()
+
+    /// Writes the header, and then the rows, each padded to the header's length.
+    fn write(self, file: &mut File) -> io::Result<()> {
+        let mut header = Vec::from_iter(KEY_COLUMNS.split(',').map(String::from));
+        header.extend(self.names.iter().map(|name| guard(name).into_owned()));
+        let mut table = csv::Writer::from_writer(file);
+        table.write_record(&header)?;
+        let mut spool = self.rows.into_inner().map_err(|error| error.into_error())?;
+        spool.rewind()?;
+        let mut reader = csv::ReaderBuilder::new();
+        for row in reader
+            .has_headers(false)
+            .flexible(true)
+            .from_reader(spool)
+            .byte_records()
+        {
+            let row = row?;
+            table.write_record((0..header.len()).map(|at| row.get(at).unwrap_or_default()))?;
+        }
+        table.flush()
+    }
 }

@@ -24,25 +24,21 @@ pub fn describe(bot: &str, fault: &FaultReport) -> String {
         0 => " at the start".into(),
         turn => format!(" on turn {turn}"),
     };
+    let (message, reason) = (&ending.message, &ending.reason);
     // The bot's own line comes last in such a message, and should stand alone.
-    let mut text = match ending.message.split_once(". The line: ") {
-        Some((problem, line)) => format!(
-            "{bot} {what}{when}: {problem} ({})\n\n  line:   {line}\n",
-            ending.reason
-        ),
-        None => format!(
-            "{bot} {what}{when}: {} ({})\n",
-            ending.message, ending.reason
-        ),
+    let mut text = match message.split_once(". The line: ") {
+        Some((problem, line)) => {
+            format!("{bot} {what}{when}: {problem} ({reason})\n\n  line:   {line}\n")
+        }
+        None => format!("{bot} {what}{when}: {message} ({reason})\n"),
     };
     if !fault.picture.is_empty() {
         text += &format!("\n{}", fault.picture);
     }
     if !fault.output.is_empty() {
-        let source = if ending.status == Status::LaunchFailed {
-            "its build said"
-        } else {
-            "its stderr ends"
+        let source = match ending.status {
+            Status::LaunchFailed => "its build said",
+            _ => "its stderr ends",
         };
         text += &format!("\n  {source}:\n");
         text.extend(fault.output.iter().map(|line| format!("  | {line}\n")));
@@ -56,9 +52,6 @@ pub fn explain(run: &RunFile, folder: &Path, result: &GameResult, fault: &FaultR
     if !result.log.is_empty() {
         places += &format!("  log:    {}\n", folder.join(&result.log).display());
     }
-    places += &format!(
-        "  again:  {}\n",
-        repeat_command(run, &result.bot, &result.generator, result.seed)
-    );
+    places += &format!("  again:  {}\n", repeat_command(run, result));
     describe(&result.bot, fault) + &text::printable(&places)
 }

@@ -5,6 +5,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use anyhow::Result;
 use askama::Template;
@@ -14,10 +15,14 @@ use super::commands::{setting_flags, tournament_command};
 use super::metrics::{Means, rounded};
 use super::page::web;
 use super::plot::Axis;
-use super::text::{Column, UNKNOWN, move_time, table};
+use super::table::{self, UNKNOWN};
+use super::text::move_time;
 use crate::records::{Command, GameResult, RunFile, Settings};
 use crate::text::{self, count};
 use crate::tournament::{GamesByDeal, KeptGames, are_comparable, seeds_of};
+
+const STYLE: &str = web!("page.css", "report.css", "history.css");
+const SCRIPT: &str = web!("tables.js");
 
 /// A chart names at most this many versions under its axis.
 const MOST_LABELS: usize = 8;
@@ -42,7 +47,9 @@ struct Row<'a> {
     dirty: bool,
     /// The index of the table that the figures come from.
     table: Option<usize>,
-    games: usize,
+    /// Each with the folder of its run.
+    #[serde(serialize_with = "count_of")]
+    games: Vec<(&'a GameResult, &'a Path)>,
     mean: Option<f64>,
     relative: Option<f64>,
     faults: usize,
@@ -57,8 +64,9 @@ struct Table<'a> {
     settings: &'a Settings,
     generators: Vec<&'a str>,
     seeds: &'a str,
+    /// Sorted.
     #[serde(serialize_with = "count_of")]
-    deals: BTreeSet<(&'a str, u64)>,
+    deals: Vec<(&'a str, u64)>,
     versions: Vec<Row<'a>>,
     /// Plays these deals with the versions that lack some.
     command: Option<String>,
@@ -66,8 +74,8 @@ struct Table<'a> {
     run: &'a RunFile,
 }
 
-fn count_of<T, S: Serializer>(set: &BTreeSet<T>, out: S) -> Result<S::Ok, S::Error> {
-    set.len().serialize(out)
+fn count_of<T, S: Serializer>(items: &[T], out: S) -> Result<S::Ok, S::Error> {
+    items.len().serialize(out)
 }
 
 /// A score as a share of the best on its deal. A score of 0 or less gives 0, unless it is the best.
@@ -80,13 +88,15 @@ fn relative(score: i32, best: i32) -> f64 {
 }
 
 impl<'a> Row<'a> {
-    /// Each game comes with the best score on its deal.
-    fn new(kept: &'a KeptGames, games: &[(&GameResult, i32)]) -> Self {
-        let total = |of: fn(&GameResult, i32) -> f64| -> f64 {
-            games.iter().map(|&(game, best)| of(game, best)).sum()
-        };
-        let mean = |of| (!games.is_empty()).then(|| total(of) / games.len() as f64);
-        let turns = total(|game, _| game.turns.into());
+    /// `bests` has the best score on the deal of each game.
+    fn new(kept: &'a KeptGames, games: Vec<(&'a GameResult, &'a Path)>, bests: &[i32]) -> Self {
+        let results = || games.iter().map(|(game, _)| *game);
+        let mean = |total: f64| (!games.is_empty()).then(|| total / games.len() as f64);
+        let shares = results()
+            .zip(bests)
+            .map(|(game, &best)| relative(game.score, best));
+        let turns: f64 = results().map(|game| f64::from(game.turns)).sum();
+        let time_ms: f64 = results().map(|game| game.time_ms as f64).sum();
         let version = &kept.version;
         Self {
             tag: &version.tag,
@@ -95,13 +105,23 @@ impl<'a> Row<'a> {
             commit: version.commit.as_deref(),
             dirty: version.dirty,
             table: None,
-            games: games.len(),
-            mean: mean(|game, _| game.score.into()),
-            relative: mean(|game, best| relative(game.score, best)),
-            faults: total(|game, _| game.status.is_fault().into()) as usize,
-            ms_per_move: (turns > 0.0).then(|| total(|game, _| game.time_ms as f64) / turns),
+            mean: mean(results().map(|game| f64::from(game.score)).sum()),
+            relative: mean(shares.sum()),
+            faults: results().filter(|game| game.status.is_fault()).count(),
+            ms_per_move: (turns > 0.0).then(|| time_ms / turns),
             metrics: BTreeMap::new(),
+            games,
         }
+    }
+
+    /// A game whose log is missing or damaged adds nothing.
+    fn read_metrics(&mut self) {
+        let mut means = Means::default();
+        for (game, folder) in &self.games {
+            let own = Means::of_log(&folder.join(&game.log)).unwrap_or_default();
+            means.add(own.finish());
+        }
+        self.metrics = means.finish().collect();
     }
 
     fn metric(&self, name: &str) -> String {
@@ -118,9 +138,8 @@ impl<'a> Row<'a> {
 
     /// A plus marks changes that were not committed.
     fn short_commit(&self) -> String {
-        let short = self
-            .commit
-            .map_or(UNKNOWN, |commit| commit.get(..7).unwrap_or(commit));
+        let commit = self.commit.unwrap_or(UNKNOWN);
+        let short = commit.get(..7).unwrap_or(commit);
         format!("{short}{}", if self.dirty { "+" } else { "" })
     }
 }
@@ -128,12 +147,8 @@ impl<'a> Row<'a> {
 impl<'a> History<'a> {
     pub fn new(game: &'a str, all: &'a [KeptGames]) -> Result<Self> {
         let mut runs = Vec::new();
-        for (owner, kept) in all.iter().enumerate() {
-            runs.extend(
-                kept.runs
-                    .iter()
-                    .map(|(folder, run, _)| (folder, run, owner)),
-            );
+        for kept in all {
+            runs.extend(kept.runs.iter().map(|(folder, run, _)| (folder, run, kept)));
         }
         runs.retain(|(_, run, _)| run.command == Command::Tournament);
         runs.sort_by_key(|(folder, ..)| Reverse(folder.file_name()));
@@ -146,21 +161,21 @@ impl<'a> History<'a> {
             }
         }
         for (index, table) in tables.iter_mut().enumerate() {
-            (table.versions.iter_mut()).for_each(|row| row.table = Some(index));
-            table.read_metrics(all);
+            for row in &mut table.versions {
+                row.table = Some(index);
+                row.read_metrics();
+            }
         }
-        let in_largest_table = |kept: &'a KeptGames| {
-            let rows = tables.iter().rev().flat_map(|table| {
-                let size = (table.versions.len(), table.deals.len());
-                table.versions.iter().map(move |row| (size, row))
-            });
-            let own = rows.filter(|(_, row)| row.tag == kept.version.tag);
-            let largest = own.max_by_key(|(size, _)| *size);
-            largest.map_or_else(|| Row::new(kept, &[]), |(_, row)| row.clone())
-        };
+        let mut largest_first = Vec::from_iter(&tables);
+        largest_first.sort_by_key(|table| Reverse((table.versions.len(), table.deals.len())));
+        let versions = Vec::from_iter(all.iter().map(|kept| {
+            let mut rows = largest_first.iter().flat_map(|table| &table.versions);
+            let own = rows.find(|row| row.tag == kept.version.tag).cloned();
+            own.unwrap_or_else(|| Row::new(kept, Vec::new(), &[]))
+        }));
         Ok(Self {
             game,
-            versions: all.iter().map(in_largest_table).collect(),
+            versions,
             tables,
         })
     }
@@ -179,37 +194,27 @@ impl<'a> History<'a> {
     }
 
     pub fn html(&self, title: &str) -> String {
-        let page = Page {
-            title,
-            style: web!("page.css", "report.css", "history.css"),
-            script: web!("tables.js"),
-            history: self,
-        };
-        page.render().expect("a string takes any text")
+        let history = self;
+        Page { title, history }.to_string()
     }
 }
 
 impl<'a> Table<'a> {
-    /// The table for those deals of `run` that the version `all[owner]` has played.
-    fn new(run: &'a RunFile, all: &'a [KeptGames], owner: usize) -> Result<Self> {
-        let games = Vec::from_iter(all.iter().map(|kept| kept.comparable_with(run)));
+    /// The table for those deals of `run` that the version `owner` has played.
+    fn new(run: &'a RunFile, all: &'a [KeptGames], owner: &'a KeptGames) -> Result<Self> {
         let seeds = seeds_of(run)?;
-        let mut deals = BTreeSet::from_iter(games[owner].keys().copied());
+        let mut deals = Vec::from_iter(owner.comparable_with(run).into_keys());
         deals.retain(|(_, seed)| seeds.as_slice().binary_search(seed).is_ok());
-        let game = |own: &GamesByDeal<'a>, deal| own.get(deal).map(|game| game.0);
-        let best = |deal| {
-            games
-                .iter()
-                .filter_map(|own| Some(game(own, deal)?.score))
-                .max()
-        };
-        let bests = Vec::from_iter(deals.iter().filter_map(best));
+        deals.sort_unstable();
+        let games: Vec<GamesByDeal> = all.iter().map(|kept| kept.comparable_with(run)).collect();
+        let bests = Vec::from_iter(deals.iter().filter_map(|deal| {
+            let played = games.iter().filter_map(|own| own.get(deal));
+            played.map(|(game, _)| game.score).max()
+        }));
         let (mut versions, mut absent) = (Vec::new(), Vec::new());
         for (kept, own) in all.iter().zip(&games) {
-            let played = deals.iter().zip(&bests);
-            let played = played.map(|(deal, &best)| Some((game(own, deal)?, best)));
-            match played.collect::<Option<Vec<_>>>() {
-                Some(played) => versions.push(Row::new(kept, &played)),
+            match deals.iter().map(|deal| own.get(deal).copied()).collect() {
+                Some(played) => versions.push(Row::new(kept, played, &bests)),
                 None => absent.push(format!("@{}", kept.version.tag)),
             }
         }
@@ -224,25 +229,6 @@ impl<'a> Table<'a> {
         })
     }
 
-    /// A game whose log is missing or damaged adds nothing.
-    fn read_metrics(&mut self, all: &[KeptGames]) {
-        for row in &mut self.versions {
-            let kept = all.iter().find(|kept| kept.version.tag == row.tag);
-            let games = kept
-                .map(|kept| kept.comparable_with(self.run))
-                .unwrap_or_default();
-            let mut means = Means::default();
-            for (game, folder) in self.deals.iter().filter_map(|deal| games.get(deal)) {
-                means.add(
-                    Means::of_log(&folder.join(&game.log))
-                        .unwrap_or_default()
-                        .finish(),
-                );
-            }
-            row.metrics = means.finish().collect();
-        }
-    }
-
     fn metric_names(&self) -> BTreeSet<&str> {
         let names = self.versions.iter().flat_map(|row| row.metrics.keys());
         names.map(String::as_str).collect()
@@ -251,7 +237,7 @@ impl<'a> Table<'a> {
     /// Whether this table shows all that `other` would.
     fn covers(&self, other: &Self) -> bool {
         self.versions.len() == other.versions.len()
-            && self.deals.is_superset(&other.deals)
+            && (other.deals.iter()).all(|deal| self.deals.binary_search(deal).is_ok())
             && (other.generators.iter()).all(|name| are_comparable(self.run, other.run, name))
     }
 
@@ -265,27 +251,23 @@ impl<'a> Table<'a> {
     }
 
     fn text(&self) -> String {
-        let column = |heading, cell: fn(&Row<'_>) -> String| {
-            Column::numbers(heading, self.versions.iter().map(cell))
-        };
-        let mut columns = vec![
-            column("tag", |row| row.tag.into()).left(),
-            column("mean", |row| format!("{:.1}", row.mean.unwrap_or_default())),
-            column("relative", |row| format!("{:.1}%", row.percent())),
-            column("faults", |row| row.faults.to_string()),
-            column("time a move", |row| move_time(row.ms_per_move)),
-        ];
-        columns.extend(self.metric_names().into_iter().map(|name| {
-            let means = self.versions.iter().map(|row| row.metric(name));
-            Column::numbers(&format!("metric {name}"), means)
-        }));
-        columns.extend([
-            column("date", |row| row.date().into()).left(),
-            column("commit", |row| row.short_commit()).left(),
-            column("comment", |row| text::excerpt(row.comment.as_bytes(), 60)).left(),
-        ]);
-        let others = (self.command.iter()).map(|command| format!("To add the others: {command}"));
-        Vec::from_iter([self.heading(), table(&columns)].into_iter().chain(others)).join("\n")
+        let mut table = table::Table::new(&self.versions);
+        table.words("tag", |row| row.tag);
+        table.optional("mean", |row| Some(format!("{:.1}", row.mean?)));
+        table.numbers("relative", |row| format!("{:.1}%", row.percent()));
+        table.numbers("faults", |row| row.faults);
+        table.numbers("time a move", |row| move_time(row.ms_per_move));
+        for name in self.metric_names() {
+            table.numbers(&format!("metric {name}"), |row| row.metric(name));
+        }
+        table.words("date", Row::date);
+        table.words("commit", Row::short_commit);
+        table.words("comment", |row| text::excerpt(row.comment.as_bytes(), 60));
+        let mut text = format!("{}\n{}", self.heading(), table.text());
+        if let Some(command) = &self.command {
+            text += &format!("\nTo add the others: {command}");
+        }
+        text
     }
 
     /// Whether the tags are too long for the chart, which then gives the numbers of their rows.
@@ -298,18 +280,16 @@ impl<'a> Table<'a> {
     fn chart(&self) -> Chart<'_> {
         let axis = Axis::over(self.versions.iter().map(Row::percent));
         let (all, height) = (self.versions.len(), |value| 100.0 - axis.percent(value));
-        let dot = |(index, row): (usize, _)| Dot {
+        let dots = self.versions.iter().enumerate().map(|(index, row)| Dot {
             row,
             x: 100.0 * (index as f64 + 0.5) / all as f64,
-            y: height(Row::percent(row)),
+            y: height(row.percent()),
             is_named: (all - 1 - index) % all.div_ceil(MOST_LABELS) == 0,
-        };
+        });
+        let ticks = axis.ticks().map(|(value, _)| (value, height(value as f64)));
         Chart {
-            ticks: axis
-                .ticks()
-                .map(|(value, _)| (value, height(value as f64)))
-                .collect(),
-            dots: self.versions.iter().enumerate().map(dot).collect(),
+            ticks: ticks.collect(),
+            dots: dots.collect(),
         }
     }
 }
@@ -331,8 +311,6 @@ struct Dot<'a> {
 #[template(path = "history.html")]
 struct Page<'a> {
     title: &'a str,
-    style: &'a str,
-    script: &'a str,
     history: &'a History<'a>,
 }
 

@@ -2,17 +2,17 @@
 
 use askama::Template;
 
-use super::Summary;
-use super::comparison::{ComparisonReport, Loss};
+use super::comparison::ComparisonReport;
 use super::difficulty::Difficulty;
 use super::page::{Assets, web};
 use super::plot::Axis;
-use super::replays::{
-    self, Faults, Highlights, MOST_FAULTS_OF_A_BOT, MOST_REPLAYS, Replay, Replays,
-};
+use super::replays::{self, MOST_REPLAYS, Replay, Replays};
 use super::text::{caveats, measure, move_time};
+use super::{Summary, highlights};
 use crate::records::{Command, GameResult, RunFile, Setting};
-use crate::statistics::{GeneratorScore, GeneratorScores, HeadToHead, Standing, Standings};
+use crate::statistics::{
+    GeneratorScore, GeneratorScores, HeadToHead, PairedDeal, Standing, Standings,
+};
 use crate::text::{self, count};
 
 const MOST_BYTES: usize = 5_000_000;
@@ -28,32 +28,30 @@ const MOST_KINDS_OF_FAULT: usize = 200;
 
 /// The report of a run. A log that is damaged loses only its replay.
 pub fn report(summary: &Summary<'_>, class: &str) -> anyhow::Result<String> {
-    let Summary {
-        game,
-        folder,
-        run,
-        results,
-        standings,
-    } = summary;
+    let Summary { run, standings, .. } = summary;
     let rows = first(&standings.rows, MOST_BOTS);
-    let highlights = Highlights::of_each(rows, results, standings.options.fault_score);
     let interval_ends = rows.iter().flat_map(|row| match row.interval {
         Some(interval) => [interval.low, interval.high],
         None => [row.mean; 2],
     });
+    let extremes = rows.iter().flat_map(|row| [row.worst, row.best]);
     let most_generators = MOST_GENERATORS.min(MOST_HEAT_CELLS / rows.len().max(1));
-    let is_comparison = run.command == Command::Compare && run.bots.len() == 2;
-    let comparison = is_comparison.then(|| ComparisonReport::new(summary));
-    let comparison = comparison.transpose()?;
+    let comparison = match run.command == Command::Compare && run.bots.len() == 2 {
+        true => Some(ComparisonReport::new(summary, 0)?),
+        false => None,
+    };
+    let art = summary.game.blank(&run.settings.rules)?.art();
+    let faults_of = |row: &Standing| highlights::kinds_of_fault(summary.games_of(&row.bot));
     let mut report = Report {
-        title: format!("{} report", game.title()),
+        title: format!("{} report", summary.game.title()),
         assets: Assets::new(
-            &game.blank(&run.settings.rules)?.art(),
+            &art,
             &[web!("report.css")],
             &[web!("tables.js", "report.js")],
         ),
+        summary,
         run,
-        results,
+        results: summary.results,
         standings,
         rows,
         class,
@@ -61,25 +59,17 @@ pub fn report(summary: &Summary<'_>, class: &str) -> anyhow::Result<String> {
         rivals: first(rows, MOST_BOTS_HEAD_TO_HEAD),
         generators: first(&standings.by_generator, most_generators),
         means: Axis::over(interval_ends),
-        scores: Axis::over(
-            rows.iter()
-                .flat_map(|row| [row.worst, row.best])
-                .map(f64::from),
-        ),
+        scores: Axis::over(extremes.map(f64::from)),
         difficulty: Difficulty::of(standings),
+        kinds_of_fault: rows.iter().flat_map(faults_of).collect(),
         replays: Replays::new(),
-        highlights,
     };
-    let mut room = MOST_BYTES;
+    let (wanted, mut room) = (report.wanted_replays(), MOST_BYTES);
     loop {
         room = room.saturating_sub(USUAL_TABLE_BYTES);
-        let losses = comparison.iter().flat_map(|it| &it.worst_deals);
-        let pairs = losses.flat_map(|loss| [&loss.a.game, &loss.b.game]);
-        report.replays = replays::gather(folder, run, pairs, &report.highlights, room);
+        report.replays = replays::gather(summary, &wanted, room);
         let mut page = String::with_capacity(1 << 17);
-        report
-            .render_into(&mut page)
-            .expect("a string takes any text");
+        report.render_into(&mut page)?;
         if page.len() < MOST_BYTES || room == 0 {
             return Ok(page);
         }
@@ -95,6 +85,7 @@ fn first<T>(all: &[T], most: usize) -> &[T] {
 struct Report<'a> {
     title: String,
     assets: Assets,
+    summary: &'a Summary<'a>,
     run: &'a RunFile,
     results: &'a [GameResult],
     standings: &'a Standings,
@@ -107,8 +98,7 @@ struct Report<'a> {
     generators: &'a [GeneratorScores],
     means: Axis,
     scores: Axis,
-    /// For each of `rows`.
-    highlights: Vec<Highlights<'a>>,
+    kinds_of_fault: Vec<Vec<&'a GameResult>>,
     difficulty: Option<Difficulty<'a>>,
     replays: Replays<'a>,
 }
@@ -121,6 +111,29 @@ struct Meeting {
 }
 
 impl<'a> Report<'a> {
+    /// A comparison's worst deals, then each bot's most wanted game, then each bot's next.
+    fn wanted_replays(&self) -> Vec<&'a GameResult> {
+        let mut by_turn = Vec::new();
+        for row in self.rows {
+            let own = highlights::worth_replaying(self.summary.games_of(&row.bot));
+            by_turn.extend(own.into_iter().enumerate());
+        }
+        // By label, so that the ranking does not decide which replays fit.
+        by_turn.sort_by_key(|&(turn, game)| (turn, game.map(|game| &game.bot)));
+        let losses = self.comparison.into_iter().flat_map(|found| found.losses());
+        let pairs = losses.flat_map(|deal| [&deal.a, &deal.b]);
+        pairs
+            .chain(by_turn.into_iter().filter_map(|(_, game)| game))
+            .collect()
+    }
+
+    fn best_and_worst(&self, row: &Standing) -> impl Iterator<Item = &'a GameResult> {
+        let (games, rule) = (self.summary.games_of(&row.bot), self.run.fault_score);
+        highlights::best(games, rule)
+            .into_iter()
+            .chain(highlights::worst(games, rule))
+    }
+
     /// The settings that are on, each with its value.
     fn settings(&self) -> impl Iterator<Item = (&str, String)> {
         let values = Setting::ALL
@@ -138,9 +151,9 @@ impl<'a> Report<'a> {
         self.replays.get(&game.key())
     }
 
-    fn has_both_replays(&self, loss: &Loss) -> bool {
+    fn has_both_replays(&self, deal: &PairedDeal) -> bool {
         let is_embedded = |game| matches!(self.replay_of(game), Some(Replay::Embedded { .. }));
-        is_embedded(&loss.a.game) && is_embedded(&loss.b.game)
+        is_embedded(&deal.a) && is_embedded(&deal.b)
     }
 
     /// Where a bot's whisker, box and median go.
@@ -153,20 +166,19 @@ impl<'a> Report<'a> {
         ]
     }
 
-    fn kinds_of_fault(&self) -> impl Iterator<Item = &Faults<'a>> {
-        self.highlights.iter().flat_map(|bot| bot.faults.values())
-    }
-
-    /// The examples that have a replay, or else the first.
-    fn examples(&self, faults: &Faults<'a>) -> Vec<&'a GameResult> {
-        let mut games = faults.examples.clone();
+    /// The games of one kind of fault that have a replay, or else the first.
+    fn examples(&self, faults: &[&'a GameResult]) -> Vec<&'a GameResult> {
+        let mut games = first(faults, highlights::MOST_FAULTS).to_vec();
         games.retain(|game| self.replay_of(game).is_some());
-        games.extend(faults.examples.first().filter(|_| games.is_empty()));
-        games
+        if games.is_empty() {
+            vec![faults[0]]
+        } else {
+            games
+        }
     }
 
-    fn fault_message(&self, faults: &Faults<'_>) -> String {
-        match self.replay_of(faults.examples[0]) {
+    fn fault_message(&self, game: &GameResult) -> String {
+        match self.replay_of(game) {
             Some(Replay::Embedded { message, .. }) => sentence(message),
             _ => String::new(),
         }

@@ -5,6 +5,7 @@ pub mod comparison;
 mod difficulty;
 pub mod facts;
 pub mod faults;
+pub mod highlights;
 pub mod history;
 mod html;
 mod metrics;
@@ -14,10 +15,12 @@ pub mod recording;
 mod replays;
 pub mod standings_csv;
 pub mod svg;
+pub mod table;
 pub mod text;
 pub mod view;
 pub mod worst;
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -37,17 +40,50 @@ pub struct Summary<'a> {
     pub run: &'a RunFile,
     pub results: &'a [GameResult],
     pub standings: Standings,
+    games_by_bot: HashMap<&'a str, Vec<&'a GameResult>>,
+    /// Empty until the facts are written, as it needs the logs.
+    score_parts: facts::PartsByGame<'a>,
 }
 
 impl<'a> Summary<'a> {
     pub fn new(folder: &'a Path, run: &'a RunFile, results: &'a [GameResult]) -> Result<Self> {
+        let mut games_by_bot = HashMap::<&str, Vec<_>>::new();
+        for result in results {
+            games_by_bot.entry(&result.bot).or_default().push(result);
+        }
         Ok(Self {
             game: referee::game_of(run)?,
             folder,
             run,
             results,
             standings: standings(run, results),
+            games_by_bot,
+            score_parts: facts::PartsByGame::default(),
         })
+    }
+
+    pub fn games_of(&self, bot: &str) -> &[&'a GameResult] {
+        self.games_by_bot.get(bot).map_or(&[], Vec::as_slice)
+    }
+
+    /// Writes every report of a run that has no class.
+    pub fn write(&mut self, folder: &RunFolder) -> Result<()> {
+        let bots = self.standings.rows.iter().map(|row| &*row.bot);
+        let table = standings_csv::table(&self.standings, bots);
+        standings_csv::write(folder, &table, &self.run.class)?;
+        self.write_pages("")
+    }
+
+    /// Writes the facts and `report.html`, and gives the standings their score gaps.
+    pub fn write_pages(&mut self, class_section: &str) -> Result<()> {
+        self.score_parts = facts::write(self)?;
+        self.standings.score_gaps = facts::leaders_gaps(self);
+        let page = html::report(self, class_section)?;
+        save_output(
+            &self.folder.join("report.html"),
+            "Refereed by tilejudge",
+            &page,
+        )
     }
 }
 
@@ -61,22 +97,9 @@ pub fn standings(run: &RunFile, results: &[GameResult]) -> Standings {
     Standings::new(results, &options, is_seeded, |bot| baselines.contains(bot))
 }
 
-/// Writes every report of a run that has no class.
-pub fn write_all(finished: &Finished) -> Result<()> {
-    let folder = &finished.folder;
-    let mut summary = Summary::new(folder.path(), &finished.run, &finished.results)?;
-    let table = standings_csv::table(&summary.standings);
-    standings_csv::write(folder, &table, |_| false, false)?;
-    write_pages(folder, &mut summary, "")
-}
-
-/// Writes the facts and `report.html`, and gives the standings their score gaps.
-pub fn write_pages(folder: &RunFolder, summary: &mut Summary, class_section: &str) -> Result<()> {
-    summary.standings.score_gaps = facts::write(summary)?;
-    let page = html::report(summary, class_section)?;
-    save_output(
-        &folder.path().join("report.html"),
-        "Refereed by tilejudge",
-        &page,
-    )
+/// Writes every report of a game or a comparison.
+pub fn write_all(finished: &Finished) -> Result<Summary<'_>> {
+    let mut summary = Summary::new(finished.folder.path(), &finished.run, &finished.results)?;
+    summary.write(&finished.folder)?;
+    Ok(summary)
 }

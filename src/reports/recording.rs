@@ -125,13 +125,6 @@ pub fn replay_json(header: &LogHeader, events: &str) -> String {
         "seed": header.seed.to_string(),
         "rules": header.settings.rules,
     });
-    let heading = heading.to_string();
-    [
-        r#"{"heading":"#,
-        &inert(&heading),
-        r#","events":["#,
-        &inert(events),
-        "]}",
-    ]
-    .concat()
+    let heading = inert(&heading.to_string()).into_owned();
+    format!(r#"{{"heading":{heading},"events":[{}]}}"#, inert(events))
 }

@@ -1,11 +1,13 @@
 //! standings.csv: a row a bot, in rank order.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::Result;
 
-use crate::records::cells::{BOM, guard, guard_value, unguard};
-use crate::records::{AddedColumns, RunFolder};
+use super::table::Table;
+use crate::records::cells::{BOM, guard, guard_value};
+use crate::records::{AddedColumns, ClassRecord, RunFolder};
 use crate::statistics::Standings;
 use crate::text;
 
@@ -13,140 +15,136 @@ const FILE: &str = "standings.csv";
 /// The column that tells apart the rows of one bot, which a team has.
 pub const MEMBER: &str = "team_member";
 
-const COLUMNS: [&str; 15] = [
-    "rank",
-    "bot",
-    "points",
-    "wins",
-    "ties",
-    "losses",
-    "mean",
-    "mean_low",
-    "mean_high",
-    "worst",
-    "median",
-    "best",
-    "games",
-    "faults",
-    "ms_per_move",
-];
+/// What a row of the file stands for.
+pub trait Entrant: Copy {
+    fn bot(&self) -> &str;
+
+    /// Its cells in the columns `bot` and [`MEMBER`].
+    fn key(&self) -> Vec<String> {
+        vec![self.bot().into(), String::new()]
+    }
+}
+
+impl Entrant for &str {
+    fn bot(&self) -> &str {
+        self
+    }
+}
+
+/// The fixed columns, and `NAME mean` and `NAME share` for each generator. A bot with no game has only its label.
+pub fn table<Row: Entrant>(standings: &Standings, rows: impl Iterator<Item = Row>) -> Table<Row> {
+    let places: HashMap<&str, usize> = standings
+        .rows
+        .iter()
+        .map(|row| &*row.bot)
+        .zip(0..)
+        .collect();
+    let place = |row: Row| places.get(row.bot()).copied();
+    let standing = |row| Some(&standings.rows[place(row)?]);
+    let mut table = Table::new(rows);
+    table.optional("rank", |row| standing(row)?.rank);
+    table.words("bot", |row| guard_value(row.bot()).into_owned());
+    table.optional("points", |row| Some(standing(row)?.points));
+    table.optional("wins", |row| Some(standing(row)?.wins));
+    table.optional("ties", |row| Some(standing(row)?.ties));
+    table.optional("losses", |row| Some(standing(row)?.losses));
+    table.optional("mean", |row| Some(round(standing(row)?.mean)));
+    table.optional("mean_low", |row| Some(round(standing(row)?.interval?.low)));
+    table.optional("mean_high", |row| {
+        Some(round(standing(row)?.interval?.high))
+    });
+    table.optional("worst", |row| Some(standing(row)?.worst));
+    table.optional("median", |row| Some(round(standing(row)?.quartiles[1])));
+    table.optional("best", |row| Some(standing(row)?.best));
+    table.optional("games", |row| Some(standing(row)?.games));
+    table.optional("faults", |row| Some(standing(row)?.faults));
+    table.optional("ms_per_move", |row| standing(row)?.ms_per_move.map(round));
+    for scores in &standings.by_generator {
+        let name = guard(&scores.generator);
+        let score = |row| Some(&scores.bots[place(row)?]);
+        table.optional(&format!("{name} mean"), |row| score(row)?.mean.map(round));
+        table.optional(&format!("{name} share"), |row| score(row)?.share.map(round));
+    }
+    table
+}
+
+/// To the file's four decimals. Adding zero turns -0 into 0.
+pub fn round(value: f64) -> f64 {
+    (value * 1e4).round() / 1e4 + 0.0
+}
 
 /// The columns of a run's file that are not `is_ours`, by bot and member.
 pub fn added_columns(folder: &Path, is_ours: impl Fn(&str) -> bool) -> Result<AddedColumns> {
     let mut added = AddedColumns::new(&["bot", MEMBER]);
-    added.read(&folder.join(FILE), text::MAX_INPUT_BYTES, |name| {
-        name == MEMBER || is_ours(name)
-    })?;
+    added.read(&folder.join(FILE), text::MAX_INPUT_BYTES, is_ours)?;
     Ok(added)
 }
 
-/// Replaces the file, and keeps the columns that people added. `is_ours` names further columns
-/// that tilejudge may have written before.
-pub fn write(
-    folder: &RunFolder,
-    table: &[Vec<String>],
-    is_ours: impl Fn(&str) -> bool,
-    is_for_excel: bool,
-) -> Result<()> {
-    let is_written = |name: &str| table[0].iter().any(|ours| ours.to_lowercase() == name);
+/// Replaces the file, and keeps the columns that people added.
+pub fn write(folder: &RunFolder, table: &Table<impl Entrant>, class: &ClassRecord) -> Result<()> {
+    let headings = Vec::from_iter(table.columns.iter().map(|column| &column.heading));
+    // An earlier file may have had other generators, another rubric or teams.
     let added = added_columns(folder.path(), |name| {
-        is_written(name) || name.ends_with(" mean") || name.ends_with(" share") || is_ours(name)
+        headings.iter().any(|ours| ours.to_lowercase() == name)
+            || [MEMBER, "same_moves_as", "late_penalty"].contains(&name)
+            || name.ends_with(" mean")
+            || name.ends_with(" share")
+            || name.ends_with(" grade") && class.rubric.is_some()
     })?;
-    let member = table[0].iter().position(|name| name == MEMBER);
-    let key = |row: &Vec<String>| {
-        let member = member.map_or("", |place| &row[place]);
-        vec![unguard(&row[1]).into_owned(), member.to_owned()]
-    };
     let mut writer = csv::Writer::from_writer(Vec::new());
-    writer.write_record(table[0].iter().chain(&added.names))?;
-    for row in &table[1..] {
-        let cells = added.cells(&key(row));
-        writer.write_record(row.iter().map(String::as_str).chain(cells))?;
+    writer.write_record(headings.into_iter().chain(&added.names))?;
+    for (index, row) in table.rows.iter().enumerate() {
+        for column in &table.columns {
+            writer.write_field(column.cells[index].as_deref().unwrap_or_default())?;
+        }
+        writer.write_record(added.cells(&row.key()))?;
     }
-    let csv = writer.into_inner()?;
-    // Other readers may take the mark for part of the first name, so only accents call for it.
-    let mark = if is_for_excel && !csv.is_ascii() {
-        BOM
-    } else {
-        ""
-    };
-    let write = || folder.replace(FILE, &[mark.as_bytes(), &csv].concat());
-    added.replace_table(&folder.path().join(FILE), table[1..].iter().map(key), write)
-}
-
-/// The header, then the rows: the fixed columns, and `NAME mean` and `NAME share` for each generator.
-pub fn table(standings: &Standings) -> Vec<Vec<String>> {
-    let mut header = COLUMNS.map(String::from).to_vec();
-    for table in &standings.by_generator {
-        let name = guard(&table.generator);
-        header.extend([format!("{name} mean"), format!("{name} share")]);
+    let mut csv = writer.into_inner()?;
+    // Other readers than Excel may take the mark for part of the first name, so only accents call for it.
+    if class.is_graded() && !csv.is_ascii() {
+        csv.splice(..0, BOM.bytes());
     }
-    let mut rows = vec![header];
-    for (place, row) in standings.rows.iter().enumerate() {
-        let fixed: [String; COLUMNS.len()] = [
-            row.rank.map(|rank| rank.to_string()).unwrap_or_default(),
-            guard_value(&row.bot).into_owned(),
-            row.points.to_string(),
-            row.wins.to_string(),
-            row.ties.to_string(),
-            row.losses.to_string(),
-            number(Some(row.mean)),
-            number(row.interval.map(|interval| interval.low)),
-            number(row.interval.map(|interval| interval.high)),
-            row.worst.to_string(),
-            number(Some(row.quartiles[1])),
-            row.best.to_string(),
-            row.games.to_string(),
-            row.faults.to_string(),
-            number(row.ms_per_move),
-        ];
-        let by_generator = (standings.by_generator.iter())
-            .flat_map(|table| [table.bots[place].mean, table.bots[place].share].map(number));
-        rows.push(fixed.into_iter().chain(by_generator).collect());
-    }
-    rows
-}
-
-/// The row of a bot that has no game.
-pub fn empty_row(bot: &str, width: usize) -> Vec<String> {
-    let mut row = vec![String::new(); width];
-    row[1] = guard_value(bot).into_owned();
-    row
-}
-
-/// At most four decimals, and an empty cell for what is not known.
-fn number(value: Option<f64>) -> String {
-    // Adding zero turns -0 into 0.
-    value.map_or_else(String::new, |v| ((v * 1e4).round() / 1e4 + 0.0).to_string())
+    let keys = table.rows.iter().map(Entrant::key);
+    added.replace_table(&folder.path().join(FILE), keys, || {
+        folder.replace(FILE, &csv)
+    })
 }
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use crate::records::GameResult;
     use crate::statistics::tests::{games, standings};
+
+    /// Each column's heading and cells.
+    fn columns(results: &[GameResult]) -> Vec<Vec<String>> {
+        let standings = standings(results);
+        let table = super::table(&standings, standings.rows.iter().map(|row| &*row.bot));
+        let columns = table.columns.into_iter().map(|column| {
+            let cells = column.cells.into_iter().map(Option::unwrap_or_default);
+            [column.heading].into_iter().chain(cells).collect()
+        });
+        columns.collect()
+    }
 
     #[test]
     fn a_row_a_bot_with_columns_for_each_generator() {
-        let results = [games("a", "u", &[10, 20]), games("b", "u", &[-3])].concat();
-        assert_eq!(
-            String::from_iter(
-                table(&standings(&results))
-                    .iter()
-                    .map(|row| row.join(",") + "\n")
-            ),
+        let columns = columns(&[games("a", "u", &[10, 20]), games("b", "u", &[-3])].concat());
+        let line = |row: usize| Vec::from_iter(columns.iter().map(|cells| &*cells[row])).join(",");
+        let expected = [
             "rank,bot,points,wins,ties,losses,mean,mean_low,mean_high,worst,median,best,games,\
-             faults,ms_per_move,u mean,u share\n\
-             1,a,1,1,0,0,15,-48.531,78.531,10,15,20,2,0,2.5,15,1\n\
-             2,b,0,0,0,1,-3,,,-3,-3,-3,1,0,2.5,-3,-0.2\n"
-        );
+             faults,ms_per_move,u mean,u share",
+            "1,a,1,1,0,0,15,-48.531,78.531,10,15,20,2,0,2.5,15,1",
+            "2,b,0,0,0,1,-3,,,-3,-3,-3,1,0,2.5,-3,-0.2",
+        ];
+        assert_eq!([0, 1, 2].map(line), expected);
     }
 
     #[test]
     fn no_label_or_generator_becomes_a_formula() {
         let results = ["=1+1", "+x", "-x", "@x", "a,\"=b\"\n=c"].map(|n| games(n, n, &[1]));
-        let records = table(&standings(&results.concat()));
-        assert_eq!(records.len(), 6);
-        for cell in records.iter().flatten() {
+        let columns = columns(&results.concat());
+        assert_eq!(columns[0].len(), 6);
+        for cell in columns.iter().flatten() {
             assert!(!cell.starts_with(['=', '+', '-', '@']), "{cell}");
         }
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use askama::Template;
 
-use crate::games::scene::{Attempt, CELL, Frame, Look, Piece};
+use crate::games::scene::{Attempt, CELL, Frame, Piece};
 use crate::protocol::Start;
 use crate::records::{Ending, LogHeader, TurnRecord};
 use crate::referee::{Art, Observer, Position};
@@ -13,166 +13,117 @@ use crate::text;
 /// The width of a board with its margin, in pixels.
 const BOARD_PIXELS: i32 = 600;
 
-/// Follows a game, and keeps what is on the board.
+/// Follows a game, and keeps what each move drew.
 #[derive(Default)]
-pub struct FinalBoard {
+pub(super) struct Frames {
     frames: Vec<Frame>,
-    refused: Option<Attempt>,
-    score: i32,
-    ending: Option<Ending>,
+    illegal: Option<Attempt>,
+    fault: Option<String>,
 }
 
-impl FinalBoard {
-    /// Starts from a position as it stands.
-    pub fn of(position: &mut dyn Position) -> Self {
-        Self {
-            frames: vec![position.draw_opening()],
-            score: position.score(),
-            ..Self::default()
-        }
-    }
-
-    /// Adds to the number of each sprite, for art in which another game's sprites come first.
-    pub fn shift_sprites(&mut self, offset: u16) {
-        let lists = self.frames.iter_mut().flat_map(|it| {
-            [
-                &mut it.laid,
-                &mut it.removed,
-                &mut it.changed,
-                &mut it.overlay,
-            ]
-        });
-        let tried = self.refused.iter_mut().map(|attempt| &mut attempt.tried);
-        lists
-            .chain(tried)
-            .flatten()
-            .for_each(|piece| piece.sprite += offset);
-    }
-
-    fn pieces(&self, art: &Art) -> Vec<Piece> {
-        let first_cell = |piece: &Piece| {
-            let [row, col] = art.sprites[usize::from(piece.sprite)].cells[0];
-            [piece.row + row, piece.col + col]
-        };
-        let mut pieces = BTreeMap::new();
-        for frame in &self.frames {
-            for piece in &frame.removed {
-                pieces.remove(&first_cell(piece));
-            }
-            let added = frame.laid.iter().chain(&frame.changed);
-            pieces.extend(added.map(|piece| (first_cell(piece), piece)));
-        }
-        let overlay = self
-            .frames
-            .last()
-            .into_iter()
-            .flat_map(|last| &last.overlay);
-        pieces.into_values().chain(overlay).copied().collect()
-    }
-
-    fn panel(&self, header: &LogHeader, art: &Art) -> Panel<'_> {
-        let LogHeader {
-            bot,
-            generator,
-            seed,
-            ..
-        } = header;
-        let fault = self
-            .ending
-            .as_ref()
-            .filter(|ending| ending.status.is_fault());
-        Panel {
-            bot: caption(bot, 32),
-            deal: format!("{}, seed {seed}", caption(generator, 32)),
-            score: self.score,
-            fault: fault.map(|fault| {
-                let (status, reason) = (fault.status, caption(&fault.reason, 32));
-                match fault.turns_sent {
-                    0 => format!("{status}: {reason}"),
-                    turn => format!("turn {turn}, {status}: {reason}"),
-                }
-            }),
-            pieces: self.pieces(art),
-            attempt: self.refused.as_ref().filter(|attempt| attempt.illegal),
-        }
-    }
-}
-
-impl Observer for FinalBoard {
+impl Observer for Frames {
     fn started(&mut self, position: &mut dyn Position, _start: &Start) {
-        *self = Self::of(position);
+        self.frames.push(position.draw_opening());
     }
 
-    fn judged(&mut self, position: &mut dyn Position, record: &TurnRecord<'_>) {
+    fn judged(&mut self, position: &mut dyn Position, _record: &TurnRecord<'_>) {
         let mut frame = Frame::default();
-        (self.refused, self.score) = (position.draw_move(&mut frame), record.score);
+        self.illegal = position.draw_move(&mut frame).filter(|tried| tried.illegal);
         self.frames.push(frame);
     }
 
     fn ended(&mut self, _position: &dyn Position, ending: &Ending) {
-        self.ending = Some(ending.clone());
+        let (status, reason) = (ending.status, caption(&ending.reason));
+        self.fault = match ending.turns_sent {
+            _ if !status.is_fault() => None,
+            0 => Some(format!("{status}: {reason}")),
+            turn => Some(format!("turn {turn}, {status}: {reason}")),
+        };
     }
 }
 
-/// One line of somebody's text, without the characters that XML forbids.
-fn caption(text: &str, max_chars: usize) -> String {
-    text::excerpt(text.as_bytes(), max_chars).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
-}
-
-struct Panel<'a> {
+/// One board, with its own art: a game that is a program numbers its sprites as it meets them.
+pub(super) struct Panel {
     bot: String,
     deal: String,
     score: i32,
-    fault: Option<String>,
+    art: Art,
     pieces: Vec<Piece>,
-    attempt: Option<&'a Attempt>,
+    illegal: Option<Attempt>,
+    fault: Option<String>,
+}
+
+impl Panel {
+    pub fn new(header: &LogHeader, position: &dyn Position, game: Frames) -> Self {
+        let art = position.art();
+        let first_cell = |piece: &Piece| {
+            let [row, col] = art.sprites[usize::from(piece.sprite)].cells[0];
+            [piece.row + row, piece.col + col]
+        };
+        let (mut pieces, mut overlay) = (BTreeMap::new(), Vec::new());
+        for frame in game.frames {
+            for piece in &frame.removed {
+                pieces.remove(&first_cell(piece));
+            }
+            for piece in frame.laid.into_iter().chain(frame.changed) {
+                pieces.insert(first_cell(&piece), piece);
+            }
+            overlay = frame.overlay;
+        }
+        Self {
+            bot: caption(&header.bot),
+            deal: format!("{}, seed {}", caption(&header.generator), header.seed),
+            score: position.score(),
+            art,
+            pieces: pieces.into_values().chain(overlay).collect(),
+            illegal: game.illegal,
+            fault: game.fault,
+        }
+    }
+
+    fn used_sprites(&self) -> BTreeSet<usize> {
+        let tried = self.illegal.iter().flat_map(|attempt| &attempt.tried);
+        let pieces = self.pieces.iter().chain(tried);
+        pieces.map(|piece| piece.sprite.into()).collect()
+    }
+
+    /// Pixels for each unit of the board's markup.
+    fn scale(&self) -> f64 {
+        let look = &self.art.look;
+        f64::from(BOARD_PIXELS) / f64::from(look.cols * CELL + 2 * look.margin)
+    }
+
+    fn height(&self) -> i32 {
+        let look = &self.art.look;
+        (self.scale() * f64::from(look.rows * CELL + 2 * look.margin)).round() as i32
+    }
+}
+
+/// One short line of somebody's text, without the characters that XML forbids.
+fn caption(text: &str) -> String {
+    text::excerpt(text.as_bytes(), 32).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
 }
 
 #[derive(Template)]
 #[template(path = "board.svg")]
 struct Picture<'a> {
-    title: &'a str,
-    look: &'a Look,
-    backdrop: &'a str,
-    sprites: Vec<(u16, &'a str)>,
-    panels: Vec<Panel<'a>>,
-    /// Pixels for each unit of the board's markup.
-    scale: f64,
+    panels: &'a [Panel],
     board_height: i32,
 }
 
-/// Draws one board or more, which have the same parameters.
-pub fn picture(art: &Art, boards: &[(LogHeader, FinalBoard)]) -> String {
-    let Art {
-        title,
-        look,
-        sprites,
-        backdrop,
-        ..
-    } = art;
-    let panels = Vec::from_iter(
-        boards
-            .iter()
-            .map(|(header, board)| board.panel(header, art)),
-    );
-    let tried = panels
-        .iter()
-        .flat_map(|panel| panel.attempt)
-        .flat_map(|attempt| &attempt.tried);
-    let pieces = panels.iter().flat_map(|panel| &panel.pieces).chain(tried);
-    let used: BTreeSet<u16> = pieces.map(|piece| piece.sprite).collect();
-    let [width, height] = [look.cols, look.rows].map(|cells| cells * CELL + 2 * look.margin);
-    let picture = Picture {
-        title,
-        look,
-        backdrop,
-        sprites: used
-            .into_iter()
-            .map(|index| (index, &*sprites[usize::from(index)].svg))
-            .collect(),
+/// Draws one board or more, of one game.
+pub(super) fn picture(panels: &[Panel]) -> String {
+    let board_height = panels.iter().map(Panel::height).fold(0, i32::max);
+    Picture {
         panels,
-        scale: f64::from(BOARD_PIXELS) / f64::from(width),
-        board_height: BOARD_PIXELS * height / width,
-    };
-    picture.to_string()
+        board_height,
+    }
+    .to_string()
+}
+
+/// Draws a position as it stands, without the moves that led to it.
+pub fn of_position(header: &LogHeader, position: &mut dyn Position) -> String {
+    let mut game = Frames::default();
+    game.frames.push(position.draw_opening());
+    picture(&[Panel::new(header, position, game)])
 }

@@ -1,21 +1,15 @@
 //! Standings for a terminal.
 
-use comfy_table::{CellAlignment, ContentLineStyle, LineStyle, Table, TableStyle};
-
 use super::difficulty::Difficulty;
+use super::table::{Table, UNKNOWN};
 use crate::records::{FaultScore, RankBy};
-use crate::statistics::{GeneratorScore, HeadToHead, ScoreGap, Standing, Standings};
+use crate::statistics::Standings;
 use crate::text::printable;
 
 /// Tables with a column for each generator are cut into blocks of about this width.
 const WIDTH: usize = 100;
 /// With more bots than this, a table of every pair is too much to read.
 const MOST_BOTS_IN_MATRIX: usize = 8;
-pub const UNKNOWN: &str = "-";
-
-const STYLE: TableStyle = TableStyle::new()
-    .header_lines(ContentLineStyle::none())
-    .header_separator(LineStyle::none().fill('-'));
 
 /// The ranking, bots by generator and head-to-head results. It ends with a newline.
 pub fn standings(standings: &Standings) -> String {
@@ -25,7 +19,7 @@ pub fn standings(standings: &Standings) -> String {
     let mut sections = vec![ranking(standings)];
     if standings.by_generator.len() > 1 {
         sections.push(by_generator(standings));
-        sections.extend(Difficulty::of(standings).map(|each| printable(&each.to_string()).into()));
+        sections.extend(Difficulty::of(standings).map(|hardest| hardest.to_string()));
     }
     match standings.rows.len() {
         1 => {}
@@ -35,102 +29,35 @@ pub fn standings(standings: &Standings) -> String {
     if !standings.score_gaps.is_empty() {
         sections.push(score_gaps(standings));
     }
-    sections.join("\n\n") + "\n"
-}
-
-/// A column's heading and cells.
-pub struct Column {
-    heading: String,
-    cells: Vec<String>,
-    alignment: CellAlignment,
-}
-
-impl Column {
-    pub fn numbers(heading: &str, cells: impl Iterator<Item = String>) -> Self {
-        Self {
-            heading: printable(heading).into(),
-            cells: cells.collect(),
-            alignment: CellAlignment::Right,
-        }
-    }
-
-    fn labels(heading: &str, rows: &[Standing]) -> Self {
-        Self::numbers(heading, rows.iter().map(|row| printable(&row.bot).into())).left()
-    }
-
-    pub fn left(self) -> Self {
-        Self {
-            alignment: CellAlignment::Left,
-            ..self
-        }
-    }
-
-    /// With its padding.
-    fn width(&self) -> usize {
-        let texts = self.cells.iter().chain([&self.heading]);
-        texts.map(|text| text.chars().count()).max().unwrap_or(0) + 2
-    }
-}
-
-pub fn table<'a>(columns: impl IntoIterator<Item = &'a Column>) -> String {
-    let columns = Vec::from_iter(columns);
-    let mut table = Table::new();
-    table.load_style(STYLE);
-    table.set_header(columns.iter().map(|column| &column.heading));
-    for row in 0..columns[0].cells.len() {
-        table.add_row(columns.iter().map(|column| &column.cells[row]));
-    }
-    for (drawn, column) in table.column_iter_mut().zip(&columns) {
-        drawn.set_cell_alignment(column.alignment);
-    }
-    table.trim_fmt()
-}
-
-/// As many tables as it takes to fit `columns` in the width, each led by the bots' labels.
-fn blocks(rows: &[Standing], columns: &[Column]) -> String {
-    let labels = Column::labels("bot", rows);
-    let mut tables = Vec::new();
-    let mut rest = columns;
-    while !rest.is_empty() {
-        let mut width = labels.width();
-        let fitting = rest.iter().take_while(|column| {
-            width += column.width();
-            width <= WIDTH
-        });
-        let block;
-        (block, rest) = rest.split_at(fitting.count().max(1));
-        tables.push(table([&labels].into_iter().chain(block)));
-    }
-    tables.join("\n\n")
+    printable(&(sections.join("\n\n") + "\n")).into()
 }
 
 fn ranking(standings: &Standings) -> String {
-    let rows = &standings.rows;
-    let column =
-        |heading, cell: fn(&Standing) -> String| Column::numbers(heading, rows.iter().map(cell));
-    let columns = [
-        column("rank", |row| {
-            row.rank.map_or(UNKNOWN.into(), |rank| rank.to_string())
-        }),
-        Column::labels("bot", rows),
-        column("points", |row| format!("{:.1}", row.points)),
-        column("mean", |row| format!("{:.1}", row.mean)),
-        column("95% interval", |row| match row.interval {
-            Some(interval) => format!("{:.1} to {:.1}", interval.low, interval.high),
-            None => UNKNOWN.into(),
-        }),
-        column("worst", |row| row.worst.to_string()),
-        column("best", |row| row.best.to_string()),
-        column("games", |row| row.games.to_string()),
-        column("faults", |row| row.faults.to_string()),
-        column("time a move", |row| move_time(row.ms_per_move)),
-    ];
-    let measure = measure(standings.options.rank_by);
-    let is_ranking = |column: &&Column| ["rank", "points"].contains(&&*column.heading);
-    let mut lines = match rows.len() {
-        1 => vec![table(columns.iter().filter(|column| !is_ranking(column)))],
-        _ => vec![format!("Standings, by {measure}"), table(&columns)],
-    };
+    let (mut table, mut lines) = (Table::new(&standings.rows), Vec::new());
+    if standings.rows.len() > 1 {
+        lines.push(format!(
+            "Standings, by {}",
+            measure(standings.options.rank_by)
+        ));
+        table.optional("rank", |row| row.rank);
+        table.words("bot", |row| &row.bot);
+        table.numbers("points", |row| format!("{:.1}", row.points));
+    } else {
+        table.words("bot", |row| &row.bot);
+    }
+    table.numbers("mean", |row| format!("{:.1}", row.mean));
+    table.optional("95% interval", |row| {
+        Some(format!(
+            "{:.1} to {:.1}",
+            row.interval?.low, row.interval?.high
+        ))
+    });
+    table.numbers("worst", |row| row.worst);
+    table.numbers("best", |row| row.best);
+    table.numbers("games", |row| row.games);
+    table.numbers("faults", |row| row.faults);
+    table.numbers("time a move", |row| move_time(row.ms_per_move));
+    lines.push(table.text());
     lines.extend(caveats(standings));
     lines.join("\n")
 }
@@ -156,7 +83,7 @@ pub(super) fn caveats(standings: &Standings) -> Vec<String> {
     }
     let repeated: Vec<_> = (standings.by_generator.iter())
         .filter(|table| !table.seeded && table.bots.iter().any(|bot| bot.games > 1))
-        .map(|table| printable(&table.generator))
+        .map(|table| &*table.generator)
         .collect();
     if !repeated.is_empty() {
         lines.push(format!(
@@ -177,63 +104,66 @@ pub(super) fn move_time(ms: Option<f64>) -> String {
     }
 }
 
-fn by_generator(standings: &Standings) -> String {
-    let has_rivals = standings.rows.len() > 1;
-    let cell = |score: &GeneratorScore| match (score.mean, score.share.filter(|_| has_rivals)) {
-        (Some(mean), Some(share)) => format!("{mean:.1} {:>3.0}%", share * 100.0),
-        (Some(mean), None) => format!("{mean:.1}"),
-        (None, _) => UNKNOWN.into(),
-    };
-    let columns: Vec<Column> = (standings.by_generator.iter())
-        .map(|table| Column::numbers(&table.generator, table.bots.iter().map(cell)))
-        .collect();
-    let tables = blocks(&standings.rows, &columns);
-    let share = if has_rivals {
-        ", and its share of the best"
-    } else {
-        ""
-    };
-    format!("Mean by generator{share}\n{tables}")
+/// A table of the bots' labels, whose rows are places in the standings.
+fn bots(standings: &Standings) -> Table<usize> {
+    let mut table = Table::new(0..standings.rows.len());
+    table.words("bot", |place| &standings.rows[place].bot);
+    table
 }
 
-fn record(own: &HeadToHead, rival: usize) -> String {
-    match [&own.wins, &own.ties, &own.losses].map(|counts| counts[rival]) {
-        [0, 0, 0] => UNKNOWN.into(),
-        [wins, ties, losses] => format!("{wins}-{ties}-{losses}"),
+fn by_generator(standings: &Standings) -> String {
+    let (mut table, has_rivals) = (bots(standings), standings.rows.len() > 1);
+    for scores in &standings.by_generator {
+        table.optional(&scores.generator, |place| {
+            let mean = scores.bots[place].mean?;
+            Some(match scores.bots[place].share {
+                Some(share) if has_rivals => format!("{mean:.1} {:>3.0}%", share * 100.0),
+                _ => format!("{mean:.1}"),
+            })
+        });
     }
+    let heading = match has_rivals {
+        true => "Mean by generator, and its share of the best",
+        false => "Mean by generator",
+    };
+    format!("{heading}\n{}", table.text_within(WIDTH))
+}
+
+/// The wins, ties and losses of the bot in one place against the bot in another, if the two have met.
+fn record(standings: &Standings, place: usize, rival: usize) -> Option<String> {
+    let own = &standings.head_to_head[place];
+    let (wins, ties, losses) = (own.wins.get(rival)?, own.ties[rival], own.losses[rival]);
+    (wins + ties + losses > 0).then(|| format!("{wins}-{ties}-{losses}"))
 }
 
 fn every_pair(standings: &Standings) -> String {
-    let records = &standings.head_to_head;
-    let columns: Vec<Column> = (standings.rows.iter().enumerate())
-        .map(|(rival, row)| Column::numbers(&row.bot, records.iter().map(|own| record(own, rival))))
-        .collect();
-    let tables = blocks(&standings.rows, &columns);
+    let mut table = bots(standings);
+    for (rival, row) in standings.rows.iter().enumerate() {
+        table.optional(&row.bot, |place| record(standings, place, rival));
+    }
+    let tables = table.text_within(WIDTH);
     format!("Head to head: the row's wins-ties-losses against the column\n{tables}")
 }
 
 fn neighbours(standings: &Standings) -> String {
-    let (rows, records) = (&standings.rows, &standings.head_to_head);
-    let total = |row: &Standing| format!("{}-{}-{}", row.wins, row.ties, row.losses);
-    // The last bot has only itself to meet, which shows as no record.
-    let next = |(place, own)| record(own, usize::min(place + 1, rows.len() - 1));
-    let columns = [
-        Column::numbers("against all", rows.iter().map(total)),
-        Column::numbers("the first", records.iter().map(|own| record(own, 0))),
-        Column::numbers("the next", records.iter().enumerate().map(next)),
-    ];
-    let tables = blocks(rows, &columns);
+    let mut table = bots(standings);
+    table.numbers("against all", |place| {
+        let row = &standings.rows[place];
+        format!("{}-{}-{}", row.wins, row.ties, row.losses)
+    });
+    table.optional("the first", |place| record(standings, place, 0));
+    table.optional("the next", |place| record(standings, place, place + 1));
+    let tables = table.text_within(WIDTH);
     format!("Head to head: wins-ties-losses (--json has every pair)\n{tables}")
 }
 
 fn score_gaps(standings: &Standings) -> String {
-    let line = |gap: &ScoreGap| format!("\n {:+.1} against {}: {gap}", gap.difference, gap.rival);
-    let lines = String::from_iter(standings.score_gaps.iter().map(line));
-    printable(&format!(
-        "Where the points of {} differ, in a mean game{lines}",
-        standings.rows[0].bot
-    ))
-    .into()
+    let leader = &standings.rows[0].bot;
+    let mut text = format!("Where the points of {leader} differ, in a mean game");
+    for gap in &standings.score_gaps {
+        text += &format!("\n {:+.1} against {}: {gap}", gap.difference, gap.rival);
+    }
+    text
 }
 
 #[cfg(test)]

@@ -83,7 +83,7 @@ impl Worst {
         }
         let mut worst_deals = Vec::new();
         for &bot in &bots {
-            let mut games = Vec::from_iter(results.iter().filter(|game| *game.bot == *bot));
+            let mut games = summary.games_of(bot).to_vec();
             let gap = |game: &GameResult| score(best[&game.deal()].1) - score(game);
             games.sort_by_key(|&game| (Reverse(gap(game)), score(game), game.key()));
             let describe = |game| WorstDeal::new(summary, game, &best[&game.deal()]);
@@ -151,7 +151,7 @@ impl WorstDeal {
             best_bot: if is_beaten { name } else { &*own.bot }.into(),
             command: match facts {
                 Some(_) => view_command(logs.into_iter()),
-                None => repeat_command(run, &own.bot, &own.generator, own.seed),
+                None => repeat_command(run, own),
             },
             facts,
             score_gap,

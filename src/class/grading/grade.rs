@@ -7,8 +7,10 @@ use serde::Serialize;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 use statrs::statistics::Statistics;
 
-use super::{GamesByBot, figure};
+use super::figure;
 use crate::records::{Anchor, GameResult, Part, Rubric, RunFile};
+use crate::reports::Summary;
+use crate::reports::standings_csv::round;
 use crate::statistics::Interval;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -59,13 +61,8 @@ pub struct Grader<'a> {
 
 impl<'a> Grader<'a> {
     /// Fails if a baseline lacks a game, or if its scores leave a part with no range.
-    pub fn new(
-        run: &'a RunFile,
-        rubric: &'a Rubric,
-        games: &GamesByBot,
-        seeds: usize,
-    ) -> Result<Self> {
-        let mut anchors = Vec::new();
+    pub fn new(summary: &Summary<'a>, rubric: &'a Rubric, seeds: usize) -> Result<Self> {
+        let (run, mut anchors) = (summary.run, Vec::new());
         for part in &rubric.parts {
             let name = &part.name;
             let generators = run.generators.iter().filter(|it| part.counts(&it.name));
@@ -74,7 +71,7 @@ impl<'a> Grader<'a> {
             let on_each_seed = |anchor: &Anchor| match anchor {
                 Anchor::Score(score) => Ok(vec![*score; seeds]),
                 Anchor::Bot(label) => {
-                    let own = games.get(&**label).map_or(&[][..], Vec::as_slice);
+                    let own = summary.games_of(label);
                     ensure!(
                         own.iter().filter(|it| part.counts(&it.generator)).count() >= deals,
                         "the part `{name}` needs every game of {label}: play them with `tournament --resume`"
@@ -131,13 +128,10 @@ impl<'a> Grader<'a> {
                 points: points(share),
             });
         }
+        // Each part is rounded, so that the parts as they are written add up to the total.
         let earned: f64 = parts.iter().map(|part| part.points).sum();
-        let penalty = if is_late {
-            self.rubric.late_penalty
-        } else {
-            0.0
-        };
-        let [total, low, high] = [earned, low, high].map(|points| round(points * (1.0 - penalty)));
+        let kept = 1.0 - self.rubric.late_penalty * f64::from(is_late);
+        let [total, low, high] = [earned, low, high].map(|points| round(points * kept));
         Grade {
             total,
             interval: self.margin.map(|_| Interval { low, high }),
@@ -159,9 +153,4 @@ fn means_by_seed(run: &RunFile, part: &Part, games: &[&GameResult]) -> Vec<f64> 
 
 fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
-}
-
-/// To four decimals, so that the parts as they are written add up to the total.
-pub fn round(points: f64) -> f64 {
-    (points * 1e4).round() / 1e4 + 0.0
 }

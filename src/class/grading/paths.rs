@@ -9,12 +9,8 @@ use crate::records::{BotRecord, RunFile};
 
 /// A generator's name, with no author and no folder.
 pub fn generator_name(run: &RunFile, name: &str) -> String {
-    Vec::from_iter(
-        run.public_name(name)
-            .split(' ')
-            .filter_map(|word| word.rsplit(['/', '\\']).next()),
-    )
-    .join(" ")
+    let words = run.public_name(name).split(' ');
+    Vec::from_iter(words.filter_map(|word| word.rsplit(['/', '\\']).next())).join(" ")
 }
 
 /// Shortens the paths in one bot's output.
@@ -27,10 +23,7 @@ pub struct PathHider {
 
 impl PathHider {
     pub fn new(run_folder: &Path, bot: &BotRecord) -> Self {
-        let original = bot
-            .copy
-            .as_ref()
-            .map_or(&bot.command, |copy| &copy.original);
+        let original = (bot.copy.as_ref()).map_or(&bot.command, |copy| &copy.original);
         let name = Path::new(original).file_name().unwrap_or_default();
         // A folder's name may hold spaces and commas. One that ends in either is the end of a path.
         let pattern = format!(

@@ -1,110 +1,106 @@
 //! `--since`: how each entrant has changed since an earlier round.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
-use super::{figure, games_by_bot};
+use super::figure;
 use crate::records::{GameResult, RunFile};
-use crate::statistics::{Standing, Standings};
-use crate::text::count;
+use crate::statistics::Standing;
+use crate::text::{self, count};
 use crate::{reports, tournament};
 
 /// Two rounds, over only the entrants and the deals that they share.
 pub struct Changes {
-    /// By today's label.
-    by_bot: HashMap<String, [Standing; 2]>,
+    /// Then and now, by today's label.
+    by_bot: HashMap<Arc<str>, [Standing; 2]>,
     /// How many deals both rounds played. With none, means are not compared, and ranks are by shared generators.
     pub shared_deals: usize,
-    /// What the earlier round had that this one has not, such as another time limit.
-    pub differences: Vec<String>,
 }
 
 impl Changes {
     /// Also gives each entrant of `run` the alias that it had in the earlier round.
-    pub fn since(folder: &Path, run: &mut RunFile, results: &[GameResult]) -> Result<Self> {
-        let (old, mut old_results) = tournament::read_run(folder)?;
+    pub fn since(
+        folder: &Path,
+        run: &mut RunFile,
+        results: &[GameResult],
+        warn: fn(String),
+    ) -> Result<Self> {
+        let (old, old_results) = tournament::read_run(folder)?;
         let shown = folder.display();
-        let [was, is] = [&old, &*run].map(|run| (&run.game, &run.settings.rules));
+        let (game, rules) = (&run.game, &run.settings.rules);
+        let (old_game, old_rules) = (&old.game, &old.settings.rules);
         ensure!(
-            was == is,
-            "--since {shown} is {} under the rules {}, and this run is {} under {}: their scores cannot be compared",
-            was.0,
-            was.1,
-            is.0,
-            is.1
+            (game, rules) == (old_game, old_rules),
+            "--since {shown} is {old_game} under the rules {old_rules}, and this run is {game} under {rules}: their scores cannot be compared"
         );
-        let [was, is] = [&old, &*run].map(|run| run.game_folder.as_ref().map(|it| &it.files));
-        let differences = old.settings.differences(&run.settings).into_iter();
-        let differences = differences.map(|(setting, ..)| old.settings.describe(setting));
-        let differences = differences
-            .chain((was != is).then(|| "another version of the game".into()))
-            .collect();
         let labels = same_entrants(&old, run);
-        let aliases = labels
-            .iter()
-            .filter_map(|(then, now)| Some((now.clone(), old.class.aliases.get(*then)?.clone())));
-        let mut aliases: Vec<_> = aliases.collect();
+        let mut aliases = Vec::new();
+        for (then, now) in &labels {
+            if let Some(alias) = old.class.aliases.get(*then) {
+                aliases.push((now.clone(), alias.clone()));
+            }
+        }
         aliases.extend(std::mem::take(&mut run.class.aliases));
         run.class.adopt_aliases(aliases);
 
-        let is_same_generator = |name: &str| {
-            let [then, now] =
-                [&old, &*run].map(|run| Some(&run.generator(name)?.fingerprint.files));
-            then.zip(now)
-                .is_some_and(|(then, now)| then.values().eq(now.values()))
-        };
-        old_results.retain_mut(|game| {
-            let label = labels.get(&*game.bot);
-            label
-                .map(|label| game.bot = label.as_str().into())
-                .is_some()
+        let then = old_results.into_iter().filter_map(|game| {
+            let bot = labels.get(&*game.bot)?.as_str().into();
+            Some(GameResult { bot, ..game })
         });
-        let mut rounds = [old_results, results.to_vec()];
-        (rounds.iter_mut())
-            .for_each(|games| games.retain(|game| is_same_generator(&game.generator)));
-        let deal = |game: &GameResult| (game.generator.clone(), game.seed);
-        let [then, now] =
-            (rounds.each_ref()).map(|games| HashSet::<_>::from_iter(games.iter().map(deal)));
-        let shared = &then & &now;
-        if !shared.is_empty() {
-            (rounds.iter_mut()).for_each(|games| games.retain(|game| shared.contains(&deal(game))));
-        }
-        let [then, now] = rounds.each_ref().map(|games| complete_bots(games));
-        let both = &then & &now;
+        let changes = Self::between([then.collect(), results.to_vec()], &old, run);
         ensure!(
-            !both.is_empty(),
+            !changes.by_bot.is_empty(),
             "--since {shown} has no entrant that played a generator of this run in both, so nothing can be compared"
         );
-        // Both are ranked by this run's settings.
-        let [then, now]: [Standings; 2] = rounds.map(|mut games| {
-            games.retain(|game| both.contains(&*game.bot));
-            reports::standings(run, &games)
+        if changes.shared_deals == 0 {
+            warn("the two rounds share no deal, so only ranks are compared: to compare scores, give both the same --seeds".into());
+        }
+        warnings(&old, run, &labels).into_iter().for_each(warn);
+        Ok(changes)
+    }
+
+    /// Both rounds' games have today's labels, and both are ranked by today's settings.
+    fn between(mut rounds: [Vec<GameResult>; 2], old: &RunFile, run: &RunFile) -> Self {
+        let is_same_generator = |name: &str| match (old.generator(name), run.generator(name)) {
+            (Some(then), Some(now)) => {
+                (then.fingerprint.files.values()).eq(now.fingerprint.files.values())
+            }
+            _ => false,
+        };
+        for games in &mut rounds {
+            games.retain(|game| is_same_generator(&game.generator));
+        }
+        let deals = &deals_of(&rounds[0]) & &deals_of(&rounds[1]);
+        for games in &mut rounds {
+            games.retain(|game| {
+                deals.is_empty() || deals.contains(&(game.generator.clone(), game.seed))
+            });
+        }
+        let bots = &complete_bots(&rounds[0]) & &complete_bots(&rounds[1]);
+        let [then, now] = rounds.map(|mut games| {
+            games.retain(|game| bots.contains(&game.bot));
+            let mut rows = reports::standings(run, &games).rows;
+            rows.sort_by_key(|row| row.bot.clone());
+            rows
         });
-        let mut then: HashMap<_, _> = then
-            .rows
-            .into_iter()
-            .map(|row| (row.bot.clone(), row))
-            .collect();
-        let pairs = (now.rows.into_iter())
-            .filter_map(|row| Some((row.bot.to_string(), [then.remove(&row.bot)?, row])));
-        Ok(Self {
-            by_bot: pairs.collect(),
-            shared_deals: shared.len(),
-            differences,
-        })
+        let pairs = then.into_iter().zip(now);
+        Self {
+            by_bot: pairs
+                .map(|(then, now)| (now.bot.clone(), [then, now]))
+                .collect(),
+            shared_deals: deals.len(),
+        }
     }
 
     /// The change in a bot's mean on the shared deals, with its sign.
     pub fn of_mean(&self, bot: &str) -> Option<String> {
         let [then, now] = self.by_bot.get(bot).filter(|_| self.shared_deals > 0)?;
         let change = figure(now.mean - then.mean);
-        Some(if change.starts_with('-') {
-            change
-        } else {
-            format!("+{change}")
-        })
+        let plus = if change.starts_with('-') { "" } else { "+" };
+        Some(format!("{plus}{change}"))
     }
 
     /// The places that a bot has gained or lost among those in both rounds.
@@ -123,38 +119,71 @@ impl Changes {
     }
 }
 
+/// What else differs between the rounds, and who has sent nothing new.
+fn warnings(old: &RunFile, run: &RunFile, labels: &HashMap<&str, String>) -> Vec<String> {
+    let had =
+        |what: &str| format!("the earlier round had {what}, which may account for some changes");
+    let mut lines = Vec::new();
+    for (setting, ..) in old.settings.differences(&run.settings) {
+        lines.push(had(&old.settings.describe(setting)));
+    }
+    if old.game_conflict(run).is_some() {
+        lines.push(had("another version of the game"));
+    }
+    let mut unchanged = Vec::new();
+    for (then, now) in labels {
+        let work = run.class.imports.get(now);
+        if work.is_some() && work == old.class.imports.get(*then) {
+            unchanged.push(now.clone());
+        }
+    }
+    if !unchanged.is_empty() {
+        unchanged.sort();
+        let named = text::some_of(&unchanged, 20, ", ");
+        lines.push(format!(
+            "these have sent no new work since the earlier round: {named}"
+        ));
+    }
+    lines
+}
+
 /// Today's label for each label of `old`. Students are known by their ids, or by label and name.
 fn same_entrants<'a>(old: &'a RunFile, run: &RunFile) -> HashMap<&'a str, String> {
     let ids = |run: &RunFile, label: &str| {
         let people = run.class.students.get(label)?.people();
-        let mut ids = Vec::from_iter(people.iter().map(|person| person.id.clone()));
-        ids.sort();
-        Some(ids)
+        Some(BTreeSet::from_iter(
+            people.iter().map(|person| person.id.clone()),
+        ))
     };
     let name = |run: &RunFile, label: &str| Some(run.class.students.get(label)?.name.clone());
-    let labels: HashSet<&str> = run.bots.iter().map(|bot| &*bot.label).collect();
-    let with_ids = run
-        .bots
+    let mut untaken = HashSet::<&str>::from_iter(run.bots.iter().map(|bot| &*bot.label));
+    let with_ids = untaken
         .iter()
-        .filter_map(|bot| Some((ids(run, &bot.label)?, &*bot.label)));
-    let by_ids: HashMap<_, _> = with_ids.collect();
-    let mut taken = HashSet::new();
-    let pairs = old.bots.iter().map(|bot| &*bot.label).filter_map(|then| {
-        let same_ids = ids(old, then).and_then(|ids| by_ids.get(&ids));
-        let same_label = labels
-            .get(then)
-            .filter(|_| name(old, then) == name(run, then));
-        let now = *same_ids.or(same_label)?;
-        taken.insert(now).then(|| (then, now.to_owned()))
-    });
-    pairs.collect()
+        .filter_map(|&now| Some((ids(run, now)?, now)));
+    let (by_ids, mut labels) = (HashMap::<_, _>::from_iter(with_ids), HashMap::new());
+    for then in old.bots.iter().map(|bot| &*bot.label) {
+        let now = match ids(old, then).and_then(|ids| by_ids.get(&ids)) {
+            Some(now) => now,
+            None if name(old, then) == name(run, then) => then,
+            None => continue,
+        };
+        if untaken.remove(now) {
+            labels.insert(then, now.to_owned());
+        }
+    }
+    labels
+}
+
+fn deals_of(games: &[GameResult]) -> HashSet<(Arc<str>, u64)> {
+    HashSet::from_iter(games.iter().map(|game| (game.generator.clone(), game.seed)))
 }
 
 /// The bots that played every deal among these games.
-fn complete_bots(games: &[GameResult]) -> HashSet<String> {
-    let deals = HashSet::<_>::from_iter(games.iter().map(GameResult::deal)).len();
-    let complete = games_by_bot(games)
-        .into_iter()
-        .filter(|(_, own)| own.len() == deals);
-    complete.map(|(bot, _)| bot.into()).collect()
+fn complete_bots(games: &[GameResult]) -> HashSet<Arc<str>> {
+    let (deals, mut played) = (deals_of(games).len(), HashMap::<_, usize>::new());
+    for game in games {
+        *played.entry(game.bot.clone()).or_default() += 1;
+    }
+    played.retain(|_, count| *count == deals);
+    played.into_keys().collect()
 }

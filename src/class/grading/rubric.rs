@@ -5,8 +5,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::grade::round;
 use crate::records::{Anchor, Part, Rubric, cells};
+use crate::reports::standings_csv::round;
 use crate::text;
 
 /// Reads a rubric for a run that plays these generators and bots.

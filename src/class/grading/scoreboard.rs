@@ -1,6 +1,6 @@
 //! `--public`: the standings under aliases, with nothing that names a student or a deal.
 
-use std::fs;
+use std::{fs, io};
 
 use askama::Template;
 
@@ -29,19 +29,14 @@ struct Page<'a> {
 
 pub fn page(summary: &Summary, changes: Option<&Changes>) -> String {
     let (run, standings) = (summary.run, &summary.standings);
-    let rows = standings
-        .rows
-        .iter()
-        .enumerate()
-        .map(|(place, row)| match row.rank {
-            Some(_) => (
-                run.class.aliases.get(&*row.bot).map_or("?", String::as_str),
-                row,
-                place,
-            ),
-            None => (&*row.bot, row, place),
-        });
-    let mut rows = Vec::from_iter(rows);
+    let mut rows = Vec::new();
+    for (place, row) in standings.rows.iter().enumerate() {
+        let name = match row.rank {
+            Some(_) => run.class.aliases.get(&*row.bot).map_or("?", String::as_str),
+            None => &row.bot,
+        };
+        rows.push((name, row, place));
+    }
     let merit = |row: &Standing| match (row.rank, run.rank_by) {
         // A baseline meets one rival more than a student does, which is worth a tie on each deal.
         (None, RankBy::Points) => row.points - row.games as f64 / 2.0,
@@ -51,18 +46,16 @@ pub fn page(summary: &Summary, changes: Option<&Changes>) -> String {
     rows.sort_by(|a, b| merit(b.1).total_cmp(&merit(a.1)).then(a.0.cmp(b.0)));
     let mut generators = Vec::from_iter(&standings.by_generator);
     generators.sort_by_key(|table| run.public_name(&table.generator));
-    let played = standings
-        .rows
-        .iter()
-        .filter(|row| row.ms_per_move.is_some());
+    let played = rows.iter().filter(|(_, row, _)| row.ms_per_move.is_some());
+    let means = Axis::over(played.map(|(_, row, _)| row.mean));
     let page = Page {
         title: title(summary, "scoreboard"),
-        date: date(summary),
+        date: date(summary).unwrap_or_default(),
         run,
         standings,
         rows,
         generators,
-        means: Axis::over(played.map(|row| row.mean)),
+        means,
         changes,
     };
     page.to_string()
@@ -75,25 +68,8 @@ pub(super) fn title(summary: &Summary, kind: &str) -> String {
     }
 }
 
-/// The day, in UTC, on which the run last took in a bot.
-fn date(summary: &Summary) -> String {
-    let entered = summary
-        .run
-        .bots
-        .iter()
-        .filter_map(|bot| bot.fingerprint.since.clone());
-    let written = || {
-        let time = fs::metadata(summary.folder.join("results.csv"))
-            .ok()?
-            .modified()
-            .ok()?;
-        Some(humantime::format_rfc3339(time).to_string())
-    };
-    (entered
-        .max()
-        .or_else(written)
-        .unwrap_or_default()
-        .chars()
-        .take(10))
-    .collect()
+/// The day, in UTC, on which the run's results were last written.
+fn date(summary: &Summary) -> io::Result<String> {
+    let written = fs::metadata(summary.folder.join("results.csv"))?.modified()?;
+    Ok(humantime::format_rfc3339(written).to_string()[..10].into())
 }
