@@ -85,6 +85,18 @@ function colorOf({ color = "" }) {
   return CSS.supports("color", color) ? `--mark:${color}` : "";
 }
 
+/**
+ * Hides some of an axis's evenly spaced labels, if that is needed to give each of the others its room.
+ * @param {Element[]} labels
+ * @param {"x" | "y"} along
+ * @param {number} room
+ */
+function thinOut(labels, along, room) {
+  const [first, second = Infinity] = labels.map((label) => Number(label.getAttribute(along)));
+  const stride = Math.max(1, Math.ceil(room / (second - first)));
+  labels.forEach((label, index) => label.setAttribute("visibility", index % stride === 0 ? "visible" : "hidden"));
+}
+
 /** A recording's board at one position, with a cursor that says what a cell holds. */
 class Board {
   /** @type {Cell | null} */
@@ -242,6 +254,8 @@ class Board {
     const growth = Math.max(0, Math.ceil(AXIS_PIXELS * unitsPerPixel - usual));
     axis.style.fontSize = `${usual + growth}px`;
     axis.style.setProperty("--shift", `${-0.6 * growth}px`);
+    thinOut([...axis.querySelectorAll('[y^="-"]')], "x", 0.65 * (usual + growth) * (String(cols - 1).length + 0.5));
+    thinOut([...axis.querySelectorAll('[x^="-"]')], "y", 1.2 * (usual + growth));
     return 1.15 * growth;
   }
 

@@ -114,6 +114,13 @@ impl FeedbackFlags {
             }
         }
         if self.has_pages() {
+            for name in run.generators.iter().map(|each| &each.name) {
+                if name.contains(['/', '\\']) {
+                    console::warn(format_args!(
+                        "students can read the path in the generator `{name}`: to hide it, play with --generator LABEL=GENERATOR"
+                    ));
+                }
+            }
             let baselines = run.baselines();
             let labels = run.bots.iter().map(|bot| bot.label.clone());
             let labels = Vec::from_iter(labels.filter(|label| !baselines.contains(&**label)));

@@ -40,6 +40,18 @@ fn aliases_can_go_out_without_the_seeds() {
 }
 
 #[test]
+fn a_generators_path_draws_a_warning_unless_it_has_a_label() {
+    let dir = Workdir::new();
+    for author in ["ada", "bo"] {
+        dir.write(&format!("{author}/tiles.txt"), "| + c - | - + c");
+    }
+    dir.run("tournament pipedream --bot random --generator ada/tiles.txt --generator hard=bo/tiles.txt --seeds 1 --out run")
+        .exits(0);
+    let ran = dir.run("report run --public board.html").exits(0);
+    assert!(ran.stderr.contains("ada/tiles.txt") && !ran.stderr.contains("bo/"));
+}
+
+#[test]
 fn a_stopped_report_and_a_lost_log_hold_up_nobody() {
     let dir = graded_class();
     dir.write("feedback/ada-byron-007/index.html", "");

@@ -23,6 +23,11 @@ fn a_later_import_changes_nothing_in_an_earlier_run() {
         dir.run(command).exits(0);
         assert_eq!(dir.read("run/standings.csv"), before);
     }
+    dir.run("tournament pipedream --sandbox=false --bots-from class --seeds 777001 --logs none --out week2")
+        .exits(0);
+    let ran = dir.run("report week2 --since run --public board.html");
+    let warning = ran.stderr.lines().find(|line| line.contains("no new work"));
+    assert!(warning.is_some_and(|line| line.contains("88003") && !line.contains("88002")));
 }
 
 #[test]
@@ -30,7 +35,7 @@ fn since_compares_only_the_entrants_and_deals_of_both_rounds() {
     let dir = Workdir::new();
     let play = |flags: &str| {
         dir.run(&format!(
-            "tournament pipedream --sandbox=false --bots-from class {flags}"
+            "tournament pipedream --sandbox=false --bots-from class --logs none {flags}"
         ))
         .exits(0);
     };
@@ -79,7 +84,7 @@ fn since_compares_only_the_entrants_and_deals_of_both_rounds() {
     dir.run("report streaks --since week1 --public board.html")
         .exits(2)
         .says("nothing can be compared");
-    dir.run("tournament pentocity --bot ada=random --seeds 1 --out other")
+    dir.run("tournament pentocity --bot ada=random --rules standard:side=10 --seeds 1 --out other")
         .exits(0);
     dir.run("report run --since other --public board.html")
         .exits(2)

@@ -14,13 +14,13 @@ for await (const line of createInterface({ input: process.stdin })) {
   const message = JSON.parse(line);`;
 
 /** Writes a game whose board gains a row on each turn, and that refuses the move `{"at":9}`. */
-function writeGame(name, hasBoard) {
+function writeGame(name, hasBoard, repeats = 1) {
   mkdirSync(join(folder, name));
   const legend = `"<" = { name = "${MARKUP}", color = "red' onload='alert(1)", label = "<b>" }\n"#" = { name = "box", color = "#d9822b" }`;
   writeFileSync(join(folder, name, "game.toml"), `name = "${name}"\nrun = ['${process.execPath}', "game.mjs"]\n[legend]\n${legend}`);
   const code = `${EACH_LINE}
   turn = message.type === "start" ? 0 : turn + 1;
-  const board = ["...", "#<.", "ab."].slice(0, turn + 1);
+  const board = ["...", "#<.", "ab."].slice(0, turn + 1).map((row) => row.repeat(${repeats}));
   if (message.move?.at === 9) say({ illegal: { rule: "too_far", message: "${MARKUP}", cells: [[0, 1]] } });
   else say({ score: 5 * turn, view: { left: 3 - turn, text: "${MARKUP}" }, board: ${hasBoard} ? board : null, over: turn === 3 ? "done" : null });
 }`;
@@ -58,6 +58,16 @@ test("two games stand side by side on a phone, and an illegal move's cells are m
   assert.match(await page.locator(".mark.fault path").first().getAttribute("d"), /^M128 28/);
   await assertInSight(page, ".board");
   await open(t, view("pair.svg", ...logs));
+});
+
+test("on a phone, a wide board's coordinates do not touch, and a label stays in its cell", async (t) => {
+  const log = play("wide", writeGame("wide-rows", true, 40), sound);
+  const page = await open(t, view("wide.html", log), { viewport: { width: 390, height: 800 } });
+  await page.locator(".board .axis [visibility=hidden]").first().waitFor({ state: "attached" });
+  const labels = await page.locator('.board .axis [y^="-"][visibility=visible]').all();
+  const boxes = await Promise.all(labels.map((label) => label.boundingBox()));
+  assert.ok(boxes.length >= 5 && boxes.every((box, index) => index === 0 || box.x > boxes[index - 1].x + boxes[index - 1].width));
+  assert.ok((await page.locator(".pieces .label", { hasText: "<b>" }).first().evaluate((label) => label.getBBox().width)) < 92);
 });
 
 test("a game with no board shows its view, and marks the fields that changed", async (t) => {

@@ -8,8 +8,8 @@ use sha2::{Digest, Sha256};
 
 use super::export::Export;
 use super::{Gradebook, owners};
+use crate::records::RunFolder;
 use crate::records::cells::guard;
-use crate::records::{self, RunFolder};
 
 pub const FILE: &str = "upload.csv";
 /// An upload can bear no mark of ours, so the digests of those that we wrote are kept beside it.
@@ -113,8 +113,12 @@ fn save(folder: &RunFolder, bytes: &[u8]) -> Result<()> {
     let digest = |bytes: &[u8]| hex::encode(Sha256::digest(bytes)) + "\n";
     let path = folder.path().join(FILE);
     let ours = fs::read_to_string(folder.path().join(DIGESTS)).unwrap_or_default();
-    let is_ours = fs::read(&path).is_ok_and(|old| ours.contains(&digest(&old)));
-    records::check_replaceable(&path, |_| is_ours)?;
+    let is_ours = |old: Vec<u8>| old.is_empty() || ours.contains(&digest(&old));
+    ensure!(
+        !path.exists() || fs::read(&path).is_ok_and(is_ours),
+        "{} has been edited, or tilejudge did not write it: move it away",
+        path.display()
+    );
     folder.replace(DIGESTS, (ours + &digest(bytes)).as_bytes())?;
     folder.replace(FILE, bytes)
 }

@@ -68,7 +68,8 @@ impl Painter {
         let (side, has_board) = (rows.max(cols), rows * cols > 0);
         // The numbers round the board keep their size on the screen.
         let font = 8 + 3 * side;
-        let paper = || scene::grid_markup([rows, cols], 1 + side as usize / 21, font);
+        let step = 1 + side as usize / if side > 100 { 14 } else { 21 };
+        let paper = || scene::grid_markup([rows, cols], step, font);
         let sprites = self.symbols.iter().map(|&symbol| sprite(symbol, legend));
         Art {
             title: title.into(),
@@ -103,12 +104,18 @@ fn sprite(symbol: char, legend: &Legend) -> Sprite {
         }
     }
     let label = one_line(&entry.label, 6).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
-    let size = 56.min(140 / label.chars().count().max(1));
+    let (size, fit) = match label.chars().count() {
+        0 | 1 => (56, ""),
+        length => (
+            56.min(140 / length),
+            "textLength='80' lengthAdjust='spacingAndGlyphs'",
+        ),
+    };
     let Ok(label) = escape(label, Html);
     let color = entry.color;
     let markup = format!(
         "<rect x='4' y='4' width='92' height='92' rx='10' fill='{color}'/>\
-         <text class='label' x='50' y='50' dy='.35em' font-size='{size}'>{label}</text>"
+         <text class='label' x='50' y='50' dy='.35em' font-size='{size}' {fit}>{label}</text>"
     );
     Sprite::single(&one_line(&entry.name, 60), None, markup)
 }
