@@ -80,8 +80,9 @@ fn since_compares_only_the_entrants_and_deals_of_both_rounds() {
         .exits(0)
         .says("share no deal");
     assert!(!dir.read("board.html").contains("Change in mean"));
-    play("--seeds 1 --generator streaks --out streaks");
-    dir.run("report streaks --since week1 --public board.html")
+    play("--seeds 1 --generator hard=streaks --out streaks");
+    play("--seeds 1 --generator hard=uniform --out same-label");
+    dir.run("report streaks --since same-label --public board.html")
         .exits(2)
         .says("nothing can be compared");
     dir.run("tournament pentocity --bot ada=random --rules standard:side=10 --seeds 1 --out other")

@@ -64,11 +64,12 @@ impl Changes {
 
     /// Both rounds' games have today's labels, and both are ranked by today's settings.
     fn between(mut rounds: [Vec<GameResult>; 2], old: &RunFile, run: &RunFile) -> Self {
-        let is_same_generator = |name: &str| match (old.generator(name), run.generator(name)) {
-            (Some(then), Some(now)) => {
-                (then.fingerprint.files.values()).eq(now.fingerprint.files.values())
-            }
-            _ => false,
+        let is_same_generator = |name: &str| {
+            let (Some(then), Some(now)) = (old.generator(name), run.generator(name)) else {
+                return false;
+            };
+            let [old_files, files] = [then, now].map(|each| each.fingerprint.files.values());
+            now.other_command(then).is_none() && files.eq(old_files)
         };
         for games in &mut rounds {
             games.retain(|game| is_same_generator(&game.generator));
