@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::findings::{Finding, Findings, Verdict};
 use crate::entrants::Built;
 use crate::games::GAME_NAMES;
-use crate::process::{ExchangeError, Sandbox, Supervisor};
+use crate::process::{ExchangeError, Supervisor};
 use crate::protocol::{self, Prompt, Start};
 use crate::records::{Ending, LogHeader, Refused, Status};
 use crate::referee::{ChildPlayer, GRACE, Player, Position, Reply, Stop, Supervision};
@@ -44,12 +44,11 @@ pub enum Trial<'a> {
 pub struct Subject<'a> {
     pub supervisor: &'a mut Supervisor,
     pub built: &'a Built,
-    pub sandbox: Option<&'a Sandbox>,
 }
 
 impl Subject<'_> {
     pub fn spawn<'h>(&mut self, header: &'h LogHeader) -> Result<ChildPlayer<'h>> {
-        let (launch, usual) = (self.built.launch(self.sandbox)?, Supervision::default());
+        let (launch, usual) = (self.built.launch()?, Supervision::default());
         ChildPlayer::spawn(self.supervisor, Ok(&launch), &header.settings, usual)
     }
 }

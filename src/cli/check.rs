@@ -69,7 +69,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let generator = args.generator.as_deref().unwrap_or(game.generators()[0]);
     let (supervisor, build) = (&mut Supervisor::start(None)?, args.flags.build());
     let (source, _) = tournament::open_source(game, generator, &settings, build, console::notify)?;
-    let (entrants, sandbox) =
+    let entrants =
         tournament::build_apart(game, entries, &settings, build, supervisor, console::notify)?;
     let header = |generator: &str, bot: &str| LogHeader {
         game: game.name().into(),
@@ -78,7 +78,6 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         bot: bot.into(),
         settings: settings.clone(),
     };
-    let sandbox = sandbox.as_ref();
 
     let mut of_game = None;
     if let Some(program) = game.program().filter(|_| !is_class) {
@@ -88,11 +87,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
             .map_or(game.generators(), |name| vec![name]);
         let deals = names.into_iter().map(|name| header(name, "")).collect();
         let built = entrants.first().and_then(|bot| bot.built.as_ref().ok());
-        let bot = built.map(|built| Subject {
-            supervisor,
-            built,
-            sandbox,
-        });
+        let bot = built.map(|built| Subject { supervisor, built });
         of_game = Some(check::check_game(program, deals, bot)?);
     }
     // A failure of the game is kept as a value, so that the other bots are still checked.
@@ -103,11 +98,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         };
         let header = header(source.name(), &entrant.label);
         let check = Check {
-            bot: Subject {
-                supervisor,
-                built,
-                sandbox,
-            },
+            bot: Subject { supervisor, built },
             source: &*source,
             again: play_command(args, &spec, &header),
             header,

@@ -171,7 +171,7 @@ fn rerun_all(
         let game = (given.or(built_in.as_deref()))
             .with_context(|| format!("playing {name} needs its program: add --game DIR"))?;
         let settings = flags.settings(game, log.header().settings.clone())?;
-        let (built, sandbox) = match &bot {
+        let built = match &bot {
             Some(bot) => bot,
             None => {
                 let entry = Entry::parse(spec, &bot::catalogue(game, &settings))?;
@@ -181,12 +181,7 @@ fn rerun_all(
                 )?)
             }
         };
-        let sandbox = sandbox.as_ref();
-        let bot = Subject {
-            supervisor,
-            built,
-            sandbox,
-        };
+        let bot = Subject { supervisor, built };
         match logs::rerun(game, log, settings, bot) {
             Err(error) if !error.is::<Mismatch>() => return Err(error),
             finding => findings.push(finding),

@@ -113,7 +113,14 @@ pub fn is_source(path: &Path) -> bool {
 }
 
 pub fn is_header(path: &Path) -> bool {
-    matches!(&*extension(path), "h" | "hpp")
+    matches!(&*extension(path), "h" | "hh" | "hpp" | "hxx" | "inc")
+}
+
+/// The headers that a lone C or C++ file may include. A link, or one in a subfolder, may be someone else's.
+pub fn headers_in(folder: &Path) -> Vec<PathBuf> {
+    let entries = listing(folder).into_iter().flatten();
+    let headers = entries.filter(|entry| entry.file_type().is_file() && is_header(entry.path()));
+    headers.map(DirEntry::into_path).collect()
 }
 
 /// A byte that is not UTF-8 becomes U+FFFD, so that an old comment does not stop a build.

@@ -8,7 +8,7 @@ use anyhow::{Result, bail, ensure};
 use super::Notice;
 use crate::entrants::copies::Listing;
 use crate::entrants::{BuildOptions, Builder, Built, Entrant, Entry, files};
-use crate::process::{self, OutOfMemory, Sandbox, Supervisor};
+use crate::process::{self, OutOfMemory, Supervisor};
 use crate::records::{RunFolder, Settings};
 use crate::referee::GameKind;
 use crate::workers;
@@ -51,7 +51,7 @@ pub fn hide(
         secrets.extend(recipe.folder.iter().flat_map(|folder| runs_in(folder)));
     }
     let bots = bots.iter().flat_map(Entry::private_paths);
-    builder.environment.hide(bots, &secrets)
+    builder.hide(bots.collect(), &secrets)
 }
 
 /// The runs in a bot's folder, which hold seeds and games. A `results` folder stands for all that it holds.
@@ -138,7 +138,7 @@ pub fn check_toolchains(entrants: &[Entrant]) -> Result<()> {
     Ok(())
 }
 
-/// Builds bots that play outside a run, with their sandbox if the settings ask for one.
+/// Builds bots that play outside a run.
 pub fn build_apart(
     game: &dyn GameKind,
     bots: Vec<Entry>,
@@ -146,7 +146,7 @@ pub fn build_apart(
     options: BuildOptions,
     supervisor: &mut Supervisor,
     notify: fn(Notice),
-) -> Result<(Vec<Entrant>, Option<Sandbox>)> {
+) -> Result<Vec<Entrant>> {
     let mut builder = Builder::new(settings, options, supervisor, |text| {
         notify(Notice::Warning(text))
     })?;
@@ -155,8 +155,7 @@ pub fn build_apart(
     let mut secrets = Vec::from_iter(classes.map(PathBuf::from));
     secrets.dedup();
     hide(&mut builder, game, &bots, secrets)?;
-    let entrants = build_all(bots, process::cores(), &builder, supervisor, notify)?;
-    Ok((entrants, builder.environment.sandbox))
+    build_all(bots, process::cores(), &builder, supervisor, notify)
 }
 
 /// [`build_apart`] for one bot, whose failure to build is an error.
@@ -167,12 +166,8 @@ pub fn build_one(
     options: BuildOptions,
     supervisor: &mut Supervisor,
     notify: fn(Notice),
-) -> Result<(Built, Option<Sandbox>)> {
-    let (mut entrants, sandbox) =
-        build_apart(game, vec![bot], settings, options, supervisor, notify)?;
+) -> Result<Built> {
+    let mut entrants = build_apart(game, vec![bot], settings, options, supervisor, notify)?;
     let Entrant { label, built } = entrants.remove(0);
-    Ok((
-        built.map_err(|failure| failure.into_error(&label))?,
-        sandbox,
-    ))
+    built.map_err(|failure| failure.into_error(&label))
 }

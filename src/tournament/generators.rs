@@ -113,8 +113,7 @@ fn open_sequencer(
     let builder = Builder::new(&own, build, supervisor, drop)?;
     let built = builder.build(recipe, supervisor)?;
     let built = built.map_err(|failure| failure.into_error(name))?;
-    let launch = built.launch(builder.environment.sandbox.as_ref())?;
-    let program = Program::new(launch, settings).holding(built);
+    let program = Program::new(built.launch()?, settings).holding(built);
     // The slash is how a log tells it from a built-in generator.
     let prefix = if name.contains('/') { "" } else { "./" };
     let source = game.open_generator(&format!("{prefix}{name}"), Some(program), &mut drop)?;

@@ -86,10 +86,7 @@ impl Run {
         }
         sources.sort_by(|left, right| left.name().cmp(right.name()));
         folder.warning().into_iter().for_each(warn);
-        let mut sandbox = builder.environment.sandbox;
-        if let Some(sandbox) = &mut sandbox {
-            sandbox.hide(folder.path())?;
-        }
+        builder.hide(Vec::new(), &[folder.path().into()])?;
         Ok(Self {
             runner: GameRunner {
                 game,
@@ -97,7 +94,6 @@ impl Run {
                 run,
                 entrants,
                 sources,
-                sandbox,
             },
             seeds,
             results,

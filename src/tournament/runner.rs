@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use super::Fixture;
 use super::job::{self, Job};
 use crate::entrants::Entrant;
-use crate::process::{self, Sandbox};
+use crate::process;
 use crate::records::{
     self, Ending, GameResult, KeepLogs, LogHeader, LogWriter, RunFile, RunFolder, Status,
 };
@@ -27,7 +27,6 @@ pub struct GameRunner {
     pub entrants: Vec<Entrant>,
     /// Sorted by name.
     pub sources: Vec<Box<dyn DealSource>>,
-    pub sandbox: Option<Sandbox>,
 }
 
 /// A game that has been played and saved.
@@ -78,7 +77,7 @@ impl GameRunner {
             position.rewind(&settings.rules)?;
         }
         let launch = match &self.entrants[fixture.bot].built {
-            Ok(built) => Ok(built.launch(self.sandbox.as_ref())?),
+            Ok(built) => Ok(built.launch()?),
             Err(failure) => Err(Fault::new(
                 Status::LaunchFailed,
                 failure.reason,

@@ -152,9 +152,8 @@ fn deal_all(
     let mut builder = Builder::new(settings, request.build, supervisor, drop)?;
     let secrets = [&request.secrets[..], &["results".into()]].concat();
     let copier = Copier::new(settings, &secrets, None)?;
-    builder
-        .environment
-        .hide(tasks.iter().map(|task| task.path.clone()), &secrets)?;
+    let paths = tasks.iter().map(|task| task.path.clone());
+    builder.hide(paths.collect(), &secrets)?;
 
     // Gives whether the deals differ by seed.
     let deal_one = |supervisor: &mut Supervisor, task: &Task| {
@@ -225,8 +224,7 @@ fn open(
         recipe = Recipe::check_out(copier, &snapshot, true, read)?;
     }
     let built = builder.build(recipe, supervisor)??;
-    let launch = built.launch(builder.environment.sandbox.as_ref())?;
-    let program = Program::new(launch, &request.run.settings).holding(built);
+    let program = Program::new(built.launch()?, &request.run.settings).holding(built);
     game.open_generator(&command_line::portable_path(path), Some(program), &mut drop)
 }
 

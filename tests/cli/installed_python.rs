@@ -43,6 +43,8 @@ fn the_first_python_on_the_path_wins_by_either_name_unless_it_is_python_2() {
     );
     let play = "PATH=$PWD/Scripts:$PATH tilejudge play pipedream --bot bot.py";
     dir.shell(play).exits(0);
+    dir.shell(&play.replace("bot.py", "'py -3 bot.py'"))
+        .exits(0);
     dir.script("Scripts/python2", "false");
     dir.shell(play).exits(1);
 }

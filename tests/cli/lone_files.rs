@@ -59,13 +59,31 @@ fn a_loose_file_is_built_with_its_headers() {
     dir.run("play pipedream --bot bot.c").exits(0);
 }
 
+#[test_with::executable(cc)]
+#[test]
+fn a_source_or_a_header_in_utf16_is_built() {
+    let dir = Workdir::new();
+    let utf16 = |text: &str| {
+        let marked = format!("\u{feff}// é\n{text}");
+        Vec::from_iter(marked.encode_utf16().flat_map(u16::to_le_bytes))
+    };
+    dir.write("folder/main.c", "#include \"include/all.h\"\n");
+    dir.write("folder/include/all.h", utf16("#include \"table.txt\"\n"));
+    dir.write("folder/include/table.txt", C);
+    dir.write("loose.c", utf16("#include \"table.inc\"\n"));
+    dir.write("table.inc", C);
+    dir.run("play pipedream --bot folder").exits(0);
+    dir.run("play pipedream --bot loose.c").exits(0);
+}
+
 #[cfg(target_os = "linux")]
 #[test_with::executable(cc, bwrap)]
 #[test]
 fn in_the_sandbox_a_loose_file_gets_no_header_from_another_folder() {
     let dir = Workdir::new();
     dir.write("ada/all.h", C);
-    dir.write("bot.c", "#include \"ada/all.h\"\n");
+    dir.write("table.inc", "#include \"ada/all.h\"\n");
+    dir.write("bot.c", "#include \"table.inc\"\n");
     dir.run("play pipedream --bot bot.c --sandbox")
         .exits(2)
         .says("ada/all.h");

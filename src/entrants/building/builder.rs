@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, RwLock};
+use std::sync::{Arc, Mutex, RwLock, RwLockReadGuard};
 use std::time::Duration;
 
 use anyhow::{Context, Error, Result, bail};
@@ -16,7 +16,7 @@ use crate::entrants::files;
 use crate::entrants::recipes::{Build, Recipe, java};
 use crate::entrants::toolchains::installations::{self, EXTRA_PATHS};
 use crate::entrants::toolchains::programs;
-use crate::process::{self, Launch, Sandbox, SpawnError, Supervisor, User};
+use crate::process::{self, Launch, SpawnError, Supervisor, User};
 use crate::records::Settings;
 use crate::text;
 
@@ -49,13 +49,14 @@ pub struct Built {
     run: Prepared,
     /// The copy that it plays in, if it does not play where it lies.
     pub workspace: Option<Workspace>,
-    _folders: (Option<TempDir>, Option<Arc<TempDir>>),
+    environment: Arc<RwLock<BotEnvironment>>,
+    _output: Option<TempDir>,
 }
 
 impl Built {
-    /// The command for one game.
-    pub fn launch(&self, sandbox: Option<&Sandbox>) -> Result<Launch> {
-        self.run.confine(sandbox)
+    /// The command for one game, isolated as the run's settings say.
+    pub fn launch(&self) -> Result<Launch> {
+        self.environment.read().unwrap().confine(&self.run)
     }
 
     /// Fails if a game's stderr shows that the machine had run out of something.
@@ -66,7 +67,8 @@ impl Built {
 
 /// Builds the bots of one run.
 pub struct Builder {
-    pub environment: BotEnvironment,
+    /// Shared with each built bot, which so learns of what is hidden later.
+    environment: Arc<RwLock<BotEnvironment>>,
     pub options: BuildOptions,
     pub settings: Settings,
     /// Each toolchain's program that has started, with the files that chose its version.
@@ -82,13 +84,23 @@ impl Builder {
         supervisor: &mut Supervisor,
         warn: impl Fn(String),
     ) -> Result<Self> {
+        let environment = BotEnvironment::new(settings, supervisor, warn)?;
         Ok(Self {
-            environment: BotEnvironment::new(settings, supervisor, warn)?,
+            environment: Arc::new(environment.into()),
             options,
             settings: settings.clone(),
             tried: Mutex::default(),
             machine: RwLock::default(),
         })
+    }
+
+    /// Keeps the bots' files from one another, and the secrets from them all.
+    pub fn hide(&mut self, bots: Vec<PathBuf>, secrets: &[PathBuf]) -> Result<()> {
+        self.environment.write().unwrap().hide(bots, secrets)
+    }
+
+    fn environment(&self) -> RwLockReadGuard<'_, BotEnvironment> {
+        self.environment.read().unwrap()
     }
 
     /// The outer error is the referee's own; the inner one concerns this bot alone.
@@ -97,34 +109,31 @@ impl Builder {
         recipe: Recipe,
         supervisor: &mut Supervisor,
     ) -> Result<Result<Built, BuildFailure>> {
-        match self.build_or_fail(recipe, supervisor) {
-            Ok(built) => Ok(Ok(built)),
-            Err(error) => {
-                let mut failure: BuildFailure = error.downcast()?;
-                if let (true, Some(user)) = (failure.is_machine_fault, &self.settings.run_as) {
-                    failure.message +=
-                        &format!(" (for the user `{user}`, who may not reach all that you do)");
-                }
-                Ok(Err(failure))
-            }
+        let mut failure: BuildFailure = match self.build_or_fail(recipe, supervisor) {
+            Ok(built) => return Ok(Ok(built)),
+            Err(error) => error.downcast()?,
+        };
+        if let (true, Some(user)) = (failure.is_machine_fault, &self.settings.run_as) {
+            failure.message +=
+                &format!(" (for the user `{user}`, who may not reach all that you do)");
         }
+        Ok(Err(failure))
     }
 
     fn build_or_fail(&self, mut recipe: Recipe, supervisor: &mut Supervisor) -> Result<Built> {
-        let environment = &self.environment;
+        let environment = &*self.environment();
         java::fit(&mut recipe.run, &self.settings);
-        let (output, temporary) = output_folder(&recipe)?;
+        let temporary = choose_output(&mut recipe)?;
         if let Some(user) = self.user() {
             recipe = copy_for_user(recipe, user, environment).map_err(into_failure)?;
         }
         if self.options.will_build(&recipe) {
-            self.run_builds(&recipe, output.as_deref(), supervisor)?;
+            self.run_builds(&recipe, supervisor)?;
         }
         if let Some(workspace) = &mut recipe.workspace {
             workspace.record_build();
         }
-        let run = environment.for_game(&recipe, output.as_deref());
-        let mut run = run.map_err(into_failure)?;
+        let mut run = environment.for_game(&recipe).map_err(into_failure)?;
         if let Some(sandbox) = &environment.sandbox {
             // The sandbox works for others, so this bot's folder is the likely cause of a failure.
             let planned = sandbox.plan_games(supervisor, &mut run.paths);
@@ -134,30 +143,26 @@ impl Builder {
         Ok(Built {
             run,
             workspace: recipe.workspace,
-            _folders: (temporary, environment.variables.python_hook.clone()),
+            environment: self.environment.clone(),
+            _output: temporary,
         })
     }
 
     fn user(&self) -> Option<User> {
-        self.environment.sandbox.as_ref()?.user()
+        self.environment().sandbox.as_ref()?.user()
     }
 
     /// Tries the build's commands in turn, until one succeeds.
-    fn run_builds(
-        &self,
-        recipe: &Recipe,
-        output: Option<&Path>,
-        supervisor: &mut Supervisor,
-    ) -> Result<()> {
-        let folder = output.unwrap_or(recipe.working_folder());
+    fn run_builds(&self, recipe: &Recipe, supervisor: &mut Supervisor) -> Result<()> {
+        let folder = recipe.output.as_deref().unwrap_or(recipe.working_folder());
         let commands = recipe.stage_build(folder, self.settings.is_isolated());
         let commands = commands.map_err(into_failure)?;
-        if let (Some(user), Some(output)) = (self.user(), output) {
+        if let (Some(user), Some(output)) = (self.user(), &recipe.output) {
             user.chown_all(output)?;
         }
         let mut outcome = Ok(());
         for command in commands {
-            let build = self.environment.for_build(&command, recipe, output);
+            let build = self.environment().for_build(&command, recipe);
             outcome = self.run_build(build.map_err(cannot_start)?, &command.program, supervisor);
             // Not every tool says that the disk was the cause, and the build may have just filled it.
             process::check_disk(folder, LEAST_FREE_BYTES)?;
@@ -184,7 +189,7 @@ impl Builder {
         let own = (build.paths.folder.as_ref()).filter(|_| self.settings.sandbox);
         let temporary = own.and_then(|own| TempDir::with_prefix_in(".tilejudge-", own).ok());
         build.paths.temporary = temporary.as_ref().map(|folder| folder.path().into());
-        let launch = build.confine(self.environment.sandbox.as_ref())?;
+        let launch = self.environment().confine(&build)?;
         let limit = self.options.time_limit;
         let mut attempt = || match supervisor.run(&launch, limit) {
             Err(error) if is_unrunnable(&error) => Err(cannot_start(error)),
@@ -235,11 +240,9 @@ impl Builder {
         // It has nothing of the bot's to fail on, not even its manifest's variables.
         let bare = Launch::new(program, args).in_folder(command.folder());
         let mut trial = command.clone();
-        trial.launch = self
-            .environment
-            .variables
-            .apply(bare, command.launch.clears_env);
-        let trial = trial.confine(self.environment.sandbox.as_ref())?;
+        let environment = self.environment();
+        trial.launch = environment.variables.apply(bare, command.launch.clears_env);
+        let trial = environment.confine(&trial)?;
         let problem = match supervisor.run(&trial, Some(TRIAL_TIME)) {
             Ok((finished, _)) if finished.exit.is_success() => {
                 self.tried.lock().unwrap().insert(key);
@@ -270,16 +273,19 @@ fn cannot_start(error: Error) -> Error {
     into_failure(error.context("its build cannot start"))
 }
 
-/// The folder for a compiler's output, unless the bot's manifest decides that.
-fn output_folder(recipe: &Recipe) -> Result<(Option<PathBuf>, Option<TempDir>)> {
+/// Gives a default build a folder to write. One that is not in the build cache is returned.
+fn choose_output(recipe: &mut Recipe) -> Result<Option<TempDir>> {
     if matches!(recipe.build, None | Some(Build::Manifest(_))) {
-        return Ok((None, None));
-    } else if let Some(folder) = recipe.workspace.as_ref().and_then(Workspace::cached_output) {
-        std::fs::create_dir_all(&folder)?;
-        return Ok((Some(folder), None));
+        return Ok(None);
+    }
+    recipe.output = recipe.workspace.as_ref().and_then(Workspace::cached_output);
+    if let Some(folder) = &recipe.output {
+        std::fs::create_dir_all(folder)?;
+        return Ok(None);
     }
     let folder = files::temporary_folder()?;
-    Ok((Some(folder.path().into()), Some(folder)))
+    recipe.output = Some(folder.path().into());
+    Ok(Some(folder))
 }
 
 /// Makes an error a failure of one bot, unless an interrupt was behind it.

@@ -17,12 +17,12 @@ use crate::records::Settings;
 
 pub struct BotEnvironment {
     pub sandbox: Option<Sandbox>,
-    pub(super) variables: Variables,
-    pub(super) settings: Settings,
+    pub variables: Variables,
+    pub settings: Settings,
     /// The real paths of the bots' own files and folders.
     bots: HashSet<PathBuf>,
     /// What no copy of a bot may hold: the secrets, and the bots' folders.
-    pub(super) uncopied: Vec<PathBuf>,
+    pub uncopied: Vec<PathBuf>,
 }
 
 /// A command whose program has been found, and all that it needs to see.
@@ -37,13 +37,6 @@ pub struct Prepared {
 impl Prepared {
     pub fn folder(&self) -> &Path {
         self.launch.folder.as_deref().unwrap_or(Path::new("."))
-    }
-
-    pub fn confine(&self, sandbox: Option<&Sandbox>) -> Result<Launch> {
-        match sandbox {
-            Some(sandbox) => sandbox.confine(&self.launch, &self.paths),
-            None => Ok(self.launch.clone()),
-        }
     }
 }
 
@@ -80,8 +73,7 @@ impl BotEnvironment {
         })
     }
 
-    /// Keeps the bots' files from one another, and the secrets from them all.
-    pub fn hide(&mut self, bots: impl Iterator<Item = PathBuf>, secrets: &[PathBuf]) -> Result<()> {
+    pub fn hide(&mut self, bots: Vec<PathBuf>, secrets: &[PathBuf]) -> Result<()> {
         for path in bots {
             self.bots.insert(installations::real(&path));
             // A bot may be a system's program, such as /bin/sh, which the others need too.
@@ -105,33 +97,35 @@ impl BotEnvironment {
         Ok(())
     }
 
-    pub(super) fn for_build(
-        &self,
-        command: &Launch,
-        recipe: &Recipe,
-        output: Option<&Path>,
-    ) -> Result<Prepared> {
+    pub fn confine(&self, command: &Prepared) -> Result<Launch> {
+        match &self.sandbox {
+            Some(sandbox) => sandbox.confine(&command.launch, &command.paths),
+            None => Ok(command.launch.clone()),
+        }
+    }
+
+    pub fn for_build(&self, command: &Launch, recipe: &Recipe) -> Result<Prepared> {
         let mut paths = sandbox_paths::own(recipe, &self.settings);
-        if let Some(output) = output {
+        if let Some(output) = &recipe.output {
             paths.read_only.extend(paths.folder.replace(output.into()));
             paths
                 .read_only
                 .extend(sandbox_paths::headers_beside(recipe));
         }
-        self.prepare(command.clone(), recipe, paths, output)
+        self.prepare(command.clone(), recipe, paths)
     }
 
-    pub(super) fn for_game(&self, recipe: &Recipe, output: Option<&Path>) -> Result<Prepared> {
+    pub fn for_game(&self, recipe: &Recipe) -> Result<Prepared> {
         let mut command = recipe.run.clone();
         let mut paths = sandbox_paths::own(recipe, &self.settings);
-        paths.read_only.extend(output.map(Path::to_owned));
+        paths.read_only.extend(recipe.output.clone());
         // A course's class may write files, though the folder of a loose one is not its own.
         let is_course_class = matches!(recipe.build, Some(Build::Course(_)));
         if is_course_class && paths.folder.is_none() && self.settings.sandbox {
-            paths.folder = output.map(Path::to_owned);
-            command.folder.clone_from(&paths.folder);
+            paths.folder = recipe.output.clone();
+            command.folder = recipe.output.clone();
         }
-        let mut run = self.prepare(command, recipe, paths, output)?;
+        let mut run = self.prepare(command, recipe, paths)?;
         locate::check_script(&run.launch)?;
         // Under `--run-as`, a lone script has its whole workspace for a folder.
         let top = recipe.workspace.as_ref().map(Workspace::top);
@@ -148,12 +142,11 @@ impl BotEnvironment {
         mut command: Launch,
         recipe: &Recipe,
         mut paths: SandboxPaths,
-        output: Option<&Path>,
     ) -> Result<Prepared> {
         let is_path = command.program.components().count() > 1;
         let program = command.program.as_mut_os_string();
         for word in command.args.iter_mut().chain([program]) {
-            if let Some(output) = output
+            if let Some(output) = &recipe.output
                 && let Some(rest) = word.to_string_lossy().strip_prefix(OUTPUT_FOLDER)
             {
                 *word = format!("{}{rest}", output.display()).into();
@@ -164,12 +157,10 @@ impl BotEnvironment {
             && self.settings.run_as.is_some()
             && !self.settings.sandbox
         {
-            command
-                .env
-                .insert(0, ("HOME".into(), workspace.top().into()));
+            let home = ("HOME".into(), workspace.top().into());
+            command.env.insert(0, home);
         }
-        let is_version = recipe.is_version || recipe.run.clears_env;
-        let mut launch = locate::adapt(self.variables.apply(command, is_version));
+        let mut launch = locate::adapt(self.variables.apply(command, recipe.is_version));
         let working_folder = launch.folder.clone().unwrap_or(".".into());
         let script =
             programs::script_index(&launch).map(|at| working_folder.join(&launch.args[at]));
@@ -184,13 +175,9 @@ impl BotEnvironment {
         }
         let launch = locate::find(launch)?;
         let program = &launch.program;
+        let is_in_venv = venv.iter().any(|it| it.parent() == program.parent());
         let is_own_program = match &paths.folder {
-            _ if venv
-                .as_ref()
-                .is_some_and(|python| python.parent() == program.parent()) =>
-            {
-                false
-            }
+            _ if is_in_venv => false,
             Some(folder) => program.starts_with(folder) && !program.iter().any(|part| part == ".."),
             None => script.is_none() && is_path,
         };
@@ -223,9 +210,8 @@ impl BotEnvironment {
     fn is_rivals(&self, path: &Path, own: &SandboxPaths) -> bool {
         let real = process::canonicalize(path).unwrap_or_default();
         let own = own.folder.iter().chain(&own.read_only);
+        let mut own = own.flat_map(process::canonicalize);
         self.sandbox.iter().any(|sandbox| sandbox.is_in_bot(path))
-            && !own
-                .flat_map(process::canonicalize)
-                .any(|own| real.starts_with(own))
+            && !own.any(|own| real.starts_with(own))
     }
 }

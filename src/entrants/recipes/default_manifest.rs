@@ -2,13 +2,17 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
+use encoding_rs::Encoding;
 
 use super::java;
 use super::manifest::MANIFEST;
 use super::recipe::{Build, Recipe};
+use super::staging::Tree;
 use crate::entrants::copies::Listing;
 use crate::entrants::files::{self, OUTPUT_FOLDER};
 use crate::process::Launch;
@@ -17,8 +21,8 @@ use crate::process::Launch;
 enum Tool {
     /// The command that a script's name follows.
     Interpreter(&'static str),
-    /// The command that builds `{program}`. `{main}` is the file with `main`, and `{sources}` is
-    /// that file and those of its language that have no `main`. `{headers}` names the folders of
+    /// The command that builds `{program}`. `{main}` is the file with `main`, and `{others}` is
+    /// the files of its language that have no `main`. `{headers}` names the folders of
     /// headers, as a project's own build would.
     Compiler(&'static str),
     Javac,
@@ -30,11 +34,11 @@ fn tool(path: &Path) -> Option<Tool> {
         "py" | "pyw" => Interpreter("python3"),
         "js" | "mjs" | "cjs" => Interpreter("node"),
         "jar" => Interpreter("java -jar"),
-        "c" => Compiler("cc -O2 -o {program} {sources} -lm {headers}"),
+        "c" => Compiler("cc -O2 -o {program} {main} {others} -lm {headers}"),
         "cc" | "cpp" | "cxx" => {
-            Compiler("c++ -std=gnu++2a -O2 -pthread -o {program} {sources} {headers}")
+            Compiler("c++ -std=gnu++2a -O2 -pthread -o {program} {main} {others} {headers}")
         }
-        "go" => Compiler("go build -o {program} {sources}"),
+        "go" => Compiler("go build -o {program} {main} {others}"),
         "rs" => Compiler("rustc --edition 2021 --crate-name bot -O -o {program} {main}"),
         "java" => Javac,
         _ => return None,
@@ -73,7 +77,11 @@ pub fn for_main(folder: &Path, main: &Path, directory: &Path) -> Result<Recipe> 
 /// One file, which is compiled in its folder and plays in the referee's.
 pub fn for_source_file(file: &Path) -> Result<Recipe> {
     let name = Path::new(file.file_name().unwrap_or_default());
-    let (build, run) = compile(&std::path::absolute(file)?.with_file_name(""), name, &[])?;
+    let folder = std::path::absolute(file)?.with_file_name("");
+    let headers = files::headers_in(&folder);
+    let names = headers.iter().filter_map(|path| path.file_name());
+    let project = Vec::from_iter(names.map(PathBuf::from).chain([name.into()]));
+    let (build, run) = compile(&folder, name, &project)?;
     Ok(Recipe {
         name: files::stem(file),
         build: Some(build),
@@ -101,25 +109,20 @@ pub fn find_main(folder: &Path) -> Result<PathBuf> {
     bail!("cannot tell how to build {shown}, which has no {MANIFEST}: {problem}")
 }
 
-/// The build and the run command for `main`. It and the `project`'s files are named from `folder`.
+/// The build and the run command for `main`. The `project`'s files, of which it is one, are named from `folder`.
 fn compile(folder: &Path, main: &Path, project: &[PathBuf]) -> Result<(Build, Launch)> {
-    let mut sources = vec![main.to_owned()];
-    let is_same_language = |name: &&PathBuf| *name != main && tool(name) == tool(main);
-    let others = project.iter().filter(is_same_language).cloned();
+    let mut others = Vec::from_iter(project);
+    others.retain(|name| *name != main && tool(name) == tool(main));
     let command = match tool(main) {
         Some(Tool::Compiler(command)) => command,
-        Some(Tool::Javac) => {
-            sources.extend(others);
-            let run = java::plain_command(folder, main)?;
-            return Ok((Build::Java(folder.into(), sources), run));
-        }
+        Some(Tool::Javac) => return java::plain_program(folder, main, &others),
         _ => bail!(
             "there is no default command for {}: give `run`",
             main.display()
         ),
     };
     // Java allows a `main` in each class. Elsewhere another one is a test or an old version.
-    sources.extend(others.filter(|name| !file_has_main(&folder.join(name))));
+    others.retain(|name| !file_has_main(&folder.join(name)));
     let headers = project.iter().filter(|name| files::is_header(name));
     let header_folders = BTreeSet::from_iter(headers.flat_map(|name| name.ancestors().skip(1)));
     // With ./ in front, no file's name can be taken for an option.
@@ -130,7 +133,7 @@ fn compile(folder: &Path, main: &Path, project: &[PathBuf]) -> Result<(Build, La
         match word {
             "{program}" => words.push(program.clone()),
             "{main}" => words.push(dotted(main)),
-            "{sources}" => words.extend(sources.iter().map(|name| dotted(name))),
+            "{others}" => words.extend(others.iter().map(|name| dotted(name))),
             "{headers}" => {
                 for name in &header_folders {
                     words.extend(["-idirafter".into(), dotted(name)]);
@@ -139,8 +142,23 @@ fn compile(folder: &Path, main: &Path, project: &[PathBuf]) -> Result<(Build, La
             word => words.push(word.into()),
         }
     }
-    let build = Launch::new(&words[0], &words[1..]).in_folder(folder);
-    Ok((Build::Compiler(build), Launch::new(program, [""; 0])))
+    let command = Launch::new(&words[0], &words[1..]).in_folder(folder);
+    let tree = Tree::from_iter(project.iter().map(|name| (name.clone(), folder.join(name))));
+    let build = match tree.values().any(|file| is_utf16_source(file)) {
+        true => Build::Staged(command, tree),
+        false => Build::Compiler(command),
+    };
+    Ok((build, Launch::new(program, [""; 0])))
+}
+
+/// Visual Studio and PowerShell save text so, and no other compiler reads it.
+fn is_utf16_source(file: &Path) -> bool {
+    let mut mark = [0; 2];
+    (needs_compiler(file) || files::is_header(file))
+        && File::open(file)
+            .and_then(|mut file| file.read_exact(&mut mark))
+            .is_ok()
+        && Encoding::for_bom(&mark).is_some()
 }
 
 /// The names of a folder's files, less hidden ones and the tests that need a library.

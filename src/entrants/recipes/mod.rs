@@ -6,6 +6,7 @@ mod discovery;
 pub mod java;
 pub mod manifest;
 mod recipe;
+mod staging;
 
 pub use command::{for_command, for_words};
 pub use discovery::{for_course_class, for_generator, for_path, generator_file};

@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use walkdir::{DirEntry, WalkDir};
 
 use super::java::{self, CourseClass};
+use super::staging::{Tree, stage};
 use crate::entrants::copies::{self, Copier, Hashes, Snapshot, Workspace};
 use crate::entrants::files;
 use crate::entrants::toolchains::programs::trial_arguments;
@@ -15,11 +16,11 @@ use crate::process::{self, Launch, command_line};
 use crate::records::Settings;
 
 pub enum Build {
-    /// A manifest's command, which writes in the program's folder. The others write elsewhere.
+    /// A manifest's command, which writes in the program's folder. The others write in `output`.
     Manifest(Launch),
     Compiler(Launch),
-    /// A folder, and the plain Java sources in it.
-    Java(PathBuf, Vec<PathBuf>),
+    /// A compiler that is run among copies of these files.
+    Staged(Launch, Tree),
     Course(CourseClass),
 }
 
@@ -47,6 +48,8 @@ pub struct Recipe {
     pub outputs: Vec<glob::Pattern>,
     /// The copy that the paths above lead into.
     pub workspace: Option<Workspace>,
+    /// The folder that a default build writes, once its builder has chosen one.
+    pub output: Option<PathBuf>,
 }
 
 impl Recipe {
@@ -102,7 +105,9 @@ impl Recipe {
     pub fn stage_build(&self, output: &Path, is_isolated: bool) -> Result<Vec<Launch>> {
         Ok(match &self.build {
             Some(Build::Manifest(command) | Build::Compiler(command)) => vec![command.clone()],
-            Some(Build::Java(folder, sources)) => vec![java::stage_plain(folder, sources, output)?],
+            Some(Build::Staged(command, tree)) => {
+                vec![command.clone().in_folder(&stage(tree, output)?)]
+            }
             Some(Build::Course(class)) => java::stage_course(class, output, is_isolated)?,
             None => Vec::new(),
         })
@@ -171,14 +176,13 @@ impl Recipe {
         if self.folder.is_some() && self.run.program.components().count() > 1 {
             paths.push(process::program_file(&home.join(&self.run.program)));
         }
-        let below = self
-            .code
-            .iter()
-            .flat_map(|code| WalkDir::new(home.join(code)).min_depth(1));
-        let below = below.flatten().map(DirEntry::into_path);
-        paths.extend(below.filter(|path| files::extension(path) == "class"));
+        for code in &self.code {
+            let below = WalkDir::new(home.join(code)).min_depth(1).into_iter();
+            let below = below.flatten().map(DirEntry::into_path);
+            paths.extend(below.filter(|path| files::extension(path) == "class"));
+        }
         if let Some(Build::Course(class)) = &self.build {
-            paths.extend(java::copied_files(class, settings.is_isolated()));
+            paths.extend(java::course_files(class, settings.is_isolated()).into_values());
         }
         paths.retain(|path| home.join(path).is_file());
         let named = |path: &PathBuf| (name_from(home, path), home.join(path));

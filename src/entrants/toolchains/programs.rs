@@ -58,6 +58,9 @@ pub fn find_on(path: Option<&OsStr>, name: &str) -> Option<PathBuf> {
     let Some(family) = ALTERNATIVES.iter().find(|family| family.contains(&plain)) else {
         return all(name).chain(all(plain)).next();
     };
+    if plain == "py" && all(name).next().is_none() {
+        return find_on(path, "python3");
+    }
     let folders = Vec::from_iter(path.iter().flat_map(std::env::split_paths));
     let rank = |file: &PathBuf| {
         // Windows comes with a python3.exe there that only offers to install Python.

@@ -3,7 +3,6 @@
 use std::env;
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use anyhow::Result;
 use tempfile::TempDir;
@@ -70,7 +69,7 @@ pub struct Variables {
     /// The user's, which override a manifest's.
     given: Vec<Variable>,
     /// A folder with `sitecustomize.py`, which must last as long as commands are started.
-    pub python_hook: Option<Arc<TempDir>>,
+    python_hook: Option<TempDir>,
 }
 
 impl Variables {
@@ -100,6 +99,10 @@ impl Variables {
         // How a bot reads text and prints numbers must not depend on the grader's locale.
         set("LANG", process::UTF8_LOCALE.into());
         set("PYTHONUTF8", "1".into());
+        if settings.sandbox {
+            // Cargo then makes do with the crates that it has, even for a bot with no Cargo.lock.
+            set("CARGO_NET_OFFLINE", "true".into());
+        }
         let mut python_hook = None;
         if let Some(packages) = python::packages_beside_referee()
             && let Ok(folder) = TempDir::with_prefix("tilejudge-")
@@ -109,7 +112,7 @@ impl Variables {
                 include_str!("sitecustomize.py"),
             )?;
             set(SITE_PACKAGES, packages.into());
-            python_hook = Some(Arc::new(folder));
+            python_hook = Some(folder);
         }
         let mut given = Vec::new();
         for text in &settings.env {

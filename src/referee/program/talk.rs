@@ -88,7 +88,7 @@ impl Talk {
             }
         }
         let mut supervisor = Supervisor::start(None)?;
-        let launch = self.executable.built.launch(None)?;
+        let launch = self.executable.built.launch()?;
         let process = supervisor.spawn(&launch, SpawnOptions::default());
         self.running = Some(Running {
             process: process

@@ -1,6 +1,11 @@
 //! As much reading of Java source as staging needs.
 
 use std::ops::Range;
+use std::path::Path;
+
+pub fn is_java(name: &Path) -> bool {
+    name.extension().is_some_and(|end| end == "java")
+}
 
 /// The parts of the declared package's name; none for the default package.
 pub fn package(source: &str) -> Vec<String> {
