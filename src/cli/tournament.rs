@@ -48,7 +48,8 @@ pub struct Args {
     /// Play only what the run in --out lacks; flags that are left out keep the run's values
     #[arg(long)]
     resume: bool,
-    /// Resume, and play this bot's games again, or those of generator:LABEL; may be repeated
+    /// Resume, and play this bot's games again, or those of generator:LABEL; may be repeated.
+    /// `--redo game` takes a mended game, if the finished games replay on it
     #[arg(long, value_name = "LABEL")]
     redo: Vec<String>,
     /// Resume, and take this bot, or generator:LABEL, out of the run until it is redone; may be repeated
@@ -173,8 +174,10 @@ fn enter_bots(args: &Args, request: &mut Request, catalogue: &Catalogue) -> Resu
         request.bots = request.parse_bots(&args.bots, catalogue)?;
         request.run.bots_from = portable(&args.bots_from);
     } else if let Some(earlier) = &request.earlier {
-        for bot in earlier.run.bots.iter().filter(|bot| !bot.submission) {
-            if !args.drop.contains(&bot.label) {
+        for bot in &earlier.run.bots {
+            // `--gradescope` makes a submission of a bot that is in no class.
+            let is_in_class = bot.submission && !earlier.run.bots_from.is_empty();
+            if !is_in_class && !args.drop.contains(&bot.label) {
                 request.bots.push(earlier.enter_again(bot, catalogue)?);
             }
         }

@@ -98,6 +98,7 @@ impl Entry {
         };
         let BotRecord { label, command, .. } = record;
         entry.record.label.clone_from(label);
+        entry.record.submission = record.submission;
         if versions::tag_of(command).is_some_and(|tag| tag != label) {
             entry.notice.get_or_insert(format!(
                 "`{label}` is the kept version {command}, so later edits to it do not count"

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::draft::{BOTS, Draft, WRITTEN};
 use super::pins::{Pins, RunPins};
@@ -10,13 +10,29 @@ use super::{EarlierRun, Request};
 use crate::entrants::copies::{self, Age, Copier, Listing, Snapshot, Workspace};
 use crate::entrants::files::{self, LeftOut};
 use crate::entrants::{BuildFailure, Entrant, Entry, Recipe, recipes, versions};
-use crate::process::{self, command_line};
+use crate::process::{self, command_line::portable_path};
 use crate::records::{BotRecord, CopyRecord, RunFile};
 
 /// Where a run's copy of a bot is, if the run has one that it can play.
 pub fn copy_of(run_folder: &Path, bot: &BotRecord) -> Option<PathBuf> {
     let folder = bot.copy.as_ref()?.path(run_folder, BOTS)?;
     (folder.is_dir() && versions::split_tag(&bot.command).is_none()).then_some(folder)
+}
+
+/// Fails if a copied bot has lost the packages that it borrows, as it would then lose every game.
+pub fn check_packages(bot: &BotRecord) -> Result<()> {
+    if let Some(copy) = &bot.copy {
+        for name in &copy.packages {
+            let packages = Path::new(&copy.original).join(name);
+            ensure!(
+                packages.exists(),
+                "the run's copy of `{}` uses the packages in {}, which is gone: restore that, or --redo the bot",
+                bot.label,
+                packages.display()
+            );
+        }
+    }
+    Ok(())
 }
 
 /// Makes each bot that is a folder play the run's copy, which is taken now unless the run has it.
@@ -33,8 +49,8 @@ pub fn enter_all(request: &mut Request, draft: &Draft, pins: &mut RunPins) -> Re
         may_build: !request.build.is_skipped,
     };
     for bot in &mut request.bots {
-        pins.bots
-            .insert(bot.record.label.clone(), copies.enter(bot)?);
+        let entered = copies.enter(bot)?;
+        pins.bots.insert(bot.record.label.clone(), entered);
     }
     Ok(())
 }
@@ -54,10 +70,9 @@ impl Copies<'_> {
         let mut original_changes = None;
         let entered = if let Some((known, stored)) = known.zip(kept.as_ref()) {
             let changes = original_changes.insert(self.reopen(bot, known, stored));
-            let age = if changes.is_empty() {
-                Age::Current
-            } else {
-                Age::Outdated
+            let age = match changes.is_empty() {
+                true => Age::Current,
+                false => Age::Outdated,
             };
             self.check_out(bot, stored, age)
         } else {
@@ -78,15 +93,7 @@ impl Copies<'_> {
             Err(_) => Pins::of_path(&stored.unwrap_or(bot.record.command.clone().into())),
         };
         pins.original_changes = original_changes;
-        if let Some(copy) = &bot.record.copy {
-            let original = Path::new(&copy.original);
-            pins.borrowed = copy
-                .packages
-                .iter()
-                .map(|name| original.join(name))
-                .collect();
-        }
-        pins.check_borrowed(&bot.record.label)?;
+        check_packages(&bot.record)?;
         Ok(pins)
     }
 
@@ -103,11 +110,8 @@ impl Copies<'_> {
         }
         let recipe = recipes::for_path(stored, &copy.args, &self.run.game).unwrap_or_default();
         let now = recipe.hashes(&self.copier.list(original, bot.record.submission));
-        copies::describe(&copies::changes(
-            &known.fingerprint.files,
-            &now,
-            &[original],
-        ))
+        let changes = copies::changes(&known.fingerprint.files, &now, &[original]);
+        copies::describe(&changes)
     }
 
     /// Stores a new copy, if the bot has a folder. A version goes on playing its own copy.
@@ -122,9 +126,8 @@ impl Copies<'_> {
             if bot.record.copy.is_some() {
                 return Ok(());
             }
-            original = version
-                .stored
-                .join(original.strip_prefix(version.folder())?);
+            let name = original.strip_prefix(version.folder())?;
+            original = version.stored.join(name);
         }
         let folder = self.free_name(&bot.record.label);
         let stored = self.draft.path().join(BOTS).join(&folder);
@@ -137,10 +140,7 @@ impl Copies<'_> {
             folder,
             original: original_name(&original),
             args: recipe.map(|recipe| recipe.args.clone()).unwrap_or_default(),
-            packages: listing
-                .packages()
-                .map(command_line::portable_path)
-                .collect(),
+            packages: listing.packages().map(portable_path).collect(),
         });
         match version {
             Some(_) => Ok(()),
@@ -162,9 +162,8 @@ impl Copies<'_> {
 
     /// The name of the bot's earlier copy, or else one that nothing in `RUN/bots` has.
     fn free_name(&self, label: &str) -> String {
-        let old = self
-            .earlier
-            .and_then(|earlier| earlier.run.bot(label)?.copy.as_ref());
+        let old = self.earlier.and_then(|earlier| earlier.run.bot(label));
+        let old = old.and_then(|bot| bot.copy.as_ref());
         if let Some(old) = old.filter(|old| old.path(&self.draft.out, BOTS).is_some()) {
             return old.folder.clone();
         }
@@ -184,22 +183,17 @@ impl Copies<'_> {
 
 fn is_unbuilt(folder: &Path) -> bool {
     let listing = Listing::of(folder);
-    let has_cache = listing
-        .left_out
-        .iter()
-        .any(|(_, reason)| *reason == LeftOut::BuildCache);
-    !has_cache
-        && !listing
-            .files()
-            .any(|(_, path)| files::is_build_product(path))
+    let mut reasons = listing.left_out.iter().map(|(_, reason)| *reason);
+    let mut paths = listing.files().map(|(_, path)| path);
+    !reasons.any(|reason| reason == LeftOut::BuildCache) && !paths.any(files::is_build_product)
 }
 
 /// A path from the working folder if it lies there, so that a project can be moved with its runs.
 fn original_name(path: &Path) -> String {
     let here = process::canonicalize(".").unwrap_or_default();
     match path.strip_prefix(here) {
-        Ok(name) => command_line::portable_path(&copies::under(".".as_ref(), name)),
-        Err(_) => command_line::portable_path(path),
+        Ok(name) => portable_path(&copies::under(".".as_ref(), name)),
+        Err(_) => portable_path(path),
     }
 }
 
@@ -209,7 +203,6 @@ fn written<'a>(
     run: &RunFile,
     entrants: &'a [Entrant],
 ) -> Vec<(&'a Workspace, PathBuf)> {
-    // A run's records start with those of its entrants, in the same order.
     let pairs = entrants.iter().zip(&run.bots).filter_map(|(entrant, bot)| {
         let workspace = entrant.built.as_ref().ok()?.workspace.as_ref()?;
         let folder = match &bot.copy {

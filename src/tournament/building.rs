@@ -25,7 +25,6 @@ pub fn hide(
     mut secrets: Vec<PathBuf>,
 ) -> Result<()> {
     let settings = &builder.settings;
-    secrets.push("results".into());
     if let Some(game) = game.program().filter(|_| settings.is_isolated()) {
         let paths = game.private_paths();
         let originals = bots.iter().flat_map(Entry::original_paths);
@@ -46,10 +45,20 @@ pub fn hide(
         }
         secrets.extend(paths);
     }
-    let recipes = bots.iter().flat_map(|bot| &bot.recipe);
-    for recipe in recipes.filter(|recipe| settings.sandbox && recipe.workspace.is_none()) {
-        secrets.extend(recipe.folder.iter().flat_map(|folder| runs_in(folder)));
+    let real_secrets = Vec::from_iter(secrets.iter().flat_map(process::canonicalize));
+    for recipe in bots.iter().flat_map(|bot| &bot.recipe) {
+        match (&recipe.workspace, &recipe.folder) {
+            // A version was copied whole, before these were known to be secret.
+            (Some(workspace), _) if recipe.is_version && settings.is_isolated() => {
+                real_secrets
+                    .iter()
+                    .for_each(|secret| workspace.leave_out(secret));
+            }
+            (None, Some(folder)) if settings.sandbox => secrets.extend(runs_in(folder)),
+            _ => {}
+        }
     }
+    secrets.push("results".into());
     let bots = bots.iter().flat_map(Entry::private_paths);
     builder.hide(bots.collect(), &secrets)
 }

@@ -189,12 +189,7 @@ impl Schedule {
 impl Contest {
     /// Saves the plan, and tests the games that are known already.
     pub fn new(run: &Run, mut plan: ComparisonPlan) -> Result<Self> {
-        let GameRunner {
-            run: record,
-            sources,
-            entrants,
-            ..
-        } = &run.runner;
+        let record = &run.runner.run;
         let (mut comparison, Schedule { seeds, .. }) = plan.start(&*run.runner.game, record)?;
         plan.deals = seeds.iter().map(|(_, generators)| generators.len()).sum();
         plan.write(&run.runner.folder)?;
@@ -206,22 +201,23 @@ impl Contest {
         let (mut fixtures, mut kept) = (Vec::new(), Vec::new());
         for (seed, generators) in seeds {
             for (generator, bot) in generators.into_iter().flat_map(|at| [(at, 0), (at, 1)]) {
-                let (name, label) = (sources[generator].name(), &entrants[bot].label);
-                if let Some(result) = played.get(&(name, seed, &**label)) {
+                let fixture = Fixture {
+                    bot,
+                    generator,
+                    seed,
+                };
+                let (generator, _, label) = run.runner.key(fixture);
+                if let Some(result) = played.get(&(generator, seed, label)) {
                     comparison.add(result);
                 } else if let Some(games) = &reused[bot]
-                    && let Some(&(result, folder)) = games.get(&(name, seed))
+                    && let Some(&(result, folder)) = games.get(&(generator, seed))
                 {
                     let mut result = result.clone();
-                    result.bot = label.clone();
+                    result.bot = label.into();
                     comparison.add(&result);
                     kept.push((result, folder.to_owned()));
                 } else {
-                    fixtures.push(Fixture {
-                        bot,
-                        generator,
-                        seed,
-                    });
+                    fixtures.push(fixture);
                 }
             }
         }
@@ -259,29 +255,30 @@ impl Contest {
         self.kept
             .retain(|(result, _)| tested.contains(&result.seed));
         self.plan.tested = deals.len();
-        let added = self.kept.iter_mut().try_for_each(|(result, origin)| {
-            if !run.runner.run.logs.keeps(result.status) {
-                result.log.clear();
-            }
-            merge::copy_game_files(result, origin, &run.runner.run, &run.runner.folder)?;
-            let log = run.runner.folder.path().join(&result.log);
-            if !result.log.is_empty() {
-                relabel_log(&log, &result.bot)?;
-            }
-            run.add(result.clone())
-        });
+        let added = (self.kept.iter())
+            .try_for_each(|(result, origin)| adopt(&mut run, result.clone(), origin));
         let saved = added.and_then(|()| self.plan.write(&run.runner.folder));
         let finished = run.close()?;
         saved.map(|()| finished)
     }
 }
 
+/// Adds to a run a game that a kept version played in the run in `origin`.
+fn adopt(run: &mut Run, mut result: GameResult, origin: &Path) -> Result<()> {
+    let runner = &run.runner;
+    if !runner.run.logs.keeps(result.status) {
+        result.log.clear();
+    } else if !result.log.is_empty() {
+        merge::copy_game_files(&mut result, origin, &runner.run, &runner.folder)?;
+        relabel_log(&runner.folder.path().join(&result.log), &result.bot)?;
+    }
+    run.add(result)
+}
+
 /// Replaces the `bot` column of a log, as a version may have played under another label.
 fn relabel_log(path: &Path, label: &str) -> Result<()> {
-    let (mut log, mut out) = (
-        csv::Reader::from_path(path)?,
-        csv::Writer::from_writer(Vec::new()),
-    );
+    let mut log = csv::Reader::from_path(path)?;
+    let mut out = csv::Writer::from_writer(Vec::new());
     let (header, label) = (log.headers()?.clone(), cells::guard_value(label));
     out.write_record(&header)?;
     for row in log.into_records() {

@@ -1,26 +1,26 @@
 //! Opens what `--generator` names.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, bail};
 
 use super::pins::{Pins, RunPins};
-use super::{Notice, Request, student_generators};
+use super::{Notice, Request};
 use crate::deals::{self, Program};
 use crate::entrants::recipes::{self, java};
 use crate::entrants::{BuildOptions, Builder};
 use crate::process::{Supervisor, command_line};
-use crate::records::{GeneratorRecord, RunFile, Settings};
-use crate::referee::{DealSource, GameKind, Position};
+use crate::records::{GeneratorRecord, Settings};
+use crate::referee::{DealSource, GameKind};
 
-/// Opens the generators of `--generator`, and records and pins them.
+/// Opens the generators of `--generator`, and records and pins them. Gives them by name.
 pub(super) fn open_all(
     request: &mut Request,
     all_pins: &mut RunPins,
     notify: fn(Notice),
-) -> Result<Vec<Box<dyn DealSource>>> {
+) -> Result<BTreeMap<String, Box<dyn DealSource>>> {
     let (game, run) = (&*request.game, &mut request.run);
-    let mut sources = Vec::new();
+    let mut sources = BTreeMap::new();
     // Results are read back without the spaces round a cell.
     for spec in BTreeSet::from_iter(request.generators.iter().map(|spec| spec.trim())) {
         let (source, pins) = open_source(game, spec, &run.settings, request.build, notify)?;
@@ -30,26 +30,16 @@ pub(super) fn open_all(
             run.jobs = 1;
             notify(Notice::Warning("playing one game at a time, as a running bot could read the seed on a generator's command line".into()));
         }
+        let name = label.unwrap_or(source.name()).to_owned();
         run.generators.push(GeneratorRecord {
-            name: source.name().into(),
+            name: name.clone(),
             command: label.map(|_| command.into()),
             seeded: source.is_seeded(),
             ..GeneratorRecord::default()
         });
         request.secrets.extend_from_slice(&pins.secrets);
-        all_pins.generators.insert(source.name().into(), pins);
-        sources.push(source);
-    }
-    Ok(sources)
-}
-
-/// Opens the deals that a run keeps of students' generators.
-pub(super) fn open_kept(game: &dyn GameKind, run: &RunFile) -> Result<Vec<Box<dyn DealSource>>> {
-    let mut sources = Vec::<Box<dyn DealSource>>::new();
-    for student in student_generators::of_run(run) {
-        let folder = student.command.as_deref().unwrap_or_default();
-        let source = game.open_generator(folder, None, &mut drop)?;
-        sources.push(Box::new(Labelled(student.name.clone(), source)));
+        all_pins.generators.insert(name.clone(), pins);
+        sources.insert(name, source);
     }
     Ok(sources)
 }
@@ -65,10 +55,7 @@ pub fn open_source(
     if name.contains(crate::text::is_unsafe) {
         bail!("the generator `{name}` has a control character in its name");
     }
-    if let (Some(label), name) = deals::split_label(name) {
-        let (source, pins) = open_source(game, name, settings, build, notify)?;
-        return Ok((Box::new(Labelled(label.into(), source)), pins));
-    }
+    let (_, name) = deals::split_label(name);
     if let Some(program) = game.program() {
         program.check_generator(name)?;
         program.build(build)?;
@@ -118,25 +105,4 @@ fn open_sequencer(
     let prefix = if name.contains('/') { "" } else { "./" };
     let source = game.open_generator(&format!("{prefix}{name}"), Some(program), &mut drop)?;
     Ok((source, pins))
-}
-
-/// A generator under a label.
-struct Labelled(String, Box<dyn DealSource>);
-
-impl DealSource for Labelled {
-    fn name(&self) -> &str {
-        &self.0
-    }
-
-    fn is_seeded(&self) -> bool {
-        self.1.is_seeded()
-    }
-
-    fn begin(&self, rules: &str, seed: u64) -> Result<Box<dyn Position>> {
-        self.1.begin(rules, seed)
-    }
-
-    fn tokens(&self, seed: u64, count: usize) -> Result<Vec<[&'static str; 2]>> {
-        self.1.tokens(seed, count)
-    }
 }

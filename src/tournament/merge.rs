@@ -25,7 +25,7 @@ fn differences(first: &RunFile, other: &RunFile) -> Vec<String> {
     if first.game != other.game {
         found.push(format!("the game is {}, not {}", other.game, first.game));
     } else if let Some(file) = first.game_conflict(other) {
-        found.push(format!("the game's files differ in {file}"));
+        found.push(format!("the game's files differ in {file}: to give a run the mended game, resume it with --redo game"));
     }
     for (setting, ours, theirs) in first.settings.differences(&other.settings) {
         found.push(format!("{setting} is {theirs}, not {ours}"));

@@ -84,18 +84,10 @@ impl Run {
     /// The games of this run, or of its shard, that have no result yet. A deal's games are adjacent.
     pub fn fixtures(&self) -> Vec<Fixture> {
         let played: HashSet<_> = self.results.iter().map(GameResult::key).collect();
-        let (bots, generators) = (&self.runner.entrants, &self.runner.sources);
-        plan::fixtures(
-            bots.len(),
-            generators.len(),
-            &self.seeds,
-            self.runner.run.shard,
-        )
-        .filter(|fixture| {
-            let generator = generators[fixture.generator].name();
-            !played.contains(&(generator, fixture.seed, &*bots[fixture.bot].label))
-        })
-        .collect()
+        let (bots, generators) = (self.runner.entrants.len(), self.runner.sources.len());
+        let planned = plan::fixtures(bots, generators, &self.seeds, self.runner.run.shard);
+        let is_missing = |fixture: &Fixture| !played.contains(&self.runner.key(*fixture));
+        planned.filter(is_missing).collect()
     }
 
     /// Plays the fixtures, starting them in order. `on_game` sees each once it is saved, and may stop the rest.
@@ -209,12 +201,13 @@ fn attempt(
     job: &mut Job,
     fixture: Fixture,
 ) -> Result<Attempt> {
-    let bot = &runner.entrants[fixture.bot].label;
+    let (generator, _, bot) = runner.key(fixture);
     let played = runner
         .begin(fixture)
         .and_then(|position| runner.play(job, fixture, position, Supervision::default(), &mut []));
     // This comes before the game's own error, which a changed file may have caused.
-    pins.check(bot, runner.sources[fixture.generator].name())?;
+    pins.check(bot, generator)?;
+    bot_copies::check_packages(&runner.run.bots[fixture.bot])?;
     match played {
         Ok((played, _)) => Ok(Attempt::Played(played)),
         Err(error) if error.is::<GameFailure>() => Ok(Attempt::GameFailed(format!(

@@ -33,9 +33,7 @@ impl Run {
             Command::Play => None,
             _ => Some(Draft::new(request.out.as_ref().unwrap_or(&usual))?),
         };
-        let leftovers = draft
-            .as_ref()
-            .and_then(|draft| Leftovers::claim(draft.path()));
+        let leftovers = draft.as_ref().map(Draft::path).and_then(Leftovers::claim);
         game_copy::enter(&mut request, draft.as_ref())?;
         request.secrets.extend(request.out.clone());
         let mut pins = RunPins::new();
@@ -82,9 +80,14 @@ impl Run {
         if let Some(draft) = draft {
             draft.install(folder.path())?;
             bot_copies::restore_written(folder.path(), &run, &entrants)?;
-            sources.extend(generators::open_kept(&*game, &run)?);
+            for student in student_generators::of_run(&run) {
+                let deals = student.command.as_deref().unwrap_or_default();
+                sources.insert(
+                    student.name.clone(),
+                    game.open_generator(deals, None, &mut drop)?,
+                );
+            }
         }
-        sources.sort_by(|left, right| left.name().cmp(right.name()));
         folder.warning().into_iter().for_each(warn);
         builder.hide(Vec::new(), &[folder.path().into()])?;
         Ok(Self {
@@ -93,7 +96,7 @@ impl Run {
                 folder,
                 run,
                 entrants,
-                sources,
+                sources: sources.into_values().collect(),
             },
             seeds,
             results,

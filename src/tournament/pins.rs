@@ -35,8 +35,6 @@ pub struct Pins {
     beside: Option<PathBuf>,
     /// For a generator, what a sandbox must hide from bots.
     pub secrets: Vec<PathBuf>,
-    /// For a copied bot, the installed packages that it uses where they lie.
-    pub borrowed: Vec<PathBuf>,
     /// For a bot that plays an earlier copy, how its original now differs.
     pub original_changes: Option<Vec<String>>,
 }
@@ -94,20 +92,8 @@ impl Pins {
         }
     }
 
-    /// Fails if a bot has lost its packages, as it would then lose every game.
-    pub fn check_borrowed(&self, bot: &str) -> Result<()> {
-        if let Some(gone) = self.borrowed.iter().find(|path| !path.exists()) {
-            bail!(
-                "the run's copy of `{bot}` uses the packages in {}, which is gone: restore that, or --redo the bot",
-                gone.display()
-            );
-        }
-        Ok(())
-    }
-
     /// Fails if a pinned file has changed.
     fn check(&self, kind: &str, owner: &str) -> Result<()> {
-        self.check_borrowed(owner)?;
         for (name, (path, stamp)) in self.files.iter().filter(|_| !self.is_read_once) {
             if copies::stamp(path) != *stamp && copies::hash(path) != self.fingerprint.files[name] {
                 let how = if path.exists() {

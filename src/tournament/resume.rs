@@ -7,6 +7,7 @@ use std::time::SystemTime;
 
 use anyhow::{Result, bail};
 
+use super::draft::GAME;
 use super::pins::RunPins;
 use super::request::generator_label;
 use super::{audit, bot_copies, finding, student_generators};
@@ -59,12 +60,21 @@ impl EarlierRun {
             );
         }
         find_originals(&mut run);
+        let mut redo = redo.to_vec();
+        if redo.iter().any(|label| label == GAME)
+            && run.bot(GAME).is_none()
+            && let Some(game) = &mut run.game_folder
+        {
+            // The original is then taken again, as after a failure.
+            game.has_failed = true;
+            redo.retain(|label| label != GAME);
+        }
         Ok(Some(Self {
             seeds: audit::seeds_of(&run)?,
             folder,
             run,
             results,
-            redo: redo.to_vec(),
+            redo,
         }))
     }
 

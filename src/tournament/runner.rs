@@ -23,9 +23,9 @@ pub struct GameRunner {
     pub game: Arc<dyn GameKind>,
     pub folder: RunFolder,
     pub run: RunFile,
-    /// Sorted by label.
+    /// Sorted by label. The records of `run` start with theirs, in the same order.
     pub entrants: Vec<Entrant>,
-    /// Sorted by name.
+    /// Likewise, sorted by name.
     pub sources: Vec<Box<dyn DealSource>>,
 }
 
@@ -55,6 +55,12 @@ impl FaultReport {
 }
 
 impl GameRunner {
+    /// The generator, seed and bot that a fixture's result has.
+    pub fn key(&self, fixture: Fixture) -> (&str, u64, &str) {
+        let generator = &self.run.generators[fixture.generator].name;
+        (generator, fixture.seed, &self.entrants[fixture.bot].label)
+    }
+
     /// Plays a fixture with its bot, in the process that `job` has kept or else in a new one.
     /// A kept process's game is not shown to `observers`, as it may be played again.
     pub fn play(
@@ -164,13 +170,10 @@ impl GameRunner {
         stderr: &[u8],
         times: [Duration; 2],
     ) -> Result<Played> {
-        let (bot, generator) = (
-            &self.entrants[fixture.bot].label,
-            self.sources[fixture.generator].name(),
-        );
+        let (generator, seed, bot) = self.key(fixture);
         let mut path = String::new();
         if let Some(log) = log {
-            path = self.run.log_path(bot, generator, fixture.seed);
+            path = self.run.log_path(bot, generator, seed);
             self.folder.write_game_file(Path::new(&path), &log)?;
             if !stderr.is_empty() {
                 self.folder
@@ -180,9 +183,9 @@ impl GameRunner {
         let ending = &outcome.ending;
         let [time_ms, cpu_ms] = times.map(|time| (time.as_micros() as u64 + 500) / 1000);
         let result = GameResult {
-            bot: bot.clone(),
+            bot: self.entrants[fixture.bot].label.clone(),
             generator: generator.into(),
-            seed: fixture.seed,
+            seed,
             score: ending.score,
             status: ending.status,
             reason: ending.reason.as_str().into(),

@@ -210,14 +210,13 @@ fn a_sandboxed_bot_reads_neither_the_game_nor_its_copy() {
     dir.run("tournament game --bot . --sandbox --seeds 1 --out run")
         .exits(0);
     assert_eq!(dir.rows("run/results.csv")[0]["score"], "3");
-    let played = dir
-        .run("play game --bot . --sandbox --json")
-        .exits(0)
-        .json();
-    assert!(
-        played["score"].as_i64() <= Some(6),
-        "only the earlier run is in its folder: {played}"
-    );
+    dir.run("tournament game --bot . --seeds 1 --tag whole")
+        .exits(0);
+    for bot in [".", "@whole"] {
+        let played = dir.run(&format!("play game --bot {bot} --sandbox --json"));
+        assert_eq!(played.exits(0).json()["score"], 3, "{bot}");
+    }
+    assert!(original.exists());
 }
 
 #[test_with::executable(python3)]
@@ -334,7 +333,7 @@ fn a_game_that_was_built_by_hand_in_a_build_cache_is_copied() {
 fn a_sandboxed_bot_may_not_share_the_games_folder() {
     let dir = with_bot("");
     bot(&dir, "game/bot.py", "{'add': 1}");
-    for command in ["play", "tournament"] {
+    for command in ["play", "check", "tournament"] {
         dir.run(&format!("{command} game --bot game --sandbox"))
             .exits(2)
             .says("also the game's");
@@ -380,4 +379,20 @@ fn bots_that_see_the_same_views_but_score_differently_are_no_copies() {
         Vec::from_iter(same),
         [["bob", "cy"], ["cy", "bob"], ["ada", ""]]
     );
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn a_shard_that_never_met_the_fault_can_take_the_mended_game() {
+    let dir = with_bot("");
+    let shard = |k| format!("tournament game --bot one.py --seeds 1-2 --shard {k}/2 --out part{k}");
+    dir.run(&shard(1)).exits(0);
+    game(&dir, "pass");
+    dir.run(&shard(2)).exits(0);
+    let merge = "report part1 part2 --out whole";
+    dir.run(merge).exits(2).says("--redo game");
+    dir.run("tournament --out part1 --redo game")
+        .exits(0)
+        .says("0 games to play");
+    dir.run(merge).exits(0);
 }

@@ -114,3 +114,13 @@ fn as_root_the_autograder_grades_any_submission() {
         assert!(score == 0.0 && output.contains(cause), "{output}");
     }
 }
+
+#[test]
+fn a_run_that_graded_a_bot_resumes_with_that_bot() {
+    let dir = Workdir::new();
+    dir.write("bot/bot.toml", "run = 'tilejudge bot random'");
+    dir.run("tournament pipedream --bot bot --seeds 1 --logs none --gradescope r.json --out run")
+        .exits(0);
+    dir.run("tournament --resume --out run --seeds 2").exits(0);
+    assert_eq!(dir.scores("run").len(), 2);
+}

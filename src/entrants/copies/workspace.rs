@@ -73,6 +73,15 @@ impl Workspace {
         name.map_or(path.into(), |name| under(&self.base, name))
     }
 
+    /// Removes the workspace's copy of something that lies inside one of the originals.
+    pub fn leave_out(&self, original: &Path) {
+        let is_inside = |own: &PathBuf| original.starts_with(own) && original != own;
+        if self.originals.iter().any(is_inside) && self.mirror.has_copy(original) {
+            let copy = self.place(original);
+            let _ = fs::remove_file(&copy).or_else(|_| fs::remove_dir_all(&copy));
+        }
+    }
+
     /// Whether a path leads to one of the copied files.
     pub fn holds(&self, path: &Path) -> bool {
         let real = process::canonicalize(path).unwrap_or_default();
