@@ -1,9 +1,10 @@
 //! A roster: a table of students, as a course system exports it or an instructor types it.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use anyhow::{Result, anyhow, ensure};
+use unicode_normalization::UnicodeNormalization;
 
 use super::names::letters;
 use crate::records::{Student, Table, cells};
@@ -37,8 +38,8 @@ const LAST_NAMES: &[&str] = &["lastname", "surname", "familyname", "last"];
 
 /// Rows of a Canvas gradebook that are not students.
 const NOT_STUDENTS: [&str; 2] = ["Points Possible", "Student, Test"];
-/// How exports and people write that a student has no team, with only the letters.
-const NO_TEAM: [&str; 7] = ["", "na", "nan", "none", "null", "nogroup", "defaultgroup"];
+/// How exports and people write that a student has no team.
+const NO_TEAM: &str = "|-|–|—|?|n/a|#n/a|na|nan|none|null|no group|no team|default group";
 const MAX_CELL_CHARS: usize = 200;
 
 pub struct Row {
@@ -70,12 +71,8 @@ impl Columns {
 /// The places in the header of the named column, and then of those with a usual heading.
 fn places(header: &[String], named: Option<&str>, usual: &[&str]) -> Vec<usize> {
     let place = |name| header.iter().position(|it| letters(it) == letters(name));
-    named
-        .iter()
-        .chain(usual)
-        .copied()
-        .filter_map(place)
-        .collect()
+    let headings = named.into_iter().chain(usual.iter().copied());
+    headings.filter_map(place).collect()
 }
 
 /// Reads a roster. It must have the columns in `given`; the rest of `columns` were named for an earlier one.
@@ -103,7 +100,7 @@ pub fn read(path: &Path, columns: &Columns, given: &Columns) -> Result<Vec<Row>>
     let [firsts, lasts, download_ids] =
         [FIRST_NAMES, LAST_NAMES, &["downloadid"]].map(|usual| places(&header, None, usual));
 
-    let (mut rows, mut lines) = (Vec::new(), Vec::new());
+    let (mut rows, mut lines, mut spellings) = (Vec::new(), Vec::new(), HashMap::new());
     while table.advance()? {
         let cells = Vec::from_iter(table.row().iter().map(plain_cell));
         let cell = |place: &usize| cells.get(*place).cloned().unwrap_or_default();
@@ -117,27 +114,28 @@ pub fn read(path: &Path, columns: &Columns, given: &Columns) -> Result<Vec<Row>>
         if is_nobody || NOT_STUDENTS.contains(&&*name) {
             continue;
         } else if cells.iter().skip(header.len()).any(|it| !it.is_empty()) {
-            return Err(table
-                .error("the row is longer than the header: put quotes round a name with a comma"));
+            let advice = "put quotes round a name with a comma";
+            return Err(table.error(format!("the row is longer than the header: {advice}")));
         } else if let Some(id) = other_ids.iter().find(|id| is_rounded(id)) {
-            return Err(table.error(format!(
-                "a spreadsheet has rounded the id `{id}`: export the roster again"
-            )));
+            let problem =
+                format!("a spreadsheet has rounded the id `{id}`: export the roster again");
+            return Err(table.error(problem));
         }
-        let team = Some(first(&teams)).filter(|team| !NO_TEAM.contains(&&*letters(team)));
+        // A team is spelt as its first row has it.
+        let team = spellings
+            .entry(team_key(&first(&teams)))
+            .or_insert(first(&teams));
+        let is_alone = NO_TEAM.split('|').any(|none| none == team_key(team));
+        let phrases = cells.iter().filter(|cell| cell.contains(' '));
         rows.push(Row {
             download_id: first(&download_ids),
             names: match name.is_empty() {
-                true => cells
-                    .iter()
-                    .filter(|it| it.contains(' '))
-                    .cloned()
-                    .collect(),
+                true => phrases.cloned().collect(),
                 false => vec![name.clone()],
             },
             student: Student {
                 name,
-                team: team.unwrap_or_default(),
+                team: if is_alone { "" } else { team }.into(),
                 other_ids,
                 ..Student::default()
             },
@@ -147,11 +145,8 @@ pub fn read(path: &Path, columns: &Columns, given: &Columns) -> Result<Vec<Row>>
     ensure!(!rows.is_empty(), "the roster {shown} has no students");
 
     // One column serves everyone, so that the gradebook can be joined on it: the named one, or the fullest.
-    let gaps = |at: &usize| {
-        rows.iter()
-            .filter(|row| row.student.other_ids[*at].is_empty())
-            .count()
-    };
+    let lacks = |row: &Row, at: usize| row.student.other_ids[at].is_empty();
+    let gaps = |at: &usize| rows.iter().filter(|row| lacks(row, *at)).count();
     let is_named = !places(&header, columns.id.as_deref(), &[]).is_empty();
     let fullest = (0..ids.len()).min_by_key(gaps);
     let column = fullest.filter(|_| !is_named).unwrap_or(0);
@@ -166,10 +161,9 @@ pub fn read(path: &Path, columns: &Columns, given: &Columns) -> Result<Vec<Row>>
             seen.insert(id.clone()),
             "{shown}, line {line}: the id `{id}` is there twice: remove one row"
         );
-        student
-            .other_ids
-            .retain(|other| !other.is_empty() && *other != id);
-        student.other_ids.dedup();
+        let others = &mut student.other_ids;
+        others.retain(|other| !other.is_empty() && *other != id);
+        others.dedup();
         student.id = id;
     }
     Ok(rows)
@@ -182,6 +176,12 @@ fn plain_cell(cell: &str) -> String {
         Some(whole) if whole.parse::<u64>().is_ok() => whole.into(),
         _ => cell,
     }
+}
+
+/// The same for two spellings that differ only in case, spacing, Unicode form or a full stop.
+fn team_key(team: &str) -> String {
+    let plain = String::from_iter(team.nfkc()).to_lowercase();
+    Vec::from_iter(plain.trim_end_matches('.').split_whitespace()).join(" ")
 }
 
 fn is_rounded(id: &str) -> bool {

@@ -7,7 +7,7 @@ use clap::ValueHint;
 use serde_json::json;
 
 use super::{Verdict, console};
-use crate::class::import::{self, Change, Columns, Imported, Outcome, Request};
+use crate::class::import::{self, Change, Columns, Entrant, Imported, Request};
 use crate::process::command_line;
 use crate::text::{self, count};
 
@@ -90,7 +90,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     Ok(Verdict::Good)
 }
 
-fn json_rows(entrant: &Outcome) -> impl Iterator<Item = serde_json::Value> {
+fn json_rows(entrant: &Entrant) -> impl Iterator<Item = serde_json::Value> {
     entrant.member.people.iter().map(|student| {
         json!({
             "label": entrant.member.label, "id": student.id, "name": student.name,
@@ -124,7 +124,7 @@ fn summary(imported: &Imported, out: &Path) -> String {
     text + &format!("Next: tilejudge check GAME --bots-from {out}\n")
 }
 
-fn line(entrant: &Outcome, width: usize) -> String {
+fn line(entrant: &Entrant, width: usize) -> String {
     let (member, label) = (&entrant.member, &entrant.member.label);
     let names = member.people.iter().map(|student| student.name.as_str());
     let names = Vec::from_iter(names.filter(|name| !name.is_empty() && name != label));

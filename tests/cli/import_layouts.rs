@@ -456,7 +456,7 @@ fn work_that_lacks_something_is_a_problem() {
     let (bot, game) = (python(""), dir.read("starter/game.py"));
     let cargo = "[package]\nname = 'a'\n[dependencies]\nrand = '0.8'";
     let (helped, windows) = (python("import helper"), python(r"open('data\\w.json')"));
-    let students: [(&str, Tree); 9] = [
+    let students: [(&str, Tree); 11] = [
         ("a", &[("bot.py", &helped)]),
         ("b", &[("bot.py", &helped), ("Helper.py", "")]),
         ("c", &[("Cargo.toml", cargo), ("main.rs", RUST)]),
@@ -469,6 +469,14 @@ fn work_that_lacks_something_is_a_problem() {
         ("g", &[("bot.py", "def main():\n    print('ready')")]),
         ("h", &[("bot.py", &windows), ("data/w.json", "")]),
         ("i", &[("bot.py", &python("!pip install numpy"))]),
+        (
+            "j",
+            &[("main.c", CPP), ("Makefile", "bot:\n\tcc -DWAIT=0 main.c")],
+        ),
+        (
+            "k",
+            &[("main.c", CPP), ("old.c", ""), ("Makefile", "bot: main.c")],
+        ),
     ];
     let causes = [
         "needs `helper`",
@@ -480,6 +488,8 @@ fn work_that_lacks_something_is_a_problem() {
         "nothing calls",
         "that file is data/w.json",
         "a notebook's commands",
+        "Makefile builds it otherwise",
+        "Makefile builds it otherwise",
     ];
     let lines = import(&dir, &students, "--starter starter");
     for (line, cause) in lines.values().zip(causes) {

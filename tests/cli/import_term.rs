@@ -121,7 +121,7 @@ fn a_team_is_one_entrant_whoever_uploads() {
     let dir = Workdir::new();
     dir.write(
         "roster.csv",
-        "id,name,group\n11,Ada Byron,Red\n12,Bo Chen,Blue_2\n13,Cy Diaz,Red\n14,Di Eze,Blue_2\n",
+        "id,name,group\n11,Ada Byron,Red\n12,Bo Chen,Blue_2\n13,Cy Diaz,ｒed.\n14,Di Eze,Blue_2\n",
     );
     dir.write("moodle/Red_12_assignsubmission_file/bot.py", bot("red"));
     assert_eq!(

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::archive::{self, Archive};
 use super::files::{self, Files};
 use super::intake::Intake;
-use super::systems::{Submission, System};
+use super::systems::{Download, Submission, System};
 use super::time;
 use super::unpacking::{self, Part};
 use crate::class::imported::{ATTEMPTS, Member};
@@ -171,10 +171,10 @@ impl Attempts {
     }
 
     /// Stores the attempts of a download that are new.
-    pub fn add(&mut self, download: &mut Archive, submissions: Vec<Submission>) -> Result<()> {
+    pub fn add(&mut self, download: &mut Download) -> Result<()> {
         self.imports += 1;
         // A name that was ambiguous has been read again, perhaps with a roster.
-        let names = download.names_in("");
+        let names = download.archive.names_in("");
         for old in &mut self.all {
             if old.is_ambiguous && names.contains(&old.source) {
                 old.senders.clear();
@@ -184,9 +184,9 @@ impl Attempts {
         let ignores_case = is_found(".LOCK") || is_found("IMPORTED.CSV");
         let mut known: HashMap<_, usize> =
             self.all.iter().map(Attempt::identity).zip(0..).collect();
-        for mut submission in submissions {
+        for submission in &mut download.submissions {
             process::check_interrupt()?;
-            for version in unpack(download, &mut submission, ignores_case) {
+            for version in unpack(&mut download.archive, submission, ignores_case) {
                 let attempt = Attempt {
                     first_import: self.imports,
                     last_import: self.imports,
@@ -204,6 +204,13 @@ impl Attempts {
             }
         }
         Ok(())
+    }
+
+    /// Records that staff chose one of an entrant's attempts.
+    pub fn choose(&mut self, chosen: usize, theirs: &[usize]) {
+        for &number in theirs {
+            self.all[number - 1].chosen_among = if number == chosen { self.all.len() } else { 0 };
+        }
     }
 
     /// The attempts that may count, latest first. Staff's choice rules out all that came before it.

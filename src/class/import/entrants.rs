@@ -20,11 +20,42 @@ pub struct Entrant {
     pub attempts: Vec<usize>,
     /// For some of the attempts, why they may be someone else's.
     pub doubts: HashMap<usize, String>,
-    /// What the last import recorded, or a new label and alias.
+    /// Their record. Until their folder is written, it is the last import's, or just a new label and alias.
     pub member: Member,
+    pub change: Change,
+    /// Why this may not be their own latest work, run as they meant, and how to settle it.
+    pub problems: Vec<String>,
+}
+
+/// How an entrant's folder compares with the earlier import's.
+#[derive(Clone, Copy, Default, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Change {
+    #[default]
+    New,
+    Changed,
+    Unchanged,
+    /// The attempt that counts is not in this download.
+    Kept,
 }
 
 impl Entrant {
+    pub fn status(&self) -> &'static str {
+        match (self.attempts.is_empty(), self.problems.is_empty()) {
+            (_, false) => "problem",
+            (true, _) => "missing",
+            _ => "ok",
+        }
+    }
+
+    /// What was sent, and then what is wrong.
+    pub fn found(&self) -> String {
+        let mut parts = vec![self.member.found.clone()];
+        let unsaid = |problem: &&String| !self.member.found.contains(*problem);
+        parts.extend(self.problems.iter().filter(unsaid).cloned());
+        parts.join("; ")
+    }
+
     fn of(student: Student) -> Self {
         Self {
             people: vec![student],
@@ -182,7 +213,7 @@ fn form_teams(students: Vec<Entrant>, attempts: &Attempts, earlier: &[Member]) -
         let latest = attempts.ranked(&entrant.attempts).first().copied();
         let group = latest.map_or(&[][..], |number| &attempts.get(number).senders);
         let key = if !student.team.is_empty() {
-            student.team.to_lowercase()
+            student.team.clone()
         } else if group.len() > 1 && !split.contains_key(&student.id) {
             let mut members = Vec::from_iter(group.iter().map(|it| (&*it.name, &*it.account)));
             members.sort_unstable();
@@ -194,9 +225,6 @@ fn form_teams(students: Vec<Entrant>, attempts: &Attempts, earlier: &[Member]) -
             continue;
         };
         let team = teams.entry(key).or_default();
-        if let Some(first) = team.people.first() {
-            student.team.clone_from(&first.team);
-        }
         team.people.extend(entrant.people);
         team.doubts.extend(entrant.doubts);
         team.attempts.extend(entrant.attempts);

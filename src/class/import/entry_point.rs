@@ -6,34 +6,29 @@ use super::project::Project;
 use super::source::Source;
 use crate::entrants::MANIFEST;
 
-/// Why a file may be the bot, from the surest reason to the weakest.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Sign {
-    Declared,
-    StartsBot,
-    UsesProtocol,
-    StartersName,
-    UsualName,
-    StartersFunctions,
-}
-
-fn sign(project: &Project, file: &Source) -> Option<Sign> {
-    let has_guard = file.text.contains("__main__") || file.text.contains("require.main");
-    let is_module = file.is_script && !has_guard && project.imports(&file.path);
-    let is_program = file.can_run && !is_module;
-    if npm_start(&file.path, &project.files).is_some() {
-        Some(Sign::Declared)
-    } else if is_program && (file.speaks || project.starter.is_started_by(file)) {
-        Some(Sign::StartsBot)
-    } else if is_program && project.used_by(file).iter().any(|used| used.speaks) {
-        Some(Sign::UsesProtocol)
-    } else if project.starter.names_main(&file.path) {
-        Some(Sign::StartersName)
-    } else if is_program && has_usual_name(file) {
-        Some(Sign::UsualName)
-    } else {
-        (is_program && project.starter.is_copied_by(file)).then_some(Sign::StartersFunctions)
+/// The files that have the surest sign of being the bot that any file has.
+fn candidates(project: &Project) -> Vec<&Source> {
+    let starter = &project.starter;
+    let is_program = |file: &Source| {
+        let has_guard = file.text.contains("__main__") || file.text.contains("require.main");
+        let is_module = file.is_script && !has_guard && project.imports(&file.path);
+        file.can_run && !is_module
+    };
+    let signs: [&dyn Fn(&Source) -> bool; 6] = [
+        &|file| npm_start(&file.path, &project.files).is_some(),
+        &|file| is_program(file) && (file.speaks || starter.is_started_by(file)),
+        &|file| is_program(file) && project.used_by(file).iter().any(|used| used.speaks),
+        &|file| starter.names_main(&file.path),
+        &|file| is_program(file) && has_usual_name(file),
+        &|file| is_program(file) && starter.is_copied_by(file),
+    ];
+    for has_sign in signs {
+        let found = Vec::from_iter(project.own.iter().filter(|file| has_sign(file)));
+        if !found.is_empty() {
+            return found;
+        }
     }
+    Vec::new()
 }
 
 fn has_usual_name(file: &Source) -> bool {
@@ -43,13 +38,7 @@ fn has_usual_name(file: &Source) -> bool {
 /// The files that may be the bot, with the likeliest first, and whether that one stands out enough to play.
 pub fn find(project: &Project) -> (Vec<&Source>, bool) {
     let starter = &project.starter;
-    let signs = Vec::from_iter(project.own.iter().map(|file| sign(project, file)));
-    let Some(surest) = signs.iter().flatten().min() else {
-        return (Vec::new(), false);
-    };
-    let signed = project.own.iter().zip(&signs);
-    let surest = signed.filter(|(_, sign)| sign.as_ref() == Some(surest));
-    let mut found = Vec::from_iter(surest.map(|(file, _)| file));
+    let mut found = candidates(project);
     let rank = |file: &&Source| {
         let is_main = starter.names_main(&file.path);
         (
@@ -59,10 +48,11 @@ pub fn find(project: &Project) -> (Vec<&Source>, bool) {
         )
     };
     found.sort_by_key(rank);
-    let (entry, name) = (found[0], stem(&found[0].path));
-    if found.get(1).map(rank) == Some(rank(&entry)) {
-        return (found, false);
-    }
+    let (entry, name) = match found[..] {
+        [] => return (found, false),
+        [first, second, ..] if rank(&first) == rank(&second) => return (found, false),
+        [first, ..] => (first, stem(&first.path)),
+    };
     // The starter's manifest, if the student kept it beside the main file, says that this plays.
     let manifests = project.files.keys().filter(|it| file_name(it) == MANIFEST);
     let beside = format!("{}{MANIFEST}", folder_of(&entry.path));

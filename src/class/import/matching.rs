@@ -105,58 +105,46 @@ impl Roster {
     /// Finds every sender, and then weighs each match against the others.
     pub fn claims<'a>(&self, attempts: &'a Attempts) -> Vec<Claim<'a>> {
         let mut claims = Vec::new();
+        for (number, attempt) in (1..).zip(&attempts.all) {
+            claims.extend(attempt.senders.iter().map(|sender| Claim {
+                number,
+                attempt,
+                sender,
+                found: self.find(sender, attempt.system == Some(System::Moodle)),
+            }));
+        }
         let mut accounts_of_row = HashMap::<_, HashSet<&str>>::new();
         let (mut systems_with_ids, mut renumbered_imports) = (HashSet::new(), HashSet::new());
-        for (number, attempt) in (1..).zip(&attempts.all) {
-            let is_moodle = attempt.system == Some(System::Moodle);
-            for sender in &attempt.senders {
-                let found = self.find(sender, is_moodle);
-                if let Match::ById(row) | Match::ByName(row) = found {
-                    let accounts = accounts_of_row.entry((attempt.last_import, row));
-                    accounts.or_default().insert(&sender.account);
-                }
-                match found {
-                    Match::ById(_) if !is_moodle && self.has_id(&sender.account) => {
-                        systems_with_ids.insert(attempt.system);
-                    }
-                    Match::ByName(_) if is_moodle => {
-                        renumbered_imports.insert(attempt.last_import);
-                    }
-                    _ => {}
-                }
-                claims.push(Claim {
-                    number,
-                    attempt,
-                    sender,
-                    found,
-                });
+        for claim in &claims {
+            let (system, import) = (claim.attempt.system, claim.attempt.last_import);
+            if let Match::ById(row) | Match::ByName(row) = claim.found {
+                let accounts = accounts_of_row.entry((import, row)).or_default();
+                accounts.insert(&claim.sender.account);
+            }
+            let is_moodle = system == Some(System::Moodle);
+            if is_moodle && matches!(claim.found, Match::ByName(_)) {
+                renumbered_imports.insert(import);
+            }
+            // A folder may bear an id or a name.
+            let has_ids = !is_moodle && system != Some(System::Folders);
+            if has_ids
+                && matches!(claim.found, Match::ById(_))
+                && self.has_id(&claim.sender.account)
+            {
+                systems_with_ids.insert(system);
             }
         }
-        // A folder may bear an id or a name.
-        systems_with_ids.remove(&Some(System::Folders));
-        for Claim {
-            attempt,
-            sender,
-            found,
-            ..
-        } in &mut claims
-        {
-            *found = match *found {
+        for claim in &mut claims {
+            let (system, import) = (claim.attempt.system, claim.attempt.last_import);
+            // The numbers on another assignment's worksheet do not tell namesakes apart.
+            let is_chance = renumbered_imports.contains(&import)
+                && self.with(Key::Name(letters(&claim.sender.name))).len() > 1
+                && !self.has_id(&claim.sender.account);
+            claim.found = match claim.found {
                 // Two accounts of one download are two people.
-                Match::ByName(row) if accounts_of_row[&(attempt.last_import, row)].len() > 1 => {
-                    Match::Ambiguous
-                }
-                Match::ByName(row) if systems_with_ids.contains(&attempt.system) => {
-                    Match::ByNameAlone(row)
-                }
-                // The numbers on another assignment's worksheet do not tell namesakes apart.
-                Match::ById(_)
-                    if renumbered_imports.contains(&attempt.last_import)
-                        && self.with(Key::Name(letters(&sender.name))).len() > 1
-                        && !self.has_id(&sender.account) =>
-                {
-                    Match::Ambiguous
-                }
+                Match::ByName(row) if accounts_of_row[&(import, row)].len() > 1 => Match::Ambiguous,
+                Match::ByName(row) if systems_with_ids.contains(&system) => Match::ByNameAlone(row),
+                Match::ById(_) if is_chance => Match::Ambiguous,
                 found => found,
             };
         }
@@ -168,7 +156,7 @@ impl Roster {
         let by_name = self.with(Key::Name(name.clone()));
         // A team's number in Moodle may equal a participant's, so its name comes before any id.
         if let (members @ [first, ..], []) = (self.with(Key::Team(name.clone())), by_name) {
-            let team = |row: &usize| self.rows[*row].student.team.to_lowercase();
+            let team = |row: &usize| &self.rows[*row].student.team;
             return match members.iter().all(|row| team(row) == team(first)) {
                 true => Match::Team(*first),
                 false => Match::Ambiguous,
@@ -179,11 +167,8 @@ impl Roster {
         // Under Moodle's blind marking, the folder's name is the worksheet's identifier.
         let blind = format!("{name}{account}");
         let kind = if is_moodle { Key::Participant } else { Key::Id };
-        let mut by_id = [
-            self.with(Key::Id(plain(&sender.other_id))),
-            self.with(kind(account)),
-        ]
-        .concat();
+        let by_other_id = self.with(Key::Id(plain(&sender.other_id)));
+        let mut by_id = [by_other_id, self.with(kind(account))].concat();
         by_id.dedup();
         let agrees = |row: &&usize| {
             let student = &self.rows[**row].student;
@@ -195,12 +180,9 @@ impl Roster {
             (None, &[row], _) => Match::ByName(row),
             (None, [_, _, ..], _) => Match::Ambiguous,
             // Moodle numbers students anew in each assignment, so its number alone tells nothing.
-            (None, [], &[row]) if !is_moodle => {
-                match may_be(sender, &self.rows[row].student.name) {
-                    true => Match::ById(row),
-                    false => Match::ByIdAlone(row),
-                }
-            }
+            (None, [], _) if is_moodle => Match::Absent,
+            (None, [], &[row]) if may_be(sender, &self.rows[row].student.name) => Match::ById(row),
+            (None, [], &[row]) => Match::ByIdAlone(row),
             (None, [], _) => Match::Absent,
         }
     }

@@ -30,13 +30,11 @@ use anyhow::{Context, Result, bail, ensure};
 use jiff::Zoned;
 use jiff::tz::TimeZone;
 
-use archive::Archive;
 use attempts::Attempts;
-use entrants::Entrant;
+pub use entrants::{Change, Entrant};
 use matching::Roster;
-pub use outcome::{Change, Outcome};
 use starter::Starter;
-use systems::Sorted;
+use systems::Download;
 pub use systems::System;
 pub use time::due;
 
@@ -58,10 +56,9 @@ pub struct Request<'a> {
     pub choices: &'a [(String, usize)],
 }
 
-#[derive(Default)]
 pub struct Imported {
     pub system: Option<System>,
-    pub entrants: Vec<Outcome>,
+    pub entrants: Vec<Entrant>,
     /// The download's files and folders that are nobody's.
     pub strays: BTreeSet<String>,
     /// The deadline, if it was applied to this download.
@@ -83,20 +80,21 @@ pub fn import(request: &Request) -> Result<Imported> {
     let mut attempts = Attempts::open(out, &mut earlier)?;
     attempts.columns = request.columns.or(&attempts.columns);
     let roster = read_roster(request, &attempts.columns)?;
-    let download = request
-        .download
-        .map(|path| sort(path, request, &roster, &attempts));
-    let download = download.transpose()?;
-    let _lock = lock.map_or_else(|| lock_new(out), Ok)?;
-
-    let (mut imported, mut held_back) = (Imported::default(), Default::default());
-    if let Some((mut download, sorted)) = download {
-        (imported.system, imported.strays) = (Some(sorted.system), sorted.strays);
-        held_back = sorted.held_back;
-        attempts.add(&mut download, sorted.submissions)?;
+    let mut download = match request.download {
+        Some(path) => Some(Download::open(path, &roster, &attempts)?),
+        None => None,
+    };
+    if request.due.is_some() && download.as_ref().is_some_and(|it| !it.has_times()) {
+        bail!("--due needs the time of each submission, and this download has none: leave it out");
     }
-    let entrants = entrants::gather(&attempts, &roster, &earlier, taken);
-    choose(request.choices, &entrants, &mut attempts)?;
+    let _lock = lock.map_or_else(|| lock_new(out), Ok)?;
+    if let Some(download) = &mut download {
+        attempts.add(download)?;
+    }
+    let mut entrants = entrants::gather(&attempts, &roster, &earlier, taken);
+    for (label, number) in request.choices {
+        attempts.choose(*number, attempts_of(label, *number, &entrants)?);
+    }
 
     records::save(&out.join(imported::UNFINISHED), "")?;
     attempts.save()?;
@@ -114,39 +112,33 @@ pub fn import(request: &Request) -> Result<Imported> {
         due: due.as_ref(),
         is_due_new: request.due.is_some(),
     };
-    for entrant in entrants {
+    for entrant in &mut entrants {
         process::check_interrupt()?;
-        let mut outcome = class.settle(entrant)?;
-        let lookalike = outcome.attempts.iter().find_map(|it| held_back.get(it));
-        outcome.problems.extend(lookalike.cloned());
-        imported.entrants.push(outcome);
+        class.settle(entrant)?;
+        let held_back = |number| download.as_ref()?.held_back.get(number).cloned();
+        let lookalike = entrant.attempts.iter().find_map(held_back);
+        entrant.problems.extend(lookalike);
     }
-    imported::write(out, imported.entrants.iter().map(|outcome| &outcome.member))?;
+    imported::write(out, entrants.iter().map(|entrant| &entrant.member))?;
     fs::remove_file(out.join(imported::UNFINISHED))?;
-    let mut latest = attempts
-        .all
-        .iter()
-        .filter(|it| it.last_import == attempts.imports);
-    if latest.any(|attempt| !attempt.time.is_empty()) {
-        imported.due = due.as_ref().map(time::spell);
-    }
-    Ok(imported)
+    let is_timed = download.as_ref().is_none_or(Download::has_times);
+    Ok(Imported {
+        entrants,
+        due: due.filter(|_| is_timed).as_ref().map(time::spell),
+        system: download.as_ref().map(|it| it.system),
+        strays: download.map(|it| it.strays).unwrap_or_default(),
+    })
 }
 
 /// Refuses an `--out` that is inside an input, or is not a class's. Gives the names in it, in lower case.
 fn check_out(request: &Request) -> Result<HashSet<String>> {
     let (out, shown) = (request.out, request.out.display());
     let absolute = std::path::absolute(out)?;
-    let existing = absolute
-        .ancestors()
-        .find_map(|it| process::canonicalize(it).ok());
-    for input in request
-        .starters
-        .iter()
-        .map(PathBuf::as_path)
-        .chain(request.download)
-    {
-        if let (Some(out), Ok(real)) = (&existing, process::canonicalize(input))
+    let real = |path| process::canonicalize(path).ok();
+    let existing = absolute.ancestors().find_map(real);
+    let starters = request.starters.iter().map(PathBuf::as_path);
+    for input in starters.chain(request.download) {
+        if let (Some(out), Some(real)) = (&existing, real(input))
             && out.starts_with(real)
         {
             let input = input.display();
@@ -156,23 +148,19 @@ fn check_out(request: &Request) -> Result<HashSet<String>> {
     let mut names = HashSet::new();
     if out.exists() {
         let listing = fs::read_dir(out).with_context(|| format!("cannot use --out {shown}"))?;
-        names.extend(
-            listing
-                .flatten()
-                .map(|it| it.file_name().to_string_lossy().to_lowercase()),
-        );
+        for entry in listing.flatten() {
+            names.insert(entry.file_name().to_string_lossy().to_lowercase());
+        }
     }
-    if !names.contains(imported::FILE) {
-        ensure!(
-            request.download.is_some(),
-            "{shown} holds no earlier import: name a download"
-        );
-        ensure!(
-            names.iter().all(|name| name.starts_with('.')),
-            "--out {shown} holds other files, and no earlier import: choose a new folder"
-        );
+    if names.contains(imported::FILE) {
+        Ok(names)
+    } else if request.download.is_none() {
+        bail!("{shown} holds no earlier import: name a download")
+    } else if names.iter().any(|name| !name.starts_with('.')) {
+        bail!("--out {shown} holds other files, and no earlier import: choose a new folder")
+    } else {
+        Ok(names)
     }
-    Ok(names)
 }
 
 fn lock_new(out: &Path) -> Result<RunFolder> {
@@ -187,12 +175,10 @@ fn lock_new(out: &Path) -> Result<RunFolder> {
 
 /// The starters that are given, or else those that were kept.
 fn read_starters(request: &Request) -> Result<Vec<Starter>> {
-    let paths = match request.starters {
-        [] => &imported::starters(request.out)
-            .take_while(|it| it.is_dir())
-            .collect(),
-        given => &given.to_vec(),
-    };
+    let mut paths = request.starters.to_vec();
+    if paths.is_empty() {
+        paths.extend(imported::starters(request.out).take_while(|it| it.is_dir()));
+    }
     paths.iter().map(|path| Starter::read(path)).collect()
 }
 
@@ -207,61 +193,17 @@ fn read_roster(request: &Request, columns: &Columns) -> Result<Roster> {
     Ok(Roster::new(rows))
 }
 
-/// Sorts a download into attempts, and refuses one that has none, or no times for `--due`.
-fn sort(
-    path: &Path,
-    request: &Request,
-    roster: &Roster,
-    earlier: &Attempts,
-) -> Result<(Archive, Sorted)> {
-    let mut download = Archive::open(path)?;
-    let real = process::canonicalize(path)?;
-    let title = real.file_name().unwrap_or_default().to_string_lossy();
-    let sorted = systems::sort(
-        &mut download,
-        title.trim_end_matches(".zip"),
-        roster,
-        earlier,
-    )?;
-    let shown = path.display();
+/// The attempts of the entrant for whom staff chose attempt `number`.
+fn attempts_of<'a>(label: &str, number: usize, entrants: &'a [Entrant]) -> Result<&'a [usize]> {
+    let labels = Vec::from_iter(entrants.iter().map(|it| it.member.label.as_str()));
+    let place = labels.iter().position(|known| *known == label);
+    let place = place.ok_or_else(|| text::unknown("--attempt label", label, &labels))?;
+    let theirs = &entrants[place].attempts;
     ensure!(
-        !sorted.submissions.is_empty() || !sorted.held_back.is_empty(),
-        "{shown} holds no submissions: give the bulk download of Canvas, Moodle, Blackboard, \
-         Gradescope or GitHub Classroom, or a folder that holds a folder for each student"
+        theirs.contains(&number),
+        "{label} has no attempt {number}: their attempts are {theirs:?}"
     );
-    let has_times = sorted
-        .submissions
-        .iter()
-        .any(|it| !it.attempt.time.is_empty());
-    ensure!(
-        request.due.is_none() || has_times,
-        "--due needs the time of each submission, and {shown} has none: leave it out"
-    );
-    Ok((download, sorted))
-}
-
-/// Records the attempts that staff have chosen.
-fn choose(
-    choices: &[(String, usize)],
-    entrants: &[Entrant],
-    attempts: &mut Attempts,
-) -> Result<()> {
-    for (label, number) in choices {
-        let Some(entrant) = entrants.iter().find(|it| it.member.label == *label) else {
-            let labels = Vec::from_iter(entrants.iter().map(|it| it.member.label.as_str()));
-            return Err(text::unknown("--attempt label", label, &labels));
-        };
-        let theirs = &entrant.attempts;
-        ensure!(
-            theirs.contains(number),
-            "{label} has no attempt {number}: their attempts are {theirs:?}"
-        );
-        let count = attempts.all.len();
-        for other in theirs {
-            attempts.all[other - 1].chosen_among = if other == number { count } else { 0 };
-        }
-    }
-    Ok(())
+    Ok(theirs)
 }
 
 /// Keeps the starters, the roster and the deadline that were given, for the next import.
@@ -293,10 +235,8 @@ fn retire(out: &Path, earlier: &[Member], entrants: &[Entrant], store: &Path) ->
         let home = out.join(&gone.label);
         if home.exists() && fs::remove_dir(&home).is_err() {
             // The instructor may have edited these files, so they are kept.
-            process::rename(
-                &home,
-                store.join(format!("{}-{}", gone.label, gone.attempt)),
-            )?;
+            let name = format!("{}-{}", gone.label, gone.attempt);
+            process::rename(&home, store.join(name))?;
         }
     }
     Ok(())

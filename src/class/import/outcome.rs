@@ -5,8 +5,8 @@ use std::path::Path;
 use anyhow::Result;
 use jiff::Zoned;
 
-use super::attempts::{Attempt, Attempts};
-use super::entrants::Entrant;
+use super::attempts::Attempts;
+use super::entrants::{Change, Entrant};
 use super::files::{self, Files};
 use super::layout::{self, Work};
 use super::starter::Starter;
@@ -19,45 +19,6 @@ use crate::records::cells;
 
 const MAX_LINE_CHARS: usize = 1000;
 
-/// What became of one entrant.
-pub struct Outcome {
-    pub member: Member,
-    pub change: Change,
-    /// Why this may not be their own latest work, run as they meant, and how to settle it.
-    pub problems: Vec<String>,
-    /// The numbers of all their attempts.
-    pub attempts: Vec<usize>,
-}
-
-/// How an entrant's folder compares with the earlier import's.
-#[derive(Clone, Copy, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Change {
-    New,
-    Changed,
-    Unchanged,
-    /// The attempt that counts is not in this download.
-    Kept,
-}
-
-impl Outcome {
-    pub fn status(&self) -> &'static str {
-        match (self.attempts.is_empty(), self.problems.is_empty()) {
-            (_, false) => "problem",
-            (true, _) => "missing",
-            _ => "ok",
-        }
-    }
-
-    /// What was sent, and then what is wrong.
-    pub fn found(&self) -> String {
-        let mut parts = vec![self.member.found.clone()];
-        let unsaid = |problem: &&String| !self.member.found.contains(*problem);
-        parts.extend(self.problems.iter().filter(unsaid).cloned());
-        parts.join("; ")
-    }
-}
-
 pub struct Class<'a> {
     pub folder: &'a Path,
     pub attempts: &'a Attempts,
@@ -68,51 +29,39 @@ pub struct Class<'a> {
 
 impl Class<'_> {
     /// Writes an entrant's folder. If their work is the same, it keeps any build and any edits by staff.
-    pub fn settle(&self, mut entrant: Entrant) -> Result<Outcome> {
-        let before = &entrant.member;
-        let mut member = Member {
+    pub fn settle(&self, entrant: &mut Entrant) -> Result<()> {
+        let before = entrant.member.clone();
+        let (member, home) = (&mut entrant.member, self.folder.join(&before.label));
+        *member = Member {
             label: before.label.clone(),
             alias: before.alias.clone(),
-            people: entrant.people,
+            people: entrant.people.clone(),
             found: "nothing was submitted".into(),
             ..Member::default()
         };
-        let (mut work, mut doubt) = (Work::default(), None);
+        let (mut work, mut doubt, mut is_kept) = (Work::default(), None, false);
         if !entrant.attempts.is_empty() {
             (member.attempt, work, doubt) = self.choose(&member.label, &entrant.attempts)?;
-            self.describe(&mut member, &work);
+            self.describe(member, &work, &before);
+            is_kept = self.attempts.get(member.attempt).last_import < self.attempts.imports;
         }
-        let home = self.folder.join(&member.label);
-        let is_in_download =
-            |number| self.attempts.get(number).last_import == self.attempts.imports;
-        let change = if !home.exists() {
-            Change::New
-        } else if member.version() != before.version() {
-            Change::Changed
-        } else if member.attempt > 0 && !is_in_download(member.attempt) {
-            Change::Kept
-        } else {
-            Change::Unchanged
+        entrant.change = match home.exists() {
+            false => Change::New,
+            true if member.version() != before.version() => Change::Changed,
+            true if is_kept => Change::Kept,
+            true => Change::Unchanged,
         };
-        if matches!(change, Change::New | Change::Changed) {
+        if matches!(entrant.change, Change::New | Change::Changed) {
             files::replace_folder(&home, &work.files, &self.attempts.folder)?;
-        } else if !work.problems.is_empty() && is_mended(&home, &work) {
-            work.problems.clear();
         }
-        if member.attempt > 0 {
-            self.keep_late_marks(&mut member, before, change);
-            if work.problems.is_empty() {
-                work.problems.extend(cannot_play(&home));
-            }
+        if !work.problems.is_empty() && !is_mended(&home, &work) {
+            entrant.problems = work.problems;
+        } else if member.attempt > 0 {
+            entrant.problems.extend(cannot_play(&home));
         }
-        work.problems.extend(doubt);
-        work.problems.extend(entrant.doubts.remove(&member.attempt));
-        Ok(Outcome {
-            member,
-            change,
-            problems: work.problems,
-            attempts: entrant.attempts,
-        })
+        let doubts = [doubt, entrant.doubts.remove(&member.attempt)];
+        entrant.problems.extend(doubts.into_iter().flatten());
+        Ok(())
     }
 
     /// The latest attempt that has a bot, or else the latest, and any doubt of that choice.
@@ -132,19 +81,16 @@ impl Class<'_> {
                 return Ok((number, older, Some(doubt)));
             }
         }
-        let mut doubt = None;
-        if let Some(&other) = ranked.get(1) {
+        let may_be_later = |&&other: &&usize| {
             let [new, old] = [latest.max(other), latest.min(other)].map(|it| self.attempts.get(it));
             // The first release's digest is of the folder, with the starter's files.
-            let is_same = new.digest == old.digest
-                || self.attempts.get(other).digest == files::digest(&work.files);
-            if new.compare(old).is_none() && !is_same {
-                let (plays, other) = (name(latest), name(other));
-                doubt = Some(format!(
-                    "{plays} plays, but {other} may be the later: {settle}"
-                ));
-            }
-        }
+            let is_same = new.digest == old.digest || old.digest == files::digest(&work.files);
+            new.compare(old).is_none() && !is_same
+        };
+        let doubt = ranked.get(1).filter(may_be_later).map(|&other| {
+            let (plays, other) = (name(latest), name(other));
+            format!("{plays} plays, but {other} may be the later: {settle}")
+        });
         Ok((latest, work, doubt))
     }
 
@@ -169,50 +115,33 @@ impl Class<'_> {
     }
 
     /// Fills in what the member's attempt, and the work in it, say of them.
-    fn describe(&self, member: &mut Member, work: &Work) {
+    fn describe(&self, member: &mut Member, work: &Work, before: &Member) {
         let attempt = self.attempts.get(member.attempt);
         // With nothing to play, the student's feedback gives this as the reason.
-        let found = if work.files.is_empty() {
-            &work.problems
-        } else {
-            &work.notes
+        let found = match work.files.is_empty() {
+            true => work.problems.join("; "),
+            false => work.notes.join("; "),
         };
-        member.found = cells::one_line(&found.join("; "), MAX_LINE_CHARS);
+        member.found = cells::one_line(&found, MAX_LINE_CHARS);
         member.account.clone_from(&attempt.senders[0].account);
         if attempt.system.is_none() {
             member.digest.clone_from(&attempt.digest);
         } else if !work.files.is_empty() {
             member.digest = files::digest(&work.files);
         }
-        let is_late = attempt.is_late || self.is_past_due(attempt);
+        // A time with no offset, as Blackboard gives, is in the deadline's zone.
+        let sent = (self.due).and_then(|due| time::parse(&attempt.time, due.time_zone()));
+        let is_late = attempt.is_late || sent.as_ref() > self.due;
+        // The instructor may have corrected a mark, so it stands until there is new work or a new deadline.
+        let was_released = before.attempt > 0 && self.attempts.get(before.attempt).system.is_none();
+        let is_same_work = member.attempt == before.attempt
+            || was_released && member.version() == before.version();
+        let keeps_marks = is_same_work && !(self.is_due_new && sent.is_some());
         for student in &mut member.people {
-            student.late = is_late;
+            let known = before.people.iter().find(|it| it.id == student.id);
+            student.late = known.filter(|_| keeps_marks).map_or(is_late, |it| it.late);
             if let Some(System::Moodle | System::Gradescope | System::Folders) = attempt.system {
                 student.download_folder.clone_from(&attempt.source);
-            }
-        }
-    }
-
-    /// A time with no offset, as Blackboard gives, is in the deadline's zone.
-    fn is_past_due(&self, attempt: &Attempt) -> bool {
-        let is_after =
-            |due: &Zoned| time::parse(&attempt.time, due.time_zone()).is_some_and(|it| it > *due);
-        self.due.is_some_and(is_after)
-    }
-
-    /// The instructor may have corrected a mark, so it stands until there is new work or a new deadline.
-    fn keep_late_marks(&self, member: &mut Member, before: &Member, change: Change) {
-        let was_released = before.attempt > 0 && self.attempts.get(before.attempt).system.is_none();
-        let is_same_work =
-            member.attempt == before.attempt || was_released && change == Change::Unchanged;
-        let is_retimed = self.is_due_new && !self.attempts.get(member.attempt).time.is_empty();
-        for student in member
-            .people
-            .iter_mut()
-            .filter(|_| is_same_work && !is_retimed)
-        {
-            if let Some(known) = before.people.iter().find(|it| it.id == student.id) {
-                student.late = known.late;
             }
         }
     }
@@ -220,23 +149,20 @@ impl Class<'_> {
 
 /// Whether staff have settled the problems: by changing the code, or a file that a problem names.
 fn is_mended(home: &Path, work: &Work) -> bool {
-    let watched = |files: &Files| {
-        let is_watched = |path: &str| {
-            files::is_code(path)
-                || path.ends_with("Cargo.lock")
-                || work.problems.iter().any(|it| it.contains(path))
-        };
-        let watched = files.iter().filter(|(path, _)| is_watched(path));
-        Vec::from_iter(watched.map(|(path, file)| (path.clone(), file.bytes.clone())))
+    let Ok(now) = archive::read_all(home) else {
+        return false;
     };
-    archive::read_all(home).is_ok_and(|now| watched(&now) != watched(&work.files))
+    let is_named = |path: &String| work.problems.iter().any(|it| it.contains(path));
+    let is_watched =
+        |path: &&String| files::is_code(path) || path.ends_with("Cargo.lock") || is_named(path);
+    let bytes = |files: &Files, path| files.get(path).map(|file| file.bytes.clone());
+    let mut watched = now.keys().chain(work.files.keys()).filter(is_watched);
+    watched.any(|path| bytes(&now, path) != bytes(&work.files, path))
 }
 
 /// The game is not known here, so a folder is a problem only if it can play none.
 fn cannot_play(home: &Path) -> Option<String> {
-    let errors = GAME_NAMES
-        .iter()
-        .map(|game| recipes::for_path(home, &[], game).err());
-    let errors: Vec<_> = errors.collect::<Option<_>>()?;
+    let error = |game: &&str| recipes::for_path(home, &[], game).err();
+    let errors: Vec<_> = GAME_NAMES.iter().map(error).collect::<Option<_>>()?;
     Some(format!("{:#}", errors[0]).replace('\n', " "))
 }

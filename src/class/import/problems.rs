@@ -32,6 +32,7 @@ pub fn of_bot(project: &Project, entry: &Source, folder: &Files) -> Vec<String> 
         missing_crate(folder).filter(|_| extension(&entry.path) == "rs"),
         missed_file(&used, folder),
         never_called(project, entry),
+        other_build(project, &used),
     ];
     found.into_iter().flatten().collect()
 }
@@ -117,6 +118,28 @@ fn missed_file(used: &[&Source], folder: &Files) -> Option<String> {
         Some(format!(
             "{path} names `{quoted}`, but that file is {real}: move it in their folder, or correct the path"
         ))
+    })
+}
+
+/// Looks for a build of the student's own that is not the default one: it defines a macro that
+/// the code uses, or it leaves out some of the source.
+fn other_build(project: &Project, used: &[&Source]) -> Option<String> {
+    let is_build =
+        |path: &str| ["makefile", "cmakelists.txt"].contains(&&*file_name(path).to_lowercase());
+    let (path, build) = project.files.iter().find(|(path, _)| is_build(path))?;
+    let text = build.text();
+    let words = text.split(|letter: char| !letter.is_alphanumeric() && !"_-".contains(letter));
+    let mut macros = words.filter_map(|word| word.strip_prefix("-D"));
+    let is_used = |name: &str| !name.is_empty() && used.iter().any(|it| it.text.contains(name));
+    let is_listed = |file: &Source| text.contains(file_name(&file.path));
+    let is_left_out = |file: &&Source| {
+        let is_unit = ["c", "cpp"].contains(&&*extension(&file.path)) && !file.can_run;
+        is_unit && !is_listed(file) && !text.contains(&format!("{}.o", stem(&file.path)))
+    };
+    let differs = macros.any(is_used)
+        || is_listed(used[0]) && !text.contains('*') && used.iter().any(is_left_out);
+    (differs && !used[0].is_script && !project.starter.gave(path, build)).then(|| {
+        format!("{path} builds it otherwise than the default command: put a bot.toml in their folder, with `build` and `run`")
     })
 }
 

@@ -14,6 +14,8 @@ pub struct Project {
     pub files: Files,
     /// The source that the student wrote or changed, less their tests.
     pub own: Vec<Source>,
+    /// The words in the names of the modules that any of it imports.
+    imported: HashSet<String>,
     pub starter: Starter,
     /// The manifests that the student wrote or changed.
     pub manifests: Vec<String>,
@@ -35,19 +37,16 @@ impl Project {
             file_name(path) == MANIFEST && !starters.iter().any(|it| it.gave(path, &files[*path]))
         };
         let manifests = Vec::from_iter(files.keys().filter(is_own_manifest).cloned());
-        let is_flat_crate = files
-            .get("Cargo.toml")
-            .is_some_and(|it| !it.contains(".rs"));
         if manifests.is_empty() {
-            let main = if is_flat_crate {
-                "src/main.rs"
-            } else {
-                &starter.main.path
-            };
-            move_beside(&mut files, main);
+            // A Cargo.toml that names no source file expects `src/main.rs`.
+            match files.get("Cargo.toml") {
+                Some(cargo) if !cargo.contains(".rs") => move_beside(&mut files, "src/main.rs"),
+                _ => move_beside(&mut files, &starter.main.path),
+            }
         }
         let own = own_source(&files, starters);
         Self {
+            imported: own.iter().flat_map(|it| it.imported.clone()).collect(),
             files,
             own,
             starter,
@@ -57,7 +56,7 @@ impl Project {
 
     /// Whether any of the student's source imports this file.
     pub fn imports(&self, path: &str) -> bool {
-        self.own.iter().any(|file| file.imports(path))
+        self.imported.contains(files::stem(path))
     }
 
     /// The student's files that run if `entry` does: what a script imports, or all that is compiled.

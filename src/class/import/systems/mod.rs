@@ -7,8 +7,9 @@ mod gradescope;
 mod moodle;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 pub use canvas::without_copy_number;
 
@@ -17,7 +18,7 @@ use super::attempts::{Attempt, Attempts};
 use super::files::is_source;
 use super::matching::Roster;
 use crate::entrants::{MANIFEST, files};
-use crate::text;
+use crate::{process, text};
 
 /// How many folders may wrap a system's download.
 const MAX_WRAPPERS: usize = 8;
@@ -99,7 +100,9 @@ impl Submission {
     }
 }
 
-pub struct Sorted {
+/// A download, sorted into attempts.
+pub struct Download {
+    pub archive: Archive,
     pub system: System,
     /// In order of account.
     pub submissions: Vec<Submission>,
@@ -109,52 +112,61 @@ pub struct Sorted {
     pub held_back: HashMap<usize, String>,
 }
 
-/// Sorts a download, whose own name is `title`, into attempts.
-pub fn sort(
-    download: &mut Archive,
-    title: &str,
-    roster: &Roster,
-    earlier: &Attempts,
-) -> Result<Sorted> {
-    let known = folders::Known::new(roster, earlier);
-    let mut title = title.to_owned();
-    while let Some(wrapper) = only_folder(&download.names_in(""))
-        && wraps_class(download, &wrapper, &title, &known)
-    {
-        download.enter(&wrapper);
-        title = wrapper.trim_end_matches('/').into();
-    }
-    let names = download.names_in("");
-    let system = System::of(&names);
-    let mut entries = match system {
-        System::Canvas => canvas::entries(&names, roster),
-        System::Moodle => moodle::entries(&names),
-        System::Blackboard => blackboard::entries(download, &names, &known.prefixes),
-        System::Gradescope => gradescope::entries(download, &names)?,
-        System::Folders if is_one_bot(&names) => {
-            bail!("{title} holds one bot, not a class: give the download that has everyone's")
+impl Download {
+    pub fn open(path: &Path, roster: &Roster, earlier: &Attempts) -> Result<Self> {
+        let mut archive = Archive::open(path)?;
+        let known = folders::Known::new(roster, earlier);
+        let real = process::canonicalize(path)?;
+        let name = real.file_name().unwrap_or_default().to_string_lossy();
+        let mut title = name.trim_end_matches(".zip").to_owned();
+        while let Some(wrapper) = only_folder(&archive.names_in(""))
+            && wraps_class(&archive, &wrapper, &title, &known)
+        {
+            archive.enter(&wrapper);
+            title = wrapper.trim_end_matches('/').into();
         }
-        System::Folders => {
-            refuse_mixture(&work_in(&names))?;
-            known.entries(&work_in(&names), &title)
+        let names = archive.names_in("");
+        let system = System::of(&names);
+        let mut entries = match system {
+            System::Canvas => canvas::entries(&names, roster),
+            System::Moodle => moodle::entries(&names),
+            System::Blackboard => blackboard::entries(&mut archive, &names, &known.prefixes),
+            System::Gradescope => gradescope::entries(&mut archive, &names)?,
+            System::Folders if is_one_bot(&names) => {
+                bail!("{title} holds one bot, not a class: give the download that has everyone's")
+            }
+            System::Folders => {
+                refuse_mixture(&work_in(&names))?;
+                known.entries(&work_in(&names), &title)
+            }
+        };
+        ensure!(
+            !entries.is_empty(),
+            "{} holds no submissions: give the bulk download of Canvas, Moodle, Blackboard, \
+             Gradescope or GitHub Classroom, or a folder that holds a folder for each student",
+            path.display()
+        );
+        let mut strays = names;
+        strays.remove(gradescope::METADATA);
+        for entry in &mut entries {
+            strays.remove(&entry.uploads[0].name);
+            entry.attempt.system = Some(system);
         }
-    };
-    let mut strays = names;
-    strays.remove(gradescope::METADATA);
-    for entry in &mut entries {
-        strays.remove(&entry.uploads[0].name);
-        entry.attempt.system = Some(system);
+        Ok(Self {
+            held_back: match system {
+                System::Folders => known.hold_back_lookalikes(&mut entries),
+                _ => HashMap::new(),
+            },
+            submissions: join_attempts(entries),
+            archive,
+            system,
+            strays,
+        })
     }
-    let held_back = match system {
-        System::Folders => known.hold_back_lookalikes(&mut entries),
-        _ => HashMap::new(),
-    };
-    Ok(Sorted {
-        system,
-        submissions: join_attempts(entries),
-        strays,
-        held_back,
-    })
+
+    pub fn has_times(&self) -> bool {
+        (self.submissions.iter()).any(|sent| !sent.attempt.time.is_empty())
+    }
 }
 
 /// Joins the entries that were sent together.
@@ -167,12 +179,8 @@ fn join_attempts(entries: Vec<Submission>) -> Vec<Submission> {
             Some(System::Gradescope) => attempt.source.clone(),
             _ => attempt.time.clone(),
         };
-        let key = (
-            sender.account.clone(),
-            sender.name.clone(),
-            attempt.is_late,
-            which,
-        );
+        let who = (sender.account.clone(), sender.name.clone());
+        let key = (who, attempt.is_late, which);
         if let Some(whole) = joined.get_mut(&key) {
             whole.attempt.sequence = whole.attempt.sequence.max(attempt.sequence);
             whole.uploads.extend(entry.uploads);
