@@ -129,6 +129,7 @@ impl fmt::Display for Findings {
         let failures = self.with(Verdict::Failed).count();
         let summary = match self.with(Verdict::Warning).count() {
             _ if failures > 0 => format!("failed {}", text::count(failures, "step")),
+            0 if self.with(Verdict::Ok).count() == 0 => "was not checked".into(),
             0 => "speaks the protocol".into(),
             count => format!(
                 "speaks the protocol, with {}",

@@ -231,6 +231,11 @@ impl Process {
         Ok(stdout.has_line() || !stdout.peek().trim_ascii().is_empty())
     }
 
+    /// Whether it has certainly not read all of the last message. Only Linux can tell.
+    pub fn is_behind(&self) -> bool {
+        cfg!(target_os = "linux") && self.child.has_unread_input()
+    }
+
     /// The time that the last exchange took.
     pub fn spent(&self) -> Spent {
         self.stopwatch.spent()

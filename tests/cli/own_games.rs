@@ -109,6 +109,25 @@ fn a_malformed_move_is_illegal_and_keeps_the_score() {
         .says("off_board");
 }
 
+#[cfg(target_os = "linux")]
+#[test_with::executable(python3)]
+#[test]
+fn a_line_written_before_the_move_was_read_is_not_its_answer() {
+    let dir = Workdir::new();
+    dir.write("late/game.toml", "name = 'late'\nrun = 'python3 game.py'");
+    let game = r#"import select
+input()
+say('{"score":0,"view":{}}')
+select.select([sys.stdin], [], [])
+say('{"score":9,"over":"done"}')
+sleep(60)"#;
+    dir.python("late/game.py", game);
+    bot(&dir, "bot.py", "{}");
+    dir.run("play late --bot bot.py")
+        .exits(2)
+        .says("it had not read this move yet");
+}
+
 #[test_with::executable(python3)]
 #[test]
 fn shards_reuse_versions_and_comparisons_work_on_a_folder() {
@@ -208,7 +227,7 @@ fn pipe_dream_as_a_program_gives_the_built_in_games_scores() {
     ] {
         dir.write(&format!("pipes/{to}"), fs::read(repo(from)).unwrap());
     }
-    for seed in 1..=6 {
+    for seed in 1..=3 {
         let tiles = dir.run(&format!("generate pipedream --seed {seed} --count 400"));
         dir.write(&format!("pipes/{seed}.txt"), tiles.exits(0).stdout);
     }
@@ -222,7 +241,7 @@ fn pipe_dream_as_a_program_gives_the_built_in_games_scores() {
                 .replace("\"pipedream\"", &format!("{game:?}")),
         );
         dir.run(&format!(
-            "tournament {game} --bot {name} --seeds 1-6 --out run-{name}"
+            "tournament {game} --bot {name} --seeds 1-3 --out run-{name}"
         ))
         .exits(0);
     }

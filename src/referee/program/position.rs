@@ -173,6 +173,8 @@ impl Position for ProgramPosition {
         fields.retain(|name, _| !SHARED_FIELDS.contains(&&**name));
         self.chosen.clear();
         serde_json::to_writer(&mut self.chosen, &fields).expect("JSON can be written again");
+        // Between a value's parts this is only a space, but many readers end a line at it.
+        self.chosen.retain(|&byte| byte != b'\r');
         if self.chosen.len() > MAX_MOVE_BYTES {
             let problem = format!("a move is over {} KiB", MAX_MOVE_BYTES >> 10);
             return Err(BadAnswer::new("line_too_long", problem));

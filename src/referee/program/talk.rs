@@ -147,8 +147,14 @@ impl Talk {
         Err(self.failure(chosen, problem)?.into())
     }
 
-    /// Holds an answer to the limits of a game.
+    /// Holds an answer to its place in the talk, and to the limits of a game.
     fn check(&self, answer: Answer) -> Result<Answer, String> {
+        // On a busy core, a spare line may be written only after the next move has been sent.
+        if let (1.., Some(running)) = (self.turn, &self.running)
+            && running.process.is_behind()
+        {
+            return Err("it had not read this move yet: answer each line once".into());
+        }
         let state = match &answer {
             Answer::Illegal(_) if self.turn == 0 => return Err("`start` cannot be illegal".into()),
             Answer::Illegal(_) => return Ok(answer),

@@ -41,10 +41,11 @@ impl Child {
 
     pub fn has_unread_input(&self) -> bool {
         // At the end that writes, Linux gives the count to the first call and macOS to the second.
-        self.stdin.as_ref().is_some_and(|stdin| {
-            ioctl_fionread(stdin).is_ok_and(|bytes| bytes > 0)
-                || rustix::fs::fstat(stdin).is_ok_and(|pipe| pipe.st_size > 0)
-        })
+        match &self.stdin {
+            Some(stdin) if cfg!(target_os = "linux") => ioctl_fionread(stdin).unwrap_or(0) > 0,
+            Some(stdin) => rustix::fs::fstat(stdin).is_ok_and(|pipe| pipe.st_size > 0),
+            None => false,
+        }
     }
 
     /// Sleeps for `timeout` at most, until the child has written, made room in its stdin, or ended.
