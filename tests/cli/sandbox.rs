@@ -139,10 +139,15 @@ fn a_bot_sees_its_own_files_in_results_and_no_run() {
     dir.run("play pipedream --bot random").exits(0);
     dir.run("play pipedream --bot random --out results/exams/old")
         .exits(0);
-    dir.script("bot.sh", &format!("set -e; echo >>results/best.json; touch results/new\nfind results/ -type f | sort | xargs >&2; {WAITER}"));
+    dir.run("play pipedream --bot random --out earlier")
+        .exits(0);
+    dir.script("bot.sh", &format!("set -e; test ! -e earlier/run.json; echo >>results/best.json; touch results/new\nfind results/ -type f | sort | xargs >&2; {WAITER}"));
     dir.write("bot.toml", "run = 'sh bot.sh'");
     let ran = dir.run("play pipedream --bot . --sandbox --show-stderr");
     ran.exits(0).says("results/best.json results/new\n");
+    dir.shell("mkdir elsewhere; cd elsewhere; tilejudge play pipedream --bot .. --sandbox --show-stderr --out run")
+        .exits(0)
+        .says("results/best.json results/new\n");
     dir.run("tournament pipedream --bot me=. --sandbox --seeds 1 --out results/t")
         .exits(0);
     let said = dir.read("results/t/games/me/uniform-1.stderr");

@@ -1,6 +1,6 @@
 //! The files that a sandbox shows.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::entrants::copies::Listing;
 use crate::entrants::files::{self, LeftOut};
@@ -56,10 +56,15 @@ pub fn own(recipe: &Recipe, settings: &Settings) -> SandboxPaths {
         for (name, reason) in listing.left_out {
             if matches!(reason, LeftOut::Environment | LeftOut::BuildCache) {
                 paths.linked.push(name);
-            } else if RunFolder::is_run(&folder.join(&name)) {
+            } else if holds_runs(&folder.join(&name), reason) {
                 runs.push(name);
             }
         }
+        for run in &runs {
+            let results = run.ancestors().find(|above| above.ends_with(RESULTS));
+            paths.hidden.push(folder.join(results.unwrap_or(run)));
+        }
+        paths.hidden.dedup();
         // `results` is hidden whole, as it may hold thousands of runs. The bot's own files in it are shown again.
         for (name, entry) in listing.entries {
             if entry.path().with_file_name("").ends_with(RESULTS)
@@ -84,6 +89,16 @@ pub fn own(recipe: &Recipe, settings: &Settings) -> SandboxPaths {
         }
     }
     paths
+}
+
+/// Whether something that a copy leaves out is a run or the kept versions, or has those in it.
+fn holds_runs(path: &Path, reason: LeftOut) -> bool {
+    let is_record = |path: &Path| RunFolder::is_run(path) || path.ends_with("results/versions");
+    if reason != LeftOut::Results {
+        return is_record(path);
+    }
+    let mut inside = path.read_dir().into_iter().flatten().flatten();
+    inside.any(|entry| is_record(&entry.path()))
 }
 
 /// The headers that a lone C or C++ file may include. One in a subfolder may be someone else's.

@@ -44,6 +44,8 @@ pub struct SandboxPaths {
     /// Its own folder.
     pub folder: Option<PathBuf>,
     pub read_only: Vec<PathBuf>,
+    /// What lies in its own folder, and is not its own.
+    pub hidden: Vec<PathBuf>,
     /// Folders in its own that may be too large to copy for each game, by their paths from it.
     pub linked: Vec<PathBuf>,
     /// A folder in a build's own for its temporary files, which it can then rename into place.

@@ -84,6 +84,9 @@ impl Mounts {
         for path in &paths.read_only {
             mounts.add(path, Mount::ReadOnly);
         }
+        for path in &paths.hidden {
+            mounts.add(path, Mount::Secret);
+        }
         let own = match paths.game {
             Some(GameLayout { has_overlay, .. }) => Mount::Game { has_overlay },
             None => Mount::Build,
