@@ -178,7 +178,7 @@ fn a_kill_that_the_kernel_counts_is_not_scored_but_a_bots_own_is() {
         dir.write("vmstat", "oom_kill 7\n");
         dir.script("bot", script);
         dir.shell(&format!(
-            "{mocked} tournament pipedream --bot ./bot --seeds 1 --out {out}"
+            "{mocked} tournament pipedream --bot ./bot --bot greedy --seeds 1 --jobs 1 --out {out}"
         ))
     };
     run("kill -9 $$", "own").exits(0);
@@ -186,6 +186,7 @@ fn a_kill_that_the_kernel_counts_is_not_scored_but_a_bots_own_is() {
     for (death, out) in [("kill -9 $$", "bot.run"), ("exit 1", "child.run")] {
         let ran = run(&format!("echo oom_kill 8 >vmstat; {death}"), out);
         ran.exits(2).says("ran out of memory").says("--resume");
-        assert!(dir.rows(&format!("{out}/results.csv")).is_empty());
+        let rows = dir.rows(&format!("{out}/results.csv"));
+        assert!(rows.len() == 1 && rows[0]["bot"] == "greedy", "{rows:?}");
     }
 }
