@@ -185,7 +185,7 @@ fn a_programs_failure_is_never_charged_to_the_bot() {
         ),
         ("say('6x2')", "`6x2` is not a tile"),
         ("sleep(300)", "timed out"),
-        ("repeat('# thinking')", "timed out"),
+        ("while True: say('# thinking'); sleep(0.1)", "timed out"),
     ]
     .into_iter()
     .enumerate()

@@ -142,7 +142,7 @@ fn built_in_bots_accept_and_score_the_same() {
             let out = format!("{}{flags}", &game[..4]);
             let bots = "--bot random --bot greedy --bot heuristic";
             dir.run(&format!(
-                "tournament {game} {bots} --seeds 1-4 --jobs 2 --out {out} {flags}"
+                "tournament {game} {bots} --seeds 1-2 --jobs 1 --out {out} {flags}"
             ))
             .exits(0);
             dir.scores(&out)

@@ -28,9 +28,10 @@ static PYTHON_FOLDER: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
     lock.lock().ok()?;
     let folder = environment.join("bin");
     if cfg!(unix) && !folder.join("python3").exists() {
-        let mut python = Command::new("python3");
-        python.args(["-m", "venv", "--clear", "--without-pip"]);
-        python.arg(&environment).output().ok()?;
+        // It is closed to other users, so that a bot under --run-as gets the system's Python.
+        let script = r#"python3 -m venv --clear --without-pip "$0" && chmod 700 "$0""#;
+        let mut shell = Command::new("sh");
+        shell.args(["-c", script]).arg(&environment).output().ok()?;
     }
     folder.is_dir().then_some(folder)
 });
@@ -114,6 +115,18 @@ impl Workdir {
     /// Writes a Python script, which may use all that `tests/prelude.py` has.
     pub fn python(&self, name: &str, body: &str) {
         self.write(name, format!("{}\n{body}\n", include_str!("../prelude.py")));
+    }
+
+    /// Writes a starter kit that builds without optimising, as that would take longer than the test.
+    pub fn new_kit(&self, folder: &str, game: &str, language: &str) {
+        self.run(&format!("new {folder} --game {game} --lang {language}"))
+            .exits(0);
+        let manifest = format!("{folder}/bot.toml");
+        let mut text = self.read(&manifest);
+        for (old, new) in [(" -O2", ""), (" --release", ""), ("/release/", "/debug/")] {
+            text = text.replace(old, new);
+        }
+        self.write(&manifest, text);
     }
 
     /// Copies in all that a folder holds.

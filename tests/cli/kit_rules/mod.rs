@@ -85,8 +85,7 @@ impl Script {
 
     fn hold(&self, game: &str, language: &str) {
         let dir = Workdir::new();
-        dir.run(&format!("new . --game {game} --lang {language}"))
-            .exits(0);
+        dir.new_kit(".", game, language);
         let files: &[&str] = match language {
             "python" => &["bot.py"],
             "java" => &["Bot.java", "../Main.java"],

@@ -38,7 +38,7 @@ impl Edits {
         let code = Self::filled(self.annotate.1, section, self.language);
         for (game, score) in [("pentocity", 1773), ("pipedream", 31)] {
             let dir = Workdir::new();
-            dir.run(&format!("new bot --game {game} --lang {}", self.language));
+            dir.new_kit("bot", game, self.language);
             self.replace(
                 &dir,
                 self.annotate.0,
@@ -69,8 +69,7 @@ impl Edits {
         dir.write("echo/game.py", ECHO);
         let manifest = "name = 'an_echo-2'\nrun = 'python3 game.py'\n[parameters]\nwidth = 10\n";
         dir.write("echo/game.toml", manifest);
-        dir.run(&format!("new bot --game echo --lang {}", self.language))
-            .exits(0);
+        dir.new_kit("bot", "echo", self.language);
         let (readme, (head, template)) = (dir.read("bot/README.md"), self.second_turn);
         let (_, section) = readme.split_once("## Reading a turn").unwrap();
         self.replace(
