@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use pyo3::exceptions::PyFileExistsError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyString};
 use tilejudge::binding;
@@ -218,6 +219,13 @@ impl Game {
     #[pyo3(signature = (path, bot="python"))]
     fn save(&self, py: Python<'_>, path: PathBuf, bot: &str) -> PyResult<()> {
         let log = PyBytes::new(py, &self.0.log(bot)?);
+        let has_contents = path.is_file() && path.metadata()?.len() > 0;
+        if has_contents && binding::log_header(&path).is_err() {
+            return Err(PyFileExistsError::new_err(format!(
+                "{} exists, and is not a game's log: move it away, or choose another name",
+                path.display()
+            )));
+        }
         path.into_pyobject(py)?
             .call_method1("write_bytes", (log,))
             .map(drop)

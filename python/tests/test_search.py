@@ -255,6 +255,25 @@ def test_searching_needs_no_numpy():
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
 
+def test_an_observation_without_numpy_says_to_install_it():
+    script = (
+        "import sys, tilejudge\n"
+        "sys.modules['numpy'] = None\n"
+        "tilejudge.Game('pipedream', 1).observation()"
+    )
+    ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert "ImportError: observations and masks need numpy" in ran.stderr
+
+
+def test_saving_replaces_no_file_but_a_log(tmp_path):
+    game, mine = Game("pipedream", 1), tmp_path / "mine.csv"
+    play_out(game)
+    mine.write_text("name,grade\n")
+    with pytest.raises(FileExistsError):
+        game.save(mine)
+    assert mine.read_text() == "name,grade\n"
+
+
 def test_the_search_example_beats_greedy(monkeypatch):
     monkeypatch.syspath_prepend(REPOSITORY / "examples/search")
     import bot

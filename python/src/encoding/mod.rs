@@ -5,13 +5,27 @@ mod pipedream;
 
 use numpy::ndarray::ArrayD;
 use numpy::{Element, IntoPyArray};
+use pyo3::exceptions::PyImportError;
 use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
 use pyo3::types::PyInt;
 use tilejudge::games::FullGame;
 use tilejudge::games::generator::Draws;
 
 use crate::actions::Actions;
 use crate::value_error;
+
+/// The `numpy` crate panics if numpy is not installed, so this comes before the first array.
+fn import_numpy(py: Python<'_>) -> PyResult<()> {
+    static IMPORTED: PyOnceLock<()> = PyOnceLock::new();
+    let import = || match py.import("numpy") {
+        Ok(_) => Ok(()),
+        Err(error) => Err(PyImportError::new_err(format!(
+            "observations and masks need numpy: run `pip install numpy` ({error})"
+        ))),
+    };
+    IMPORTED.get_or_try_init(py, import).copied()
+}
 
 /// The sizes of a game's observations and actions.
 #[derive(Clone, Copy, PartialEq)]
@@ -63,6 +77,7 @@ impl Spaces {
             let array = ArrayD::from_shape_vec(shape, cells).map_err(value_error)?;
             Ok(array.into_pyarray(py).into_any())
         }
+        import_numpy(py)?;
         let ([planes, rows, columns], first) = (self.observation, usize::from(count.is_none()));
         let count = count.unwrap_or(1);
         Ok([
