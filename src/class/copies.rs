@@ -117,8 +117,10 @@ pub fn find(summary: &Summary) -> Copies {
     for (&label, entrant) in &entrants {
         let has_played = summary.games_of(label).iter().any(|game| game.turns > 0);
         copies.unchecked += usize::from(has_played && entrant.logged.is_empty());
-        let mut same_moves_as = Vec::from_iter(entrant.same_built_in(summary, &mut references));
-        if agree(&entrant.games, &starter) {
+        let is_starter = agree(&entrant.games, &starter);
+        let built_in = entrant.same_built_in(summary, is_starter, &mut references);
+        let mut same_moves_as = Vec::from_iter(built_in);
+        if is_starter {
             same_moves_as.push("starter".into());
         }
         let others = entrants
@@ -182,12 +184,21 @@ impl<'a> Entrant<'a> {
     }
 
     /// The quickest built-in bot that makes all of the entrant's logged moves.
-    fn same_built_in(&self, summary: &Summary, references: &mut References<'a>) -> Option<String> {
+    fn same_built_in(
+        &self,
+        summary: &Summary,
+        is_starter: bool,
+        references: &mut References<'a>,
+    ) -> Option<String> {
         let (game, folder) = (&*summary.game, summary.folder);
         if self.moves == 0 || self.logged.iter().all(|result| result.status != Status::Ok) {
             return None;
         }
-        let mut built_ins = bots::ALL.iter().flat_map(|bot| {
+        // A bot that searches is slow, and is not tried on moves that the starter explains.
+        let tried = bots::ALL
+            .iter()
+            .filter(|bot| !(bot.has_effort && is_starter));
+        let mut built_ins = tried.flat_map(|bot| {
             let lowest = bot.has_effort.then_some((bot.name, Some(1)));
             lowest.into_iter().chain([(bot.name, None)])
         });

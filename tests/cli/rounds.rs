@@ -41,10 +41,12 @@ fn since_compares_only_the_entrants_and_deals_of_both_rounds() {
     };
     dir.write("class/ada/bot.toml", GREEDY);
     dir.write("class/bo/bot.toml", RANDOM);
+    dir.write("class/di/bot.toml", RANDOM);
     play("--seeds 1-2 --out week1");
     dir.run("report week1 --public week1.html").exits(0);
-    dir.write("class/bo/bot.toml", "run = 'tilejudge bot heuristic'");
-    dir.write("class/cy/bot.toml", "run = 'tilejudge bot heuristic'");
+    dir.write("class/ada/bot.toml", RANDOM);
+    dir.write("class/bo/bot.toml", GREEDY);
+    dir.write("class/cy/bot.toml", GREEDY);
     play("--seeds 1-3 --generator uniform --generator streaks --out run");
     let report = "report run --since week1 --public board.html --per-bot feedback";
     dir.run(&format!("{report} --title 'Week <2>'")).exits(0);
@@ -59,7 +61,7 @@ fn since_compares_only_the_entrants_and_deals_of_both_rounds() {
     };
     let gain = format!("{:+.2}", (total("run") - total("week1")) / 2.0);
     let page = |bot: &str| dir.read(&format!("feedback/{bot}/index.html"));
-    assert!(page("ada").contains("+0.00") && page("ada").contains("down 1 place"));
+    assert!(page("di").contains("+0.00") && page("ada").contains("down 1 place"));
     assert!(page("bo").contains(&gain) && page("bo").contains("up 1 place"));
     assert!(page("cy").contains("nothing to compare"));
     let board = dir.read("board.html");
