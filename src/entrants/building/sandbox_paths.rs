@@ -101,18 +101,10 @@ fn holds_runs(path: &Path, reason: LeftOut) -> bool {
     inside.any(|entry| is_record(&entry.path()))
 }
 
-/// The headers that a lone C or C++ file may include. One in a subfolder may be someone else's.
+/// The headers that a bot's build may read, if it is a lone source file.
 pub fn headers_beside(recipe: &Recipe) -> Vec<PathBuf> {
-    let mut paths = Vec::new();
-    if let (Some(Build::Compiler(build)), None) = (&recipe.build, &recipe.folder) {
-        paths.extend(
-            build
-                .folder
-                .iter()
-                .flat_map(|it| files::contents(it))
-                .flatten(),
-        );
-    }
-    paths.retain(|path| files::is_header(path) && !path.is_symlink());
-    paths
+    let (Some(Build::Compiler(build)), None) = (&recipe.build, &recipe.folder) else {
+        return Vec::new();
+    };
+    files::headers_in(build.folder.as_deref().unwrap_or(Path::new(".")))
 }
