@@ -221,7 +221,10 @@ fn nobody_is_merged_or_doubled() {
     for name in ["hw_1_2_ada.py", "hw_1_2_li.py"] {
         dir.write(&format!("plain/{name}"), bot(name));
     }
-    dir.run("import plain --out other").says("2 students");
+    dir.write("plain/hw_1_2_li (1).py", bot("again"));
+    dir.run("import plain --out other")
+        .says("2 students")
+        .says("1 with a problem");
     for name in ["a_1_10_bot.py", "a_1_11_more.py", "solution/bot.py"] {
         dir.write(&format!("mixed/{name}"), bot(name));
     }
