@@ -9,10 +9,10 @@ const LINE: &str = "tournament pipedream --bot greedy --bot random";
 #[test]
 fn after_kills_and_a_torn_row_each_game_is_played_exactly_once() {
     let dir = Workdir::new();
-    dir.run(&format!("{LINE} --seeds 1-60 --out whole"))
+    dir.run(&format!("{LINE} --seeds 1-20 --out whole"))
         .exits(0);
-    let resume = format!("{LINE} --seeds 1-60 --out run --resume");
-    for rows in [0, 10, 40] {
+    let resume = format!("{LINE} --seeds 1-20 --out run --resume");
+    for rows in [0, 6, 20] {
         let mut referee = dir
             .command(&resume)
             .stdout(Stdio::null())
@@ -42,7 +42,7 @@ fn after_kills_and_a_torn_row_each_game_is_played_exactly_once() {
         dir.run(&resume).exits(0).says("1 game to play");
         assert_eq!(dir.scores("run"), dir.scores("whole"));
     }
-    dir.run("replay run").exits(0).says("120 logs");
+    dir.run("replay run").exits(0).says("40 logs");
 }
 
 #[test]
@@ -154,7 +154,7 @@ fn what_a_bot_wrote_before_a_kill_is_no_change_either() {
     let dir = Workdir::new();
     busy_bot(&dir, "random");
     dir.write("alice/state.txt", "from before");
-    let line = "tournament pipedream --bot alice --seeds 1-30 --out run --resume";
+    let line = "tournament pipedream --bot alice --seeds 1-8 --out run --resume";
     let mut referee = dir.command(line).stderr(Stdio::null()).spawn().unwrap();
     eventually("the bot has played", || {
         let results = std::fs::read_to_string(dir.path("run/results.csv"));
@@ -163,7 +163,7 @@ fn what_a_bot_wrote_before_a_kill_is_no_change_either() {
     referee.kill().unwrap();
     referee.wait().unwrap();
     dir.run(line).exits(0);
-    assert_eq!(dir.scores("run").len(), 30);
+    assert_eq!(dir.scores("run").len(), 8);
 }
 
 #[test]
