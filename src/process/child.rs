@@ -8,8 +8,9 @@ use anyhow::{Context, Result};
 
 use super::lines::{Lines, MAX_LINE_BYTES};
 use super::output::{Echo, Ended, Output};
-use super::stopwatch::{Charge, POLL_PERIOD, Spent, Stopwatch};
+use super::stopwatch::{POLL_PERIOD, Spent, Stopwatch};
 use super::{Exit, Interrupted, check_interrupt, os};
+use crate::protocol::Clock;
 
 /// How long a child that closed its stdout gets to show an exit status.
 const EXIT_WAIT: Duration = Duration::from_millis(500);
@@ -23,7 +24,7 @@ const SHOWN_BYTES: usize = 1024;
 /// How a child is supervised.
 #[derive(Clone, Copy, Default)]
 pub struct SpawnOptions {
-    pub charge: Charge,
+    pub clock: Clock,
     /// The most resident bytes, summed over its processes.
     pub memory: Option<u64>,
     pub echo: Option<Echo>,
@@ -99,7 +100,7 @@ impl Process {
         let mut output = Output::default();
         output.stderr.echo = options.echo;
         Self {
-            stopwatch: Stopwatch::new(options.charge, &child.tree, cores),
+            stopwatch: Stopwatch::new(options.clock, &child.tree, cores),
             child,
             output,
             options,

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use super::cpu_clock::CpuClock;
 use super::os::{self, Tree};
 use super::wall_clock::WallClock;
+use crate::protocol::Clock;
 
 /// The longest that the referee sleeps before it checks the limits and Ctrl-C again.
 pub const POLL_PERIOD: Duration = Duration::from_millis(20);
@@ -13,14 +14,6 @@ pub const SHORTEST_SLEEP: Duration = Duration::from_micros(500);
 
 /// A sleep that overruns by more than this means that the referee was stopped or starved.
 pub const STALL: Duration = Duration::from_millis(50);
-
-/// Which time a limit applies to.
-#[derive(Clone, Copy, Debug, Default)]
-pub enum Charge {
-    #[default]
-    Wall,
-    Cpu,
-}
 
 /// The time that an answer took.
 #[derive(Clone, Copy, Debug, Default)]
@@ -31,17 +24,17 @@ pub struct Spent {
 }
 
 pub struct Stopwatch {
-    charge: Charge,
+    clock: Clock,
     limit: Duration,
     wall: WallClock,
     pub cpu: CpuClock,
 }
 
 impl Stopwatch {
-    pub fn new(charge: Charge, tree: &Tree, cores: u32) -> Self {
+    pub fn new(clock: Clock, tree: &Tree, cores: u32) -> Self {
         let own = os::own_thread_times();
         Self {
-            charge,
+            clock,
             limit: Duration::MAX,
             wall: WallClock::new(tree.clone(), cores, own),
             cpu: CpuClock::new(tree.clone(), own),
@@ -52,20 +45,20 @@ impl Stopwatch {
     pub fn restart(&mut self, limit: Option<Duration>) {
         self.limit = limit.unwrap_or(Duration::MAX);
         self.cpu.restart();
-        self.wall.restart(match self.charge {
-            Charge::Wall => self.limit,
+        self.wall.restart(match self.clock {
+            Clock::Wall => self.limit,
             // This only catches a child that sleeps.
-            Charge::Cpu => (self.limit.saturating_mul(2)).saturating_add(Duration::from_secs(1)),
+            Clock::Cpu => (self.limit.saturating_mul(2)).saturating_add(Duration::from_secs(1)),
         });
     }
 
     /// How long the referee may sleep before the limit can be reached.
     #[inline]
     pub fn timeout(&self) -> Duration {
-        let left = match self.charge {
-            Charge::Wall if self.wall.left().is_zero() => return Duration::ZERO,
-            Charge::Wall => self.wall.left(),
-            Charge::Cpu => self.limit.saturating_sub(self.cpu.used) / super::cores() as u32,
+        let left = match self.clock {
+            Clock::Wall if self.wall.left().is_zero() => return Duration::ZERO,
+            Clock::Wall => self.wall.left(),
+            Clock::Cpu => self.limit.saturating_sub(self.cpu.used) / super::cores() as u32,
         };
         left.clamp(SHORTEST_SLEEP, POLL_PERIOD)
     }
@@ -74,7 +67,7 @@ impl Stopwatch {
     #[inline]
     pub fn lap(&mut self, timeout: Duration, has_answer: bool) -> io::Result<Instant> {
         let now = self.wall.lap(timeout, has_answer);
-        if let Charge::Cpu = self.charge {
+        if let Clock::Cpu = self.clock {
             self.cpu.read(self.limit)?;
         }
         Ok(now)
@@ -84,9 +77,9 @@ impl Stopwatch {
     #[inline]
     pub fn has_run_out(&self, tree: &Tree) -> io::Result<bool> {
         let is_over = self.wall.left().is_zero();
-        Ok(match self.charge {
-            Charge::Wall => is_over,
-            Charge::Cpu => self.is_answer_late() || is_over && !tree.is_busy()?,
+        Ok(match self.clock {
+            Clock::Wall => is_over,
+            Clock::Cpu => self.is_answer_late() || is_over && !tree.is_busy()?,
         })
     }
 
@@ -99,9 +92,9 @@ impl Stopwatch {
 
     #[inline]
     pub fn spent(&self) -> Spent {
-        let charged = match self.charge {
-            Charge::Wall => self.wall.charged(),
-            Charge::Cpu => self.cpu.used,
+        let charged = match self.clock {
+            Clock::Wall => self.wall.charged(),
+            Clock::Cpu => self.cpu.used,
         };
         Spent {
             charged: charged.min(self.limit),

@@ -7,10 +7,10 @@ use anyhow::{Context, Result};
 
 use super::{Fault, Player, Position, Reply, Stop, end_message, turn_limit, write_turn};
 use crate::process::{
-    Cap, Charge, Echo, ExchangeError, Exit, Launch, MAX_LINE_BYTES, Overrun, Process, SpawnError,
+    Cap, Echo, ExchangeError, Exit, Launch, MAX_LINE_BYTES, Overrun, Process, SpawnError,
     SpawnOptions, Supervisor,
 };
-use crate::protocol::{self, BadAnswer, Clock, Prompt, Start};
+use crate::protocol::{self, BadAnswer, Prompt, Start};
 use crate::records::{Ending, Refused, Setting, Settings, Status};
 use crate::{entrants, text};
 
@@ -70,10 +70,7 @@ impl<'a> ChildPlayer<'a> {
         supervision: Supervision<'t>,
     ) -> Result<Self> {
         let options = SpawnOptions {
-            charge: match settings.limits.clock {
-                Clock::Wall => Charge::Wall,
-                Clock::Cpu => Charge::Cpu,
-            },
+            clock: settings.limits.clock,
             memory: settings.memory_bytes,
             echo: supervision.echo,
             merges_output: false,
