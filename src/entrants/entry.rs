@@ -158,12 +158,10 @@ impl Entry {
             return vec![self.record.command.clone().into()];
         };
         let mut paths = recipe.own_paths();
-        paths.extend(
-            self.record
-                .copy
-                .iter()
-                .map(|copy| copy.original.clone().into()),
-        );
+        // A version's original lies in `results`, which is secret as a whole.
+        if let Some(copy) = self.record.copy.as_ref().filter(|_| !recipe.is_version) {
+            paths.push(copy.original.clone().into());
+        }
         paths
     }
 

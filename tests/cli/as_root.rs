@@ -52,6 +52,20 @@ if os.getppid() != 1:
 
 #[test]
 #[ignore = "needs root and Python"]
+fn a_kept_version_cannot_read_earlier_runs() {
+    let dir = Workdir::new();
+    dir.run("tournament pipedream --bot random --seeds 1 --out results/first")
+        .exits(0);
+    let secret = dir.path("results/first/run.json");
+    waiter(&dir, &format!("assert not os.access({secret:?}, os.R_OK)"));
+    let line = "tournament pipedream --bot bot --tag v1 --seeds 1 --run-as nobody --out run";
+    dir.shell(&format!("chmod 755 .; tilejudge {line}"))
+        .exits(0);
+    assert_eq!(dir.rows("run/results.csv")[0]["status"], "ok");
+}
+
+#[test]
+#[ignore = "needs root and Python"]
 fn a_user_or_a_place_that_would_protect_nothing_is_refused() {
     let dir = Workdir::new();
     waiter(&dir, "");
