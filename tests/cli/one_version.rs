@@ -206,6 +206,21 @@ fn a_run_builds_its_own_copy_and_an_unchanged_version_is_not_built_again() {
     assert_eq!(dir.read("builds"), "xxx");
 }
 
+#[test_with::executable(python3)]
+#[test]
+fn a_build_cache_in_the_bots_folder_is_not_copied() {
+    let dir = Workdir::new();
+    built_bot(&dir);
+    for out in ["first", "second"] {
+        let mut command = dir.command(&format!(
+            "tournament pipedream --bot alice --seeds 1 --out {out}"
+        ));
+        Ran::from(command.env("XDG_CACHE_HOME", dir.path("alice/cache"))).exits(0);
+    }
+    let copied = dir.path("second/bots/alice/cache/tilejudge").read_dir();
+    assert_eq!(copied.into_iter().flatten().count(), 0);
+}
+
 #[cfg(unix)]
 #[test_with::executable(make)]
 #[test]

@@ -41,7 +41,8 @@ impl Slot {
         let program = program.to_str()?;
         let key = hex::encode(&Sha256::digest(format!("{program}\0{variant}"))[..8]);
         let (folder, mut lock) = (0..SLOTS).find_map(|index| {
-            let folder = cache.join(format!("{key}-{index}"));
+            // The cache may lie in a bot's folder, and no copy includes a name like this.
+            let folder = cache.join(format!(".tilejudge-{key}-{index}"));
             lock(&folder.with_extension("lock")).map(|lock| (folder, lock))
         })?;
         lock.write_all(program.as_bytes()).ok()?;
