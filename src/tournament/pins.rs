@@ -23,8 +23,8 @@ const MAX_SEARCHED: usize = 10_000;
 #[derive(Default)]
 pub struct Pins {
     fingerprint: Fingerprint,
-    /// The folder that the fingerprint's names start from.
-    home: PathBuf,
+    /// The folders that the fingerprint's names may start from.
+    homes: Vec<PathBuf>,
     /// Whether the fingerprint lists a whole folder, so that a new file is a change.
     is_whole: bool,
     /// The files that are read where they lie, by name.
@@ -57,14 +57,16 @@ impl Pins {
         let stored = recipe.workspace.as_ref().map(|workspace| &workspace.stored);
         let hashes = stored.map(|folder| recipe.hashes(&Listing::of(folder)));
         let mut pins = Self::new(hashes.unwrap_or_default(), recipe.pinned_files(settings));
-        if let Some(stored) = stored {
-            (pins.home, pins.is_whole) = (stored.clone(), true);
+        if let Some(workspace) = &recipe.workspace {
+            // A name such as `../weights.txt` leads to its file only from the workspace.
+            pins.homes = vec![workspace.stored.clone(), workspace.folder()];
+            pins.is_whole = true;
         } else {
             let script = recipe
                 .code
                 .first()
                 .and_then(|script| process::canonicalize(script).ok());
-            pins.home = recipe.working_folder().into();
+            pins.homes = vec![recipe.working_folder().into()];
             pins.beside = recipe
                 .folder
                 .clone()
@@ -85,7 +87,7 @@ impl Pins {
             .then(|| (command_line::portable_path(path), path.into()));
         let hashes = Listing::of(path).hashes(|name, _| path.is_dir() && !files::is_log(name));
         Self {
-            home: path.into(),
+            homes: vec![path.into()],
             is_whole: path.is_dir(),
             is_read_once: true,
             ..Self::new(hashes, file.into_iter().collect())
@@ -114,7 +116,8 @@ impl Pins {
     /// A run of tilejudge 0.1.0 did not record that time, so `saved` stands for it.
     pub fn resume(&mut self, earlier: &Fingerprint, saved: SystemTime) -> Vec<String> {
         self.fingerprint.since = earlier.since.clone().or(Some(timestamp(saved)));
-        let folders = [&self.home, Path::new("")];
+        let homes = self.homes.iter().map(PathBuf::as_path);
+        let folders = Vec::from_iter(homes.chain([Path::new("")]));
         let mut changes = copies::changes(&earlier.files, &self.fingerprint.files, &folders);
         changes.retain(|name, change| {
             *change != Change::New || self.is_whole && would_list(earlier, name)
@@ -201,10 +204,10 @@ impl RunPins {
 }
 
 /// Whether a fingerprint of a folder would have this file if the folder did.
-/// A run of tilejudge 0.1.0 let bots write in their own folders, so only source is sure to be listed.
+/// A run of tilejudge 0.1.0 let bots write in their own folders, so only the source there is sure to be listed.
 fn would_list(fingerprint: &Fingerprint, name: &str) -> bool {
-    fingerprint.since.is_some()
-        || files::is_source(name.as_ref()) && !fingerprint.written.contains(name)
+    let is_own_source = files::is_source(name.as_ref()) && !name.starts_with("../");
+    fingerprint.since.is_some() || is_own_source && !fingerprint.written.contains(name)
 }
 
 /// A file that shows two fingerprints to be of different versions.

@@ -82,6 +82,11 @@ fn a_released_class_comparison_and_versions_of_folders_and_scripts_play_on() {
             "loose/strategy.py",
             "comparison/bots/mine",
         ),
+        (
+            "tournament --out reading",
+            "strategy.txt",
+            "reading/bots/reader",
+        ),
     ] {
         let (resume, before) = (format!("{command} --resume --seeds 1-2"), dir.read(file));
         dir.write(file, format!("{before}#"));

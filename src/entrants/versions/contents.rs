@@ -173,7 +173,8 @@ impl Contents {
                 .any(|own| Path::new(name).starts_with(own));
             is_own && !self.built.contains(name) && !new.built.contains(name)
         };
-        let file = copies::changes(&self.files, &new.files, &[])
+        // tilejudge 0.1.0 also kept files beside the bot's folder, which `new` lacks.
+        let file = copies::changes(&self.files, &new.files, self.base().as_slice())
             .into_keys()
             .find(counts);
         file.or((self.command != new.command).then(|| "its command".into()))
