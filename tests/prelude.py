@@ -1,7 +1,6 @@
 """Comes before the text of every small bot or generator that the tests write."""
 
 import os
-import subprocess
 import sys
 from time import sleep
 
@@ -41,6 +40,8 @@ def hang():
 
 def play(name, turns=None):
     """Lets a built-in bot answer the start and so many turns, or the whole game."""
+    import subprocess  # It takes longer to load than Python does to start.
+
     command = ["tilejudge", "bot", name]
     if turns is None:
         sys.exit(subprocess.call(command))

@@ -29,7 +29,7 @@ fn a_toolchain_in_the_home_folder_shows_nothing_else_there() {
     waiter(
         &dir,
         &format!(
-            "subprocess.check_call('ruby')
+            "import subprocess; subprocess.check_call('ruby')
 for name in {secrets:?}:
     assert not any(os.path.exists({root:?} + '/' + name.replace('real', way)) for way in ['real', 'home'])"
         ),
@@ -70,7 +70,9 @@ fn a_folder_is_not_shown_for_having_a_link_or_a_wrapper_in_its_bin() {
     let secrets = secrets.map(|name| dir.path(name));
     waiter(
         &dir,
-        &format!("subprocess.check_call('ruby')\nassert not any(map(os.path.exists, {secrets:?}))"),
+        &format!(
+            "import subprocess; subprocess.check_call('ruby')\nassert not any(map(os.path.exists, {secrets:?}))"
+        ),
     );
     let path = "PATH=$ROOT/linked/bin:$ROOT/wrapped/bin:$PATH";
     at_home(
