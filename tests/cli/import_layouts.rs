@@ -191,6 +191,14 @@ fn python_projects_play_beside_a_starter() {
                     ("plots/main.py", ""),
                 ],
             ),
+            (
+                "chosen",
+                &[
+                    ("bot.toml", "main = 'v2/bot.py'"),
+                    ("v1/bot.py", ""),
+                    ("v2/bot.py", &kit),
+                ],
+            ),
             ("large", &large),
         ],
         "",
@@ -263,6 +271,23 @@ fn cpp_projects_play() {
                 &[
                     ("src/main.cpp", &including("../include/a.h")),
                     ("include/a.h", HEADER),
+                ],
+            ),
+            (
+                "mixed",
+                &[
+                    (
+                        "main.cpp",
+                        &CPP.replace(
+                            "{}",
+                            &format!("{HEADER}\nextern \"C\" int u(); int v(), w = u() + v();"),
+                        ),
+                    ),
+                    ("u.c", "int u(void) { int new = 1; return new; }"),
+                    (
+                        "v.cpp",
+                        "int v() { return 1; }\n#ifdef TEST\nint main() {}\n#endif\n/*\nint main() {}\n*/",
+                    ),
                 ],
             ),
             (
@@ -363,7 +388,8 @@ fn work_that_may_not_run_as_meant_is_a_problem_until_it_is_settled() {
         [b"# caf\xe9\n", bot.as_bytes()].concat(),
     );
     let package = r#"{"dependencies": {"lodash": "4"}}"#;
-    let students: [(&str, Tree); 5] = [
+    let kit = dir.read("python/bot.py") + "# mine";
+    let students: [(&str, Tree); 6] = [
         ("cpp", &[("bot.cpp", &cpp)]),
         ("dealer", &[("deal.py", "print('+')")]),
         (
@@ -384,6 +410,7 @@ fn work_that_may_not_run_as_meant_is_a_problem_until_it_is_settled() {
             "twice",
             &[("v1/bot.py", &bot), ("v2/bot.py", &python("# two"))],
         ),
+        ("versions", &[("v1/bot.py", &kit), ("v2/bot.py", &kit)]),
     ];
     let lines = import(&dir, &students, "--starter python");
     let causes = [
@@ -410,6 +437,7 @@ fn work_that_may_not_run_as_meant_is_a_problem_until_it_is_settled() {
         "{lines:#?}"
     );
     assert!(dir.path("class/cpp/game.hpp").exists());
+    assert!(dir.path("class/versions/v2/game.py").exists());
 }
 
 #[test_with::executable(python3)]
@@ -456,7 +484,7 @@ fn work_that_lacks_something_is_a_problem() {
     let (bot, game) = (python(""), dir.read("starter/game.py"));
     let cargo = "[package]\nname = 'a'\n[dependencies]\nrand = '0.8'";
     let (helped, windows) = (python("import helper"), python(r"open('data\\w.json')"));
-    let students: [(&str, Tree); 11] = [
+    let students: [(&str, Tree); 13] = [
         ("a", &[("bot.py", &helped)]),
         ("b", &[("bot.py", &helped), ("Helper.py", "")]),
         ("c", &[("Cargo.toml", cargo), ("main.rs", RUST)]),
@@ -477,6 +505,14 @@ fn work_that_lacks_something_is_a_problem() {
             "k",
             &[("main.c", CPP), ("old.c", ""), ("Makefile", "bot: main.c")],
         ),
+        ("l", &[("bot.py", "")]),
+        (
+            "m",
+            &[
+                ("bot.py", &bot),
+                ("bot.toml", "run = 'python3 /Users/ada/bot.py'"),
+            ],
+        ),
     ];
     let causes = [
         "needs `helper`",
@@ -490,6 +526,8 @@ fn work_that_lacks_something_is_a_problem() {
         "a notebook's commands",
         "Makefile builds it otherwise",
         "Makefile builds it otherwise",
+        "bot.py is empty",
+        "the student's own computer",
     ];
     let lines = import(&dir, &students, "--starter starter");
     for (line, cause) in lines.values().zip(causes) {
@@ -501,4 +539,55 @@ fn work_that_lacks_something_is_a_problem() {
     assert!(dir.path("class/c/src/main.rs").exists());
     dir.write("class/a/helper.py", "");
     assert!(import(&dir, &[], "")["a"].starts_with("ok "));
+}
+
+#[test]
+fn sound_work_is_no_problem() {
+    let dir = Workdir::new();
+    let includes = "#include \"math.h\"\n#include \"bits/stdc++.h\"\n#ifdef _WIN32\n\
+        #include \"win/x.h\"\n#endif\n/*\n#include \"old.h\"\n*/\n#define _GNU_SOURCE\n\
+        #ifdef DEBUG\n#endif";
+    let make =
+        "MODS = u\nbot: main.c $(MODS:=.c)\nCFLAGS = -D_GNU_SOURCE\ndebug: CFLAGS += -DDEBUG";
+    dir.write("download/latin/bot.py", python(""));
+    dir.write("download/latin/plot.py", b"# caf\xe9");
+    let comment = python("open('./w.json') # was 'data/w.json'");
+    let names = python("'docs/README.md', 'Bot.py', open('w.json'), open('out/w.json', 'w')");
+    let students: [(&str, Tree); 5] = [
+        (
+            "java",
+            &[(
+                "App.java",
+                &JAVA.replace("package edu.hw;", "import org.w3c.dom.Node;"),
+            )],
+        ),
+        (
+            "c",
+            &[
+                ("main.c", &CPP.replace("{}", includes)),
+                ("u.c", ""),
+                ("Makefile", make),
+            ],
+        ),
+        ("comment", &[("bot.py", &comment), ("w.json", "")]),
+        ("helper", &[("bot.py", &(python("") + "def spare(): pass"))]),
+        (
+            "names",
+            &[("bot.py", &names), ("w.json", ""), ("README.md", "")],
+        ),
+    ];
+    let lines = import(&dir, &students, "");
+    assert!(
+        lines.values().all(|line| line.starts_with("ok ")),
+        "{lines:#?}"
+    );
+}
+
+#[test]
+fn a_java_bot_that_left_the_starter_s_package_is_a_problem() {
+    let dir = Workdir::new();
+    dir.run("new java --game pipedream --lang java").exits(0);
+    let bot = format!("package hw1;\n{}", dir.read("java/Bot.java"));
+    let lines = import(&dir, &[("ada", &[("Bot.java", &bot)])], "--starter java");
+    assert!(lines["ada"].contains("is in a package"), "{lines:?}");
 }

@@ -1,6 +1,7 @@
 //! `import` over a term: attempts, deadlines, teams and rosters.
 
 use std::io::{Cursor, Write};
+use std::time::{Duration, SystemTime};
 
 use crate::downloads::zip;
 use crate::support::{Ran, Workdir, repo};
@@ -223,7 +224,7 @@ fn nobody_is_merged_or_doubled() {
     }
     dir.write("plain/hw_1_2_li (1).py", bot("again"));
     dir.run("import plain --out other")
-        .says("2 students")
+        .says("3 students")
         .says("1 with a problem");
     for name in ["a_1_10_bot.py", "a_1_11_more.py", "solution/bot.py"] {
         dir.write(&format!("mixed/{name}"), bot(name));
@@ -355,4 +356,145 @@ fn a_later_round_s_copy_of_the_same_work_leaves_a_run_s_late_mark() {
     assert_eq!(import(&dir, "second"), ["ok ada-1 1"]);
     dir.run("report run --update-students").exits(0);
     assert_eq!(dir.rows("run/standings.csv")[0]["late"], "true");
+}
+
+#[test]
+fn numbered_files_and_a_lone_late_folder_keep_their_senders() {
+    let dir = Workdir::new();
+    for team in ["1", "2"] {
+        dir.write(
+            &format!("teams/Team ({team}).zip"),
+            zip(&[("bot.py", bot(team))]),
+        );
+    }
+    dir.run("import teams --out other").says("2 ok");
+    dir.write("hw1-submissions/hw1-ada/bot.py", bot("first"));
+    import(&dir, "hw1-submissions");
+    dir.write("mail/late/hw1-ada/bot.py", bot("second"));
+    assert_eq!(import(&dir, "mail"), ["ok ada ada second"]);
+}
+
+#[test]
+fn namesakes_keep_their_work_and_labels_when_moodle_numbers_them_anew() {
+    for roster in [
+        "id,name,download id\n1,Li Wei,A\n2,Li Wei,B",
+        "Identifier,Full name,Email address\nParticipant A,Li Wei,a@x\nParticipant B,Li Wei,b@x",
+    ] {
+        let dir = Workdir::new();
+        let mut labels = Vec::new();
+        for (round, [a, b]) in [("first", ["5", "6"]), ("second", ["6", "2"])] {
+            dir.write("roster.csv", roster.replace('A', a).replace('B', b));
+            for (number, mark) in [(a, "a"), (b, "b")] {
+                let path = format!("{round}/Li Wei_{number}_assignsubmission_file/bot.py");
+                dir.write(&path, bot(&format!("{round}-{mark}")));
+            }
+            let students = import(&dir, &format!("{round} --roster roster.csv"));
+            assert_eq!(students.len(), 2, "{students:?}");
+            for (line, mark) in students.iter().zip(["a", "b"]) {
+                assert!(
+                    line.starts_with("ok ") && line.ends_with(&format!("{round}-{mark}")),
+                    "{line}"
+                );
+            }
+            let rows = dir.rows("class/imported.csv");
+            labels.push([0, 1].map(|at| rows[at]["label"].clone()));
+        }
+        assert_eq!(labels[0], labels[1]);
+    }
+}
+
+#[test]
+fn a_canvas_group_is_not_taken_for_the_member_whose_name_it_holds() {
+    let dir = Workdir::new();
+    dir.write("roster.csv", "id,name\n1,Li Wei\n2,Ada King Byron\n");
+    dir.write("canvas/delightful_1_9_bot.py", bot("group"));
+    dir.write("canvas/byronada_2_10_bot.py", bot("own"));
+    assert_eq!(
+        import(&dir, "canvas --roster roster.csv"),
+        ["ok ada-king-byron-2 2 own", "problem li-wei-1 1 group"]
+    );
+}
+
+#[test]
+fn canvas_s_first_numbers_are_the_ids_unless_that_joins_two_senders() {
+    let dir = Workdir::new();
+    for name in ["ada_1001_501_2027_01", "blue_1_1002_502", "red_1_1003_503"] {
+        dir.write(&format!("canvas/{name}_bot.py"), bot(""));
+    }
+    import(&dir, "canvas");
+    let rows = dir.rows("class/imported.csv");
+    assert_eq!(
+        [0, 1, 2].map(|at| &*rows[at]["id"]),
+        ["1001", "1002", "1003"]
+    );
+}
+
+#[test]
+fn the_last_upload_plays_and_not_a_zip_left_inside_it() {
+    let dir = Workdir::new();
+    dir.write("canvas/ada_1_10_bot.py", bot("first"));
+    dir.write(
+        "canvas/ada_1_11_final.zip",
+        zip(&[("bot.py", bot("final"))]),
+    );
+    let old = zip(&[("bot.py", bot("old"))]);
+    dir.write(
+        "canvas/bo_2_12_hw.zip",
+        zip(&[("bot.py", bot("new").into_bytes()), ("hw.zip", old)]),
+    );
+    assert_eq!(
+        import(&dir, "canvas"),
+        ["problem ada-1 1 final", "ok bo-2 2 new"]
+    );
+}
+
+#[test]
+fn an_unpacked_moodle_download_does_not_silently_replace_newer_work() {
+    let path = "Ada B_7_assignsubmission_file/bot.py";
+    let unpack = |dir: &Workdir, name: &str, seconds: u64| {
+        let path = format!("{name}/{path}");
+        dir.write(&path, bot(name));
+        let file = std::fs::File::options().write(true).open(dir.path(&path));
+        let time = SystemTime::now() + Duration::from_secs(seconds);
+        file.unwrap().set_modified(time).unwrap();
+        import(dir, name)
+    };
+    let dir = Workdir::new();
+    unpack(&dir, "old", 10);
+    assert_eq!(unpack(&dir, "new", 20), ["ok ada-b-7 7 new"]);
+    assert_eq!(unpack(&dir, "old", 30), ["problem ada-b-7 7 new"]);
+    assert_eq!(import(&dir, "--attempt ada-b-7=2"), ["ok ada-b-7 7 new"]);
+
+    let dir = Workdir::new();
+    dir.write("new.zip", zip(&[(path, bot("new"))]));
+    import(&dir, "new.zip");
+    assert_eq!(unpack(&dir, "new", 10), ["ok ada-b-7 7 new"]);
+    assert_eq!(unpack(&dir, "old", 20), ["problem ada-b-7 7 old"]);
+}
+
+#[test]
+fn an_earlier_round_s_deadline_does_not_silently_make_work_late() {
+    for (assignment, senders) in [("hw2", &["ada"][..]), ("hw1", &["ada", "bo"])] {
+        let dir = Workdir::new();
+        let send = |download: &str, assignment: &str, who: &str, day: &str| {
+            let name = format!("{assignment}_{who}_attempt_2027-03-{day}-10-00-00");
+            dir.write(&format!("{download}/{name}_bot.py"), bot(download));
+            dir.write(
+                &format!("{download}/{name}.txt"),
+                format!("Name: {who} ({who})"),
+            );
+        };
+        send("first", "hw1", "ada", "01");
+        send("first", "hw1", "bo", "01");
+        import(&dir, "first --due 2027-03-01");
+        send("late", "hw1", "ada", "02");
+        send("late", "hw1", "cy", "02");
+        assert_eq!(import(&dir, "late")[0], "ok ada ada late late");
+        for who in senders {
+            send("second", assignment, who, "08");
+        }
+        assert_eq!(import(&dir, "second")[0], "problem ada ada second late");
+        dir.run("import --out class").says("this round's --due");
+        assert_eq!(import(&dir, "--due 2027-03-08")[0], "ok ada ada second");
+    }
 }

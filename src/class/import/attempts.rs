@@ -3,11 +3,12 @@
 //! Attempt N's files are in `.attempts/N`. Each import works out the class's folders anew from these.
 
 use std::cmp::Ordering;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use jiff::Zoned;
 use serde::{Deserialize, Serialize};
 
 use super::archive::{self, Archive};
@@ -50,6 +51,8 @@ pub struct Attempt {
     /// None for work that the first release imported, whose files include the starter's.
     pub system: Option<System>,
     pub senders: Vec<Sender>,
+    /// A lasting id of the student to whom a Moodle number led, as a later roster has other numbers.
+    pub owner: String,
     /// Its folder in the download, or else its first file.
     pub source: String,
     /// The assignment's name, where the download puts that before each account.
@@ -60,11 +63,17 @@ pub struct Attempt {
     pub sequence: i64,
     /// When its newest file was written, in milliseconds since 1970.
     pub date: i64,
+    /// Whether it is from a Moodle download that was unpacked, so that `date` may be only the time of that.
+    pub is_unpacked: bool,
+    /// Its date in such a download, if it came again in one.
+    pub unpacked_again: i64,
     /// Whether the student made it count again after a later attempt.
     pub is_restored: bool,
     /// When it was sent, if the download says.
     pub time: String,
     pub is_late: bool,
+    /// Whether it seems to be of a later round than the remembered deadline.
+    pub needs_due: bool,
     /// Whether its name in the download can be read as more than one sender's.
     pub is_ambiguous: bool,
     /// The numbers of the first and the last import that had it.
@@ -86,11 +95,33 @@ impl Attempt {
         (self.system, self.senders.clone(), content, time)
     }
 
+    /// When it was sent. A time with no offset, as Blackboard gives, is in the deadline's zone.
+    pub fn sent(&self, due: &Zoned) -> Option<Zoned> {
+        time::parse(&self.time, due.time_zone())
+    }
+
+    /// Takes in what a later download says of this attempt.
+    fn meet_again(&mut self, again: &Self) {
+        self.last_import = again.last_import;
+        if again.is_unpacked {
+            self.unpacked_again = again.date;
+        } else {
+            let known = if self.is_unpacked { 0 } else { self.date };
+            self.date = again.date.max(known);
+            (self.is_unpacked, self.unpacked_again) = (false, 0);
+        }
+    }
+
     /// `Greater` if this attempt was sent after `other`, which has a lower number. `None` if that is not certain.
     pub fn compare(&self, other: &Self) -> Option<Ordering> {
         let is_comparable = other.system.is_none() || other.system == self.system;
         let has_sequence = is_comparable && self.sequence > 0 && other.sequence > 0;
         let by_date = (self.date, self.is_restored).cmp(&(other.date, other.is_restored));
+        let (earlier, later) = if by_date.is_gt() {
+            (other, self)
+        } else {
+            (self, other)
+        };
         match self.sequence.cmp(&other.sequence) {
             order if has_sequence && order.is_ne() => Some(order),
             _ if has_sequence && other.system.is_none() => Some(Ordering::Greater),
@@ -99,6 +130,7 @@ impl Attempt {
                 && self.system == Some(System::Canvas)
                 && self.version == other.version)
                 .then_some(Ordering::Greater),
+            _ if later.is_unpacked && !earlier.is_unpacked && self.system == other.system => None,
             // Only a system's own dates are trusted to undo the order of the imports.
             _ if self.system == other.system && self.system != Some(System::Folders) => {
                 Some(by_date).filter(|order| order.is_ne())
@@ -195,8 +227,7 @@ impl Attempts {
                     ..submission.attempt.clone()
                 };
                 if let Some(&index) = known.get(&attempt.identity()) {
-                    let old = &mut self.all[index];
-                    (old.date, old.last_import) = (old.date.max(attempt.date), self.imports);
+                    self.all[index].meet_again(&attempt);
                 } else {
                     known.insert(attempt.identity(), self.all.len());
                     self.push(attempt, &version.files)?;
@@ -204,6 +235,36 @@ impl Attempts {
             }
         }
         Ok(())
+    }
+
+    /// Marks the late work of the last download, if that seems to be a new round's: it is for
+    /// another assignment, or it is all late and from most of those who had been on time.
+    pub fn doubt_deadline(&mut self, due: &Zoned) {
+        let is_late = |it: &Attempt| it.sent(due).is_some_and(|sent| sent > *due);
+        let timed = self.all.iter().filter(|it| it.sent(due).is_some());
+        let (late, on_time): (Vec<_>, Vec<_>) = timed.partition(|it| is_late(it));
+        let is_current = |it: &&Attempt| it.last_import == self.imports;
+        let late = Vec::from_iter(late.into_iter().filter(is_current));
+        let assignments: HashSet<_> = on_time
+            .iter()
+            .filter(|it| it.first_import < self.imports)
+            .map(|it| &it.prefix)
+            .collect();
+        let is_renamed =
+            !assignments.is_empty() && late.iter().any(|it| !assignments.contains(&it.prefix));
+        let [punctual, tardy] = [&on_time, &late].map(|all| {
+            HashSet::<&String>::from_iter(
+                all.iter()
+                    .filter_map(|it| Some(&it.senders.first()?.account)),
+            )
+        });
+        let again = punctual.intersection(&tardy).count();
+        let is_most = again > 1 && 2 * again > punctual.len();
+        if is_renamed || is_most && !on_time.iter().any(is_current) {
+            for attempt in &mut self.all {
+                attempt.needs_due |= attempt.first_import == self.imports && is_late(attempt);
+            }
+        }
     }
 
     /// Records that staff chose one of an entrant's attempts.

@@ -107,6 +107,7 @@ fn students(attempts: &Attempts, roster: &Roster) -> Vec<Entrant> {
         }
     }
     doubt_namesakes(&mut students[roster.rows.len()..], attempts);
+    doubt_copies(&mut students[roster.rows.len()..], &strangers);
     students
 }
 
@@ -196,6 +197,24 @@ fn doubt_namesakes(strangers: &mut [Entrant], attempts: &Attempts) {
     }
 }
 
+/// A browser saves a second `ada.py` as `ada (1).py`, whether or not one student sent both.
+fn doubt_copies(strangers: &mut [Entrant], places: &HashMap<String, usize>) {
+    for stranger in strangers {
+        let id = &stranger.people[0].id;
+        if let Some((first, copy)) = id.rsplit_once(" (")
+            && copy.trim_end_matches(')').parse::<u8>().is_ok()
+            && places.contains_key(&first.to_lowercase())
+        {
+            let doubt = format!(
+                "this may be a second file from {first}: give a --roster, with {id} in a column `download id` of its sender's row"
+            );
+            for &number in &stranger.attempts {
+                stranger.doubts.entry(number).or_insert(doubt.clone());
+            }
+        }
+    }
+}
+
 /// The first release gave each member of a Gradescope group a label of their own, which they keep.
 fn is_split_group(team: &str) -> bool {
     team.starts_with("submission_")
@@ -247,6 +266,16 @@ fn title(people: &[Student]) -> [&str; 2] {
     }
 }
 
+/// The title, with any email in place of the id, which each Moodle worksheet gives anew.
+fn lasting_title(people: &[Student]) -> [&str; 2] {
+    let [name, id] = title(people);
+    let email = people[0].other_ids.iter().find(|it| it.contains('@'));
+    [
+        name,
+        email.filter(|_| !id.is_empty()).map_or(id, String::as_str),
+    ]
+}
+
 /// What shows that an entrant is one of the last import's, from the surest sign to the weakest.
 enum Sign {
     TitleWithWork,
@@ -259,7 +288,7 @@ enum Sign {
 fn restore_labels(entrants: &mut [Entrant], earlier: &[Member]) {
     let (mut by_title, mut by_work, mut by_id) = (HashMap::new(), HashMap::new(), HashMap::new());
     for member in earlier {
-        by_title.insert(title(&member.people), member);
+        by_title.insert(lasting_title(&member.people), member);
         by_work.insert((member.attempt, member.people.len()), member);
         by_id.insert(title(&member.people)[1], member);
     }
@@ -268,12 +297,12 @@ fn restore_labels(entrants: &mut [Entrant], earlier: &[Member]) {
     // Every entrant is tried by one sign before any is tried by the next.
     for sign in [Sign::TitleWithWork, Sign::Work, Sign::Title, Sign::Id] {
         for entrant in entrants.iter_mut().filter(|it| it.member.label.is_empty()) {
-            let (title, size) = (title(&entrant.people), entrant.people.len());
+            let (lasting, size) = (lasting_title(&entrant.people), entrant.people.len());
             let found = match sign {
-                Sign::TitleWithWork => by_title.get(&title).filter(|it| it.attempt > 0),
+                Sign::TitleWithWork => by_title.get(&lasting).filter(|it| it.attempt > 0),
                 Sign::Work => (entrant.attempts.iter()).find_map(|&it| by_work.get(&(it, size))),
-                Sign::Title => by_title.get(&title),
-                Sign::Id => by_id.get(title[1]),
+                Sign::Title => by_title.get(&lasting),
+                Sign::Id => by_id.get(title(&entrant.people)[1]),
             };
             if let Some(&member) = found.filter(|member| given.insert(&member.label)) {
                 entrant.member = member.clone();

@@ -24,6 +24,8 @@ pub struct Work {
     /// Why it may not run as the student meant.
     pub problems: Vec<String>,
     pub has_bot: bool,
+    /// The scripts that the bot does not import.
+    unused: HashSet<String>,
 }
 
 pub fn arrange(sent: Files, starters: &[Starter]) -> Work {
@@ -54,7 +56,8 @@ pub fn arrange(sent: Files, starters: &[Starter]) -> Work {
         let problem = notebook.map_or(why_no_bot, |error| error.to_string());
         work.problems.push(problem);
     }
-    work.problems.extend(problems::unreadable(&work.files));
+    work.problems
+        .extend(problems::unreadable(&work.files, &work.unused));
     work.problems.truncate(MOST_NAMED);
     work
 }
@@ -64,6 +67,9 @@ impl Work {
     fn find_bot(&mut self, project: &Project) -> bool {
         let (found, is_clear) = entry_point::find(project);
         let entry = found.first().copied().filter(|_| is_clear);
+        if let Some(entry) = entry {
+            self.unused = project.scripts_unused_by(entry);
+        }
         if !project.manifests.is_empty() {
             return self.follow_manifest(project, entry);
         }
@@ -79,8 +85,11 @@ impl Work {
         if let Some(main) = &starters_bot {
             self.notes.push(format!("{} is the starter's", main.path));
         }
+        // With the starter's modules there, a manifest is all that staff must add.
+        for other in found.iter().skip(entry.iter().len()) {
+            self.add_modules_beside(project, other);
+        }
         let Some(entry) = entry.or(starters_bot.as_ref()) else {
-            // With the starter's modules there, a manifest is all that staff must add.
             let starter = &project.starter;
             self.add(starter, "", |it| it != MANIFEST && it != starter.main.path);
             return false;
@@ -88,7 +97,7 @@ impl Work {
         self.run(project, entry);
         let problems = problems::of_bot(project, entry, &self.files);
         self.problems.extend(problems);
-        true
+        !entry.text.trim().is_empty()
     }
 
     /// Reports that the bot may be any of these files, if there are several.
@@ -108,6 +117,13 @@ impl Work {
             return false;
         };
         self.add(&project.starter, folder_of(path), |_| true);
+        let is_named = |file: &&Source| {
+            let inside = file.path.strip_prefix(folder_of(path));
+            inside.is_some_and(|inside| project.files[path].contains(inside))
+        };
+        for file in project.own.iter().filter(is_named) {
+            self.add_modules_beside(project, file);
+        }
         if let Some(entry) = entry {
             let problems = problems::of_manifest(project, entry, &self.files, path);
             self.problems.extend(problems);
@@ -159,6 +175,17 @@ impl Work {
         }
         if let added @ 1.. = self.files.len() - before {
             self.notes.push(format!("{added} from the starter"));
+        }
+    }
+
+    /// A script looks for the starter's modules in its own folder.
+    fn add_modules_beside(&mut self, project: &Project, script: &Source) {
+        let (starter, folder) = (&project.starter, folder_of(&script.path));
+        let is_own = |path: &str| project.own.iter().any(|it| file_name(&it.path) == path);
+        if script.is_script && !folder.is_empty() && project.needs_starter(script) {
+            self.add(starter, folder, |it| {
+                it != MANIFEST && it != starter.main.path && !is_own(it)
+            });
         }
     }
 

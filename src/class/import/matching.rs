@@ -57,6 +57,12 @@ fn plain(id: &str) -> String {
     id.trim_start_matches('0').to_lowercase()
 }
 
+/// The number at the end of an id.
+fn participant(id: &str) -> String {
+    let word = id.trim_end_matches(|letter: char| letter.is_ascii_digit());
+    plain(&id[word.len()..])
+}
+
 pub struct Roster {
     pub rows: Vec<Row>,
     index: HashMap<Key, Vec<usize>>,
@@ -76,8 +82,7 @@ impl Roster {
             add(Key::DownloadId, plain(&row.download_id));
             add(Key::Team, letters(&row.student.team));
             for id in row.student.other_ids.iter().chain([&row.student.id]) {
-                let word = id.trim_end_matches(|letter: char| letter.is_ascii_digit());
-                add(Key::Participant, plain(&id[word.len()..]));
+                add(Key::Participant, participant(id));
                 add(Key::Id, plain(id));
             }
             for spelling in row.names.iter().flat_map(|name| spellings(name)) {
@@ -110,7 +115,7 @@ impl Roster {
                 number,
                 attempt,
                 sender,
-                found: self.find(sender, attempt.system == Some(System::Moodle)),
+                found: self.find(sender, attempt.system),
             }));
         }
         let mut accounts_of_row = HashMap::<_, HashSet<&str>>::new();
@@ -147,11 +152,55 @@ impl Roster {
                 Match::ById(_) if is_chance => Match::Ambiguous,
                 found => found,
             };
+            // A roster may correct the latest download, but its numbers are not an earlier round's.
+            if (import < attempts.imports || claim.found.row().is_none())
+                && let Some(row) = self.owner(&claim.attempt.owner)
+            {
+                claim.found = Match::ById(row);
+            }
         }
         claims
     }
 
-    fn find(&self, sender: &Sender, is_moodle: bool) -> Match {
+    /// Records whose each attempt is that was matched by its Moodle number.
+    pub fn record_owners(&self, attempts: &mut Attempts) {
+        let mut owners = Vec::new();
+        for claim in self.claims(attempts) {
+            if let Some(row) = claim.found.row()
+                && claim.attempt.system == Some(System::Moodle)
+                && self.owner(&claim.attempt.owner) != Some(row)
+            {
+                let id = self
+                    .lasting_id(row, claim.sender)
+                    .filter(|_| claim.found == Match::ById(row));
+                owners.push((claim.number, id.cloned().unwrap_or_default()));
+            }
+        }
+        for (number, id) in owners {
+            attempts.all[number - 1].owner = id;
+        }
+    }
+
+    /// An id of the row that is not made from the sender's Moodle number.
+    fn lasting_id(&self, row: usize, sender: &Sender) -> Option<&String> {
+        let Row {
+            student,
+            download_id,
+            ..
+        } = &self.rows[row];
+        let mut ids = [&student.id].into_iter().chain(&student.other_ids);
+        ids.find(|id| participant(id) != plain(&sender.account) || student.id == *download_id)
+    }
+
+    /// The one row that has this id, other than as its `download id`.
+    fn owner(&self, id: &str) -> Option<usize> {
+        let mut rows = self.with(Key::Id(plain(id))).to_vec();
+        rows.retain(|&row| self.rows[row].download_id != id || self.rows[row].student.id == id);
+        (rows.len() == 1).then(|| rows[0])
+    }
+
+    fn find(&self, sender: &Sender, system: Option<System>) -> Match {
+        let is_moodle = system == Some(System::Moodle);
         let (account, name) = (plain(&sender.account), letters(&sender.name));
         let by_name = self.with(Key::Name(name.clone()));
         // A team's number in Moodle may equal a participant's, so its name comes before any id.
@@ -181,17 +230,22 @@ impl Roster {
             (None, [_, _, ..], _) => Match::Ambiguous,
             // Moodle numbers students anew in each assignment, so its number alone tells nothing.
             (None, [], _) if is_moodle => Match::Absent,
-            (None, [], &[row]) if may_be(sender, &self.rows[row].student.name) => Match::ById(row),
+            (None, [], &[row]) if may_be(sender, &self.rows[row].student.name, system) => {
+                Match::ById(row)
+            }
             (None, [], &[row]) => Match::ByIdAlone(row),
             (None, [], _) => Match::Absent,
         }
     }
 }
 
-/// Whether the sender has a word of this name, or one of the two has no name at all.
-fn may_be(sender: &Sender, name: &str) -> bool {
-    let (given, known) = (letters(&sender.name), words(name));
+/// Whether the sender has enough words of this name, or one of the two has no name at all.
+fn may_be(sender: &Sender, name: &str, system: Option<System>) -> bool {
+    let (given, mut known) = (letters(&sender.name), words(name));
+    known.retain(|word| word.len() > 1);
     let is_nameless = ["", "anon"].contains(&&*given) || sender.name == sender.account;
-    let is_shared = |word: &String| word.len() > 1 && given.contains(word);
-    is_nameless || known.is_empty() || known.iter().any(is_shared)
+    // Canvas gives a group's name with one member's id, and that name may hold a word of theirs.
+    let enough = if system == Some(System::Canvas) { 2 } else { 1 };
+    let shared = known.iter().filter(|word| given.contains(*word)).count();
+    is_nameless || shared >= known.len().min(enough)
 }

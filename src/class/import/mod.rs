@@ -88,9 +88,18 @@ pub fn import(request: &Request) -> Result<Imported> {
         bail!("--due needs the time of each submission, and this download has none: leave it out");
     }
     let _lock = lock.map_or_else(|| lock_new(out), Ok)?;
+    // The first release saved a deadline with no offset, and compared it with times in UTC.
+    let kept_due = fs::read_to_string(out.join(imported::DUE)).unwrap_or_default();
+    let due = time::parse(&request.due.map_or(kept_due, time::spell), &TimeZone::UTC);
     if let Some(download) = &mut download {
         attempts.add(download)?;
     }
+    if request.due.is_some() {
+        attempts.all.iter_mut().for_each(|it| it.needs_due = false);
+    } else if let (Some(due), Some(_)) = (&due, &download) {
+        attempts.doubt_deadline(due);
+    }
+    roster.record_owners(&mut attempts);
     let mut entrants = entrants::gather(&attempts, &roster, &earlier, taken);
     for (label, number) in request.choices {
         attempts.choose(*number, attempts_of(label, *number, &entrants)?);
@@ -102,9 +111,6 @@ pub fn import(request: &Request) -> Result<Imported> {
     retire(out, &earlier, &entrants, &attempts.folder)?;
     // The labels are saved first, so that an import that is cut short can be repeated.
     imported::write(out, entrants.iter().map(|entrant| &entrant.member))?;
-    // The first release saved a deadline with no offset, and compared it with times in UTC.
-    let due = fs::read_to_string(out.join(imported::DUE)).unwrap_or_default();
-    let due = time::parse(&due, &TimeZone::UTC);
     let class = outcome::Class {
         folder: out,
         attempts: &attempts,

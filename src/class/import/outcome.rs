@@ -40,10 +40,16 @@ impl Class<'_> {
             ..Member::default()
         };
         let (mut work, mut doubt, mut is_kept) = (Work::default(), None, false);
+        let mut stale_due = None;
         if !entrant.attempts.is_empty() {
             (member.attempt, work, doubt) = self.choose(&member.label, &entrant.attempts)?;
             self.describe(member, &work, &before);
-            is_kept = self.attempts.get(member.attempt).last_import < self.attempts.imports;
+            let attempt = self.attempts.get(member.attempt);
+            is_kept = attempt.last_import < self.attempts.imports;
+            stale_due = self.due.filter(|_| attempt.needs_due).map(|due| {
+                let due = time::spell(due);
+                format!("this seems to be a new round, and is late by an earlier deadline: give this round's --due, or --due '{due}' if that stands")
+            });
         }
         entrant.change = match home.exists() {
             false => Change::New,
@@ -59,7 +65,7 @@ impl Class<'_> {
         } else if member.attempt > 0 {
             entrant.problems.extend(cannot_play(&home));
         }
-        let doubts = [doubt, entrant.doubts.remove(&member.attempt)];
+        let doubts = [doubt, stale_due, entrant.doubts.remove(&member.attempt)];
         entrant.problems.extend(doubts.into_iter().flatten());
         Ok(())
     }
@@ -87,9 +93,24 @@ impl Class<'_> {
             let is_same = new.digest == old.digest || old.digest == files::digest(&work.files);
             new.compare(old).is_none() && !is_same
         };
-        let doubt = ranked.get(1).filter(may_be_later).map(|&other| {
+        // Either the download is an old one, or the student has gone back to this work.
+        let is_back = |&&other: &&usize| {
+            let [other, latest] = [other, latest].map(|it| self.attempts.get(it));
+            other.last_import > latest.last_import && other.unpacked_again > latest.date
+        };
+        let rival = ranked.get(1).filter(may_be_later);
+        let doubt = rival.or(ranked.iter().find(is_back)).map(|&other| {
+            let is_undated = is_back(&&other)
+                || [latest, other]
+                    .iter()
+                    .any(|&it| self.attempts.get(it).is_unpacked);
+            let or_zip = if is_undated {
+                ", or import Moodle's own zip, which has the dates"
+            } else {
+                ""
+            };
             let (plays, other) = (name(latest), name(other));
-            format!("{plays} plays, but {other} may be the later: {settle}")
+            format!("{plays} plays, but {other} may be the later: {settle}{or_zip}")
         });
         Ok((latest, work, doubt))
     }
@@ -129,8 +150,7 @@ impl Class<'_> {
         } else if !work.files.is_empty() {
             member.digest = files::digest(&work.files);
         }
-        // A time with no offset, as Blackboard gives, is in the deadline's zone.
-        let sent = (self.due).and_then(|due| time::parse(&attempt.time, due.time_zone()));
+        let sent = self.due.and_then(|due| attempt.sent(due));
         let is_late = attempt.is_late || sent.as_ref() > self.due;
         // The instructor may have corrected a mark, so it stands until there is new work or a new deadline.
         let was_released = before.attempt > 0 && self.attempts.get(before.attempt).system.is_none();

@@ -28,11 +28,13 @@ static PYTHON_MODULES: LazyLock<Option<HashSet<String>>> = LazyLock::new(|| {
 pub fn of_bot(project: &Project, entry: &Source, folder: &Files) -> Vec<String> {
     let used = project.used_by(entry);
     let found = [
+        empty(entry),
         missing_module(&used, folder),
         missing_crate(folder).filter(|_| extension(&entry.path) == "rs"),
         missed_file(&used, folder),
         never_called(project, entry),
         other_build(project, &used),
+        other_package(project, entry, folder),
     ];
     found.into_iter().flatten().collect()
 }
@@ -42,16 +44,31 @@ pub fn of_manifest(project: &Project, entry: &Source, folder: &Files, path: &str
     let (manifest, starter, bot) = (&folder[path], &project.starter, &entry.path);
     let runs_starter = starter.sources.iter().any(|it| manifest.contains(&it.path));
     let runs_entry = starter.names_main(bot) || manifest.contains(stem(bot));
+    let text = manifest.text();
+    let is_their_own_path = |word: &&str| {
+        (word.starts_with('/') || word.get(1..3) == Some(":/") || word.contains(":\\"))
+            && word.ends_with(file_name(bot))
+    };
     if entry.is_script && runs_starter && !runs_entry {
         vec![format!(
             "{path} runs the starter's bot, not {bot}: correct it"
         )]
+    } else if let Some(word) = text.split([' ', '"', '\'']).find(is_their_own_path) {
+        vec![format!(
+            "{path} names {word}, on the student's own computer: correct it"
+        )]
+    } else if let Some(problem) = empty(entry).filter(|_| manifest.contains(file_name(bot))) {
+        vec![problem]
     } else if manifest.contains("build") || manifest.contains("env") {
         // These may supply what the bot needs.
         Vec::new()
     } else {
         Vec::from_iter(missing_module(&project.used_by(entry), folder))
     }
+}
+
+fn empty(Source { path, text, .. }: &Source) -> Option<String> {
+    (text.trim().is_empty()).then(|| format!("{path} is empty: have it sent again"))
 }
 
 fn missing_module(used: &[&Source], folder: &Files) -> Option<String> {
@@ -65,6 +82,7 @@ fn missing_module(used: &[&Source], folder: &Files) -> Option<String> {
             "py" if root.is_empty() || present.contains(root) => false,
             "py" => PYTHON_MODULES.iter().any(|all| !all.contains(root)),
             "java" if ["java", "javax", "jdk", "sun"].contains(&root) => false,
+            "java" if name.starts_with("org.w3c.") || name.starts_with("org.xml.") => false,
             "java" => {
                 let package = name.split(char::is_uppercase).next().unwrap_or(name);
                 !is_written(format!("package {}", package.trim_matches('.')), ".java")
@@ -73,6 +91,7 @@ fn missing_module(used: &[&Source], folder: &Files) -> Option<String> {
             "js" | "mjs" | "cjs" if !root.is_empty() => {
                 is_written(format!("\"{name}\":"), "package.json")
             }
+            "c" | "cpp" | "h" | "hpp" if is_system_header(name) => false,
             _ => !(stem(name).split('.')).all(|word| word.is_empty() || present.contains(word)),
         }
     };
@@ -83,6 +102,21 @@ fn missing_module(used: &[&Source], folder: &Files) -> Option<String> {
              or add it to their folder, with a bot.toml if it needs a build"
         ))
     })
+}
+
+/// The compiler finds these, even if they are in quotes.
+fn is_system_header(name: &str) -> bool {
+    const USUAL: &str = "assert complex ctype errno fcntl float immintrin inttypes limits locale \
+        malloc math memory omp pthread setjmp signal stdarg stdatomic stdbool stddef stdint stdio \
+        stdlib string strings threads time unistd wchar";
+    match name.strip_suffix(".h") {
+        Some(name) => {
+            name.starts_with("sys/")
+                || name.starts_with("bits/")
+                || USUAL.split(' ').any(|it| it == name)
+        }
+        None => !name.contains('.'),
+    }
 }
 
 fn missing_crate(folder: &Files) -> Option<String> {
@@ -101,17 +135,23 @@ fn missing_crate(folder: &Files) -> Option<String> {
 /// folders, and the student's own system may ignore letter case, or take `\` for `/`.
 fn missed_file(used: &[&Source], folder: &Files) -> Option<String> {
     let mut by_name = HashMap::<String, Vec<&String>>::new();
-    for path in folder.keys().filter(|path| file_name(path).contains('.')) {
+    let may_be_opened = |path: &&String| {
+        file_name(path).contains('.') && !is_document(path) && extension(path) != "py"
+    };
+    for path in folder.keys().filter(may_be_opened) {
         let name = file_name(path).to_lowercase();
         by_name.entry(name).or_default().push(path);
     }
+    let all_quoted: HashSet<&str> = used.iter().flat_map(|it| it.quoted_paths()).collect();
     let missed = |quoted: &str| {
         let namesakes = by_name.get(&quoted.rsplit(['/', '\\']).next()?.to_lowercase())?;
         // The code may join this path to a folder, so only its end must agree.
         let end = quoted.rsplit("./").next()?.trim_start_matches('/');
         let is_there = namesakes.iter().any(|path| Path::new(path).ends_with(end));
         let is_template = quoted.contains(['}', '%', '$', '*', '=']) || quoted.contains("://");
-        (!is_there && !is_template).then_some(namesakes[0])
+        // Code that also names the file rightly means another by this path, such as an output.
+        let is_other = all_quoted.contains(&**namesakes[0]);
+        (!is_there && !is_template && !is_other).then_some(namesakes[0])
     };
     used.iter().find_map(|file @ Source { path, .. }| {
         let (quoted, real) = file.quoted_paths().find_map(|it| Some((it, missed(it)?)))?;
@@ -129,12 +169,15 @@ fn other_build(project: &Project, used: &[&Source]) -> Option<String> {
     let (path, build) = project.files.iter().find(|(path, _)| is_build(path))?;
     let text = build.text();
     let words = text.split(|letter: char| !letter.is_alphanumeric() && !"_-".contains(letter));
-    let mut macros = words.filter_map(|word| word.strip_prefix("-D"));
+    let macros = words.clone().filter_map(|word| word.strip_prefix("-D"));
+    // These are for the C library, or for another target than the bot.
+    let mut macros = macros
+        .filter(|name| !name.starts_with('_') && !name.contains("DEBUG") && !name.contains("TEST"));
     let is_used = |name: &str| !name.is_empty() && used.iter().any(|it| it.text.contains(name));
     let is_listed = |file: &Source| text.contains(file_name(&file.path));
     let is_left_out = |file: &&Source| {
         let is_unit = ["c", "cpp"].contains(&&*extension(&file.path)) && !file.can_run;
-        is_unit && !is_listed(file) && !text.contains(&format!("{}.o", stem(&file.path)))
+        is_unit && !is_listed(file) && !words.clone().any(|word| word == stem(&file.path))
     };
     let differs = macros.any(is_used)
         || is_listed(used[0]) && !text.contains('*') && used.iter().any(is_left_out);
@@ -143,12 +186,32 @@ fn other_build(project: &Project, used: &[&Source]) -> Option<String> {
     })
 }
 
+/// The starter's command does not find a Java class that an editor has put in a package.
+fn other_package(project: &Project, entry: &Source, folder: &Files) -> Option<String> {
+    let has_package = |file: &Source| file.text.lines().any(|it| it.starts_with("package "));
+    let (starter, bot) = (&project.starter, &entry.path);
+    let is_run_by_starter =
+        (folder.iter()).any(|(path, file)| file_name(path) == MANIFEST && starter.gave(path, file));
+    (extension(bot) == "java" && is_run_by_starter && has_package(entry) && !has_package(&starter.main))
+        .then(|| format!("{bot} is in a package, and the starter is not: take out its `package` line in their folder"))
+}
+
 /// Looks for a script that only defines functions, or an editor's sample `Main.java` in place of the starter's.
 fn never_called(project: &Project, entry: &Source) -> Option<String> {
+    let is_statement = |line: &&str| {
+        let word = line.split([' ', ':']).next().unwrap_or(line);
+        let is_call = word.contains('(') && !word.contains('=');
+        is_call || ["if", "for", "while", "try", "with"].contains(&word)
+    };
     let only_defines = |file: &Source| {
-        let mut lines = file.text.lines();
-        let last = lines.rfind(|line| line.starts_with(char::is_alphabetic));
-        file.is_script && last.is_some_and(|line| line.starts_with("def "))
+        let top = Vec::from_iter(
+            file.text
+                .lines()
+                .filter(|line| line.starts_with(char::is_alphabetic)),
+        );
+        file.is_script
+            && top.last().is_some_and(|line| line.starts_with("def "))
+            && !top.iter().any(is_statement)
     };
     let (starter, bot) = (&project.starter, &entry.path);
     let is_sample =
@@ -160,7 +223,7 @@ fn never_called(project: &Project, entry: &Source) -> Option<String> {
 }
 
 /// Source that its language cannot read, and garbled names.
-pub fn unreadable(folder: &Files) -> Vec<String> {
+pub fn unreadable(folder: &Files, unused: &HashSet<String>) -> Vec<String> {
     let runs_javac = (folder.get(MANIFEST)).is_some_and(|it| it.contains("-encoding UTF-8"));
     let problem = |(path, file): (&String, &File)| {
         let must_be_utf8 = match &*extension(path) {
@@ -170,7 +233,9 @@ pub fn unreadable(folder: &Files) -> Vec<String> {
             _ => is_code(path) && file.bytes.contains(&0),
         };
         let is_notebook_export = file.contains("\n!pip ") || file.contains("\nget_ipython()");
-        if must_be_utf8 && let Err(error) = text::from_bytes(&file.bytes, path.as_ref()) {
+        if unused.contains(path) && !path.contains(char::REPLACEMENT_CHARACTER) {
+            None
+        } else if must_be_utf8 && let Err(error) = text::from_bytes(&file.bytes, path.as_ref()) {
             Some(error.to_string())
         } else if is_code(path) && file.bytes.starts_with(br"{\rtf") {
             Some(format!("{path} is rich text: save it as plain text"))

@@ -6,7 +6,7 @@ use super::files::{self, Files, extension, file_name, folder_of, folders_above};
 use super::source::Source;
 use super::starter::Starter;
 use crate::entrants::files::is_notebook;
-use crate::entrants::recipes::default_manifest::is_test;
+use crate::entrants::recipes::default_manifest::{always_has_main, is_test};
 use crate::entrants::{MANIFEST, is_manifest};
 use crate::text;
 
@@ -73,6 +73,23 @@ impl Project {
         used
     }
 
+    /// The student's scripts and their tests, less those that run if `entry` does.
+    pub fn scripts_unused_by(&self, entry: &Source) -> HashSet<String> {
+        let scripts = self
+            .own
+            .iter()
+            .filter(|it| it.is_script && !self.starter.uses(&it.path));
+        let tests = self
+            .files
+            .keys()
+            .filter(|it| is_test(it.as_ref()) && extension(it) == "py");
+        let mut unused = HashSet::from_iter(scripts.map(|it| &it.path).chain(tests).cloned());
+        for file in self.used_by(entry) {
+            unused.remove(&file.path);
+        }
+        unused
+    }
+
     /// Whether the bot imports a module that only the starter has.
     pub fn needs_starter(&self, entry: &Source) -> bool {
         let own_names = self.own.iter().flat_map(|it| it.path.split(['/', '.']));
@@ -113,7 +130,7 @@ impl Project {
             && (extension(&main.path) == "java" || self.imports(&main.path));
         let is_missed = |file: &&Source| match &*extension(&file.path) {
             "c" | "cpp" => {
-                !file.can_run
+                !always_has_main(&file.text)
                     && !starter.files.contains_key(&file.path)
                     && !entry.text.contains(file_name(&file.path))
             }

@@ -7,7 +7,9 @@ use regex_lite::Regex;
 
 use super::files::{File, extension, stem};
 use super::pattern;
-use crate::entrants::recipes::default_manifest::{has_main, interpreter, needs_compiler};
+use crate::entrants::recipes::default_manifest::{
+    has_main, interpreter, lines_always_compiled, needs_compiler,
+};
 
 // A line that imports modules. The names are in the first group or the second.
 static PYTHON: LazyLock<Regex> = LazyLock::new(|| {
@@ -52,14 +54,28 @@ impl Source {
         self.imported.contains(stem(path))
     }
 
-    /// The modules that it imports whatever happens, as those lines are not indented.
+    /// The modules that it imports whatever happens: those lines are not indented, or under an `#if`.
     pub fn needs(&self) -> Vec<&str> {
-        imports(&self.path, self.text.lines())
+        match &*extension(&self.path) {
+            "c" | "cpp" | "h" | "hpp" => {
+                imports(&self.path, lines_always_compiled(&self.text).into_iter())
+            }
+            _ => imports(&self.path, self.text.lines()),
+        }
     }
 
-    /// What lies between quotes and could be a path.
+    /// What lies between quotes, outside comments, and could be a path.
     pub fn quoted_paths(&self) -> impl Iterator<Item = &str> {
-        let pieces = self.text.split(['"', '\'', '`', '{']);
+        let comment = if extension(&self.path) == "py" {
+            "#"
+        } else {
+            "//"
+        };
+        let code = self
+            .text
+            .lines()
+            .filter_map(move |line| line.split(comment).next());
+        let pieces = code.flat_map(|line| line.split(['"', '\'', '`', '{']).skip(1));
         pieces.filter(|it| it.contains(char::is_alphanumeric) && !it.contains(char::is_whitespace))
     }
 }

@@ -1,5 +1,7 @@
 //! From the files of one upload to the student's own tree: archives opened, and wrappers removed.
 
+use std::rc::Rc;
+
 use anyhow::{Context, Result, ensure};
 
 use super::archive::{self, is_archive};
@@ -20,9 +22,9 @@ pub struct Part {
 }
 
 impl Part {
-    fn has_other_code_than(&self, other: &Self) -> bool {
+    fn has_other_code_than(&self, other: &Files) -> bool {
         let mut code = self.files.iter().filter(|(path, _)| is_code(path));
-        code.any(|(path, ours)| (other.files.get(path)).is_some_and(|it| it.bytes != ours.bytes))
+        code.any(|(path, ours)| other.get(path).is_some_and(|it| it.bytes != ours.bytes))
     }
 }
 
@@ -34,22 +36,41 @@ pub fn versions(
 ) -> Result<Vec<Part>> {
     let mut parts = Vec::new();
     for files in restore_names(uploads, is_canvas) {
-        parts.extend(open_archives("", unwrap(files), intake, 0)?);
+        for part in open_archives("", unwrap(files.clone()), intake, 0)? {
+            let is_from = |path: &String| match &*part.archive {
+                "" => is_code(path),
+                archive => archive.starts_with(path),
+            };
+            let sent = files.iter().filter(|(path, _)| is_canvas && is_from(path));
+            let sent = Vec::from_iter(sent.map(|(_, file)| &file.bytes));
+            let place = uploads
+                .iter()
+                .rposition(|(_, file)| sent.iter().any(|it| Rc::ptr_eq(it, &file.bytes)));
+            parts.push((place, part));
+        }
     }
+    // Canvas's uploads are in the order in which they were sent.
+    parts.sort_by_key(|(place, _)| *place);
+    let parts = Vec::from_iter(parts.into_iter().map(|(_, part)| part));
     ensure!(
         parts.len() <= MAX_PARTS,
         "the submission is over the limit of {MAX_PARTS} archives"
     );
     // Each version has the loose files, and the archives that agree with it.
     let complete = |version: &Part| {
-        let agrees = |part: &&Part| part.archive.is_empty() || !part.has_other_code_than(version);
+        let agrees =
+            |part: &&Part| part.archive.is_empty() || !part.has_other_code_than(&version.files);
         let chosen = parts.iter().filter(agrees).chain([version]);
         Part {
             archive: version.archive.clone(),
             files: unwrap(chosen.flat_map(|part| part.files.clone()).collect()),
         }
     };
-    let has_rival = |part: &&Part| parts.iter().any(|other| part.has_other_code_than(other));
+    let has_rival = |part: &&Part| {
+        parts
+            .iter()
+            .any(|other| part.has_other_code_than(&other.files))
+    };
     let mut versions = Vec::from_iter(parts.iter().filter(has_rival).map(complete));
     if versions.is_empty() {
         versions.push(complete(&Part::default()));
@@ -108,6 +129,12 @@ fn open_archives(
         };
         let is_used = |part: &Part| part.files.keys().any(is_named_in_code);
         match open().with_context(|| format!("cannot open {name}")) {
+            // Zipping a folder takes in the zip that was made of it before.
+            Ok(inner)
+                if nesting > 0 && inner.iter().any(|part| part.has_other_code_than(&files)) =>
+            {
+                intake.notes.push(format!("{name} is kept unopened"));
+            }
             Ok(inner) if !is_beside_code || inner.iter().any(|part| has_code(&part.files)) => {
                 files.remove(&name);
                 parts.extend(inner);

@@ -1,6 +1,6 @@
 //! Canvas's names: `NAME[_LATE]_USERID_FILEID_FILENAME`.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
@@ -81,7 +81,14 @@ pub fn share_their_numbers(names: &[&str]) -> bool {
 pub fn entries(names: &Names, roster: &Roster) -> Vec<Submission> {
     let all = Vec::from_iter(names.iter().map(|name| (name, readings(name))));
     let mut plain_senders = HashSet::new();
+    let mut names_of_account = HashMap::<&str, HashSet<&String>>::new();
     for (_, readings) in &all {
+        if let Some(first) = readings.first() {
+            names_of_account
+                .entry(first.account)
+                .or_default()
+                .insert(&first.name);
+        }
         if let [only] = &readings[..] {
             plain_senders.insert((&only.name, only.account));
         }
@@ -96,8 +103,9 @@ pub fn entries(names: &Names, roster: &Roster) -> Vec<Submission> {
             .or_else(|| only(&|it| roster.has_name(&it.name)))
             .or_else(|| only(&|it| roster.has_id(it.account)))
             .or_else(|| only(&|it| plain_senders.contains(&(&it.name, it.account))));
-        // The last reading never takes two groups for one.
-        if let Some(reading) = certain.or(readings.last()) {
+        // The first reading is the likeliest, unless it takes `red_1` and `blue_1` for one sender.
+        let first = (readings.first()).filter(|it| names_of_account[it.account].len() == 1);
+        if let Some(reading) = certain.or(first).or(readings.last()) {
             let attempt = Attempt {
                 senders: vec![Sender::new(reading.account, &reading.name, "")],
                 source: name.to_string(),

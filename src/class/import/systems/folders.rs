@@ -51,16 +51,8 @@ impl<'a> Known<'a> {
 
     pub fn entries(&self, names: &[&str], folder: &str) -> Vec<Submission> {
         let entry = |&name: &&str| {
-            let (owner, own_name) = match name.strip_suffix('/') {
-                Some(owner) => (owner, ""),
-                None => (stem(name).trim_end_matches(".tar"), name),
-            };
-            // A browser names a second download `ada (1).py`.
-            let first_name = owner.strip_suffix(')').and_then(|it| it.rsplit_once(" ("));
-            let first_name = first_name.filter(|(_, copy)| {
-                matches!(copy.parse::<u8>(), Ok(1..10)) && !own_name.is_empty()
-            });
-            let (prefix, account) = self.split(first_name.map_or(owner, |(name, _)| name), folder);
+            let (owner, own_name) = (owner(name), if name.ends_with('/') { "" } else { name });
+            let (prefix, account) = self.split(owner, folder);
             let attempt = Attempt {
                 senders: vec![Sender::new(account, account, "")],
                 source: owner.into(),
@@ -99,6 +91,11 @@ impl<'a> Known<'a> {
         });
         problems
     }
+}
+
+/// Whom a folder or a file is named after.
+pub fn owner(name: &str) -> &str {
+    (name.strip_suffix('/')).unwrap_or_else(|| stem(name).trim_end_matches(".tar"))
 }
 
 /// What follows each `-` or `_` of a name.

@@ -151,6 +151,7 @@ impl Download {
         for entry in &mut entries {
             strays.remove(&entry.uploads[0].name);
             entry.attempt.system = Some(system);
+            entry.attempt.is_unpacked = system == System::Moodle && real.is_dir();
         }
         Ok(Self {
             held_back: match system {
@@ -217,10 +218,18 @@ fn only_folder(names: &Names) -> Option<String> {
 
 /// Whether a download's only folder holds the class, and not one student's work.
 fn wraps_class(download: &Archive, wrapper: &str, title: &str, known: &folders::Known) -> bool {
+    let is_students = title.ends_with("-submissions") || known.is_student(wrapper);
     let mut folder = wrapper.to_owned();
     for _ in 0..MAX_WRAPPERS {
         let names = download.names_in(&folder);
         if System::of(&names) != System::Folders || folder.ends_with("-submissions/") {
+            return true;
+        }
+        if let [only] = work_in(&names)[..]
+            && known.is_student(folders::owner(only))
+            && !is_students
+            && !is_one_bot(&names)
+        {
             return true;
         }
         match only_folder(&names) {
@@ -229,7 +238,6 @@ fn wraps_class(download: &Archive, wrapper: &str, title: &str, known: &folders::
         }
     }
     let names = download.names_in(wrapper);
-    let is_students = title.ends_with("-submissions") || known.is_student(wrapper);
     !is_students && !is_one_bot(&names) && work_in(&names).len() > 1
 }
 
