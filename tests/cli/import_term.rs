@@ -418,14 +418,19 @@ fn a_canvas_group_is_not_taken_for_the_member_whose_name_it_holds() {
 #[test]
 fn canvas_s_first_numbers_are_the_ids_unless_that_joins_two_senders() {
     let dir = Workdir::new();
-    for name in ["ada_1001_501_2027_01", "blue_1_1002_502", "red_1_1003_503"] {
+    for name in [
+        "ada_1001_501_2027_01",
+        "blue_2027_1002_502",
+        "red_2027_1003_503",
+        "team_1_1004_504",
+    ] {
         dir.write(&format!("canvas/{name}_bot.py"), bot(""));
     }
     import(&dir, "canvas");
     let rows = dir.rows("class/imported.csv");
     assert_eq!(
-        [0, 1, 2].map(|at| &*rows[at]["id"]),
-        ["1001", "1002", "1003"]
+        [0, 1, 2, 3].map(|at| &*rows[at]["id"]),
+        ["1001", "1002", "1003", "1004"]
     );
 }
 

@@ -58,6 +58,7 @@ pub fn arrange(sent: Files, starters: &[Starter]) -> Work {
     }
     work.problems
         .extend(problems::unreadable(&work.files, &work.unused));
+    work.notes.dedup();
     work.problems.truncate(MOST_NAMED);
     work
 }

@@ -103,8 +103,11 @@ pub fn entries(names: &Names, roster: &Roster) -> Vec<Submission> {
             .or_else(|| only(&|it| roster.has_name(&it.name)))
             .or_else(|| only(&|it| roster.has_id(it.account)))
             .or_else(|| only(&|it| plain_senders.contains(&(&it.name, it.account))));
-        // The first reading is the likeliest, unless it takes `red_1` and `blue_1` for one sender.
-        let first = (readings.first()).filter(|it| names_of_account[it.account].len() == 1);
+        // The first reading is the likeliest, unless its numbers are a group's, as in `team_1`, or
+        // it takes `red_2027` and `blue_2027` for one sender.
+        let first = readings.first().filter(|it| {
+            it.account.len() > 2 && it.file_number > 99 && names_of_account[it.account].len() == 1
+        });
         if let Some(reading) = certain.or(first).or(readings.last()) {
             let attempt = Attempt {
                 senders: vec![Sender::new(reading.account, &reading.name, "")],
