@@ -112,7 +112,9 @@ fn a_copy_finds_what_lies_round_the_original() {
     let dir = Workdir::new();
     let code = "for name in ['../weights.txt', 'node_modules/x.js', 'book.log']: open(name)
 open('results/best.json', 'w')
-open('../trace.txt', 'a').write('x')";
+open('../trace.txt', 'a').write('x')
+with open('../new.txt', 'w') as new: new.write(open('../weights.txt').read() + 'w')
+os.replace('../new.txt', '../weights.txt')";
     folder_bot(&dir, "", code);
     for name in ["weights.txt", "alice/node_modules/x.js", "alice/book.log"] {
         dir.write(name, "");
@@ -125,7 +127,7 @@ open('../trace.txt', 'a').write('x')";
         Ran::from(command.current_dir(dir.path("alice"))).exits(0);
         all_ok(&dir, &format!("alice/{run}"), 1);
     }
-    assert_eq!(dir.read("trace.txt"), "xx");
+    assert_eq!(dir.read("trace.txt") + &dir.read("weights.txt"), "xxww");
     let copy = fs::read_dir(dir.path("alice/results/two/bots/alice")).unwrap();
     let mut names = Vec::from_iter(copy.map(|entry| entry.unwrap().file_name()));
     names.sort();

@@ -120,21 +120,25 @@ impl Workspace {
         }
     }
 
-    /// Moves what the program has made beside its folder, such as `../trace.txt`, to beside the original.
+    /// Moves what the program has made or replaced beside its folder, such as `../trace.txt`, to beside the original.
     fn move_new_neighbours(&self) -> Result<()> {
         let parent = self.base.parent().filter(|parent| parent.is_dir());
         let Some(parent) = parent.filter(|_| self.is_trusted) else {
             return Ok(());
         };
+        let modified = |path: &Path| stamp(path).map(|(_, time)| time);
         for entry in fs::read_dir(self.place(parent))?.flatten() {
             let (made, target) = (entry.path(), parent.join(entry.file_name()));
-            if made.is_symlink() || target.exists() || target == self.base {
+            if made.is_symlink() || target.is_dir() || target == self.base {
                 continue;
             } else if made.is_dir() {
                 process::copy_tree(&made, &target, |_| true)?;
                 fs::remove_dir_all(made)?;
             } else {
-                process::copy_file(&made, &target)?;
+                // A killed run may have left a file that the user has since saved anew.
+                if modified(&made) > modified(&target) {
+                    process::copy_file(&made, &target)?;
+                }
                 fs::remove_file(made)?;
             }
         }
