@@ -204,7 +204,10 @@ impl Entry {
                 used.extend(std::env::split_paths(list).map(|path| folder.join(path)));
             }
         }
-        let shown = [installations::extra_paths(), self.private_paths()].concat();
+        let mut shown = [installations::extra_paths(), self.private_paths()].concat();
+        if let Some(workspace) = &recipe.workspace {
+            shown.extend_from_slice(&workspace.environments);
+        }
         let shown = Vec::from_iter(shown.iter().flat_map(process::canonicalize));
         let unseen = used.iter().flat_map(process::canonicalize).find(|path| {
             !installations::is_system(path) && !shown.iter().any(|it| path.starts_with(it))
