@@ -327,14 +327,6 @@ impl DealFlags {
         })
     }
 
-    /// The file that the seeds came from, which no sandboxed bot may read.
-    pub fn seed_file(&self) -> Option<&PathBuf> {
-        match &self.seeds {
-            Some(SeedSpec::Read(_, file)) => Some(file),
-            _ => None,
-        }
-    }
-
     pub fn is_random(&self) -> bool {
         matches!(self.seeds, Some(SeedSpec::Random(_)))
     }

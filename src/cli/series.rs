@@ -6,6 +6,7 @@ use anyhow::{Result, bail};
 
 use super::options::{DealFlags, GameFlags, RunFlags};
 use super::{Verdict, console};
+use crate::deals::SeedSpec;
 use crate::process::{Interrupted, OutOfMemory};
 use crate::records::{Command, GeneratorRecord};
 use crate::reports::commands::resume_command;
@@ -65,7 +66,7 @@ impl SeriesFlags {
         let drawn = earlier.as_ref().filter(|earlier| earlier.run.random_seeds);
         let drawn = drawn.map(|earlier| earlier.seeds.clone());
         let resumed = earlier.as_ref().map(|earlier| earlier.path().into());
-        Ok(Request {
+        let mut request = Request {
             seeds: deals.seeds(suite, drawn.unwrap_or_default())?,
             game,
             run,
@@ -73,9 +74,13 @@ impl SeriesFlags {
             generators,
             out: resumed.or(self.run.out.clone()),
             build: self.game.build(),
-            secrets: deals.seed_file().into_iter().cloned().collect(),
+            secrets: Vec::new(),
             earlier,
-        })
+        };
+        if let Some(SeedSpec::Read(_, file)) = &deals.seeds {
+            request.hide_seed_file(file);
+        }
+        Ok(request)
     }
 }
 

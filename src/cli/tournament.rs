@@ -156,7 +156,9 @@ fn request(args: &Args) -> Result<Request> {
     request
         .secrets
         .extend(run.generators_from.iter().map(PathBuf::from));
-    request.secrets.extend(args.config.clone());
+    if let Some(config) = &args.config {
+        request.hide_seed_file(config);
+    }
     request.complete_deals()?;
     Ok(request)
 }

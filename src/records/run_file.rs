@@ -117,6 +117,9 @@ pub struct RunFile {
     pub seeds: String,
     /// Whether the seeds were drawn by `--seeds random:N`.
     pub random_seeds: bool,
+    /// The files that gave seeds. They stay hidden from isolated bots on a resume.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub seed_files: BTreeSet<String>,
     pub shard: Option<Shard>,
     pub logs: KeepLogs,
     pub jobs: usize,

@@ -1,6 +1,6 @@
 //! Gets a run ready. All that can be refused is refused before its folder is touched.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Result, bail};
@@ -34,6 +34,8 @@ impl Run {
             _ => Some(Draft::new(request.out.as_ref().unwrap_or(&usual))?),
         };
         let leftovers = draft.as_ref().map(Draft::path).and_then(Leftovers::claim);
+        let seed_files = request.run.seed_files.iter().map(PathBuf::from);
+        request.secrets.extend(seed_files);
         game_copy::enter(&mut request, draft.as_ref())?;
         request.secrets.extend(request.out.clone());
         let mut pins = RunPins::new();

@@ -1,7 +1,7 @@
 //! What a run is asked to play.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
@@ -9,7 +9,7 @@ use anyhow::{Result, bail};
 use super::{EarlierRun, student_generators};
 use crate::deals::{self, Seeds};
 use crate::entrants::{BuildOptions, Catalogue, Entry};
-use crate::process::command_line::quote;
+use crate::process::{self, command_line::quote};
 use crate::records::{GENERATOR_PREFIX, RunFile};
 use crate::referee::GameKind;
 use crate::text;
@@ -51,6 +51,13 @@ impl Request {
         let parse =
             |spec: &String| Entry::parse(spec, catalogue).or_else(|error| copy(spec).ok_or(error));
         specs.iter().map(parse).collect()
+    }
+
+    /// Hides a file that may hold seeds, now and on every resume.
+    pub fn hide_seed_file(&mut self, path: &Path) {
+        if let Some(real) = process::canonicalize(path).ok().filter(|it| it.is_file()) {
+            self.run.seed_files.insert(real.to_string_lossy().into());
+        }
     }
 
     /// The names that its generators will have in results.

@@ -326,3 +326,16 @@ fn a_class_is_safe_with_no_flag_and_a_run_keeps_its_settings() {
         .exits(2)
         .says("share one draw");
 }
+
+#[test_with::executable(python3, bwrap)]
+#[test]
+fn a_file_of_seeds_stays_hidden_from_a_bot_that_is_redone() {
+    let dir = Workdir::new();
+    crate::sandbox_limits::waiter(&dir, "assert not os.access('seeds.txt', os.R_OK)");
+    dir.write("bot/seeds.txt", "987654321");
+    let first = "pipedream --bot bot --sandbox --seeds file:bot/seeds.txt";
+    for flags in [first, "--redo bot"] {
+        dir.run(&format!("tournament --out run {flags}")).exits(0);
+        assert_eq!(dir.rows("run/results.csv")[0]["status"], "ok");
+    }
+}
