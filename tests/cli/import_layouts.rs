@@ -274,23 +274,6 @@ fn cpp_projects_play() {
                 ],
             ),
             (
-                "mixed",
-                &[
-                    (
-                        "main.cpp",
-                        &CPP.replace(
-                            "{}",
-                            &format!("{HEADER}\nextern \"C\" int u(); int v(), w = u() + v();"),
-                        ),
-                    ),
-                    ("u.c", "int u(void) { int new = 1; return new; }"),
-                    (
-                        "v.cpp",
-                        "int v() { return 1; }\n#ifdef TEST\nint main() {}\n#endif\n/*\nint main() {}\n*/",
-                    ),
-                ],
-            ),
-            (
                 "cmake",
                 &[
                     ("hw/CMakeLists.txt", ""),
@@ -590,4 +573,18 @@ fn a_java_bot_that_left_the_starter_s_package_is_a_problem() {
     let bot = format!("package hw1;\n{}", dir.read("java/Bot.java"));
     let lines = import(&dir, &[("ada", &[("Bot.java", &bot)])], "--starter java");
     assert!(lines["ada"].contains("is in a package"), "{lines:?}");
+}
+
+#[test]
+fn source_that_the_default_command_would_not_link_is_a_problem() {
+    let (dir, main) = (Workdir::new(), CPP.replace("{}", ""));
+    let tested = "int u() { return 1; }\n#ifdef TEST\nint main() {}\n#endif";
+    let students: [(&str, Tree); 2] = [
+        ("mixed", &[("main.cpp", &main), ("u.c", "int u(void);")]),
+        ("tested", &[("main.cpp", &main), ("u.cpp", tested)]),
+    ];
+    for line in import(&dir, &students, "").values() {
+        assert!(line.starts_with("problem "), "{line}");
+        assert!(line.contains("leaves out u.c"), "{line}");
+    }
 }

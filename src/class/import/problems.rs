@@ -34,6 +34,7 @@ pub fn of_bot(project: &Project, entry: &Source, folder: &Files) -> Vec<String> 
         missed_file(&used, folder),
         never_called(project, entry),
         other_build(project, &used),
+        unlinked(entry, &used),
         other_package(project, entry, folder),
     ];
     found.into_iter().flatten().collect()
@@ -184,6 +185,20 @@ fn other_build(project: &Project, used: &[&Source]) -> Option<String> {
     (differs && !used[0].is_script && !project.starter.gave(path, build)).then(|| {
         format!("{path} builds it otherwise than the default command: put a bot.toml in their folder, with `build` and `run`")
     })
+}
+
+/// The default command links no C with C++, and no second file that has a `main`.
+fn unlinked(entry: &Source, used: &[&Source]) -> Option<String> {
+    let is_unit = |file: &Source| ["c", "cpp"].contains(&&*extension(&file.path));
+    let file = used[1..].iter().find(|file| {
+        let is_left_out = file.can_run || extension(&file.path) != extension(&entry.path);
+        let is_included = entry.text.contains(file_name(&file.path));
+        is_unit(entry) && is_unit(file) && is_left_out && !file.always_has_main() && !is_included
+    })?;
+    Some(format!(
+        "the default command leaves out {}: put a bot.toml in their folder, with `build` and `run`",
+        file.path
+    ))
 }
 
 /// The starter's command does not find a Java class that an editor has put in a package.

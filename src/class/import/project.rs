@@ -6,7 +6,7 @@ use super::files::{self, Files, extension, file_name, folder_of, folders_above};
 use super::source::Source;
 use super::starter::Starter;
 use crate::entrants::files::is_notebook;
-use crate::entrants::recipes::default_manifest::{always_has_main, is_test};
+use crate::entrants::recipes::default_manifest::is_test;
 use crate::entrants::{MANIFEST, is_manifest};
 use crate::text;
 
@@ -130,7 +130,7 @@ impl Project {
             && (extension(&main.path) == "java" || self.imports(&main.path));
         let is_missed = |file: &&Source| match &*extension(&file.path) {
             "c" | "cpp" => {
-                !always_has_main(&file.text)
+                !file.always_has_main()
                     && !starter.files.contains_key(&file.path)
                     && !entry.text.contains(file_name(&file.path))
             }

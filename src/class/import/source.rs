@@ -7,9 +7,7 @@ use regex_lite::Regex;
 
 use super::files::{File, extension, stem};
 use super::pattern;
-use crate::entrants::recipes::default_manifest::{
-    has_main, interpreter, lines_always_compiled, needs_compiler,
-};
+use crate::entrants::recipes::default_manifest::{has_main, interpreter, needs_compiler};
 
 // A line that imports modules. The names are in the first group or the second.
 static PYTHON: LazyLock<Regex> = LazyLock::new(|| {
@@ -64,6 +62,11 @@ impl Source {
         }
     }
 
+    /// Whether this C or C++ has a `main` that is not in a comment, or under a line such as `#ifdef TEST`.
+    pub fn always_has_main(&self) -> bool {
+        has_main(&lines_always_compiled(&self.text).join("\n"))
+    }
+
     /// What lies between quotes, outside comments, and could be a path.
     pub fn quoted_paths(&self) -> impl Iterator<Item = &str> {
         let comment = if extension(&self.path) == "py" {
@@ -78,6 +81,35 @@ impl Source {
         let pieces = code.flat_map(|line| line.split(['"', '\'', '`', '{']).skip(1));
         pieces.filter(|it| it.contains(char::is_alphanumeric) && !it.contains(char::is_whitespace))
     }
+}
+
+/// The lines of C or C++, less comments and what needs a macro to be defined.
+fn lines_always_compiled(text: &str) -> Vec<&str> {
+    // For each `#if` that is open, whether its lines count.
+    let (mut lines, mut conditions, mut is_comment) = (Vec::new(), Vec::new(), false);
+    for mut line in text.lines() {
+        is_comment |= line.trim_start().starts_with("/*");
+        if is_comment {
+            let Some((_, rest)) = line.split_once("*/") else {
+                continue;
+            };
+            (line, is_comment) = (rest, false);
+        }
+        let directive = line
+            .trim_start()
+            .strip_prefix('#')
+            .unwrap_or("")
+            .trim_start();
+        if directive.starts_with("endif") || directive.starts_with("el") {
+            conditions.pop();
+        }
+        if directive.starts_with("if") || directive.starts_with("el") {
+            conditions.push(directive.starts_with("ifndef"));
+        } else if !conditions.contains(&false) {
+            lines.extend(line.split("//").next());
+        }
+    }
+    lines
 }
 
 fn imports<'a>(path: &str, lines: impl Iterator<Item = &'a str>) -> Vec<&'a str> {

@@ -23,7 +23,7 @@ enum Tool {
     Interpreter(&'static str),
     /// The command that builds `{program}`. `{main}` is the file with `main`, and `{others}` is
     /// the files of its language that have no `main`. `{headers}` names the folders of
-    /// headers, as a project's own build would. `{c}` is the C files of a C++ project.
+    /// headers, as a project's own build would.
     Compiler(&'static str),
     Javac,
 }
@@ -36,7 +36,7 @@ fn tool(path: &Path) -> Option<Tool> {
         "jar" => Interpreter("java -jar"),
         "c" => Compiler("cc -O2 -o {program} {main} {others} -lm {headers}"),
         "cc" | "cpp" | "cxx" => {
-            Compiler("c++ -std=gnu++2a -O2 -pthread -o {program} {main} {others} {c} {headers}")
+            Compiler("c++ -std=gnu++2a -O2 -pthread -o {program} {main} {others} {headers}")
         }
         "go" => Compiler("go build -o {program} {main} {others}"),
         "rs" => Compiler("rustc --edition 2021 --crate-name bot -O -o {program} {main}"),
@@ -122,8 +122,7 @@ fn compile(folder: &Path, main: &Path, project: &[PathBuf]) -> Result<(Build, La
         ),
     };
     // Java allows a `main` in each class. Elsewhere another one is a test or an old version.
-    let read = |name: &Path| files::read_source(&folder.join(name)).unwrap_or_default();
-    others.retain(|name| !always_has_main(&read(name)));
+    others.retain(|name| !file_has_main(&folder.join(name)));
     let headers = project.iter().filter(|name| files::is_header(name));
     let header_folders = BTreeSet::from_iter(headers.flat_map(|name| name.ancestors().skip(1)));
     // With ./ in front, no file's name can be taken for an option.
@@ -135,12 +134,6 @@ fn compile(folder: &Path, main: &Path, project: &[PathBuf]) -> Result<(Build, La
             "{program}" => words.push(program.clone()),
             "{main}" => words.push(dotted(main)),
             "{others}" => words.extend(others.iter().map(|name| dotted(name))),
-            "{c}" => {
-                let (language, names) = c_beside_cpp(project, read);
-                for name in names {
-                    words.extend(["-x".into(), language.into(), dotted(name)]);
-                }
-            }
             "{headers}" => {
                 for name in &header_folders {
                     words.extend(["-idirafter".into(), dotted(name)]);
@@ -156,34 +149,6 @@ fn compile(folder: &Path, main: &Path, project: &[PathBuf]) -> Result<(Build, La
         false => Build::Compiler(command),
     };
     Ok((build, Launch::new(program, [""; 0])))
-}
-
-/// The C files that a C++ project links, and the language in which its code expects them.
-fn c_beside_cpp(
-    project: &[PathBuf],
-    read: impl Fn(&Path) -> String,
-) -> (&'static str, Vec<&PathBuf>) {
-    let mut names = Vec::from_iter(project.iter().filter(|name| files::extension(name) == "c"));
-    if names.is_empty() {
-        return ("c", names);
-    }
-    let code = project
-        .iter()
-        .filter(|name| needs_compiler(name) || files::is_header(name));
-    let code = String::from_iter(code.map(|name| read(name)));
-    names.retain(|name| {
-        let is_included = code.contains(&format!("{}.c\"", files::stem(name)));
-        let is_ported = project.contains(&name.with_extension("cpp"));
-        !is_included && !is_ported && !always_has_main(&read(name))
-    });
-    (
-        if code.contains("extern \"C\"") {
-            "c"
-        } else {
-            "c++"
-        },
-        names,
-    )
 }
 
 /// Visual Studio and PowerShell save text so, and no other compiler reads it.
@@ -233,40 +198,6 @@ pub fn is_test(name: &Path) -> bool {
 
 fn file_has_main(file: &Path) -> bool {
     files::read_source(file).is_ok_and(|text| has_main(&text))
-}
-
-/// Whether it has a `main` that is not in a comment, or under a line such as `#ifdef TEST`.
-pub fn always_has_main(text: &str) -> bool {
-    has_main(&lines_always_compiled(text).join("\n"))
-}
-
-/// The lines of C or C++, less comments and what needs a macro to be defined.
-pub fn lines_always_compiled(text: &str) -> Vec<&str> {
-    // For each `#if` that is open, whether its lines count.
-    let (mut lines, mut conditions, mut is_comment) = (Vec::new(), Vec::new(), false);
-    for mut line in text.lines() {
-        is_comment |= line.trim_start().starts_with("/*");
-        if is_comment {
-            let Some((_, rest)) = line.split_once("*/") else {
-                continue;
-            };
-            (line, is_comment) = (rest, false);
-        }
-        let directive = line
-            .trim_start()
-            .strip_prefix('#')
-            .unwrap_or("")
-            .trim_start();
-        if directive.starts_with("endif") || directive.starts_with("el") {
-            conditions.pop();
-        }
-        if directive.starts_with("if") || directive.starts_with("el") {
-            conditions.push(directive.starts_with("ifndef"));
-        } else if !conditions.contains(&false) {
-            lines.extend(line.split("//").next());
-        }
-    }
-    lines
 }
 
 pub fn has_main(text: &str) -> bool {
