@@ -8,6 +8,7 @@ mod folder;
 mod log;
 mod log_reader;
 mod names;
+mod parser;
 mod results;
 mod results_writer;
 mod run_file;

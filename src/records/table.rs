@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::fmt::Display;
-use std::io::Cursor;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
@@ -11,6 +10,7 @@ use anyhow::{Error, Result, anyhow, bail};
 use csv::StringRecord;
 
 use super::cells;
+use super::parser::Parser;
 use crate::text;
 
 /// The header must be among this many first lines.
@@ -29,7 +29,7 @@ impl Column {
 /// A table and its current row, which at first is the header.
 pub struct Table {
     path: PathBuf,
-    rows: csv::Reader<Cursor<String>>,
+    rows: Parser,
     row: StringRecord,
     /// Where the header and the row start in the text.
     start: usize,
@@ -85,16 +85,9 @@ impl Table {
             return Err(text);
         };
         let may_have_stray_quote = text.contains(" \"") || text.matches('"').count() % 2 == 1;
-        let mut body = Cursor::new(text);
-        body.set_position(offset as u64);
-        let mut rows = csv::ReaderBuilder::new()
-            .delimiter(delimiter as u8)
-            .has_headers(false)
-            .flexible(true)
-            .from_reader(body);
+        let mut rows = Parser::new(text, offset, delimiter as u8);
         let mut row = StringRecord::new();
-        rows.read_record(&mut row)
-            .expect("text in memory can be read");
+        rows.read(&mut row).expect("text in memory can be read");
         let header = row.iter().map(name).collect();
         Ok(Self {
             path: path.to_owned(),
@@ -144,7 +137,7 @@ impl Table {
     pub fn advance(&mut self) -> Result<bool> {
         loop {
             self.offset = self.next_offset();
-            let has_row = self.rows.read_record(&mut self.row)?;
+            let has_row = self.rows.read(&mut self.row)?;
             if self.may_have_stray_quote {
                 self.check_quotes()?;
             }
@@ -217,11 +210,11 @@ impl Table {
     }
 
     fn source(&self) -> &str {
-        self.rows.get_ref().get_ref()
+        self.rows.text()
     }
 
     fn next_offset(&self) -> usize {
-        self.start + self.rows.position().byte() as usize
+        self.start + self.rows.bytes_read()
     }
 
     /// The row's line in the file, from 1.
