@@ -163,7 +163,10 @@ impl Copier {
                 let (from, to) = (original.join(&name), place.join(&name));
                 match reason {
                     LeftOut::Environment if self.user.is_none() => {
-                        let _ = process::link(&from, &to);
+                        // Some file systems have no links.
+                        if to.symlink_metadata().is_err() && process::link(&from, &to).is_err() {
+                            process::copy_tree(&from, &to, |path| !self.hidden.contains(path))?;
+                        }
                         workspace.environments.push(to);
                     }
                     LeftOut::Results => fs::create_dir_all(to)?,
