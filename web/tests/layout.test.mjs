@@ -50,7 +50,13 @@ test("on a small laptop, the end of a crashed bot's stderr is in sight", async (
 test("on a phone, feedback says that its tables scroll, and the scoreboard fits", async (t) => {
   tilejudge("report", "run", "--per-bot", "feedback", "--public", "scoreboard.html");
   await (await open(t, "feedback/greedy/index.html", PHONE)).locator(".scroll[tabindex]").waitFor();
-  await assertInSight(await open(t, "scoreboard.html", PHONE), ".scroll");
+  const page = await open(t, "scoreboard.html", PHONE);
+  // Aliases are drawn at random, so the longest takes the place of each.
+  await page.locator("tbody th bdi").evaluateAll((names) => names.forEach((name) => (name.textContent = "Gleaming Hedgehog")));
+  for (const table of [".scroll >> nth=0", ".scroll >> nth=1"]) {
+    await page.locator(table).evaluate((element) => element.scrollIntoView({ block: "center" }));
+    await assertInSight(page, table);
+  }
 });
 
 test("a chart of versions numbers those whose tags would not fit", async (t) => {
