@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::Result;
 
 use crate::records::cells::guard;
-use crate::records::{Student, Table, save_atomically};
+use crate::records::{AddedColumns, Student, Table, save_atomically};
 use crate::text;
 
 pub const FILE: &str = "imported.csv";
@@ -25,8 +25,8 @@ pub fn starters(class: &Path) -> impl Iterator<Item = PathBuf> {
     [class.join(STARTER)].into_iter().chain(later)
 }
 
-const HEADER: &str =
-    "label,id,name,late,alias,found,team,download_id,attempt,digest,other_ids,download_folder";
+const HEADER: &str = "label,id,name,late,alias,found,team,download_id,attempt,digest,other_ids,\
+    download_folder,problem";
 const ID_SEPARATOR: &str = " | ";
 
 /// One entrant of an imported class. In the file, a team has a row for each member.
@@ -81,7 +81,7 @@ pub fn read(folder: &Path) -> Result<Vec<Member>> {
             "false" | "no" | "0" | "" => false,
             _ => return Err(table.bad_cell(table.column("late")?, "true or false")),
         };
-        // The first release did not write the last two columns.
+        // The first release did not write the last three columns.
         let other_ids = cell("other_ids").unwrap_or_default();
         let student = Student {
             id: cell("id")?,
@@ -94,6 +94,7 @@ pub fn read(folder: &Path) -> Result<Vec<Member>> {
                 .collect(),
             download_folder: cell("download_folder").unwrap_or_default(),
             attempt: cell("attempt")?.parse().ok(),
+            problem: cell("problem").unwrap_or_default(),
             members: Vec::new(),
         };
         let (attempt, account) = (cell("attempt")?, cell("download_id")?);
@@ -119,8 +120,11 @@ pub fn read(folder: &Path) -> Result<Vec<Member>> {
 }
 
 pub fn write<'a>(folder: &Path, members: impl Iterator<Item = &'a Member>) -> Result<()> {
-    let mut rows = csv::Writer::from_writer(Vec::from(text::BOM));
-    rows.write_record(HEADER.split(','))?;
+    let (path, mut added) = (folder.join(FILE), AddedColumns::new(&["id"]));
+    let is_ours = |name: &str| HEADER.split(',').any(|ours| ours == name);
+    added.read(&path, text::MAX_INPUT_BYTES, is_ours)?;
+    let (mut rows, mut keys) = (csv::Writer::from_writer(Vec::from(text::BOM)), Vec::new());
+    rows.write_record(HEADER.split(',').chain(added.names.iter().map(|it| &**it)))?;
     for member in members {
         for student in &member.people {
             let (late, attempt) = (student.late.to_string(), member.attempt.to_string());
@@ -137,9 +141,13 @@ pub fn write<'a>(folder: &Path, members: impl Iterator<Item = &'a Member>) -> Re
                 &member.digest,
                 &student.other_ids.join(ID_SEPARATOR),
                 &student.download_folder,
+                &student.problem,
             ];
-            rows.write_record(cells.map(|cell| guard(cell).into_owned()))?;
+            let key = vec![student.id.clone()];
+            rows.serialize((cells.map(|cell| guard(cell)), added.cells(&key)))?;
+            keys.push(key);
         }
     }
-    save_atomically(&folder.join(FILE), str::from_utf8(&rows.into_inner()?)?)
+    let text = String::from_utf8(rows.into_inner()?)?;
+    added.replace_table(&path, keys.into_iter(), || save_atomically(&path, &text))
 }

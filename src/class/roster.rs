@@ -88,14 +88,19 @@ pub fn read(path: &Path, columns: &Columns, given: &Columns) -> Result<Vec<Row>>
         )
     })?;
     let header = table.header().to_vec();
-    for name in [&given.name, &given.team].into_iter().flatten() {
+    let given_names = given.name.iter().flat_map(|name| name.split('+'));
+    for name in given_names.chain(given.team.as_deref()) {
         if places(&header, Some(name), &[]).is_empty() {
             let headings = Vec::from_iter(header.iter().map(String::as_str));
             return Err(table.error(text::unknown("column", name, &headings)));
         }
     }
     let ids = places(&header, columns.id.as_deref(), IDS);
-    let names = places(&header, columns.name.as_deref(), NAMES);
+    let parts = Vec::from_iter(columns.name.iter().flat_map(|name| name.split('+')));
+    let mut names = places(&header, None, &parts);
+    if names.is_empty() {
+        names.extend(places(&header, None, NAMES).first());
+    }
     let teams = places(&header, columns.team.as_deref(), TEAMS);
     let [firsts, lasts, download_ids] =
         [FIRST_NAMES, LAST_NAMES, &["downloadid"]].map(|usual| places(&header, None, usual));
@@ -105,7 +110,10 @@ pub fn read(path: &Path, columns: &Columns, given: &Columns) -> Result<Vec<Row>>
         let cells = Vec::from_iter(table.row().iter().map(plain_cell));
         let cell = |place: &usize| cells.get(*place).cloned().unwrap_or_default();
         let first = |places: &[usize]| places.first().map(cell).unwrap_or_default();
-        let mut name = first(&names);
+        let mut name = Vec::from_iter(names.iter().map(cell))
+            .join(" ")
+            .trim()
+            .to_owned();
         if name.is_empty() {
             name = [first(&firsts), first(&lasts)].join(" ").trim().into();
         }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::ValueHint;
 
 use super::console;
@@ -51,18 +51,21 @@ pub struct FeedbackFlags {
     /// Name the feedback's folders as the download did, so that Moodle takes them back as one zip
     #[arg(long, requires = "per_bot")]
     download_names: bool,
-    /// Leave seeds, logs and stderr out of the feedback, so that it can go out before late work is in
-    #[arg(long, requires = "per_bot")]
-    hide_deals: bool,
+    /// Leave seeds, logs and stderr out of the feedback, so that it can go out before late work is in;
+    /// the run keeps this until --hide-deals=false
+    #[arg(long, requires = "per_bot", num_args = 0..=1, require_equals = true,
+        default_missing_value = "true", value_name = "BOOL", hide_possible_values = true)]
+    hide_deals: Option<bool>,
     /// Write a scoreboard under aliases, with no names, ids, seeds or logs
     #[arg(long, value_name = "FILE.html", value_parser = html_path, value_hint = ValueHint::FilePath)]
     public: Option<PathBuf>,
     /// The title of the scoreboard and the feedback; the run keeps it
     #[arg(long, value_name = "TEXT")]
     title: Option<String>,
-    /// Show each entrant's change since this run on those pages, and take its aliases
+    /// Show each entrant's change since this run on those pages, and take its aliases;
+    /// the run keeps this until --since ''
     #[arg(long, value_name = "EARLIER_RUN", value_hint = ValueHint::DirPath)]
-    since: Option<PathBuf>,
+    since: Option<String>,
     /// Write RUN/upload.csv: this export from the course system, with the grades in --column
     #[arg(long, value_name = "EXPORT.csv", requires = "column", value_hint = ValueHint::FilePath)]
     fill: Option<PathBuf>,
@@ -106,9 +109,14 @@ impl FeedbackFlags {
         if let Some(title) = &self.title {
             run.class.title = Some(cells::one_line(title, 200)).filter(|it| !it.is_empty());
         }
-        let mut changes = None;
-        if let Some(earlier) = &self.since {
-            changes = Some(Changes::since(earlier, run, results, console::warn)?);
+        run.class.hides_deals = self.hide_deals.unwrap_or(run.class.hides_deals);
+        let (mut changes, earlier) = (None, self.since.as_ref().unwrap_or(&run.class.since));
+        run.class.since = earlier.clone();
+        if !run.class.since.is_empty() && (self.has_pages() || self.since.is_some()) {
+            let earlier = PathBuf::from(&run.class.since);
+            let found = Changes::since(&earlier, run, results, console::warn);
+            changes =
+                Some(found.context("cannot compare the rounds (--since '' leaves that out)")?);
             if !self.has_pages() {
                 console::warn("the changes are shown only on the pages of --per-bot and --public");
             }
@@ -148,13 +156,15 @@ impl FeedbackFlags {
         if let Some(out) = &self.per_bot {
             let options = feedback::Options {
                 uses_download_names: self.download_names,
-                hides_deals: self.hide_deals,
                 changes,
                 warn: console::warn,
             };
             feedback::write(out, class, &options)?;
             let out = out.display();
             console::note(format_args!("Wrote each entrant's feedback under {out}"));
+            if class.summary.run.class.hides_deals {
+                console::note("It has no seeds or logs: --hide-deals=false adds them");
+            }
         }
         if let Some(path) = &self.public {
             let page = scoreboard::page(&class.summary, changes);

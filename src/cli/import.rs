@@ -37,7 +37,7 @@ pub struct Args {
     /// The roster's column of ids, if its header is not a usual one
     #[arg(long, value_name = "NAME")]
     id_column: Option<String>,
-    /// The roster's column of names
+    /// The roster's column of names, or two joined by +, as in 'Prénom+Nom'
     #[arg(long, value_name = "NAME")]
     name_column: Option<String>,
     /// The roster's column of teams [default: team or group]

@@ -23,6 +23,9 @@ pub struct ClassRecord {
     /// For the scoreboard and the feedback.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
+    /// What `report --hide-deals` and `--since` were last told.
+    pub hides_deals: bool,
+    pub since: String,
     /// The starter's games on the first few deals.
     pub starter: Vec<GameDigest>,
 }
@@ -45,6 +48,9 @@ pub struct Student {
     /// The number of the attempt that the late mark is for, if that is known.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub attempt: Option<usize>,
+    /// What `import` last found uncertain in their work, if anything.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub problem: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub members: Vec<Student>,
 }

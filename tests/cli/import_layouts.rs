@@ -467,7 +467,10 @@ fn work_that_lacks_something_is_a_problem() {
     let (bot, game) = (python(""), dir.read("starter/game.py"));
     let cargo = "[package]\nname = 'a'\n[dependencies]\nrand = '0.8'";
     let (helped, windows) = (python("import helper"), python(r"open('data\\w.json')"));
-    let students: [(&str, Tree); 13] = [
+    let (kit, relative) = (dir.read("starter/bot.py"), python("from . import helper"));
+    let absolute = python("open('C:/Users/Ada Byron/w.json')");
+    let pointer = "version https://git-lfs.github.com/spec/v1";
+    let students: [(&str, Tree); 20] = [
         ("a", &[("bot.py", &helped)]),
         ("b", &[("bot.py", &helped), ("Helper.py", "")]),
         ("c", &[("Cargo.toml", cargo), ("main.rs", RUST)]),
@@ -496,6 +499,13 @@ fn work_that_lacks_something_is_a_problem() {
                 ("bot.toml", "run = 'python3 /Users/ada/bot.py'"),
             ],
         ),
+        ("n", &[("bot.py", &bot), ("smart_bot.py", &bot)]),
+        ("o", &[("bot.py", &kit), ("solution", &bot)]),
+        ("p", &[("bot.py", &bot), ("bot.py.txt", &bot)]),
+        ("q", &[("bot.py", &relative), ("helper.py", "")]),
+        ("r", &[("bot.py", &absolute), ("w.json", "")]),
+        ("s", &[("bot.py", &bot), ("model.pt", pointer)]),
+        ("t", &[("main.c", CPP), ("plan.c", ""), ("old/plan.c", "")]),
     ];
     let causes = [
         "needs `helper`",
@@ -511,6 +521,13 @@ fn work_that_lacks_something_is_a_problem() {
         "Makefile builds it otherwise",
         "bot.py is empty",
         "the student's own computer",
+        "any of bot.py, smart_bot.py",
+        "does not use solution",
+        "may be a later bot.py",
+        "relative import",
+        "that file is w.json",
+        "Git LFS",
+        "would be compiled",
     ];
     let lines = import(&dir, &students, "--starter starter");
     for (line, cause) in lines.values().zip(causes) {
@@ -522,6 +539,32 @@ fn work_that_lacks_something_is_a_problem() {
     assert!(dir.path("class/c/src/main.rs").exists());
     dir.write("class/a/helper.py", "");
     assert!(import(&dir, &[], "")["a"].starts_with("ok "));
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn a_thin_script_over_a_package_plays() {
+    let looped = format!("def run():\n    {}", python("").replace('\n', "\n    "));
+    let spaced = python("open('my data/w 1.json')");
+    let students: [(&str, Tree); 3] = [
+        (
+            "a",
+            &[
+                ("bot.py", "from mine import talk\ntalk.run()"),
+                ("mine/talk.py", &looped),
+            ],
+        ),
+        (
+            "b",
+            &[
+                ("bot.py", "import mine\nmine.run()"),
+                ("mine/__init__.py", &looped),
+                ("train.py", "print('ready')"),
+            ],
+        ),
+        ("c", &[("src/bot.py", &spaced), ("my data/w 1.json", "")]),
+    ];
+    all_play(&Workdir::new(), &students, "");
 }
 
 #[test]

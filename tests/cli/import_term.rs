@@ -3,12 +3,12 @@
 use std::io::{Cursor, Write};
 use std::time::{Duration, SystemTime};
 
-use crate::downloads::zip;
+use crate::downloads::{GREEDY, zip};
 use crate::support::{Ran, Workdir, repo};
 
 /// A bot that `import` takes for one, and that a test can tell from others.
 fn bot(mark: &str) -> String {
-    format!("'ready' # {mark}")
+    format!("{{'action': 'ready'}} # {mark}")
 }
 
 /// For each student: the status, the label, the id, and the mark of the bot in their folder.
@@ -218,6 +218,8 @@ fn nobody_is_merged_or_doubled() {
     assert_eq!(import(&dir, "late"), ["ok ada ada second"]);
     dir.write("odd/redo-ada/bot.py", bot("third"));
     assert_eq!(import(&dir, "odd"), ["problem ada ada second"]);
+    dir.write("odder/ada_late/bot.py", bot("fourth"));
+    assert_eq!(import(&dir, "odder"), ["problem ada ada second"]);
 
     for name in ["hw_1_2_ada.py", "hw_1_2_li.py"] {
         dir.write(&format!("plain/{name}"), bot(name));
@@ -502,4 +504,50 @@ fn an_earlier_round_s_deadline_does_not_silently_make_work_late() {
         dir.run("import --out class").says("this round's --due");
         assert_eq!(import(&dir, "--due 2027-03-08")[0], "ok ada ada second");
     }
+}
+
+#[test]
+fn two_archives_are_two_attempts_though_the_bots_file_was_renamed() {
+    let dir = Workdir::new();
+    dir.write("canvas/bo_2_20_v1.zip", zip(&[("agent.py", bot("v1"))]));
+    dir.write("canvas/bo_2_21_v2.zip", zip(&[("bot.py", bot("v2"))]));
+    assert_eq!(import(&dir, "canvas"), ["problem bo-2 2 v2"]);
+    assert_eq!(import(&dir, "--attempt bo-2=2"), ["ok bo-2 2 v2"]);
+    assert!(!dir.path("class/bo-2/agent.py").exists());
+}
+
+#[test]
+fn a_teams_name_with_another_teams_id_is_a_problem_until_the_grades_are_out() {
+    let dir = Workdir::new();
+    let roster = "id;Prénom;Nom;team;download id\n1;Ada;Byron;Red;\n2;Bo;Chen;Blue;";
+    dir.write("roster.csv", roster);
+    dir.write("canvas/red_2_50_bot.toml", GREEDY);
+    let statuses = import(&dir, "canvas --roster roster.csv --name-column Prénom+Nom");
+    assert_eq!(statuses, ["missing blue 2", "problem red 1"]);
+    assert_eq!(dir.rows("class/imported.csv")[0]["name"], "Bo Chen");
+    dir.write("rubric.toml", crate::grading::rubric("0", "100"));
+    dir.run("tournament pipedream --bots-from class --sandbox=false --seeds 1 --logs none --rubric rubric.toml")
+        .exits(0)
+        .says("--update-students`): red");
+    dir.write("roster.csv", format!("{roster}2"));
+    assert_eq!(
+        import(&dir, "--roster roster.csv"),
+        ["ok blue 2", "missing red 1"]
+    );
+}
+
+#[test]
+fn a_column_that_staff_add_to_the_class_stays() {
+    let dir = Workdir::new();
+    dir.write("canvas/bo_2_20_bot.py", bot("bo"));
+    import(&dir, "canvas");
+    let table = dir.read("class/imported.csv").replacen('\n', ",Notes\n", 1);
+    dir.write(
+        "class/imported.csv",
+        format!("{},was ill", table.trim_end()),
+    );
+    dir.write("canvas/ada_1_10_bot.py", bot("ada"));
+    import(&dir, "canvas");
+    let rows = dir.rows("class/imported.csv");
+    assert_eq!([&rows[0]["Notes"], &rows[1]["Notes"]], ["", "was ill"]);
 }

@@ -44,12 +44,24 @@ fn only_the_grades_differ_from_the_export() {
         assert_eq!(upload, form(with(["7.25", "3", ",,0"])));
     }
 
+    let upload = fill(
+        &dir,
+        "Student,ID,Bots\nAda Byron,7,1\nCy Absent,88004,EX\n",
+        "--column bots",
+    );
+    assert_eq!(
+        upload,
+        b"Student,ID,Bots\nAda Byron,7,7.25\nCy Absent,88004,EX\n"
+    );
+
+    dir.write("export.csv", with(["", "1.00", ""]));
     remove_game(&dir, "cy-absent-88004");
     dir.run("report run --fill export.csv --column Bots")
         .exits(0)
         .says("no row of the export is for: =Bo <b> (88003)")
         .says("no grade yet: Cy Absent (88004)")
         .says("Test (99)")
+        .says("had another grade for: José Núñez (88002) (1.00)")
         .says("Wrote 2 grades");
     dir.write("run/upload.csv", "mine");
     dir.run("report run --fill export.csv --column Bots")

@@ -28,8 +28,6 @@ const BINS: usize = 12;
 pub struct Options<'a> {
     /// Name each folder as the course system's download did.
     pub uses_download_names: bool,
-    /// Leave out the seeds, the logs and stderr.
-    pub hides_deals: bool,
     pub changes: Option<&'a Changes>,
     pub warn: fn(String),
 }
@@ -142,7 +140,7 @@ pub fn write(out: &Path, class: &Gradebook, options: &Options) -> Result<()> {
 impl<'a> Feedback<'a> {
     fn save(mut self, games: &[&'a GameResult]) -> Result<()> {
         folders::reset(self.home)?;
-        if !self.options.hides_deals {
+        if !self.run.class.hides_deals {
             let wanted = highlights::worth_replaying(games).into_iter().flatten();
             let mut replayed = HashSet::new();
             for game in wanted.chain(games.iter().copied()) {
@@ -218,7 +216,7 @@ impl<'a> Feedback<'a> {
 
     fn explain(&self, game: &GameResult) -> String {
         // A bot's own words can hold its deal, unless they came before any.
-        match self.options.hides_deals && game.status != Status::LaunchFailed {
+        match self.run.class.hides_deals && game.status != Status::LaunchFailed {
             true => faults::name(game),
             false => faults::explain(self.folder, game, &self.paths),
         }

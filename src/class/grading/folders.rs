@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
+use crate::entrants::files;
 use crate::records::{self, BotRecord, RunFile};
 
 pub const PAGE: &str = "index.html";
@@ -94,17 +94,24 @@ pub fn reset(home: &Path) -> Result<()> {
     if !home.join(PAGE).exists() {
         records::save(&home.join(PAGE), format!("{MARK}{UNFINISHED}"))?;
     }
-    for removal in [
-        fs::remove_dir_all(home.join(GAMES)),
-        fs::remove_file(home.join(BUILD_OUTPUT)),
-        fs::remove_file(home.join(RESULTS)),
-    ] {
-        if removal
-            .as_ref()
-            .is_err_and(|error| error.kind() != ErrorKind::NotFound)
-        {
-            removal.with_context(|| format!("cannot replace {}", home.display()))?;
-        }
+    let games = fs::read_dir(home.join(GAMES))
+        .into_iter()
+        .flatten()
+        .flatten();
+    let games = games
+        .map(|entry| entry.path())
+        .filter(|it| is_games_file(it));
+    let others = [BUILD_OUTPUT, RESULTS].map(|name| home.join(name));
+    for path in games.chain(others).filter(|path| path.exists()) {
+        fs::remove_file(&path).with_context(|| format!("cannot replace {}", path.display()))?;
     }
+    let _ = fs::remove_dir(home.join(GAMES));
     Ok(())
+}
+
+/// Whether a file is named like a game's log, stderr or replay: `GENERATOR-SEED.csv`.
+fn is_games_file(path: &Path) -> bool {
+    let is_seed = |(_, seed): (&str, &str)| seed.parse::<u64>().is_ok();
+    ["csv", "stderr", "html"].contains(&&*files::extension(path))
+        && files::stem(path).rsplit_once('-').is_some_and(is_seed)
 }

@@ -47,6 +47,8 @@ impl Gradebook<'_> {
             let is_above_full = |row: &Row| matches!(&row.grade, Some(grade) if grade.is_override && grade.total > rubric.total());
             let missing = "no grade yet, as games are missing (`tournament --resume` plays them)";
             lines.extend(self.name_those(missing, is_waiting));
+            let doubt = "`import` gave a problem (settle it, and then --redo or `report --update-students`)";
+            lines.extend(self.name_those(doubt, Row::had_problem));
             lines.extend(self.name_those("made no move", Row::is_idle));
             lines.extend(self.name_those("faults", |row| row.faults_in_play() > 0));
             lines.extend(self.name_those("late", Row::is_late));
@@ -89,6 +91,10 @@ impl Row {
 
     fn is_late(&self) -> bool {
         self.student.as_ref().is_some_and(|student| student.late)
+    }
+
+    fn had_problem(&self) -> bool {
+        self.student.iter().any(|it| !it.problem.is_empty())
     }
 
     fn has_override(&self) -> bool {

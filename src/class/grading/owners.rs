@@ -79,7 +79,13 @@ impl<'a> Students<'a> {
         };
         let find = |id: &str| self.by_id.get(&(kind, id.into()))?.first().copied();
         // A data frame saves the whole numbers of a column with gaps as `12.0`.
-        let owner = find(id).or_else(|| find(id.trim_end_matches(".0")))?;
+        let id = id
+            .strip_suffix(".0")
+            .filter(|_| find(id).is_none())
+            .unwrap_or(id);
+        // A spreadsheet drops the zeros at the start of an id.
+        let padded = |zeros| find(&format!("{}{id}", "0".repeat(zeros)));
+        let owner = (0..if named.is_empty() { 1 } else { 10 }).find_map(padded)?;
         let is_sure_without_name = match (kind, &self.rows[owner].student) {
             // Moodle numbers its teams too, so the name must agree. Under blind marking the word is the name.
             (IdKind::Moodle, Some(student)) => letters(&student.name) == letters(word),

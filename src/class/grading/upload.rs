@@ -16,6 +16,7 @@ pub const FILE: &str = "upload.csv";
 const DIGESTS: &str = ".upload.sha256";
 /// Where a Moodle worksheet in English takes comments.
 const MOODLE_COMMENTS: &str = "feedback comments";
+const CANVAS_EXCUSED: &str = "EX";
 
 /// The export's columns, by name.
 pub struct Columns<'a> {
@@ -57,6 +58,7 @@ pub fn fill(
 
     let decimal = export.decimal_mark();
     let (mut is_placed, mut strangers) = (vec![false; students.len()], Vec::new());
+    let [mut excused, mut replaced] = [const { Vec::new() }; 2];
     for (line, owner) in owners.into_iter().enumerate() {
         let Some(owner) = owner else {
             let [name, id] = [usize::from(ids == 0), ids].map(|at| export.lines[line].cell(at));
@@ -68,7 +70,14 @@ pub fn fill(
         };
         is_placed[owner] = true;
         let row = students[owner];
-        if let Some(grade) = &row.grade {
+        let old = export.lines[line].cell(grades).to_owned();
+        if old.eq_ignore_ascii_case(CANVAS_EXCUSED) {
+            excused.push(row.who());
+        } else if let Some(grade) = &row.grade {
+            let is_other = |old: f64| old != 0.0 && (old - grade.total).abs() > 0.01;
+            if old.replace(',', ".").parse().is_ok_and(is_other) {
+                replaced.push(format!("{} ({old})", row.who()));
+            }
             export.set(line, grades, &grade.total.to_string().replace('.', decimal));
         }
         if let Some(column) = comments.filter(|_| !row.comment.is_empty()) {
@@ -93,6 +102,12 @@ pub fn fill(
             warn(format!("{what}: {}", those.join("; ")));
         }
     };
+    filled -= excused.len().min(filled);
+    name(
+        excused,
+        "the cell is left as it was for those who are excused",
+    );
+    name(replaced, "the export had another grade for");
     name(unplaced, "no row of the export is for");
     name(
         ungraded,

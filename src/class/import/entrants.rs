@@ -93,7 +93,7 @@ fn students(attempts: &Attempts, roster: &Roster) -> Vec<Entrant> {
         if let Some(doubt) = doubt(&claim, !roster.rows.is_empty()) {
             entrant.doubts.insert(claim.number, doubt);
         }
-        if matches!(claim.found, Match::Team(_)) {
+        if matches!(claim.found, Match::Team(_) | Match::TeamAlone(_)) {
             continue;
         }
         let (student, account) = (&mut entrant.people[0], &claim.sender.account);
@@ -158,6 +158,9 @@ fn doubt(claim: &Claim, has_roster: bool) -> Option<String> {
         ),
         Match::ByIdAlone(_) => format!(
             "matched by id alone, as the download has the name {name}: if that is a team, give the roster a column `team`; if it is this student, {settle}"
+        ),
+        Match::TeamAlone(_) => format!(
+            "it bears this team's name, but the id of someone in another: choose a member of the right team, and {settle}"
         ),
         Match::ByNameAlone(_) => format!(
             "matched by name alone, as the download has another id: if it is this student, {settle}"
@@ -293,6 +296,11 @@ fn restore_labels(entrants: &mut [Entrant], earlier: &[Member]) {
         by_id.insert(title(&member.people)[1], member);
     }
     by_id.remove("");
+    // The work of a group that has split up marks none of its parts.
+    let mut seen = HashSet::new();
+    let numbers = entrants.iter().flat_map(|entrant| &entrant.attempts);
+    let shared = HashSet::<usize>::from_iter(numbers.copied().filter(|&it| !seen.insert(it)));
+    by_work.retain(|(number, _), _| !shared.contains(number));
     let mut given = HashSet::new();
     // Every entrant is tried by one sign before any is tried by the next.
     for sign in [Sign::TitleWithWork, Sign::Work, Sign::Title, Sign::Id] {

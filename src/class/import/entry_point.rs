@@ -59,9 +59,10 @@ pub fn find(project: &Project) -> (Vec<&Source>, bool) {
     if starter.names_main(&entry.path) && manifests.eq([&beside]) {
         return (vec![entry], true);
     }
-    // So does the name `bot`, unless another file may be a version of it, such as `bot_final`.
+    // So does the name `bot`, unless another file may be a version of it, such as `final_bot`.
     if name.eq_ignore_ascii_case("bot") {
-        found.retain(|file| stem(&file.path).starts_with(name) || has_usual_name(file));
+        found
+            .retain(|file| stem(&file.path).to_lowercase().contains("bot") || has_usual_name(file));
     }
     for file in &project.own {
         // A `main` that imports the bot may set it up, and an edited starter may be the real work.

@@ -85,6 +85,7 @@ impl Work {
         let starters_bot = project.starters_bot().filter(|_| found.is_empty());
         if let Some(main) = &starters_bot {
             self.notes.push(format!("{} is the starter's", main.path));
+            self.problems.extend(problems::passed_over(project));
         }
         // With the starter's modules there, a manifest is all that staff must add.
         for other in found.iter().skip(entry.iter().len()) {

@@ -19,6 +19,8 @@ pub enum Match {
     ByNameAlone(usize),
     /// By the name of a team, of which this row is a member.
     Team(usize),
+    /// The same, though the id is that of someone in another team.
+    TeamAlone(usize),
     /// More than one student has the name.
     Ambiguous,
     Absent,
@@ -28,7 +30,7 @@ impl Match {
     pub fn row(self) -> Option<usize> {
         match self {
             Self::ById(row) | Self::ByIdAlone(row) | Self::Team(row) => Some(row),
-            Self::ByName(row) | Self::ByNameAlone(row) => Some(row),
+            Self::ByName(row) | Self::ByNameAlone(row) | Self::TeamAlone(row) => Some(row),
             Self::Ambiguous | Self::Absent => None,
         }
     }
@@ -204,13 +206,17 @@ impl Roster {
         let (account, name) = (plain(&sender.account), letters(&sender.name));
         let by_name = self.with(Key::Name(name.clone()));
         // A team's number in Moodle may equal a participant's, so its name comes before any id.
+        let declared = self.with(Key::DownloadId(account.clone()));
         if let (members @ [first, ..], []) = (self.with(Key::Team(name.clone())), by_name) {
             let team = |row: &usize| &self.rows[*row].student.team;
-            return match members.iter().all(|row| team(row) == team(first)) {
-                true => Match::Team(*first),
-                false => Match::Ambiguous,
+            let is_one_team = |rows: &[usize]| rows.iter().all(|row| team(row) == team(first));
+            return match declared {
+                [row] if !is_moodle => Match::Team(*row),
+                _ if !is_one_team(members) => Match::Ambiguous,
+                _ if is_moodle || is_one_team(self.with(Key::Id(account))) => Match::Team(*first),
+                _ => Match::TeamAlone(*first),
             };
-        } else if let [row] = self.with(Key::DownloadId(account.clone())) {
+        } else if let [row] = declared {
             return Match::ById(*row);
         }
         // Under Moodle's blind marking, the folder's name is the worksheet's identifier.

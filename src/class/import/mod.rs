@@ -124,6 +124,9 @@ pub fn import(request: &Request) -> Result<Imported> {
         let held_back = |number| download.as_ref()?.held_back.get(number).cloned();
         let lookalike = entrant.attempts.iter().find_map(held_back);
         entrant.problems.extend(lookalike);
+        for student in &mut entrant.member.people {
+            student.problem = entrant.problems.first().cloned().unwrap_or_default();
+        }
     }
     imported::write(out, entrants.iter().map(|entrant| &entrant.member))?;
     fs::remove_file(out.join(imported::UNFINISHED))?;

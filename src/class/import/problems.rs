@@ -36,6 +36,9 @@ pub fn of_bot(project: &Project, entry: &Source, folder: &Files) -> Vec<String> 
         other_build(project, &used),
         unlinked(entry, &used),
         other_package(project, entry, folder),
+        compiled_twice(project, &used, folder),
+        outside_package(entry),
+        saved_as_text(entry, folder),
     ];
     found.into_iter().flatten().collect()
 }
@@ -66,6 +69,62 @@ pub fn of_manifest(project: &Project, entry: &Source, folder: &Files, path: &str
     } else {
         Vec::from_iter(missing_module(&project.used_by(entry), folder))
     }
+}
+
+/// Where the starter's own bot plays, looks for a file that may be the student's work, such as `solution`.
+pub fn passed_over(project: &Project) -> Option<String> {
+    let starter = &project.starter;
+    let is_given = |path: &str| (starter.files.keys()).any(|it| file_name(it) == file_name(path));
+    let is_named = |path: &str| {
+        starter
+            .sources
+            .iter()
+            .any(|it| it.text.contains(file_name(path)))
+    };
+    let path = project.files.keys().find(|path| {
+        let may_be_bot = project.own.is_empty() || stem(path) == stem(&starter.main.path);
+        may_be_bot
+            && !is_given(path)
+            && !is_named(path)
+            && !is_document(path)
+            && !path.starts_with('.')
+    })?;
+    Some(format!(
+        "the starter's bot does not use {path}, which may be their work: rename it in their folder, or take it out"
+    ))
+}
+
+/// Notepad adds `.txt` to a name.
+fn saved_as_text(Source { path, .. }: &Source, folder: &Files) -> Option<String> {
+    (folder.contains_key(&format!("{path}.txt")))
+        .then(|| format!("{path}.txt may be a later {path}: take one out of their folder"))
+}
+
+fn outside_package(entry @ Source { path, .. }: &Source) -> Option<String> {
+    let has_relative_import = entry.needs().iter().any(|name| name.starts_with('.'));
+    (extension(path) == "py" && !path.contains('/') && has_relative_import).then(|| {
+        format!("{path} has a relative import, but is in no package: correct it in their folder")
+    })
+}
+
+/// The default command compiles a backup, such as `old/strategy.cpp`, beside its original.
+fn compiled_twice(project: &Project, used: &[&Source], folder: &Files) -> Option<String> {
+    let mut first = HashMap::new();
+    let is_unit =
+        |it: &&&Source| ["c", "cpp", "java"].contains(&&*extension(&it.path)) && !it.can_run;
+    let mut units = used.iter().filter(is_unit);
+    let (one, other) = units.find_map(|Source { path, text, .. }| {
+        let package = text.lines().find(|line| line.starts_with("package "));
+        Some((first.insert((package, file_name(path)), path)?, path))
+    })?;
+    (!is_run_by_starter(project, folder)).then(|| {
+        format!("both {one} and {other} would be compiled: take one out of their folder, or add a bot.toml")
+    })
+}
+
+fn is_run_by_starter(project: &Project, folder: &Files) -> bool {
+    (folder.iter())
+        .any(|(path, file)| file_name(path) == MANIFEST && project.starter.gave(path, file))
 }
 
 fn empty(Source { path, text, .. }: &Source) -> Option<String> {
@@ -149,7 +208,9 @@ fn missed_file(used: &[&Source], folder: &Files) -> Option<String> {
         // The code may join this path to a folder, so only its end must agree.
         let end = quoted.rsplit("./").next()?.trim_start_matches('/');
         let is_there = namesakes.iter().any(|path| Path::new(path).ends_with(end));
-        let is_template = quoted.contains(['}', '%', '$', '*', '=']) || quoted.contains("://");
+        let is_sentence = quoted.contains(char::is_whitespace) && quoted.get(1..2) != Some(":");
+        let is_template =
+            is_sentence || quoted.contains(['}', '%', '$', '*', '=']) || quoted.contains("://");
         // Code that also names the file rightly means another by this path, such as an output.
         let is_other = all_quoted.contains(&**namesakes[0]);
         (!is_there && !is_template && !is_other).then_some(namesakes[0])
@@ -205,9 +266,7 @@ fn unlinked(entry: &Source, used: &[&Source]) -> Option<String> {
 fn other_package(project: &Project, entry: &Source, folder: &Files) -> Option<String> {
     let has_package = |file: &Source| file.text.lines().any(|it| it.starts_with("package "));
     let (starter, bot) = (&project.starter, &entry.path);
-    let is_run_by_starter =
-        (folder.iter()).any(|(path, file)| file_name(path) == MANIFEST && starter.gave(path, file));
-    (extension(bot) == "java" && is_run_by_starter && has_package(entry) && !has_package(&starter.main))
+    (extension(bot) == "java" && is_run_by_starter(project, folder) && has_package(entry) && !has_package(&starter.main))
         .then(|| format!("{bot} is in a package, and the starter is not: take out its `package` line in their folder"))
 }
 
@@ -254,6 +313,10 @@ pub fn unreadable(folder: &Files, unused: &HashSet<String>) -> Vec<String> {
             Some(error.to_string())
         } else if is_code(path) && file.bytes.starts_with(br"{\rtf") {
             Some(format!("{path} is rich text: save it as plain text"))
+        } else if file.bytes.starts_with(b"version https://git-lfs") && !is_document(path) {
+            Some(format!(
+                "{path} is only a Git LFS pointer: put the file itself in their folder"
+            ))
         } else if extension(path) == "py" && is_notebook_export {
             Some(format!("{path} has a notebook's commands: take them out"))
         } else if path.contains(char::REPLACEMENT_CHARACTER) && !is_document(path) {

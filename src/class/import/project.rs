@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::files::{self, Files, extension, file_name, folder_of, folders_above};
-use super::source::Source;
+use super::source::{self, Source};
 use super::starter::Starter;
 use crate::entrants::files::is_notebook;
 use crate::entrants::recipes::default_manifest::is_test;
@@ -56,7 +56,7 @@ impl Project {
 
     /// Whether any of the student's source imports this file.
     pub fn imports(&self, path: &str) -> bool {
-        self.imported.contains(files::stem(path))
+        source::is_among(path, &self.imported)
     }
 
     /// The student's files that run if `entry` does: what a script imports, or all that is compiled.

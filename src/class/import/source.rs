@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::files::{File, extension, stem};
+use super::files::{File, extension, file_name, folder_of, stem};
 use super::pattern;
 use crate::entrants::recipes::default_manifest::{has_main, interpreter, needs_compiler};
 
@@ -23,7 +23,7 @@ static COMPILED: LazyLock<Regex> = LazyLock::new(|| {
 pub struct Source {
     pub path: String,
     pub text: String,
-    /// The words in the names of the modules that it imports.
+    /// The words in the names of the modules that it imports, and `PACKAGE/NAME` for `from PACKAGE import NAME`.
     pub imported: HashSet<String>,
     /// Whether it speaks the protocol itself: every bot's first message is `ready`.
     pub speaks: bool,
@@ -36,12 +36,14 @@ impl Source {
         let text = file.text().into_owned();
         let imports = imports(path, text.lines().map(str::trim_start));
         let words = imports.iter().flat_map(|name| name.split(['.', '/']));
-        let signs = ["\"ready\"", "'ready'", "\\\"ready\\\"", "tilejudge.serve("];
+        let says_ready = ["\"ready\"", "'ready'", "\\\"ready\\\""]
+            .iter()
+            .any(|it| text.contains(it));
         let is_script = interpreter(path.as_ref()).is_some();
         Self {
             path: path.into(),
-            imported: words.map(String::from).collect(),
-            speaks: signs.iter().any(|sign| text.contains(sign)),
+            imported: words.map(String::from).chain(submodules(&text)).collect(),
+            speaks: says_ready && text.contains("action") || text.contains("tilejudge.serve("),
             is_script,
             can_run: is_script || needs_compiler(path.as_ref()) && has_main(&text),
             text,
@@ -49,7 +51,7 @@ impl Source {
     }
 
     pub fn imports(&self, path: &str) -> bool {
-        self.imported.contains(stem(path))
+        is_among(path, &self.imported)
     }
 
     /// The modules that it imports whatever happens: those lines are not indented, or under an `#if`.
@@ -79,8 +81,34 @@ impl Source {
             .lines()
             .filter_map(move |line| line.split(comment).next());
         let pieces = code.flat_map(|line| line.split(['"', '\'', '`', '{']).skip(1));
-        pieces.filter(|it| it.contains(char::is_alphanumeric) && !it.contains(char::is_whitespace))
+        pieces.filter(|it| it.contains(char::is_alphanumeric))
     }
+}
+
+/// Whether a file is one of the modules in a [`Source::imported`].
+pub fn is_among(path: &str, imported: &HashSet<String>) -> bool {
+    let (name, package) = (stem(path), file_name(folder_of(path).trim_end_matches('/')));
+    imported.contains(name)
+        || imported.contains(&format!("{package}/{name}"))
+        || ["__init__", "index"].contains(&name)
+            && !package.is_empty()
+            && imported.contains(package)
+}
+
+fn submodules(python: &str) -> Vec<String> {
+    let lines = python
+        .lines()
+        .filter_map(|line| line.trim_start().strip_prefix("from "));
+    let mut found = Vec::new();
+    for (package, names) in lines.filter_map(|line| line.split_once(" import ")) {
+        let package = package.rsplit('.').next().unwrap_or_default();
+        found.extend(
+            names
+                .split([',', ' ', '(', ')'])
+                .map(|name| format!("{package}/{name}")),
+        );
+    }
+    found
 }
 
 /// The lines of C or C++, less comments and what needs a macro to be defined.

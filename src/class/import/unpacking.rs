@@ -5,7 +5,7 @@ use std::rc::Rc;
 use anyhow::{Context, Result, ensure};
 
 use super::archive::{self, is_archive};
-use super::files::{File, Files, file_name, has_code, is_code, is_document};
+use super::files::{File, Files, file_name, folder_of, has_code, is_code, is_document};
 use super::intake::Intake;
 use super::systems::without_copy_number;
 
@@ -25,6 +25,17 @@ impl Part {
     fn has_other_code_than(&self, other: &Files) -> bool {
         let mut code = self.files.iter().filter(|(path, _)| is_code(path));
         code.any(|(path, ours)| other.get(path).is_some_and(|it| it.bytes != ours.bytes))
+    }
+
+    /// Two archives of code that lie side by side are two versions, whatever their files are called.
+    fn is_rival_of(&self, other: &Self) -> bool {
+        let is_archived_code = |part: &Self| !part.archive.is_empty() && has_code(&part.files);
+        let are_neighbours = folder_of(&self.archive) == folder_of(&other.archive);
+        self.has_other_code_than(&other.files)
+            || are_neighbours
+                && is_archived_code(self)
+                && is_archived_code(other)
+                && !self.files.keys().eq(other.files.keys())
     }
 }
 
@@ -58,19 +69,14 @@ pub fn versions(
     );
     // Each version has the loose files, and the archives that agree with it.
     let complete = |version: &Part| {
-        let agrees =
-            |part: &&Part| part.archive.is_empty() || !part.has_other_code_than(&version.files);
+        let agrees = |part: &&Part| part.archive.is_empty() || !part.is_rival_of(version);
         let chosen = parts.iter().filter(agrees).chain([version]);
         Part {
             archive: version.archive.clone(),
             files: unwrap(chosen.flat_map(|part| part.files.clone()).collect()),
         }
     };
-    let has_rival = |part: &&Part| {
-        parts
-            .iter()
-            .any(|other| part.has_other_code_than(&other.files))
-    };
+    let has_rival = |part: &&Part| parts.iter().any(|other| part.is_rival_of(other));
     let mut versions = Vec::from_iter(parts.iter().filter(has_rival).map(complete));
     if versions.is_empty() {
         versions.push(complete(&Part::default()));

@@ -64,21 +64,21 @@ impl<'a> Known<'a> {
         names.iter().map(entry).collect()
     }
 
-    /// Leaves out a new name, such as `redo-ada`, that may be an earlier sender's, such as `ada`.
+    /// Leaves out a new name, such as `redo-ada` or `ada_late`, that may be an earlier sender's, such as `ada`.
     /// Gives the problem to report, by the number of the earlier sender's attempt.
     pub fn hold_back_lookalikes(&self, entries: &mut Vec<Submission>) -> HashMap<usize, String> {
         let account = |entry: &Submission| entry.attempt.senders[0].account.to_lowercase();
         let present: HashSet<String> = entries.iter().map(account).collect();
         let absent = self.accounts.keys().filter(|old| !present.contains(*old));
         let by_name: HashMap<&str, &String> = absent.clone().map(|old| (&**old, old)).collect();
-        let by_ending: HashMap<&str, &String> = absent
-            .flat_map(|old| endings(old).map(move |ending| (ending, old)))
+        let by_part: HashMap<&str, &String> = absent
+            .flat_map(|old| parts(old).map(move |part| (part, old)))
             .collect();
         let mut problems = HashMap::new();
         entries.retain(|entry| {
             let (new, source) = (account(entry), &entry.attempt.source);
-            let shorter = endings(&new).find_map(|ending| by_name.get(ending));
-            let lookalike = shorter.or(by_ending.get(&*new));
+            let shorter = parts(&new).find_map(|part| by_name.get(part));
+            let lookalike = shorter.or(by_part.get(&*new));
             let Some(&old) = lookalike.filter(|_| !self.is_student(&new)) else {
                 return true;
             };
@@ -98,8 +98,8 @@ pub fn owner(name: &str) -> &str {
     (name.strip_suffix('/')).unwrap_or_else(|| stem(name).trim_end_matches(".tar"))
 }
 
-/// What follows each `-` or `_` of a name.
-fn endings(name: &str) -> impl Iterator<Item = &str> {
-    let marks = name.match_indices(['-', '_']);
-    marks.map(|(at, _)| &name[at + 1..])
+/// What comes before and after each `-`, `_` or space of a name.
+fn parts(name: &str) -> impl Iterator<Item = &str> {
+    let marks = name.match_indices(['-', '_', ' ']);
+    marks.flat_map(|(at, _)| [&name[at + 1..], &name[..at]])
 }
