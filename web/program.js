@@ -2,13 +2,24 @@
 /* exported ProgramPanel */
 
 /**
+ * Keeps a whole number that is too large for a double, such as a bitboard, as it was written.
+ * @param {string} _name
+ * @param {unknown} value
+ * @param {{source?: string}} [context]
+ */
+function keepDigits(_name, value, context) {
+  const isRounded = Number.isInteger(value) && !Number.isSafeInteger(value);
+  return isRounded && context?.source ? context.source : value;
+}
+
+/**
  * The members of a JSON object. Text that was cut short is one member with no name.
  * @param {string} text
  * @returns {[string, unknown][]}
  */
 function membersOf(text) {
   try {
-    return Object.entries(JSON.parse(text));
+    return Object.entries(JSON.parse(text, keepDigits));
   } catch {
     return [["", text]];
   }

@@ -30,7 +30,7 @@ class Game(Protocol):
 
 
 class Move(dict[str, Any]):
-    """A bot's move. Reading a field that it lacks makes the move illegal."""
+    """A bot's move, or an object in it. Reading a field that it lacks makes the move illegal."""
 
     def __missing__(self, name: str) -> Any:
         raise Illegal("malformed", f"the move has no `{name}`")
@@ -38,7 +38,7 @@ class Move(dict[str, Any]):
 
 def whole_number(move: Message, name: str) -> int:
     """A field of a move, which is illegal unless that field is a whole number."""
-    value = move[name]
+    value = move[name] if isinstance(move, dict) else None
     if type(value) is int or (type(value) is float and value.is_integer()):
         return int(value)
     raise Illegal("malformed", f"`{name}` must be a whole number")
@@ -47,20 +47,22 @@ def whole_number(move: Message, name: str) -> int:
 def serve(new_game: Callable[[random.Random, str, Message], Game]) -> None:
     """Answers the referee until it closes stdin. Each `start` makes a new game."""
     referee, sys.stdout = sys.stdout, sys.stderr
+    read = json.JSONDecoder(object_hook=Move, parse_int=_number).decode
+    write = json.JSONEncoder(separators=(",", ":")).encode
     for line in sys.stdin.buffer:
-        message = json.loads(line, parse_int=_number)
+        message = read(line.decode())
         try:
             if message["type"] == "start":
                 rng = random.Random(int(message["seed"]))
-                game = new_game(rng, message["generator"], message["parameters"])
+                game = new_game(rng, message["generator"], json.loads(line)["parameters"])
             else:
-                game.play(Move(message["move"]))
+                game.play(message["move"])
             answer = {"score": game.score, "view": game.view(), "board": game.board()}
             if reason := game.over():
                 answer |= {"over": reason, "facts": game.facts()}
         except Illegal as illegal:
             answer = dict(illegal.answer)
-        referee.write(json.dumps(answer, separators=(",", ":")) + "\n")
+        referee.write(write(answer) + "\n")
         referee.flush()
 
 

@@ -165,12 +165,15 @@ fn repeat(
     Ok(Finding::ok("the same moves give the same game"))
 }
 
-/// Tries `{}`, and then the first move with each field spoilt.
+/// Tries `{}`, and then the first move with each field left out or spoilt.
 fn malformed_moves(game: &ProgramGame, trace: &Trace) -> Result<Finding> {
     let first = trace.moves.first().map_or(&b"{}"[..], Vec::as_slice);
     let sound: Map<String, Value> = serde_json::from_slice(first).unwrap_or_default();
     let mut tries = vec![(Map::new(), Verdict::Failed)];
     for name in sound.keys().take(10) {
+        let mut lacking = sound.clone();
+        lacking.remove(name);
+        tries.insert(1, (lacking, Verdict::Failed));
         for value in ["null", "\"?\"", "[]", "-1", "0.5", "1000000"] {
             let mut spoilt = sound.clone();
             spoilt[name] = value.parse()?;
@@ -186,7 +189,9 @@ fn malformed_moves(game: &ProgramGame, trace: &Trace) -> Result<Finding> {
             return Ok(Finding { verdict, ..finding });
         }
     }
-    Ok(Finding::ok("it answers `{}` and moves with spoilt fields"))
+    Ok(Finding::ok(
+        "it answers `{}` and moves with missing or spoilt fields",
+    ))
 }
 
 fn legend(game: &ProgramGame) -> Finding {

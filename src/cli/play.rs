@@ -156,6 +156,9 @@ fn play_round(
     if args.seed.is_none() {
         console::note(format_args!("seed {}", round.seed));
     }
+    if let Some(program) = game.program().filter(|_| args.show_stderr) {
+        program.show_stderr(console::echo);
+    }
     let supervision = Supervision {
         echo: args.show_stderr.then_some(console::echo as Echo),
         transcript: transcript.as_mut().map(|file| file as &mut dyn Write),

@@ -8,10 +8,11 @@ use clap::builder::RangedU64ValueParser;
 use serde::Serialize;
 
 use super::class::{FeedbackFlags, RubricFlag};
-use super::options::RankFlags;
+use super::options::{self, RankFlags};
 use super::{Verdict, console};
 use crate::class::grading::{self, Gradebook};
 use crate::records::{self, RunFile, RunFolder};
+use crate::referee::ProgramGame;
 use crate::reports::Summary;
 use crate::reports::worst::Worst;
 use crate::statistics::Standings;
@@ -90,6 +91,9 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         tournament::merge(&args.runs, args.out.as_deref(), args.partial, rank)?
     };
     let run = &mut finished.run;
+    if let Ok(game) = ProgramGame::open(&args.runs[0].join("game")) {
+        options::check_fault_score(run, &game)?;
+    }
     args.rubric.apply_to_played(run)?;
     let changes = args.feedback.apply(run, &finished.results)?;
     // The run keeps whatever it is told.

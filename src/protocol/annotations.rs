@@ -178,7 +178,8 @@ pub fn is_color(text: &str) -> bool {
         Some(hex) => {
             matches!(hex.len(), 3 | 4 | 6 | 8) && hex.bytes().all(|it| it.is_ascii_hexdigit())
         }
-        None => (3..=20).contains(&text.len()) && text.bytes().all(|it| it.is_ascii_alphabetic()),
+        None => (include_str!("color_names.txt").split_ascii_whitespace())
+            .any(|name| name.eq_ignore_ascii_case(text)),
     }
 }
 

@@ -70,6 +70,9 @@ struct Table<'a> {
     versions: Vec<Row<'a>>,
     /// Plays these deals with the versions that lack some.
     command: Option<String>,
+    /// A file of the game that has changed since these deals were played.
+    #[serde(skip)]
+    changed_file: Option<&'a String>,
     #[serde(skip)]
     run: &'a RunFile,
 }
@@ -160,7 +163,10 @@ impl<'a> History<'a> {
                 tables.push(new);
             }
         }
+        let newest = tables.first().map(|table| table.run);
         for (index, table) in tables.iter_mut().enumerate() {
+            table.changed_file = newest.and_then(|run| run.game_conflict(table.run));
+            table.command.take_if(|_| table.changed_file.is_some());
             for row in &mut table.versions {
                 row.table = Some(index);
                 row.read_metrics();
@@ -225,6 +231,7 @@ impl<'a> Table<'a> {
             deals,
             versions,
             command: (!absent.is_empty()).then(|| tournament_command(run, absent, &run.seeds)),
+            changed_file: None,
             run,
         })
     }
@@ -247,6 +254,7 @@ impl<'a> Table<'a> {
             .map(|text| text::excerpt(text.as_bytes(), 60));
         let mut parts = vec![format!("{deals}: {generators}, seeds {seeds}")];
         parts.extend(setting_flags(self.settings));
+        parts.extend((self.changed_file).map(|file| format!("before the game's {file} changed")));
         parts.join(", ")
     }
 

@@ -68,14 +68,19 @@ pub fn enter(request: &mut Request, draft: Option<&Draft>) -> Result<()> {
         ..GameRecord::default()
     };
     // The starter's run shares the class's game, which is built already.
+    let is_kept = draft.is_some_and(|draft| game.folder == draft.out.join(GAME));
     match draft.filter(|_| !game.is_built()) {
         Some(draft) => build_copy(game, request, draft, &mut record)?,
         None => game.build(request.build)?,
     }
-    if let (Some(earlier), Some(known)) = (&request.earlier, &request.run.game_folder)
-        && known.files != record.files
-    {
-        check_replays(game, earlier)?;
+    if let (Some(earlier), Some(known)) = (&request.earlier, &request.run.game_folder) {
+        let mut games = Vec::from_iter(&earlier.results);
+        // A game with the same hashes may still read a starter's file, or one outside its folder.
+        games.retain(|result| known.files != record.files || !result.log.is_empty());
+        if is_kept {
+            games = Vec::from_iter(games.into_iter().max_by_key(|result| result.turns));
+        }
+        check_replays(game, earlier, &games)?;
     }
     request.run.game_folder = Some(record);
     request.secrets.extend(game.private_paths());
@@ -132,9 +137,9 @@ fn is_games_own(path: &Path, others: &[PathBuf]) -> bool {
     is_starter || !is_bot_or_class && !others.iter().any(|other| other == path)
 }
 
-/// A changed game may go on with a run only if it gives every finished game again.
-fn check_replays(game: &ProgramGame, earlier: &EarlierRun) -> Result<()> {
-    let check = |result: &GameResult| {
+/// A game may go on with a run only if it gives the finished `games` again.
+fn check_replays(game: &ProgramGame, earlier: &EarlierRun, games: &[&GameResult]) -> Result<()> {
+    let check = |result: &&GameResult| {
         process::check_interrupt()?;
         ensure!(
             !result.log.is_empty(),
@@ -142,7 +147,7 @@ fn check_replays(game: &ProgramGame, earlier: &EarlierRun) -> Result<()> {
         );
         referee::replay_result_on(Some(game), earlier.path(), result, &mut []).map(drop)
     };
-    earlier.results.iter().try_for_each(check).with_context(|| {
+    games.iter().try_for_each(check).with_context(|| {
         format!(
             "cannot resume {} with the changed game, as the finished games do not all replay on it. \
              Undo that change, or use a new --out",

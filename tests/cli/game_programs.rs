@@ -46,6 +46,10 @@ fn a_game_that_crashes_hangs_or_answers_nonsense_is_nobodys_loss() {
         ("answer['score'] = 51", "outside its `score_range`"),
         ("answer['view'] = {'turn': 1}", "`turn` of `view` clashes"),
         ("answer['board'] = ['.' * 201]", "200 rows and columns"),
+        (
+            "answer['board'] = [[0]]",
+            "`board` must be a list of strings",
+        ),
     ] {
         let dir = with_bot(&format!("if (seed, turn) == (2, 2): {twist}"));
         dir.run("tournament game --bot one.py --seeds 1-3 --jobs 1 --out run")
@@ -71,6 +75,49 @@ fn a_game_that_answers_twice_is_nobodys_loss() {
     let rows = dir.rows("run/results.csv");
     let games = rows.iter().map(|row| [&row["seed"], &row["turns"]]);
     assert_eq!(Vec::from_iter(games), [["1", "3"], ["2", "3"]]);
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn a_game_that_goes_on_after_an_illegal_move_costs_no_other_bot() {
+    let illegal = r#"say('{"illegal":{"rule":"no"}}'); sleep(0.1)"#;
+    let dir = with_bot(&format!("if move == {{}}: {illegal}"));
+    bot(&dir, "bad.py", "{}");
+    dir.run("tournament game --bot bad.py --bot one.py --seeds 1 --jobs 1 --out run")
+        .exits(0);
+    assert_eq!(dir.rows("run/results.csv")[1]["score"], "3");
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn a_game_that_plays_differently_with_the_same_files_does_not_resume() {
+    let dir = with_bot("answer['score'] *= int(open('../factor').read())");
+    dir.write("factor", "1");
+    dir.run("tournament game --bot one.py --seeds 1 --out run")
+        .exits(0);
+    dir.write("factor", "10");
+    dir.run("tournament --resume --seeds 1-2 --out run")
+        .exits(2)
+        .says("do not all replay");
+}
+
+#[test_with::executable(python3)]
+#[test]
+fn a_bot_cannot_void_its_game_with_long_moves_or_gain_by_a_fault() {
+    let dir =
+        with_bot("complain('thinking'); sys.stderr.flush(); answer.update(score=0, over=None)");
+    bot(&dir, "long.py", "{'pad': 'x' * 60000}");
+    dir.run("play game --bot long.py --show-stderr")
+        .exits(1)
+        .says("thinking")
+        .says("moves over 4 MiB");
+    dir.write(
+        "game/game.toml",
+        dir.read("game/game.toml").replace("50]", "0]"),
+    );
+    dir.run("tournament game --bot one.py --fault-score zero")
+        .exits(2)
+        .says("would give a fault full marks");
 }
 
 #[test_with::executable(python3)]
@@ -227,11 +274,14 @@ fn check_finds_what_authors_get_wrong() {
         ("answer['view']['die'] = random.random()", Some("same seed")),
         ("answer['facts'] = {'games': games}", Some("another game")),
         ("move is None or move['add']", Some("malformed move")),
+        ("move and move['add']", Some("malformed move")),
         ("answer['score'] *= 20", Some("answers")),
         ("answer['view']['score'] = 1", Some("answers")),
         ("answer['score'] = 10 - score", Some("quitting")),
     ] {
-        let ran = with_bot(twist).run("check game --bot one.py --json");
+        let dir = with_bot(twist);
+        bot(&dir, "two.py", "{'add': 1, 'side': 1}");
+        let ran = dir.run("check game --bot two.py --json");
         let report = ran.exits(expected.is_some().into()).json();
         let steps = report["game_steps"].as_array().unwrap().iter();
         let failed = steps.filter(|step| step["verdict"] == "failed");

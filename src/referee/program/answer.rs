@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
-use serde::de::IgnoredAny;
+use serde::de::{Error, IgnoredAny};
+use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
@@ -28,10 +28,22 @@ const RESULT_FIELDS: &str = "bot generator seed score status reason turns time_m
 struct Line {
     score: Option<Whole>,
     view: Option<Box<RawValue>>,
+    #[serde(default, deserialize_with = "board")]
     board: Option<Vec<String>>,
+    #[serde(default, deserialize_with = "over")]
     over: Option<String>,
     facts: Option<Map<String, Value>>,
     illegal: Option<Illegal>,
+}
+
+fn board<'a, D: Deserializer<'a>>(json: D) -> Result<Option<Vec<String>>, D::Error> {
+    let problem = "`board` must be a list of strings, one for each row";
+    Option::deserialize(json).map_err(|_| D::Error::custom(problem))
+}
+
+fn over<'a, D: Deserializer<'a>>(json: D) -> Result<Option<String>, D::Error> {
+    let problem = "`over` must be a reason, such as \"no_room\", or null while the game goes on";
+    Option::deserialize(json).map_err(|_| D::Error::custom(problem))
 }
 
 #[derive(Deserialize)]

@@ -21,7 +21,7 @@ use super::game::{DealSource, GameKind, InProcessBot, Position};
 use crate::deals::Program;
 use crate::entrants::{BuildOptions, Builder, Recipe};
 use crate::games::Suite;
-use crate::process::Supervisor;
+use crate::process::{Echo, Supervisor};
 use crate::protocol::Start;
 use crate::records::{LogReader, Settings};
 use crate::text;
@@ -78,6 +78,7 @@ impl ProgramGame {
             built: built.map_err(|failure| failure.into_error(self.name()))?,
             answer_time: self.manifest.answer_time()?,
             score_range: self.manifest.score_range,
+            echo: OnceLock::new(),
             idle: Mutex::default(),
         };
         self.executable.get_or_init(|| executable.into());
@@ -93,6 +94,12 @@ impl ProgramGame {
             paths.extend([copy.top().into(), copy.base.clone()]);
         }
         paths
+    }
+
+    pub fn show_stderr(&self, echo: Echo) {
+        if let Some(executable) = self.executable.get() {
+            executable.echo.get_or_init(|| echo);
+        }
     }
 
     /// Ends the processes that wait for a game, so that the next game gets a new process.

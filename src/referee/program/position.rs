@@ -22,6 +22,7 @@ use crate::text;
 /// `setup` and `opening`, the answer to `start`, are filled in the first row alone.
 const LOG_COLUMNS: [&str; 5] = ["action", "move", "answer", "opening", "setup"];
 const MAX_MOVE_BYTES: usize = 64 << 10;
+const MAX_BYTES_OF_ALL_MOVES: usize = 4 << 20;
 /// A page shows this much of a view or a move.
 const SHOWN_CHARS: usize = 4000;
 
@@ -43,6 +44,7 @@ pub struct ProgramPosition {
     state: State,
     illegal: Option<Illegal>,
     turns: u32,
+    bytes_of_moves: usize,
     /// The JSON of the chosen move, and of the program's answer to `start`.
     chosen: Vec<u8>,
     opening: Vec<u8>,
@@ -97,7 +99,8 @@ impl ProgramPosition {
         let talk = self.talk.as_mut().context("add --game DIR to play it")?;
         let opening = talk.start(&self.setup.parameters)?;
         self.opening.clone_from(&talk.answer);
-        (self.state, self.illegal, self.turns) = (State::default(), None, 0);
+        (self.state, self.illegal) = (State::default(), None);
+        (self.turns, self.bytes_of_moves) = (0, 0);
         self.take(opening);
         Ok(())
     }
@@ -175,8 +178,9 @@ impl Position for ProgramPosition {
         serde_json::to_writer(&mut self.chosen, &fields).expect("JSON can be written again");
         // Between a value's parts this is only a space, but many readers end a line at it.
         self.chosen.retain(|&byte| byte != b'\r');
-        if self.chosen.len() > MAX_MOVE_BYTES {
-            let problem = format!("a move is over {} KiB", MAX_MOVE_BYTES >> 10);
+        if self.chosen.len() > MAX_MOVE_BYTES.min(MAX_BYTES_OF_ALL_MOVES - self.bytes_of_moves) {
+            let (one, all) = (MAX_MOVE_BYTES >> 10, MAX_BYTES_OF_ALL_MOVES >> 20);
+            let problem = format!("a move is over {one} KiB, or the game's moves over {all} MiB");
             return Err(BadAnswer::new("line_too_long", problem));
         }
         Ok(note.map(|note| note.0))
@@ -194,6 +198,7 @@ impl Position for ProgramPosition {
         };
         self.take(answer);
         self.turns += 1;
+        self.bytes_of_moves = (self.bytes_of_moves + self.chosen.len()).min(MAX_BYTES_OF_ALL_MOVES);
         Ok(self.illegal.as_ref().map(|illegal| Refused {
             rule: illegal.rule.clone(),
             message: illegal.message.clone(),

@@ -1,7 +1,7 @@
 //! A game's running program: one process for each job, kept from game to game.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::thread::{self, ThreadId};
 use std::time::Duration;
 
@@ -10,12 +10,12 @@ use serde_json::{Map, Value};
 
 use super::answer::Answer;
 use crate::entrants::Built;
-use crate::process::{ExchangeError, MAX_LINE_BYTES, Process, SpawnOptions, Supervisor};
+use crate::process::{Echo, ExchangeError, MAX_LINE_BYTES, Process, SpawnOptions, Supervisor};
 use crate::text::{self, MIB};
 
 const MAX_TURNS: usize = 20_000;
-/// With this much in a game's moves and answers, its log is still within what a reader takes.
-const MAX_GAME_BYTES: u64 = 24 * MIB;
+/// With this much in a game's answers, and the most in its moves, its log is still within what a reader takes.
+const MAX_GAME_BYTES: u64 = 20 * MIB;
 
 /// A game's program crashed, hung or answered nonsense. No bot is at fault.
 #[derive(Debug, thiserror::Error)]
@@ -33,6 +33,8 @@ pub struct Executable {
     pub built: Built,
     pub answer_time: Duration,
     pub score_range: Option<[i32; 2]>,
+    /// Is given the program's stderr as it comes.
+    pub echo: OnceLock<Echo>,
     /// The process that waits for each thread's next game.
     pub idle: Mutex<HashMap<ThreadId, Running>>,
 }
@@ -89,7 +91,11 @@ impl Talk {
         }
         let mut supervisor = Supervisor::start(None)?;
         let launch = self.executable.built.launch()?;
-        let process = supervisor.spawn(&launch, SpawnOptions::default());
+        let options = SpawnOptions {
+            echo: self.executable.echo.get().copied(),
+            ..SpawnOptions::default()
+        };
+        let process = supervisor.spawn(&launch, options);
         self.running = Some(Running {
             process: process
                 .with_context(|| format!("cannot run the game's {}", launch.program.display()))?,
@@ -110,7 +116,12 @@ impl Talk {
         for part in [br#"{"type":"move","move":"#, chosen, b"}\n"] {
             self.message.extend_from_slice(part);
         }
-        self.exchange(chosen)
+        let answer = self.exchange(chosen)?;
+        // A careless game goes on after `illegal`, and its second answer would open another bot's game.
+        if matches!(answer, Answer::Illegal(_)) {
+            self.running = None;
+        }
+        Ok(answer)
     }
 
     fn has_spare_line(&mut self) -> Result<bool> {
@@ -124,7 +135,7 @@ impl Talk {
         let problem = match running.process.exchange(&self.message, Some(time)) {
             Ok(line) => {
                 line.trim_ascii().clone_into(&mut self.answer);
-                self.bytes += (chosen.len() + self.answer.len()) as u64;
+                self.bytes += self.answer.len() as u64;
                 let problem = match Answer::read(&self.answer).and_then(|read| self.check(read)) {
                     Ok(answer) => return Ok(answer),
                     Err(problem) => problem,
@@ -169,7 +180,7 @@ impl Talk {
                 Err(format!("a game must be over within {MAX_TURNS} turns"))
             }
             _ if self.bytes > MAX_GAME_BYTES => Err(format!(
-                "a game's moves and answers may come to {} MiB",
+                "a game's answers may come to {} MiB",
                 MAX_GAME_BYTES / MIB
             )),
             _ => Ok(answer),
