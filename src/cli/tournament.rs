@@ -144,13 +144,15 @@ fn request(args: &Args) -> Result<Request> {
     }
     run.shard = args.shard.or(run.shard);
     args.rank.apply(run);
+    options::check_fault_score(run, &*request.game)?;
+    let adds_students = !args.bots_from.is_empty() && run.bots_from.is_empty()
+        || !args.generators_from.is_empty() && run.generators_from.is_empty();
+    if adds_students && args.flags.game.sandbox.is_none() && !run.settings.is_isolated() {
+        bail!(
+            "this run has no sandbox for students' programs: use a new --out, or add --sandbox=false if you trust them"
+        );
+    }
     if !args.generators_from.is_empty() {
-        let is_trusted = args.flags.game.sandbox.is_some() || !run.generators_from.is_empty();
-        if !is_trusted && !run.settings.is_isolated() {
-            bail!(
-                "this run has no sandbox for students' generators: use a new --out, or add --sandbox=false if you trust them"
-            );
-        }
         run.generators_from = portable(&args.generators_from);
     }
     request

@@ -18,6 +18,9 @@ use crate::{process, text};
 /// Games by generator and seed, each with the folder of its run.
 pub type GamesByDeal<'a> = HashMap<(&'a str, u64), (&'a GameResult, &'a Path)>;
 
+/// Beside a version's runs, this names a recorded deal that it last played differently.
+const DIFFERS: &str = "differs.txt";
+
 /// A version, and its runs from the oldest to the newest.
 pub struct KeptGames {
     pub version: Version,
@@ -57,6 +60,11 @@ impl KeptGames {
         Ok(Self { version, runs })
     }
 
+    /// The deal on which it no longer repeats its record, if one is known.
+    fn differing_deal(&self) -> Option<String> {
+        fs::read_to_string(self.version.runs_folder().join(DIFFERS)).ok()
+    }
+
     /// The games of a run's bot, if it is a kept version.
     pub fn of_bot(run: &RunFile, bot: &BotRecord) -> Result<Option<Self>> {
         let version = versions::tag_of(&bot.command).map(|tag| Version::open(&run.game, tag));
@@ -92,7 +100,8 @@ impl KeptGames {
     pub fn reused_by(&self, run: &RunFile) -> GamesByDeal<'_> {
         // The value of a variable that is passed on is not recorded, and may have changed.
         let is_recorded = run.settings.env.iter().all(|text| text.contains('='));
-        let may_reuse = run.command == Command::Compare && is_recorded;
+        let may_reuse =
+            run.command == Command::Compare && is_recorded && self.differing_deal().is_none();
         let mut games = self.comparable_with(run);
         games.retain(|_, (result, _)| may_reuse && !never_began(result));
         games
@@ -100,7 +109,7 @@ impl KeptGames {
 }
 
 /// Gives each kept version in a run a copy of the games that it played there,
-/// unless it played a recorded deal differently: it is then no longer the bot that the record is of.
+/// unless it has played a recorded deal differently: it is then no longer the bot that the record is of.
 pub(super) fn keep(
     folder: &Path,
     run: &RunFile,
@@ -121,18 +130,28 @@ pub(super) fn keep(
             let (then, _) = record.get(&now.deal())?;
             (!then.status.is_fault() && outcome(then) != outcome(now)).then_some((then, now))
         });
+        let deal = |game: &GameResult| format!("{}, seed {}", game.generator, game.seed);
+        let note = kept.version.runs_folder().join(DIFFERS);
+        let is_unsettled = |known: &String| own.iter().all(|game| deal(game) != *known);
         if let Some((then, now)) = differing.next() {
+            records::save(&note, deal(now))?;
             let (deals, then) = (text::count(1 + differing.count(), "deal"), outcome(then));
             warn(format!(
-                "{} no longer repeats its record on {deals}: on {}, seed {}, it scored {then}, and now {}. \
+                "{} no longer repeats its record on {deals}: on {}, it scored {then}, and now {}. \
                  Its record is unchanged, and gets none of this run's games. It may read a file \
                  outside its folder, or play by the clock or by chance",
                 bot.command,
-                now.generator,
-                now.seed,
+                deal(now),
                 outcome(now),
             ));
+        } else if let Some(known) = kept.differing_deal().filter(is_unsettled) {
+            warn(format!(
+                "{} no longer repeats its record, so this run may not be of the bot that was kept. \
+                 Its record gets no games until it plays {known} as it first did",
+                bot.command
+            ));
         } else if !own.is_empty() {
+            let _ = fs::remove_file(note);
             let run = RunFile {
                 bots: vec![bot.clone()],
                 ..run.clone()

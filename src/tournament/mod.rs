@@ -167,7 +167,7 @@ impl Run {
         if run.command != Command::Play {
             results.sort_unstable_by(|left, right| left.key().cmp(&right.key()));
             self.writer.rewrite(&results)?;
-            self.pins.warn_of_modified(self.pins.opened, warn);
+            self.pins.warn_of_modified(warn);
             if let Err(error) = bot_copies::save_written(folder.path(), &run, &self.runner.entrants)
             {
                 warn(format!("{error:#}"));

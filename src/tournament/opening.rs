@@ -1,7 +1,6 @@
 //! Gets a run ready. All that can be refused is refused before its folder is touched.
 
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use anyhow::{Result, bail};
 
@@ -38,7 +37,7 @@ impl Run {
         request.secrets.extend(seed_files);
         game_copy::enter(&mut request, draft.as_ref())?;
         request.secrets.extend(request.out.clone());
-        let mut pins = RunPins::new();
+        let mut pins = RunPins::default();
         let mut sources = generators::open_all(&mut request, &mut pins, notify)?;
         if let Some(draft) = &draft {
             request.secrets.push(draft.path().into());
@@ -59,12 +58,15 @@ impl Run {
         run.bots = bots.iter().map(|bot| bot.record.clone()).collect();
         if let Some(earlier) = &earlier {
             earlier.reconcile(&mut run, &mut pins, warn)?;
-            pins.warn_of_modified(SystemTime::UNIX_EPOCH, warn);
         }
         pins.record(&mut run);
         building::hide(&mut builder, &*game, &bots, request.secrets)?;
         let entrants = building::build_all(bots, run.jobs, &builder, supervisor, notify)?;
         building::check_toolchains(&entrants)?;
+        if draft.is_some() {
+            let is_resumed = earlier.is_some();
+            pins.warn_of_modified(|text| is_resumed.then_some(text).into_iter().for_each(warn));
+        }
 
         let (folder, results, writer) = match (earlier, request.out) {
             (Some(earlier), _) => earlier.continue_as(&mut run)?,

@@ -3,7 +3,7 @@
 //! A run's copy cannot change. A file that a command names is read where it lies, so its hash is
 //! recorded, and the run stops if that changes.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -105,7 +105,7 @@ impl Pins {
                 };
                 bail!(
                     "the {kind} `{owner}` changed during the run: {name} {how}. No game since then counts, so undo the change. \
-                     A bot that is a folder can be edited at any time, as a run plays a copy of it"
+                     To edit a bot during a run, enter its folder. If it writes that file itself, delete the file before each run, or end its name with .log"
                 );
             }
         }
@@ -131,21 +131,15 @@ fn timestamp(time: SystemTime) -> String {
 }
 
 /// The pins of a run's bots and generators, by label.
+#[derive(Default)]
 pub struct RunPins {
     pub bots: BTreeMap<String, Pins>,
     pub generators: BTreeMap<String, Pins>,
-    pub opened: SystemTime,
+    /// The unpinned files in each script's folder when the run was opened.
+    beside: BTreeMap<PathBuf, BTreeMap<String, Stamp>>,
 }
 
 impl RunPins {
-    pub fn new() -> Self {
-        Self {
-            bots: BTreeMap::new(),
-            generators: BTreeMap::new(),
-            opened: SystemTime::now(),
-        }
-    }
-
     pub fn record(&self, run: &mut RunFile) {
         for bot in &mut run.bots {
             if let Some(pins) = self.bots.get(&bot.label) {
@@ -166,17 +160,15 @@ impl RunPins {
         pins.map_or(Ok(()), |pins| pins.check("generator", generator))
     }
 
-    /// Warns of the unpinned files beside scripts that were modified after they were pinned, and after `after`.
-    pub fn warn_of_modified(&self, after: SystemTime, warn: impl Fn(String)) {
+    /// Warns of the unpinned files beside scripts that have changed since the last call.
+    /// The first call can go only by their dates.
+    pub fn warn_of_modified(&mut self, warn: impl Fn(String)) {
         let (mut folders, mut pinned) = (BTreeMap::new(), HashSet::new());
         for pins in self.bots.values().chain(self.generators.values()) {
-            pinned.extend(
-                pins.files
-                    .values()
-                    .flat_map(|(path, _)| process::canonicalize(path)),
-            );
+            let paths = pins.files.values().map(|(path, _)| path);
+            pinned.extend(paths.flat_map(process::canonicalize));
             let since = pins.fingerprint.since.as_deref().unwrap_or_default();
-            let since = humantime::parse_rfc3339(since).unwrap_or(after).max(after);
+            let since = humantime::parse_rfc3339(since).unwrap_or(SystemTime::UNIX_EPOCH);
             if let Some(folder) = &pins.beside {
                 let earliest = folders.entry(folder).or_insert(since);
                 *earliest = since.min(*earliest);
@@ -188,11 +180,17 @@ impl RunPins {
                 searched += 1;
                 searched < MAX_SEARCHED || !path.is_dir()
             });
-            let modified = listing.files().filter(|(name, path)| {
-                let is_modified = copies::stamp(path).is_some_and(|(_, time)| time > since);
-                is_modified && !pinned.contains(*path) && !files::is_log(name)
+            let now = BTreeMap::from_iter(listing.files().filter_map(|(name, path)| {
+                let is_watched = !pinned.contains(path) && !files::is_log(name);
+                is_watched.then(|| (command_line::portable_path(name), copies::stamp(path)))
+            }));
+            let before = self.beside.insert(folder.clone(), now.clone());
+            let all = BTreeSet::from_iter(before.iter().chain([&now]).flat_map(BTreeMap::keys));
+            let mut names = Vec::from_iter(all.into_iter().cloned());
+            names.retain(|name| match &before {
+                Some(before) => before.get(name) != now.get(name),
+                None => now[name].is_some_and(|(_, time)| time > since),
             });
-            let names = Vec::from_iter(modified.map(|(name, _)| command_line::portable_path(name)));
             if !names.is_empty() {
                 let (folder, names) = (folder.display(), text::some_of(&names, 20, ", "));
                 warn(format!(

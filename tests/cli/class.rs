@@ -161,3 +161,14 @@ fn an_untidy_class_is_entered_once_each_and_late_work_joins_on_resume() {
     assert!(rows.iter().all(|row| row["status"] == "ok"));
     dir.run("replay run").exits(0);
 }
+
+#[test]
+fn a_class_does_not_join_a_run_that_has_no_sandbox() {
+    let dir = Workdir::new();
+    dir.write("class/ada/bot.toml", crate::downloads::RANDOM);
+    dir.run("tournament pipedream --bot random --seeds 1 --out run")
+        .exits(0);
+    let resume = "tournament --resume --out run --bots-from class";
+    dir.run(resume).exits(2).says("has no sandbox");
+    dir.run(&format!("{resume} --sandbox=false")).exits(0);
+}

@@ -139,8 +139,17 @@ os.replace('../new.txt', '../weights.txt')";
 #[test]
 fn a_copy_uses_the_originals_virtual_environment() {
     let dir = Workdir::new();
-    dir.python("bot/bot.py", "import extra\nsay(READY, *[WAIT] * 9)");
-    let install = "cd bot; python3 -m venv --without-pip .venv; touch $(echo .venv/lib/*/site-packages)/extra.py";
+    dir.python(
+        "bot/bot.py",
+        &format!(
+            "import extra, own\nassert own.__file__ != {:?}\nsay(READY, *[WAIT] * 9)",
+            dir.path("bot/src/own.py")
+        ),
+    );
+    dir.write("bot/src/own.py", "");
+    // An editable install, such as `pip install -e .` makes.
+    let install = "cd bot; python3 -m venv --without-pip .venv; cd .venv/lib/*/site-packages; \
+        touch extra.py; (cd ../../../../src; pwd -P) >own.pth";
     dir.shell(install).exits(0);
     for (run, flags) in [("open", ""), ("closed", "--sandbox")] {
         dir.run(&format!(
@@ -373,21 +382,40 @@ fn a_pinned_file_that_changes_stops_the_run_and_the_game_does_not_count() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn a_package_that_is_a_link_to_the_bots_own_source_leads_to_the_copy() {
+    let dir = Workdir::new();
+    dir.write("bot/lib/name", "greedy");
+    dir.write("bot/node_modules/other/index.js", "");
+    std::os::unix::fs::symlink("../lib", dir.path("bot/node_modules/own")).unwrap();
+    let edit = format!("echo nobody >{:?}", dir.path("bot/lib/name"));
+    dir.script(
+        "bot/go",
+        &format!("{edit}\nexec tilejudge bot $(cat node_modules/own/name)"),
+    );
+    dir.write("bot/bot.toml", "run = './go'");
+    dir.run("tournament pipedream --bot bot --seeds 1 --out run")
+        .exits(0);
+    all_ok(&dir, "run", 1);
+}
+
 #[test_with::executable(python3)]
 #[test]
 fn other_files_beside_a_script_are_named_and_stop_nothing() {
     for bot in ["alice/bot.py", "alice"] {
         let dir = Workdir::new();
         let edit = format!(
-            "# better than old\nif game == 2: open({:?}, 'w')",
-            dir.path("alice/helper.py")
+            "# better than old\nif game == 2: open({:?}, 'w'); os.remove({:?})",
+            dir.path("alice/helper.py"),
+            dir.path("alice/params.json")
         );
         folder_bot(&dir, "in_place = true", &edit);
         let line = format!("{LINE} --bot {bot}");
         let ran = dir
             .run(&line)
             .exits(0)
-            .says("since the run began: helper.py.");
+            .says("since the run began: helper.py, params.json.");
         assert!(!dir.path("run/bots").exists(), "{ran:?}");
         dir.write("alice/old.py", "");
         dir.run(&line)

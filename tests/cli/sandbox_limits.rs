@@ -192,7 +192,7 @@ fn each_game_may_rearrange_its_folder_and_finds_it_as_built() {
         "build = 'python3 make.py'\nrun = 'python3 bot.py'",
     );
     dir.write("bot/data/weights", "1");
-    dir.write("bot/model", vec![1; 3 << 20]);
+    dir.write("bot/model", vec![1; 17 << 20]);
     dir.script("bot/program", &"#".repeat(2 << 20));
     let sound = "import shutil, tempfile
 places = ['.', '/tmp', '/dev/shm', os.environ['HOME']]

@@ -173,7 +173,11 @@ impl BotEnvironment {
         if let Some(python) = &venv {
             python::activate(&mut launch, python);
         }
-        let launch = locate::find(launch)?;
+        let mut launch = locate::find(launch)?;
+        if let Some(workspace) = &recipe.workspace {
+            let python = venv.as_ref().unwrap_or(&launch.program).clone();
+            python::prefer_copies(&mut launch, &python, |path| workspace.copy_of(path));
+        }
         let program = &launch.program;
         let is_in_venv = venv.iter().any(|it| it.parent() == program.parent());
         let is_own_program = match &paths.folder {

@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
+use walkdir::WalkDir;
 
 use super::build_cache::Slot;
 use super::large_files::{LARGE_BYTES, LargeFiles, is_same};
@@ -163,8 +164,9 @@ impl Copier {
                 let (from, to) = (original.join(&name), place.join(&name));
                 match reason {
                     LeftOut::Environment if self.user.is_none() => {
+                        let _ = fs::remove_dir_all(&to);
                         // Some file systems have no links.
-                        if to.symlink_metadata().is_err() && process::link(&from, &to).is_err() {
+                        if leads_to_source(&from, original) || process::link(&from, &to).is_err() {
                             process::copy_tree(&from, &to, |path| !self.hidden.contains(path))?;
                         }
                         workspace.environments.push(to);
@@ -203,6 +205,14 @@ impl Copier {
         mirrors.extend(class.map(|class| (class.into(), mirror.clone())));
         Ok(mirror)
     }
+}
+
+/// Whether installed packages include a link to the bot's own source, as npm's workspaces do.
+fn leads_to_source(packages: &Path, bot: &Path) -> bool {
+    let entries = WalkDir::new(packages).max_depth(2).into_iter().flatten();
+    let links = entries.filter(|entry| entry.path_is_symlink());
+    let mut targets = links.flat_map(|link| process::canonicalize(link.path()));
+    targets.any(|target| target.starts_with(bot) && !target.starts_with(packages))
 }
 
 /// Makes `place` hold exactly `source`, beside any build caches and environments that it has.

@@ -91,6 +91,34 @@ fn libraries_of(root: &Path) -> impl Iterator<Item = PathBuf> {
     entries.map(|entry| entry.path())
 }
 
+/// The folders of packages in the installation that a program belongs to.
+fn package_folders(program: &Path) -> impl Iterator<Item = PathBuf> {
+    let root = program.ancestors().nth(2).unwrap_or(program);
+    let libraries = libraries_of(root).chain([root.join("Lib")]);
+    libraries.map(|library| library.join("site-packages"))
+}
+
+/// `pip install -e` lists a project's own folder in a `.pth` file. This puts the folder's copy first.
+pub fn prefer_copies(
+    launch: &mut Launch,
+    python: &Path,
+    copy_of: impl Fn(&Path) -> Option<PathBuf>,
+) {
+    let given = programs::variable(launch, "PYTHONPATH").filter(|list| !list.is_empty());
+    let mut folders = Vec::from_iter(given.into_iter().flat_map(env::split_paths));
+    let given = folders.len();
+    let packages = package_folders(python).flat_map(|folder| folder.read_dir());
+    for path in packages.flatten().flatten().map(|entry| entry.path()) {
+        if path.extension() == Some("pth".as_ref()) {
+            let list = text::read(&path, text::MIB).unwrap_or_default();
+            folders.extend(list.lines().filter_map(|line| copy_of(line.as_ref())));
+        }
+    }
+    if let (true, Ok(list)) = (folders.len() > given, env::join_paths(folders)) {
+        launch.env.push(("PYTHONPATH".into(), list));
+    }
+}
+
 /// The files behind a program in a Python installation or virtual environment. A bot may name
 /// any program, so nothing is given that cannot be seen to be part of one.
 pub fn needed_to_run(program: &Path, is_rivals: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
@@ -122,10 +150,7 @@ pub fn needed_to_run(program: &Path, is_rivals: impl Fn(&Path) -> bool) -> Vec<P
 /// The folder of packages that tilejudge's own was installed in, unless the PATH leads to its Python.
 pub fn packages_beside_referee() -> Option<PathBuf> {
     let referee = process::canonicalize(env::current_exe().ok()?).ok()?;
-    let root = referee.parent()?.parent()?;
-    let libraries = libraries_of(root).chain([root.join("Lib")]);
-    let mut folders = libraries.map(|library| library.join("site-packages"));
-    let packages = folders.find(|folder| folder.join("tilejudge").is_dir())?;
+    let packages = package_folders(&referee).find(|folder| folder.join("tilejudge").is_dir())?;
     let active =
         programs::find_program("python3").and_then(|it| process::canonicalize(it.parent()?).ok());
     (active.as_deref() != referee.parent()).then_some(packages)

@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 use walkdir::{DirEntry, WalkDir};
 
 use super::SandboxPaths;
-use crate::process::os;
 use crate::text::MIB;
 
 /// Where a game's sandbox has the bot's folder as it was built.
@@ -87,11 +86,8 @@ impl GameLayout {
 }
 
 fn linked_if_large(entry: DirEntry) -> Entry {
-    // A program that is started through a link finds itself outside the game's folder.
-    let is_large = |file: Metadata| match os::is_executable(&file) {
-        true => file.is_file() && file.len() > 16 * MIB,
-        false => file.len() > MIB,
-    };
+    // A bot can tell a link from a file, so only what would slow each game's start is linked.
+    let is_large = |file: Metadata| file.len() > 16 * MIB;
     match entry.path().symlink_metadata().is_ok_and(is_large) {
         true => Entry::Linked(entry),
         false => Entry::Copied(entry),
