@@ -4,16 +4,10 @@ It puts 1x1 factories along the top edge, misbehaves on turn 3, and starts rejec
 Each of its processes locks a file in `pids`, named after its id, for as long as it lives.
 """
 
-import contextlib
-import ctypes
-import json
 import os
 import signal
-import subprocess
 import sys
-import threading
 import time
-from pathlib import Path
 
 mode = sys.argv[1]
 amount = float(sys.argv[2]) if len(sys.argv) > 2 else 0
@@ -53,6 +47,11 @@ def note_pid():
         fcntl.flock(file, fcntl.LOCK_EX)
 
 
+def library(name):
+    """Most modes need no module that takes longer to load than Python does to start."""
+    return __import__(name)
+
+
 def linger(work, ready):
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     note_pid()
@@ -68,6 +67,7 @@ def leave_child(work="idle", detached=True):
     ready, tell = os.pipe()
     if os.name == "nt":
         command = [sys.executable, __file__, "linger", str(amount), work]
+        subprocess = library("subprocess")
         subprocess.Popen(command, stderr=tell, creationflags=subprocess.CREATE_NEW_PROCESS_GROUP)
     elif (middle := os.fork()) == 0:
         if detached:
@@ -90,12 +90,12 @@ def burn_in_child(seconds):
     if (child := os.fork()) == 0:
         burn(seconds)
         os._exit(0)
-    with contextlib.suppress(ChildProcessError):
+    with library("contextlib").suppress(ChildProcessError):
         os.waitpid(child, 0)
 
 
 def hold_without_main_thread():
-    while "State:\tZ" not in Path("/proc/self/status").read_text():
+    while "State:\tZ" not in library("pathlib").Path("/proc/self/status").read_text():
         time.sleep(0.01)
     _kept = b"x" * (int(amount) << 20)
     time.sleep(300)
@@ -126,7 +126,7 @@ def misbehave():
     elif mode == "signal":
         leave_child(detached=False)
         if os.name == "nt":
-            ctypes.windll.kernel32.ExitProcess(0xC0000005)  # as after an access violation
+            library("ctypes").windll.kernel32.ExitProcess(0xC0000005)  # as after an access violation
         os.kill(os.getpid(), signal.SIGSEGV)
     elif mode == "close-stdout":
         os.close(1)
@@ -138,7 +138,7 @@ def misbehave():
     elif mode == "noisy":
         sys.stderr.buffer.write(b"HEAD\n" + b"n" * 50_000_000 + b"\nTAIL\n")
     elif mode == "burn-thread":
-        thread = threading.Thread(target=burn, args=(amount,))
+        thread = library("threading").Thread(target=burn, args=(amount,))
         thread.start()
         thread.join()
     elif mode == "burn-unwaited":
@@ -146,14 +146,14 @@ def misbehave():
         for _ in range(30):
             burn_in_child(amount / 30)
     elif mode == "hog-in-thread":
-        threading.Thread(target=hold_without_main_thread).start()
-        ctypes.CDLL(None).pthread_exit(None)
+        library("threading").Thread(target=hold_without_main_thread).start()
+        library("ctypes").CDLL(None).pthread_exit(None)
     elif mode == "burn-orphan":
         leave_child("burn")
     elif mode == "burn-children":
         for _ in range(10):
             code = f"import time\nwhile time.process_time() < {amount / 10}: pass"
-            subprocess.run([sys.executable, "-c", code], check=True)
+            library("subprocess").run([sys.executable, "-c", code], check=True)
 
 
 if mode == "linger":
@@ -167,12 +167,12 @@ if mode == "stubborn":
 if mode == "no-flush":
     out = open(1, "wb", closefd=False)  # noqa: SIM115
 
+turn = 0
 for line in sys.stdin:
-    message = json.loads(line)
-    if message["type"] == "start":
+    if line.startswith('{"type":"start"'):
         say(b'{"action":"ready"}')
-    elif message["type"] == "turn":
-        turn = message["turn"]
+    elif line.startswith('{"type":"turn"'):
+        turn += 1
         if turn == 3:
             misbehave()
             if mode in BAD_LINES:
@@ -181,8 +181,7 @@ for line in sys.stdin:
             burn(amount)
         if mode == "sleep":
             time.sleep(amount)
-        move = {"action": "place", "cells": [[0, turn]]} if turn < 6 else {"action": "reject"}
-        say(json.dumps(move).encode())
+        say(b'{"action":"place","cells":[[0,%d]]}' % turn if turn < 6 else b'{"action":"reject"}')
 
 if mode == "stubborn":
     time.sleep(300)

@@ -115,7 +115,10 @@ fn the_python_kit_scores_the_same_on_every_system() {
 #[test]
 fn a_class_path_may_have_either_systems_separators() {
     let dir = Workdir::new();
-    dir.run("new bot --game pipedream --lang java").exits(0);
+    let waits =
+        r#"System.out.print("{\"action\":\"ready\"}\n" + "{\"action\":\"wait\"}\n".repeat(9));"#;
+    let main = format!("class Main {{ public static void main(String[] args) {{ {waits} }} }}");
+    dir.write("bot/Main.java", main);
     for (build, run) in [
         (r".;lib\*", r"lib\*;.\classes"),
         (".:lib/*", "lib/*:classes"),

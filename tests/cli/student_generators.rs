@@ -143,6 +143,10 @@ fn a_generator_is_confined_and_its_author_is_not_named_to_classmates() {
 fn the_courses_tree_gives_its_sequencers() {
     let dir = Workdir::new();
     dir.copy_in(&crate::support::repo("tests/fixtures/java"));
+    // Each team without a sequencer would cost a run of javac, and one is enough.
+    for team in ["contract", "recorded"] {
+        std::fs::remove_dir_all(dir.path(&format!("pentos/{team}"))).unwrap();
+    }
     dir.run("tournament pentocity --bot random --generators-from pentos --sandbox=false --start-time 60s --seeds 7 --out run").exits(0);
     assert_eq!(generators(&dir, "run"), "untidy");
     let twin = dir.run("generate pentocity --generator random --seed 7 --count 2503");

@@ -119,7 +119,7 @@ impl Workdir {
 
     /// Writes a starter kit that builds without optimising, as that would take longer than the test.
     pub fn new_kit(&self, folder: &str, game: &str, language: &str) {
-        self.run(&format!("new {folder} --game {game} --lang {language}"))
+        self.run(&format!("new '{folder}' --game {game} --lang {language}"))
             .exits(0);
         let manifest = format!("{folder}/bot.toml");
         let mut text = self.read(&manifest);

@@ -82,12 +82,10 @@ pub fn passed_over(project: &Project) -> Option<String> {
             .any(|it| it.text.contains(file_name(path)))
     };
     let path = project.files.keys().find(|path| {
-        let may_be_bot = project.own.is_empty() || stem(path) == stem(&starter.main.path);
-        may_be_bot
-            && !is_given(path)
-            && !is_named(path)
-            && !is_document(path)
-            && !path.starts_with('.')
+        let is_data = ["txt", "json", "csv", "png", "jpg"].contains(&&*extension(path));
+        let may_be_bot = file_name(path).starts_with(stem(&starter.main.path))
+            || project.own.is_empty() && !is_data && !path.starts_with('.');
+        may_be_bot && !is_given(path) && !is_named(path) && !is_document(path)
     })?;
     Some(format!(
         "the starter's bot does not use {path}, which may be their work: rename it in their folder, or take it out"

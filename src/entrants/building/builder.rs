@@ -163,11 +163,15 @@ impl Builder {
         let mut outcome = Ok(());
         for command in commands {
             let build = self.environment().for_build(&command, recipe);
-            outcome = self.run_build(build.map_err(cannot_start)?, &command.program, supervisor);
+            let build = build.map_err(cannot_start)?;
+            outcome = self.run_build(build.clone(), &command.program, supervisor);
             // Not every tool says that the disk was the cause, and the build may have just filled it.
             process::check_disk(folder, LEAST_FREE_BYTES)?;
             match &outcome {
-                Err(error) if error.is::<BuildFailure>() => process::check_writable(folder)?,
+                Err(error) if error.is::<BuildFailure>() => {
+                    self.try_toolchain(&build, supervisor)?;
+                    process::check_writable(folder)?;
+                }
                 _ => break,
             }
         }
@@ -185,7 +189,6 @@ impl Builder {
         name: &Path,
         supervisor: &mut Supervisor,
     ) -> Result<()> {
-        self.try_toolchain(&build, supervisor)?;
         let own = (build.paths.folder.as_ref()).filter(|_| self.settings.sandbox);
         let temporary = own.and_then(|own| TempDir::with_prefix_in(".tilejudge-", own).ok());
         build.paths.temporary = temporary.as_ref().map(|folder| folder.path().into());

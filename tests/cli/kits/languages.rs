@@ -1,15 +1,28 @@
-//! What a kit can put in an answer: metrics and marks, and any JSON for a game that is a program.
-//! The code that is tried is the manual's and the generic starters' own.
+//! Each language's starters build and play. They can put metrics and marks in an answer, and any JSON
+//! for a game that is a program. The code that is tried is the manual's and the generic starters' own.
 
 use serde_json::{Value, json};
 
 use crate::support::{Workdir, repo};
+
+/// Every language makes the same moves, so these are the scores of all five on seed 1.
+/// The flags are for a second deal.
+const GAMES: [(&str, i64, &str); 2] = [
+    (
+        "pentocity",
+        1773,
+        "--generator tanks --rules columbia-2016:side=15",
+    ),
+    ("pipedream", 31, "--seed 2"),
+];
 
 /// How to edit a language's bot. In each template, `EXAMPLE` stands for the documented code.
 struct Edits {
     language: &'static str,
     file: &'static str,
     not_a_number: &'static str,
+    /// A line that prints `stray words` to stdout.
+    print: &'static str,
     /// Text in a built-in game's starter, and a template that wraps its `choose_move`.
     annotate: (&'static str, &'static str),
     /// Text in the generic starter, and a template that follows it and answers the second turn.
@@ -26,26 +39,31 @@ impl Edits {
     }
 
     fn replace(&self, dir: &Workdir, old: &str, new: &str) {
-        let file = format!("bot/{}", self.file);
+        let file = format!("my bot/{}", self.file);
         let text = dir.read(&file);
         assert!(text.contains(old), "{old}");
         dir.write(&file, text.replacen(old, new, 1));
     }
 
-    fn metrics_and_marks_are_logged(&self) {
+    fn the_starters_play_with_metrics_marks_and_a_stray_print(&self) {
         let manual = std::fs::read_to_string(repo("docs/kits.md")).unwrap();
         let (_, section) = manual.split_once("## Metrics and marks").unwrap();
         let code = Self::filled(self.annotate.1, section, self.language);
-        for (game, score) in [("pentocity", 1773), ("pipedream", 31)] {
+        let code = code
+            .replace("0.71", self.not_a_number)
+            .replace("PRINT", self.print);
+        let sandbox = cfg!(target_os = "linux");
+        for (game, score, other_deal) in GAMES {
             let dir = Workdir::new();
-            dir.new_kit("bot", game, self.language);
-            self.replace(
-                &dir,
-                self.annotate.0,
-                &code.replace("0.71", self.not_a_number),
-            );
-            let ran = dir.run(&format!("play {game} --bot bot --seed 1 --out run --json"));
-            let result = ran.exits(0).json();
+            // Neither of these may capture a bot that is made below it.
+            dir.write("Cargo.toml", "[workspace]\n");
+            dir.write("package.json", r#"{"type":"commonjs"}"#);
+            dir.new_kit("my bot", game, self.language);
+            self.replace(&dir, self.annotate.0, &code);
+            let flags = format!("--seed 1 --memory 256M --sandbox={sandbox} --show-stderr --json");
+            let ran = dir.run(&format!("play {game} --bot 'my bot' --out run {flags}"));
+            let result = ran.exits(0).says("stray words").json();
+            assert_eq!(result["bot"], "my bot");
             assert_eq!(result["score"], score);
             let log = dir.rows(&format!("run/{}", result["log"].as_str().unwrap()));
             let turn = log.iter().find(|row| !row["marks"].is_empty()).unwrap();
@@ -55,6 +73,12 @@ impl Edits {
             assert_eq!(metrics.get("value"), None);
             let mark = json!({"cells": [[3, 4], [3, 5]], "color": "#d33", "label": "cut off"});
             assert_eq!(read("marks"), json!([mark]));
+            dir.run(&format!(
+                "check {game} --bot 'my bot' --no-build {other_deal}"
+            ))
+            .exits(0)
+            .says("the same moves after another game\n")
+            .says("my bot speaks the protocol");
         }
     }
 
@@ -69,15 +93,15 @@ impl Edits {
         dir.write("echo/game.py", ECHO);
         let manifest = "name = 'an_echo-2'\nrun = 'python3 game.py'\n[parameters]\nwidth = 10\n";
         dir.write("echo/game.toml", manifest);
-        dir.new_kit("bot", "echo", self.language);
-        let (readme, (head, template)) = (dir.read("bot/README.md"), self.second_turn);
+        dir.new_kit("my bot", "echo", self.language);
+        let (readme, (head, template)) = (dir.read("my bot/README.md"), self.second_turn);
         let (_, section) = readme.split_once("## Reading a turn").unwrap();
         self.replace(
             &dir,
             head,
             &format!("{head}\n{}", Self::filled(template, section, self.language)),
         );
-        dir.run("play echo --bot bot --transcript talk.txt --show-stderr")
+        dir.run("play echo --bot 'my bot' --transcript talk.txt --show-stderr")
             .exits(0)
             .says("has no move for this turn");
         let talk = dir.read("talk.txt");
@@ -96,7 +120,7 @@ impl Edits {
     }
 
     fn hold(&self) {
-        self.metrics_and_marks_are_logged();
+        self.the_starters_play_with_metrics_marks_and_a_stray_print();
         self.the_generic_starter_reads_and_writes_any_json();
     }
 }
@@ -112,17 +136,20 @@ for line in sys.stdin.buffer:
     print(json.dumps({"score": turn, **answer}), flush=True)
 "#;
 
-#[test_with::executable(python3)]
+#[cfg_attr(target_os = "linux", test_with::executable(python3, bwrap))]
+#[cfg_attr(not(target_os = "linux"), test_with::executable(python3))]
 #[test]
 fn python() {
     let edits = Edits {
         language: "python",
         file: "bot.py",
         not_a_number: "float('nan')",
+        print: "print('stray words')",
         annotate: (
             "    play(choose_move)",
             "    import dataclasses
     def annotate(turn):
+        PRINT
         best = choose_move(turn)
         EXAMPLE
     play(annotate)",
@@ -132,16 +159,18 @@ fn python() {
     edits.hold();
 }
 
-#[test_with::executable(python3, node)]
+#[cfg_attr(target_os = "linux", test_with::executable(python3, node, bwrap))]
+#[cfg_attr(not(target_os = "linux"), test_with::executable(python3, node))]
 #[test]
 fn javascript() {
     let edits = Edits {
         language: "javascript",
         file: "bot.js",
         not_a_number: "NaN",
+        print: "console.log('stray words');",
         annotate: (
             "play(chooseMove)",
-            "play((turn) => { const best = chooseMove(turn); EXAMPLE })",
+            "play((turn) => { PRINT const best = chooseMove(turn); EXAMPLE })",
         ),
         second_turn: (
             "chooseMove(turn) {",
@@ -151,32 +180,39 @@ fn javascript() {
     edits.hold();
 }
 
-#[test_with::executable(python3, javac, java)]
+#[cfg_attr(
+    target_os = "linux",
+    test_with::executable(python3, javac, java, bwrap)
+)]
+#[cfg_attr(not(target_os = "linux"), test_with::executable(python3, javac, java))]
 #[test]
 fn java() {
     let edits = Edits {
         language: "java",
         file: "Bot.java",
         not_a_number: "1 / 0.0",
+        print: r#"System.out.println("stray words");"#,
         annotate: (
             "Move chooseMove(",
-            "Move chooseMove(Turn turn) { Move best = choose(turn); EXAMPLE } Move choose(",
+            "Move chooseMove(Turn turn) { PRINT Move best = choose(turn); EXAMPLE } Move choose(",
         ),
         second_turn: ("(Turn turn) {", "if (turn.status.turn == 2) { EXAMPLE }"),
     };
     edits.hold();
 }
 
-#[test_with::executable(python3, "c++")]
+#[cfg_attr(target_os = "linux", test_with::executable(python3, "c++", bwrap))]
+#[cfg_attr(not(target_os = "linux"), test_with::executable(python3, "c++"))]
 #[test]
 fn cpp() {
     let edits = Edits {
         language: "cpp",
         file: "bot.cpp",
         not_a_number: "-NAN",
+        print: r#"std::cout << "stray "; std::puts("words");"#,
         annotate: (
             "play(choose_move)",
-            "play([](const Turn& turn) -> AnnotatedMove { Move best = choose_move(turn); EXAMPLE })",
+            "play([](const Turn& turn) -> AnnotatedMove { PRINT Move best = choose_move(turn); EXAMPLE })",
         ),
         second_turn: (
             "(const Turn& turn) {",
@@ -186,16 +222,18 @@ fn cpp() {
     edits.hold();
 }
 
-#[test_with::executable(python3, cargo)]
+#[cfg_attr(target_os = "linux", test_with::executable(python3, cargo, bwrap))]
+#[cfg_attr(not(target_os = "linux"), test_with::executable(python3, cargo))]
 #[test]
 fn rust() {
     let edits = Edits {
         language: "rust",
         file: "src/main.rs",
         not_a_number: "f64::NEG_INFINITY",
+        print: r#"println!("stray words");"#,
         annotate: (
             "play(referee, choose_move)",
-            "play(referee, |turn| { let best = choose_move(turn); EXAMPLE })",
+            "play(referee, |turn| { PRINT let best = choose_move(turn); EXAMPLE })",
         ),
         second_turn: (
             "-> Json {",
