@@ -3,7 +3,7 @@
 //! Everything is mounted at its real path, and each link on the way there is made again. So a
 //! path means the same inside as outside, and what is hidden is hidden under all of its names.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
@@ -34,9 +34,13 @@ pub enum Mount {
     },
 }
 
-/// The mounts, by real path. A folder sorts before all that is in it.
-#[derive(Clone, Default)]
-pub struct Mounts(BTreeMap<PathBuf, Mount>);
+#[derive(Default)]
+pub struct Mounts {
+    /// By real path. A folder sorts before all that is in it.
+    all: BTreeMap<PathBuf, Mount>,
+    /// The places that are more than a bot's. They are few, even for a class of thousands.
+    shared: BTreeSet<PathBuf>,
+}
 
 /// Bubblewrap's options, and where a command's writes go.
 #[derive(Default)]
@@ -78,9 +82,12 @@ impl Mounts {
         mounts
     }
 
-    /// These mounts, and those of one command.
+    /// The mounts of one command, with only those bots that it would otherwise see.
     pub fn with_own(&self, paths: &SandboxPaths) -> Self {
-        let mut mounts = self.clone();
+        let mut mounts = Self::default();
+        for place in &self.shared {
+            mounts.put(place, self.all[place].clone());
+        }
         for path in &paths.read_only {
             mounts.add(path, Mount::ReadOnly);
         }
@@ -93,6 +100,14 @@ impl Mounts {
         };
         if let Some(folder) = &paths.folder {
             mounts.add(folder, own);
+        }
+        for (place, mount) in mounts.all.clone() {
+            use Mount::*;
+            let is_shown = matches!(mount, Toolchain | ReadOnly | Build | Game { .. });
+            let bots = self.bots_in(&place);
+            for bot in bots.take_while(|bot| is_shown || **bot == place) {
+                mounts.put(bot, Bot);
+            }
         }
         mounts
     }
@@ -113,25 +128,32 @@ impl Mounts {
 
     /// Adds a mount at a real path, which need not exist outside.
     pub fn put(&mut self, place: &Path, mount: Mount) {
-        let known = self.0.entry(place.to_owned()).or_insert(Mount::Folder);
+        if mount != Mount::Bot {
+            self.shared.insert(place.into());
+        }
+        let known = self.all.entry(place.to_owned()).or_insert(Mount::Folder);
         *known = mount.max(known.clone());
     }
 
     pub fn at(&self, real: &Path) -> Option<&Mount> {
-        self.0.get(real)
+        self.all.get(real)
     }
 
     /// What hides a real path, from the innermost out.
     pub fn hiding<'a>(&'a self, real: &'a Path) -> impl Iterator<Item = &'a Mount> {
-        let around = real.ancestors().filter_map(|place| self.0.get(place));
+        let around = real.ancestors().filter_map(|place| self.all.get(place));
         around.filter(|mount| matches!(mount, Mount::Bot | Mount::Secret))
     }
 
     /// Whether a real path is a bot, or a folder with one in it.
     pub fn holds_bot(&self, real: &Path) -> bool {
-        let inside = self.0.range(real.to_owned()..);
-        (inside.take_while(|(place, _)| place.starts_with(real)))
-            .any(|(_, mount)| *mount == Mount::Bot)
+        self.bots_in(real).next().is_some()
+    }
+
+    fn bots_in<'a>(&'a self, real: &'a Path) -> impl Iterator<Item = &'a PathBuf> {
+        let inside = self.all.range(real.to_owned()..);
+        let inside = inside.take_while(move |(place, _)| place.starts_with(real));
+        inside.filter_map(|(place, mount)| (*mount == Mount::Bot).then_some(place))
     }
 
     /// Adds the links on the way to an absolute path, and gives where they lead.
@@ -161,7 +183,7 @@ impl Mounts {
         all.push("--dev", &["/dev".as_ref()]);
         let mut around: Vec<(&Path, &Mount)> = Vec::new();
         let mut game_folder = None;
-        for (real, mount) in &self.0 {
+        for (real, mount) in &self.all {
             around.retain(|(outer, _)| real.starts_with(outer));
             let outer = around.last().map(|(_, outer)| outer);
             let is_in_own = matches!(outer, Some(Build | Game { .. }));
