@@ -9,14 +9,16 @@ use super::files::{File, extension, file_name, folder_of, stem};
 use super::pattern;
 use crate::entrants::recipes::default_manifest::{has_main, interpreter, needs_compiler};
 
-// A line that imports modules. The names are in the first group or the second.
+// A line that imports modules. The names are in one of the groups.
 static PYTHON: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"^(?:from +([\w.]+) +import|import +([\w.]+(?:, *[\w.]+)*)(?: as .*| *[;#].*)?$)")
 });
 static JAVASCRIPT: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"^[^/*]*?(?:from|import|require)[ (]*["'](.+?)["']"#));
 static COMPILED: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r#"^(?:# *include *"(.+?)"|(?:import +(?:static +)?|(?:pub )?mod +)([\w.]+)\*?;)"#)
+    pattern(
+        r#"^(?:# *include *"(.+?)"|# *include *<([Ww]indows\.h)>|(?:import +(?:static +)?|(?:pub )?mod +)([\w.]+)\*?;)"#,
+    )
 });
 
 #[derive(Clone, Default)]
@@ -151,7 +153,7 @@ fn imports<'a>(path: &str, lines: impl Iterator<Item = &'a str>) -> Vec<&'a str>
     let words = ["import", "include", "require", "mod ", "from"];
     let lines = lines.filter(|line| words.iter().any(|word| line.contains(word)));
     let found = lines.filter_map(|line| import.captures(line.trim_end()));
-    let lists = found.filter_map(|found| found.get(1).or(found.get(2)));
+    let lists = found.filter_map(|found| found.iter().skip(1).flatten().next());
     let names = lists.flat_map(|list| list.as_str().split(','));
     names.map(str::trim).collect()
 }
