@@ -400,6 +400,21 @@ fn a_package_that_is_a_link_to_the_bots_own_source_leads_to_the_copy() {
     all_ok(&dir, "run", 1);
 }
 
+#[cfg(target_os = "linux")]
+#[test_with::executable(bwrap)]
+#[test]
+fn nothing_is_written_through_a_link_that_a_version_keeps() {
+    let dir = Workdir::new();
+    dir.write("shared/.git/HEAD", "mine");
+    dir.write("bot/bot.toml", crate::downloads::RANDOM);
+    std::os::unix::fs::symlink(dir.path("shared"), dir.path("bot/lib")).unwrap();
+    for flags in ["--bot bot --tag v1 --sandbox", "--bot @v1"] {
+        dir.run(&format!("tournament pipedream --seeds 1 {flags}"))
+            .exits(0);
+    }
+    assert_eq!(dir.read("shared/.git/HEAD"), "mine");
+}
+
 #[test_with::executable(python3)]
 #[test]
 fn other_files_beside_a_script_are_named_and_stop_nothing() {

@@ -162,7 +162,10 @@ impl Copier {
             }
             for (name, reason) in self.list(original, is_submission).left_out {
                 let (from, to) = (original.join(&name), place.join(&name));
+                let mut above = name.ancestors().skip(1);
                 match reason {
+                    // Beyond a link lie the user's own files, which must not be written.
+                    _ if above.any(|folder| under(&place, folder).is_symlink()) => {}
                     LeftOut::Environment if self.user.is_none() => {
                         let _ = fs::remove_dir_all(&to);
                         // Some file systems have no links.
