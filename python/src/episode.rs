@@ -168,7 +168,7 @@ impl<G: Encoding> Episode<G> {
     pub fn from_log(path: &Path, header: &LogHeader) -> PyResult<(Self, Vec<Answer<G::Move>>)> {
         let logged = binding::read_log(path).map_err(value_error)?;
         // A file or a program that a log names is never opened.
-        let generator = match G::generator(&header.generator) {
+        let generator = match G::generator(header.dealer()) {
             Some(built_in) => Generator::Named(built_in.name.into()),
             None => Generator::Tokens(logged.tokens),
         };
@@ -236,12 +236,26 @@ impl<G: Encoding> Episode<G> {
 
     /// The unseen items of [`redeal`](Self::redeal).
     pub fn guess(&self, seed: u64) -> PyResult<Deal<G::Item>> {
-        self.guess_after(&self.items.list[..self.seen], seed)
+        let mut future = self.guess_after(self.known(), seed)?;
+        let Some(&imagined) = self.known().get(self.seen) else {
+            return Ok(future);
+        };
+        let mut next = Some(imagined);
+        Ok(Box::new(move || next.take().map_or_else(&mut future, Ok)))
+    }
+
+    /// The items that have been seen, and any that was imagined.
+    fn known(&self) -> &[G::Item] {
+        let imagined = self.items.guess.map_or(0, |guess| guess.start);
+        &self.items.list[..self.seen.max(imagined)]
     }
 
     /// A copy whose unseen items are `next`, if there is one, and then made up from `seed`.
     pub fn redeal(&self, seed: u64, next: Option<G::Item>) -> Self {
-        let list = [&self.items.list[..self.seen], next.as_slice()].concat();
+        let list = match next {
+            Some(next) => [&self.items.list[..self.seen], &[next]].concat(),
+            None => self.known().to_vec(),
+        };
         let guess = Some(Guess {
             seed,
             start: list.len(),

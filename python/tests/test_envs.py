@@ -237,5 +237,8 @@ def test_options_change_the_generator_for_one_reset_or_are_refused():
         ]:
             with pytest.raises(ValueError, match=message):
                 each.reset(options=options)
+    envs.reset(options={"generator": ["1x1"]})
+    envs.reset(options={"reset_mask": np.array([True, True])})
+    assert envs.games[0].key() == tilejudge.Game("pentocity", 1, ["1x1"]).key()
     with pytest.raises(ValueError, match="no reset_mask"):
         envs.reset(options={"generator": "drift", "reset_mask": np.array([True, False])})

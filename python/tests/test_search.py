@@ -139,7 +139,10 @@ def test_an_imagined_item_comes_next_and_the_real_future_does_not():
     first, *rest = tiles(game.imagine("e").imagine("Q"), 5)
     assert first == "q" and "z" not in rest
     assert tiles(game, 1) == ["z"]
-    assert requests(Game("pentocity", 1).imagine("5x5"), 2)[1] == "5x5"
+    trial = Game("pentocity", 1).imagine("5x5")
+    assert requests(trial.redeal(3), 2)[1] == "5x5"
+    assert trial.rollout(3) == trial.redeal(3).rollout(3) != Game("pentocity", 1).rollout(3)
+    assert requests(trial, 2)[1] == "5x5"
 
 
 def test_a_redeal_keeps_to_the_season_and_then_starts_another():

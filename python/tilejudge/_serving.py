@@ -45,6 +45,8 @@ def serve(
             message = json.loads(line)
             if message["type"] == "start":
                 start, game = message, None
+                if start["game"] not in ("pentocity", "pipedream"):
+                    sys.exit("serve plays only built-in games: use `tilejudge new BOT --game DIR`")
                 answer = {"action": "ready", **({"reuse": True} if start.get("reuse") else {})}
             elif message["type"] == "turn":
                 settings = start["bot_seed"], generator, start["rules"]

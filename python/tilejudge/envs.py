@@ -49,7 +49,7 @@ class _NativeGames:
 
     def _open(self, game: str, generator: Generator, rules: str, *batch: int) -> None:
         self._name, self._batch = game, batch
-        self._usual = self._settings = {"generator": generator, "rules": rules}
+        self._usual = self._settings = {"generator": copy.copy(generator), "rules": rules}
         self._native = self._new_native(self._settings)
 
     def _new_native(self, settings: Info) -> Any:
@@ -60,7 +60,7 @@ class _NativeGames:
         for key in options.keys() - self._usual.keys():
             known = "generator, rules" + (", reset_mask" if self._batch else "")
             raise ValueError(f"unknown option {key!r}: choose from {known}")
-        return {**self._usual, **options}
+        return copy.deepcopy({**self._usual, **options})
 
     def _change_settings(self, settings: Info) -> None:
         native = self._new_native(settings)
@@ -180,12 +180,13 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, Any, NDArray[Any]], _Nat
     ) -> tuple[Observation, Info]:
         """The seed `n` gives the games `n`, `n + 1` and so on; a list gives each its own.
 
-        `options` may give another `generator` or `rules`, which last until all are reset again.
+        `options` may give another `generator` or `rules`, which last until a reset with no mask.
         """
         options = dict(options or {})
+        is_whole = "reset_mask" not in options
         chosen = list(options.pop("reset_mask", self._everyone))
         settings = self._settings_for(options)
-        is_change = settings != self._settings and (all(chosen) or bool(options))
+        is_change = settings != self._settings and (is_whole or bool(options))
         if is_change and not all(chosen):
             raise ValueError(
                 "the games share one generator and rules: change them with no reset_mask"
@@ -197,6 +198,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, Any, NDArray[Any]], _Nat
         if seed is None or isinstance(seed, int):
             super().reset(seed=seed)
             seed = [None if seed is None else seed + index for index in range(self.num_envs)]
+        elif any(each is not None for each in seed):
+            self.np_random = np.random.default_rng([each for each in seed if each is not None])
         if is_change:
             seed = [self._draw_seed() if each is None else each for each in seed]
         return self._reset(seed, chosen)
