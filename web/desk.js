@@ -71,6 +71,8 @@ class Desk {
     if (ending || offers.length <= Math.max(turns, this.#turn)) return;
     this.#turn = offers.length;
     this.#checked = { of: "", preview: null };
+    // Where the page scrolls, a desk that shrank would move its buttons from under a finger.
+    if (scrollY > 0) this.seat.desk.style.minHeight = `${this.seat.desk.offsetHeight}px`;
     this.#hint.replaceChildren();
     // Another tab may have moved while this tab was showing a confirmation dialog.
     document.querySelector("dialog")?.close();
@@ -179,6 +181,7 @@ class Desk {
     const text = `${hint.bot} would ${hint.move.action}${this.seat.recording.placeOf(hint.preview)}.`;
     this.#hint.replaceChildren(notice("", "Hint", "", `${text} The log will note that you asked.`));
     this.#hint.append(button("Play the hint", () => this.#take("hint", () => turn === this.#turn && this.play(hint.move))));
+    this.#hint.scrollIntoView({ block: "nearest" });
     this.controls.showHint(hint);
     this.#catchUp();
   }

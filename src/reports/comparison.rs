@@ -107,6 +107,17 @@ impl<'a> ComparisonReport<'a> {
         self.comparison.worst_for_b(WORST_DEALS)
     }
 
+    /// Those, or else B's narrowest leads.
+    pub(super) fn shown_deals(&self) -> Vec<&PairedDeal> {
+        let mut deals = self.losses();
+        if deals.is_empty() {
+            deals.extend(self.comparison.deals());
+            deals.sort_by_key(|deal| deal.difference());
+            deals.truncate(WORST_DEALS);
+        }
+        deals
+    }
+
     fn proved_interval(&self) -> Option<Interval> {
         self.comparison.test(Measure::Mean)?.interval()
     }

@@ -120,7 +120,10 @@ impl<'a> Report<'a> {
         }
         // By label, so that the ranking does not decide which replays fit.
         by_turn.sort_by_key(|&(turn, game)| (turn, game.map(|game| &game.bot)));
-        let losses = self.comparison.into_iter().flat_map(|found| found.losses());
+        let losses = self
+            .comparison
+            .into_iter()
+            .flat_map(|found| found.shown_deals());
         let pairs = losses.flat_map(|deal| [&deal.a, &deal.b]);
         pairs
             .chain(by_turn.into_iter().filter_map(|(_, game)| game))

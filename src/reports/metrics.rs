@@ -43,8 +43,11 @@ impl Means {
     }
 }
 
-/// A number for people to read, to six significant digits.
+/// A number for people to read, to six significant digits or to the nearest whole number.
 pub fn rounded(value: f64) -> String {
+    if (1e5..1e15).contains(&value.abs()) {
+        return format!("{value:.0}");
+    }
     let value: f64 = format!("{value:.5e}").parse().unwrap_or(value);
     format!("{value:?}").trim_end_matches(".0").into()
 }

@@ -15,3 +15,8 @@ test("a comparison opens with its verdict, and a worst deal shows both games", a
   await press(page, "Escape");
   await page.locator("#verdict").waitFor();
 });
+
+test("a comparison that B always wins shows its narrowest leads", async (t) => {
+  tilejudge("compare", "pipedream", "--bot", "random", "--bot", "greedy", "--out", "won");
+  assert.equal(await (await open(t, "won/report.html")).locator("#verdict tbody a").count(), 5);
+});

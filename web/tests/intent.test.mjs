@@ -175,6 +175,17 @@ test("each of several clicks on Wait waits, though the browser counts them as on
   assert.deepEqual(columns("waits", "action"), [...Array(5).fill("wait"), "end"]);
 });
 
+test("on a phone, Wait stays under the finger when a hint goes", async (t) => {
+  const { page } = await byHand(t, "steady", "pipedream", [], { viewport: { width: 390, height: 800 } });
+  await pressButton(page, "Hint");
+  await untilText(page, ".hint", "would");
+  await page.evaluate(() => document.documentElement.scrollTo(0, 1e4));
+  const middle = await middleOfButton(page, "Wait");
+  await page.mouse.click(...middle);
+  await untilTurn(page, 1);
+  assert.deepEqual(await middleOfButton(page, "Wait"), middle);
+});
+
 test("a click that is not played says why, and counts once another tab has cleared its cell", async (t) => {
   const { page, address } = await byHand(t, "tabs", "pipedream");
   await click(page, 0, 0);

@@ -55,7 +55,7 @@ test("a hint is a built-in bot's move, and the log notes it", async (t) => {
   const { page } = await byHand(t, "hinted", "pentocity", ["--seed", "7"]);
   await pressButton(page, "Hint");
   await untilText(page, ".hint", /planner would place at \[/);
-  await untilText(page, ".verdict", "This would earn");
+  await untilText(page, ".verdict", "The hint would earn");
   const buttons = await page.locator(".tools").boundingBox();
   await press(page, "Enter");
   await untilTurn(page, 1);

@@ -103,7 +103,7 @@ playByHand((desk) => {
 
   /** @param {Preview} preview */
   const describe = ({ refused, points, laid = [] }) => {
-    const subject = spot || hintInUse() ? "This" : "Here it";
+    const subject = hintInUse() ? "The hint" : spot ? "This" : "Here it";
     if (refused) return refusalNotice(`${subject} would break a rule`, { ...refused, illegal: spot !== null });
     return notice("good", `${subject} would earn ${count(points, "point")}`, "", recording.earningsOf(laid[0]).join(", "));
   };

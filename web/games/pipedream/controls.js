@@ -7,6 +7,7 @@ playByHand((desk) => {
   let isDestroying = false;
   let isFlowing = false;
   let lastMove = "";
+  let lastTurn = 0;
   /** @type {Piece[]} */
   let hinted = [];
 
@@ -52,12 +53,13 @@ playByHand((desk) => {
       const { recording } = board;
       const isTaken = recording.stayAt([y, x], recording.turns) !== undefined;
       // This looks at the board, because another tab may have changed the cell since this tab's last move.
-      const isFutile = recording.frames[recording.turns].refused || isTaken === (move.action === "place");
+      const wasRefused = recording.turns === lastTurn && recording.frames[lastTurn].refused;
+      const isFutile = wasRefused || isTaken === (move.action === "place");
       if (isFutile && JSON.stringify(move) === lastMove) {
         desk.verdict.replaceChildren(notice("", "Not played", "", "Repeating your last action would only lose the turn."));
         return;
       }
-      lastMove = JSON.stringify(move);
+      [lastMove, lastTurn] = [JSON.stringify(move), recording.turns + 1];
       desk.play(move);
     },
 
