@@ -48,7 +48,7 @@ pub fn submissions(
 /// Warns of work that has been imported since the run. With `update`, takes the names, teams and
 /// late marks in `imported.csv` for all other work.
 pub fn refresh(run: &mut RunFile, update: bool, warn: fn(String)) -> Result<()> {
-    let (class, mut changed) = (&mut run.class, Vec::new());
+    let (class, mut changed, mut corrected) = (&mut run.class, Vec::new(), Vec::new());
     for folder in &run.bots_from {
         let members = match imported::read(folder.as_ref()) {
             Ok(none) if update && none.is_empty() => {
@@ -61,14 +61,28 @@ pub fn refresh(run: &mut RunFile, update: bool, warn: fn(String)) -> Result<()> 
             let label = &member.label;
             if class.imports.get(label).map(String::as_str) != Some(member.version()) {
                 changed.extend((!class.dropped.contains(label)).then_some(member.label));
-            } else if update && let Some(student) = class.students.get_mut(label) {
+            } else if let Some(student) = class.students.get_mut(label) {
                 // The same files, sent again for a later round, have a late mark of their own.
                 let played = student.people()[0].attempt;
-                if played.is_none_or(|attempt| attempt == member.attempt) {
-                    *student = Student::of(member.people);
+                let now = Student::of(member.people);
+                let ids = |it: &Student| Vec::from_iter(it.people().iter().map(|it| it.id.clone()));
+                if update && played.is_none_or(|attempt| member.attempt <= attempt) {
+                    *student = now;
+                } else if (now.late, ids(&now)) != (student.late, ids(student)) {
+                    corrected.push(member.label);
                 }
             }
         }
+    }
+    if !corrected.is_empty() {
+        let remedy = match update {
+            true => "`tournament --redo LABEL`",
+            false => "`report --update-students`",
+        };
+        warn(format!(
+            "the class now has another late mark, id or team for {}: if that is for this round, {remedy} takes it",
+            text::some_of(&corrected, 10, ", ")
+        ));
     }
     if !changed.is_empty() {
         warn(format!(
@@ -98,9 +112,19 @@ pub fn check_each_once(
         for student in entrant.into_iter().flat_map(Student::people) {
             let first = holders.insert(&student.id, label);
             if let Some(first) = first.filter(|first| *first != label) {
+                let retired = absent.iter().filter(|bot| bot.submission);
+                let drops =
+                    retired.map(|bot| format!(" --drop {}", command_line::quote(&bot.label)));
+                let remedy = match String::from_iter(drops) {
+                    drops if drops.is_empty() => {
+                        "import every download into one folder, or --drop one of them".into()
+                    }
+                    drops => {
+                        format!("to take out the labels that the class no longer has, add{drops}")
+                    }
+                };
                 bail!(
-                    "`{first}` and `{label}` are both the student with the id {}: \
-                     import every download into one folder, or --drop one of them",
+                    "`{first}` and `{label}` are both the student with the id {}: {remedy}",
                     student.id
                 );
             }

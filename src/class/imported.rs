@@ -143,7 +143,10 @@ pub fn write<'a>(folder: &Path, members: impl Iterator<Item = &'a Member>) -> Re
                 &student.download_folder,
                 &student.problem,
             ];
-            let key = vec![student.id.clone()];
+            // A roster may have given the student a new id.
+            let ids = [&student.id].into_iter().chain(&student.other_ids);
+            let mut known = ids.map(|id| vec![id.clone()]).filter(|key| added.has(key));
+            let key = known.next().unwrap_or_default();
             rows.serialize((cells.map(|cell| guard(cell)), added.cells(&key)))?;
             keys.push(key);
         }

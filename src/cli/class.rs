@@ -110,8 +110,12 @@ impl FeedbackFlags {
             run.class.title = Some(cells::one_line(title, 200)).filter(|it| !it.is_empty());
         }
         run.class.hides_deals = self.hide_deals.unwrap_or(run.class.hides_deals);
-        let (mut changes, earlier) = (None, self.since.as_ref().unwrap_or(&run.class.since));
-        run.class.since = earlier.clone();
+        if let Some(earlier) = &self.since {
+            // An empty path has no absolute form, and so clears it.
+            let whole = std::path::absolute(earlier).unwrap_or_default();
+            run.class.since = whole.to_string_lossy().into();
+        }
+        let mut changes = None;
         if !run.class.since.is_empty() && (self.has_pages() || self.since.is_some()) {
             let earlier = PathBuf::from(&run.class.since);
             let found = Changes::since(&earlier, run, results, console::warn);

@@ -213,6 +213,8 @@ fn enter_bots(args: &Args, request: &mut Request, catalogue: &Catalogue) -> Resu
         request.secrets.push(class);
     }
     let class = &mut request.run.class;
+    // A student who is played again takes the class's present name, team and late mark.
+    class.imports.retain(|label, _| !args.redo.contains(label));
     request.bots.extend(enrolment::submissions(
         &present,
         catalogue,

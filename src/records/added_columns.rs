@@ -102,6 +102,15 @@ impl AddedColumns {
         Ok(())
     }
 
+    /// Whether anything was added to this row.
+    pub fn has(&self, key: &[String]) -> bool {
+        self.rows.contains_key(key)
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = &Key> {
+        self.rows.keys()
+    }
+
     /// A row's cell in each added column.
     pub fn cells(&self, key: &[String]) -> Vec<&str> {
         let row = self.rows.get(key).map_or(&[][..], Vec::as_slice);

@@ -1,5 +1,6 @@
 //! A run's copy of a game that is a program, in `RUN/game`.
 
+use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -76,9 +77,13 @@ pub fn enter(request: &mut Request, draft: Option<&Draft>) -> Result<()> {
     if let (Some(earlier), Some(known)) = (&request.earlier, &request.run.game_folder) {
         let mut games = Vec::from_iter(&earlier.results);
         // A game with the same hashes may still read a starter's file, or one outside its folder.
-        games.retain(|result| known.files != record.files || !result.log.is_empty());
-        if is_kept {
-            games = Vec::from_iter(games.into_iter().max_by_key(|result| result.turns));
+        if known.files == record.files {
+            games.sort_by_key(|result| Reverse(result.turns));
+            let has_log = |result: &&GameResult| {
+                referee::replay_result(earlier.path(), result, &mut []).is_ok()
+            };
+            let most = if is_kept { 1 } else { games.len() };
+            games = games.into_iter().filter(has_log).take(most).collect();
         }
         check_replays(game, earlier, &games)?;
     }

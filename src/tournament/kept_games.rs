@@ -114,6 +114,7 @@ pub(super) fn keep(
     folder: &Path,
     run: &RunFile,
     results: &[GameResult],
+    just_played: &[GameResult],
     warn: impl Fn(String),
 ) -> Result<()> {
     for bot in &run.bots {
@@ -132,7 +133,12 @@ pub(super) fn keep(
         });
         let deal = |game: &GameResult| format!("{}, seed {}", game.generator, game.seed);
         let note = kept.version.runs_folder().join(DIFFERS);
-        let is_unsettled = |known: &String| own.iter().all(|game| deal(game) != *known);
+        let is_repeat = |game: &&GameResult| {
+            let then = record.get(&game.deal()).filter(|_| *game.bot == bot.label);
+            then.is_some_and(|(then, _)| outcome(then) == outcome(game))
+        };
+        let repeats = just_played.iter().filter(is_repeat);
+        let is_unsettled = |known: &String| repeats.clone().all(|game| deal(game) != *known);
         if let Some((then, now)) = differing.next() {
             records::save(&note, deal(now))?;
             let (deals, then) = (text::count(1 + differing.count(), "deal"), outcome(then));

@@ -67,6 +67,8 @@ pub struct Run {
     pub runner: GameRunner,
     seeds: crate::deals::Seeds,
     results: Vec<GameResult>,
+    /// How many of the results a resumed run had already.
+    resumed: usize,
     writer: ResultsWriter,
     pins: RunPins,
     notify: fn(Notice),
@@ -165,6 +167,10 @@ impl Run {
         warning.into_iter().for_each(warn);
         // A single game is never resumed, and is not worth a wait for the disk.
         if run.command != Command::Play {
+            let mut just_played = Vec::new();
+            if run.bots.iter().any(|bot| bot.command.starts_with('@')) {
+                just_played.extend_from_slice(&results[self.resumed..]);
+            }
             results.sort_unstable_by(|left, right| left.key().cmp(&right.key()));
             self.writer.rewrite(&results)?;
             self.pins.warn_of_modified(warn);
@@ -175,7 +181,8 @@ impl Run {
             run.games = Some(results.len());
             folder.write_run_file(&run)?;
             // The run itself is whole, so its reports are still written.
-            if let Err(error) = kept_games::keep(folder.path(), &run, &results, warn) {
+            if let Err(error) = kept_games::keep(folder.path(), &run, &results, &just_played, warn)
+            {
                 warn(format!("{error:#}"));
             }
         }

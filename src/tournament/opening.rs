@@ -103,6 +103,7 @@ impl Run {
                 sources: sources.into_values().collect(),
             },
             seeds,
+            resumed: results.len(),
             results,
             writer,
             pins,

@@ -168,11 +168,12 @@ impl EarlierRun {
             }
             if !changes.is_empty() {
                 let mut line = format!("the bot `{label}`: {}", text::some_of(&changes, 5, ", "));
-                if run.command == Command::Tournament {
+                let is_gone = bot.submission && !Path::new(&bot.command).exists();
+                if run.command == Command::Tournament && !is_gone {
                     line += &format!(" (to play it anew, add --redo {})", quote(label));
                 }
                 list.push(line);
-                resubmitted.extend(bot.submission.then_some(label));
+                resubmitted.extend((bot.submission && !is_gone).then_some(label));
             }
         }
 

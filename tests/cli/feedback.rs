@@ -25,13 +25,16 @@ fn aliases_can_go_out_without_the_seeds() {
     let dir = graded_class();
     dir.run("report run --per-bot feedback").exits(0);
     assert!(everything(&dir, "feedback").contains("777001"));
-    dir.write("feedback/ada-byron-007/games/notes.txt", "mine");
+    dir.write("feedback/ada-byron-007/games/notes-1.html", "mine");
     for flag in ["--hide-deals", ""] {
         dir.run(&format!("report run --per-bot feedback {flag}"))
             .exits(0)
             .says("--hide-deals=false");
     }
-    assert_eq!(dir.read("feedback/ada-byron-007/games/notes.txt"), "mine");
+    assert_eq!(
+        dir.read("feedback/ada-byron-007/games/notes-1.html"),
+        "mine"
+    );
     let all = everything(&dir, "feedback");
     assert!(!all.contains("77700") && all.contains("no-semicolon"));
     assert!(

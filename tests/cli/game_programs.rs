@@ -99,6 +99,10 @@ fn a_game_that_plays_differently_with_the_same_files_does_not_resume() {
     dir.run("tournament --resume --seeds 1-2 --out run")
         .exits(2)
         .says("do not all replay");
+    dir.write("factor", "1");
+    dir.write("run/games/one/uniform-1.csv", "");
+    dir.run("tournament --resume --seeds 1-2 --out run")
+        .exits(0);
 }
 
 #[test_with::executable(python3)]

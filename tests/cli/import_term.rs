@@ -514,6 +514,10 @@ fn two_archives_are_two_attempts_though_the_bots_file_was_renamed() {
     assert_eq!(import(&dir, "canvas"), ["problem bo-2 2 v2"]);
     assert_eq!(import(&dir, "--attempt bo-2=2"), ["ok bo-2 2 v2"]);
     assert!(!dir.path("class/bo-2/agent.py").exists());
+    dir.write("next/bo_2_30_bot.zip", zip(&[("bot.py", bot("v3"))]));
+    dir.write("next/bo_2_31_lib.zip", zip(&[("helpers.py", "")]));
+    assert_eq!(import(&dir, "next"), ["ok bo-2 2 v3"]);
+    assert!(dir.path("class/bo-2/helpers.py").exists());
 }
 
 #[test]
@@ -550,4 +554,43 @@ fn a_column_that_staff_add_to_the_class_stays() {
     import(&dir, "canvas");
     let rows = dir.rows("class/imported.csv");
     assert_eq!([&rows[0]["Notes"], &rows[1]["Notes"]], ["", "was ill"]);
+}
+
+#[test]
+fn an_on_time_attempt_with_the_same_files_lifts_the_late_mark() {
+    let dir = Workdir::new();
+    dir.write("first/ada_1_10_bot.toml", GREEDY);
+    dir.write("late/ada_LATE_1_20_bot.toml", GREEDY);
+    import(&dir, "first");
+    import(&dir, "late");
+    dir.run(
+        "tournament pipedream --bots-from class --sandbox=false --seeds 1 --logs none --out run",
+    )
+    .exits(0);
+    import(&dir, "--attempt ada-1=1");
+    dir.run("report run").exits(0).says("another late mark");
+    assert_eq!(dir.rows("run/standings.csv")[0]["late"], "true");
+    dir.run("report run --update-students").exits(0);
+    assert_eq!(dir.rows("run/standings.csv")[0]["late"], "false");
+    dir.write("older/ada_1_15_bot.py", bot("older"));
+    assert_eq!(import(&dir, "older"), ["ok ada-1 1"]);
+}
+
+#[test]
+fn no_grade_goes_out_while_a_corrected_roster_has_a_student_in_the_run_twice() {
+    let dir = Workdir::new();
+    let roster = "id,name,grade,download id\ns2,Robert Ray,,";
+    dir.write("roster.csv", roster);
+    dir.write("canvas/bobby_12_10_bot.toml", GREEDY);
+    dir.write("rubric.toml", crate::grading::rubric("0", "100"));
+    import(&dir, "canvas --roster roster.csv");
+    dir.run("tournament pipedream --bots-from class --sandbox=false --seeds 1 --logs none --rubric rubric.toml --out run").exits(0);
+    dir.write("roster.csv", format!("{roster}12"));
+    import(&dir, "--roster roster.csv");
+    let fill = "report run --update-students --fill roster.csv --column grade";
+    dir.run(fill).exits(2).says("Robert Ray (s2) is both");
+    dir.run("tournament --out run --drop robert-ray-s2")
+        .exits(0);
+    dir.run(fill).exits(0);
+    assert_ne!(dir.rows("run/upload.csv")[0]["grade"], "0");
 }

@@ -93,3 +93,37 @@ fn since_compares_only_the_entrants_and_deals_of_both_rounds() {
         .exits(2)
         .says("cannot be compared");
 }
+
+#[test]
+fn moodle_numbers_that_recur_give_nobody_anothers_history() {
+    use crate::downloads::{GREEDY, RANDOM, zip};
+    let dir = Workdir::new();
+    dir.write("rubric.toml", crate::grading::rubric("0", "100"));
+    for (round, [ada, bo]) in [(1, [11, 12]), (2, [12, 11])] {
+        let worksheet = format!(
+            "Identifier,Full name,Email address,Grade\n\
+             Participant {ada},Ada Byron,a@example.org,\nParticipant {bo},Bo Chen,b@example.org,\n"
+        );
+        dir.write("worksheet.csv", worksheet);
+        let folders = [format!("Ada Byron_{ada}"), format!("Bo Chen_{bo}")];
+        let [ada, bo] = folders.map(|folder| folder + "_assignsubmission_file/bot.toml");
+        dir.write("download.zip", zip(&[(&*ada, GREEDY), (&*bo, RANDOM)]));
+        dir.run("import download.zip --out class --roster worksheet.csv")
+            .exits(0);
+        let flags = "--sandbox=false --seeds 1 --logs none --rubric rubric.toml";
+        dir.run(&format!(
+            "tournament pipedream --bots-from class {flags} --out run{round}"
+        ))
+        .exits(0);
+    }
+    dir.run("report run2 --since run1 --public board.html")
+        .exits(0);
+    let aliases = |run: &str| {
+        let rows = dir.rows(&format!("{run}/standings.csv"));
+        Vec::from_iter(
+            rows.iter()
+                .map(|row| [row["name"].clone(), row["alias"].clone()]),
+        )
+    };
+    assert_eq!(aliases("run2"), aliases("run1"));
+}

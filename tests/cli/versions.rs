@@ -434,9 +434,11 @@ fn a_version_that_plays_differently_is_named_and_its_record_stands() {
     dir.run("tournament pipedream --bot @v1 --seeds 1-3")
         .exits(0)
         .says("@v1 no longer repeats its record on 2 deals: on uniform, seed 1, it scored -3");
-    dir.run("tournament pipedream --bot @v1 --seeds 4")
-        .exits(0)
-        .says("until it plays uniform, seed 1 as it first did");
+    for other_games in ["--seeds 1 --move-time 3s", "--seeds 4"] {
+        dir.run(&format!("tournament pipedream --bot @v1 {other_games}"))
+            .exits(0)
+            .says("until it plays uniform, seed 1 as it first did");
+    }
     assert_eq!(history(&dir), before);
     dir.write("weights", "1");
     dir.run("tournament pipedream --bot @v1 --seeds 1-3")

@@ -15,7 +15,7 @@ pub const BUILD_OUTPUT: &str = "build.txt";
 pub const GAMES: &str = "games";
 /// The page has this, so that a later report knows which folders it may replace.
 pub const MARK: &str = "<!-- tilejudge feedback -->";
-/// It stands until a new folder's page is written, so that a report that is cut short can be repeated.
+/// It stands until a folder's new page is written, so that a report that is cut short can be repeated.
 const UNFINISHED: &str = "This feedback is unfinished: run `tilejudge report --per-bot` again.";
 
 /// Gives each entrant a folder in `out`, and removes the feedback of bots that are no longer entrants.
@@ -91,22 +91,23 @@ pub fn remove(home: &Path) -> Result<()> {
 
 /// Leaves a folder with a page, and nothing else that a report wrote. Anything that the instructor added stays.
 pub fn reset(home: &Path) -> Result<()> {
-    if !home.join(PAGE).exists() {
-        records::save(&home.join(PAGE), format!("{MARK}{UNFINISHED}"))?;
-    }
+    let page = fs::read_to_string(home.join(PAGE)).unwrap_or_default();
+    // A finished page links to each of its games.
+    let is_ours = |path: &PathBuf| {
+        let is_linked = page.contains(&format!("{GAMES}/{}.", files::stem(path)));
+        is_games_file(path) && (is_linked || !page.contains("</html>"))
+    };
     let games = fs::read_dir(home.join(GAMES))
         .into_iter()
         .flatten()
         .flatten();
-    let games = games
-        .map(|entry| entry.path())
-        .filter(|it| is_games_file(it));
+    let games = games.map(|entry| entry.path()).filter(is_ours);
     let others = [BUILD_OUTPUT, RESULTS].map(|name| home.join(name));
     for path in games.chain(others).filter(|path| path.exists()) {
         fs::remove_file(&path).with_context(|| format!("cannot replace {}", path.display()))?;
     }
     let _ = fs::remove_dir(home.join(GAMES));
-    Ok(())
+    records::save(&home.join(PAGE), format!("{MARK}{UNFINISHED}"))
 }
 
 /// Whether a file is named like a game's log, stderr or replay: `GENERATOR-SEED.csv`.

@@ -1,5 +1,7 @@
 //! What a class adds to the standings: names, grades, staff's changes and copies.
 
+use std::collections::{HashMap, HashSet};
+
 use anyhow::{Result, ensure};
 use askama::Template;
 use serde::Serialize;
@@ -9,6 +11,7 @@ use super::grade::{Grade, Grader};
 use crate::class::copies::{self, SameMoves};
 use crate::records::cells::guard;
 use crate::records::{RunFolder, Student};
+use crate::reports::standings_csv::Entrant;
 use crate::reports::table::Table;
 use crate::reports::{self, Summary, standings_csv};
 use crate::statistics::Standing;
@@ -24,6 +27,8 @@ pub struct Gradebook<'a> {
     pub rows: Vec<Row>,
     /// What staff must mend before grades go out.
     pub(super) errors: Vec<String>,
+    /// The rows that had an override, and are gone since a team changed.
+    pub(super) lost_overrides: Vec<String>,
     /// The entrants that played, but have no log to look for copies in.
     pub(super) unchecked: usize,
 }
@@ -57,10 +62,12 @@ impl<'a> Gradebook<'a> {
             summary,
             rows: Vec::new(),
             errors: Vec::new(),
+            lost_overrides: Vec::new(),
             unchecked: 0,
         };
         if run.class.is_graded() || run.bots.iter().any(|bot| bot.submission) {
             book.add_rows()?;
+            book.check_each_once();
             book.apply_staff_columns()?;
             let total = |row: &Row| row.grade.as_ref().map_or(f64::MIN, |grade| grade.total);
             book.rows.sort_by_key(|row| row.is_baseline);
@@ -128,13 +135,43 @@ impl<'a> Gradebook<'a> {
         Ok(())
     }
 
+    /// A corrected roster may give one label's student to another, and leave the first in the run.
+    fn check_each_once(&mut self) {
+        let mut labels = HashMap::new();
+        for row in &self.rows {
+            let id = row.student.as_ref().map(|student| &student.id);
+            if let Some(other) = id.and_then(|id| labels.insert(id, &row.bot)) {
+                let (who, bot) = (row.who(), &row.bot);
+                self.errors.push(format!(
+                    "{who} is both `{other}` and `{bot}`: take one out with `tournament --drop`"
+                ));
+            }
+        }
+    }
+
     /// Takes in the `override` and `comment` columns of `standings.csv`.
     fn apply_staff_columns(&mut self) -> Result<()> {
         let added = standings_csv::added_columns(self.summary.folder, |_| false)?;
         let place = |name| (added.names.iter()).position(|known| known.eq_ignore_ascii_case(name));
-        let places = ["override", "comment"].map(place);
+        let places = [place("override"), place("comment").or(place("comments"))];
+        let has_override =
+            |key: &[String]| places[0].is_some_and(|at| !added.cells(key)[at].is_empty());
+        let present = HashSet::<Vec<String>>::from_iter(self.rows.iter().map(|row| row.key()));
+        let dropped = &self.summary.run.class.dropped;
+        for key in added
+            .keys()
+            .filter(|key| !present.contains(*key) && has_override(key))
+        {
+            let is_typed_again = |row: &Row| {
+                let id = row.student.as_ref().map(|it| format!("#{}", it.id));
+                (row.bot == key[0] || id.as_ref() == Some(&key[1])) && has_override(&row.key())
+            };
+            if !dropped.contains(&key[0]) && !self.rows.iter().any(is_typed_again) {
+                self.lost_overrides.push(key.join(" ").trim().into());
+            }
+        }
         for row in self.rows.iter_mut().filter(|row| !row.is_baseline) {
-            let cells = added.cells(&[row.bot.clone(), row.member.clone()]);
+            let cells = added.cells(&(&*row).key());
             let [typed, comment] = places.map(|place| place.map_or("", |at| cells[at].trim()));
             row.comment = text::printable(comment.strip_prefix('\'').unwrap_or(comment)).into();
             if typed.is_empty() || self.summary.run.class.rubric.is_none() {
@@ -213,7 +250,7 @@ impl<'a> Gradebook<'a> {
     }
 }
 
-impl standings_csv::Entrant for &Row {
+impl Entrant for &Row {
     fn bot(&self) -> &str {
         &self.bot
     }

@@ -54,6 +54,11 @@ impl Gradebook<'_> {
             lines.extend(self.name_those("late", Row::is_late));
             lines.extend(self.name_those("an override above full marks", is_above_full));
         }
+        for row in &self.lost_overrides {
+            lines.push(format!(
+                "the override of {row} no longer counts, as their team has changed: type it again in standings.csv"
+            ));
+        }
         let copies = self.students().filter(|row| !row.same_moves.is_empty());
         for (bot, same) in BTreeMap::from_iter(copies.map(|row| (&row.bot, &row.same_moves))) {
             lines.push(format!("{bot} makes the same moves as {same}"));

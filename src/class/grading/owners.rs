@@ -46,8 +46,8 @@ impl<'a> Students<'a> {
             for id in &student.other_ids {
                 add(IdKind::Other, id);
             }
-            if (student.download_folder).contains(&format!("_{}_assignsubmission", student.id)) {
-                add(IdKind::Moodle, &student.id);
+            if let Some((start, _)) = student.download_folder.split_once("_assignsubmission") {
+                add(IdKind::Moodle, start.rsplit('_').next().unwrap_or(start));
             }
             for spelling in spellings(&student.name) {
                 by_name.entry(spelling).or_default().push(place);
@@ -124,7 +124,7 @@ pub fn find(
     readings.retain(|(merit, ..)| Some(*merit) == best);
     let Some((_, column, owners)) = readings.first() else {
         bail!(
-            "no column holds the students' ids: name it with --id-column, or import with this export as --roster"
+            "no column holds the students' ids: name it with --id-column, or import with this export as --roster and add --update-students"
         );
     };
     if let Some((_, other, _)) = readings.iter().find(|(.., others)| others != owners) {

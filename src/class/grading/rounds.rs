@@ -148,7 +148,7 @@ fn warnings(old: &RunFile, run: &RunFile, labels: &HashMap<&str, String>) -> Vec
     lines
 }
 
-/// Today's label for each label of `old`. Students are known by their ids, or by label and name.
+/// Today's label for each label of `old`. Students are known by label and name, or else by their ids.
 fn same_entrants<'a>(old: &'a RunFile, run: &RunFile) -> HashMap<&'a str, String> {
     let ids = |run: &RunFile, label: &str| {
         let people = run.class.students.get(label)?.people();
@@ -162,14 +162,21 @@ fn same_entrants<'a>(old: &'a RunFile, run: &RunFile) -> HashMap<&'a str, String
         .iter()
         .filter_map(|&now| Some((ids(run, now)?, now)));
     let (by_ids, mut labels) = (HashMap::<_, _>::from_iter(with_ids), HashMap::new());
-    for then in old.bots.iter().map(|bot| &*bot.label) {
-        let now = match ids(old, then).and_then(|ids| by_ids.get(&ids)) {
-            Some(now) => now,
-            None if name(old, then) == name(run, then) => then,
-            None => continue,
+    let thens = || old.bots.iter().map(|bot| &*bot.label);
+    for then in thens().filter(|then| name(old, then) == name(run, then)) {
+        labels.extend(untaken.take(then).map(|now| (then, now.to_owned())));
+    }
+    for then in thens() {
+        // Moodle gives its numbers to other students in each assignment.
+        let is_lasting = |now: &&&str| {
+            let folder = &old.class.students[then].people()[0].download_folder;
+            !folder.contains("_assignsubmission") || name(old, then) == name(run, now)
         };
-        if untaken.remove(now) {
-            labels.insert(then, now.to_owned());
+        let now = ids(old, then)
+            .and_then(|ids| by_ids.get(&ids))
+            .filter(is_lasting);
+        if let Some(now) = now.filter(|&now| !labels.contains_key(then) && untaken.remove(now)) {
+            labels.insert(then, now.to_string());
         }
     }
     labels

@@ -281,6 +281,12 @@ impl Attempts {
         let mut ranked = Vec::from_iter(chosen.copied().filter(|_| ruled_out > 0));
         for &number in numbers.iter().filter(|&&number| number > ruled_out) {
             let new = self.get(number);
+            let was_superseded = |&old: &usize| {
+                old <= ruled_out && new.compare(self.get(old)) == Some(Ordering::Less)
+            };
+            if numbers.iter().any(was_superseded) {
+                continue;
+            }
             let is_earlier = |&old: &usize| new.compare(self.get(old)).is_none_or(Ordering::is_gt);
             let place = ranked.iter().position(is_earlier);
             ranked.insert(place.unwrap_or(ranked.len()), number);

@@ -72,10 +72,26 @@ pub fn gather(
     taken: HashSet<String>,
 ) -> Vec<Entrant> {
     let mut entrants = form_teams(students(attempts, roster), attempts, earlier);
-    restore_labels(&mut entrants, earlier);
+    let shared = shared_attempts(&entrants);
+    if roster.rows.iter().any(|row| !row.student.team.is_empty()) {
+        const DOUBT: &str =
+            "it was sent with someone whom the roster has in another team: correct the roster";
+        for entrant in &mut entrants {
+            let theirs = entrant.attempts.iter().filter(|it| shared.contains(it));
+            entrant.doubts.extend(theirs.map(|&it| (it, DOUBT.into())));
+        }
+    }
+    restore_labels(&mut entrants, earlier, &shared);
     give_labels(&mut entrants, earlier, taken);
     entrants.sort_by(|left, right| left.member.label.cmp(&right.member.label));
     entrants
+}
+
+/// The attempts that a group sent, if its members are now in several entrants.
+fn shared_attempts(entrants: &[Entrant]) -> HashSet<usize> {
+    let mut seen = HashSet::new();
+    let numbers = entrants.iter().flat_map(|entrant| &entrant.attempts);
+    numbers.copied().filter(|&it| !seen.insert(it)).collect()
 }
 
 /// An entrant for each row of the roster, and then for each sender who is not on it.
@@ -288,7 +304,7 @@ enum Sign {
 }
 
 /// Each entrant keeps their label and alias, even if a roster has changed their name or their id.
-fn restore_labels(entrants: &mut [Entrant], earlier: &[Member]) {
+fn restore_labels(entrants: &mut [Entrant], earlier: &[Member], shared: &HashSet<usize>) {
     let (mut by_title, mut by_work, mut by_id) = (HashMap::new(), HashMap::new(), HashMap::new());
     for member in earlier {
         by_title.insert(lasting_title(&member.people), member);
@@ -297,9 +313,6 @@ fn restore_labels(entrants: &mut [Entrant], earlier: &[Member]) {
     }
     by_id.remove("");
     // The work of a group that has split up marks none of its parts.
-    let mut seen = HashSet::new();
-    let numbers = entrants.iter().flat_map(|entrant| &entrant.attempts);
-    let shared = HashSet::<usize>::from_iter(numbers.copied().filter(|&it| !seen.insert(it)));
     by_work.retain(|(number, _), _| !shared.contains(number));
     let mut given = HashSet::new();
     // Every entrant is tried by one sign before any is tried by the next.

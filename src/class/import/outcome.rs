@@ -89,9 +89,15 @@ impl Class<'_> {
         }
         let may_be_later = |&&other: &&usize| {
             let [new, old] = [latest.max(other), latest.min(other)].map(|it| self.attempts.get(it));
-            // The first release's digest is of the folder, with the starter's files.
+            // The first release's attempt is the whole folder, with the starter's files.
+            let is_within_old = || {
+                let [ours, theirs] =
+                    [latest, other].map(|it| self.attempts.files(it).unwrap_or_default());
+                ours.values()
+                    .all(|file| theirs.values().any(|it| it.bytes == file.bytes))
+            };
             let is_same = new.digest == old.digest || old.digest == files::digest(&work.files);
-            new.compare(old).is_none() && !is_same
+            new.compare(old).is_none() && !is_same && !(old.system.is_none() && is_within_old())
         };
         // Either the download is an old one, or the student has gone back to this work.
         let is_back = |&&other: &&usize| {

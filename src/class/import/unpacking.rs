@@ -7,7 +7,9 @@ use anyhow::{Context, Result, ensure};
 use super::archive::{self, is_archive};
 use super::files::{File, Files, file_name, folder_of, has_code, is_code, is_document};
 use super::intake::Intake;
+use super::source::Source;
 use super::systems::without_copy_number;
+use crate::entrants::files::is_entry_point;
 
 /// How many archives may lie one inside another.
 const MAX_NESTING: usize = 3;
@@ -27,14 +29,19 @@ impl Part {
         code.any(|(path, ours)| other.get(path).is_some_and(|it| it.bytes != ours.bytes))
     }
 
-    /// Two archives of code that lie side by side are two versions, whatever their files are called.
+    /// Two archives that lie side by side, each with a program, are two versions, whatever their files are called.
     fn is_rival_of(&self, other: &Self) -> bool {
-        let is_archived_code = |part: &Self| !part.archive.is_empty() && has_code(&part.files);
+        let is_program = |(path, file): (&String, &File)| {
+            let starts = || file.contains("__main__") || Source::new(path, file).speaks;
+            is_code(path) && (is_entry_point(path.as_ref()) || starts())
+        };
+        let has_program =
+            |part: &Self| !part.archive.is_empty() && part.files.iter().any(is_program);
         let are_neighbours = folder_of(&self.archive) == folder_of(&other.archive);
         self.has_other_code_than(&other.files)
             || are_neighbours
-                && is_archived_code(self)
-                && is_archived_code(other)
+                && has_program(self)
+                && has_program(other)
                 && !self.files.keys().eq(other.files.keys())
     }
 }

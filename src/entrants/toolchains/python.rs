@@ -111,12 +111,20 @@ pub fn prefer_copies(
     for path in packages.flatten().flatten().map(|entry| entry.path()) {
         if path.extension() == Some("pth".as_ref()) {
             let list = text::read(&path, text::MIB).unwrap_or_default();
-            folders.extend(list.lines().filter_map(|line| copy_of(line.as_ref())));
+            let copies = list.lines().filter_map(|line| copy_of(line.as_ref()));
+            folders.extend(copies.filter(|copy| !would_hide_library(copy)));
         }
     }
     if let (true, Ok(list)) = (folders.len() > given, env::join_paths(folders)) {
         launch.env.push(("PYTHONPATH".into(), list));
     }
+}
+
+/// PYTHONPATH comes before the library, though a `.pth` file's folder comes after it.
+fn would_hide_library(folder: &Path) -> bool {
+    let mut modules = LIBRARY_MODULES.split(' ').map(|name| folder.join(name));
+    modules
+        .any(|module| module.with_extension("py").exists() || module.join("__init__.py").exists())
 }
 
 /// The files behind a program in a Python installation or virtual environment. A bot may name
