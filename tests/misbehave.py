@@ -126,7 +126,7 @@ def misbehave():
     elif mode == "signal":
         leave_child(detached=False)
         if os.name == "nt":
-            library("ctypes").windll.kernel32.ExitProcess(0xC0000005)  # as after an access violation
+            library("ctypes").windll.kernel32.ExitProcess(0xC0000005)  # an access violation
         os.kill(os.getpid(), signal.SIGSEGV)
     elif mode == "close-stdout":
         os.close(1)
