@@ -3,7 +3,7 @@
 use std::os::unix::process::CommandExt;
 
 use crate::sandbox_limits::{play, waiter};
-use crate::support::{Ran, TILEJUDGE, Workdir};
+use crate::support::{Ran, Workdir};
 
 #[test]
 #[ignore = "needs root and Python"]
@@ -94,7 +94,7 @@ fn a_bot_that_takes_all_of_a_users_processes_costs_its_rivals_nothing() {
         "class/sound/bot.sh",
         r#"echo '{"action":"ready"}'; yes '{"action":"wait"}' | head -9"#,
     );
-    std::fs::copy(TILEJUDGE, dir.path("tilejudge")).unwrap();
+    dir.copy_referee("tilejudge");
     dir.shell(&format!("chown -R {UNUSED_ID} .")).exits(0);
     let mut command = std::process::Command::new("prlimit");
     let args = "--nproc=100 ./tilejudge tournament pipedream --bots-from class --seeds 1-4 --sandbox -j2 --out run";

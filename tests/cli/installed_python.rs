@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::support::{TILEJUDGE, Workdir};
+use crate::support::Workdir;
 
 #[test_with::executable(python3)]
 #[test]
@@ -15,7 +15,7 @@ fn a_bot_imports_the_package_of_an_inactive_environment_after_its_own() {
     );
     dir.write("env/pyvenv.cfg", "");
     fs::create_dir(dir.path("env/bin")).unwrap();
-    fs::copy(TILEJUDGE, dir.path("env/bin/tilejudge")).unwrap();
+    dir.copy_referee("env/bin/tilejudge");
     dir.python(
         "bot/bot.py",
         "import json, tilejudge\nsay(READY, *[WAIT] * 9)",

@@ -4,7 +4,7 @@ use std::net::TcpListener;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
-use crate::support::{Ran, Row, TILEJUDGE, Workdir};
+use crate::support::{Ran, Row, Workdir};
 
 const NOBODY: u32 = 65534;
 
@@ -55,7 +55,7 @@ fn classroom(port: u16) -> Workdir {
         dir.write(file, "text");
     }
     // The build folder may be closed to another user.
-    std::fs::copy(TILEJUDGE, dir.path("tilejudge")).unwrap();
+    dir.copy_referee("tilejudge");
     dir
 }
 

@@ -138,6 +138,13 @@ impl Workdir {
         }
     }
 
+    /// Copies the referee. A child does it, as another test's fork could hold our file open for
+    /// writing, and then it could not be run.
+    #[cfg(unix)]
+    pub fn copy_referee(&self, name: &str) {
+        Ran::from(self.program("cp").args([TILEJUDGE, name])).exits(0);
+    }
+
     /// Writes an executable shell script.
     #[cfg(unix)]
     pub fn script(&self, name: &str, body: &str) {
