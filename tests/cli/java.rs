@@ -92,6 +92,8 @@ fn an_untidy_bot_in_an_untidy_tree_plays() {
     assert_eq!(dir.run(play).exits(0).says("loading").json()["score"], 50);
     assert_eq!(dir.read("that/pentos/untidy/diary.txt"), "ByName -1 100000");
     assert_eq!(files(&dir.path("that")).len(), before.len() + 1);
+    dir.run("check pentocity --bot that/pentos/untidy --generator ones.txt")
+        .exits(0);
 }
 
 #[test_with::executable(javac, java, bwrap)]
@@ -148,24 +150,17 @@ fn a_class_of_teams_plays_on_past_each_kind_of_failure() {
 #[test]
 fn a_sequencer_deals_as_its_built_in_twin_does() {
     let dir = tree();
-    let inside = |args: &str| Ran::from(dir.command(args).current_dir(dir.path("that/pentos")));
     let deal = |generator: &str| {
-        let flags = format!(
-            "--seed {} --rules standard:side=20 --sandbox --json",
-            u64::MAX
-        );
-        let play = format!("play pentocity --bot random --generator {generator} {flags}");
-        let result = inside(&format!("{play} --out {generator}-run"))
-            .exits(0)
-            .json();
-        let log = dir.rows(&format!(
-            "that/pentos/{generator}-run/{}",
-            result["log"].as_str().unwrap()
+        let seed = u64::MAX;
+        let ran = dir.run(&format!(
+            "generate pentocity --generator {generator} --seed {seed}"
         ));
-        Vec::from_iter(log.iter().map(|row| row["dealt"].clone()))
+        ran.exits(0).stdout
     };
-    assert_eq!(deal("untidy"), deal("random"));
-    inside("replay untidy-run").exits(0);
+    assert_eq!(deal("that/pentos/untidy"), deal("random"));
+    let inside = |args| Ran::from(dir.command(args).current_dir(dir.path("that/pentos")));
+    inside("play pentocity --bot random --generator untidy --sandbox --out run").exits(0);
+    inside("replay run").exits(0);
 }
 
 #[test_with::executable(javac, java)]
@@ -194,10 +189,10 @@ fn my_player_plays_pipe_dream_in_any_package_or_none() {
     );
     dir.write("bare/Driver.java", "the course's own");
     dir.write(
-        "that/pipedream/MyPlayer.java",
+        "elsewhere/MyPlayer.java",
         source.replace("pipedream;", "nus.pipes;"),
     );
-    for bot in ["that/pipedream/MyPlayer.java", "bare"] {
+    for bot in ["that/pipedream/MyPlayer.java", "bare", "elsewhere"] {
         let ran = dir.run(&format!(
             "play pipedream --bot {bot} --generator deal.txt --json --show-stderr"
         ));

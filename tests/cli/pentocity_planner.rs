@@ -5,10 +5,10 @@ use crate::support::Workdir;
 /// Any change to the moves shows here. After a deliberate one, update the score.
 #[test]
 fn a_whole_game_keeps_its_score() {
-    let game = "play pentocity --bot 'planner --effort 1' --generator uniform --seed 1";
+    let game = "play pentocity --bot 'planner --effort 2' --generator tanks --seed 1";
     // Without limits, because a slow machine would make the planner cut its search.
     let command = format!("{game} --move-time off --game-time off --json");
-    assert_eq!(Workdir::new().run(&command).exits(0).json()["score"], 2391);
+    assert_eq!(Workdir::new().run(&command).exits(0).json()["score"], 2289);
 }
 
 #[test]

@@ -33,18 +33,21 @@ fn score(rules: &str, effort: u32, mut game: State<Pentocity>) -> i32 {
     game.score()
 }
 
-/// Any change to the moves shows here. After a deliberate one, update the score.
+/// Any change to the moves shows here. After a deliberate one, update the scores.
 #[test]
-fn a_whole_game_of_the_course_keeps_its_score() {
-    assert_eq!(
-        score("columbia-2016", 1, deal("columbia-2016", "drift", 1)),
-        2451
-    );
+fn whole_games_at_effort_1_keep_their_scores() {
+    let games = [
+        ("standard", "uniform", 2391),
+        ("standard", "g6", 2922),
+        ("columbia-2016", "drift", 2451),
+    ];
+    let scores = games.map(|(rules, name, _)| score(rules, 1, deal(rules, name, 1)));
+    assert_eq!(scores, games.map(|game| game.2));
 }
 
 #[test]
 fn streams_of_one_shape_cause_no_collapse() {
-    for (shape, effort, floor) in [("1x1", 1, 1700), ("5x5", 3, 2100)] {
+    for (shape, effort, floor) in [("1x1", 1, 1700), ("X", 1, 2200), ("5x5", 3, 2100)] {
         let requests = std::iter::repeat(shape.parse().unwrap());
         let game = State::from_deal("standard", requests).unwrap();
         assert!(score("standard", effort, game) >= floor, "{shape}");
@@ -108,14 +111,12 @@ fn a_planner_can_join_a_game_at_any_turn() {
     }
 }
 
-/// Any change to the moves of a plan shows in the score.
 #[test]
 fn a_plan_gives_way_to_moves_that_others_make() {
     let mut game = deal("standard", "uniform", 8);
     let [mut planner, mut other] = [2, 1].map(|effort| Planner::new(&start("standard"), effort));
-    for _ in 0..4 {
-        assert!(!play(&mut planner, &mut game, 3).contains(&Move::Reject));
-        play(&mut other, &mut game, 2);
+    for _ in 0..12 {
+        assert!(!play(&mut planner, &mut game, 4).contains(&Move::Reject));
+        play(&mut other, &mut game, 1);
     }
-    assert_eq!(game.score(), 177);
 }

@@ -102,7 +102,7 @@ fn power(((_, bound, noise), lead): (Scenario, i32), runs: u64) -> Power {
 #[test]
 fn equal_bots_are_called_different_in_at_most_5_percent_of_runs() {
     for scenario in EQUAL_MEANS {
-        let percent = percent_called_different(scenario, 200);
+        let percent = percent_called_different(scenario, 400);
         assert!(percent <= 5.0, "{}: {percent}%", scenario.0);
     }
 }
