@@ -153,7 +153,7 @@ impl<'a> Gradebook<'a> {
     fn apply_staff_columns(&mut self) -> Result<()> {
         let added = standings_csv::added_columns(self.summary.folder, |_| false)?;
         let place = |name| (added.names.iter()).position(|known| known.eq_ignore_ascii_case(name));
-        let places = [place("override"), place("comment").or(place("comments"))];
+        let places = ["override", "comment"].map(place);
         let has_override =
             |key: &[String]| places[0].is_some_and(|at| !added.cells(key)[at].is_empty());
         let present = HashSet::<Vec<String>>::from_iter(self.rows.iter().map(|row| row.key()));
