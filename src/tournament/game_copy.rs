@@ -68,10 +68,11 @@ pub fn enter(request: &mut Request, draft: Option<&Draft>) -> Result<()> {
         original: command_line::portable_path(&game.folder),
         ..GameRecord::default()
     };
+    let is_runs_copy = draft.is_some_and(|draft| game.folder == draft.out.join(GAME));
+    let is_kept = request.earlier.is_some() && is_runs_copy;
     // The starter's run shares the class's game, which is built already.
-    let is_kept = draft.is_some_and(|draft| game.folder == draft.out.join(GAME));
     match draft.filter(|_| !game.is_built()) {
-        Some(draft) => build_copy(game, request, draft, &mut record)?,
+        Some(draft) => build_copy(game, request, draft, is_kept, &mut record)?,
         None => game.build(request.build)?,
     }
     if let (Some(earlier), Some(known)) = (&request.earlier, &request.run.game_folder) {
@@ -96,12 +97,12 @@ fn build_copy(
     game: &ProgramGame,
     request: &Request,
     draft: &Draft,
+    is_kept: bool,
     record: &mut GameRecord,
 ) -> Result<()> {
     let copier = Copier::new(&Settings::default(), &[], Some(&draft.out))?;
     let folder = process::canonicalize(&game.folder)?;
     let recipe = game.manifest.recipe(&folder)?;
-    let is_kept = request.earlier.is_some() && game.folder == draft.out.join(GAME);
     let (stored, age) = if let Some(known) = request.run.game_folder.as_ref().filter(|_| is_kept) {
         record.clone_from(known);
         (folder, Age::Outdated)

@@ -43,6 +43,7 @@ pub use runner::{FaultReport, GameRunner, Played};
 use pins::RunPins;
 
 use crate::entrants::copies::Leftovers;
+use crate::entrants::versions;
 use crate::process::OutOfMemory;
 use crate::records::{Command, GameResult, ResultsWriter, RunFile, RunFolder};
 use crate::referee::{GameFailure, Supervision};
@@ -168,7 +169,11 @@ impl Run {
         // A single game is never resumed, and is not worth a wait for the disk.
         if run.command != Command::Play {
             let mut just_played = Vec::new();
-            if run.bots.iter().any(|bot| bot.command.starts_with('@')) {
+            if run
+                .bots
+                .iter()
+                .any(|bot| versions::tag_of(&bot.command).is_some())
+            {
                 just_played.extend_from_slice(&results[self.resumed..]);
             }
             results.sort_unstable_by(|left, right| left.key().cmp(&right.key()));

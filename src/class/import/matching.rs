@@ -205,8 +205,8 @@ impl Roster {
         let is_moodle = system == Some(System::Moodle);
         let (account, name) = (plain(&sender.account), letters(&sender.name));
         let by_name = self.with(Key::Name(name.clone()));
-        // A team's number in Moodle may equal a participant's, so its name comes before any id.
         let declared = self.with(Key::DownloadId(account.clone()));
+        // A team's number in Moodle may equal a participant's, so its name comes before any id.
         if let (members @ [first, ..], []) = (self.with(Key::Team(name.clone())), by_name) {
             let team = |row: &usize| &self.rows[*row].student.team;
             let is_one_team = |rows: &[usize]| rows.iter().all(|row| team(row) == team(first));

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::installations::{self, real};
 use super::programs;
+use super::variables::search_path;
 use crate::process::{self, Launch, Supervisor};
 use crate::text;
 
@@ -104,8 +105,7 @@ pub fn prefer_copies(
     python: &Path,
     copy_of: impl Fn(&Path) -> Option<PathBuf>,
 ) {
-    let given = programs::variable(launch, "PYTHONPATH").filter(|list| !list.is_empty());
-    let mut folders = Vec::from_iter(given.into_iter().flat_map(env::split_paths));
+    let mut folders = search_path(launch, "PYTHONPATH");
     let given = folders.len();
     let packages = package_folders(python).flat_map(|folder| folder.read_dir());
     for path in packages.flatten().flatten().map(|entry| entry.path()) {

@@ -172,7 +172,7 @@ impl Variables {
     }
 }
 
-fn search_path(launch: &Launch, name: &str) -> Vec<PathBuf> {
+pub(super) fn search_path(launch: &Launch, name: &str) -> Vec<PathBuf> {
     let list = variable(launch, name).filter(|list| !list.is_empty());
     list.into_iter().flat_map(env::split_paths).collect()
 }
