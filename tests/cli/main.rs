@@ -18,6 +18,7 @@ mod generators;
 mod gradescope;
 mod grading;
 mod import_layouts;
+mod import_problems;
 mod import_term;
 mod importing;
 #[cfg(unix)]
