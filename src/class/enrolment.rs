@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
+use log::warn;
 
 use super::{import, imported, submissions};
 use crate::entrants::{Catalogue, Entry};
@@ -16,20 +17,19 @@ pub fn submissions(
     folders: &[PathBuf],
     catalogue: &Catalogue,
     class: &mut ClassRecord,
-    warn: fn(String),
 ) -> Result<Vec<Entry>> {
     let mut entries = Vec::new();
     for folder in folders {
         if let Some(system) = import::system_of(folder) {
-            warn(format!(
+            warn!(
                 "{} looks like {}, in which one student may have several entries: \
                  run `tilejudge import` on it first",
                 folder.display(),
                 system.title()
-            ));
+            );
         }
         let members = imported::read(folder)?;
-        entries.extend(submissions::enter(folder, catalogue, &members, warn)?);
+        entries.extend(submissions::enter(folder, catalogue, &members)?);
         let aliases = members
             .iter()
             .map(|it| (it.label.clone(), it.alias.clone()));
@@ -47,7 +47,7 @@ pub fn submissions(
 
 /// Warns of work that has been imported since the run. With `update`, takes the names, teams and
 /// late marks in `imported.csv` for all other work.
-pub fn refresh(run: &mut RunFile, update: bool, warn: fn(String)) -> Result<()> {
+pub fn refresh(run: &mut RunFile, update: bool) -> Result<()> {
     let (class, mut changed, mut corrected) = (&mut run.class, Vec::new(), Vec::new());
     for folder in &run.bots_from {
         let members = match imported::read(folder.as_ref()) {
@@ -79,28 +79,23 @@ pub fn refresh(run: &mut RunFile, update: bool, warn: fn(String)) -> Result<()> 
             true => "`tournament --redo LABEL`",
             false => "`report --update-students`",
         };
-        warn(format!(
+        warn!(
             "the class now has another late mark, id or team for {}: if that is for this round, {remedy} takes it",
             text::some_of(&corrected, 10, ", ")
-        ));
+        );
     }
     if !changed.is_empty() {
-        warn(format!(
+        warn!(
             "this run leaves out the work that has since been imported for {}: if that is for this round, \
              `tournament --resume` plays newcomers, and prints the --redo for the rest",
             text::some_of(&changed, 10, ", ")
-        ));
+        );
     }
     Ok(())
 }
 
 /// Refuses a run in which one student could stand under two labels.
-pub fn check_each_once(
-    bots: &[Entry],
-    run: &RunFile,
-    earlier: &[BotRecord],
-    warn: fn(String),
-) -> Result<()> {
+pub fn check_each_once(bots: &[Entry], run: &RunFile, earlier: &[BotRecord]) -> Result<()> {
     let present: HashSet<&String> = bots.iter().map(|bot| &bot.record.label).collect();
     let absent: Vec<&BotRecord> = (earlier.iter())
         .filter(|bot| !present.contains(&bot.label) && !run.class.dropped.contains(&bot.label))
@@ -156,6 +151,6 @@ pub fn check_each_once(
             "{problem}, and `{new}` is new, so one student may be ranked twice: put them back, or, {remedy}"
         );
     }
-    warn(format!("{problem}, whose games are kept: {remedy}"));
+    warn!("{problem}, whose games are kept: {remedy}");
     Ok(())
 }

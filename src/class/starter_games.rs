@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use log::warn;
 
 use super::copies::{self, DEALS_COMPARED};
 use super::imported;
@@ -22,7 +23,6 @@ pub fn record(
     class: &mut Finished,
     catalogue: &Catalogue,
     build: BuildOptions,
-    warn: fn(String),
 ) -> Result<()> {
     let has_logs = class.results.iter().any(|result| !result.log.is_empty());
     if !has_logs || !class.run.bots.iter().any(|bot| bot.submission) {
@@ -32,9 +32,7 @@ pub fn record(
         Ok(games) => class.run.class.starter = games,
         Err(error) if error.is::<Interrupted>() => return Err(error),
         // The class's own games are sound without it.
-        Err(error) => warn(format!(
-            "copies of the starter are not looked for: {error:#}"
-        )),
+        Err(error) => warn!("copies of the starter are not looked for: {error:#}"),
     }
     class.folder.write_run_file(&class.run)
 }
@@ -81,7 +79,7 @@ fn play(
         secrets: Vec::new(),
         earlier: None,
     };
-    let mut run = Run::open(request, &mut Supervisor::start(None)?, drop)?;
+    let mut run = Run::open(request, &mut Supervisor::start(None)?)?;
     run.play(run.fixtures(), |_, _| ControlFlow::Continue(()))?;
     let played = run.close()?;
     Ok(copies::digests(

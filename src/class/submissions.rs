@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
+use log::warn;
 
 use super::imported::{self, Member};
 use crate::entrants::files::{self, is_source};
@@ -57,13 +58,8 @@ fn check_link(path: &Path, class: &Path, catalogue: &Catalogue) -> Result<()> {
 }
 
 /// Enters every folder and program in a class's folder, each under its own name.
-/// `warn` hears of those that are passed over.
-pub fn enter(
-    folder: &Path,
-    catalogue: &Catalogue,
-    members: &[Member],
-    warn: fn(String),
-) -> Result<Vec<Entry>> {
+/// It warns of those that are passed over.
+pub fn enter(folder: &Path, catalogue: &Catalogue, members: &[Member]) -> Result<Vec<Entry>> {
     if folder.is_file() {
         let shown = folder.display();
         bail!(
@@ -91,7 +87,7 @@ pub fn enter(
     paths.retain(|path| {
         let reason = reason_to_pass_over(path, catalogue);
         reason
-            .inspect(|what| warn(format!("passed over {}, which is {what}", path.display())))
+            .inspect(|what| warn!("passed over {}, which is {what}", path.display()))
             .is_none()
     });
     if paths.is_empty() {

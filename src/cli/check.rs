@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::ValueHint;
+use log::warn;
 use serde_json::json;
 
 use super::options::{self, GameFlags};
@@ -68,9 +69,8 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let specs = Vec::from_iter(entries.iter().map(|entry| entry.record.command.clone()));
     let generator = args.generator.as_deref().unwrap_or(game.generators()[0]);
     let (supervisor, build) = (&mut Supervisor::start(None)?, args.flags.build());
-    let (source, _) = tournament::open_source(game, generator, &settings, build, console::notify)?;
-    let entrants =
-        tournament::build_apart(game, entries, &settings, build, supervisor, console::notify)?;
+    let (source, _) = tournament::open_source(game, generator, &settings, build)?;
+    let entrants = tournament::build_apart(game, entries, &settings, build, supervisor)?;
     let header = |generator: &str, bot: &str| LogHeader {
         game: game.name().into(),
         generator: generator.into(),
@@ -148,7 +148,7 @@ fn entries(args: &Args, game: &dyn GameKind, settings: &Settings) -> Result<Vec<
         Ok(vec![Entry::parse(spec, &catalogue)?])
     } else if !args.bots_from.is_empty() {
         let class = &mut ClassRecord::default();
-        enrolment::submissions(&args.bots_from, &catalogue, class, console::warn)
+        enrolment::submissions(&args.bots_from, &catalogue, class)
     } else if let Some(program) = game.program() {
         let starters = files::contents(&program.folder.join(STARTERS)).unwrap_or_default();
         let starter = starters.iter().rfind(|path| path.is_dir());
@@ -160,7 +160,7 @@ fn entries(args: &Args, game: &dyn GameKind, settings: &Settings) -> Result<Vec<
 }
 
 fn unchecked(bot: &str, failure: &GameFailure) -> Findings {
-    console::warn(format_args!("{bot} was not checked, as {failure}"));
+    warn!("{bot} was not checked, as {failure}");
     let mut findings = Findings::new(bot, check::STEPS);
     let skipped = Finding::new(check::Verdict::Skipped, "the game failed", None);
     findings.note("legal move", skipped);

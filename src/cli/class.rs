@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::ValueHint;
+use log::{info, warn};
 
-use super::console;
 use crate::class::enrolment;
 use crate::class::grading::rounds::Changes;
 use crate::class::grading::{Gradebook, feedback, gradescope, rubric, scoreboard, upload};
@@ -105,7 +105,7 @@ impl FeedbackFlags {
 
     /// Makes the changes that the run keeps, and compares it with the earlier round.
     pub fn apply(&self, run: &mut RunFile, results: &[GameResult]) -> Result<Option<Changes>> {
-        enrolment::refresh(run, self.update_students, console::warn)?;
+        enrolment::refresh(run, self.update_students)?;
         if let Some(title) = &self.title {
             run.class.title = Some(cells::one_line(title, 200)).filter(|it| !it.is_empty());
         }
@@ -118,19 +118,19 @@ impl FeedbackFlags {
         let mut changes = None;
         if !run.class.since.is_empty() && (self.has_pages() || self.since.is_some()) {
             let earlier = PathBuf::from(&run.class.since);
-            let found = Changes::since(&earlier, run, results, console::warn);
+            let found = Changes::since(&earlier, run, results);
             changes =
                 Some(found.context("cannot compare the rounds (--since '' leaves that out)")?);
             if !self.has_pages() {
-                console::warn("the changes are shown only on the pages of --per-bot and --public");
+                warn!("the changes are shown only on the pages of --per-bot and --public");
             }
         }
         if self.has_pages() {
             for name in run.generators.iter().map(|each| &each.name) {
                 if name.contains(['/', '\\']) {
-                    console::warn(format_args!(
+                    warn!(
                         "students can read the path in the generator `{name}`: to hide it, play with --generator LABEL=GENERATOR"
-                    ));
+                    );
                 }
             }
             let baselines = run.baselines();
@@ -153,27 +153,26 @@ impl FeedbackFlags {
         if let (Some(export), Some(grade)) = (&self.fill, &self.column) {
             let (comment, id) = (self.comment_column.as_deref(), self.id_column.as_deref());
             let columns = upload::Columns { grade, comment, id };
-            let filled = upload::fill(class, folder, export, &columns, console::warn)?;
+            let filled = upload::fill(class, folder, export, &columns)?;
             let (grades, path) = (count(filled, "grade"), folder.path().join(upload::FILE));
-            console::note(format_args!("Wrote {grades} to {}", path.display()));
+            info!("Wrote {grades} to {}", path.display());
         }
         if let Some(out) = &self.per_bot {
             let options = feedback::Options {
                 uses_download_names: self.download_names,
                 changes,
-                warn: console::warn,
             };
             feedback::write(out, class, &options)?;
             let out = out.display();
-            console::note(format_args!("Wrote each entrant's feedback under {out}"));
+            info!("Wrote each entrant's feedback under {out}");
             if class.summary.run.class.hides_deals {
-                console::note("It has no seeds or logs: --hide-deals=false adds them");
+                info!("It has no seeds or logs: --hide-deals=false adds them");
             }
         }
         if let Some(path) = &self.public {
             let page = scoreboard::page(&class.summary, changes);
             save_output(path, "Your feedback gives your alias.", &page)?;
-            console::note(format_args!("Wrote the scoreboard to {}", path.display()));
+            info!("Wrote the scoreboard to {}", path.display());
         }
         Ok(())
     }

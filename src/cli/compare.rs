@@ -3,6 +3,7 @@
 use anyhow::Result;
 use clap::ValueHint;
 use clap::builder::RangedU64ValueParser;
+use log::info;
 
 use super::console::{self, Progress};
 use super::series::{self, SeriesFlags};
@@ -95,21 +96,21 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
 }
 
 fn play(args: &Args, request: Request, plan: ComparisonPlan) -> Result<Verdict> {
-    let mut run = Run::open(request, &mut Supervisor::start(None)?, console::notify)?;
+    let mut run = Run::open(request, &mut Supervisor::start(None)?)?;
     let mut contest = Contest::new(&run, plan)?;
     let (folder, [a, b]) = (run.runner.folder.path().to_owned(), &contest.plan.bots);
-    console::note(format_args!(
+    info!(
         "{}: {b} (B) against {a} (A), on up to {}, into {}",
         run.runner.game.title(),
         count(contest.plan.deals, "deal"),
         folder.display()
-    ));
+    );
     let mean_test = contest.comparison.test(Measure::Mean);
     if let Some(test) = mean_test.filter(|_| contest.plan.goal.by == Measure::Mean) {
-        console::note(format_args!(
+        info!(
             "within the scores that these rules allow, a mean lead of 10 takes about {} seeds to prove",
             test.seeds_to_prove(10.0)
-        ));
+        );
     }
 
     let mut progress = Progress::new(contest.fixtures.len());

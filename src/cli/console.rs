@@ -1,23 +1,24 @@
 //! All that the commands print. Results go to stdout; progress, warnings and errors to stderr.
 
-use std::collections::HashMap;
-use std::fmt::Display;
+use std::collections::{BTreeSet, HashMap};
+
 use std::io::{self, IsTerminal, Write};
 use std::ops::ControlFlow;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
+use log::{Level, LevelFilter, Log, Metadata, Record, info};
 use serde::Serialize;
 
 use crate::process;
 use crate::records::GameResult;
 use crate::reports::faults;
 use crate::text;
-use crate::tournament::{GameRunner, Notice, Played};
+use crate::tournament::{GameRunner, Played};
 
 const ERROR: Style = AnsiColor::Red.on_default().bold();
 const WARNING: Style = AnsiColor::Yellow.on_default().bold();
@@ -75,15 +76,31 @@ fn to_stderr(text: &str) {
     let _ = write_styled(io::stderr(), text);
 }
 
-pub fn note(message: impl Display) {
-    to_stderr(&format!("{}\n", text::printable(&message.to_string())));
+/// Prints what every layer logs: notes as they are, and each warning once.
+struct Logger(Mutex<BTreeSet<String>>);
+
+impl Log for Logger {
+    fn enabled(&self, about: &Metadata) -> bool {
+        about.target().starts_with("tilejudge")
+    }
+
+    fn log(&self, record: &Record) {
+        let line = text::printable(&format!("{}\n", record.args())).into_owned();
+        match record.level() {
+            _ if !self.enabled(record.metadata()) => {}
+            Level::Info => to_stderr(&line),
+            _ if !self.0.lock().unwrap().insert(line.clone()) => {}
+            _ => to_stderr(&format!("{WARNING}warning:{WARNING:#} {line}")),
+        }
+    }
+
+    fn flush(&self) {}
 }
 
-pub fn warn(message: impl Display) {
-    to_stderr(&format!(
-        "{WARNING}warning:{WARNING:#} {}\n",
-        text::printable(&message.to_string())
-    ));
+pub fn start_logging() {
+    static LOGGER: Logger = Logger(Mutex::new(BTreeSet::new()));
+    log::set_logger(&LOGGER).expect("there is no other logger");
+    log::set_max_level(LevelFilter::Info);
 }
 
 pub fn error(error: &anyhow::Error) {
@@ -96,13 +113,6 @@ pub fn error(error: &anyhow::Error) {
 /// Prints text that is safe already, such as a fault's explanation.
 pub fn bad_verdict(text: &str) {
     to_stderr(&format!("{ERROR}error:{ERROR:#} {text}"));
-}
-
-pub fn notify(notice: Notice) {
-    match notice {
-        Notice::Building(label) => note(format_args!("building {label}")),
-        Notice::Warning(message) => warn(message),
-    }
 }
 
 /// Shows a piece of a bot's stderr. A character that is split between two pieces is lost.
@@ -145,9 +155,9 @@ impl Progress {
                     faults::explain(&runner.run, runner.folder.path(), &played.result, fault);
                 (self.bar).suspend(|| to_stderr(&format!("{WARNING}fault:{WARNING:#} {text}\n")));
             } else if *count == 2 {
-                let more =
-                    format!("{bot} has more faults ({reason}); results.csv lists them all\n");
-                self.bar.suspend(|| note(more));
+                self.bar.suspend(|| {
+                    info!("{bot} has more faults ({reason}); results.csv lists them all\n")
+                });
             }
             let faults = text::count(self.faults.values().sum(), "fault");
             self.bar.set_message(format!("({faults})"));
@@ -165,10 +175,7 @@ impl Progress {
             self.bar.set_prefix(format!("- {record}"));
         } else if deals > shown && (deals >= 2 * shown || at.elapsed() >= Duration::from_secs(5)) {
             self.shown = (deals, Instant::now());
-            note(format_args!(
-                "after {}: {record}",
-                text::count(deals, "deal")
-            ));
+            info!("after {}: {record}", text::count(deals, "deal"));
         }
     }
 }

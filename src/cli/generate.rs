@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use clap::ValueHint;
+use log::info;
 use serde_json::json;
 
 use super::options::{self, GameFlags};
@@ -63,13 +64,12 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
 fn generate(game: &dyn GameKind, args: &Args) -> Result<()> {
     let name = args.generator.as_deref().unwrap_or(game.generators()[0]);
     let settings = args.flags.settings(game, Settings::default())?;
-    let (source, _) =
-        tournament::open_source(game, name, &settings, args.flags.build(), console::notify)?;
+    let (source, _) = tournament::open_source(game, name, &settings, args.flags.build())?;
     let seed = args
         .seed
         .map_or_else(|| deals::draw_seed(play::PICKED_SEED_BOUND), Ok)?;
     if args.seed.is_none() {
-        console::note(format_args!("seed {seed}"));
+        info!("seed {seed}");
     }
     let items = source.tokens(seed, args.count)?;
 

@@ -1,6 +1,7 @@
 //! `tilejudge history`, and the flags that keep a version for it.
 
 use anyhow::{Result, bail};
+use log::warn;
 use serde::Serialize;
 
 use super::{Verdict, console, options};
@@ -97,7 +98,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let page = match kept.is_empty() {
         true => None,
         false => write_page(&*kind, &history)
-            .inspect_err(|error| console::warn(format_args!("{error:#}")))
+            .inspect_err(|error| warn!("{error:#}"))
             .ok(),
     };
     if args.json {

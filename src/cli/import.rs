@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::ValueHint;
+use log::warn;
 use serde_json::json;
 
 use super::{Verdict, console};
@@ -77,9 +78,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         choices: &args.attempt,
     })?;
     for stray in &imported.strays {
-        console::warn(format_args!(
-            "passed over {stray}, which has no student's name on it"
-        ));
+        warn!("passed over {stray}, which has no student's name on it");
     }
     if args.json {
         let rows = Vec::from_iter(imported.entrants.iter().flat_map(json_rows));

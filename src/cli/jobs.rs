@@ -1,8 +1,8 @@
 //! How many games the machine has room for at once.
 
 use anyhow::{Result, bail};
+use log::warn;
 
-use super::console;
 use crate::process;
 use crate::records::Settings;
 use crate::text;
@@ -20,10 +20,10 @@ pub fn fitted(mut jobs: usize, settings: &Settings) -> Result<usize> {
             "too few file descriptors to play a game: raise the limit on open files with `ulimit -n 64`"
         );
     } else if jobs > room {
-        console::warn(format_args!(
+        warn!(
             "the limit on open files (`ulimit -n`) allows {}",
             text::count(room, "job")
-        ));
+        );
         jobs = room;
     }
     let cap = if settings.is_isolated() {
@@ -39,11 +39,11 @@ pub fn fitted(mut jobs: usize, settings: &Settings) -> Result<usize> {
         } else {
             ""
         };
-        console::warn(format_args!(
+        warn!(
             "the limit on processes (`ulimit -u`, or the container's) allows {} with {cap} for each bot: \
              for more jobs, raise it{advice}",
             text::count(room, "job")
-        ));
+        );
         jobs = room;
     }
     Ok(jobs)

@@ -26,6 +26,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use log::info;
 
 use crate::process::{self, Interrupted};
 
@@ -105,6 +106,7 @@ fn command() -> clap::Command {
 /// Runs the `tilejudge` command.
 pub fn main() -> ExitCode {
     process::run_as_supervisor();
+    console::start_logging();
     let args: Vec<OsString> = std::env::args_os().collect();
     let outcome = if args.get(1).is_some_and(|command| command == "bot") {
         // A bot starts for every game, so it does not pay for the other commands.
@@ -117,7 +119,7 @@ pub fn main() -> ExitCode {
         Ok(Verdict::Bad) => 1,
         Ok(Verdict::BadInput) => 2,
         Err(error) if error.is::<Interrupted>() => {
-            console::note(format_args!("{error}"));
+            info!("{error}");
             Interrupted::EXIT_CODE
         }
         Err(error) => {

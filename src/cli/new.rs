@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::ValueHint;
+use log::warn;
 
 use super::{Verdict, console, options};
 use crate::entrants::kits::Language;
@@ -36,10 +37,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let game = command_line::quote(game);
     let kit = lang.kit();
     if let Some(tool) = kit.tools.iter().find(|tool| find_program(tool).is_none()) {
-        console::warn(format_args!(
-            "`{tool}` is not on the PATH: this bot needs {}",
-            kit.needs
-        ));
+        warn!("`{tool}` is not on the PATH: this bot needs {}", kit.needs);
     }
     // With ./ in front, a folder is not taken for a built-in bot of the same name.
     let path = command_line::portable_path(&Path::new(".").join(dir));

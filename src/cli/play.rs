@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use clap::ValueHint;
+use log::{info, warn};
 use serde::Serialize;
 
 use super::options::{self, GameFlags, RunFlags};
@@ -87,7 +88,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         // A game that Ctrl-C ended has been saved, and the exit status says how it ended.
         check_interrupt()?;
         if server.has_page_open() {
-            console::note("serving the page until you close it or press Ctrl-C");
+            info!("serving the page until you close it or press Ctrl-C");
         }
         let Some(again) = live::serve_finished(server, rival) else {
             return Ok(verdict);
@@ -150,11 +151,11 @@ fn play_round(
         earlier: None,
     };
     let mut job = Job::start(request.run.pin.then_some(0))?;
-    let mut run = Run::open(request, &mut job.supervisor, console::notify)?;
+    let mut run = Run::open(request, &mut job.supervisor)?;
     let transcript = args.transcript.as_deref().map(open_transcript);
     let mut transcript = transcript.transpose()?;
     if args.seed.is_none() {
-        console::note(format_args!("seed {}", round.seed));
+        info!("seed {}", round.seed);
     }
     if let Some(program) = game.program().filter(|_| args.show_stderr) {
         program.show_stderr(console::echo);
@@ -172,18 +173,18 @@ fn play_round(
         None => runner.play(&mut job, fixture, position, supervision, &mut [])?,
         Some(page) if args.human => {
             rival = Some(Rival::new(runner.header(fixture), runner.begin(fixture)?));
-            console::note(format_args!("play at {}", page.server.address()));
+            info!("play at {}", page.server.address());
             let mut person = Person::new(page.server, game);
             let (outcome, log) = runner.referee(fixture, position, &mut person, &mut [page])?;
             let times = [person.wall_time, Duration::ZERO];
             (runner.save(fixture, &outcome, log, &[], times)?, outcome)
         }
         Some(page) => {
-            console::note(format_args!(
+            info!(
                 "watch at {}\nthe game starts when you open that page, or in {} s",
                 page.server.address(),
                 live::WAIT_FOR_PAGE.as_secs()
-            ));
+            );
             live::wait_for_page(page.server)?;
             runner.play(&mut job, fixture, position, supervision, &mut [page])?
         }
@@ -221,7 +222,7 @@ fn play_round(
 fn without_limits(given: Settings) -> Settings {
     for (setting, value, _) in given.differences(&Settings::default()) {
         if setting != Setting::Rules && value != "off" {
-            console::warn(format_args!("{setting} does not apply to --human"));
+            warn!("{setting} does not apply to --human");
         }
     }
     Settings {

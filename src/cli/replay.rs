@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
+use log::warn;
 use serde::Serialize;
 
 use super::options::{self, GameFlags};
@@ -99,7 +100,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
             ));
         }
         let missing = tournament::missing_games(run, results)?;
-        missing.iter().for_each(console::warn);
+        missing.iter().for_each(|games| warn!("{games}"));
         for result in results {
             match &*result.log {
                 "" => tally.without_log += 1,
@@ -175,9 +176,9 @@ fn rerun_all(
             Some(bot) => bot,
             None => {
                 let entry = Entry::parse(spec, &bot::catalogue(game, &settings))?;
-                let (build, notify) = (flags.build(), console::notify);
+                let build = flags.build();
                 bot.insert(tournament::build_one(
-                    game, entry, &settings, build, supervisor, notify,
+                    game, entry, &settings, build, supervisor,
                 )?)
             }
         };

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::ValueHint;
 use clap::builder::RangedU64ValueParser;
+use log::warn;
 use serde::Serialize;
 
 use super::class::{FeedbackFlags, RubricFlag};
@@ -72,9 +73,9 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
             // A run that is still being played, or is read-only, can still be looked at.
             // Feedback cannot be written, as its aliases would not be saved.
             Err(error) if !args.feedback.are_given() => {
-                console::warn(format_args!(
+                warn!(
                     "the run's settings, report.html and standings.csv are left as they are: {error:#}"
-                ));
+                );
                 args.rubric.apply_to_played(&mut run)?;
                 let class = Gradebook::new(Summary::new(path, &run, &results)?)?;
                 return print(&class, args.json, worst).map(|()| Verdict::Good);
@@ -121,7 +122,7 @@ pub fn conclude<'a>(
     print(&class, json, worst)?;
     // The table of grades has these below it.
     if json || worst.is_some() || finished.run.class.rubric.is_none() {
-        class.warnings().iter().for_each(console::warn);
+        class.warnings().iter().for_each(|line| warn!("{line}"));
     }
     crate::process::check_interrupt()?;
     Ok(class)
@@ -145,15 +146,15 @@ fn print(class: &Gradebook, json: bool, worst: WorstDeals) -> Result<()> {
     let summary @ Summary { folder, run, .. } = &class.summary;
     let (results, standings) = (summary.results, &summary.standings);
     let missing = tournament::missing_games(run, results)?;
-    missing.iter().for_each(console::warn);
+    missing.iter().for_each(|games| warn!("{games}"));
     let mut rowless = Vec::from_iter(run.bots.iter().map(|bot| bot.label.clone()));
     rowless.retain(|label| summary.games_of(label).is_empty());
     if !rowless.is_empty() && class.rows.is_empty() {
         let rowless = text::some_of(&rowless, 10, ", ");
-        console::warn(format_args!("no game, and so no row: {rowless}"));
+        warn!("no game, and so no row: {rowless}");
     }
-    let warn = |error: &anyhow::Error| console::warn(format_args!("{error:#}"));
-    let worst = worst.map(|(count, bot)| Worst::find(summary, bot, count, warn));
+
+    let worst = worst.map(|(count, bot)| Worst::find(summary, bot, count));
     let worst = worst.transpose()?;
     if json {
         let body = Json {

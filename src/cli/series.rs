@@ -4,8 +4,8 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
+use super::Verdict;
 use super::options::{DealFlags, GameFlags, RunFlags};
-use super::{Verdict, console};
 use crate::deals::SeedSpec;
 use crate::process::{Interrupted, OutOfMemory};
 use crate::records::{Command, GeneratorRecord};
@@ -42,7 +42,7 @@ impl SeriesFlags {
         earlier: Option<EarlierRun>,
     ) -> Result<Request> {
         let (deals, old) = (&self.deals, earlier.as_ref().map(|earlier| &earlier.run));
-        let game = tournament::open_game(entered.game, earlier.as_ref(), console::notify)?;
+        let game = tournament::open_game(entered.game, earlier.as_ref())?;
         let suite = deals.suite(&*game)?;
         let mut base = self.game.defaults(is_class);
         base.rules = suite.map_or(base.rules, |suite| suite.rules.into());

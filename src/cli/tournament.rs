@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use clap::ValueHint;
+use log::info;
 
 use super::class::{GradescopeFlag, RubricFlag};
-use super::console::{self, Progress};
+use super::console::Progress;
 use super::history::TagFlags;
 use super::options::{self, RankFlags};
 use super::series::{self, SeriesFlags};
@@ -84,17 +85,17 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let version = args.tag.keep(&mut request.bots, earlier, &catalogue)?;
 
     let seeds = count(request.seeds.as_slice().len(), "seed");
-    let mut run = Run::open(request, &mut Supervisor::start(None)?, console::notify)?;
+    let mut run = Run::open(request, &mut Supervisor::start(None)?)?;
     version.confirm();
     let (fixtures, folder) = (run.fixtures(), run.runner.folder.path().to_owned());
-    console::note(format_args!(
+    info!(
         "{}: {} on {} and {seeds}; {} to play, into {}",
         game.title(),
         count(run.runner.entrants.len(), "bot"),
         count(run.runner.sources.len(), "generator"),
         count(fixtures.len(), "game"),
         folder.display()
-    ));
+    );
 
     let mut progress = Progress::new(fixtures.len());
     let mut played = run.play(fixtures, |runner, played| progress.show(runner, played));
@@ -102,7 +103,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     let mut finished = run.close();
     if let (Ok(()), Ok(finished)) = (&played, &mut finished) {
         let build = args.flags.game.build();
-        played = starter_games::record(&game, finished, &catalogue, build, console::warn);
+        played = starter_games::record(&game, finished, &catalogue, build);
     }
     let is_complete = played.is_ok();
     series::conclude(Command::Tournament, &folder, played, || {
@@ -215,14 +216,11 @@ fn enter_bots(args: &Args, request: &mut Request, catalogue: &Catalogue) -> Resu
     let class = &mut request.run.class;
     // A student who is played again takes the class's present name, team and late mark.
     class.imports.retain(|label, _| !args.redo.contains(label));
-    request.bots.extend(enrolment::submissions(
-        &present,
-        catalogue,
-        class,
-        console::warn,
-    )?);
-    request.drop_and_redo(&args.drop, console::note)?;
-    enrolment::check_each_once(&request.bots, &request.run, &old_bots, console::warn)?;
+    request
+        .bots
+        .extend(enrolment::submissions(&present, catalogue, class)?);
+    request.drop_and_redo(&args.drop)?;
+    enrolment::check_each_once(&request.bots, &request.run, &old_bots)?;
     let entered = HashSet::<&String>::from_iter(request.bots.iter().map(|bot| &bot.record.label));
     copied.retain(|bot| {
         !entered.contains(&bot.label) && !request.run.class.dropped.contains(&bot.label)

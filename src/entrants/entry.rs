@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
+use log::warn;
 
 use super::building::{BuildFailure, Built};
 use super::copies::Listing;
@@ -21,8 +22,6 @@ pub struct Entry {
     /// `Err` for a human player, for a submission that cannot run, and for a bot of a resumed run
     /// until its copy is checked out.
     pub recipe: Result<Recipe, BuildFailure>,
-    /// What its user should know of how it was understood.
-    pub notice: Option<String>,
 }
 
 /// A bot that is ready to play, or to fail every game.
@@ -35,12 +34,10 @@ impl Entry {
     /// Reads `[LABEL=]BOT`.
     pub fn parse(spec: &str, catalogue: &Catalogue) -> Result<Self> {
         let (label, command) = spec::split_label(spec)?;
-        let (command, mut notice) = spec::unambiguous(command, catalogue);
+        let command = spec::unambiguous(command, catalogue);
         let recipe = match versions::split_tag(&command) {
-            Some((tag, args)) => Version::open(catalogue.game, tag).and_then(|version| {
-                notice = version.warning();
-                version.restore(args, catalogue)
-            }),
+            Some((tag, args)) => Version::open(catalogue.game, tag)
+                .and_then(|version| version.restore(args, catalogue)),
             None => spec::resolve(&command, catalogue),
         };
         let recipe = recipe.with_context(|| match label {
@@ -48,10 +45,7 @@ impl Entry {
             None => format!("cannot run the bot `{spec}`"),
         })?;
         let label = label.map_or_else(|| spec::tidy_label(&recipe.name), Into::into);
-        Ok(Self {
-            notice,
-            ..Self::new(label, &command, false, Ok(recipe))
-        })
+        Ok(Self::new(label, &command, false, Ok(recipe)))
     }
 
     /// Enters a bot whose copy the resumed run has.
@@ -60,7 +54,6 @@ impl Entry {
         Self {
             record: record.clone(),
             recipe: Err(failure),
-            notice: None,
         }
     }
 
@@ -100,9 +93,7 @@ impl Entry {
         entry.record.label.clone_from(label);
         entry.record.submission = record.submission;
         if versions::tag_of(command).is_some_and(|tag| tag != label) {
-            entry.notice.get_or_insert(format!(
-                "`{label}` is the kept version {command}, so later edits to it do not count"
-            ));
+            warn!("`{label}` is the kept version {command}, so later edits to it do not count");
         }
         Ok(entry)
     }
@@ -122,7 +113,6 @@ impl Entry {
                 fingerprint: Fingerprint::default(),
             },
             recipe,
-            notice: None,
         }
     }
 
@@ -189,13 +179,21 @@ impl Entry {
         }
     }
 
-    /// For an isolated bot whose manifest, command or links lead to a file that it will not be shown.
-    pub fn warning_of_unseen_files(&self, settings: &Settings) -> Option<String> {
-        if !settings.sandbox || self.record.submission {
-            return None;
-        }
-        let recipe = self.recipe.as_ref().ok()?;
-        let folder = recipe.folder.as_ref()?;
+    /// For a sandboxed bot whose manifest, command or links lead to a file that it will not be shown.
+    pub fn warn_of_unseen_files(&self, settings: &Settings) {
+        let is_watched = settings.sandbox && !self.record.submission;
+        let (
+            true,
+            Ok(
+                recipe @ Recipe {
+                    folder: Some(folder),
+                    ..
+                },
+            ),
+        ) = (is_watched, &self.recipe)
+        else {
+            return;
+        };
         let entries = Listing::of(folder).entries.into_values();
         let mut used = Vec::from_iter(entries.map(|entry| entry.into_path()));
         used.extend(recipe.pinned_files(settings).into_values());
@@ -211,13 +209,15 @@ impl Entry {
         let shown = Vec::from_iter(shown.iter().flat_map(process::canonicalize));
         let unseen = used.iter().flat_map(process::canonicalize).find(|path| {
             !installations::is_system(path) && !shown.iter().any(|it| path.starts_with(it))
-        })?;
-        Some(format!(
-            "`{}` seems to use {}, but a sandboxed bot sees only its own folder: \
+        });
+        if let Some(unseen) = unseen {
+            warn!(
+                "`{}` seems to use {}, but a sandboxed bot sees only its own folder: \
              copy that there, or list it in {EXTRA_PATHS}",
-            self.record.label,
-            unseen.display()
-        ))
+                self.record.label,
+                unseen.display()
+            );
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 use std::path::{Path, is_separator};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use log::warn;
 use sha2::{Digest, Sha256};
 
 use super::files;
@@ -94,38 +95,36 @@ pub fn built_in(command: &str) -> Option<&'static BuiltIn> {
 }
 
 /// A command as a run records it: a built-in's bare name only if no bot of the user's has that name.
-/// Also gives a notice if the name could mean either.
-pub fn unambiguous(command: &str, catalogue: &Catalogue) -> (String, Option<String>) {
-    let command = &*command_line::portable(command);
+/// It warns if the name could mean either.
+pub fn unambiguous(command: &str, catalogue: &Catalogue) -> String {
+    let command = command_line::portable(command);
     let bare = command.trim_start().strip_prefix(BUILT_IN_PREFIX);
-    let Some(BuiltIn { name, .. }) = built_in(bare.unwrap_or(command)) else {
-        return (command.into(), None);
+    let Some(BuiltIn { name, .. }) = built_in(bare.unwrap_or(&command)) else {
+        return command;
     };
     let path = Path::new(name);
     let is_own = path.join(MANIFEST).exists()
         || path.exists() && recipes::for_path(path, &[], catalogue.game).is_ok();
     match (bare, is_own) {
-        (Some(bare), false) => (bare.into(), None),
-        (Some(_), true) => (command.into(), None),
+        (Some(bare), false) => bare.into(),
+        (Some(_), true) => command,
         (None, false) => {
-            let files = glob::glob(&format!("{name}.*")).into_iter().flatten();
-            let script = files.flatten().find(|file| files::is_source(file));
-            let own = if path.exists() {
-                Some(path)
-            } else {
-                script.as_deref()
-            };
-            let advice = format!("`{name}` is the built-in bot; for your own, write");
-            (
-                command.into(),
-                own.map(|own| format!("{advice} ./{}", own.display())),
-            )
+            let mut files = glob::glob(&format!("{name}.*"))
+                .into_iter()
+                .flatten()
+                .flatten();
+            let script = files.find(|file| files::is_source(file));
+            if let Some(own) = path.exists().then_some(path).or(script.as_deref()) {
+                let own = own.display();
+                warn!("`{name}` is the built-in bot; for your own, write ./{own}");
+            }
+            command
         }
         (None, true) => {
-            let notice = format!(
+            warn!(
                 "`{name}` is your own ./{name}; for the built-in bot, write {BUILT_IN_PREFIX}{name}"
             );
-            (format!("./{}", command.trim_start()), Some(notice))
+            format!("./{}", command.trim_start())
         }
     }
 }

@@ -36,4 +36,4 @@ pub use output::Echo;
 pub use rename::rename;
 pub use sandbox::{Sandbox, SandboxOptions, SandboxPaths};
 pub use shortage::{check_disk, check_shortage, check_writable, is_shortage, mentions_shortage};
-pub use supervisor::{SpawnError, Supervisor, cores, take_limit_warnings};
+pub use supervisor::{SpawnError, Supervisor, cores};

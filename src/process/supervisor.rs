@@ -1,7 +1,7 @@
 //! Starts a job's children.
 
 use std::io;
-use std::sync::{LazyLock, Mutex};
+use std::sync::{LazyLock, Once};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -37,18 +37,12 @@ pub fn cores() -> usize {
     *CORES
 }
 
-/// Settled before the first supervisor starts, as it passes the limits on to its children.
-static LIMIT_WARNINGS: LazyLock<Mutex<Vec<String>>> = LazyLock::new(|| os::settle_limits().into());
-
-/// The limits of the user's shell that may hurt a sound bot. Each is given once.
-pub fn take_limit_warnings() -> Vec<String> {
-    std::mem::take(&mut LIMIT_WARNINGS.lock().unwrap())
-}
-
 impl Supervisor {
     /// With `pin_as_job`, the calling thread and the children share that job's core.
     pub fn start(pin_as_job: Option<usize>) -> Result<Self> {
-        LazyLock::force(&LIMIT_WARNINGS);
+        // A supervisor passes the limits on to its children.
+        static LIMITS: Once = Once::new();
+        LIMITS.call_once(os::settle_limits);
         if let Some(job) = pin_as_job {
             // A pinned thread would count only its own core.
             cores();

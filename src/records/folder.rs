@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail};
+use log::warn;
 
 use super::{Command, GameResult, ResultsWriter, RunFile, results, save, write_atomically};
 
@@ -28,8 +29,6 @@ const OUR_NAMES: &[&str] = &[
 pub struct RunFolder {
     path: PathBuf,
     lock: File,
-    /// Set if the file system has no locks, so that other processes are not kept out.
-    lock_error: Option<io::Error>,
 }
 
 impl RunFolder {
@@ -86,26 +85,20 @@ impl RunFolder {
         let lock = fs::create_dir_all(path)
             .and_then(|()| options.open(path.join(LOCK)))
             .with_context(|| format!("cannot write to {shown}"))?;
-        let lock_error = match lock.try_lock() {
+        match lock.try_lock() {
             Err(TryLockError::WouldBlock) => bail!(
                 "another tilejudge process is writing {shown}: wait for it, or choose another --out"
             ),
             // Some cluster file systems have no locks.
-            Err(TryLockError::Error(error)) => Some(error),
-            Ok(()) => None,
-        };
+            Err(TryLockError::Error(error)) => warn!(
+                "cannot lock {shown} ({error}): see that no other tilejudge writes there meanwhile"
+            ),
+            Ok(()) => {}
+        }
         Ok(Self {
             path: path.to_owned(),
             lock,
-            lock_error,
         })
-    }
-
-    pub fn warning(&self) -> Option<String> {
-        let (shown, error) = (self.path.display(), self.lock_error.as_ref()?);
-        Some(format!(
-            "cannot lock {shown} ({error}): see that no other tilejudge writes there meanwhile"
-        ))
     }
 
     /// Fails if the folder has been moved or deleted, so that the run is never split between two.
@@ -121,12 +114,8 @@ impl RunFolder {
     }
 
     /// Call this often while a run plays. It sends the results to the disk once a second,
-    /// and if someone has saved over them, puts them back and gives a warning.
-    pub fn sync_results(
-        &self,
-        writer: &mut ResultsWriter,
-        results: &[GameResult],
-    ) -> Result<Option<String>> {
+    /// and if someone has saved over them, puts them back with a warning.
+    pub fn sync_results(&self, writer: &mut ResultsWriter, results: &[GameResult]) -> Result<()> {
         self.check_in_place()?;
         if writer.sync_when_due()? {
             // Also sync `run.json` and the folder's entries, on the systems that allow it.

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use log::warn;
 
 use super::added_columns::{AddedColumns, Key};
 use super::cells::{guard, guard_value};
@@ -120,10 +121,10 @@ impl ResultsWriter {
 
     /// If someone has saved over the file, writes every row again with their added columns, and warns.
     /// Only the length is compared, so an overwrite of the same length is noticed after the next row.
-    pub(super) fn restore(&mut self, results: &[GameResult]) -> Result<Option<String>> {
+    pub(super) fn restore(&mut self, results: &[GameResult]) -> Result<()> {
         let path = self.path.clone();
         if path.metadata().is_ok_and(|file| file.len() == self.length) {
-            return Ok(None);
+            return Ok(());
         }
         // An editor that saves in place empties the file first. To replace it then would lose the save.
         if path.metadata().is_ok_and(|file| file.len() == 0) {
@@ -137,9 +138,10 @@ impl ResultsWriter {
             let _ = std::fs::copy(&path, copy);
         }
         self.rewrite(results)?;
-        Ok(Some(format!(
+        warn!(
             "{} was saved over during the run: its rows are restored, and added columns are kept",
             path.display()
-        )))
+        );
+        Ok(())
     }
 }

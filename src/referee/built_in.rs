@@ -4,6 +4,7 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
+use log::warn;
 use serde_json::{Map, Value};
 
 use super::game::{DealSource, Differs, GameKind, InProcessBot, Position, Preview, Row};
@@ -54,15 +55,10 @@ impl<G: FullGame> GameKind for BuiltInGame<G> {
         G::SUITES
     }
 
-    fn open_generator(
-        &self,
-        name: &str,
-        program: Option<Program>,
-        warn: &mut dyn FnMut(String),
-    ) -> Result<Box<dyn DealSource>> {
+    fn open_generator(&self, name: &str, program: Option<Program>) -> Result<Box<dyn DealSource>> {
         Ok(Box::new(match program {
             Some(program) => Source::<G>::from_program(name, program),
-            None => Source::open(name, warn)?,
+            None => Source::open(name, |warning| warn!("{warning}"))?,
         }))
     }
 

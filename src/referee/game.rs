@@ -34,12 +34,7 @@ pub trait GameKind: Send + Sync {
     }
     fn suites(&self) -> &'static [Suite];
     /// Opens a named generator, a list or a mix, or else takes `program` under that name.
-    fn open_generator(
-        &self,
-        name: &str,
-        program: Option<Program>,
-        warn: &mut dyn FnMut(String),
-    ) -> Result<Box<dyn DealSource>>;
+    fn open_generator(&self, name: &str, program: Option<Program>) -> Result<Box<dyn DealSource>>;
     /// A position with no deal. It can be drawn, and it names the facts.
     fn blank(&self, rules: &str) -> Result<Box<dyn Position>>;
     /// The first position of a log's game.

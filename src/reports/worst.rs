@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use anyhow::Result;
+use log::warn;
 use serde::Serialize;
 
 use super::Summary;
@@ -52,12 +53,7 @@ type Best<'a> = (String, &'a GameResult, &'a Path);
 impl Worst {
     /// For each bot, or `only` the one with this label or `@TAG`, the `count` deals on which it is
     /// furthest below the best game of any bot in the run or any kept version.
-    pub fn find(
-        summary: &Summary<'_>,
-        only: Option<&str>,
-        count: usize,
-        warn: impl Fn(&anyhow::Error),
-    ) -> Result<Self> {
+    pub fn find(summary: &Summary<'_>, only: Option<&str>, count: usize) -> Result<Self> {
         let (run, results) = (summary.run, summary.results);
         let mut bots = Vec::from_iter(summary.standings.rows.iter().map(|row| &*row.bot));
         if let Some(name) = only {
@@ -97,7 +93,7 @@ impl Worst {
         let is_played = |line: &str| line.parse().is_ok_and(|seed| played.contains(&seed));
         let saved = records::check_replaceable(&path, |old| old.lines().all(is_played))
             .and_then(|()| records::save(&path, lines))
-            .inspect_err(warn);
+            .inspect_err(|error| warn!("{error:#}"));
         let seeds_file = saved.is_ok().then(|| portable_path(&path));
         let records = run.bots.iter().filter(|bot| bots.contains(&&*bot.label));
         let specs = records.map(bot_flag).collect();

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
+use log::info;
 
-use super::Notice;
 use crate::entrants::copies::Listing;
 use crate::entrants::{BuildOptions, Builder, Built, Entrant, Entry, files};
 use crate::process::{self, OutOfMemory, Supervisor};
@@ -80,14 +80,11 @@ pub fn build_all(
     jobs: usize,
     builder: &Builder,
     supervisor: &mut Supervisor,
-    notify: fn(Notice),
 ) -> Result<Vec<Entrant>> {
     let build = |supervisor: &mut Supervisor, bot: Entry| {
-        let unseen = bot.warning_of_unseen_files(&builder.settings);
-        (bot.notice.iter().cloned().chain(unseen))
-            .for_each(|warning| notify(Notice::Warning(warning)));
+        bot.warn_of_unseen_files(&builder.settings);
         if needs_build(&bot, builder.options) {
-            notify(Notice::Building(bot.record.label.clone()));
+            info!("building {}", bot.record.label);
         }
         let must_build = bot.recipe.is_ok() && !bot.record.submission;
         let built = match bot.recipe {
@@ -154,17 +151,14 @@ pub fn build_apart(
     settings: &Settings,
     options: BuildOptions,
     supervisor: &mut Supervisor,
-    notify: fn(Notice),
 ) -> Result<Vec<Entrant>> {
-    let mut builder = Builder::new(settings, options, supervisor, |text| {
-        notify(Notice::Warning(text))
-    })?;
+    let mut builder = Builder::new(settings, options, supervisor)?;
     let submissions = bots.iter().filter(|bot| bot.record.submission);
     let classes = submissions.filter_map(|bot| Path::new(&bot.record.command).parent());
     let mut secrets = Vec::from_iter(classes.map(PathBuf::from));
     secrets.dedup();
     hide(&mut builder, game, &bots, secrets)?;
-    build_all(bots, process::cores(), &builder, supervisor, notify)
+    build_all(bots, process::cores(), &builder, supervisor)
 }
 
 /// [`build_apart`] for one bot, whose failure to build is an error.
@@ -174,9 +168,8 @@ pub fn build_one(
     settings: &Settings,
     options: BuildOptions,
     supervisor: &mut Supervisor,
-    notify: fn(Notice),
 ) -> Result<Built> {
-    let mut entrants = build_apart(game, vec![bot], settings, options, supervisor, notify)?;
+    let mut entrants = build_apart(game, vec![bot], settings, options, supervisor)?;
     let Entrant { label, built } = entrants.remove(0);
     built.map_err(|failure| failure.into_error(&label))
 }

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
+use log::warn;
 
 use super::draft::{Draft, GAME};
-use super::{EarlierRun, Notice, Request};
+use super::{EarlierRun, Request};
 use crate::entrants::copies::{self, Age, Copier, Hashes, Listing, Snapshot};
 use crate::entrants::{Entry, MANIFEST, Recipe, files};
 use crate::process::{self, command_line};
@@ -18,11 +19,7 @@ use crate::text;
 /// Opens the game that `GAME` names, or that of the run being resumed.
 ///
 /// A resume plays the run's copy. Only a run whose game has failed takes the original again.
-pub fn open_game(
-    entered: Option<&str>,
-    earlier: Option<&EarlierRun>,
-    notify: fn(Notice),
-) -> Result<Arc<dyn GameKind>> {
+pub fn open_game(entered: Option<&str>, earlier: Option<&EarlierRun>) -> Result<Arc<dyn GameKind>> {
     let name = entered.or(earlier.map(|earlier| earlier.run.game_argument()));
     let name = name.context("name the game: pentocity, pipedream, or a game's folder")?;
     let original = referee::open(name);
@@ -51,9 +48,7 @@ pub fn open_game(
             (false, false) => "is gone".into(),
         };
         let run = earlier.path().display();
-        notify(Notice::Warning(format!(
-            "{run} plays its own copy of the game, and {name} {difference}"
-        )));
+        warn!("{run} plays its own copy of the game, and {name} {difference}");
     }
     Ok(Arc::new(ProgramGame::open(&stored)?))
 }

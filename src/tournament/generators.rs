@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, bail};
+use log::{info, warn};
 
+use super::Request;
 use super::pins::{Pins, RunPins};
-use super::{Notice, Request};
 use crate::deals::{self, Program};
 use crate::entrants::recipes::{self, java};
 use crate::entrants::{BuildOptions, Builder};
@@ -17,18 +18,19 @@ use crate::referee::{DealSource, GameKind};
 pub(super) fn open_all(
     request: &mut Request,
     all_pins: &mut RunPins,
-    notify: fn(Notice),
 ) -> Result<BTreeMap<String, Box<dyn DealSource>>> {
     let (game, run) = (&*request.game, &mut request.run);
     let mut sources = BTreeMap::new();
     // Results are read back without the spaces round a cell.
     for spec in BTreeSet::from_iter(request.generators.iter().map(|spec| spec.trim())) {
-        let (source, pins) = open_source(game, spec, &run.settings, request.build, notify)?;
+        let (source, pins) = open_source(game, spec, &run.settings, request.build)?;
         let (label, command) = deals::split_label(spec);
         let is_program = !game.generators().contains(&command) && !deals::is_file(command);
         if is_program && run.settings.run_as.is_some() && !run.settings.sandbox && run.jobs > 1 {
             run.jobs = 1;
-            notify(Notice::Warning("playing one game at a time, as a running bot could read the seed on a generator's command line".into()));
+            warn!(
+                "playing one game at a time, as a running bot could read the seed on a generator's command line"
+            );
         }
         let name = label.unwrap_or(source.name()).to_owned();
         run.generators.push(GeneratorRecord {
@@ -50,7 +52,6 @@ pub fn open_source(
     name: &str,
     settings: &Settings,
     build: BuildOptions,
-    notify: fn(Notice),
 ) -> Result<(Box<dyn DealSource>, Pins)> {
     if name.contains(crate::text::is_unsafe) {
         bail!("the generator `{name}` has a control character in its name");
@@ -63,12 +64,11 @@ pub fn open_source(
     if !game.generators().contains(&name)
         && let Some(sequencer) = java::CourseClass::find_generator(name.as_ref(), game.name())?
     {
-        notify(Notice::Building(name.into()));
+        info!("building {name}");
         return open_sequencer(game, name, sequencer, settings, build);
     }
     let Some(command) = name.strip_prefix(deals::PROGRAM_PREFIX) else {
-        let source =
-            game.open_generator(name, None, &mut |warning| notify(Notice::Warning(warning)))?;
+        let source = game.open_generator(name, None)?;
         let pins = deals::is_file(name).then(|| Pins::of_path(name.as_ref()));
         return Ok((source, pins.unwrap_or_default()));
     };
@@ -77,7 +77,7 @@ pub fn open_source(
         .with_context(|| format!("cannot run the generator `{name}`"))?;
     let pins = Pins::of(&recipe, settings);
     Ok((
-        game.open_generator(name, Some(Program::new(recipe.run, settings)), &mut drop)?,
+        game.open_generator(name, Some(Program::new(recipe.run, settings)))?,
         pins,
     ))
 }
@@ -97,12 +97,12 @@ fn open_sequencer(
         run_as: None,
         ..settings.clone()
     };
-    let builder = Builder::new(&own, build, supervisor, drop)?;
+    let builder = Builder::new(&own, build, supervisor)?;
     let built = builder.build(recipe, supervisor)?;
     let built = built.map_err(|failure| failure.into_error(name))?;
     let program = Program::new(built.launch()?, settings).holding(built);
     // The slash is how a log tells it from a built-in generator.
     let prefix = if name.contains('/') { "" } else { "./" };
-    let source = game.open_generator(&format!("{prefix}{name}"), Some(program), &mut drop)?;
+    let source = game.open_generator(&format!("{prefix}{name}"), Some(program))?;
     Ok((source, pins))
 }

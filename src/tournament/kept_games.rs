@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result};
+use log::warn;
 
 use super::merge;
 use crate::entrants::versions::{self, Version};
@@ -115,7 +116,6 @@ pub(super) fn keep(
     run: &RunFile,
     results: &[GameResult],
     just_played: &[GameResult],
-    warn: impl Fn(String),
 ) -> Result<()> {
     for bot in &run.bots {
         let Some(kept) = KeptGames::of_bot(run, bot)? else {
@@ -142,20 +142,20 @@ pub(super) fn keep(
         if let Some((then, now)) = differing.next() {
             records::save(&note, deal(now))?;
             let (deals, then) = (text::count(1 + differing.count(), "deal"), outcome(then));
-            warn(format!(
+            warn!(
                 "{} no longer repeats its record on {deals}: on {}, it scored {then}, and now {}. \
                  Its record is unchanged, and gets none of this run's games. It may read a file \
                  outside its folder, or play by the clock or by chance",
                 bot.command,
                 deal(now),
                 outcome(now),
-            ));
+            );
         } else if let Some(known) = kept.differing_deal().filter(is_unsettled) {
-            warn(format!(
+            warn!(
                 "{} no longer repeats its record, so this run may not be of the bot that was kept. \
                  Its record gets no games until it plays {known} as it first did",
                 bot.command
-            ));
+            );
         } else if !own.is_empty() {
             let _ = fs::remove_file(note);
             let run = RunFile {

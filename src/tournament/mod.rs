@@ -25,6 +25,7 @@ use std::ops::ControlFlow;
 use std::sync::Mutex;
 
 use anyhow::{Result, ensure};
+use log::warn;
 
 pub use audit::{missing_games, read_run, seeds_of};
 pub use building::{build_apart, build_one};
@@ -57,12 +58,6 @@ const FAILURES_SHOWN: usize = 5;
 #[error("{} left unscored, as the game failed. That is no bot's loss: mend the game, and resume", crate::text::count(*.0, "game"))]
 pub struct Unscored(usize);
 
-/// Something to tell the user while a run gets ready.
-pub enum Notice {
-    Building(String),
-    Warning(String),
-}
-
 /// A run that is being played.
 pub struct Run {
     pub runner: GameRunner,
@@ -72,7 +67,6 @@ pub struct Run {
     resumed: usize,
     writer: ResultsWriter,
     pins: RunPins,
-    notify: fn(Notice),
     _leftovers: Option<Leftovers>,
 }
 
@@ -100,7 +94,6 @@ impl Run {
         mut on_game: impl FnMut(&GameRunner, &Played) -> ControlFlow<()>,
     ) -> Result<()> {
         let (runner, run) = (&self.runner, &self.runner.run);
-        let warn = |warning| (self.notify)(Notice::Warning(warning));
         if run.settings.reuse || run.settings.sandbox {
             job::order_for_reuse(&mut fixtures);
         }
@@ -111,10 +104,10 @@ impl Run {
         let may_start =
             |fixture: &Fixture| !out_of_memory.lock().unwrap().contains_key(&fixture.bot);
         let receive = |finished| {
-            let warning = runner
+            runner
                 .folder
                 .sync_results(&mut self.writer, &self.results)?;
-            warning.into_iter().for_each(warn);
+
             let mut flow = ControlFlow::Continue(());
             match finished {
                 Some(Attempt::Played(played)) => {
@@ -125,7 +118,7 @@ impl Run {
                 Some(Attempt::GameFailed(warning)) => {
                     unscored += 1;
                     if unscored <= FAILURES_SHOWN {
-                        warn(warning);
+                        warn!("{warning}");
                     }
                 }
                 Some(Attempt::OutOfMemory(bot, error)) if run.command == Command::Tournament => {
@@ -163,9 +156,8 @@ impl Run {
     /// Puts the results in an order that does not depend on the jobs, and saves what the bots wrote.
     pub fn close(mut self) -> Result<Finished> {
         let (folder, mut run, mut results) = (self.runner.folder, self.runner.run, self.results);
-        let warn = |warning| (self.notify)(Notice::Warning(warning));
-        let warning = folder.sync_results(&mut self.writer, &results)?;
-        warning.into_iter().for_each(warn);
+        folder.sync_results(&mut self.writer, &results)?;
+
         // A single game is never resumed, and is not worth a wait for the disk.
         if run.command != Command::Play {
             let mut just_played = Vec::new();
@@ -178,17 +170,16 @@ impl Run {
             }
             results.sort_unstable_by(|left, right| left.key().cmp(&right.key()));
             self.writer.rewrite(&results)?;
-            self.pins.warn_of_modified(warn);
+            self.pins.modified().iter().for_each(|line| warn!("{line}"));
             if let Err(error) = bot_copies::save_written(folder.path(), &run, &self.runner.entrants)
             {
-                warn(format!("{error:#}"));
+                warn!("{error:#}");
             }
             run.games = Some(results.len());
             folder.write_run_file(&run)?;
             // The run itself is whole, so its reports are still written.
-            if let Err(error) = kept_games::keep(folder.path(), &run, &results, &just_played, warn)
-            {
-                warn(format!("{error:#}"));
+            if let Err(error) = kept_games::keep(folder.path(), &run, &results, &just_played) {
+                warn!("{error:#}");
             }
         }
         Ok(Finished {

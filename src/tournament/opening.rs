@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
+use log::warn;
 
 use super::draft::{self, Draft};
 use super::pins::RunPins;
 use super::plan::MAX_GAMES;
-use super::{EarlierRun, GameRunner, Notice, Request, Run};
+use super::{EarlierRun, GameRunner, Request, Run};
 use super::{bot_copies, building, game_copy, generators, student_generators};
 use crate::entrants::{self, Builder, copies::Leftovers};
 use crate::process::Supervisor;
@@ -15,16 +16,11 @@ use crate::records::{Command, RunFolder};
 
 impl Run {
     /// `supervisor` runs whatever needs no worker of its own.
-    pub fn open(
-        mut request: Request,
-        supervisor: &mut Supervisor,
-        notify: fn(Notice),
-    ) -> Result<Self> {
-        let warn = |text| notify(Notice::Warning(text));
+    pub fn open(mut request: Request, supervisor: &mut Supervisor) -> Result<Self> {
         check_out_is_free(&request)?;
         entrants::check_labels(&request.bots)?;
         request.bots.sort_by_key(|bot| bot.record.label.clone());
-        let mut builder = Builder::new(&request.run.settings, request.build, supervisor, warn)?;
+        let mut builder = Builder::new(&request.run.settings, request.build, supervisor)?;
 
         // One game cannot be resumed or merged, so it takes no copies.
         let usual = Path::new("results").join(request.game.name());
@@ -38,10 +34,10 @@ impl Run {
         game_copy::enter(&mut request, draft.as_ref())?;
         request.secrets.extend(request.out.clone());
         let mut pins = RunPins::default();
-        let mut sources = generators::open_all(&mut request, &mut pins, notify)?;
+        let mut sources = generators::open_all(&mut request, &mut pins)?;
         if let Some(draft) = &draft {
             request.secrets.push(draft.path().into());
-            student_generators::deal(&mut request, draft, supervisor, warn)?;
+            student_generators::deal(&mut request, draft, supervisor)?;
             check_plan(&mut request)?;
             bot_copies::enter_all(&mut request, draft, &mut pins)?;
         }
@@ -57,15 +53,18 @@ impl Run {
         run.seeds = seeds.to_string();
         run.bots = bots.iter().map(|bot| bot.record.clone()).collect();
         if let Some(earlier) = &earlier {
-            earlier.reconcile(&mut run, &mut pins, warn)?;
+            earlier.reconcile(&mut run, &mut pins)?;
         }
         pins.record(&mut run);
         building::hide(&mut builder, &*game, &bots, request.secrets)?;
-        let entrants = building::build_all(bots, run.jobs, &builder, supervisor, notify)?;
+        let entrants = building::build_all(bots, run.jobs, &builder, supervisor)?;
         building::check_toolchains(&entrants)?;
         if draft.is_some() {
-            let is_resumed = earlier.is_some();
-            pins.warn_of_modified(|text| is_resumed.then_some(text).into_iter().for_each(warn));
+            let modified = pins.modified();
+            modified
+                .iter()
+                .filter(|_| earlier.is_some())
+                .for_each(|line| warn!("{line}"));
         }
 
         let (folder, results, writer) = match (earlier, request.out) {
@@ -86,13 +85,10 @@ impl Run {
             bot_copies::restore_written(folder.path(), &run, &entrants)?;
             for student in student_generators::of_run(&run) {
                 let deals = student.command.as_deref().unwrap_or_default();
-                sources.insert(
-                    student.name.clone(),
-                    game.open_generator(deals, None, &mut drop)?,
-                );
+                sources.insert(student.name.clone(), game.open_generator(deals, None)?);
             }
         }
-        folder.warning().into_iter().for_each(warn);
+
         builder.hide(Vec::new(), &[folder.path().into()])?;
         Ok(Self {
             runner: GameRunner {
@@ -107,7 +103,6 @@ impl Run {
             results,
             writer,
             pins,
-            notify,
             _leftovers: leftovers,
         })
     }

@@ -160,9 +160,9 @@ impl RunPins {
         pins.map_or(Ok(()), |pins| pins.check("generator", generator))
     }
 
-    /// Warns of the unpinned files beside scripts that have changed since the last call.
+    /// A line for each script's folder in which unpinned files have changed since the last call.
     /// The first call can go only by their dates.
-    pub fn warn_of_modified(&mut self, warn: impl Fn(String)) {
+    pub fn modified(&mut self) -> Vec<String> {
         let (mut folders, mut pinned) = (BTreeMap::new(), HashSet::new());
         for pins in self.bots.values().chain(self.generators.values()) {
             let paths = pins.files.values().map(|(path, _)| path);
@@ -174,6 +174,7 @@ impl RunPins {
                 *earliest = since.min(*earliest);
             }
         }
+        let mut lines = Vec::new();
         for (folder, since) in folders {
             let mut searched = 0;
             let listing = Listing::with(folder, false, |path| {
@@ -193,11 +194,11 @@ impl RunPins {
             });
             if !names.is_empty() {
                 let (folder, names) = (folder.display(), text::some_of(&names, 20, ", "));
-                warn(format!(
-                    "modified in {folder} since the run began: {names}. If a script there reads one, its results mix two versions"
-                ));
+                lines.push(format!(
+                    "modified in {folder} since the run began: {names}. If a script there reads one, its results mix two versions"));
             }
         }
+        lines
     }
 }
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
+use log::info;
 
 use super::{EarlierRun, student_generators};
 use crate::deals::{self, Seeds};
@@ -95,7 +96,7 @@ impl Request {
     }
 
     /// Applies `--drop`, and the resumed run's `--redo`, to the bots and generators that are entered.
-    pub fn drop_and_redo(&mut self, drop: &[String], note: fn(String)) -> Result<()> {
+    pub fn drop_and_redo(&mut self, drop: &[String]) -> Result<()> {
         let mut entered = BTreeSet::from_iter(self.bots.iter().map(|bot| bot.record.label.clone()));
         entered.extend(
             self.generator_names()?
@@ -132,9 +133,7 @@ impl Request {
             dropped.insert(label);
         }
         for label in entered.intersection(dropped).map(|label| quote(label)) {
-            note(format!(
-                "{label} is dropped; --redo {label} enters it again"
-            ));
+            info!("{label} is dropped; --redo {label} enters it again");
         }
         self.bots.retain(|bot| !dropped.contains(&bot.record.label));
         self.generators

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Result, bail};
+use log::warn;
 
 use super::draft::GAME;
 use super::pins::RunPins;
@@ -115,12 +116,7 @@ impl EarlierRun {
 
     /// Refuses every change that would make old and new results unfit to stand together.
     /// Warns of bots that play the run's copy, and whose originals differ.
-    pub(super) fn reconcile(
-        &self,
-        run: &mut RunFile,
-        pins: &mut RunPins,
-        warn: impl Fn(String),
-    ) -> Result<()> {
+    pub(super) fn reconcile(&self, run: &mut RunFile, pins: &mut RunPins) -> Result<()> {
         let saved = fs::metadata(self.path().join("run.json")).and_then(|file| file.modified());
         let saved = saved.unwrap_or(SystemTime::now());
         let mut refused = self.changed_settings(run);
@@ -185,9 +181,9 @@ impl EarlierRun {
             );
         } else if !outdated.is_empty() {
             let list = outdated.join("\n  - ");
-            warn(format!(
+            warn!(
                 "{path} plays its own copy of each bot, and the originals now differ:\n  - {list}{remedy}"
-            ));
+            );
         }
         Ok(())
     }

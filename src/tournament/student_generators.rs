@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use log::warn;
 
 use super::Request;
 use super::draft::{DEALS, Draft};
@@ -79,12 +80,7 @@ struct Task {
 }
 
 /// Adds the students' generators to the run, and puts in the draft the deals that the run lacks.
-pub fn deal(
-    request: &mut Request,
-    draft: &Draft,
-    supervisor: &mut Supervisor,
-    warn: impl Fn(String),
-) -> Result<()> {
+pub fn deal(request: &mut Request, draft: &Draft, supervisor: &mut Supervisor) -> Result<()> {
     let mut paths = list(request)?;
     let earlier = request.earlier.as_ref();
     for known in earlier.iter().flat_map(|earlier| of_run(&earlier.run)) {
@@ -120,7 +116,7 @@ pub fn deal(
             if !seeds.is_empty() {
                 bail!("{problem}, so it cannot deal more seeds: {advice}");
             }
-            warn(format!("{problem}, and its old deals stand: {advice}"));
+            warn!("{problem}, and its old deals stand: {advice}");
         }
         let record = known.clone();
         match seeds.is_empty() {
@@ -133,7 +129,7 @@ pub fn deal(
         }
     }
     if !tasks.is_empty() {
-        records.extend(deal_all(request, tasks, draft, supervisor, warn)?);
+        records.extend(deal_all(request, tasks, draft, supervisor)?);
     }
     request.run.generators.extend(records);
     Ok(())
@@ -145,11 +141,10 @@ fn deal_all(
     tasks: Vec<Task>,
     draft: &Draft,
     supervisor: &mut Supervisor,
-    warn: impl Fn(String),
 ) -> Result<Vec<GeneratorRecord>> {
     let settings = &request.run.settings;
     let count = request.game.longest_deal(&settings.rules)?;
-    let mut builder = Builder::new(settings, request.build, supervisor, drop)?;
+    let mut builder = Builder::new(settings, request.build, supervisor)?;
     let secrets = [&request.secrets[..], &["results".into()]].concat();
     let copier = Copier::new(settings, &secrets, None)?;
     let paths = tasks.iter().map(|task| task.path.clone());
@@ -196,9 +191,7 @@ fn deal_all(
                 "the generator `{name}` ({path}) now fails: {problem}\nMend it, or add --drop {flag}"
             );
         }
-        warn(format!(
-            "the generator `{name}` ({path}) is left out: {problem}"
-        ));
+        warn!("the generator `{name}` ({path}) is left out: {problem}");
         let _ = std::fs::remove_dir_all(deals_folder(draft.path(), name));
     }
     Ok(records)
@@ -214,7 +207,7 @@ fn open(
 ) -> Result<Box<dyn DealSource>> {
     let (game, file) = (&request.game, recipes::generator_file(path)?);
     if file.is_file() && deals::is_file(&file.to_string_lossy()) && !file.ends_with("bot.toml") {
-        return game.open_generator(&command_line::portable_path(&file), None, &mut drop);
+        return game.open_generator(&command_line::portable_path(&file), None);
     }
     let read = |path: &Path| recipes::for_generator(path, game.name());
     let mut recipe = read(path)?;
@@ -225,7 +218,7 @@ fn open(
     }
     let built = builder.build(recipe, supervisor)??;
     let program = Program::new(built.launch()?, &request.run.settings).holding(built);
-    game.open_generator(&command_line::portable_path(path), Some(program), &mut drop)
+    game.open_generator(&command_line::portable_path(path), Some(program))
 }
 
 /// A generator's failure in one line. If the machine is to blame, gives the error back.

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use askama::Template;
+use log::warn;
 
 use super::folders::{self, BUILD_OUTPUT, GAMES, MARK, PAGE, RESULTS};
 use super::grade::Grade;
@@ -29,7 +30,6 @@ pub struct Options<'a> {
     /// Name each folder as the course system's download did.
     pub uses_download_names: bool,
     pub changes: Option<&'a Changes>,
-    pub warn: fn(String),
 }
 
 /// One entrant's feedback. As a template, it is the page.
@@ -106,11 +106,11 @@ pub fn write(out: &Path, class: &Gradebook, options: &Options) -> Result<()> {
     }
     let title = scoreboard::title(summary, "feedback");
     let (baselines, spread) = (run.baselines(), Spread::of(&summary.standings));
-    for (bot, home) in folders::prepare(out, run, options.uses_download_names, options.warn)? {
+    for (bot, home) in folders::prepare(out, run, options.uses_download_names)? {
         process::check_interrupt()?;
         let rows = &rows_of[&*bot.label];
         let Some(standing) = &rows[0].standing else {
-            (options.warn)(format!("{} has no game, and so no feedback", bot.label));
+            warn!("{} has no game, and so no feedback", bot.label);
             folders::remove(&home)?;
             continue;
         };
@@ -179,11 +179,10 @@ impl<'a> Feedback<'a> {
             return Ok(game);
         }
         let warn = |error: &anyhow::Error| {
-            let lack = format!(
-                "the feedback of {} lacks a game's log or replay",
+            warn!(
+                "the feedback of {} lacks a game's log or replay: {error:#}",
                 result.bot
             );
-            (self.options.warn)(format!("{lack}: {error:#}"));
         };
         let Ok(log) = read_log(self.folder, result).inspect_err(warn) else {
             return Ok(game);

@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use log::warn;
 
 use crate::entrants::files;
 use crate::records::{self, BotRecord, RunFile};
@@ -23,7 +24,6 @@ pub fn prepare<'a>(
     out: &Path,
     run: &'a RunFile,
     uses_download_names: bool,
-    warn: fn(String),
 ) -> Result<Vec<(&'a BotRecord, PathBuf)>> {
     let download_name = |label: &str| {
         let name = &run.class.students.get(label)?.download_folder;
@@ -55,9 +55,7 @@ pub fn prepare<'a>(
             "the download had no folder for each student, as Moodle's has: leave out --download-names"
         );
         let unnamed = unnamed.join(", ");
-        warn(format!(
-            "the download had no folder for these, so theirs have their labels: {unnamed}"
-        ));
+        warn!("the download had no folder for these, so theirs have their labels: {unnamed}");
     }
     let dropped = run.class.dropped.iter().map(String::as_str);
     for label in dropped.chain(baselines) {

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
+use log::warn;
 
 use super::figure;
 use crate::records::{GameResult, RunFile};
@@ -22,12 +23,7 @@ pub struct Changes {
 
 impl Changes {
     /// Also gives each entrant of `run` the alias that it had in the earlier round.
-    pub fn since(
-        folder: &Path,
-        run: &mut RunFile,
-        results: &[GameResult],
-        warn: fn(String),
-    ) -> Result<Self> {
+    pub fn since(folder: &Path, run: &mut RunFile, results: &[GameResult]) -> Result<Self> {
         let (old, old_results) = tournament::read_run(folder)?;
         let shown = folder.display();
         let (game, rules) = (&run.game, &run.settings.rules);
@@ -56,9 +52,11 @@ impl Changes {
             "--since {shown} has no entrant that played a generator of this run in both, so nothing can be compared"
         );
         if changes.shared_deals == 0 {
-            warn("the two rounds share no deal, so only ranks are compared: to compare scores, give both the same --seeds".into());
+            warn!(
+                "the two rounds share no deal, so only ranks are compared: to compare scores, give both the same --seeds"
+            );
         }
-        warnings(&old, run, &labels).into_iter().for_each(warn);
+        warn_of_differences(&old, run, &labels);
         Ok(changes)
     }
 
@@ -121,15 +119,15 @@ impl Changes {
 }
 
 /// What else differs between the rounds, and who has sent nothing new.
-fn warnings(old: &RunFile, run: &RunFile, labels: &HashMap<&str, String>) -> Vec<String> {
+fn warn_of_differences(old: &RunFile, run: &RunFile, labels: &HashMap<&str, String>) {
     let had =
-        |what: &str| format!("the earlier round had {what}, which may account for some changes");
-    let mut lines = Vec::new();
+        |what: &str| warn!("the earlier round had {what}, which may account for some changes");
+
     for (setting, ..) in old.settings.differences(&run.settings) {
-        lines.push(had(&old.settings.describe(setting)));
+        had(&old.settings.describe(setting));
     }
     if old.game_conflict(run).is_some() {
-        lines.push(had("another version of the game"));
+        had("another version of the game");
     }
     let mut unchanged = Vec::new();
     for (then, now) in labels {
@@ -141,11 +139,8 @@ fn warnings(old: &RunFile, run: &RunFile, labels: &HashMap<&str, String>) -> Vec
     if !unchanged.is_empty() {
         unchanged.sort();
         let named = text::some_of(&unchanged, 20, ", ");
-        lines.push(format!(
-            "these have sent no new work since the earlier round: {named}"
-        ));
+        warn!("these have sent no new work since the earlier round: {named}");
     }
-    lines
 }
 
 /// Today's label for each label of `old`. Students are known by label and name, or else by their ids.

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use log::warn;
 use sha2::{Digest, Sha256};
 
 use super::export::Export;
@@ -26,13 +27,7 @@ pub struct Columns<'a> {
 }
 
 /// Writes the upload for the export at `path`, and gives the number of grades in it.
-pub fn fill(
-    class: &Gradebook,
-    folder: &RunFolder,
-    path: &Path,
-    names: &Columns,
-    warn: fn(String),
-) -> Result<usize> {
+pub fn fill(class: &Gradebook, folder: &RunFolder, path: &Path, names: &Columns) -> Result<usize> {
     let has_rubric = class.summary.run.class.rubric.is_some();
     ensure!(has_rubric, "--fill needs grades: give --rubric too");
     let mut export = Export::read(path, names.grade)?;
@@ -99,7 +94,7 @@ pub fn fill(
     }
     let name = |those: Vec<String>, what: &str| {
         if !those.is_empty() {
-            warn(format!("{what}: {}", those.join("; ")));
+            warn!("{what}: {}", those.join("; "));
         }
     };
     filled -= excused.len().min(filled);

@@ -82,9 +82,8 @@ impl Builder {
         settings: &Settings,
         options: BuildOptions,
         supervisor: &mut Supervisor,
-        warn: impl Fn(String),
     ) -> Result<Self> {
-        let environment = BotEnvironment::new(settings, supervisor, warn)?;
+        let environment = BotEnvironment::new(settings, supervisor)?;
         Ok(Self {
             environment: Arc::new(environment.into()),
             options,

@@ -41,17 +41,12 @@ impl Prepared {
 }
 
 impl BotEnvironment {
-    pub fn new(
-        settings: &Settings,
-        supervisor: &mut Supervisor,
-        warn: impl Fn(String),
-    ) -> Result<Self> {
-        process::take_limit_warnings().into_iter().for_each(&warn);
+    pub fn new(settings: &Settings, supervisor: &mut Supervisor) -> Result<Self> {
         let user = settings.run_as.as_deref().map(User::find).transpose()?;
-        let variables = Variables::new(settings, user, &warn)?;
+        let variables = Variables::new(settings, user)?;
         let mut sandbox = None;
         if settings.is_isolated() {
-            let toolchains = || sandbox_paths::toolchains(&variables, user, supervisor, warn);
+            let toolchains = || sandbox_paths::toolchains(&variables, user, supervisor);
             let options = SandboxOptions {
                 toolchains: settings.sandbox.then(toolchains),
                 home: installations::home(),

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use log::warn;
+
 use crate::entrants::copies::Listing;
 use crate::entrants::files::{self, LeftOut};
 use crate::entrants::recipes::{Build, Recipe};
@@ -18,7 +20,6 @@ pub fn toolchains(
     variables: &Variables,
     user: Option<User>,
     supervisor: &mut Supervisor,
-    warn: impl Fn(String),
 ) -> Vec<PathBuf> {
     let named = variables.search_paths();
     let mut libraries = python::module_folders(supervisor).unwrap_or_default();
@@ -27,15 +28,15 @@ pub fn toolchains(
     for (name, path) in named.iter().filter(|(name, _)| *name != "PATH") {
         let shown = path.display();
         if !path.exists() {
-            warn(format!(
+            warn!(
                 "{name} names {shown}, which the sandbox does not look for from each bot's folder: \
                  give its whole path"
-            ));
+            );
         } else if !paths.contains(path) {
-            warn(format!(
+            warn!(
                 "{name} names {shown}, which the sandbox hides as it holds your own files: \
                  move the libraries to a folder of their own, or list it in {EXTRA_PATHS}"
-            ));
+            );
         }
     }
     if let Some(user) = user {

@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use log::warn;
 use tempfile::TempDir;
 
 use super::installations::{self, PATH_VARIABLES};
@@ -73,7 +74,7 @@ pub struct Variables {
 }
 
 impl Variables {
-    pub fn new(settings: &Settings, user: Option<User>, warn: impl Fn(String)) -> Result<Self> {
+    pub fn new(settings: &Settings, user: Option<User>) -> Result<Self> {
         let is_isolated = settings.is_isolated();
         let mut defaults = Vec::new();
         let mut set = |name: &str, value: OsString| defaults.push((name.into(), value));
@@ -121,9 +122,7 @@ impl Variables {
             } else if let Some(value) = env::var_os(text) {
                 given.push((text.into(), value));
             } else {
-                warn(format!(
-                    "the variable {text} is not set, so it cannot be passed on"
-                ));
+                warn!("the variable {text} is not set, so it cannot be passed on");
             }
         }
         Ok(Self {

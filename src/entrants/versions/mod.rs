@@ -10,6 +10,7 @@ use std::process::Command;
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, anyhow, bail};
+use log::warn;
 use serde::{Deserialize, Serialize};
 
 use super::copies::Listing;
@@ -152,25 +153,18 @@ impl Version {
                 self.referee
             );
         }
+        if let Some(gone) = self.copy.environments.values().find(|path| !path.exists()) {
+            let (tag, gone) = (&self.tag, gone.display());
+            warn!(
+                "@{tag} was kept with the packages in {gone}, which is gone: restore that, or its games may fail"
+            );
+        }
         let args = command_line::split(args)?;
         let mut recipe = self
             .copy
             .restore(&self.folder.join(FILES), &args, catalogue)?;
         recipe.name = [vec![self.tag.clone()], args].concat().join(" ");
         Ok(recipe)
-    }
-
-    /// Says so if installed packages that it was kept with are gone.
-    pub(super) fn warning(&self) -> Option<String> {
-        let gone = self
-            .copy
-            .environments
-            .values()
-            .find(|path| !path.exists())?;
-        let (tag, gone) = (&self.tag, gone.display());
-        Some(format!(
-            "@{tag} was kept with the packages in {gone}, which is gone: restore that, or its games may fail"
-        ))
     }
 }
 

@@ -72,7 +72,7 @@ impl ProgramGame {
     /// The game is its user's own program, so it has none of the bots' limits.
     pub fn build_from(&self, recipe: Recipe, options: BuildOptions) -> Result<()> {
         let supervisor = &mut Supervisor::start(None)?;
-        let builder = Builder::new(&Settings::default(), options, supervisor, drop)?;
+        let builder = Builder::new(&Settings::default(), options, supervisor)?;
         let built = builder.build(recipe, supervisor)?;
         let executable = Executable {
             built: built.map_err(|failure| failure.into_error(self.name()))?,
@@ -159,12 +159,7 @@ impl GameKind for ProgramGame {
         &[]
     }
 
-    fn open_generator(
-        &self,
-        name: &str,
-        _: Option<Program>,
-        _: &mut dyn FnMut(String),
-    ) -> Result<Box<dyn DealSource>> {
+    fn open_generator(&self, name: &str, _: Option<Program>) -> Result<Box<dyn DealSource>> {
         Ok(Box::new(NamedGenerator {
             game: self.clone(),
             name: name.into(),

@@ -1,5 +1,6 @@
 //! The limits of `ulimit`, which children inherit from the user's shell.
 
+use log::warn;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 /// The stack that every bot gets. macOS allows 16 KiB less than 64 MiB.
@@ -19,20 +20,20 @@ pub fn max_jobs(is_sandboxed: bool) -> usize {
     jobs.try_into().unwrap_or(usize::MAX)
 }
 
-/// Sets the size of the stack for later children, and describes each limit that may still hurt one.
-pub fn settle_limits() -> Vec<String> {
+/// Sets the size of the stack for later children, and warns of each limit that may still hurt one.
+pub fn settle_limits() {
     let set_stack = |current, maximum| setrlimit(Resource::Stack, Rlimit { current, maximum });
-    let mut warnings = Vec::new();
+
     let hard = getrlimit(Resource::Stack).maximum;
     if set_stack(Some(STACK_BYTES), hard.map(|hard| hard.max(STACK_BYTES))).is_err()
         && let Some(hard) = hard
     {
         let _ = set_stack(Some(hard), Some(hard));
-        warnings.push(format!(
+        warn!(
             "bots get {} KiB of stack and not 64 MiB, so deep recursion may crash: \
              raise the hard limit, which `ulimit -H -s` shows",
             hard >> 10
-        ));
+        );
     }
     for (resource, flag, what) in [
         (Resource::As, 'v', "address space"),
@@ -40,11 +41,10 @@ pub fn settle_limits() -> Vec<String> {
         (Resource::Fsize, 'f', "the size of a file"),
     ] {
         if getrlimit(resource).current.unwrap_or(u64::MAX) < 1 << 40 {
-            warnings.push(format!(
+            warn!(
                 "bots inherit this shell's limit on {what}, so a sound one may crash: \
                  lift it with `ulimit -{flag} unlimited`"
-            ));
+            );
         }
     }
-    warnings
 }

@@ -67,9 +67,7 @@ pub fn max_jobs(_is_sandboxed: bool) -> usize {
 }
 
 /// A child inherits no limits here. The size of its stack is fixed when it is linked.
-pub fn settle_limits() -> Vec<String> {
-    Vec::new()
-}
+pub fn settle_limits() {}
 
 /// Whether a file system lacks a call, as a network share may lack a sync.
 pub fn is_unsupported(error: &io::Error) -> bool {
