@@ -1,15 +1,17 @@
-//! Holds logs to the rules, to their run, or to a bot that plays their deals again.
+//! Holds logs to the rules, and to their run.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
+use log::warn;
+use serde::Serialize;
 
-use super::probe::{Probe, Subject, Trial};
-use crate::records::{Ending, GameResult, LogHeader, LogReader, RunFile, Settings};
-use crate::referee::{self, Differs, GameKind, Mismatch, MoveList};
-use crate::reports::faults;
-use crate::text;
-use crate::tournament::FaultReport;
+use crate::records::{self, GameResult, LogHeader, LogReader, RunFile, Settings};
+use crate::referee::{self, GameKind, Mismatch};
+use crate::{text, tournament, workers};
+
+/// Logs go to workers this many at a time, as one takes only microseconds.
+const BATCH: usize = 64;
 
 /// A log, and the run's folder, file and row of results that it must agree with.
 pub struct SavedLog<'a> {
@@ -24,9 +26,86 @@ pub struct Verified {
     pub is_seed_checked: bool,
 }
 
+/// What was found in some logs.
+#[derive(Default, Serialize)]
+pub struct Tally {
+    /// Logs that agree.
+    pub verified: usize,
+    /// Of those, the ones whose deal came from a user's file or program.
+    pub seed_not_checked: usize,
+    /// Games that have a result and no log.
+    pub without_log: usize,
+    pub mismatches: Vec<String>,
+    /// Logs that could not be read.
+    pub damaged: Vec<String>,
+    #[serde(skip)]
+    pub last: String,
+}
+
+/// Gives `check` the logs that `paths` name, each of which is a log or a run, and counts what it finds.
+pub fn tally(
+    paths: &[PathBuf],
+    check: impl FnOnce(&[SavedLog<'_>]) -> Result<Vec<Result<Verified>>>,
+) -> Result<Tally> {
+    let mut runs = Vec::new();
+    for path in paths {
+        runs.push(path.is_dir().then(|| records::read_run(path)).transpose()?);
+    }
+    let (mut logs, mut tally) = (Vec::new(), Tally::default());
+    for (path, run) in paths.iter().zip(&runs) {
+        let Some((run, results)) = run else {
+            let path = path.clone();
+            logs.push(SavedLog { path, row: None });
+            continue;
+        };
+        if let Some(games) = run.games.filter(|&games| games != results.len()) {
+            tally.mismatches.push(format!(
+                "{} is cut or edited: it has {}, but had {games} when the run stopped",
+                path.join("results.csv").display(),
+                text::count(results.len(), "game"),
+            ));
+        }
+        let missing = tournament::missing_games(run, results)?;
+        missing.iter().for_each(|games| warn!("{games}"));
+        for result in results {
+            match &*result.log {
+                "" => tally.without_log += 1,
+                log => logs.push(SavedLog {
+                    path: path.join(log),
+                    row: Some((path, run, result)),
+                }),
+            }
+        }
+    }
+    for finding in check(&logs)? {
+        match finding {
+            Ok(verified) => {
+                tally.verified += 1;
+                tally.seed_not_checked += usize::from(!verified.is_seed_checked);
+                tally.last = verified.summary;
+            }
+            Err(error) if error.is::<Mismatch>() => tally.mismatches.push(error.to_string()),
+            Err(error) => tally.damaged.push(format!("{error:#}")),
+        }
+    }
+    Ok(tally)
+}
+
+/// Judges each log again, on `game` if that is given.
+pub fn verify_all(
+    jobs: usize,
+    game: Option<&dyn GameKind>,
+    logs: &[SavedLog<'_>],
+) -> Result<Vec<Result<Verified>>> {
+    let verify = |(): &mut (), batch: &[SavedLog<'_>]| {
+        Ok(Vec::from_iter(batch.iter().map(|log| log.verify(game))))
+    };
+    let batches = workers::map(jobs, logs.chunks(BATCH).collect(), |_| Ok(()), verify)?;
+    Ok(batches.into_iter().flatten().collect())
+}
+
 impl SavedLog<'_> {
-    /// Judges the log again, on `game` if that is given.
-    pub fn verify(&self, game: Option<&dyn GameKind>) -> Result<Verified> {
+    fn verify(&self, game: Option<&dyn GameKind>) -> Result<Verified> {
         let (summary, outcome) = if let Some((folder, run, row)) = self.row {
             let (header, outcome) = referee::replay_result_on(game, folder, row, &mut [])?;
             if let Some(difference) = difference_from_run(header, run) {
@@ -67,55 +146,4 @@ fn difference_from_run(header: LogHeader, run: &RunFile) -> Option<String> {
     }
     let (setting, in_log, in_run) = logged.differences(&run.settings).remove(0);
     Some(format!("{setting} is {in_log}, but {in_run}"))
-}
-
-/// Has `bot` play a log's deal under `settings`, up to its first move that differs.
-pub fn rerun(
-    game: &dyn GameKind,
-    mut log: LogReader,
-    settings: Settings,
-    mut bot: Subject<'_>,
-) -> Result<Verified> {
-    let mut logged = MoveList::default();
-    let outcome = referee::replay_on(Some(game), &mut log, &mut [&mut logged])?;
-    let (mut position, then) = (outcome.position, outcome.ending);
-    let mut header = log.header().clone();
-    header.settings = settings;
-    position.rewind(&header.settings.rules)?;
-    let mut probe = Probe::new(bot.spawn(&header)?, Trial::Follow(&logged.0));
-    let played = referee::play(&header, position, &mut probe, &mut []);
-
-    let path = log.path().display();
-    if let Some((turn, [then, now])) = probe.difference {
-        bail!(Mismatch(format!(
-            "{path}: turn {turn} is the first difference\n  log: {then}\n  bot: {now}"
-        )));
-    }
-    let logged_end = format!("the log ends with {} ({})", then.status, then.reason);
-    // A deal that comes from the log runs out with it.
-    let has_run_out = played.as_ref().is_err_and(|error| error.is::<Differs>());
-    if has_run_out || probe.moves.len() > logged.0.len() {
-        let turn = then.turns + 1;
-        bail!(Mismatch(format!(
-            "{path}: turn {turn}: {logged_end}, but the bot now plays on"
-        )));
-    }
-    let outcome = played?;
-    let (now, score) = (&outcome.ending, outcome.ending.score);
-    let result = |end: &Ending| (end.status, end.reason.clone(), end.turns, end.score);
-    if result(now) != result(&then) {
-        let difference = match now.status.is_fault() {
-            true => faults::describe("the bot", &FaultReport::new(&outcome, &probe.child.stderr)),
-            false => format!("the bot now scores {score}"),
-        };
-        let (difference, score) = (anstream::adapter::strip_str(&difference), then.score);
-        bail!(Mismatch(format!(
-            "{path}: {logged_end}, on {score}, but {difference}"
-        )));
-    }
-    let moves = text::count(now.turns as usize, "move");
-    Ok(Verified {
-        summary: format!("the bot played the same {moves}, and scored {score}"),
-        is_seed_checked: outcome.position.is_dealt_from_seed(),
-    })
 }

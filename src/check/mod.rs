@@ -1,186 +1,121 @@
-//! Takes a bot through the protocol, and says how to mend whatever it gets wrong.
+//! Checks bots and games that are programs, and says how to mend whatever they get wrong.
 
+mod bot;
 mod findings;
 mod game;
 pub mod logs;
 mod probe;
-
-use std::time::Duration;
+mod rerun;
 
 use anyhow::Result;
+use log::warn;
 
+use bot::Check;
 pub use findings::{Finding, Findings, Verdict};
-pub use game::check_game;
-pub use probe::Subject;
-use probe::{Probe, Trial};
+use probe::Subject;
+pub use rerun::rerun_all;
 
-use crate::entrants::BuildFailure;
-use crate::records::{LogHeader, Status};
-use crate::referee::{self, ChildPlayer, DealSource, IdleBot};
-use crate::text;
+use crate::entrants::{BuildOptions, Entrant, Entry};
+use crate::process::command_line::quote;
+use crate::process::{self, Supervisor};
+use crate::records::{LogHeader, Settings};
+use crate::referee::{GameFailure, GameKind};
+use crate::reports::commands::setting_flags;
+use crate::{text, tournament, workers};
 
-pub const STEPS: &[&str] = &[
-    "start",
-    "flush",
-    "legal move",
-    "field names",
-    "metrics, marks",
-    "unknown field",
-    "unknown message",
-    "end",
-    "second run",
-    "reuse",
-];
-
-/// A slow bot's game is cut short after this much thinking.
-const THINKING_TIME: Duration = Duration::from_secs(10);
-
-/// The findings for a submission that cannot be started at all.
-pub fn unbuilt(bot: &str, failure: &BuildFailure) -> Findings {
-    let mut finding = Finding::new(Verdict::Failed, &failure.message, None);
-    if failure.reason == "build_failed" {
-        finding.evidence = text::ends(&failure.output, 40);
-    }
-    let mut findings = Findings::new(bot, STEPS);
-    findings.note("start", finding);
-    findings
+/// What is checked.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    /// Only the game. A bot just takes it past its start.
+    Game,
+    /// One bot, and the game if that is a program.
+    Bot,
+    Class,
 }
 
-/// One bot on one deal.
-pub struct Check<'a> {
-    pub bot: Subject<'a>,
-    pub source: &'a dyn DealSource,
-    pub header: LogHeader,
-    /// The `play` command that repeats this game.
-    pub again: String,
+pub struct Request<'a> {
+    pub game: &'a dyn GameKind,
+    /// As the user typed it, for the commands that a finding suggests.
+    pub game_argument: &'a str,
+    pub scope: Scope,
+    pub settings: Settings,
+    pub build: BuildOptions,
+    /// If it is not given, a bot plays the first generator, and a game is tried on all.
+    pub generator: Option<&'a str>,
+    pub seed: u64,
 }
 
-/// What one game, or the start of one, showed.
-struct Run {
-    findings: Findings,
-    /// The first failure before `end`.
-    failure: Option<Finding>,
-    moves: Vec<Vec<u8>>,
-    difference: Option<(u32, [String; 2])>,
-    /// The bot's process, if it waits for another game.
-    idle: Option<IdleBot>,
+pub struct Report {
+    pub game: Option<Findings>,
+    pub bots: Vec<Findings>,
+    /// Whether the game's program failed, and so left a bot unchecked.
+    pub has_game_failed: bool,
 }
 
-impl Check<'_> {
-    pub fn findings(mut self) -> Result<Findings> {
-        self.header.settings.reuse = false;
-        let first = self.play(Trial::Plain(THINKING_TIME), None)?;
-        let mut findings = first.findings;
-        findings.name.clone_from(&self.header.bot);
-        if first.failure.is_some() {
-            return Ok(findings);
+impl Request<'_> {
+    pub fn check(&self, bots: Vec<Entry>) -> Result<Report> {
+        let (game, settings, build) = (self.game, &self.settings, self.build);
+        let commands = Vec::from_iter(bots.iter().map(|bot| bot.record.command.clone()));
+        let generator = self.generator.unwrap_or(game.generators()[0]);
+        let supervisor = &mut Supervisor::start(None)?;
+        let (source, _) = tournament::open_source(game, generator, settings, build)?;
+        let entrants = tournament::build_apart(game, bots, settings, build, supervisor)?;
+        let mut of_game = None;
+        if let Some(program) = game.program().filter(|_| self.scope != Scope::Class) {
+            let names = self.generator.map_or(game.generators(), |name| vec![name]);
+            let deals = names.iter().map(|name| self.header(name, "")).collect();
+            let built = entrants.first().and_then(|bot| bot.built.as_ref().ok());
+            let bot = built.map(|built| Subject { supervisor, built });
+            of_game = Some(game::check_game(program, deals, bot)?);
         }
-        findings.note("unknown field", self.unknown_field(findings.ok)?);
-        findings.note("unknown message", self.unknown_message()?);
-        let second_run = self.second_run(&first.moves)?;
-        if second_run.verdict == Verdict::Ok {
-            findings.note("reuse", self.reuse(&first.moves)?);
-        }
-        findings.note("second run", second_run);
-        Ok(findings)
-    }
-
-    /// Plays the header's deal in the `idle` process, or else in a new one.
-    fn play(&mut self, trial: Trial<'_>, idle: Option<IdleBot>) -> Result<Run> {
-        let header = &self.header;
-        let position = self.source.begin(&header.settings.rules, header.seed)?;
-        let child = match idle {
-            Some(idle) => ChildPlayer::reuse(idle, &header.settings),
-            None => self.bot.spawn(header)?,
-        };
-        let mut probe = Probe::new(child, trial);
-        let ending = referee::play(header, position, &mut probe, &mut [])?.ending;
-        let is_failure =
-            |found: &&mut Finding| found.verdict == Verdict::Failed && found.step != "end";
-        let mut failure = probe.findings.steps.iter_mut().find(is_failure);
-        if ending.status == Status::IllegalMove
-            && let Some(Finding { fix: Some(fix), .. }) = &mut failure
-        {
-            *fix += &format!(". To play this game again: {}", self.again);
-        }
-        Ok(Run {
-            failure: failure.cloned(),
-            findings: probe.findings,
-            moves: probe.moves,
-            difference: probe.difference,
-            idle: probe.child.idle,
-        })
-    }
-
-    /// A bad exit counts here only if the plain game `ended_well`.
-    fn unknown_field(&mut self, ended_well: bool) -> Result<Finding> {
-        let run = self.play(Trial::UnknownFields, None)?;
-        let failure = run.findings.with(Verdict::Failed).next();
-        let Some(failure) = failure.filter(|failure| ended_well || failure.step != "end") else {
-            return Ok(Finding::ok("it ignores fields that it does not know"));
-        };
-        let detail = format!("with one more field in each object, {}", failure.detail);
-        let fix = "take the fields that you need by name and ignore the rest: a later referee may add some";
-        Ok(Finding::failed(detail, fix).showing(failure.evidence.clone()))
-    }
-
-    /// Only a warning, as this version of the referee sends no such message.
-    fn unknown_message(&mut self) -> Result<Finding> {
-        Ok(match self.play(Trial::UnknownMessage, None)?.failure {
-            None => Finding::ok("it ignores a type of message that it does not know"),
-            Some(failure) => Finding::warning(
-                format!("after a message of a new type, {}", failure.detail),
-                "skip, without answering, any type but `start`, `turn` and `end`",
-            ),
-        })
-    }
-
-    fn second_run(&mut self, moves: &[Vec<u8>]) -> Result<Finding> {
-        let run = self.play(Trial::Repeat(moves), None)?;
-        if let Some(mut failure) = run.failure {
-            failure.detail.insert_str(0, "this time, ");
-            return Ok(failure);
-        }
-        let Some((turn, both)) = run.difference else {
-            return Ok(Finding::ok("it made the same moves on the same deal"));
-        };
-        let detail = format!("its moves differ between runs, first on turn {turn}");
-        let fix = "this is allowed, but its scores cannot be repeated. Seed random choices with \
-                   `bot_seed` from `start`, and depend on no clock, hash order or saved file";
-        Ok(Finding::warning(detail, fix).showing(both.into()))
-    }
-
-    /// Plays another deal and then the check's own, in one process.
-    fn reuse(mut self, moves: &[Vec<u8>]) -> Result<Finding> {
-        let (seed, other_seed) = (self.header.seed, self.header.seed ^ 1);
-        (self.header.seed, self.header.settings.reuse) = (other_seed, true);
-        let earlier = self.play(Trial::Plain(THINKING_TIME / 2), None)?;
-        if let Some(failure) = earlier.failure {
-            let detail = format!("on seed {other_seed}, {}", failure.detail);
-            return Ok(Finding::new(Verdict::Skipped, detail, None));
-        } else if earlier.idle.is_none() {
-            let detail = "it declines, and gets a new process for each game";
-            return Ok(Finding::ok(detail));
-        }
-
-        self.header.seed = seed;
-        let run = self.play(Trial::Repeat(moves), earlier.idle)?;
-        let mut fix = "before you use --reuse, start each game afresh: on `start`, or on turn 1 in a \
-                       kit, clear what the bot remembers and seed its random choices again";
-        let (detail, evidence) = match (run.difference, run.failure) {
-            (None, None) => return Ok(Finding::ok("it made the same moves after another game")),
-            (Some((turn, both)), _) => (
-                format!("its moves differ, first on turn {turn}"),
-                both.into(),
-            ),
-            (None, Some(failure)) => {
-                if failure.step == "start" {
-                    fix = "a bot that accepts reuse prints nothing after `end`, and waits for the \
-                           next `start`";
+        // Also says whether the game failed, which must not stop the checks of the other bots.
+        let check = |supervisor: &mut Supervisor, (entrant, command): (&Entrant, String)| {
+            let label = &*entrant.label;
+            let built = match &entrant.built {
+                Ok(built) => built,
+                Err(failure) => return Ok((bot::unbuilt(label, failure), false)),
+            };
+            let check = Check {
+                bot: Subject { supervisor, built },
+                source: &*source,
+                header: self.header(source.name(), label),
+                again: self.play_command(&command),
+            };
+            match check.findings() {
+                Err(failure) if failure.is::<GameFailure>() => {
+                    warn!("{label} was not checked, as {failure}");
+                    Ok((bot::unchecked(label), true))
                 }
-                (failure.detail, failure.evidence)
+                findings => Ok((findings?, false)),
             }
         };
-        Ok(Finding::warning(format!("after another game, {detail}"), fix).showing(evidence))
+        let checked = entrants.iter().filter(|_| self.scope != Scope::Game);
+        let tasks = checked.zip(commands).collect();
+        let checked = workers::map(process::cores(), tasks, |_| Supervisor::start(None), check)?;
+        Ok(Report {
+            game: of_game,
+            has_game_failed: checked.iter().any(|(_, has_failed)| *has_failed),
+            bots: checked.into_iter().map(|(findings, _)| findings).collect(),
+        })
+    }
+
+    fn header(&self, generator: &str, bot: &str) -> LogHeader {
+        LogHeader {
+            game: self.game.name().into(),
+            generator: generator.into(),
+            seed: self.seed,
+            bot: bot.into(),
+            settings: self.settings.clone(),
+        }
+    }
+
+    /// The command that plays the check's deal.
+    fn play_command(&self, bot: &str) -> String {
+        let (game, bot, seed) = (quote(self.game_argument), quote(bot), self.seed);
+        let mut words = vec![format!("tilejudge play {game} --bot {bot} --seed {seed}")];
+        let generator = self.generator.map(quote);
+        words.extend(generator.map(|name| format!("--generator {name}")));
+        words.extend(setting_flags(&self.settings));
+        text::printable(&words.join(" ")).into()
     }
 }

@@ -81,7 +81,7 @@ impl<'a> Probe<'a> {
             child,
             trial,
             has_declined_reuse: false,
-            findings: Findings::new("", super::STEPS),
+            findings: Findings::new("", super::bot::STEPS),
             moves: Vec::new(),
             difference: None,
         }

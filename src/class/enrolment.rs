@@ -11,6 +11,46 @@ use crate::entrants::{Catalogue, Entry};
 use crate::process::command_line;
 use crate::records::{BotRecord, ClassRecord, RunFile, Student};
 use crate::text;
+use crate::tournament::Request;
+
+/// Adds the submissions of the request's classes to its bots, and applies `--redo` and `--drop`.
+pub fn enter(
+    request: &mut Request,
+    catalogue: &Catalogue,
+    redo: &[String],
+    drop: &[String],
+) -> Result<()> {
+    // A submission of which the run has a copy plays on, even if it or its whole class is gone.
+    let earlier = request.earlier.as_ref();
+    let old_bots = earlier.map_or(Vec::new(), |earlier| earlier.run.bots.clone());
+    let (mut present, mut copied) = (Vec::new(), Vec::new());
+    for class in request.run.bots_from.iter().map(PathBuf::from) {
+        let is_copied = |bot: &&BotRecord| {
+            let is_in_class = bot.submission && Path::new(&bot.command).parent() == Some(&class);
+            is_in_class && earlier.is_some_and(|earlier| earlier.has_copy(bot))
+        };
+        let copies = Vec::from_iter(old_bots.iter().filter(is_copied));
+        if class.exists() || copies.is_empty() {
+            present.push(class.clone());
+        }
+        copied.extend(copies);
+        request.secrets.push(class);
+    }
+    let class = &mut request.run.class;
+    // A student who is played again takes the class's present name, team and late mark.
+    class.imports.retain(|label, _| !redo.contains(label));
+    request
+        .bots
+        .extend(submissions(&present, catalogue, class)?);
+    request.drop_and_redo(drop)?;
+    check_each_once(&request.bots, &request.run, &old_bots)?;
+    let entered = HashSet::<&String>::from_iter(request.bots.iter().map(|bot| &bot.record.label));
+    copied.retain(|bot| {
+        !entered.contains(&bot.label) && !request.run.class.dropped.contains(&bot.label)
+    });
+    request.bots.extend(copied.into_iter().map(Entry::copied));
+    Ok(())
+}
 
 /// The submissions in these folders. `class` learns who they are.
 pub fn submissions(
@@ -95,7 +135,7 @@ pub fn refresh(run: &mut RunFile, update: bool) -> Result<()> {
 }
 
 /// Refuses a run in which one student could stand under two labels.
-pub fn check_each_once(bots: &[Entry], run: &RunFile, earlier: &[BotRecord]) -> Result<()> {
+fn check_each_once(bots: &[Entry], run: &RunFile, earlier: &[BotRecord]) -> Result<()> {
     let present: HashSet<&String> = bots.iter().map(|bot| &bot.record.label).collect();
     let absent: Vec<&BotRecord> = (earlier.iter())
         .filter(|bot| !present.contains(&bot.label) && !run.class.dropped.contains(&bot.label))

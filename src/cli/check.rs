@@ -4,23 +4,18 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::ValueHint;
-use log::warn;
 use serde_json::json;
 
 use super::options::{self, GameFlags};
 use super::{Verdict, bot, console};
-use crate::check::{self, Check, Finding, Findings, Subject};
+use crate::check::{Findings, Report, Request, Scope};
 use crate::class::check::line_for_each;
 use crate::class::enrolment;
 use crate::deals::Seeds;
-use crate::entrants::{Entrant, Entry, files};
-use crate::process::command_line::quote;
-use crate::process::{self, Supervisor};
+use crate::entrants::{Entry, files};
 use crate::protocol::OnIllegal;
-use crate::records::{ClassRecord, LogHeader, Settings};
-use crate::referee::{self, GameFailure, GameKind, STARTERS};
-use crate::reports::commands::setting_flags;
-use crate::{text, tournament, workers};
+use crate::records::{ClassRecord, Settings};
+use crate::referee::{self, GameKind, STARTERS};
 
 /// Check that a bot or your own game speaks the protocol, and say how to fix what it gets wrong
 #[derive(clap::Args)]
@@ -65,58 +60,25 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
         seed => seed.unwrap_or(1),
     };
     settings.limits.on_illegal = OnIllegal::End;
-    let entries = entries(args, game, &settings)?;
-    let specs = Vec::from_iter(entries.iter().map(|entry| entry.record.command.clone()));
-    let generator = args.generator.as_deref().unwrap_or(game.generators()[0]);
-    let (supervisor, build) = (&mut Supervisor::start(None)?, args.flags.build());
-    let (source, _) = tournament::open_source(game, generator, &settings, build)?;
-    let entrants = tournament::build_apart(game, entries, &settings, build, supervisor)?;
-    let header = |generator: &str, bot: &str| LogHeader {
-        game: game.name().into(),
-        generator: generator.into(),
+    let bots = entries(args, game, &settings)?;
+    let request = Request {
+        game,
+        game_argument: &args.game,
+        scope: match args.bot {
+            Some(_) => Scope::Bot,
+            None if is_class => Scope::Class,
+            None => Scope::Game,
+        },
+        settings,
+        build: args.flags.build(),
+        generator: args.generator.as_deref(),
         seed,
-        bot: bot.into(),
-        settings: settings.clone(),
     };
-
-    let mut of_game = None;
-    if let Some(program) = game.program().filter(|_| !is_class) {
-        let names = args
-            .generator
-            .as_deref()
-            .map_or(game.generators(), |name| vec![name]);
-        let deals = names.into_iter().map(|name| header(name, "")).collect();
-        let built = entrants.first().and_then(|bot| bot.built.as_ref().ok());
-        let bot = built.map(|built| Subject { supervisor, built });
-        of_game = Some(check::check_game(program, deals, bot)?);
-    }
-    // A failure of the game is kept as a value, so that the other bots are still checked.
-    let check = |supervisor: &mut Supervisor, (entrant, spec): (&Entrant, String)| {
-        let built = match &entrant.built {
-            Ok(built) => built,
-            Err(failure) => return Ok(Ok(check::unbuilt(&entrant.label, failure))),
-        };
-        let header = header(source.name(), &entrant.label);
-        let check = Check {
-            bot: Subject { supervisor, built },
-            source: &*source,
-            again: play_command(args, &spec, &header),
-            header,
-        };
-        match check.findings() {
-            Ok(findings) => Ok(Ok(findings)),
-            Err(error) => error.downcast::<GameFailure>().map(Err),
-        }
-    };
-    let entered = entrants.iter().filter(|_| is_class || args.bot.is_some());
-    let tasks = entered.zip(specs).collect();
-    let checked = workers::map(process::cores(), tasks, |_| Supervisor::start(None), check)?;
-    let has_game_failed = checked.iter().any(Result::is_err);
-    let mut checks = Vec::new();
-    for (entrant, checked) in entrants.iter().zip(checked) {
-        checks.push(checked.unwrap_or_else(|failure| unchecked(&entrant.label, &failure)));
-    }
-
+    let Report {
+        game: of_game,
+        bots: checks,
+        has_game_failed,
+    } = request.check(bots)?;
     let ok = of_game.iter().chain(&checks).all(|check| check.ok);
     let mut body = json!({"game": game.name(), "ok": ok});
     if is_class {
@@ -157,31 +119,4 @@ fn entries(args: &Args, game: &dyn GameKind, settings: &Settings) -> Result<Vec<
     } else {
         bail!("name what to check: add --bot BOT, or --bots-from DIR")
     }
-}
-
-fn unchecked(bot: &str, failure: &GameFailure) -> Findings {
-    warn!("{bot} was not checked, as {failure}");
-    let mut findings = Findings::new(bot, check::STEPS);
-    let skipped = Finding::new(check::Verdict::Skipped, "the game failed", None);
-    findings.note("legal move", skipped);
-    findings
-}
-
-/// The command that plays the check's deal.
-fn play_command(args: &Args, spec: &str, header: &LogHeader) -> String {
-    let (game, bot) = (
-        quote(&args.game),
-        quote(args.bot.as_deref().unwrap_or(spec)),
-    );
-    let mut words = vec![format!(
-        "tilejudge play {game} --bot {bot} --seed {}",
-        header.seed
-    )];
-    words.extend(
-        args.generator
-            .iter()
-            .map(|name| format!("--generator {}", quote(name))),
-    );
-    words.extend(setting_flags(&header.settings));
-    text::printable(&words.join(" ")).into()
 }

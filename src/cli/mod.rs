@@ -10,7 +10,7 @@ mod console;
 mod generate;
 mod history;
 mod import;
-mod jobs;
+
 mod new;
 mod options;
 mod play;

@@ -10,7 +10,6 @@ use anyhow::{Result, bail, ensure};
 use clap::ValueHint;
 use clap::builder::{PossibleValue, StringValueParser, TypedValueParser};
 
-use super::jobs;
 use crate::deals::{SeedSpec, Seeds};
 use crate::entrants::BuildOptions;
 use crate::games::{GAME_NAMES, Suite};
@@ -21,7 +20,7 @@ use crate::records::{
 };
 use crate::referee::GameKind;
 
-use crate::text;
+use crate::{text, tournament};
 
 const MAX_JOBS: u64 = 1024;
 const CLASS_MEMORY_BYTES: u64 = 2 << 30;
@@ -260,7 +259,7 @@ impl RunFlags {
             Command::Play => 1,
             _ => self.jobs.unwrap_or_else(process::cores),
         };
-        let jobs = jobs::fitted(jobs, &settings)?;
+        let jobs = tournament::fitted_jobs(jobs, &settings)?;
         let earlier = earlier.cloned().unwrap_or_default();
         let pin = self.pin.unwrap_or(earlier.pin);
         if pin && !process::CAN_PIN {

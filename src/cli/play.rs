@@ -4,7 +4,6 @@ use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use clap::ValueHint;
@@ -15,7 +14,7 @@ use super::options::{self, GameFlags, RunFlags};
 use super::{Verdict, bot, console};
 use crate::deals::{self, Seeds};
 use crate::entrants::Entry;
-use crate::live::{self, Again, Broadcast, Person, Rival, Server};
+use crate::live::{self, Again, Broadcast, Rival, Server};
 use crate::process::{Echo, check_interrupt};
 use crate::protocol::Limits;
 use crate::records::{Command, GameResult, Setting, Settings};
@@ -168,23 +167,14 @@ fn play_round(
     let mut position = runner.begin(fixture)?;
     let mut page = server
         .map(|server| Broadcast::start(server, runner.header(fixture), &mut *position, args.human));
-    let mut rival = None;
+    let rival = args
+        .human
+        .then(|| Rival::new(runner, fixture))
+        .transpose()?;
     let (mut played, outcome) = match &mut page {
         None => runner.play(&mut job, fixture, position, supervision, &mut [])?,
-        Some(page) if args.human => {
-            rival = Some(Rival::new(runner.header(fixture), runner.begin(fixture)?));
-            info!("play at {}", page.server.address());
-            let mut person = Person::new(page.server, game);
-            let (outcome, log) = runner.referee(fixture, position, &mut person, &mut [page])?;
-            let times = [person.wall_time, Duration::ZERO];
-            (runner.save(fixture, &outcome, log, &[], times)?, outcome)
-        }
+        Some(page) if args.human => live::play_by_hand(runner, fixture, position, page)?,
         Some(page) => {
-            info!(
-                "watch at {}\nthe game starts when you open that page, or in {} s",
-                page.server.address(),
-                live::WAIT_FOR_PAGE.as_secs()
-            );
             live::wait_for_page(page.server)?;
             runner.play(&mut job, fixture, position, supervision, &mut [page])?
         }

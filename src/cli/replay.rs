@@ -2,22 +2,18 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
-use log::warn;
-use serde::Serialize;
+use anyhow::{Result, bail};
 
 use super::options::{self, GameFlags};
 use super::{Verdict, bot, console};
-use crate::check::Subject;
-use crate::check::logs::{self, SavedLog, Verified};
+use crate::check::logs::{self, Tally};
+use crate::check::rerun_all;
 use crate::entrants::Entry;
-use crate::process::{self, Supervisor};
-use crate::records::{self, LogReader, Settings};
+use crate::process::{self};
+use crate::records::{LogReader, Settings};
 use crate::referee::{self, GameKind, InputLines, Mismatch};
-use crate::{text, tournament, workers};
+use crate::text;
 
-/// Logs go to workers this many at a time, as one takes only microseconds.
-const BATCH: usize = 64;
 const PROBLEMS_SHOWN: usize = 20;
 
 /// Deal again, judge every logged move again, and name the first row that disagrees
@@ -53,22 +49,6 @@ pub struct Args {
     flags: GameFlags,
 }
 
-/// What was found in some logs.
-#[derive(Default, Serialize)]
-struct Tally {
-    /// Logs that agree.
-    verified: usize,
-    /// Of those, the ones whose deal came from a user's file or program.
-    seed_not_checked: usize,
-    /// Games that have a result and no log.
-    without_log: usize,
-    mismatches: Vec<String>,
-    /// Logs that could not be read.
-    damaged: Vec<String>,
-    #[serde(skip)]
-    last: String,
-}
-
 pub(super) fn run(args: &Args) -> Result<Verdict> {
     if args.bot.is_none() && args.flags.overlay(Settings::default())? != Settings::default() {
         bail!("a log is judged under its own rules and limits: those flags need --bot");
@@ -81,51 +61,16 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     if args.input {
         return print_input(&args.paths);
     }
-    let mut runs = Vec::new();
-    for path in &args.paths {
-        runs.push(path.is_dir().then(|| records::read_run(path)).transpose()?);
-    }
-    let (mut logs, mut tally) = (Vec::new(), Tally::default());
-    for (path, run) in args.paths.iter().zip(&runs) {
-        let Some((run, results)) = run else {
-            let path = path.clone();
-            logs.push(SavedLog { path, row: None });
-            continue;
-        };
-        if let Some(games) = run.games.filter(|&games| games != results.len()) {
-            tally.mismatches.push(format!(
-                "{} is cut or edited: it has {}, but had {games} when the run stopped",
-                path.join("results.csv").display(),
-                text::count(results.len(), "game"),
-            ));
-        }
-        let missing = tournament::missing_games(run, results)?;
-        missing.iter().for_each(|games| warn!("{games}"));
-        for result in results {
-            match &*result.log {
-                "" => tally.without_log += 1,
-                log => logs.push(SavedLog {
-                    path: path.join(log),
-                    row: Some((path, run, result)),
-                }),
-            }
-        }
-    }
-    let findings = match &args.bot {
-        Some(bot) => rerun_all(bot, &args.flags, game, &logs)?,
-        None => verify_all(args.jobs.unwrap_or_else(process::cores), game, &logs)?,
-    };
-    for finding in findings {
-        match finding {
-            Ok(verified) => {
-                tally.verified += 1;
-                tally.seed_not_checked += usize::from(!verified.is_seed_checked);
-                tally.last = verified.summary;
-            }
-            Err(error) if error.is::<Mismatch>() => tally.mismatches.push(error.to_string()),
-            Err(error) => tally.damaged.push(format!("{error:#}")),
-        }
-    }
+    let tally = logs::tally(&args.paths, |logs| match &args.bot {
+        None => logs::verify_all(args.jobs.unwrap_or_else(process::cores), game, logs),
+        Some(spec) => rerun_all(
+            logs,
+            game,
+            args.flags.build(),
+            |game, logged| args.flags.settings(game, logged),
+            |game, settings| Entry::parse(spec, &bot::catalogue(game, settings)),
+        ),
+    })?;
     print(args, &tally)
 }
 
@@ -142,53 +87,6 @@ fn print_input(paths: &[PathBuf]) -> Result<Verdict> {
         }
         Err(error) => Err(error),
     }
-}
-
-fn verify_all(
-    jobs: usize,
-    game: Option<&dyn GameKind>,
-    logs: &[SavedLog<'_>],
-) -> Result<Vec<Result<Verified>>> {
-    let verify = |(): &mut (), batch: &[SavedLog<'_>]| {
-        Ok(Vec::from_iter(batch.iter().map(|log| log.verify(game))))
-    };
-    let batches = workers::map(jobs, logs.chunks(BATCH).collect(), |_| Ok(()), verify)?;
-    Ok(batches.into_iter().flatten().collect())
-}
-
-/// Plays each log's deal with the bot, which is built for the first log.
-fn rerun_all(
-    spec: &str,
-    flags: &GameFlags,
-    given: Option<&dyn GameKind>,
-    logs: &[SavedLog<'_>],
-) -> Result<Vec<Result<Verified>>> {
-    let (supervisor, mut bot) = (&mut Supervisor::start(None)?, None);
-    let mut findings = Vec::new();
-    for saved in logs {
-        let log = LogReader::open(&saved.path)?;
-        let name = &log.header().game;
-        let built_in = referee::built_in(name).ok();
-        let game = (given.or(built_in.as_deref()))
-            .with_context(|| format!("playing {name} needs its program: add --game DIR"))?;
-        let settings = flags.settings(game, log.header().settings.clone())?;
-        let built = match &bot {
-            Some(bot) => bot,
-            None => {
-                let entry = Entry::parse(spec, &bot::catalogue(game, &settings))?;
-                let build = flags.build();
-                bot.insert(tournament::build_one(
-                    game, entry, &settings, build, supervisor,
-                )?)
-            }
-        };
-        let bot = Subject { supervisor, built };
-        match logs::rerun(game, log, settings, bot) {
-            Err(error) if !error.is::<Mismatch>() => return Err(error),
-            finding => findings.push(finding),
-        }
-    }
-    Ok(findings)
 }
 
 fn print(args: &Args, tally: &Tally) -> Result<Verdict> {

@@ -1,7 +1,6 @@
 //! `tilejudge tournament`: every bot on every deal.
 
-use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::ValueHint;
@@ -16,7 +15,7 @@ use super::{Verdict, bot, report};
 use crate::class::{enrolment, starter_games};
 use crate::entrants::{Catalogue, Entry};
 use crate::process::{Supervisor, command_line};
-use crate::records::{BotRecord, Command, Shard};
+use crate::records::{Command, Shard};
 use crate::text::count;
 use crate::tournament::{Entered, Request, Run};
 
@@ -197,34 +196,6 @@ fn enter_bots(args: &Args, request: &mut Request, catalogue: &Catalogue) -> Resu
         }
     }
 
-    // A submission of which the run has a copy plays on, even if it or its whole class is gone.
-    let earlier = request.earlier.as_ref();
-    let old_bots = earlier.map_or(Vec::new(), |earlier| earlier.run.bots.clone());
-    let (mut present, mut copied) = (Vec::new(), Vec::new());
-    for class in request.run.bots_from.iter().map(PathBuf::from) {
-        let is_copied = |bot: &&BotRecord| {
-            let is_in_class = bot.submission && Path::new(&bot.command).parent() == Some(&class);
-            is_in_class && earlier.is_some_and(|earlier| earlier.has_copy(bot))
-        };
-        let copies = Vec::from_iter(old_bots.iter().filter(is_copied));
-        if class.exists() || copies.is_empty() {
-            present.push(class.clone());
-        }
-        copied.extend(copies);
-        request.secrets.push(class);
-    }
-    let class = &mut request.run.class;
-    // A student who is played again takes the class's present name, team and late mark.
-    class.imports.retain(|label, _| !args.redo.contains(label));
-    request
-        .bots
-        .extend(enrolment::submissions(&present, catalogue, class)?);
-    request.drop_and_redo(&args.drop)?;
-    enrolment::check_each_once(&request.bots, &request.run, &old_bots)?;
-    let entered = HashSet::<&String>::from_iter(request.bots.iter().map(|bot| &bot.record.label));
-    copied.retain(|bot| {
-        !entered.contains(&bot.label) && !request.run.class.dropped.contains(&bot.label)
-    });
-    request.bots.extend(copied.into_iter().map(Entry::copied));
+    enrolment::enter(request, catalogue, &args.redo, &args.drop)?;
     args.gradescope.choose_submission(&mut request.bots)
 }

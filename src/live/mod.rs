@@ -10,8 +10,10 @@ mod server;
 
 use std::time::{Duration, Instant};
 
+use log::info;
+
 pub use broadcast::Broadcast;
-pub use person::Person;
+pub use person::play_by_hand;
 pub use rival::Rival;
 use server::Action;
 pub use server::Server;
@@ -19,7 +21,7 @@ pub use server::Server;
 use crate::process::{Interrupted, check_interrupt};
 
 /// How long a watched game waits for its page to be opened.
-pub const WAIT_FOR_PAGE: Duration = Duration::from_secs(30);
+const WAIT_FOR_PAGE: Duration = Duration::from_secs(30);
 /// How often a wait looks for Ctrl-C.
 const POLL: Duration = Duration::from_millis(20);
 
@@ -32,6 +34,8 @@ pub enum Again {
 
 /// Most games would be over before anyone could follow the link.
 pub fn wait_for_page(server: &Server) -> Result<(), Interrupted> {
+    let (address, seconds) = (server.address(), WAIT_FOR_PAGE.as_secs());
+    info!("watch at {address}\nthe game starts when you open that page, or in {seconds} s");
     let deadline = Instant::now() + WAIT_FOR_PAGE;
     while !server.has_page_open() && Instant::now() < deadline {
         check_interrupt()?;

@@ -3,34 +3,47 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
+use log::info;
 use serde_json::{Value, json};
 
+use super::Broadcast;
 use super::server::{Action, Command};
 use super::{POLL, Server, rival};
 use crate::process::check_interrupt;
 use crate::protocol::{Prompt, Start};
 use crate::records::GAVE_UP;
-use crate::referee::{self, GameKind, Player, Position, Reply, Stop};
+use crate::referee::{self, GameKind, Outcome, Player, Position, Reply, Stop};
+use crate::tournament::{Fixture, GameRunner, Played};
+
+/// Has a person play a game on the page, and saves it.
+pub fn play_by_hand(
+    runner: &GameRunner,
+    fixture: Fixture,
+    position: Box<dyn Position>,
+    page: &mut Broadcast,
+) -> Result<(Played, Outcome)> {
+    info!("play at {}", page.server.address());
+    let mut person = Person {
+        server: page.server,
+        game: &*runner.game,
+        start: None,
+        wall_time: Duration::ZERO,
+    };
+    let (outcome, log) = runner.referee(fixture, position, &mut person, &mut [page])?;
+    let times = [person.wall_time, Duration::ZERO];
+    Ok((runner.save(fixture, &outcome, log, &[], times)?, outcome))
+}
 
 /// Has no time limit, and cannot fault: an illegal move is sent back to be tried again.
-pub struct Person<'a> {
+struct Person<'a> {
     server: &'a Server,
     game: &'a dyn GameKind,
     start: Option<Start>,
     /// The time of all turns.
-    pub wall_time: Duration,
+    wall_time: Duration,
 }
 
-impl<'a> Person<'a> {
-    pub fn new(server: &'a Server, game: &'a dyn GameKind) -> Self {
-        Self {
-            server,
-            game,
-            start: None,
-            wall_time: Duration::ZERO,
-        }
-    }
-
+impl Person<'_> {
     /// The next command for `turn`. One for another turn is a retry, or from a second tab.
     fn next_command(&self, turn: u32) -> Result<Command, Stop> {
         loop {

@@ -12,6 +12,7 @@ use crate::protocol::Prompt;
 use crate::records::LogHeader;
 use crate::referee::{self, InProcessBot, Player, Position, Reply, Stop};
 use crate::reports::recording::{Recording, replay_json};
+use crate::tournament::{Fixture, GameRunner};
 
 /// The page asks for progress again as soon as it is answered, so this sets its pace.
 const PROGRESS_PERIOD: Duration = Duration::from_millis(300);
@@ -31,15 +32,16 @@ pub struct Rival {
 }
 
 impl Rival {
-    /// `header` is that of the person's game.
-    pub fn new(mut header: LogHeader, position: Box<dyn Position>) -> Self {
+    /// `fixture` is the person's game.
+    pub fn new(runner: &GameRunner, fixture: Fixture) -> Result<Self> {
+        let (mut header, position) = (runner.header(fixture), runner.begin(fixture)?);
         header.bot = strongest_bot(&header.settings.rules).name.into();
         let (sender, reports) = mpsc::channel();
-        Self {
+        Ok(Self {
             unplayed: Some((header, position, sender)),
             reports,
             latest: json!({ "turn": 1 }).to_string(),
-        }
+        })
     }
 
     pub(super) fn progress(&mut self) -> &str {

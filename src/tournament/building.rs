@@ -7,7 +7,7 @@ use anyhow::{Result, bail, ensure};
 use log::info;
 
 use crate::entrants::copies::Listing;
-use crate::entrants::{BuildOptions, Builder, Built, Entrant, Entry, files};
+use crate::entrants::{BuildOptions, Builder, Entrant, Entry, files};
 use crate::process::{self, OutOfMemory, Supervisor};
 use crate::records::{RunFolder, Settings};
 use crate::referee::GameKind;
@@ -159,17 +159,4 @@ pub fn build_apart(
     secrets.dedup();
     hide(&mut builder, game, &bots, secrets)?;
     build_all(bots, process::cores(), &builder, supervisor)
-}
-
-/// [`build_apart`] for one bot, whose failure to build is an error.
-pub fn build_one(
-    game: &dyn GameKind,
-    bot: Entry,
-    settings: &Settings,
-    options: BuildOptions,
-    supervisor: &mut Supervisor,
-) -> Result<Built> {
-    let mut entrants = build_apart(game, vec![bot], settings, options, supervisor)?;
-    let Entrant { label, built } = entrants.remove(0);
-    built.map_err(|failure| failure.into_error(&label))
 }

@@ -17,6 +17,7 @@ mod pins;
 mod plan;
 mod request;
 mod resume;
+mod room;
 mod runner;
 mod student_generators;
 
@@ -28,7 +29,7 @@ use anyhow::{Result, ensure};
 use log::warn;
 
 pub use audit::{missing_games, read_run, seeds_of};
-pub use building::{build_apart, build_one};
+pub use building::build_apart;
 pub use comparing::{ComparisonPlan, Contest};
 pub use finding::Entered;
 pub use game_copy::open_game;
@@ -39,6 +40,7 @@ pub use merge::merge;
 pub use plan::Fixture;
 pub use request::Request;
 pub use resume::EarlierRun;
+pub use room::fitted_jobs;
 pub use runner::{FaultReport, GameRunner, Played};
 
 use pins::RunPins;

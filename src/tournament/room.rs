@@ -13,7 +13,7 @@ const USUAL_PROCESSES: u32 = 64;
 const OWN_PROCESSES: u32 = 7;
 
 /// Lowers the jobs until no bot can take what another needs, and says why.
-pub fn fitted(mut jobs: usize, settings: &Settings) -> Result<usize> {
+pub fn fitted_jobs(mut jobs: usize, settings: &Settings) -> Result<usize> {
     let room = process::max_jobs(settings.sandbox);
     if room == 0 {
         bail!(
