@@ -7,6 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, bail};
 use encoding_rs::{Encoding, UTF_8};
 use serde::de::DeserializeOwned;
+use sha2::{Digest, Sha256};
 
 pub use crate::wording::{count, excerpt, is_unsafe, printable};
 
@@ -69,6 +70,12 @@ pub fn from_bytes(bytes: &[u8], path: &Path) -> Result<String> {
     }
 }
 
+/// Reads a JSON file that tilejudge wrote.
+pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    serde_json::from_str(&read(path, 256 * MIB)?)
+        .with_context(|| format!("{} is damaged", path.display()))
+}
+
 pub const BACKSLASH_ADVICE: &str =
     "between double quotes a backslash starts an escape: write / in a path, or use single quotes";
 
@@ -128,6 +135,11 @@ pub fn ends(bytes: &[u8], count: usize) -> Vec<String> {
         lines.splice(count * 3 / 4..lines.len() - count / 4, ["...".into()]);
     }
     lines
+}
+
+/// The first `bytes` of the data's SHA-256, in hex.
+pub fn short_hash(data: impl AsRef<[u8]>, bytes: usize) -> String {
+    hex::encode(&Sha256::digest(data)[..bytes])
 }
 
 /// An error for a name that is none of `known`.

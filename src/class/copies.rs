@@ -11,7 +11,7 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use crate::protocol::{Prompt, Start};
-use crate::records::{BotRecord, GameDigest, GameResult, Status, TurnRecord};
+use crate::records::{GameDigest, GameResult, Status, TurnRecord};
 use crate::referee::{self, GameKind, InProcessBot, Observer, Position};
 use crate::reports::Summary;
 use crate::{bots, process};
@@ -105,7 +105,7 @@ pub fn find(summary: &Summary) -> Copies {
     }));
     let mut entrants = BTreeMap::new();
     // A built-in bot that was entered is named as a built-in bot, and is no copy of itself.
-    for bot in run.bots.iter().filter(|bot| !is_built_in(bot)) {
+    for bot in run.bots.iter().filter(|bot| !bot.is_built_in()) {
         // An interrupted run must still write its standings, and soon.
         if process::check_interrupt().is_err() {
             return Copies::default();
@@ -136,12 +136,6 @@ pub fn find(summary: &Summary) -> Copies {
         copies.by_label.insert(label.clone(), same);
     }
     copies
-}
-
-fn is_built_in(bot: &BotRecord) -> bool {
-    let name = bot.command.trim_start_matches("builtin:").split(' ').next();
-    let has_no_files = !bot.submission && bot.fingerprint.files.is_empty();
-    has_no_files && bots::ALL.iter().any(|built_in| Some(built_in.name) == name)
 }
 
 /// Whether two bots played the same wherever both are known, which must include some moves.

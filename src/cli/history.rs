@@ -67,7 +67,7 @@ impl TagFlags {
         );
         let count = untagged.len();
         if is_entered || count > 1 {
-            untagged.retain(|bot| !bot.is_built_in());
+            untagged.retain(|bot| !bot.record.is_built_in());
         }
         let comment = self.comment.as_deref().unwrap_or_default();
         match &mut untagged[..] {

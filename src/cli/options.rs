@@ -350,17 +350,6 @@ impl RankFlags {
     }
 }
 
-/// Refuses `--fault-score zero` where that would reward a fault.
-pub fn check_fault_score(run: &RunFile, game: &dyn GameKind) -> Result<()> {
-    let range = game.score_range(&run.settings.rules);
-    ensure!(
-        run.fault_score == FaultScore::Keep || range.is_none_or(|[_, most]| most > 0),
-        "no score of {} is above 0, so --fault-score zero would give a fault full marks: use --fault-score keep",
-        game.name()
-    );
-    Ok(())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -9,7 +9,7 @@ use log::warn;
 use serde::Serialize;
 
 use super::class::{FeedbackFlags, RubricFlag};
-use super::options::{self, RankFlags};
+use super::options::RankFlags;
 use super::{Verdict, console};
 use crate::class::grading::{self, Gradebook};
 use crate::records::{self, RunFile, RunFolder};
@@ -93,7 +93,7 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     };
     let run = &mut finished.run;
     if let Ok(game) = ProgramGame::open(&args.runs[0].join("game")) {
-        options::check_fault_score(run, &game)?;
+        tournament::check_fault_score(run, &game)?;
     }
     args.rubric.apply_to_played(run)?;
     let changes = args.feedback.apply(run, &finished.results)?;

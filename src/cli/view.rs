@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use sha2::{Digest, Sha256};
 
 use super::{Verdict, console};
 use crate::records::{LogReader, save_output};
@@ -59,8 +58,10 @@ fn default_out(args: &Args) -> Result<PathBuf> {
     let Some(other) = &args.other_log else {
         return Ok(args.log.with_extension("html"));
     };
-    let hash = Sha256::digest(std::path::absolute(other)?.as_os_str().as_encoded_bytes());
-    let hash = hex::encode(&hash[..4]);
+    let hash = text::short_hash(
+        std::path::absolute(other)?.as_os_str().as_encoded_bytes(),
+        4,
+    );
     Ok(args.log.with_extension(format!("{hash}.pair.html")))
 }
 

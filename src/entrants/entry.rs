@@ -116,10 +116,6 @@ impl Entry {
         }
     }
 
-    pub fn is_built_in(&self) -> bool {
-        spec::built_in(self.record.command.trim_start_matches(BUILT_IN_PREFIX)).is_some()
-    }
-
     /// Keeps the bot as a version, and enters that version in its place.
     /// The tag becomes its label, unless it was given one or has games under its own in `earlier`.
     pub fn tag(

@@ -4,7 +4,6 @@ use std::path::{Path, is_separator};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use log::warn;
-use sha2::{Digest, Sha256};
 
 use super::files;
 use super::recipes::manifest::MANIFEST;
@@ -80,7 +79,7 @@ pub fn tidy_label(name: &str) -> String {
     if !name.is_empty() && cells::one_line(name, 60) == name {
         return name.to_owned();
     }
-    let hash = hex::encode(&Sha256::digest(name)[..3]);
+    let hash = text::short_hash(name, 3);
     format!("{}~{hash}", cells::one_line(name, 40))
 }
 

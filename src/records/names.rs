@@ -2,9 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use sha2::{Digest, Sha256};
-
 use super::RunFile;
+use crate::text::short_hash;
 
 impl RunFile {
     /// A folder's name for a bot, which no other bot of the run has, even where case is ignored.
@@ -80,7 +79,7 @@ fn file_name(text: &str, has_twin: bool) -> String {
     let mut name = words.collect::<Vec<_>>().join("-");
     name.truncate(48);
     if name != text || name.is_empty() || has_twin || is_windows_device(&name) {
-        name = format!("{name}+{}", hex::encode(&Sha256::digest(text)[..4]));
+        name = format!("{name}+{}", short_hash(text, 4));
     }
     name
 }

@@ -7,7 +7,6 @@ use std::str::FromStr;
 
 use anyhow::{Result, anyhow};
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use super::{ClassRecord, FaultScore, KeepLogs, RankBy, Settings, check_format};
 
@@ -172,7 +171,7 @@ impl GeneratorRecord {
     ) -> Self {
         let mut alias = String::from_iter(files.values().map(String::as_str));
         loop {
-            alias = STUDENT_PREFIX.to_owned() + &hex::encode(&Sha256::digest(&alias)[..4]);
+            alias = STUDENT_PREFIX.to_owned() + &text::short_hash(&alias, 4);
             if taken.insert(alias.clone()) {
                 break;
             }
@@ -221,6 +220,11 @@ impl GeneratorRecord {
 }
 
 impl BotRecord {
+    pub fn is_built_in(&self) -> bool {
+        let command = self.command.trim_start_matches(BUILT_IN_PREFIX);
+        !self.submission && BuiltIn::named(command.split(' ').next().unwrap_or(command)).is_ok()
+    }
+
     /// A submission is known by its label and its files, wherever the class's folder lies.
     pub fn has_same_command(&self, other: &Self) -> bool {
         let [ours, theirs] = [self, other].map(|bot| {
@@ -283,11 +287,9 @@ impl RunFile {
         struct Version {
             format: u64,
         }
-        let text = text::read(path, 256 * text::MIB)?;
-        let damaged = |error| anyhow!("{} is damaged: {error}", path.display());
-        let version: Version = serde_json::from_str(&text).map_err(damaged)?;
-        check_format(version.format).map_err(|problem| anyhow!("{}: {problem}", path.display()))?;
-        serde_json::from_str(&text).map_err(damaged)
+        let Version { format } = text::read_json(path)?;
+        check_format(format).map_err(|problem| anyhow!("{}: {problem}", path.display()))?;
+        text::read_json(path)
     }
 
     /// What a command takes as `GAME` to play this run's game.

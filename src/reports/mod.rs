@@ -69,7 +69,7 @@ impl<'a> Summary<'a> {
     /// Writes every report of a run that has no class.
     pub fn write(&mut self, folder: &RunFolder) -> Result<()> {
         let bots = self.standings.rows.iter().map(|row| &*row.bot);
-        let table = standings_csv::table(&self.standings, bots);
+        let table = standings_csv::table(&self.standings, bots, |bot| bot);
         standings_csv::write(folder, &table, &self.run.class)?;
         self.write_pages("")
     }

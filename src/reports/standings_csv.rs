@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::table::Table;
-use crate::records::cells::{BOM, guard, guard_value};
+use crate::records::cells::{BOM, guard, guard_value, unguard};
 use crate::records::{AddedColumns, ClassRecord, RunFolder};
 use crate::statistics::Standings;
 use crate::text;
@@ -14,36 +14,25 @@ use crate::text;
 const FILE: &str = "standings.csv";
 /// The column that tells apart the rows of one bot, which a team has.
 pub const MEMBER: &str = "team_member";
-
-/// What a row of the file stands for.
-pub trait Entrant: Copy {
-    fn bot(&self) -> &str;
-
-    /// Its cells in the columns `bot` and [`MEMBER`].
-    fn key(&self) -> Vec<String> {
-        vec![self.bot().into(), String::new()]
-    }
-}
-
-impl Entrant for &str {
-    fn bot(&self) -> &str {
-        self
-    }
-}
+const KEY: [&str; 2] = ["bot", MEMBER];
 
 /// The fixed columns, and `NAME mean` and `NAME share` for each generator. A bot with no game has only its label.
-pub fn table<Row: Entrant>(standings: &Standings, rows: impl Iterator<Item = Row>) -> Table<Row> {
+pub fn table<'a, Row: ?Sized>(
+    standings: &Standings,
+    rows: impl Iterator<Item = &'a Row>,
+    bot: fn(&Row) -> &str,
+) -> Table<&'a Row> {
     let places: HashMap<&str, usize> = standings
         .rows
         .iter()
         .map(|row| &*row.bot)
         .zip(0..)
         .collect();
-    let place = |row: Row| places.get(row.bot()).copied();
+    let place = |row| places.get(bot(row)).copied();
     let standing = |row| Some(&standings.rows[place(row)?]);
     let mut table = Table::new(rows);
     table.optional("rank", |row| standing(row)?.rank);
-    table.words("bot", |row| guard_value(row.bot()).into_owned());
+    table.words("bot", |row| guard_value(bot(row)).into_owned());
     table.optional("points", |row| Some(standing(row)?.points));
     table.optional("wins", |row| Some(standing(row)?.wins));
     table.optional("ties", |row| Some(standing(row)?.ties));
@@ -75,13 +64,13 @@ pub fn round(value: f64) -> f64 {
 
 /// The columns of a run's file that are not `is_ours`, by bot and member.
 pub fn added_columns(folder: &Path, is_ours: impl Fn(&str) -> bool) -> Result<AddedColumns> {
-    let mut added = AddedColumns::new(&["bot", MEMBER]);
+    let mut added = AddedColumns::new(&KEY);
     added.read(&folder.join(FILE), text::MAX_INPUT_BYTES, is_ours)?;
     Ok(added)
 }
 
 /// Replaces the file, and keeps the columns that people added.
-pub fn write(folder: &RunFolder, table: &Table<impl Entrant>, class: &ClassRecord) -> Result<()> {
+pub fn write(folder: &RunFolder, table: &Table<impl Copy>, class: &ClassRecord) -> Result<()> {
     let headings = Vec::from_iter(table.columns.iter().map(|column| &column.heading));
     // An earlier file may have had other generators, another rubric or teams.
     let added = added_columns(folder.path(), |name| {
@@ -93,18 +82,23 @@ pub fn write(folder: &RunFolder, table: &Table<impl Entrant>, class: &ClassRecor
     })?;
     let mut writer = csv::Writer::from_writer(Vec::new());
     writer.write_record(headings.into_iter().chain(&added.names))?;
-    for (index, row) in table.rows.iter().enumerate() {
+    let key = |row: usize| {
+        let column = |name| table.columns.iter().find(|column| column.heading == name);
+        let cell = |name| Some(unguard(column(name)?.cells[row].as_ref()?).into_owned());
+        Vec::from(KEY.map(|name| cell(name).unwrap_or_default()))
+    };
+    for index in 0..table.rows.len() {
         for column in &table.columns {
             writer.write_field(column.cells[index].as_deref().unwrap_or_default())?;
         }
-        writer.write_record(added.cells(&row.key()))?;
+        writer.write_record(added.cells(&key(index)))?;
     }
     let mut csv = writer.into_inner()?;
     // Other readers than Excel may take the mark for part of the first name, so only accents call for it.
     if class.is_graded() && !csv.is_ascii() {
         csv.splice(..0, BOM.bytes());
     }
-    let keys = table.rows.iter().map(Entrant::key);
+    let keys = (0..table.rows.len()).map(key);
     added.replace_table(&folder.path().join(FILE), keys, || {
         folder.replace(FILE, &csv)
     })

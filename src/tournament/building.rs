@@ -1,6 +1,6 @@
 //! Builds a run's bots, side by side.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
@@ -9,7 +9,7 @@ use log::info;
 use crate::entrants::copies::Listing;
 use crate::entrants::{BuildOptions, Builder, Entrant, Entry, files};
 use crate::process::{self, OutOfMemory, Supervisor};
-use crate::records::{RunFolder, Settings};
+use crate::records::Settings;
 use crate::referee::GameKind;
 use crate::workers;
 
@@ -46,32 +46,16 @@ pub fn hide(
         secrets.extend(paths);
     }
     let real_secrets = Vec::from_iter(secrets.iter().flat_map(process::canonicalize));
-    for recipe in bots.iter().flat_map(|bot| &bot.recipe) {
-        match (&recipe.workspace, &recipe.folder) {
-            // A version was copied whole, before these were known to be secret.
-            (Some(workspace), _) if recipe.is_version && settings.is_isolated() => {
-                real_secrets
-                    .iter()
-                    .for_each(|secret| workspace.leave_out(secret));
-            }
-            (None, Some(folder)) if settings.sandbox => secrets.extend(runs_in(folder)),
-            _ => {}
+    let recipes = bots.iter().flat_map(|bot| &bot.recipe);
+    // A version was copied whole, before these were known to be secret.
+    for version in recipes.filter(|recipe| recipe.is_version && settings.is_isolated()) {
+        if let Some(workspace) = &version.workspace {
+            real_secrets.iter().for_each(|it| workspace.leave_out(it));
         }
     }
     secrets.push("results".into());
     let bots = bots.iter().flat_map(Entry::private_paths);
     builder.hide(bots.collect(), &secrets)
-}
-
-/// The runs in a bot's folder, which hold seeds and games. A `results` folder stands for all that it holds.
-fn runs_in(folder: &Path) -> BTreeSet<PathBuf> {
-    let left_out = Listing::of(folder).left_out.into_iter();
-    let runs = left_out.filter(|(name, _)| RunFolder::is_run(&folder.join(name)));
-    let hidden = runs.map(|(name, _)| {
-        let results = name.ancestors().find(|above| above.ends_with("results"));
-        folder.join(results.unwrap_or(&name))
-    });
-    hidden.collect()
 }
 
 /// A submission that fails to build is entered all the same. Any other bot's failure is an error.

@@ -39,8 +39,7 @@ impl ComparisonPlan {
     pub fn read(folder: &Path, run: &RunFile, games: usize) -> Result<Self> {
         let path = folder.join(PLAN_FILE);
         if path.exists() {
-            let plan = serde_json::from_str(&text::read(&path, 256 * text::MIB)?);
-            return plan.map_err(|error| anyhow!("{} is damaged: {error}", path.display()));
+            return text::read_json(&path);
         }
         let (labels, ..) = run.plan();
         let mut plan = Self {

@@ -37,6 +37,7 @@ pub use generators::open_source;
 pub use job::Job;
 pub use kept_games::{GamesByDeal, KeptGames, are_comparable};
 pub use merge::merge;
+pub use opening::check_fault_score;
 pub use plan::Fixture;
 pub use request::Request;
 pub use resume::EarlierRun;

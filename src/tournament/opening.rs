@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use log::warn;
 
 use super::draft::{self, Draft};
@@ -12,12 +12,14 @@ use super::{EarlierRun, GameRunner, Request, Run};
 use super::{bot_copies, building, game_copy, generators, student_generators};
 use crate::entrants::{self, Builder, copies::Leftovers};
 use crate::process::Supervisor;
-use crate::records::{Command, RunFolder};
+use crate::records::{Command, FaultScore, RunFile, RunFolder};
+use crate::referee::GameKind;
 
 impl Run {
     /// `supervisor` runs whatever needs no worker of its own.
     pub fn open(mut request: Request, supervisor: &mut Supervisor) -> Result<Self> {
         check_out_is_free(&request)?;
+        check_fault_score(&request.run, &*request.game)?;
         entrants::check_labels(&request.bots)?;
         request.bots.sort_by_key(|bot| bot.record.label.clone());
         let mut builder = Builder::new(&request.run.settings, request.build, supervisor)?;
@@ -147,5 +149,16 @@ fn check_plan(request: &mut Request) -> Result<()> {
     if games > MAX_GAMES {
         bail!("that is {games} games, and a run may have {MAX_GAMES}: give fewer seeds");
     }
+    Ok(())
+}
+
+/// Refuses `--fault-score zero` where that would reward a fault.
+pub fn check_fault_score(run: &RunFile, game: &dyn GameKind) -> Result<()> {
+    let range = game.score_range(&run.settings.rules);
+    ensure!(
+        run.fault_score == FaultScore::Keep || range.is_none_or(|[_, most]| most > 0),
+        "no score of {} is above 0, so --fault-score zero would give a fault full marks: use --fault-score keep",
+        game.name()
+    );
     Ok(())
 }

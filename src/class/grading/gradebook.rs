@@ -11,7 +11,7 @@ use super::grade::{Grade, Grader};
 use crate::class::copies::{self, SameMoves};
 use crate::records::cells::guard;
 use crate::records::{RunFolder, Student};
-use crate::reports::standings_csv::Entrant;
+
 use crate::reports::table::Table;
 use crate::reports::{self, Summary, standings_csv};
 use crate::statistics::Standing;
@@ -156,7 +156,7 @@ impl<'a> Gradebook<'a> {
         let places = ["override", "comment"].map(place);
         let has_override =
             |key: &[String]| places[0].is_some_and(|at| !added.cells(key)[at].is_empty());
-        let present = HashSet::<Vec<String>>::from_iter(self.rows.iter().map(|row| row.key()));
+        let present = HashSet::<Vec<String>>::from_iter(self.rows.iter().map(Row::key));
         let dropped = &self.summary.run.class.dropped;
         for key in added
             .keys()
@@ -171,7 +171,7 @@ impl<'a> Gradebook<'a> {
             }
         }
         for row in self.rows.iter_mut().filter(|row| !row.is_baseline) {
-            let cells = added.cells(&(&*row).key());
+            let cells = added.cells(&row.key());
             let [typed, comment] = places.map(|place| place.map_or("", |at| cells[at].trim()));
             row.comment = text::printable(comment.strip_prefix('\'').unwrap_or(comment)).into();
             if typed.is_empty() || self.summary.run.class.rubric.is_none() {
@@ -215,7 +215,8 @@ impl<'a> Gradebook<'a> {
     /// The standings' columns, and those of the class that apply to this run.
     fn table(&self) -> Table<&Row> {
         let class = &self.summary.run.class;
-        let mut table = standings_csv::table(&self.summary.standings, self.rows.iter());
+        let mut table =
+            standings_csv::table(&self.summary.standings, self.rows.iter(), |row| &row.bot);
         if !class.students.is_empty() {
             // An id gets no apostrophe for looking like a number, which would spoil a join.
             table.optional("id", |row| Some(guard(&row.student.as_ref()?.id)));
@@ -250,17 +251,12 @@ impl<'a> Gradebook<'a> {
     }
 }
 
-impl Entrant for &Row {
-    fn bot(&self) -> &str {
-        &self.bot
-    }
-
+impl Row {
+    /// Its cells in the columns that tell apart the rows of `standings.csv`.
     fn key(&self) -> Vec<String> {
         vec![self.bot.clone(), self.member.clone()]
     }
-}
 
-impl Row {
     /// The student's name and id, or else the label.
     pub fn who(&self) -> String {
         match &self.student {

@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use jiff::Zoned;
 use serde::{Deserialize, Serialize};
 
@@ -158,8 +158,7 @@ impl Attempts {
         let folder = class.join(ATTEMPTS);
         let index = folder.join(INDEX);
         let mut attempts = match index.exists() {
-            true => serde_json::from_str(&text::read(&index, 256 * text::MIB)?)
-                .with_context(|| format!("{} is damaged", index.display()))?,
+            true => text::read_json(&index)?,
             false => Self::default(),
         };
         attempts.folder = folder;

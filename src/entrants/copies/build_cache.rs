@@ -5,9 +5,8 @@ use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use sha2::{Digest, Sha256};
-
 use super::listing::{Listing, Stamps};
+use crate::text::short_hash;
 
 /// How many runs at once can each have a cached workspace for one program.
 const SLOTS: usize = 8;
@@ -39,7 +38,7 @@ impl Slot {
         };
         fs::create_dir_all(&cache).ok()?;
         let program = program.to_str()?;
-        let key = hex::encode(&Sha256::digest(format!("{program}\0{variant}"))[..8]);
+        let key = short_hash(format!("{program}\0{variant}"), 8);
         let (folder, mut lock) = (0..SLOTS).find_map(|index| {
             // The cache may lie in a bot's folder, and no copy includes a name like this.
             let folder = cache.join(format!(".tilejudge-{key}-{index}"));

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::SystemTime;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 use log::warn;
 use serde::{Deserialize, Serialize};
 
@@ -108,9 +108,7 @@ impl Version {
         } else if !tags.contains(&tag) {
             return Err(text::unknown("version", tag, &tags));
         }
-        let path = folder.join(tag).join(RECORD);
-        let mut version: Self = serde_json::from_str(&text::read(&path, 256 * text::MIB)?)
-            .map_err(|error| anyhow!("{} is damaged: {error}", path.display()))?;
+        let mut version: Self = text::read_json(&folder.join(tag).join(RECORD))?;
         (version.tag, version.folder) = (tag.into(), folder.join(tag));
         Ok(version)
     }
