@@ -87,13 +87,14 @@ pub fn is_clutter(path: &Path) -> bool {
 }
 
 fn has_environment_name(path: &Path) -> bool {
-    [".git", ".venv", "node_modules", ".cache"]
+    [".git", ".venv", "node_modules"]
         .iter()
         .any(|name| path.ends_with(name))
 }
 
-pub fn is_log(path: &Path) -> bool {
-    matches(&LOGS, path)
+/// `name` is a path from the bot's folder.
+pub fn is_log(name: &Path) -> bool {
+    matches(&LOGS, name) || name.starts_with(".cache")
 }
 
 /// In lower case, as Windows and macOS ignore its case. Empty if there is none.

@@ -43,13 +43,14 @@ fn all_ok(dir: &Workdir, run: &str, games: usize) {
 fn editing_or_deleting_the_original_changes_nothing() {
     let dir = Workdir::new();
     let code = format!(
-        "assert open('params.json').read() == '1'
+        "assert open('params.json').read() == open('.cache/book').read() == '1'
 if game == 2: open({:?}, 'w').write('2')
 if game == 4: import shutil; shutil.rmtree({:?})",
         dir.path("alice/params.json"),
         dir.path("alice")
     );
     folder_bot(&dir, "", &code);
+    dir.write("alice/.cache/book", "1");
     dir.run(&format!("{LINE} --bot alice")).exits(0);
     for (flags, games) in [("--seeds 6", 6), ("--seeds 7 --bot alice", 7)] {
         dir.run(&format!("tournament --resume --out run {flags}"))
@@ -70,6 +71,7 @@ fn a_resume_names_what_differs_and_redo_takes_a_new_copy() {
     dir.run(&line).exits(0);
     dir.write("alice/best.json", "");
     dir.write("alice/debug.log", "");
+    dir.write("alice/.cache/book", "");
     assert!(!dir.run(&line).exits(0).stderr.contains("warning"));
     dir.write("alice/params.json", "2");
     dir.write("alice/README.md", "");
@@ -139,17 +141,23 @@ os.replace('../new.txt', '../weights.txt')";
 #[test]
 fn a_copy_uses_the_originals_virtual_environment() {
     let dir = Workdir::new();
+    let check = format!("not it.startswith({:?})", dir.path("bot"));
     dir.python(
         "bot/bot.py",
         &format!(
-            "import extra, own\nassert own.__file__ != {:?}\nsay(READY, *[WAIT] * 9)",
-            dir.path("bot/src/own.py")
+            "import extra, own, random, __editable___flat as flat
+assert all({check} for it in [own.__file__, flat.MAPPING['own']]) and random.choice
+say(READY, *[WAIT] * 9)"
         ),
     );
     dir.write("bot/src/own.py", "");
-    // An editable install, such as `pip install -e .` makes.
-    let install = "cd bot; python3 -m venv --without-pip .venv; cd .venv/lib/*/site-packages; \
-        touch extra.py; (cd ../../../../src; pwd -P) >own.pth";
+    // Python's own module of this name must still come first.
+    dir.write("bot/src/random.py", "");
+    // The two kinds of editable install that `pip install -e .` makes.
+    let install = r#"cd bot; python3 -m venv --without-pip .venv; src=$(cd src; pwd -P)
+        cd .venv/lib/*/site-packages; touch extra.py; echo "$src" >own.pth
+        echo import __editable___flat >flat.pth
+        echo "MAPPING = {'own': '$src/own'}" >__editable___flat.py"#;
     dir.shell(install).exits(0);
     for (run, flags) in [("open", ""), ("closed", "--sandbox")] {
         dir.run(&format!(

@@ -93,7 +93,7 @@ impl Listing {
             .iter()
             .filter(|(_, reason)| *reason == LeftOut::Environment);
         let names = borrowed.map(|(name, _)| name.as_path());
-        names.filter(|name| !name.ends_with(".git") && !name.ends_with(".cache"))
+        names.filter(|name| !name.ends_with(".git"))
     }
 
     pub fn hashes(&self, is_wanted: impl Fn(&Path, &Path) -> bool) -> Hashes {

@@ -67,6 +67,12 @@ impl Workspace {
         spellings.find(is_own).map(|path| self.place(&path))
     }
 
+    /// Each of the originals, followed by its copy.
+    pub fn copies(&self) -> Vec<PathBuf> {
+        let pair = |own: &PathBuf| [own.clone(), self.place(own)];
+        self.originals.iter().flat_map(pair).collect()
+    }
+
     /// What a path in the workspace's copy of `base` stands for. Any other path is returned as it is.
     pub fn original_of(&self, path: &Path) -> PathBuf {
         let name = path.strip_prefix(self.folder());

@@ -4,10 +4,15 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use anyhow::Result;
+use tempfile::TempDir;
+
 use super::installations::{self, real};
 use super::programs;
-use super::variables::search_path;
+use super::variables::{SITE_PACKAGES, search_path};
+use crate::entrants::files;
 use crate::process::{self, Launch, Supervisor};
+use crate::records::save;
 use crate::text;
 
 /// The library modules that bots import, directly or through others.
@@ -17,7 +22,7 @@ const LIBRARY_MODULES: &str = "argparse array ast base64 bisect collections cont
     shutil signal socket statistics string struct subprocess tempfile threading token tokenize \
     traceback types typing warnings weakref";
 
-fn is_python(program: &Path) -> bool {
+pub fn is_python(program: &Path) -> bool {
     ["python", "py", "pypy"].contains(&&*programs::versionless_name(program))
 }
 
@@ -99,32 +104,25 @@ fn package_folders(program: &Path) -> impl Iterator<Item = PathBuf> {
     libraries.map(|library| library.join("site-packages"))
 }
 
-/// `pip install -e` lists a project's own folder in a `.pth` file. This puts the folder's copy first.
-pub fn prefer_copies(
-    launch: &mut Launch,
-    python: &Path,
-    copy_of: impl Fn(&Path) -> Option<PathBuf>,
-) {
+/// Has Python run `sitecustomize.py` first, if that has anything to do. `copies` are the bot's
+/// folders, each followed by its copy. Gives the folder of that file.
+pub fn add_hook(launch: &mut Launch, copies: &[PathBuf]) -> Result<Option<TempDir>> {
+    if copies.is_empty() && programs::variable(launch, SITE_PACKAGES).is_none() {
+        return Ok(None);
+    }
+    let hook = files::temporary_folder()?;
+    save(
+        &hook.path().join("sitecustomize.py"),
+        include_str!("sitecustomize.py"),
+    )?;
     let mut folders = search_path(launch, "PYTHONPATH");
-    let given = folders.len();
-    let packages = package_folders(python).flat_map(|folder| folder.read_dir());
-    for path in packages.flatten().flatten().map(|entry| entry.path()) {
-        if path.extension() == Some("pth".as_ref()) {
-            let list = text::read(&path, text::MIB).unwrap_or_default();
-            let copies = list.lines().filter_map(|line| copy_of(line.as_ref()));
-            folders.extend(copies.filter(|copy| !would_hide_library(copy)));
-        }
+    folders.push(hook.path().into());
+    for (name, list) in [("PYTHONPATH", &folders[..]), ("TILEJUDGE_COPIES", copies)] {
+        launch
+            .env
+            .extend(env::join_paths(list).map(|list| (name.into(), list)));
     }
-    if let (true, Ok(list)) = (folders.len() > given, env::join_paths(folders)) {
-        launch.env.push(("PYTHONPATH".into(), list));
-    }
-}
-
-/// PYTHONPATH comes before the library, though a `.pth` file's folder comes after it.
-fn would_hide_library(folder: &Path) -> bool {
-    let mut modules = LIBRARY_MODULES.split(' ').map(|name| folder.join(name));
-    modules
-        .any(|module| module.with_extension("py").exists() || module.join("__init__.py").exists())
+    Ok(Some(hook))
 }
 
 /// The files behind a program in a Python installation or virtual environment. A bot may name

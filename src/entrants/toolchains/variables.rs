@@ -6,13 +6,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use log::warn;
-use tempfile::TempDir;
 
 use super::installations::{self, PATH_VARIABLES};
 use super::programs::variable;
 use super::python;
 use crate::process::{self, Launch, User};
-use crate::records::{Settings, save};
+use crate::records::Settings;
 
 /// With [`PATH_VARIABLES`], these pass into a sandbox. None is a place where secrets are kept.
 #[rustfmt::skip]
@@ -43,7 +42,7 @@ const CLEARED: &[&str] = &[
 ];
 
 /// Tells `sitecustomize.py` which folder to add.
-const SITE_PACKAGES: &str = "TILEJUDGE_SITE_PACKAGES";
+pub const SITE_PACKAGES: &str = "TILEJUDGE_SITE_PACKAGES";
 
 type Variable = (OsString, OsString);
 
@@ -69,8 +68,6 @@ pub struct Variables {
     defaults: Vec<Variable>,
     /// The user's, which override a manifest's.
     given: Vec<Variable>,
-    /// A folder with `sitecustomize.py`, which must last as long as commands are started.
-    python_hook: Option<TempDir>,
 }
 
 impl Variables {
@@ -104,16 +101,8 @@ impl Variables {
             // Cargo then makes do with the crates that it has, even for a bot with no Cargo.lock.
             set("CARGO_NET_OFFLINE", "true".into());
         }
-        let mut python_hook = None;
-        if let Some(packages) = python::packages_beside_referee()
-            && let Ok(folder) = TempDir::with_prefix("tilejudge-")
-        {
-            save(
-                &folder.path().join("sitecustomize.py"),
-                include_str!("sitecustomize.py"),
-            )?;
+        if let Some(packages) = python::packages_beside_referee() {
             set(SITE_PACKAGES, packages.into());
-            python_hook = Some(folder);
         }
         let mut given = Vec::new();
         for text in &settings.env {
@@ -129,7 +118,6 @@ impl Variables {
             is_isolated,
             defaults,
             given,
-            python_hook,
         })
     }
 
@@ -138,13 +126,6 @@ impl Variables {
     pub fn apply(&self, mut launch: Launch, is_version: bool) -> Launch {
         launch.clears_env = self.is_isolated || is_version;
         launch.env = [&self.defaults[..], &launch.env, &self.given].concat();
-        if let Some(hook) = &self.python_hook {
-            let mut folders = search_path(&launch, "PYTHONPATH");
-            folders.push(hook.path().into());
-            if let Ok(list) = env::join_paths(folders) {
-                launch.env.push(("PYTHONPATH".into(), list));
-            }
-        }
         launch
     }
 
