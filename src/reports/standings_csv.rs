@@ -112,7 +112,7 @@ mod tests {
     /// Each column's heading and cells.
     fn columns(results: &[GameResult]) -> Vec<Vec<String>> {
         let standings = standings(results);
-        let table = super::table(&standings, standings.rows.iter().map(|row| &*row.bot));
+        let table = super::table(&standings, standings.rows.iter(), |row| &row.bot);
         let columns = table.columns.into_iter().map(|column| {
             let cells = column.cells.into_iter().map(Option::unwrap_or_default);
             [column.heading].into_iter().chain(cells).collect()
