@@ -111,6 +111,16 @@ impl AddedColumns {
         self.rows.keys()
     }
 
+    /// A row's cell in the column of this name, in any letter case. It is empty if there is none.
+    pub fn cell(&self, key: &[String], name: &str) -> &str {
+        let place = self
+            .names
+            .iter()
+            .position(|it| it.eq_ignore_ascii_case(name));
+        let cell = place.and_then(|place| self.rows.get(key)?.get(place));
+        cell.map_or("", |cell| cell.trim())
+    }
+
     /// A row's cell in each added column.
     pub fn cells(&self, key: &[String]) -> Vec<&str> {
         let row = self.rows.get(key).map_or(&[][..], Vec::as_slice);

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::table::Table;
 use crate::records::cells::{BOM, guard, guard_value, unguard};
@@ -12,6 +12,8 @@ use crate::statistics::Standings;
 use crate::text;
 
 const FILE: &str = "standings.csv";
+/// The file as it was last written, less added columns. It tells what people have changed since.
+const AS_WRITTEN: &str = ".standings.csv";
 /// The column that tells apart the rows of one bot, which a team has.
 pub const MEMBER: &str = "team_member";
 const KEY: [&str; 2] = ["bot", MEMBER];
@@ -62,46 +64,77 @@ pub fn round(value: f64) -> f64 {
     (value * 1e4).round() / 1e4 + 0.0
 }
 
-/// The columns of a run's file that are not `is_ours`, by bot and member.
-pub fn added_columns(folder: &Path, is_ours: impl Fn(&str) -> bool) -> Result<AddedColumns> {
+/// Every column of a run's file, by bot and member.
+pub fn read(folder: &Path) -> Result<AddedColumns> {
+    read_columns(&folder.join(FILE), |_| false)
+}
+
+fn read_columns(path: &Path, is_ours: impl Fn(&str) -> bool) -> Result<AddedColumns> {
     let mut added = AddedColumns::new(&KEY);
-    added.read(&folder.join(FILE), text::MAX_INPUT_BYTES, is_ours)?;
+    added.read(path, text::MAX_INPUT_BYTES, is_ours)?;
     Ok(added)
 }
 
 /// Replaces the file, and keeps the columns that people added.
 pub fn write(folder: &RunFolder, table: &Table<impl Copy>, class: &ClassRecord) -> Result<()> {
+    let (path, last) = (folder.path().join(FILE), folder.path().join(AS_WRITTEN));
+    let last = read_columns(&last, |_| false)?;
     let headings = Vec::from_iter(table.columns.iter().map(|column| &column.heading));
-    // An earlier file may have had other generators, another rubric or teams.
-    let added = added_columns(folder.path(), |name| {
-        headings.iter().any(|ours| ours.to_lowercase() == name)
-            || [MEMBER, "same_moves_as", "late_penalty"].contains(&name)
-            || name.ends_with(" mean")
-            || name.ends_with(" share")
-            || name.ends_with(" grade") && class.rubric.is_some()
-    })?;
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    writer.write_record(headings.into_iter().chain(&added.names))?;
-    let key = |row: usize| {
-        let column = |name| table.columns.iter().find(|column| column.heading == name);
-        let cell = |name| Some(unguard(column(name)?.cells[row].as_ref()?).into_owned());
-        Vec::from(KEY.map(|name| cell(name).unwrap_or_default()))
+    let mut ours = Vec::from_iter(last.names.iter().map(|name| name.to_lowercase()));
+    ours.extend(headings.iter().map(|name| name.to_lowercase()));
+    let added = read_columns(&path, |name| ours.iter().any(|it| it == name))?;
+    let cell = |row: usize, name: &str| {
+        let column = table.columns.iter().find(|column| column.heading == name);
+        let cell = column.and_then(|column| column.cells[row].as_deref());
+        unguard(cell.unwrap_or_default()).into_owned()
     };
-    for index in 0..table.rows.len() {
-        for column in &table.columns {
-            writer.write_field(column.cells[index].as_deref().unwrap_or_default())?;
+    let key = |row| Vec::from(KEY.map(|name| cell(row, name)));
+    let to_csv = |added: &AddedColumns| {
+        let mut writer = csv::Writer::from_writer(Vec::new());
+        writer.serialize((&headings, &added.names))?;
+        for row in 0..table.rows.len() {
+            let cells = table.columns.iter().map(|column| &column.cells[row]);
+            writer.serialize((Vec::from_iter(cells), added.cells(&key(row))))?;
         }
-        writer.write_record(added.cells(&key(index)))?;
+        anyhow::Ok(writer.into_inner()?)
+    };
+    if class.rubric.is_some() {
+        let now = read(folder.path())?;
+        for row in (0..table.rows.len()).filter(|&row| last.has(&key(row))) {
+            refuse_typed_grade(
+                &now,
+                &key(row),
+                [last.cell(&key(row), "grade"), &cell(row, "grade")],
+            )?;
+        }
     }
-    let mut csv = writer.into_inner()?;
+    let mut csv = to_csv(&added)?;
     // Other readers than Excel may take the mark for part of the first name, so only accents call for it.
     if class.is_graded() && !csv.is_ascii() {
         csv.splice(..0, BOM.bytes());
     }
-    let keys = (0..table.rows.len()).map(key);
-    added.replace_table(&folder.path().join(FILE), keys, || {
+    added.replace_table(&path, (0..table.rows.len()).map(key), || {
         folder.replace(FILE, &csv)
-    })
+    })?;
+    folder.replace(AS_WRITTEN, &to_csv(&AddedColumns::new(&KEY))?)
+}
+
+/// Fails if a row's grade is neither the one last written nor the new one, as staff have typed it.
+fn refuse_typed_grade(file: &AddedColumns, key: &[String], ours: [&str; 2]) -> Result<()> {
+    let typed = file.cell(key, "grade");
+    let points = |cell: &str| cell.replace(',', ".").parse().unwrap_or(f64::NAN);
+    // A spreadsheet saves a number with only the decimals that it shows.
+    let is_ours = ours
+        .iter()
+        .any(|it| (points(typed) - points(it)).abs() <= 0.051);
+    ensure!(
+        is_ours || typed.is_empty() || !file.cell(key, "override").is_empty(),
+        "the grade of {} in {FILE} was changed to `{}`, which would be lost: \
+         put that in a column `override`, or empty the cell",
+        key.join(" ").trim(),
+        text::excerpt(typed.as_bytes(), 40)
+    );
+    Ok(())
 }
 
 #[cfg(test)]

@@ -587,3 +587,31 @@ fn the_guide_runs_from_the_starter_to_the_second_round() {
     let alias = &dir.rows("results/round1/standings.csv")[0]["alias"];
     assert!(dir.read("round1.html").contains(alias) && dir.read("round2.html").contains(alias));
 }
+
+#[test]
+fn a_typed_grade_is_refused_and_a_column_named_like_ours_is_kept() {
+    let dir = graded_class();
+    let mut rows = dir.rows("run/standings.csv");
+    let earned = rows[0].insert("grade".into(), "99".into()).unwrap();
+    let mut save = |more: [&str; 2]| {
+        let mut file = csv::Writer::from_path(dir.path("run/standings.csv")).unwrap();
+        for row in &mut rows {
+            row.entry(more[0].into()).or_default();
+        }
+        rows[0].insert(more[0].into(), more[1].into());
+        file.write_record(rows[0].keys()).unwrap();
+        for row in &rows {
+            file.write_record(row.values()).unwrap();
+        }
+    };
+    save(["Essay grade", "B"]);
+    let typed = dir.read("run/standings.csv");
+    dir.run("report run").exits(2).says("was changed to `99`");
+    assert_eq!(dir.read("run/standings.csv"), typed);
+    for (cell, grade) in [(["grade", ""], &*earned), (["override", "99"], "99")] {
+        save(cell);
+        dir.run("report run").exits(0);
+        let first = &dir.rows("run/standings.csv")[0];
+        assert_eq!([&first["grade"], &first["Essay grade"]], [grade, "B"]);
+    }
+}

@@ -151,11 +151,8 @@ impl<'a> Gradebook<'a> {
 
     /// Takes in the `override` and `comment` columns of `standings.csv`.
     fn apply_staff_columns(&mut self) -> Result<()> {
-        let added = standings_csv::added_columns(self.summary.folder, |_| false)?;
-        let place = |name| (added.names.iter()).position(|known| known.eq_ignore_ascii_case(name));
-        let places = ["override", "comment"].map(place);
-        let has_override =
-            |key: &[String]| places[0].is_some_and(|at| !added.cells(key)[at].is_empty());
+        let added = standings_csv::read(self.summary.folder)?;
+        let has_override = |key: &[String]| !added.cell(key, "override").is_empty();
         let present = HashSet::<Vec<String>>::from_iter(self.rows.iter().map(Row::key));
         let dropped = &self.summary.run.class.dropped;
         for key in added
@@ -171,8 +168,7 @@ impl<'a> Gradebook<'a> {
             }
         }
         for row in self.rows.iter_mut().filter(|row| !row.is_baseline) {
-            let cells = added.cells(&row.key());
-            let [typed, comment] = places.map(|place| place.map_or("", |at| cells[at].trim()));
+            let [typed, comment] = ["override", "comment"].map(|name| added.cell(&row.key(), name));
             row.comment = text::printable(comment.strip_prefix('\'').unwrap_or(comment)).into();
             if typed.is_empty() || self.summary.run.class.rubric.is_none() {
                 continue;
