@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
-use std::io::{self, BufWriter, Seek, Write};
+use std::io::{BufWriter, Seek, Write};
 use std::path::Path;
 
 use anyhow::Result;
@@ -12,8 +12,10 @@ use tempfile::SpooledTempFile;
 
 use super::Summary;
 use super::metrics::{Means, rounded};
-use crate::records::cells::{guard, guard_value};
-use crate::records::{FaultScore, GameResult, TurnRecord, check_replaceable, write_atomically};
+use crate::records::cells::{guard, guard_value, unguard};
+use crate::records::{
+    AddedColumns, FaultScore, GameResult, TurnRecord, check_replaceable, write_atomically,
+};
 use crate::referee::{self, Observer, Position};
 use crate::statistics::{ScoreGap, ScoreParts};
 use crate::{process, workers};
@@ -194,7 +196,7 @@ pub(super) fn write<'a>(summary: &Summary<'a>) -> Result<PartsByGame<'a>> {
         json.write_all(b"\n]\n")?;
         json.flush()
     })?;
-    write_atomically(&csv_path, |file| table.write(file))?;
+    table.write(&csv_path, summary.results)?;
     Ok(parts)
 }
 
@@ -228,24 +230,38 @@ impl FactsTable {
         self.rows.serialize((game, result.score, ending, cells))
     }
 
-    /// Writes the header, and then the rows, each padded to the header's length.
-    fn write(self, file: &mut File) -> io::Result<()> {
+    /// Writes the rows, each padded to the header's length, with the columns that people have added.
+    fn write(self, path: &Path, results: &[GameResult]) -> Result<()> {
         let mut header = Vec::from_iter(KEY_COLUMNS.split(',').map(String::from));
         header.extend(self.names.iter().map(|name| guard(name).into_owned()));
-        let mut table = csv::Writer::from_writer(file);
-        table.write_record(&header)?;
+        let mut added = AddedColumns::new(&["bot", "generator", "seed"]);
+        added.read(path, u32::MAX.into(), |name| {
+            name.starts_with("metric ") || header.iter().any(|ours| ours.to_lowercase() == name)
+        })?;
         let mut spool = self.rows.into_inner().map_err(|error| error.into_error())?;
         spool.rewind()?;
         let mut reader = csv::ReaderBuilder::new();
-        for row in reader
-            .has_headers(false)
-            .flexible(true)
-            .from_reader(spool)
-            .byte_records()
-        {
-            let row = row?;
-            table.write_record((0..header.len()).map(|at| row.get(at).unwrap_or_default()))?;
-        }
-        table.flush()
+        let rows = reader.has_headers(false).flexible(true).from_reader(spool);
+        let fill = |file: &mut File| {
+            let mut table = csv::Writer::from_writer(file);
+            table.serialize((&header, &added.names))?;
+            for row in rows.into_records() {
+                let row = row?;
+                let key = Vec::from_iter(row.iter().take(3).map(|cell| unguard(cell).into()));
+                let cells = (0..header.len()).map(|at| row.get(at).unwrap_or_default());
+                table.write_record(cells.chain(added.cells(&key)))?;
+            }
+            table.flush()
+        };
+        // A game with no log has no row, so any cells of its own wait too.
+        let logged = results.iter().filter(|game| !game.log.is_empty());
+        let keys = logged.map(|it| {
+            vec![
+                it.bot.to_string(),
+                it.generator.to_string(),
+                it.seed.to_string(),
+            ]
+        });
+        added.replace_table(path, keys, || write_atomically(path, fill).map(drop))
     }
 }

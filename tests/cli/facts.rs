@@ -150,3 +150,17 @@ fn the_worst_deals_are_measured_against_kept_versions_and_can_be_played_again() 
         .exits(2)
         .says("nobody");
 }
+
+#[test]
+fn a_column_that_is_added_to_the_facts_is_kept() {
+    let dir = Workdir::new();
+    dir.run("tournament pipedream --bot greedy --seeds 2 --out run")
+        .exits(0);
+    let facts = dir.read("run/facts.csv");
+    let (header, row) = facts.trim_end().split_once('\n').unwrap();
+    dir.write("run/facts.csv", format!("{header},Why\n{row},a dead end\n"));
+    dir.run("tournament --resume --out run --seeds 1-2")
+        .exits(0);
+    let rows = dir.rows("run/facts.csv");
+    assert_eq!([&rows[0]["Why"], &rows[1]["Why"]], ["", "a dead end"]);
+}
