@@ -83,7 +83,10 @@ pub fn left_out(path: &Path) -> Option<LeftOut> {
 
 /// Whether a name in a class's folder is that of a backup, a log or a tool's folder.
 pub fn is_clutter(path: &Path) -> bool {
-    matches(&CLUTTER, path) || is_log(path) || has_environment_name(path)
+    matches(&CLUTTER, path)
+        || is_log(path)
+        || has_environment_name(path)
+        || path.ends_with(".cache")
 }
 
 fn has_environment_name(path: &Path) -> bool {
@@ -92,9 +95,13 @@ fn has_environment_name(path: &Path) -> bool {
         .any(|name| path.ends_with(name))
 }
 
-/// `name` is a path from the bot's folder.
-pub fn is_log(name: &Path) -> bool {
-    matches(&LOGS, name) || name.starts_with(".cache")
+pub fn is_log(path: &Path) -> bool {
+    matches(&LOGS, path)
+}
+
+/// Whether a path from a bot's folder lies in a `.cache`. Like a log, that is copied but not compared.
+pub fn is_cached(name: &Path) -> bool {
+    name.iter().any(|part| part == ".cache")
 }
 
 /// In lower case, as Windows and macOS ignore its case. Empty if there is none.

@@ -193,18 +193,6 @@ pub struct Frame {
     pub program: Option<serde_json::Value>,
 }
 
-impl Frame {
-    /// Empties the frame, but keeps its buffers.
-    pub fn clear(&mut self) {
-        self.laid.clear();
-        self.removed.clear();
-        self.changed.clear();
-        self.overlay.clear();
-        self.cut_off.clear();
-        self.gauge = None;
-    }
-}
-
 /// A refused move as it is drawn.
 #[derive(Clone, Debug, serde::Serialize)]
 pub struct Attempt {

@@ -349,7 +349,7 @@ impl<G: FullGame> Position for BuiltInPosition<G> {
     fn draw_move(&mut self, frame: &mut Frame) -> Option<Attempt> {
         let (game, item) = (self.state.game(), self.shown[0]);
         let made = self.refusal.is_none().then_some(&self.chosen);
-        frame.clear();
+
         game.draw_move(self.pictured.as_mut()?, item, made, frame);
         Some(game.draw_attempt(item, &self.chosen, self.refusal.as_ref()?))
     }

@@ -70,7 +70,7 @@ impl<'a> Summary<'a> {
     pub fn write(&mut self, folder: &RunFolder) -> Result<()> {
         let bots = self.standings.rows.iter().map(|row| &*row.bot);
         let table = standings_csv::table(&self.standings, bots, |bot| bot);
-        standings_csv::write(folder, &table, &self.run.class)?;
+        standings_csv::write(folder, &table, self.run)?;
         self.write_pages("")
     }
 

@@ -22,7 +22,6 @@ use crate::text;
 pub struct Recording {
     /// JSON values, joined by commas.
     events: Vec<u8>,
-    frame: Frame,
 }
 
 #[derive(Serialize)]
@@ -93,9 +92,10 @@ impl Observer for Recording {
     }
 
     fn judged(&mut self, position: &mut dyn Position, record: &TurnRecord<'_>) {
+        let mut frame = Frame::default();
         let event = TurnEvent {
-            refused: position.draw_move(&mut self.frame),
-            frame: &self.frame,
+            refused: position.draw_move(&mut frame),
+            frame: &frame,
             score: record.score,
             us: record.time.as_micros() as u64,
             note: &text::printable(record.note),

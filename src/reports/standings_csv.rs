@@ -1,19 +1,17 @@
 //! standings.csv: a row a bot, in rank order.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use super::table::Table;
 use crate::records::cells::{BOM, guard, guard_value, unguard};
-use crate::records::{AddedColumns, ClassRecord, RunFolder};
+use crate::records::{AddedColumns, GENERATOR_PREFIX, RunFile, RunFolder};
 use crate::statistics::Standings;
 use crate::text;
 
 const FILE: &str = "standings.csv";
-/// The file as it was last written, less added columns. It tells what people have changed since.
-const AS_WRITTEN: &str = ".standings.csv";
 /// The column that tells apart the rows of one bot, which a team has.
 pub const MEMBER: &str = "team_member";
 const KEY: [&str; 2] = ["bot", MEMBER];
@@ -64,77 +62,52 @@ pub fn round(value: f64) -> f64 {
     (value * 1e4).round() / 1e4 + 0.0
 }
 
-/// Every column of a run's file, by bot and member.
-pub fn read(folder: &Path) -> Result<AddedColumns> {
-    read_columns(&folder.join(FILE), |_| false)
-}
-
-fn read_columns(path: &Path, is_ours: impl Fn(&str) -> bool) -> Result<AddedColumns> {
+/// The columns of a run's file that are not `is_ours`, by bot and member.
+pub fn added_columns(folder: &Path, is_ours: impl Fn(&str) -> bool) -> Result<AddedColumns> {
     let mut added = AddedColumns::new(&KEY);
-    added.read(path, text::MAX_INPUT_BYTES, is_ours)?;
+    added.read(&folder.join(FILE), text::MAX_INPUT_BYTES, is_ours)?;
     Ok(added)
 }
 
-/// Replaces the file, and keeps the columns that people added.
-pub fn write(folder: &RunFolder, table: &Table<impl Copy>, class: &ClassRecord) -> Result<()> {
-    let (path, last) = (folder.path().join(FILE), folder.path().join(AS_WRITTEN));
-    let last = read_columns(&last, |_| false)?;
-    let headings = Vec::from_iter(table.columns.iter().map(|column| &column.heading));
-    let mut ours = Vec::from_iter(last.names.iter().map(|name| name.to_lowercase()));
-    ours.extend(headings.iter().map(|name| name.to_lowercase()));
-    let added = read_columns(&path, |name| ours.iter().any(|it| it == name))?;
-    let cell = |row: usize, name: &str| {
-        let column = table.columns.iter().find(|column| column.heading == name);
-        let cell = column.and_then(|column| column.cells[row].as_deref());
-        unguard(cell.unwrap_or_default()).into_owned()
-    };
-    let key = |row| Vec::from(KEY.map(|name| cell(row, name)));
-    let to_csv = |added: &AddedColumns| {
-        let mut writer = csv::Writer::from_writer(Vec::new());
-        writer.serialize((&headings, &added.names))?;
-        for row in 0..table.rows.len() {
-            let cells = table.columns.iter().map(|column| &column.cells[row]);
-            writer.serialize((Vec::from_iter(cells), added.cells(&key(row))))?;
-        }
-        anyhow::Ok(writer.into_inner()?)
-    };
-    if class.rubric.is_some() {
-        let now = read(folder.path())?;
-        for row in (0..table.rows.len()).filter(|&row| last.has(&key(row))) {
-            refuse_typed_grade(
-                &now,
-                &key(row),
-                [last.cell(&key(row), "grade"), &cell(row, "grade")],
-            )?;
-        }
+/// The columns that an earlier file may have had, under other generators, another rubric or teams.
+fn earlier_columns(run: &RunFile) -> Vec<String> {
+    let mut names = Vec::from([MEMBER, "same_moves_as", "late_penalty"].map(String::from));
+    let dropped = run
+        .class
+        .dropped
+        .iter()
+        .filter_map(|it| it.strip_prefix(GENERATOR_PREFIX));
+    for name in run.plan().1.into_iter().chain(dropped) {
+        names.extend(["mean", "share"].map(|end| format!("{} {end}", guard(name))));
     }
-    let mut csv = to_csv(&added)?;
-    // Other readers than Excel may take the mark for part of the first name, so only accents call for it.
-    if class.is_graded() && !csv.is_ascii() {
-        csv.splice(..0, BOM.bytes());
-    }
-    added.replace_table(&path, (0..table.rows.len()).map(key), || {
-        folder.replace(FILE, &csv)
-    })?;
-    folder.replace(AS_WRITTEN, &to_csv(&AddedColumns::new(&KEY))?)
+    names.extend(run.class.part_columns());
+    names
 }
 
-/// Fails if a row's grade is neither the one last written nor the new one, as staff have typed it.
-fn refuse_typed_grade(file: &AddedColumns, key: &[String], ours: [&str; 2]) -> Result<()> {
-    let typed = file.cell(key, "grade");
-    let points = |cell: &str| cell.replace(',', ".").parse().unwrap_or(f64::NAN);
-    // A spreadsheet saves a number with only the decimals that it shows.
-    let is_ours = ours
-        .iter()
-        .any(|it| (points(typed) - points(it)).abs() <= 0.051);
-    ensure!(
-        is_ours || typed.is_empty() || !file.cell(key, "override").is_empty(),
-        "the grade of {} in {FILE} was changed to `{}`, which would be lost: \
-         put that in a column `override`, or empty the cell",
-        key.join(" ").trim(),
-        text::excerpt(typed.as_bytes(), 40)
-    );
-    Ok(())
+/// Replaces the file, and keeps the columns that people added.
+pub fn write(folder: &RunFolder, table: &Table<impl Copy>, run: &RunFile) -> Result<()> {
+    let headings = Vec::from_iter(table.columns.iter().map(|column| column.heading.clone()));
+    let ours = [headings.clone(), earlier_columns(run)].concat();
+    let ours = HashSet::<String>::from_iter(ours.iter().map(|name| name.to_lowercase()));
+    let added = added_columns(folder.path(), |name| ours.contains(name))?;
+    let key = |row: usize| {
+        let column = |name| table.columns.iter().find(|column| column.heading == name);
+        let cell = |name| Some(unguard(column(name)?.cells[row].as_ref()?).into_owned());
+        Vec::from(KEY.map(|name| cell(name).unwrap_or_default()))
+    };
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    writer.serialize((&headings, &added.names))?;
+    for row in 0..table.rows.len() {
+        let cells = table.columns.iter().map(|column| &column.cells[row]);
+        writer.serialize((Vec::from_iter(cells), added.cells(&key(row))))?;
+    }
+    let mut csv = writer.into_inner()?;
+    // Other readers than Excel may take the mark for part of the first name, so only accents call for it.
+    if run.class.is_graded() && !csv.is_ascii() {
+        csv.splice(..0, BOM.bytes());
+    }
+    let (path, keys) = (folder.path().join(FILE), (0..table.rows.len()).map(key));
+    added.replace_table(&path, keys, || folder.replace(FILE, &csv))
 }
 
 #[cfg(test)]

@@ -182,7 +182,8 @@ impl RunPins {
                 searched < MAX_SEARCHED || !path.is_dir()
             });
             let now = BTreeMap::from_iter(listing.files().filter_map(|(name, path)| {
-                let is_watched = !pinned.contains(path) && !files::is_log(name);
+                let is_watched =
+                    !pinned.contains(path) && !files::is_log(name) && !files::is_cached(name);
                 is_watched.then(|| (command_line::portable_path(name), copies::stamp(path)))
             }));
             let before = self.beside.insert(folder.clone(), now.clone());

@@ -606,7 +606,9 @@ fn a_typed_grade_is_refused_and_a_column_named_like_ours_is_kept() {
     };
     save(["Essay grade", "B"]);
     let typed = dir.read("run/standings.csv");
-    dir.run("report run").exits(2).says("was changed to `99`");
+    dir.run("report run")
+        .exits(2)
+        .says("is not the sum of its parts");
     assert_eq!(dir.read("run/standings.csv"), typed);
     for (cell, grade) in [(["grade", ""], &*earned), (["override", "99"], "99")] {
         save(cell);
@@ -614,4 +616,20 @@ fn a_typed_grade_is_refused_and_a_column_named_like_ours_is_kept() {
         let first = &dir.rows("run/standings.csv")[0];
         assert_eq!([&first["grade"], &first["Essay grade"]], [grade, "B"]);
     }
+}
+
+#[test]
+fn an_outdated_gradebook_is_taken_and_loses_the_columns_of_earlier_rubrics() {
+    let dir = graded_class();
+    let outdated = dir.read("run/standings.csv");
+    dir.write(
+        "new.toml",
+        "[[part]]\nname = 'Only'\npoints = 3\nzero_at = 0\nfull_at = 900",
+    );
+    dir.run("report run --rubric new.toml").exits(0);
+    let current = dir.read("run/standings.csv");
+    assert_eq!(current.matches(" grade,").count(), 1, "{current}");
+    dir.write("run/standings.csv", outdated);
+    dir.run("report run").exits(0);
+    assert_eq!(dir.read("run/standings.csv"), current);
 }

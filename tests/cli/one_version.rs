@@ -71,7 +71,7 @@ fn a_resume_names_what_differs_and_redo_takes_a_new_copy() {
     dir.run(&line).exits(0);
     dir.write("alice/best.json", "");
     dir.write("alice/debug.log", "");
-    dir.write("alice/.cache/book", "");
+    dir.write("alice/src/.cache/book", "");
     assert!(!dir.run(&line).exits(0).stderr.contains("warning"));
     dir.write("alice/params.json", "2");
     dir.write("alice/README.md", "");
@@ -153,13 +153,14 @@ say(READY, *[WAIT] * 9)"
     dir.write("bot/src/own.py", "");
     // Python's own module of this name must still come first.
     dir.write("bot/src/random.py", "");
+    dir.write("bot/lib/sitecustomize.py", "");
     // The two kinds of editable install that `pip install -e .` makes.
     let install = r#"cd bot; python3 -m venv --without-pip .venv; src=$(cd src; pwd -P)
         cd .venv/lib/*/site-packages; touch extra.py; echo "$src" >own.pth
-        echo import __editable___flat >flat.pth
+        echo import __editable___flat >flat.pth; ln -s gone broken.pth
         echo "MAPPING = {'own': '$src/own'}" >__editable___flat.py"#;
     dir.shell(install).exits(0);
-    for (run, flags) in [("open", ""), ("closed", "--sandbox")] {
+    for (run, flags) in [("open", "--env PYTHONPATH=lib"), ("closed", "--sandbox")] {
         dir.run(&format!(
             "tournament pipedream --bot bot --seeds 1 --out {run} {flags}"
         ))

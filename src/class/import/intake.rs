@@ -21,7 +21,7 @@ const MAX_NAME_BYTES: usize = 255;
 /// Whether this is the name of something that systems, editors and tools leave beside the work.
 pub fn is_junk(name: &str) -> bool {
     is_clutter(name.as_ref()) && !is_log(name.as_ref())
-        || [".cache", ".vs", "venv", "conda-meta", "CMakeFiles"].contains(&name)
+        || [".vs", "venv", "conda-meta", "CMakeFiles"].contains(&name)
         || name.starts_with("cmake-build-")
         || name.starts_with("tempCodeRunnerFile.")
 }

@@ -3,10 +3,8 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::Result;
-use tempfile::TempDir;
 
 use super::sandbox_paths::{self, RESULTS};
 use crate::entrants::copies::Workspace;
@@ -34,8 +32,6 @@ pub struct Prepared {
     pub paths: SandboxPaths,
     /// Whether the program is one that the bot brought, and so is no toolchain.
     pub is_own_program: bool,
-    /// The folder of `sitecustomize.py`, which must last as long as the command may be started.
-    _hook: Option<Arc<TempDir>>,
 }
 
 impl Prepared {
@@ -173,10 +169,11 @@ impl BotEnvironment {
             python::activate(&mut launch, python);
         }
         let mut launch = locate::find(launch)?;
-        let is_python = venv.is_some() || python::is_python(&launch.program);
-        let workspace = recipe.workspace.as_ref().filter(|_| is_python);
-        let copies = workspace.map(Workspace::copies).unwrap_or_default();
-        let hook = python::add_hook(&mut launch, &copies)?;
+        let copies = recipe
+            .workspace
+            .as_ref()
+            .map_or(Vec::new(), Workspace::copies);
+        let hook = self.variables.add_python_hook(&mut launch, &copies)?;
         let program = &launch.program;
         let is_in_venv = venv.iter().any(|it| it.parent() == program.parent());
         let is_own_program = match &paths.folder {
@@ -187,7 +184,7 @@ impl BotEnvironment {
         if let Some(sandbox) = self.sandbox.as_ref().filter(|_| self.settings.sandbox) {
             // Named again here, these are shown even if they are among a bot's files.
             let mut needed = installations::extra_paths();
-            needed.extend(hook.iter().map(|folder| folder.path().into()));
+            needed.extend(hook);
             if !sandbox.is_hidden(program) {
                 needed.extend(installations::needed_to_run(program));
             }
@@ -207,7 +204,6 @@ impl BotEnvironment {
             launch,
             paths,
             is_own_program,
-            _hook: hook.map(Arc::new),
         })
     }
 

@@ -97,7 +97,9 @@ impl Listing {
     }
 
     pub fn hashes(&self, is_wanted: impl Fn(&Path, &Path) -> bool) -> Hashes {
-        let files = self.files().filter(|(name, path)| is_wanted(name, path));
+        let files = self
+            .files()
+            .filter(|(name, path)| !files::is_cached(name) && is_wanted(name, path));
         files
             .map(|(name, path)| (command_line::portable_path(name), hash(path)))
             .collect()

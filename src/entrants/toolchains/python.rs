@@ -4,15 +4,11 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::Result;
-use tempfile::TempDir;
-
 use super::installations::{self, real};
 use super::programs;
-use super::variables::{SITE_PACKAGES, search_path};
-use crate::entrants::files;
+
 use crate::process::{self, Launch, Supervisor};
-use crate::records::save;
+
 use crate::text;
 
 /// The library modules that bots import, directly or through others.
@@ -22,7 +18,7 @@ const LIBRARY_MODULES: &str = "argparse array ast base64 bisect collections cont
     shutil signal socket statistics string struct subprocess tempfile threading token tokenize \
     traceback types typing warnings weakref";
 
-pub fn is_python(program: &Path) -> bool {
+fn is_python(program: &Path) -> bool {
     ["python", "py", "pypy"].contains(&&*programs::versionless_name(program))
 }
 
@@ -102,27 +98,6 @@ fn package_folders(program: &Path) -> impl Iterator<Item = PathBuf> {
     let root = program.ancestors().nth(2).unwrap_or(program);
     let libraries = libraries_of(root).chain([root.join("Lib")]);
     libraries.map(|library| library.join("site-packages"))
-}
-
-/// Has Python run `sitecustomize.py` first, if that has anything to do. `copies` are the bot's
-/// folders, each followed by its copy. Gives the folder of that file.
-pub fn add_hook(launch: &mut Launch, copies: &[PathBuf]) -> Result<Option<TempDir>> {
-    if copies.is_empty() && programs::variable(launch, SITE_PACKAGES).is_none() {
-        return Ok(None);
-    }
-    let hook = files::temporary_folder()?;
-    save(
-        &hook.path().join("sitecustomize.py"),
-        include_str!("sitecustomize.py"),
-    )?;
-    let mut folders = search_path(launch, "PYTHONPATH");
-    folders.push(hook.path().into());
-    for (name, list) in [("PYTHONPATH", &folders[..]), ("TILEJUDGE_COPIES", copies)] {
-        launch
-            .env
-            .extend(env::join_paths(list).map(|list| (name.into(), list)));
-    }
-    Ok(Some(hook))
 }
 
 /// The files behind a program in a Python installation or virtual environment. A bot may name

@@ -11,7 +11,7 @@ if "TILEJUDGE_SITE_PACKAGES" in os.environ:
     site.addsitedir(os.environ["TILEJUDGE_SITE_PACKAGES"])
 
 # Each of the bot's folders, followed by the run's copy of it.
-_folders = os.environ.get("TILEJUDGE_COPIES", "").split(os.pathsep)
+_folders = os.environ.get("TILEJUDGE_COPIES", "").splitlines()
 
 
 def _copy_of(path: str) -> str:
@@ -21,17 +21,25 @@ def _copy_of(path: str) -> str:
     return path
 
 
+def _lines(path: str) -> "list[str]":
+    """A folder's files, or a file's lines. Like Python itself, it passes over what cannot be read."""
+    try:
+        if os.path.isdir(path):
+            return sorted(os.path.join(path, name) for name in os.listdir(path))
+        with open(path, errors="replace") as file:
+            return [line.rstrip() for line in file]
+    except OSError:
+        return []
+
+
 # `pip install -e` names the bot's own folder in a .pth file, or in a module's MAPPING.
-for _packages in [it for it in sys.path if it.endswith("-packages") and os.path.isdir(it)]:
-    for _name in sorted(it for it in os.listdir(_packages) if it.endswith(".pth")):
-        with open(os.path.join(_packages, _name), errors="replace") as _file:
-            _lines = [it.rstrip() for it in _file if os.path.isabs(it)]
-        for _line in map(os.path.normpath, _lines):
-            _copy = _copy_of(os.path.realpath(_line))
-            if _copy != os.path.realpath(_line):
-                # Python has left the original out if it is hidden or gone.
-                _at = sys.path.index(_line) if _line in sys.path else len(sys.path)
-                sys.path[_at : _at + 1] = [_copy]
+_files = [file for folder in sys.path if folder.endswith("-packages") for file in _lines(folder)]
+for _line in [line for file in _files if file.endswith(".pth") for line in _lines(file)]:
+    _real = os.path.realpath(_line) if os.path.isabs(_line) else ""
+    if _copy_of(_real) != _real:
+        # Python has left the original out if it is hidden or gone.
+        _at = (sys.path + [os.path.normpath(_line)]).index(os.path.normpath(_line))
+        sys.path[_at : _at + 1] = [_copy_of(_real)]
 for _name in [it for it in sys.modules if it.startswith("__editable__")]:
     _mapping = getattr(sys.modules[_name], "MAPPING", {})
     _mapping.update({name: _copy_of(path) for name, path in _mapping.items()})

@@ -3,15 +3,18 @@
 use std::env;
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::sync::Mutex;
 
 use anyhow::Result;
 use log::warn;
+use tempfile::TempDir;
 
 use super::installations::{self, PATH_VARIABLES};
 use super::programs::variable;
 use super::python;
+use crate::entrants::files;
 use crate::process::{self, Launch, User};
-use crate::records::Settings;
+use crate::records::{Settings, save};
 
 /// With [`PATH_VARIABLES`], these pass into a sandbox. None is a place where secrets are kept.
 #[rustfmt::skip]
@@ -42,7 +45,7 @@ const CLEARED: &[&str] = &[
 ];
 
 /// Tells `sitecustomize.py` which folder to add.
-pub const SITE_PACKAGES: &str = "TILEJUDGE_SITE_PACKAGES";
+const SITE_PACKAGES: &str = "TILEJUDGE_SITE_PACKAGES";
 
 type Variable = (OsString, OsString);
 
@@ -68,6 +71,9 @@ pub struct Variables {
     defaults: Vec<Variable>,
     /// The user's, which override a manifest's.
     given: Vec<Variable>,
+    /// A folder with `sitecustomize.py`, once a command has needed it.
+    python_hook: Mutex<Option<TempDir>>,
+    user: Option<User>,
 }
 
 impl Variables {
@@ -118,6 +124,8 @@ impl Variables {
             is_isolated,
             defaults,
             given,
+            python_hook: Mutex::default(),
+            user,
         })
     }
 
@@ -127,6 +135,41 @@ impl Variables {
         launch.clears_env = self.is_isolated || is_version;
         launch.env = [&self.defaults[..], &launch.env, &self.given].concat();
         launch
+    }
+
+    /// Has any Python that the command starts run `sitecustomize.py` first, if that has anything to do.
+    /// `copies` are the bot's folders, each followed by its copy. Gives the folder of that file.
+    pub fn add_python_hook(
+        &self,
+        launch: &mut Launch,
+        copies: &[PathBuf],
+    ) -> Result<Option<PathBuf>> {
+        if copies.is_empty() && variable(launch, SITE_PACKAGES).is_none() {
+            return Ok(None);
+        }
+        let mut kept = self.python_hook.lock().unwrap();
+        let hook = match &*kept {
+            Some(hook) => hook.path(),
+            None => {
+                let hook = files::temporary_folder()?;
+                save(
+                    &hook.path().join("sitecustomize.py"),
+                    include_str!("sitecustomize.py"),
+                )?;
+                self.user
+                    .map_or(Ok(()), |user| user.chown_all(hook.path()))?;
+                kept.insert(hook).path()
+            }
+        };
+        let folders = [vec![hook.into()], search_path(launch, "PYTHONPATH")].concat();
+        launch
+            .env
+            .extend(env::join_paths(folders).map(|list| ("PYTHONPATH".into(), list)));
+        let copies = Vec::from_iter(copies.iter().map(|path| path.as_os_str()));
+        launch
+            .env
+            .push(("TILEJUDGE_COPIES".into(), copies.join("\n".as_ref())));
+        Ok(Some(hook.into()))
     }
 
     /// The folders that toolchains are told to search, each with its variable.
@@ -152,7 +195,7 @@ impl Variables {
     }
 }
 
-pub(super) fn search_path(launch: &Launch, name: &str) -> Vec<PathBuf> {
+fn search_path(launch: &Launch, name: &str) -> Vec<PathBuf> {
     let list = variable(launch, name).filter(|list| !list.is_empty());
     list.into_iter().flat_map(env::split_paths).collect()
 }

@@ -145,7 +145,8 @@ impl Contents {
             contents
                 .files
                 .insert(portable_path(name), copies::hash(path));
-            if !recipe.is_input(name.strip_prefix(&own).unwrap_or(name), path) {
+            let inside = name.strip_prefix(&own).unwrap_or(name);
+            if files::is_cached(inside) || !recipe.is_input(inside, path) {
                 contents.built.insert(portable_path(name));
             }
         }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::{Grid, PipeDream, QUEUE_LENGTH, SIDE, SOURCE, Side, Tile};
-use crate::games::wire::{Note, Whole, Wire, push_number};
+use crate::games::wire::{Note, Whole, Wire};
 
 /// What a bot sees on each turn.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -55,26 +55,18 @@ pub enum Move {
     Wait,
 }
 
-fn board_symbols(board: &Grid<Option<Tile>>) -> Grid<u8> {
-    let mut symbols = board.map(|row| row.map(|tile| tile.map_or(' ', Tile::symbol) as u8));
-    symbols[SOURCE.1 as usize][SOURCE.0 as usize] = b'\'';
-    symbols
-}
-
-fn flooded_symbols(flooded: &Grid<u8>) -> Grid<u8> {
-    flooded.map(|row| row.map(|count| b'0' + count.min(9)))
-}
-
 fn write_grid<S: Serializer>(symbols: Grid<u8>, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_seq(symbols.iter().map(|row| String::from_utf8_lossy(row)))
 }
 
 fn write_board<S: Serializer>(board: &Grid<Option<Tile>>, out: S) -> Result<S::Ok, S::Error> {
-    write_grid(board_symbols(board), out)
+    let mut symbols = board.map(|row| row.map(|tile| tile.map_or(' ', Tile::symbol) as u8));
+    symbols[SOURCE.1 as usize][SOURCE.0 as usize] = b'\'';
+    write_grid(symbols, out)
 }
 
 fn write_flooded<S: Serializer>(flooded: &Grid<u8>, out: S) -> Result<S::Ok, S::Error> {
-    write_grid(flooded_symbols(flooded), out)
+    write_grid(flooded.map(|row| row.map(|count| b'0' + count.min(9))), out)
 }
 
 fn read_grid<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Grid<u8>, D::Error> {
@@ -91,15 +83,6 @@ fn read_board<'de, D: Deserializer<'de>>(input: D) -> Result<Grid<Option<Tile>>,
 
 fn read_flooded<'de, D: Deserializer<'de>>(input: D) -> Result<Grid<u8>, D::Error> {
     Ok(read_grid(input)?.map(|row| row.map(|digit| digit.saturating_sub(b'0'))))
-}
-
-fn push_strings<const N: usize>(out: &mut Vec<u8>, strings: &[[u8; N]]) {
-    for (index, string) in strings.iter().enumerate() {
-        out.extend_from_slice(if index == 0 { b"[\"" } else { b",\"" });
-        out.extend_from_slice(string);
-        out.push(b'"');
-    }
-    out.push(b']');
 }
 
 /// A bot's answer to a Pipe Dream turn. `place` and `destroy` need `x` and `y`.
@@ -146,17 +129,8 @@ impl Wire for PipeDream {
     type Answer = Answer;
 
     fn write_view(&self, out: &mut Vec<u8>) {
-        let view = &self.view;
-        out.extend_from_slice(b"\"time\":");
-        push_number(out, view.time);
-        out.extend_from_slice(b",\"queue\":");
-        push_strings(out, &view.queue.map(|tile| [tile.symbol() as u8]));
-        out.extend_from_slice(b",\"board\":");
-        push_strings(out, &board_symbols(&view.board));
-        out.extend_from_slice(b",\"flooded\":");
-        push_strings(out, &flooded_symbols(&view.flooded));
-        out.extend_from_slice(b",\"ooze\":");
-        serde_json::to_writer(out, &view.ooze).expect("the ooze is plain data");
+        let view = serde_json::to_vec(&self.view).expect("a view is plain data");
+        out.extend_from_slice(&view[1..view.len() - 1]);
     }
 
     fn read_answer(answer: Answer) -> Result<(Move, Option<String>), String> {

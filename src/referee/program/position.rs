@@ -283,7 +283,6 @@ impl Position for ProgramPosition {
     }
 
     fn draw_move(&mut self, frame: &mut Frame) -> Option<Attempt> {
-        frame.clear();
         self.paint(frame, false);
         let illegal = self.illegal.as_ref()?;
         let attempt = Attempt {

@@ -288,7 +288,7 @@ mod tests {
             }
             let (item, chosen) = (game.dealt()[0], moves.next().unwrap_or_default());
             game.play(&chosen).unwrap();
-            frame.clear();
+            frame = Frame::default();
             game.draw_move(&mut shown, item, Some(&chosen), &mut frame);
             for piece in &frame.changed {
                 flooded.push((piece.col, piece.row, piece.earned));
