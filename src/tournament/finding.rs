@@ -67,7 +67,7 @@ pub fn names(spec: &str, bot: &BotRecord) -> bool {
     path(&command_line::portable(command.unwrap_or(spec))) == path(&bot.command)
 }
 
-/// Makes `./bot/` and `bot` equal.
+/// Makes `bot`, `./bot/` and its whole path equal.
 fn plain(path: &Path) -> PathBuf {
-    Path::new(".").join(path)
+    std::path::absolute(path).unwrap_or_default()
 }

@@ -61,6 +61,9 @@ impl Run {
         building::hide(&mut builder, &*game, &bots, request.secrets)?;
         let entrants = building::build_all(bots, run.jobs, &builder, supervisor)?;
         building::check_toolchains(&entrants)?;
+        earlier
+            .iter()
+            .try_for_each(|it| it.check_still_runs(&entrants))?;
         if draft.is_some() {
             let modified = pins.modified();
             modified

@@ -46,11 +46,15 @@ pub(super) fn generator_label(name: &str) -> String {
 }
 
 impl Request {
-    /// Reads each `--bot`. A bot of which the resumed run has a copy needs no original.
+    /// Reads each `--bot`. For a bot of which the resumed run has a copy, the original has no say.
     pub fn parse_bots(&self, specs: &[String], catalogue: &Catalogue) -> Result<Vec<Entry>> {
-        let copy = |spec: &str| self.earlier.as_ref()?.enter_copy(spec);
-        let parse =
-            |spec: &String| Entry::parse(spec, catalogue).or_else(|error| copy(spec).ok_or(error));
+        let parse = |spec: &String| {
+            let copy = self
+                .earlier
+                .as_ref()
+                .and_then(|earlier| earlier.enter_copy(spec));
+            copy.map_or_else(|| Entry::parse(spec, catalogue), Ok)
+        };
         specs.iter().map(parse).collect()
     }
 

@@ -13,11 +13,12 @@ use super::pins::RunPins;
 use super::request::generator_label;
 use super::{audit, bot_copies, finding, student_generators};
 use crate::deals::Seeds;
-use crate::entrants::{Catalogue, Entry};
+use crate::entrants::{Catalogue, Entrant, Entry, recipes};
+use crate::process;
 use crate::process::command_line::{self, quote};
 use crate::records::{
-    self, BotRecord, ClassRecord, Command, GameResult, GeneratorRecord, ResultsWriter, RunFile,
-    RunFolder,
+    self, BUILT_IN_PREFIX, BotRecord, ClassRecord, Command, GameResult, GeneratorRecord,
+    ResultsWriter, RunFile, RunFolder, Status,
 };
 use crate::text;
 
@@ -60,7 +61,7 @@ impl EarlierRun {
                 run.command
             );
         }
-        find_originals(&mut run);
+        find_originals(&mut run, path);
         let mut redo = redo.to_vec();
         if redo.iter().any(|label| label == GAME)
             && run.bot(GAME).is_none()
@@ -102,16 +103,35 @@ impl EarlierRun {
 
     /// Enters again a bot that `--bot` named when the run began.
     pub fn enter_again(&self, bot: &BotRecord, catalogue: &Catalogue) -> Result<Entry> {
-        match self.has_copy(bot) {
-            true => Ok(Entry::copied(bot)),
-            false => Entry::from_record(bot, catalogue),
+        if self.has_copy(bot) {
+            return Ok(Entry::copied(bot));
         }
+        // Its command is relative to the run's first working folder.
+        let elsewhere = bot
+            .copy
+            .as_ref()
+            .filter(|it| Path::new(&it.original).is_absolute());
+        let Some(copy) = elsewhere.filter(|_| bot_copies::copy_of(self.path(), bot).is_some())
+        else {
+            return Entry::from_record(bot, catalogue);
+        };
+        let recipe = recipes::for_path(copy.original.as_ref(), &copy.args, catalogue.game)?;
+        Ok(Entry::new(
+            bot.label.clone(),
+            &bot.command,
+            bot.submission,
+            Ok(recipe),
+        ))
     }
 
     /// Enters the bot that a `--bot` names, if the run has its copy.
     pub fn enter_copy(&self, spec: &str) -> Option<Entry> {
         let is_meant = |bot: &&BotRecord| finding::names(spec, bot) && self.has_copy(bot);
-        self.run.bots.iter().find(is_meant).map(Entry::copied)
+        // If the run has that folder under several labels, or this is a built-in bot, the label decides.
+        match Vec::from_iter(self.run.bots.iter().filter(is_meant))[..] {
+            [bot] if !spec.contains(BUILT_IN_PREFIX) => Some(Entry::copied(bot)),
+            _ => None,
+        }
     }
 
     /// Refuses every change that would make old and new results unfit to stand together.
@@ -184,6 +204,27 @@ impl EarlierRun {
             warn!(
                 "{path} plays its own copy of each bot, and the originals now differ:\n  - {list}{remedy}"
             );
+        }
+        Ok(())
+    }
+
+    /// Refuses to score as failed a bot that has run before. It is unchanged, so the cause is not its own.
+    pub(super) fn check_still_runs(&self, entrants: &[Entrant]) -> Result<()> {
+        let launched = self
+            .results
+            .iter()
+            .filter(|game| game.status != Status::LaunchFailed);
+        let launched = HashSet::<&str>::from_iter(launched.map(|game| &*game.bot));
+        for Entrant { label, built } in entrants {
+            if let Err(failure) = built
+                && launched.contains(&**label)
+                && !self.redo.contains(&label.to_string())
+            {
+                bail!(
+                    "`{label}` has played in this run, and now cannot: {failure}\nMend that, or add --redo {} to score it anew",
+                    quote(label)
+                );
+            }
         }
         Ok(())
     }
@@ -264,12 +305,14 @@ impl EarlierRun {
     }
 }
 
-/// Lets a run be resumed from another working folder: an original that is not here is looked for there.
-fn find_originals(run: &mut RunFile) {
+/// Lets a run be resumed from another working folder. Its originals are in the old one if the run
+/// still is, or if they are not here.
+fn find_originals(run: &mut RunFile, folder: &Path) {
     let there = PathBuf::from(&run.working_folder);
     if std::env::current_dir().is_ok_and(|here| here == there) {
         return;
     }
+    let is_unmoved = process::canonicalize(folder).is_ok_and(|it| it.starts_with(&there));
     let mut paths = Vec::from_iter(run.bots_from.iter_mut().chain(&mut run.generators_from));
     paths.extend(run.game_folder.as_mut().map(|game| &mut game.original));
     for bot in &mut run.bots {
@@ -277,7 +320,7 @@ fn find_originals(run: &mut RunFile) {
         paths.extend(bot.submission.then_some(&mut bot.command));
     }
     for path in paths {
-        let is_here = *path != "." && Path::new(path).exists();
+        let is_here = !is_unmoved && *path != "." && Path::new(path).exists();
         let whole: PathBuf = there.join(&path).components().collect();
         if !is_here && whole.exists() {
             *path = command_line::portable_path(&whole);

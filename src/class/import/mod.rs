@@ -195,7 +195,9 @@ fn read_starters(request: &Request) -> Result<Vec<Starter>> {
 fn read_roster(request: &Request, columns: &Columns) -> Result<Roster> {
     let kept = Some(request.out.join(imported::ROSTER)).filter(|path| path.exists());
     let rows = match request.roster.or(kept.as_deref()) {
-        Some(path) => roster::read(path, columns, &request.columns)?,
+        Some(path) if request.roster.is_some() => roster::read(path, columns, &request.columns)?,
+        Some(kept) => roster::read(kept, columns, &request.columns)
+            .context("cannot use the last import's roster: give one with --roster")?,
         None if request.columns == Columns::default() => Vec::new(),
         None => bail!("a column is named, but there is no roster: give --roster"),
     };

@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::sandbox_paths::{self, RESULTS};
 use crate::entrants::copies::Workspace;
 use crate::entrants::files::OUTPUT_FOLDER;
-use crate::entrants::recipes::{Build, Recipe};
+use crate::entrants::recipes::{Build, Recipe, redirect};
 use crate::entrants::toolchains::variables::Variables;
 use crate::entrants::toolchains::{installations, locate, programs, python};
 use crate::process::{self, Caps, Launch, Sandbox, SandboxOptions, SandboxPaths, Supervisor, User};
@@ -156,6 +156,15 @@ impl BotEnvironment {
             command.env.insert(0, home);
         }
         let mut launch = locate::adapt(self.variables.apply(command, recipe.is_version));
+        // The user's own lists of libraries, such as PYTHONPATH, may lead into the original.
+        for (name, value) in &mut launch.env {
+            if let Some(workspace) = &recipe.workspace
+                && name != "PATH"
+                && name.as_encoded_bytes().ends_with(b"PATH")
+            {
+                redirect(value, workspace);
+            }
+        }
         let working_folder = launch.folder.clone().unwrap_or(".".into());
         let script =
             programs::script_index(&launch).map(|at| working_folder.join(&launch.args[at]));

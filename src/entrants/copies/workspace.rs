@@ -8,7 +8,8 @@ use anyhow::Result;
 
 use super::build_cache::Slot;
 use super::listing::{Listing, Stamps, stamp, under};
-use super::mirror::Mirror;
+use super::mirror::{Mirror, remove_link};
+use crate::entrants::files::{LeftOut, left_out};
 use crate::process;
 
 pub struct Workspace {
@@ -103,6 +104,27 @@ impl Workspace {
         }
     }
 
+    /// Gives the build a cache of its own, if `program` lies in one beside the folder, as in a Cargo workspace.
+    pub fn detach_build_cache(&mut self, program: &Path) -> Result<()> {
+        // The outermost link is the mirror's own. Any below it lies among the user's files.
+        let link = program
+            .ancestors()
+            .filter(|above| above.is_symlink())
+            .last();
+        let is_cache = |link: &&Path| {
+            process::canonicalize(link.with_file_name(""))
+                .is_ok_and(|it| it.starts_with(self.top()))
+                && left_out(link) == Some(LeftOut::BuildCache)
+        };
+        if let Some(cache) = link.filter(is_cache) {
+            remove_link(cache);
+            fs::create_dir(cache)?;
+            fs::write(cache.join("CACHEDIR.TAG"), "")?;
+            self.is_built = false;
+        }
+        Ok(())
+    }
+
     /// Where a compiler may leave its output for later runs.
     pub fn cached_output(&self) -> Option<PathBuf> {
         self.slot.as_ref().map(|slot| slot.folder.join("output"))
@@ -135,7 +157,11 @@ impl Workspace {
         let modified = |path: &Path| stamp(path).map(|(_, time)| time);
         for entry in fs::read_dir(self.place(parent))?.flatten() {
             let (made, target) = (entry.path(), parent.join(entry.file_name()));
-            if made.is_symlink() || target.is_dir() || target == self.base {
+            if made.is_symlink()
+                || target.is_dir()
+                || target == self.base
+                || left_out(&made) == Some(LeftOut::BuildCache)
+            {
                 continue;
             } else if made.is_dir() {
                 process::copy_tree(&made, &target, |_| true)?;

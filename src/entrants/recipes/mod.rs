@@ -10,4 +10,4 @@ mod staging;
 
 pub use command::{for_command, for_words};
 pub use discovery::{for_course_class, for_generator, for_path, generator_file};
-pub use recipe::{Build, Recipe, replace_paths};
+pub use recipe::{Build, Recipe, redirect, replace_paths};

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::env;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -79,9 +80,12 @@ impl Recipe {
             Some(Build::Manifest(_)) => may_build,
             build => build.is_some(),
         };
-        let workspace = copier.check_out(snapshot, has_build)?;
+        let mut workspace = copier.check_out(snapshot, has_build)?;
         let mut recipe = read(&workspace.folder())?;
         recipe.must_build = may_build;
+        if has_build && matches!(recipe.build, Some(Build::Manifest(_))) {
+            workspace.detach_build_cache(&recipe.working_folder().join(&recipe.run.program))?;
+        }
         Ok(recipe.in_workspace(workspace))
     }
 
@@ -120,16 +124,13 @@ impl Recipe {
             && !matches!(self.build, Some(Build::Course(_)))
     }
 
-    /// Turns the absolute paths of the original's files, in its commands, to those in `workspace`.
+    /// Makes its commands use the files in `workspace`.
     pub fn in_workspace(mut self, workspace: Workspace) -> Self {
         for launch in self.commands() {
             let values = launch.env.iter_mut().map(|(_, value)| value);
             let program = launch.program.as_mut_os_string();
             for word in values.chain(&mut launch.args).chain([program]) {
-                if let Some(text) = word.to_str() {
-                    let copy = |path: &Path| Some(workspace.copy_of(path)?.to_str()?.to_owned());
-                    *word = replace_paths(text, copy).into();
-                }
+                redirect(word, &workspace);
             }
         }
         self.workspace = Some(workspace);
@@ -231,6 +232,14 @@ fn name_from(home: &Path, path: &Path) -> String {
         }
     }
     command_line::portable_path(path)
+}
+
+/// Turns the absolute paths of the original's files, in a word, to those in `workspace`.
+pub fn redirect(word: &mut OsString, workspace: &Workspace) {
+    if let Some(text) = word.to_str() {
+        let copy = |path: &Path| Some(workspace.copy_of(path)?.to_str()?.to_owned());
+        *word = replace_paths(text, copy).into();
+    }
 }
 
 /// Replaces the paths in a word: all of it, or the value of `--flag=value`, or parts of a class path.
