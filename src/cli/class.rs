@@ -27,7 +27,7 @@ impl RubricFlag {
     pub fn apply(&self, run: &mut RunFile, generators: &[String], bots: &[&str]) -> Result<()> {
         if let Some(path) = &self.rubric {
             let generators = Vec::from_iter(generators.iter().map(String::as_str));
-            run.class.set_rubric(rubric::read(path, &generators, bots)?);
+            run.class.rubric = Some(rubric::read(path, &generators, bots)?);
         }
         Ok(())
     }
@@ -35,8 +35,7 @@ impl RubricFlag {
     pub fn apply_to_played(&self, run: &mut RunFile) -> Result<()> {
         if let Some(path) = &self.rubric {
             let (bots, generators, _) = run.plan();
-            run.class
-                .set_rubric(rubric::read(path, &generators, &bots)?);
+            run.class.rubric = Some(rubric::read(path, &generators, &bots)?);
         }
         Ok(())
     }

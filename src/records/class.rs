@@ -8,7 +8,6 @@ use rand::rngs::SysRng;
 use serde::{Deserialize, Serialize};
 
 use super::RunFile;
-use super::cells::guard;
 
 /// The `class` of `run.json`. Its maps are by label.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -21,9 +20,6 @@ pub struct ClassRecord {
     /// The labels that `--drop` has removed, which a resume does not enter again.
     pub dropped: BTreeSet<String>,
     pub rubric: Option<Rubric>,
-    /// The names of the parts of earlier rubrics.
-    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
-    pub earlier_parts: BTreeSet<String>,
     /// For the scoreboard and the feedback.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
@@ -140,21 +136,6 @@ impl ClassRecord {
     /// Whether the run is graded, or has had feedback written.
     pub fn is_graded(&self) -> bool {
         self.rubric.is_some() || !self.aliases.is_empty()
-    }
-
-    pub fn set_rubric(&mut self, rubric: Rubric) {
-        let is_gone = |old: &Part| rubric.parts.iter().all(|part| part.name != old.name);
-        let old = self.rubric.take().into_iter().flat_map(|old| old.parts);
-        self.earlier_parts
-            .extend(old.filter(is_gone).map(|part| part.name));
-        self.rubric = Some(rubric);
-    }
-
-    /// The column of `standings.csv` for each part that a rubric of this run has had.
-    pub fn part_columns(&self) -> BTreeSet<String> {
-        let parts = self.rubric.iter().flat_map(|rubric| &rubric.parts);
-        let names = parts.map(|part| &part.name).chain(&self.earlier_parts);
-        names.map(|name| format!("{} grade", guard(name))).collect()
     }
 
     /// Adds what only `other` knows.

@@ -29,7 +29,9 @@ pub use run_file::{
     BUILT_IN_PREFIX, BotRecord, Command, CopyRecord, Fingerprint, GENERATOR_PREFIX, GameRecord,
     GeneratorRecord, RunFile, Shard,
 };
-pub use save::{check_replaceable, save, save_atomically, save_output, write_atomically};
+pub use save::{
+    check_replaceable, copy_aside, save, save_atomically, save_output, write_atomically,
+};
 pub use settings::{Setting, Settings};
 pub use table::{Column, Table};
 

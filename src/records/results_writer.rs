@@ -11,7 +11,7 @@ use log::warn;
 use super::added_columns::{AddedColumns, Key};
 use super::cells::{guard, guard_value};
 use super::results::{COLUMNS, max_bytes};
-use super::save::{sync, write_atomically};
+use super::save::{copy_aside, sync, write_atomically};
 use super::{GameResult, RunFile};
 
 fn key(row: &GameResult) -> Key {
@@ -132,10 +132,7 @@ impl ResultsWriter {
         }
         if self.read_added_columns(&path).is_err() {
             // What was saved is unreadable, so it is kept beside the results.
-            let mut copies =
-                (1..).map(|number| path.with_extension(format!("unreadable-{number}.csv")));
-            let copy = copies.find(|copy| !copy.exists()).unwrap_or_default();
-            let _ = std::fs::copy(&path, copy);
+            let _ = copy_aside(&path, "unreadable");
         }
         self.rewrite(results)?;
         warn!(

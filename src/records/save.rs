@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
@@ -77,6 +77,13 @@ pub fn save_output(path: &Path, mark: &str, text: &str) -> Result<()> {
     debug_assert!(text.contains(mark), "{} lacks its mark", path.display());
     check_replaceable(path, |old| old.contains(mark))?;
     save_atomically(path, text)
+}
+
+/// Copies `NAME.csv` to `NAME.WHY-N.csv`, with the first number that is free.
+pub fn copy_aside(path: &Path, why: &str) -> Result<PathBuf> {
+    let mut copies = (1..).map(|number| path.with_extension(format!("{why}-{number}.csv")));
+    let copy = copies.find(|copy| !copy.exists()).unwrap_or_default();
+    process::copy_file(path, &copy).map(|()| copy)
 }
 
 fn make_parent(path: &Path) -> Result<()> {

@@ -4,14 +4,17 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use anyhow::Result;
+use log::warn;
 
 use super::table::Table;
 use crate::records::cells::{BOM, guard, guard_value, unguard};
-use crate::records::{AddedColumns, GENERATOR_PREFIX, RunFile, RunFolder};
+use crate::records::{self, AddedColumns, GENERATOR_PREFIX, RunFile, RunFolder};
 use crate::statistics::Standings;
 use crate::text;
 
 const FILE: &str = "standings.csv";
+/// The file as it was last written with grades, less added columns.
+const LAST_GRADED: &str = ".standings.csv";
 /// The column that tells apart the rows of one bot, which a team has.
 pub const MEMBER: &str = "team_member";
 const KEY: [&str; 2] = ["bot", MEMBER];
@@ -64,50 +67,97 @@ pub fn round(value: f64) -> f64 {
 
 /// The columns of a run's file that are not `is_ours`, by bot and member.
 pub fn added_columns(folder: &Path, is_ours: impl Fn(&str) -> bool) -> Result<AddedColumns> {
+    read(&folder.join(FILE), is_ours)
+}
+
+fn read(path: &Path, is_ours: impl Fn(&str) -> bool) -> Result<AddedColumns> {
     let mut added = AddedColumns::new(&KEY);
-    added.read(&folder.join(FILE), text::MAX_INPUT_BYTES, is_ours)?;
+    added.read(path, text::MAX_INPUT_BYTES, is_ours)?;
     Ok(added)
 }
 
-/// The columns that an earlier file may have had, under other generators, another rubric or teams.
-fn earlier_columns(run: &RunFile) -> Vec<String> {
-    let mut names = Vec::from([MEMBER, "same_moves_as", "late_penalty"].map(String::from));
+fn is_grade(column: &str) -> bool {
+    column.to_lowercase().rsplit(' ').next() == Some("grade")
+}
+
+/// Gives the columns of grades that were last written. If the file has other grades in them, it is
+/// first copied aside, as staff may have typed those.
+fn keep_typed_grades(folder: &Path) -> Result<Vec<String>> {
+    let (now, last) = (
+        added_columns(folder, |_| false)?,
+        read(&folder.join(LAST_GRADED), |_| false)?,
+    );
+    // tilejudge 0.1.0 left no record of what it wrote.
+    let is_unknown = last.names.is_empty() && now.names.iter().any(|name| name == "grade");
+    let mut columns = if is_unknown { &now } else { &last }.names.clone();
+    columns.retain(|name| is_grade(name));
+    let points = |cell: &str| cell.replace(',', ".").parse().unwrap_or(f64::NAN);
+    let is_edited = |key: &&Vec<String>| {
+        columns.iter().any(|name| {
+            let [typed, ours] = [&now, &last].map(|file| file.cell(key, name));
+            // A spreadsheet may have saved it with two decimals.
+            !(typed.is_empty() || (points(typed) - points(ours)).abs() < 0.006)
+        })
+    };
+    let edited = Vec::from_iter(now.keys().filter(is_edited).map(|key| key[0].clone()));
+    if !edited.is_empty() {
+        let copy = records::copy_aside(&folder.join(FILE), "edited")?;
+        if !is_unknown {
+            warn!(
+                "{FILE} had other grades for {} than tilejudge last wrote, so it is kept as {}. \
+                 To set a grade, put it in a column `override`",
+                text::some_of(&edited, 20, ", "),
+                copy.display()
+            );
+        }
+    }
+    Ok(columns)
+}
+
+/// Replaces the file, and keeps the columns that people added.
+pub fn write(folder: &RunFolder, table: &Table<impl Copy>, run: &RunFile) -> Result<()> {
+    let headings = Vec::from_iter(table.columns.iter().map(|column| column.heading.clone()));
+    // An earlier file may have had other generators, another rubric or teams.
+    let mut ours = Vec::from([MEMBER, "same_moves_as", "late_penalty"].map(String::from));
     let dropped = run
         .class
         .dropped
         .iter()
         .filter_map(|it| it.strip_prefix(GENERATOR_PREFIX));
     for name in run.plan().1.into_iter().chain(dropped) {
-        names.extend(["mean", "share"].map(|end| format!("{} {end}", guard(name))));
+        ours.extend(["mean", "share"].map(|end| format!("{} {end}", guard(name))));
     }
-    names.extend(run.class.part_columns());
-    names
-}
-
-/// Replaces the file, and keeps the columns that people added.
-pub fn write(folder: &RunFolder, table: &Table<impl Copy>, run: &RunFile) -> Result<()> {
-    let headings = Vec::from_iter(table.columns.iter().map(|column| column.heading.clone()));
-    let ours = [headings.clone(), earlier_columns(run)].concat();
-    let ours = HashSet::<String>::from_iter(ours.iter().map(|name| name.to_lowercase()));
+    if run.class.rubric.is_some() {
+        ours.extend(keep_typed_grades(folder.path())?);
+    }
+    let ours =
+        HashSet::<String>::from_iter(ours.iter().chain(&headings).map(|it| it.to_lowercase()));
     let added = added_columns(folder.path(), |name| ours.contains(name))?;
     let key = |row: usize| {
         let column = |name| table.columns.iter().find(|column| column.heading == name);
         let cell = |name| Some(unguard(column(name)?.cells[row].as_ref()?).into_owned());
         Vec::from(KEY.map(|name| cell(name).unwrap_or_default()))
     };
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    writer.serialize((&headings, &added.names))?;
-    for row in 0..table.rows.len() {
-        let cells = table.columns.iter().map(|column| &column.cells[row]);
-        writer.serialize((Vec::from_iter(cells), added.cells(&key(row))))?;
-    }
-    let mut csv = writer.into_inner()?;
+    let to_csv = |added: &AddedColumns| {
+        let mut writer = csv::Writer::from_writer(Vec::new());
+        writer.serialize((&headings, &added.names))?;
+        for row in 0..table.rows.len() {
+            let cells = table.columns.iter().map(|column| &column.cells[row]);
+            writer.serialize((Vec::from_iter(cells), added.cells(&key(row))))?;
+        }
+        anyhow::Ok(writer.into_inner()?)
+    };
+    let mut csv = to_csv(&added)?;
     // Other readers than Excel may take the mark for part of the first name, so only accents call for it.
     if run.class.is_graded() && !csv.is_ascii() {
         csv.splice(..0, BOM.bytes());
     }
     let (path, keys) = (folder.path().join(FILE), (0..table.rows.len()).map(key));
-    added.replace_table(&path, keys, || folder.replace(FILE, &csv))
+    added.replace_table(&path, keys, || folder.replace(FILE, &csv))?;
+    if run.class.rubric.is_some() {
+        folder.replace(LAST_GRADED, &to_csv(&AddedColumns::new(&KEY))?)?;
+    }
+    Ok(())
 }
 
 #[cfg(test)]

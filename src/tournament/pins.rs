@@ -116,10 +116,10 @@ impl Pins {
     /// A run of tilejudge 0.1.0 did not record that time, so `saved` stands for it.
     pub fn resume(&mut self, earlier: &Fingerprint, saved: SystemTime) -> Vec<String> {
         self.fingerprint.since = earlier.since.clone().or(Some(timestamp(saved)));
-        // A named file that was not there at the start, or that the bot wrote, is its output.
+        // What a script names and has made since the start is its output.
         self.files.retain(|name, _| {
             let is_output = earlier.written.contains(name)
-                || earlier.since.is_some() && !earlier.files.contains_key(name);
+                || !self.is_whole && earlier.since.is_some() && !earlier.files.contains_key(name);
             if is_output {
                 self.fingerprint.files.remove(name);
             }

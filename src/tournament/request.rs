@@ -46,14 +46,11 @@ pub(super) fn generator_label(name: &str) -> String {
 }
 
 impl Request {
-    /// Reads each `--bot`. For a bot of which the resumed run has a copy, the original has no say.
+    /// Reads each `--bot`.
     pub fn parse_bots(&self, specs: &[String], catalogue: &Catalogue) -> Result<Vec<Entry>> {
-        let parse = |spec: &String| {
-            let copy = self
-                .earlier
-                .as_ref()
-                .and_then(|earlier| earlier.enter_copy(spec));
-            copy.map_or_else(|| Entry::parse(spec, catalogue), Ok)
+        let parse = |spec: &String| match &self.earlier {
+            Some(earlier) => earlier.parse_bot(spec, catalogue),
+            None => Entry::parse(spec, catalogue),
         };
         specs.iter().map(parse).collect()
     }

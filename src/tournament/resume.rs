@@ -30,6 +30,8 @@ pub struct EarlierRun {
     pub results: Vec<GameResult>,
     /// The labels of the bots and generators to play again.
     pub redo: Vec<String>,
+    /// The originals that were found in the run's earlier working folder.
+    relocated: HashSet<String>,
 }
 
 /// Whether `command` can go on with a run. `tournament` also goes on with a merge.
@@ -61,7 +63,7 @@ impl EarlierRun {
                 run.command
             );
         }
-        find_originals(&mut run, path);
+        let relocated = find_originals(&mut run, path);
         let mut redo = redo.to_vec();
         if redo.iter().any(|label| label == GAME)
             && run.bot(GAME).is_none()
@@ -77,6 +79,7 @@ impl EarlierRun {
             run,
             results,
             redo,
+            relocated,
         }))
     }
 
@@ -106,11 +109,10 @@ impl EarlierRun {
         if self.has_copy(bot) {
             return Ok(Entry::copied(bot));
         }
-        // Its command is relative to the run's first working folder.
         let elsewhere = bot
             .copy
             .as_ref()
-            .filter(|it| Path::new(&it.original).is_absolute());
+            .filter(|it| self.relocated.contains(&it.original));
         let Some(copy) = elsewhere.filter(|_| bot_copies::copy_of(self.path(), bot).is_some())
         else {
             return Entry::from_record(bot, catalogue);
@@ -124,13 +126,20 @@ impl EarlierRun {
         ))
     }
 
-    /// Enters the bot that a `--bot` names, if the run has its copy.
-    pub fn enter_copy(&self, spec: &str) -> Option<Entry> {
+    /// Reads a `--bot`. If it names the folder of one of the run's copies, that copy plays, though the
+    /// folder may be gone or have another `name` by now.
+    pub fn parse_bot(&self, spec: &str, catalogue: &Catalogue) -> Result<Entry> {
         let is_meant = |bot: &&BotRecord| finding::names(spec, bot) && self.has_copy(bot);
-        // If the run has that folder under several labels, or this is a built-in bot, the label decides.
-        match Vec::from_iter(self.run.bots.iter().filter(is_meant))[..] {
-            [bot] if !spec.contains(BUILT_IN_PREFIX) => Some(Entry::copied(bot)),
-            _ => None,
+        let mut copies = self.run.bots.iter().filter(is_meant);
+        match Entry::parse(spec, catalogue) {
+            Ok(entry)
+                if self.continued(&entry.record).is_none() && !spec.contains(BUILT_IN_PREFIX) =>
+            {
+                // A copy that was given a label is another entrant than the bare folder.
+                let unlabelled = copies.find(|bot| Path::new(&bot.command).ends_with(&bot.label));
+                Ok(unlabelled.map_or(entry, Entry::copied))
+            }
+            parsed => parsed.or_else(|error| copies.next().map(Entry::copied).ok_or(error)),
         }
     }
 
@@ -305,14 +314,16 @@ impl EarlierRun {
     }
 }
 
-/// Lets a run be resumed from another working folder. Its originals are in the old one if the run
-/// still is, or if they are not here.
-fn find_originals(run: &mut RunFile, folder: &Path) {
+/// Lets a run be resumed from another working folder, and gives the originals that lie in the old one.
+/// They are taken from there if they are not here, or if the run has stayed there.
+fn find_originals(run: &mut RunFile, folder: &Path) -> HashSet<String> {
     let there = PathBuf::from(&run.working_folder);
-    if std::env::current_dir().is_ok_and(|here| here == there) {
-        return;
+    let (here, mut relocated) = (std::env::current_dir().unwrap_or_default(), HashSet::new());
+    if here == there {
+        return relocated;
     }
-    let is_unmoved = process::canonicalize(folder).is_ok_and(|it| it.starts_with(&there));
+    let is_unmoved = process::canonicalize(folder).is_ok_and(|it| it.starts_with(&there))
+        && !here.starts_with(&there);
     let mut paths = Vec::from_iter(run.bots_from.iter_mut().chain(&mut run.generators_from));
     paths.extend(run.game_folder.as_mut().map(|game| &mut game.original));
     for bot in &mut run.bots {
@@ -322,10 +333,12 @@ fn find_originals(run: &mut RunFile, folder: &Path) {
     for path in paths {
         let is_here = !is_unmoved && *path != "." && Path::new(path).exists();
         let whole: PathBuf = there.join(&path).components().collect();
-        if !is_here && whole.exists() {
+        if !is_here && whole.exists() && Path::new(path).is_relative() {
             *path = command_line::portable_path(&whole);
+            relocated.insert(path.clone());
         }
     }
+    relocated
 }
 
 /// If a student has submitted again, gives `now` back the attempt and the late mark that the run's

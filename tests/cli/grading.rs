@@ -589,7 +589,7 @@ fn the_guide_runs_from_the_starter_to_the_second_round() {
 }
 
 #[test]
-fn a_typed_grade_is_refused_and_a_column_named_like_ours_is_kept() {
+fn a_typed_grade_is_kept_aside_and_a_column_named_like_ours_stays() {
     let dir = graded_class();
     let mut rows = dir.rows("run/standings.csv");
     let earned = rows[0].insert("grade".into(), "99".into()).unwrap();
@@ -607,9 +607,10 @@ fn a_typed_grade_is_refused_and_a_column_named_like_ours_is_kept() {
     save(["Essay grade", "B"]);
     let typed = dir.read("run/standings.csv");
     dir.run("report run")
-        .exits(2)
-        .says("is not the sum of its parts");
-    assert_eq!(dir.read("run/standings.csv"), typed);
+        .exits(0)
+        .says("it is kept as run/standings.edited-1.csv");
+    assert_eq!(dir.read("run/standings.edited-1.csv"), typed);
+    assert!(!dir.run("report run").exits(0).stderr.contains("edited"));
     for (cell, grade) in [(["grade", ""], &*earned), (["override", "99"], "99")] {
         save(cell);
         dir.run("report run").exits(0);
@@ -619,17 +620,20 @@ fn a_typed_grade_is_refused_and_a_column_named_like_ours_is_kept() {
 }
 
 #[test]
-fn an_outdated_gradebook_is_taken_and_loses_the_columns_of_earlier_rubrics() {
+fn the_columns_of_an_earlier_rubric_go() {
     let dir = graded_class();
-    let outdated = dir.read("run/standings.csv");
-    dir.write(
-        "new.toml",
-        "[[part]]\nname = 'Only'\npoints = 3\nzero_at = 0\nfull_at = 900",
-    );
-    dir.run("report run --rubric new.toml").exits(0);
-    let current = dir.read("run/standings.csv");
-    assert_eq!(current.matches(" grade,").count(), 1, "{current}");
-    dir.write("run/standings.csv", outdated);
-    dir.run("report run").exits(0);
-    assert_eq!(dir.read("run/standings.csv"), current);
+    for part in ["Only", "only", "Other"] {
+        dir.write(
+            "new.toml",
+            format!("[[part]]\nname = '{part}'\npoints = 3\nzero_at = 0\nfull_at = 900"),
+        );
+        let ran = dir.run("report run --rubric new.toml").exits(0);
+        let book = dir.read("run/standings.csv");
+        assert!(
+            book.matches(" grade,").count() == 1 && !ran.stderr.contains("edited"),
+            "{book}"
+        );
+        // A run of release 0.1.0 has no such file.
+        std::fs::remove_file(dir.path("run/.standings.csv")).unwrap();
+    }
 }

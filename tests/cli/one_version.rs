@@ -600,6 +600,9 @@ fn a_member_of_a_cargo_workspace_builds_apart_from_its_original() {
     dir.run("tournament --resume --out run --seeds 1-2")
         .exits(0);
     assert_eq!(dir.scores("run")[1]["turns"], "4");
+    dir.run("tournament --resume --out run --seeds 3 --no-build")
+        .exits(2)
+        .says("../target/debug/b");
 }
 
 #[test_with::executable(python3)]
@@ -660,4 +663,27 @@ fn a_submission_that_has_played_is_not_scored_as_failed_by_a_resume() {
         .exits(2)
         .says("`ada` has played in this run, and now cannot");
     all_ok(&dir, "run", 1);
+}
+
+#[test]
+fn redo_takes_the_folder_that_the_command_names_now_under_each_label() {
+    let dir = Workdir::new();
+    let tournament = |folder: &str, flags: &str| {
+        let mut command = dir.command(&format!("tournament pipedream --seeds 1 --out run {flags}"));
+        Ran::from(command.current_dir(dir.path(folder))).exits(0)
+    };
+    dir.write("old/b/bot.toml", "run = 'tilejudge bot random'");
+    dir.write("old/work/notes", "");
+    tournament("old/work", "--bot x=../b");
+    tournament("old/work", "--bot x=../b --bot ../b --resume").says("1 game to play");
+    dir.write("new/b/bot.toml", "run = 'tilejudge bot greedy'");
+    fs::rename(dir.path("old/work"), dir.path("new/work")).unwrap();
+    tournament("new/work", "--redo x");
+    tournament("new/work", "--bot x=../b --bot ../b --redo b");
+    for label in ["x", "b"] {
+        assert!(
+            dir.read(&format!("new/work/run/bots/{label}/bot.toml"))
+                .contains("greedy")
+        );
+    }
 }

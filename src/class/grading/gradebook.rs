@@ -10,7 +10,7 @@ use super::figure;
 use super::grade::{Grade, Grader};
 use crate::class::copies::{self, SameMoves};
 use crate::records::cells::guard;
-use crate::records::{AddedColumns, ClassRecord, RunFolder, Student};
+use crate::records::{RunFolder, Student};
 
 use crate::reports::table::Table;
 use crate::reports::{self, Summary, standings_csv};
@@ -29,8 +29,7 @@ pub struct Gradebook<'a> {
     pub(super) errors: Vec<String>,
     /// The rows that had an override, and are gone since a team changed.
     pub(super) lost_overrides: Vec<String>,
-    /// The rows of `standings.csv` whose grade staff have typed over.
-    typed_grades: Vec<String>,
+
     /// The entrants that played, but have no log to look for copies in.
     pub(super) unchecked: usize,
 }
@@ -65,7 +64,7 @@ impl<'a> Gradebook<'a> {
             rows: Vec::new(),
             errors: Vec::new(),
             lost_overrides: Vec::new(),
-            typed_grades: Vec::new(),
+
             unchecked: 0,
         };
         if run.class.is_graded() || run.bots.iter().any(|bot| bot.submission) {
@@ -155,7 +154,7 @@ impl<'a> Gradebook<'a> {
     /// Takes in the `override` and `comment` columns of `standings.csv`.
     fn apply_staff_columns(&mut self) -> Result<()> {
         let added = standings_csv::added_columns(self.summary.folder, |_| false)?;
-        self.typed_grades = typed_grades(&added, &self.summary.run.class);
+
         let has_override = |key: &[String]| !added.cell(key, "override").is_empty();
         let present = HashSet::<Vec<String>>::from_iter(self.rows.iter().map(Row::key));
         let dropped = &self.summary.run.class.dropped;
@@ -207,12 +206,6 @@ impl<'a> Gradebook<'a> {
         if self.rows.is_empty() {
             return self.summary.write(folder);
         }
-        ensure!(
-            self.typed_grades.is_empty(),
-            "in standings.csv, the `grade` of {} is not the sum of its parts, and would be lost. \
-             Put any grade that you meant in a column `override`, and delete the column `grade`",
-            text::some_of(&self.typed_grades, 20, ", ")
-        );
         standings_csv::write(folder, &self.table(), self.summary.run)?;
         let section = self.render()?;
         self.summary.write_pages(&section)
@@ -274,36 +267,6 @@ impl Row {
     pub(super) fn points_for(&self, part: usize) -> Option<f64> {
         Some(self.grade.as_ref()?.parts.get(part)?.points)
     }
-}
-
-/// The rows whose `grade` does not follow from their other cells.
-fn typed_grades(file: &AddedColumns, class: &ClassRecord) -> Vec<String> {
-    let mut parts = class.part_columns();
-    parts.retain(|part| {
-        file.names
-            .iter()
-            .any(|name| name.eq_ignore_ascii_case(part))
-    });
-    let is_typed = |key: &&Vec<String>| {
-        let points = |name: &str| file.cell(key, name).replace(',', ".").parse::<f64>().ok();
-        let earned: f64 = parts.iter().filter_map(|part| points(part)).sum();
-        // An override that has since been changed left both ends of the interval equal to it.
-        let earlier = points("grade_low").filter(|&low| Some(low) == points("grade_high"));
-        let sums = [
-            Some(earned - points("late_penalty").unwrap_or(0.0)),
-            points("override"),
-            earlier,
-        ];
-        // A spreadsheet may have saved each cell with two decimals.
-        let is_near = |sum: f64| {
-            points("grade").is_some_and(|it| (it - sum).abs() < 0.005 * (parts.len() + 2) as f64)
-        };
-        !parts.is_empty()
-            && !file.cell(key, "grade").is_empty()
-            && !sums.into_iter().flatten().any(is_near)
-    };
-    let rows = file.keys().filter(is_typed);
-    rows.map(|key| key.join(" ").trim().into()).collect()
 }
 
 /// Points, with a decimal point or comma. `1,000` could be either, so it is refused.

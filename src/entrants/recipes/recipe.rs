@@ -196,8 +196,14 @@ impl Recipe {
         let is_copied = |path: &Path| self.workspace.as_ref().is_some_and(|it| it.holds(path));
         // A manifest may run its toolchain by a path.
         let is_tool = |path: &Path| trial_arguments(path).is_some();
+        // Under `--no-build`, a program outside the copy is not this run's own work.
+        let is_prebuilt = |path: &Path| {
+            self.workspace.is_some() && !self.must_build && files::is_build_product(path)
+        };
         files.retain(|name, path| {
-            !is_copied(path) && !is_tool(path) && self.is_input(name.as_ref(), path)
+            !is_copied(path)
+                && !is_tool(path)
+                && (self.is_input(name.as_ref(), path) || is_prebuilt(path))
         });
         files
     }
