@@ -47,6 +47,7 @@ mod referee_trouble;
 mod reference_data;
 mod replaying;
 mod report_html;
+mod resumed_copies;
 mod resuming;
 mod reuse;
 mod rounds;

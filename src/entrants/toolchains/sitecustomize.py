@@ -22,7 +22,7 @@ def _copy_of(path: str) -> str:
 
 
 def _lines(path: str) -> "list[str]":
-    """A folder's files, or a file's lines. Like Python itself, it passes over what cannot be read."""
+    """A folder's files, or a file's lines. Like Python, it skips what cannot be read."""
     try:
         if os.path.isdir(path):
             return sorted(os.path.join(path, name) for name in os.listdir(path))
