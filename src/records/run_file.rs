@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 use serde::{Deserialize, Serialize};
 
 use super::{ClassRecord, FaultScore, KeepLogs, RankBy, Settings, check_format};
@@ -287,9 +287,11 @@ impl RunFile {
         struct Version {
             format: u64,
         }
-        let Version { format } = text::read_json(path)?;
+        let text = text::read(path, 256 * text::MIB)?;
+        let damaged = || format!("{} is damaged", path.display());
+        let Version { format } = serde_json::from_str(&text).with_context(damaged)?;
         check_format(format).map_err(|problem| anyhow!("{}: {problem}", path.display()))?;
-        text::read_json(path)
+        serde_json::from_str(&text).with_context(damaged)
     }
 
     /// What a command takes as `GAME` to play this run's game.
