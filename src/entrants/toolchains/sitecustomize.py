@@ -21,28 +21,38 @@ def _copy_of(path: str) -> str:
     return path
 
 
-def _lines(path: str) -> "list[str]":
-    """A folder's files, or a file's lines. Like Python, it skips what cannot be read."""
+def _pth_lines(folder: str) -> "list[str]":
+    """The lines of a folder's .pth files. Like Python, it skips what cannot be read."""
+    lines: list[str] = []
     try:
-        if os.path.isdir(path):
-            return sorted(os.path.join(path, name) for name in os.listdir(path))
-        with open(path, errors="replace") as file:
-            return [line.rstrip() for line in file]
+        names = sorted(name for name in os.listdir(folder) if name.endswith(".pth"))
     except OSError:
         return []
+    for name in names:
+        try:
+            with open(os.path.join(folder, name), errors="replace") as file:
+                lines += [line.rstrip() for line in file]
+        except OSError:
+            continue
+    return lines
 
 
-# `pip install -e` names the bot's own folder in a .pth file, or in a module's MAPPING.
-_files = [file for folder in sys.path if folder.endswith("-packages") for file in _lines(folder)]
-for _line in [line for file in _files if file.endswith(".pth") for line in _lines(file)]:
-    _real = os.path.realpath(_line) if os.path.isabs(_line) else ""
-    if _copy_of(_real) != _real:
-        # Python has left the original out if it is hidden or gone.
-        _at = (sys.path + [os.path.normpath(_line)]).index(os.path.normpath(_line))
-        sys.path[_at : _at + 1] = [_copy_of(_real)]
-for _name in [it for it in sys.modules if it.startswith("__editable__")]:
-    _mapping = getattr(sys.modules[_name], "MAPPING", {})
-    _mapping.update({name: _copy_of(path) for name, path in _mapping.items()})
+def _prefer_copies() -> None:
+    """`pip install -e` names the bot's own folder in a .pth file, or in a module's MAPPING."""
+    packages = [folder for folder in sys.path if folder.endswith("-packages")]
+    for line in [line for folder in packages for line in _pth_lines(folder)]:
+        real = os.path.realpath(line) if os.path.isabs(line) else ""
+        if _copy_of(real) != real:
+            # Python has left the original out if it is hidden or gone.
+            at = (sys.path + [os.path.normpath(line)]).index(os.path.normpath(line))
+            sys.path[at : at + 1] = [_copy_of(real)]
+    for finder in [it for it in sys.modules if it.startswith("__editable__")]:
+        mapping = getattr(sys.modules[finder], "MAPPING", {})
+        mapping.update({name: _copy_of(path) for name, path in mapping.items()})
+
+
+if _folders:
+    _prefer_copies()
 
 # This file hides any other of its name, which must still run.
 _this = sys.modules.pop("sitecustomize")
