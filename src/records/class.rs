@@ -71,6 +71,12 @@ impl Student {
         }
     }
 
+    /// Their number in one Moodle assignment, if the work came from there.
+    pub fn moodle_number(&self) -> Option<&str> {
+        let (start, _) = self.download_folder.split_once("_assignsubmission")?;
+        start.rsplit('_').next()
+    }
+
     /// Everyone who gets this entrant's grade.
     pub fn people(&self) -> &[Self] {
         match self.members.is_empty() {

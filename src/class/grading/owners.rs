@@ -46,8 +46,8 @@ impl<'a> Students<'a> {
             for id in &student.other_ids {
                 add(IdKind::Other, id);
             }
-            if let Some((start, _)) = student.download_folder.split_once("_assignsubmission") {
-                add(IdKind::Moodle, start.rsplit('_').next().unwrap_or(start));
+            if let Some(number) = student.moodle_number() {
+                add(IdKind::Moodle, number);
             }
             for spelling in spellings(&student.name) {
                 by_name.entry(spelling).or_default().push(place);

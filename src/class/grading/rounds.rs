@@ -122,7 +122,6 @@ impl Changes {
 fn warn_of_differences(old: &RunFile, run: &RunFile, labels: &HashMap<&str, String>) {
     let had =
         |what: &str| warn!("the earlier round had {what}, which may account for some changes");
-
     for (setting, ..) in old.settings.differences(&run.settings) {
         had(&old.settings.describe(setting));
     }
@@ -164,8 +163,8 @@ fn same_entrants<'a>(old: &'a RunFile, run: &RunFile) -> HashMap<&'a str, String
     for then in thens() {
         // Moodle gives its numbers to other students in each assignment.
         let is_lasting = |now: &&&str| {
-            let folder = &old.class.students[then].people()[0].download_folder;
-            !folder.contains("_assignsubmission") || name(old, then) == name(run, now)
+            let student = &old.class.students[then].people()[0];
+            student.moodle_number().is_none() || name(old, then) == name(run, now)
         };
         let now = ids(old, then)
             .and_then(|ids| by_ids.get(&ids))
