@@ -6,7 +6,6 @@ use anyhow::Result;
 
 use super::probe::{Probe, Subject, Trial};
 use super::{Finding, Findings, Verdict};
-
 use crate::entrants::BuildFailure;
 use crate::records::{LogHeader, Status};
 use crate::referee::{self, ChildPlayer, DealSource, IdleBot};

@@ -83,7 +83,6 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
 
     let mut request = args.flags.request(&entered, false, earlier)?;
     request.run.fault_score = args.fault_score.unwrap_or(request.run.fault_score);
-
     let catalogue = bot::catalogue(&*request.game, &request.run.settings);
     request.bots = request.parse_bots(&args.bots, &catalogue)?;
     if let Some(earlier) = request.earlier.as_ref().filter(|_| args.bots.is_empty()) {

@@ -1,7 +1,6 @@
 //! All that the commands print. Results go to stdout; progress, warnings and errors to stderr.
 
 use std::collections::{BTreeSet, HashMap};
-
 use std::io::{self, IsTerminal, Write};
 use std::ops::ControlFlow;
 use std::path::Path;

@@ -10,7 +10,6 @@ mod console;
 mod generate;
 mod history;
 mod import;
-
 mod new;
 mod options;
 mod play;

@@ -9,7 +9,7 @@ use super::{Verdict, bot, console};
 use crate::check::logs::{self, Tally};
 use crate::check::rerun_all;
 use crate::entrants::Entry;
-use crate::process::{self};
+use crate::process;
 use crate::records::{LogReader, Settings};
 use crate::referee::{self, GameKind, InputLines, Mismatch};
 use crate::text;

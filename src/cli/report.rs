@@ -153,7 +153,6 @@ fn print(class: &Gradebook, json: bool, worst: WorstDeals) -> Result<()> {
         let rowless = text::some_of(&rowless, 10, ", ");
         warn!("no game, and so no row: {rowless}");
     }
-
     let worst = worst.map(|(count, bot)| Worst::find(summary, bot, count));
     let worst = worst.transpose()?;
     if json {

@@ -144,7 +144,6 @@ fn request(args: &Args) -> Result<Request> {
     }
     run.shard = args.shard.or(run.shard);
     args.rank.apply(run);
-
     let adds_students = !args.bots_from.is_empty() && run.bots_from.is_empty()
         || !args.generators_from.is_empty() && run.generators_from.is_empty();
     if adds_students && args.flags.game.sandbox.is_none() && !run.settings.is_isolated() {

@@ -177,19 +177,11 @@ impl Entry {
 
     /// For a sandboxed bot whose manifest, command or links lead to a file that it will not be shown.
     pub fn warn_of_unseen_files(&self, settings: &Settings) {
-        let is_watched = settings.sandbox && !self.record.submission;
-        let (
-            true,
-            Ok(
-                recipe @ Recipe {
-                    folder: Some(folder),
-                    ..
-                },
-            ),
-        ) = (is_watched, &self.recipe)
-        else {
+        if !settings.sandbox || self.record.submission {
             return;
-        };
+        }
+        let Ok(recipe) = &self.recipe else { return };
+        let Some(folder) = &recipe.folder else { return };
         let entries = Listing::of(folder).entries.into_values();
         let mut used = Vec::from_iter(entries.map(|entry| entry.into_path()));
         used.extend(recipe.pinned_files(settings).into_values());
@@ -209,7 +201,7 @@ impl Entry {
         if let Some(unseen) = unseen {
             warn!(
                 "`{}` seems to use {}, but a sandboxed bot sees only its own folder: \
-             copy that there, or list it in {EXTRA_PATHS}",
+                 copy that there, or list it in {EXTRA_PATHS}",
                 self.record.label,
                 unseen.display()
             );

@@ -110,7 +110,6 @@ impl Run {
             runner
                 .folder
                 .sync_results(&mut self.writer, &self.results)?;
-
             let mut flow = ControlFlow::Continue(());
             match finished {
                 Some(Attempt::Played(played)) => {
@@ -160,7 +159,6 @@ impl Run {
     pub fn close(mut self) -> Result<Finished> {
         let (folder, mut run, mut results) = (self.runner.folder, self.runner.run, self.results);
         folder.sync_results(&mut self.writer, &results)?;
-
         // A single game is never resumed, and is not worth a wait for the disk.
         if run.command != Command::Play {
             let mut just_played = Vec::new();

@@ -61,15 +61,15 @@ impl Run {
         building::hide(&mut builder, &*game, &bots, request.secrets)?;
         let entrants = building::build_all(bots, run.jobs, &builder, supervisor)?;
         building::check_toolchains(&entrants)?;
-        earlier
-            .iter()
-            .try_for_each(|it| it.check_still_runs(&entrants))?;
+        if let Some(earlier) = &earlier {
+            earlier.check_still_runs(&entrants)?;
+        }
         if draft.is_some() {
+            // A new run only takes note of how the files stand.
             let modified = pins.modified();
-            modified
-                .iter()
-                .filter(|_| earlier.is_some())
-                .for_each(|line| warn!("{line}"));
+            if earlier.is_some() {
+                modified.iter().for_each(|line| warn!("{line}"));
+            }
         }
 
         let (folder, results, writer) = match (earlier, request.out) {
@@ -93,7 +93,6 @@ impl Run {
                 sources.insert(student.name.clone(), game.open_generator(deals, None)?);
             }
         }
-
         builder.hide(Vec::new(), &[folder.path().into()])?;
         Ok(Self {
             runner: GameRunner {

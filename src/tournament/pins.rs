@@ -205,7 +205,8 @@ impl RunPins {
             if !names.is_empty() {
                 let (folder, names) = (folder.display(), text::some_of(&names, 20, ", "));
                 lines.push(format!(
-                    "modified in {folder} since the run began: {names}. If a script there reads one, its results mix two versions"));
+                    "modified in {folder} since the run began: {names}. If a script there reads one, its results mix two versions"
+                ));
             }
         }
         lines

@@ -11,7 +11,6 @@ use super::grade::{Grade, Grader};
 use crate::class::copies::{self, SameMoves};
 use crate::records::cells::guard;
 use crate::records::{RunFolder, Student};
-
 use crate::reports::table::Table;
 use crate::reports::{self, Summary, standings_csv};
 use crate::statistics::Standing;
@@ -29,7 +28,6 @@ pub struct Gradebook<'a> {
     pub(super) errors: Vec<String>,
     /// The rows that had an override, and are gone since a team changed.
     pub(super) lost_overrides: Vec<String>,
-
     /// The entrants that played, but have no log to look for copies in.
     pub(super) unchecked: usize,
 }
@@ -64,7 +62,6 @@ impl<'a> Gradebook<'a> {
             rows: Vec::new(),
             errors: Vec::new(),
             lost_overrides: Vec::new(),
-
             unchecked: 0,
         };
         if run.class.is_graded() || run.bots.iter().any(|bot| bot.submission) {
@@ -154,7 +151,6 @@ impl<'a> Gradebook<'a> {
     /// Takes in the `override` and `comment` columns of `standings.csv`.
     fn apply_staff_columns(&mut self) -> Result<()> {
         let added = standings_csv::added_columns(self.summary.folder, |_| false)?;
-
         let has_override = |key: &[String]| !added.cell(key, "override").is_empty();
         let present = HashSet::<Vec<String>>::from_iter(self.rows.iter().map(Row::key));
         let dropped = &self.summary.run.class.dropped;

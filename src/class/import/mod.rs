@@ -193,10 +193,10 @@ fn read_starters(request: &Request) -> Result<Vec<Starter>> {
 
 /// The roster that is given, or else the one that was kept.
 fn read_roster(request: &Request, columns: &Columns) -> Result<Roster> {
-    let kept = Some(request.out.join(imported::ROSTER)).filter(|path| path.exists());
-    let rows = match request.roster.or(kept.as_deref()) {
-        Some(path) if request.roster.is_some() => roster::read(path, columns, &request.columns)?,
-        Some(kept) => roster::read(kept, columns, &request.columns)
+    let kept = request.out.join(imported::ROSTER);
+    let rows = match request.roster {
+        Some(path) => roster::read(path, columns, &request.columns)?,
+        None if kept.exists() => roster::read(&kept, columns, &request.columns)
             .context("cannot use the last import's roster: give one with --roster")?,
         None if request.columns == Columns::default() => Vec::new(),
         None => bail!("a column is named, but there is no roster: give --roster"),

@@ -6,9 +6,7 @@ use std::time::Duration;
 
 use super::installations::{self, real};
 use super::programs;
-
 use crate::process::{self, Launch, Supervisor};
-
 use crate::text;
 
 /// The library modules that bots import, directly or through others.

@@ -23,7 +23,6 @@ pub fn max_jobs(is_sandboxed: bool) -> usize {
 /// Sets the size of the stack for later children, and warns of each limit that may still hurt one.
 pub fn settle_limits() {
     let set_stack = |current, maximum| setrlimit(Resource::Stack, Rlimit { current, maximum });
-
     let hard = getrlimit(Resource::Stack).maximum;
     if set_stack(Some(STACK_BYTES), hard.map(|hard| hard.max(STACK_BYTES))).is_err()
         && let Some(hard) = hard
