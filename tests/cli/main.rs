@@ -1,14 +1,17 @@
 //! The real binary against real child processes. One test binary, so that it links once.
 
+mod aliases;
 mod allocation;
 mod annotations;
 #[cfg(target_os = "linux")]
 mod as_root;
 mod check;
 mod class;
+mod class_guide;
 mod clocks;
 mod compare;
 mod downloads;
+mod enrolment;
 mod examples;
 mod facts;
 mod faults;
@@ -51,10 +54,12 @@ mod resumed_copies;
 mod resuming;
 mod reuse;
 mod rounds;
+mod same_moves;
 #[cfg(target_os = "linux")]
 mod sandbox;
 #[cfg(target_os = "linux")]
 mod sandbox_limits;
+mod staff_edits;
 mod standings;
 mod student_generators;
 mod support;
